@@ -63,9 +63,10 @@ export async function run(loop: Loop | string, { cwd = '.', signal, onEvent }: R
       if (entry.type === 'baselined' || entry.type === 'discovered') onEvent?.({ type: 'started', run: view(state) });
       if (entry.type === 'began') onEvent?.({ type: 'began', attempt: entry.n });
       if (entry.type === 'waiting') onEvent?.({ type: 'waiting', run: view(state) });
-      const now = entry.type === 'judged' && onEvent && view(state);
-      const attempt = now ? now.attempts.at(-1) : undefined;
-      if (now && attempt) onEvent({ type: 'judged', attempt, run: now });
+      if (entry.type !== 'judged' || !onEvent) return;
+      const now = view(state);
+      const attempt = now.attempts.find(({ n }) => n === entry.n);
+      if (attempt) onEvent({ type: 'judged', attempt, run: now });
     };
 
     const draft = draftContract({ loop, flags: {}, cwd: fs.realpathSync(cwd), root: project.root });

@@ -6,7 +6,7 @@ import { amendmentsOf, floorOf } from '../core/lineage.ts';
 import { NO_TEST_CAN } from '../core/proof.ts';
 import { named, type Result } from '../core/results.ts';
 import { type Standing, summarise } from '../core/standing.ts';
-import { isFinal, type State } from '../core/state.ts';
+import { attemptAt, isFinal, type State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
 import type { Context } from '../engine/context.ts';
 import { type Judge, Measuring } from '../engine/measuring.ts';
@@ -85,7 +85,7 @@ export class Remeasuring {
     const { best, baseline, contract } = state;
     const { proofs = [] } = best.standing ?? {};
     if (!contract.prove || proofs.includes(NO_TEST_CAN) || (proofs.length === 0 && !isFinal(state))) return;
-    const { candidate, trial } = state.attempts[best.attempt - 1] ?? {};
+    const { candidate, trial } = attemptAt(state, best.attempt) ?? {};
     const isApart = candidate?.bare !== best.snapshot && floorOf(state, best.attempt) === baseline.snapshot;
     const bare = isApart ? this.recorded(trial?.standing) : undefined;
     // With no best of its own, nothing is taken as proved already.
@@ -136,8 +136,8 @@ export class Remeasuring {
   }
 
   private withNewTests(): Standing | undefined {
-    const { attempts, best } = this.state;
-    return attempts[best.attempt - 1]?.confirmation?.standing ?? best.standing;
+    const { best } = this.state;
+    return attemptAt(this.state, best.attempt)?.confirmation?.standing ?? best.standing;
   }
 
   private recorded(standing: Standing | undefined): Result[] {

@@ -24,15 +24,17 @@ async function reasonToGoOn(session: string): Promise<string | undefined> {
   const { shortfalls } = await import('../core/budget.ts');
   const { state } = readRun(findProject(calling.root), calling.run);
   if (state.caller !== session) fs.rmSync(callingFile(home, session));
-  if (state.caller !== session || state.end || (!state.making && shortfalls(state).length > 0)) return undefined;
+  if (state.caller !== session || state.end || (state.begun.length === 0 && shortfalls(state).length > 0))
+    return undefined;
 
-  const progress = `${state.attempts.length} ${state.making !== undefined}`;
+  const progress = `${state.attempts.length} ${state.begun.length > 0}`;
   const holds = progress === calling.progress ? (calling.holds ?? 0) + 1 : 1;
   if (holds > MAX_HOLDS) return undefined;
   writeCalling(home, session, { ...calling, holds, progress });
-  const step = state.making
-    ? `Finish attempt ${state.attempts.length + 1} in its workspace, and run \`pawl evaluate\`.`
-    : 'Run `pawl begin`, with a lesson and a new approach if the last attempt failed.';
+  const step =
+    state.begun.length > 0
+      ? `Finish attempt ${state.attempts.length + 1} in its workspace, and run \`pawl evaluate\`.`
+      : 'Run `pawl begin`, with a lesson and a new approach if the last attempt failed.';
   const out = `If the user asked you to stop, or you need their answer, run \`pawl stop --run ${state.run}\` first.`;
   return `Pawl run ${state.run} has not met its goal. ${step} ${out}`;
 }

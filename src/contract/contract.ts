@@ -99,7 +99,7 @@ export function draftContract(request: Request): Draft {
     },
     keep: loop.keep ?? 'better',
     ...roles,
-    makers: flags.step ? [] : roles.makers,
+    ...(flags.step && { makers: [], candidates: undefined }),
     budget: { ...BUDGETS[mode], ...limitsOf(loop.budget) },
   };
 }

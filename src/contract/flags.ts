@@ -38,6 +38,7 @@ export interface LoopFlags extends BudgetFlags {
   from?: string;
   agent?: string[];
   agentCommand?: string;
+  candidates?: string;
   checker?: string;
   prove?: boolean;
   step?: boolean;
@@ -74,6 +75,7 @@ export function withFlags(loop: Loop, flags: LoopFlags, here: string): Loop {
     setup: flags.setup ?? loop.setup,
     from: flags.from ?? loop.from,
     maker: flags.agentCommand === undefined ? (flags.agent ?? loop.maker) : { command: flags.agentCommand },
+    candidates: candidatesOf(loop, flags),
     discover: flags.tasks === undefined ? loop.discover : { tasks: globs([], [flags.tasks])[0] },
     prove: flags.prove ?? loop.prove,
     checker:
@@ -115,6 +117,14 @@ function metricOf(metric: Loop['metric'], { metric: run, lower, higher, target }
     ...((lower || higher) && { direction: lower ? 'lower' : 'higher' }),
     ...(target !== undefined && { target: target.trim() && Number.isFinite(Number(target)) ? Number(target) : target }),
   };
+}
+
+/** A maker that is named by a flag takes the place of each of the file's racers. */
+function candidatesOf({ candidates }: Loop, flags: LoopFlags): unknown {
+  if (flags.candidates !== undefined) {
+    return /^[\d.-]+$/.test(flags.candidates) ? Number(flags.candidates) : flags.candidates.split(/\s*,\s*/);
+  }
+  return Array.isArray(candidates) && (flags.agent ?? flags.agentCommand) ? candidates.length : candidates;
 }
 
 function budgetOf({ attempts, time, cost, tokens }: BudgetFlags): object {

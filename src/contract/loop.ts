@@ -23,6 +23,7 @@ export interface Loop {
   scope?: { edit?: OneOrMany<string>; protect?: OneOrMany<string> };
   keep?: 'better' | 'no-worse' | 'always';
   maker?: OneOrMany<LoopAgent> | 'none';
+  candidates?: number | LoopAgent[];
   discover?: { run?: string; tasks?: string; workers?: number; 'max-items'?: number };
   uses?: Record<string, { probe?: string; fallback?: string } | undefined>;
   audit?: LoopAudit;

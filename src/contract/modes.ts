@@ -18,8 +18,12 @@ export function modeOf(loop: Loop, isStep = false): Contract['mode'] {
       'Use pawl run for this loop.',
     );
   }
+  const alone = (['actions', 'audit'] as const).find((key) => loop[key]);
+  if (alone && !isStep && (loop.candidates ?? 1) !== 1) {
+    throw new PawlError(`"candidates" cannot go with "${alone}", which needs one attempt at a time.`, 'Take one out.');
+  }
   if (loop.maker !== 'none') return isStep ? 'step' : 'unattended';
-  const keys = ['prove', 'checker', 'council', 'uses', 'metric', 'holdouts', 'deliver'] as const;
+  const keys = ['prove', 'checker', 'council', 'uses', 'metric', 'holdouts', 'deliver', 'candidates'] as const;
   const idle = loop.discover?.tasks ? 'discover.tasks' : keys.find((key) => loop[key]);
   if (idle) throw new PawlError(`"${idle}" is about a maker's work, and this loop has none.`, 'Take it out.');
   const [name] = Object.entries(loop.actions ?? {}).find(([, action]) => Object(action).inputs) ?? [];

@@ -7,14 +7,14 @@ import type { Loop, LoopAgent } from './loop.ts';
 
 type Roles = Pick<
   Contract,
-  'makers' | 'uses' | 'risk' | 'checker' | 'checkerNamed' | 'rubric' | 'council' | 'actions' | 'notify'
+  'makers' | 'candidates' | 'uses' | 'risk' | 'checker' | 'checkerNamed' | 'rubric' | 'council' | 'actions' | 'notify'
 >;
 
 /** Who takes part in a run, and what may be done outside it. Without a maker, Pawl looks for one. */
 export function rolesOf(loop: Loop, root: string): Roles {
   const checker = checkerOf(loop);
   return {
-    makers: [loop.maker === 'none' ? [] : (loop.maker ?? [])].flat().map((maker) => agentOf(maker, root)),
+    ...makersOf(loop, root),
     uses: Object.entries(loop.uses ?? {}).map(([name, entry]) => useOf(name, entry)),
     risk: loop.risk ?? 'T1',
     checker: checker && agentOf(checker, root),
@@ -24,6 +24,18 @@ export function rolesOf(loop: Loop, root: string): Roles {
     actions: Object.entries(loop.actions ?? {}).map(([name, entry]) => actionOf(name, entry)),
     notify: loop.notify,
   };
+}
+
+/** The agents that race are makers too, so each is a fallback for the others. */
+function makersOf({ maker = [], candidates = 1 }: Loop, root: string): Pick<Roles, 'makers' | 'candidates'> {
+  const named = [maker === 'none' ? [] : maker].flat().map((one) => agentOf(one, root));
+  if (typeof candidates === 'number') {
+    return { makers: named, candidates: candidates > 1 ? Array(candidates).fill(0) : undefined };
+  }
+  const racers = candidates.map((one) => agentOf(one, root));
+  const makers = new Map([...racers, ...named].map((agent) => [JSON.stringify(agent), agent]));
+  const places = racers.map((agent) => [...makers.keys()].indexOf(JSON.stringify(agent)));
+  return { makers: [...makers.values()], candidates: places.length > 1 ? places : undefined };
 }
 
 function checkerOf({ checker }: Loop): LoopAgent | undefined {

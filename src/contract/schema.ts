@@ -11,6 +11,7 @@ export const MAX_CHECKS = 200;
 const MAX_RUBRIC_BYTES = 1000;
 const MAX_AGENTS = 7;
 const MAX_WORKERS = 32;
+const MAX_CANDIDATES = 32;
 export const MAX_ITEMS = 10_000;
 const MAX_USES = 30;
 const MAX_TIMES = 10_000;
@@ -139,6 +140,10 @@ const agentForms = [agent, section({ agent, ...cliKeys }), section({ command, en
 const agents = z
   .array(z.union(agentForms, { error: AN_AGENT }), { error: 'a list of agents' })
   .max(MAX_AGENTS, { error: `at most ${MAX_AGENTS} agents long` });
+const racers = z
+  .array(z.union(agentForms, { error: AN_AGENT }), { error: 'a list of agents' })
+  .min(1, { error: 'at least one agent long' })
+  .max(MAX_CANDIDATES, { error: `at most ${MAX_CANDIDATES} agents long` });
 const useKeys = {
   probe: command.optional().describe('Exits with 0 if the maker can use it'),
   fallback: text('text', 500).optional().describe('What the maker does without it'),
@@ -228,6 +233,12 @@ export const loopSchema = section({
     })
     .optional()
     .describe('The agent that edits, or a list of it and its fallbacks. Default: the first one that is logged in'),
+  candidates: z
+    .union([upTo(MAX_CANDIDATES).unwrap(), racers], {
+      error: `a number from 1 to ${MAX_CANDIDATES}, or a list of agents`,
+    })
+    .optional()
+    .describe('How many makers race from each start, or a list of the agents that do. Default: 1'),
   uses: z
     .record(z.string(), section(useKeys).optional(), { error: 'a mapping of names, such as { github: { probe: … } }' })
     .refine((uses) => Object.keys(uses).length <= MAX_USES, { error: `at most ${MAX_USES} entries long` })

@@ -1,8 +1,9 @@
 import type { Candidate, Confirmation, Trial, Verdict } from './events.ts';
 import { actionGate, answerTo, blockAt, isGradedFirst, isRejected, isRevoked } from './gates.ts';
+import { isOutdated } from './lineage.ts';
 import { allPass, meetsGoal, type Standing } from './standing.ts';
-import type { Attempt, State } from './state.ts';
-import type { Step } from './step.ts';
+import { type Attempt, attemptAt, type State } from './state.ts';
+import { type Step, verdictOn } from './step.ts';
 import { some } from './words.ts';
 
 type Judgement = [Verdict, summary: string];
@@ -10,9 +11,7 @@ type Judgement = [Verdict, summary: string];
 /** The next step of an attempt that is handed in. It gets the first verdict that applies. */
 export function advance(state: State, best: Standing, attempt: Attempt): Step {
   const outcome = tryOut(state, best, attempt);
-  if (!Array.isArray(outcome)) return outcome;
-  const [verdict, summary] = outcome;
-  return { key: `judge-${attempt.n}`, kind: 'record', event: { type: 'judged', n: attempt.n, verdict, summary } };
+  return Array.isArray(outcome) ? verdictOn(attempt.n, ...outcome) : outcome;
 }
 
 /** Whether work that meets the goal, or is to be delivered, must pass the checker. */
@@ -35,10 +34,16 @@ function tryOut(state: State, best: Standing, attempt: Attempt): Step | Judgemen
   if (leftNothing && 'why' in ending && proposals.length === 0) return ['error', ending.why];
   const denied = ending.kind === 'done' && ending.denied?.length ? `, and was refused ${some(ending.denied)}` : '';
   const nothing = candidate?.dropped.length ? 'every edit was dropped' : `the maker changed nothing${denied}`;
-  const repeat = leftNothing ? nothing : judgedBefore(state, candidate);
+  const held = attempt.merge && `attempt ${attempt.start.attempt} already holds its edits`;
+  const repeat = leftNothing ? (held ?? nothing) : judgedBefore(state, candidate);
   // The world may have changed where the files have not.
   const isLive = state.contract.checks.some((check) => check.live);
   if (!candidate || (repeat && !isLive && !trial && proposals.length === 0)) return ['repeat', repeat ?? nothing];
+  if (isOutdated(state, n)) {
+    const { conflicts = [] } = attempt.merge ?? {};
+    if (conflicts.length === 0) return { key: `merge-${n}`, kind: 'merge', n, candidate };
+    return ['no-gain', `attempt ${state.best.attempt} is best, and the two conflict in ${some(conflicts)}`];
+  }
 
   // Live checks read back what the actions did, so they come after them.
   const isScreen = isLive && dueAction(state, attempt) >= 0;
@@ -92,7 +97,7 @@ function secondLook(
   isMet: boolean,
 ): Step | Judgement | undefined {
   if (!assessment) return { key: `assess-${n}`, kind: 'assess', n, candidate };
-  const seen = state.attempts[state.best.attempt - 1]?.assessment?.signs ?? [];
+  const seen = attemptAt(state, state.best.attempt)?.assessment?.signs ?? [];
   if (!(isMet && needsChecker(state)) && assessment.signs.every((sign) => seen.includes(sign))) return undefined;
   return checked(state, n, candidate);
 }
@@ -131,6 +136,8 @@ function judgedBefore(state: State, { snapshot, bare }: Candidate): string | und
   const twin = state.attempts.find(
     ({ verdict, candidate }) => verdict && candidate?.snapshot === snapshot && candidate.bare === bare,
   );
+  // What only lost a race was never found wanting.
+  if (twin?.verdict === 'no-gain' && twin.trial?.trend !== 'same') return undefined;
   return twin && `the same files as attempt ${twin.n}`;
 }
 

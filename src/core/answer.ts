@@ -42,7 +42,7 @@ function moveBack(state: State, text: string): State {
     start,
     best: { ...start, standing, held: back ? back.holding?.standing : baseline.held },
     noise: { ...state.noise, latest: standing?.metric?.samples.at(-1) ?? 0 },
-    revoked: [...state.revoked, ...held.filter(({ n }) => n > start.attempt).map(({ n }) => n)],
+    revoked: [...state.revoked, ...held.slice(0, back && held.indexOf(back)).map(({ n }) => n)],
     notes: [...state.notes, text],
   };
 }

@@ -34,15 +34,17 @@ export function shortfalls({ budget, spend, attempts }: State): Shortfall[] {
 export type Allowance = Partial<Record<'timeoutMs' | 'silenceMs' | 'costLeft' | 'tokensLeft', number>>;
 
 /** What an agent's next turn may use. */
-export function allowance({ budget, spend }: State, role: AgentRole): Allowance {
+export function allowance({ budget, spend, race, attempts }: State, role: AgentRole): Allowance {
   const own = { timeoutMs: budget.attemptMs ?? undefined, silenceMs: budget.silenceMs ?? undefined };
   // Work that is already paid for is reviewed even when the budget has run out, as it is still measured.
   if (role === 'checker') return own;
+  // Makers that race share what is left, so that together they cannot spend it several times.
+  const sharers = race ? Math.max(1, race.last - attempts.length) : 1;
   return {
     ...own,
     timeoutMs: budget.timeMs === null ? own.timeoutMs : Math.min(own.timeoutMs ?? Infinity, budget.timeMs - spend.ms),
-    costLeft: budget.cost === null ? undefined : budget.cost - (spend.cost ?? 0),
-    tokensLeft: budget.tokens === null ? undefined : budget.tokens - spend.tokens,
+    costLeft: budget.cost === null ? undefined : (budget.cost - (spend.cost ?? 0)) / sharers,
+    tokensLeft: budget.tokens === null ? undefined : Math.ceil((budget.tokens - spend.tokens) / sharers),
   };
 }
 

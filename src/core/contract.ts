@@ -38,6 +38,8 @@ export interface Contract {
   keep: 'better' | 'no-worse' | 'always';
   /** The first works, and each of the others when those before it cannot. */
   makers: Agent[];
+  /** One entry for each maker of a race: its place in `makers`. Absent where attempts come one at a time. */
+  candidates?: number[];
   uses: Use[];
   risk: Tier;
   /** The one that the loop names, or else the default. A command maker has none by default. */

@@ -242,6 +242,7 @@ export type Event =
   | ({ type: 'baselined'; renamings: Renaming[] } & BaselineFacts & Learned)
   | { type: 'reframed'; contract: Contract; contractHash: Hash; standing?: Standing }
   | { type: 'previewed'; preview: Hash }
+  | { type: 'raced'; first: number; last: number }
   | { type: 'advised'; n: number; advice: Advice[]; question: Hash }
   | {
       type: 'began';
@@ -253,10 +254,12 @@ export type Event =
     }
   | { type: 'called'; caller?: string }
   | { type: 'spent'; n: number; role: AgentRole; usage: Usage }
-  | { type: 'missed'; seat: Seat; ending: Unavailable; left?: Snapshot }
+  | { type: 'missed'; n?: number; seat: Seat; ending: Unavailable; left?: Snapshot }
   | { type: 'waiting'; wait: Wait }
   | { type: 'waited' }
   | ({ type: 'made'; n: number } & Made)
+  | { type: 'merged'; n: number; onto: { attempt: number; snapshot: Snapshot }; candidate: Candidate }
+  | { type: 'clashed'; n: number; conflicts: string[] }
   | ({ type: 'measured'; n: number; trial: Trial } & Learned)
   | { type: 'trimmed'; n: number; candidate: Candidate }
   | ({ type: 'confirmed'; n: number; confirmation: Confirmation } & Learned)

@@ -4,9 +4,9 @@ import type { Entry, Proposal } from './events.ts';
 import { isAmong } from './flaky.ts';
 import { foldItem, reopenAll } from './items.ts';
 import { judge, update } from './judge.ts';
-import { withOutage, withoutOutage } from './outage.ts';
+import { foldMaking } from './making.ts';
+import { withoutOutage } from './outage.ts';
 import { higher, startingTier } from './risk.ts';
-import { addTurn, charge, NOTHING } from './spend.ts';
 import { initial, type State } from './state.ts';
 
 /** Whoever stops a run, or resumes one that ended, may have mended the cause. So every agent gets a new try. */
@@ -17,7 +17,7 @@ export function fold(before: State | undefined, event: Entry): State {
   if (event.type === 'started') return initial(event);
   if (!before) throw new Error(`A journal must open with "started", not "${event.type}"`);
   const state = learn(tick(before, event), event);
-  const { spend, deliveries } = state;
+  const { deliveries } = state;
 
   switch (event.type) {
     case 'discovered':
@@ -42,7 +42,7 @@ export function fold(before: State | undefined, event: Entry): State {
       return { ...state, baseline, renamings, best: { ...state.best, standing, held } };
     }
     case 'reframed': {
-      if (state.attempts.length > 0 || state.making) return state;
+      if (state.attempts.length > 0 || state.begun.length > 0) return state;
       const { contract, contractHash, standing } = event;
       const risk = higher(state.risk, startingTier(contract));
       return {
@@ -58,46 +58,28 @@ export function fold(before: State | undefined, event: Entry): State {
       return { ...state, preview: event.preview };
     case 'advised':
       return { ...state, advice: { n: event.n, advice: event.advice } };
-    case 'began': {
-      const { brief, maker, start, plan, at: since } = event;
-      const { usage = NOTHING, left, start: from } = state.making ?? {};
-      const making = {
-        brief,
-        maker,
-        start,
-        plan,
-        since,
-        usage,
-        left: from?.snapshot === start.snapshot ? left : undefined,
-      };
-      return { ...state, making };
-    }
+    case 'raced':
+      return state.race || event.first !== state.attempts.length + 1
+        ? state
+        : { ...state, race: { first: event.first, last: event.last } };
+    case 'began':
+    case 'spent':
+    case 'missed':
+    case 'made':
+      return foldMaking(state, event);
     case 'called':
       return { ...state, caller: event.caller };
-    case 'spent': {
-      const { making } = state;
-      const own = event.role === 'maker' &&
-        making && { making: { ...making, usage: addTurn(making.usage, event.usage) } };
-      return { ...state, ...own, spend: charge(spend, event.role, event.usage) };
-    }
-    case 'missed': {
-      const making = state.making && { ...state.making, left: event.left ?? state.making.left };
-      return withOutage({ ...state, making }, event.seat, event.ending);
-    }
     case 'waiting':
       return { ...state, wait: event.wait };
     case 'waited':
       return { ...state, wait: undefined };
-    case 'made': {
-      if (event.n !== state.attempts.length + 1) return state;
-      const { type: _, at: __, ...made } = event;
-      const advice = state.advice?.n === event.n ? state.advice.advice : undefined;
-      const attempt = { start: state.start, maker: 0, usage: NOTHING, ...state.making, ...made, advice };
-      // In step mode no process of Pawl's runs during the maker's turn, so no clock has counted it.
-      const ms = spend.ms + (state.contract.mode === 'step' ? event.at - (state.making?.since ?? event.at) : 0);
-      const attempts = [...state.attempts, attempt];
-      return { ...withoutOutage(state, attempt.maker), making: undefined, attempts, spend: { ...spend, ms } };
+    case 'merged': {
+      const unmeasured = { trial: undefined, confirmation: undefined, holding: undefined, assessment: undefined };
+      const merged = { start: event.onto, candidate: event.candidate, merge: { conflicts: [] } };
+      return update(state, event.n, { ...unmeasured, ...merged });
     }
+    case 'clashed':
+      return update(state, event.n, { merge: { conflicts: event.conflicts } });
     case 'measured':
       return update(state, event.n, { trial: event.trial });
     case 'trimmed':

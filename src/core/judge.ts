@@ -1,20 +1,25 @@
 import type { Verdict } from './events.ts';
 import { isRevoked } from './gates.ts';
+import { isOutdated } from './lineage.ts';
 import { objections } from './review.ts';
-import type { Attempt, State } from './state.ts';
+import { type Attempt, attemptAt, type State } from './state.ts';
 
 /** A result that comes after the verdict changes nothing. */
 export function update(state: State, n: number, change: Partial<Attempt>): State {
-  const attempt = state.attempts[n - 1];
+  const attempt = attemptAt(state, n);
   if (!attempt || attempt.verdict) return state;
-  return { ...state, attempts: state.attempts.with(n - 1, { ...attempt, ...change }) };
+  return { ...state, attempts: state.attempts.with(state.attempts.lastIndexOf(attempt), { ...attempt, ...change }) };
 }
 
 /** The state once an attempt has its verdict: what is best, and where the next one starts. */
 export function judge(state: State, n: number, verdict: Verdict, summary: string): State {
-  const attempt = state.attempts[n - 1];
+  const attempt = attemptAt(state, n);
   if (!attempt || attempt.verdict) return state;
-  const { candidate, trial, confirmation, holding } = attempt;
+  return tally(decide(state, attempt, verdict, summary));
+}
+
+function decide(state: State, attempt: Attempt, verdict: Verdict, summary: string): State {
+  const { n, candidate, trial, confirmation, holding } = attempt;
   const isHalting = trial?.halts || confirmation?.halts;
   const judged = {
     ...update(state, n, { verdict, summary }),
@@ -23,7 +28,7 @@ export function judge(state: State, n: number, verdict: Verdict, summary: string
     plea: attempt.reply.blocked,
     halted: isHalting ? summary : undefined,
   };
-  if (!candidate || !trial || isHalting || isRevoked(state, attempt)) return judged;
+  if (!candidate || !trial || isHalting || isRevoked(state, attempt) || isOutdated(state, n)) return judged;
 
   const point = { attempt: n, snapshot: candidate.snapshot };
   if (verdict === 'promoted') {
@@ -36,6 +41,20 @@ export function judge(state: State, n: number, verdict: Verdict, summary: string
   return isKept ? { ...judged, start: point } : judged;
 }
 
+/** A race counts as one when it comes to ending the run: what one maker gains outweighs another's rut, or plea. */
+function tally(state: State): State {
+  const { race, attempts } = state;
+  if (!race) return state;
+  const isFresh = race.isFresh || state.stale === 0;
+  const rivals = attempts.slice(race.first - 1);
+  if (attempts.length < race.last || rivals.some(({ verdict }) => !verdict)) {
+    return { ...state, race: { ...race, isFresh }, plea: undefined };
+  }
+  const promoted = rivals.filter(({ verdict }) => verdict === 'promoted');
+  const plea = (promoted.length > 0 ? promoted : rivals).find(({ reply }) => reply.blocked)?.reply.blocked;
+  return { ...state, race: undefined, stale: isFresh ? 0 : state.stale, plea };
+}
+
 function isNew(state: State, attempt: Attempt, verdict: Verdict): boolean {
   if (verdict === 'promoted' || attempt.proposals?.some((proposal) => proposal.result?.ok)) return true;
   if (verdict === 'repeat' || verdict === 'error') return false;
@@ -46,7 +65,7 @@ function isNew(state: State, attempt: Attempt, verdict: Verdict): boolean {
   };
   const own = vetoes(attempt);
   if (own.length > 0)
-    return !state.attempts.slice(0, attempt.n - 1).some((other) => vetoes(other).some((old) => own.includes(old)));
+    return !state.attempts.some((other) => other.verdict && vetoes(other).some((old) => own.includes(old)));
   return !state.signatures.includes(signatureOf(attempt));
 }
 

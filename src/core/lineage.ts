@@ -1,11 +1,17 @@
 import type { Amendment, Snapshot } from './events.ts';
-import type { Attempt, State } from './state.ts';
+import { type Attempt, attemptAt, type State } from './state.ts';
 
 /** The attempts whose work a snapshot holds, newest first. Attempt 0, the baseline, holds none. */
-export function lineage({ attempts }: State, n: number): Attempt[] {
+export function lineage(state: State, n: number): Attempt[] {
   const found: Attempt[] = [];
-  for (let attempt = attempts[n - 1]; attempt; attempt = attempts[attempt.start.attempt - 1]) found.push(attempt);
+  for (let one = attemptAt(state, n); one; one = attemptAt(state, one.start.attempt)) found.push(one);
   return found;
+}
+
+/** A rival of its race has become best, and attempt `n` does not hold that work. */
+export function isOutdated(state: State, n: number): boolean {
+  const { race, best } = state;
+  return race !== undefined && best.attempt >= race.first && !lineage(state, n).some((one) => one.n === best.attempt);
 }
 
 /** Amendments travel with the snapshot: these are all that an attempt holds, oldest first. */

@@ -5,6 +5,7 @@ import { nameOf, spread, targetText } from './metric.ts';
 import { nextRound } from './next-audit.ts';
 import { nextItems } from './next-items.ts';
 import { staffed } from './outage.ts';
+import { nextInRace, opening } from './race.ts';
 import { allPass, meetsGoal, openChecks, progress, type Standing } from './standing.ts';
 import type { State } from './state.ts';
 import { end, type Step } from './step.ts';
@@ -14,9 +15,10 @@ import { count } from './words.ts';
 export function next(state: State): Step[] {
   const { discover, audit } = state.contract;
   if (state.end) return [];
-  return discover
-    ? nextItems(state, discover.workers)
-    : [staffed(state, audit ? nextRound(state, audit) : wanted(state))];
+  if (discover) return nextItems(state, discover.workers);
+  const { race, best } = state;
+  const racing = race && best.standing ? nextInRace(state, race, best.standing, isDone(state)) : [];
+  return racing.length > 0 ? racing : [staffed(state, audit ? nextRound(state, audit) : wanted(state))];
 }
 
 function wanted(state: State): Step {
@@ -25,12 +27,12 @@ function wanted(state: State): Step {
   const last = state.attempts.at(-1);
   // A guessed check that is green shows nothing of the goal.
   if (!last && state.contract.guessed && openChecks(standing).length === 0) return { key: 'reframe', kind: 'reframe' };
-  if (last && !last.verdict) return advance(state, standing, last);
+  if (last && !last.verdict && !state.race) return advance(state, standing, last);
   const over = ending(state, standing);
   if (over) return over;
   const n = state.attempts.length + 1;
   if (wantsAdvice(state) && state.advice?.n !== n) return { key: `consult-${n}`, kind: 'consult', n };
-  return { key: `make-${n}`, kind: 'make', n, maker: 0 };
+  return opening(state, n);
 }
 
 /** Best meets the whole goal. Only a promotion has passed the checker, so no baseline meets a rubric. */
@@ -41,9 +43,10 @@ export function isDone({ best, contract, reviews }: State): boolean {
 }
 
 /** The council is asked when something broke, and when one failure has come twice. */
-function wantsAdvice({ contract, attempts, stale, making }: State): boolean {
+function wantsAdvice({ contract, attempts, stale, begun }: State): boolean {
   const verdict = attempts.at(-1)?.verdict;
-  return contract.council.length > 0 && !making && (verdict === 'regressed' || (stale > 0 && verdict !== 'error'));
+  const isInTrouble = verdict === 'regressed' || (stale > 0 && verdict !== 'error');
+  return contract.council.length > 0 && begun.length === 0 && isInTrouble;
 }
 
 /** Success comes first, so that it counts even on the last allowed attempt. */

@@ -8,6 +8,8 @@ const FIRST_PAUSE_MS = { server: 5000, limit: 60_000 };
 const LONGEST_PAUSE_MS = 15 * 60_000;
 
 export function withOutage(state: State, seat: Seat, ending: Unavailable): State {
+  // Makers that race meet one outage together, which must not lengthen the pause for each.
+  if (state.race && (state.end || !isFree(state, seat))) return state;
   const missed = (state.outages[seat]?.missed ?? 0) + 1;
   const outage = { ending, missed, retry: retryTime(ending, missed, state.now) };
   return { ...state, outages: { ...state.outages, [seat]: outage }, idleSince: state.idleSince ?? state.now };
@@ -21,22 +23,26 @@ export function withoutOutage(state: State, seat: Seat): State {
 export function staffed(state: State, step: Step): Step {
   if (step.kind !== 'make' && step.kind !== 'review') return step;
   const seats: Seat[] = step.kind === 'make' ? [...state.contract.makers.keys()] : ['checker'];
-  if (seats.length === 0) return step;
-  const outages = seats.map((seat) => state.outages[seat]);
-  const free = outages.findIndex((outage) => !outage || (outage.retry ?? Infinity) <= state.now);
-  if (free >= 0) return step.kind === 'make' ? { ...step, maker: free } : step;
+  if (seats.length === 0 || isFree(state, step.kind === 'make' ? step.maker : 'checker')) return step;
+  const free = seats.findIndex((seat) => isFree(state, seat));
+  if (free >= 0 && step.kind === 'make') return { ...step, maker: free };
 
-  const all = outages.filter((outage) => outage !== undefined);
+  const all = seats.flatMap((seat) => state.outages[seat] ?? []);
   const until = Math.min(...all.map(({ retry }) => retry ?? Infinity));
   const first = all.find(({ retry }) => (retry ?? Infinity) === until);
   const causes = all.map(({ ending }) => ending.why).join('; ');
   const why = step.kind === 'review' ? `The checker could not work: ${causes}` : causes;
   if (until === Infinity) return block(why, first?.ending.hint);
   const limit = limitPassed(state, until);
-  if (!limit) return { key: 'wait', kind: 'wait', until, why };
+  if (!limit) return { key: step.key, kind: 'wait', n: step.n, until, why };
   const time = new Date(until).toISOString().slice(0, 16).replace('T', ' ');
   const when = first?.ending.until === until ? `It resets at ${time} UTC,` : 'The next try would be';
   return block(`${why}. ${when} beyond ${limit}.`, first?.ending.hint);
+}
+
+function isFree({ outages, now }: State, seat: Seat): boolean {
+  const outage = outages[seat];
+  return !outage || (outage.retry ?? Infinity) <= now;
 }
 
 function retryTime({ cause, until = 0 }: Unavailable, missed: number, now: number): number | undefined {

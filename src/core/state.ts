@@ -44,6 +44,8 @@ export interface Attempt extends Made {
   usage: Tally;
   /** What the council said before it. */
   advice?: Advice[];
+  /** A rival of its race became best first. Its edits were put onto that, which is now its start, or could not be. */
+  merge?: { conflicts: string[] };
   trial?: Trial;
   confirmation?: Confirmation;
   holding?: Holding;
@@ -52,17 +54,28 @@ export interface Attempt extends Made {
   summary?: string;
 }
 
-/** The attempt that the maker has begun and not yet handed in. */
+/** An attempt that a maker has begun and not yet handed in. */
 export interface Making {
+  n: number;
   brief: Hash;
   maker: number;
   usage: Tally;
   start: Point;
   /** What a turn that an outage cut short had done. The next turn goes on from there. */
   left?: Snapshot;
+  /** Its last turn met an outage, so nobody works on it. */
+  isMissed?: boolean;
   /** In step mode: what the maker said at `begin`, and when. */
   plan?: Reply;
   since: number;
+}
+
+/** Attempts that are made at the same time, by their numbers. It lasts until each has its verdict. */
+export interface Race {
+  first: number;
+  last: number;
+  /** One of them has brought something new. */
+  isFresh?: boolean;
 }
 
 export interface Listed extends Item {
@@ -114,11 +127,13 @@ export interface State {
   noise: Noise;
   /** Where the next attempt starts. */
   start: Point;
+  /** Those that are handed in, by number. Only a race leaves gaps. */
   attempts: Attempt[];
+  begun: Making[];
+  race?: Race;
   /** A list has items in place of attempts, and its best is what is joined so far. */
   list?: List;
   ledger?: Ledger;
-  making?: Making;
   /** In step mode: the chat session that works on the run, which the Stop hook keeps going. */
   caller?: string;
   outages: Partial<Record<Seat, Outage>>;
@@ -168,6 +183,7 @@ export function initial({ run, project, contract, contractHash, baseline, at }: 
     renamings: [],
     noise: { jitters: [], latest: 0 },
     attempts: [],
+    begun: [],
     signatures: [],
     stale: 0,
     spend: { ...NOTHING, ms: 0, roles: {} },
@@ -176,6 +192,14 @@ export function initial({ run, project, contract, contractHash, baseline, at }: 
     clock: at,
     deliveries: [],
   };
+}
+
+export function attemptAt({ attempts }: State, n: number): Attempt | undefined {
+  return attempts[n - 1]?.n === n ? attempts[n - 1] : attempts.findLast((attempt) => attempt.n === n);
+}
+
+export function makingOf({ begun }: State, n: number): Making | undefined {
+  return begun.find((making) => making.n === n);
 }
 
 /** Only these two outcomes cannot be resumed. */
@@ -207,6 +231,8 @@ export function holdoutsAsked(state: State): number {
 }
 
 /** What the maker's workspace holds when its turn begins. */
-export function turnStart({ making, start }: State): Snapshot {
+export function turnStart(state: State, n: number): Snapshot {
+  const { start } = state;
+  const making = makingOf(state, n);
   return making?.left && making.start.snapshot === start.snapshot ? making.left : start.snapshot;
 }

@@ -1,4 +1,6 @@
 import type { Delivery, Snapshot } from '../core/events.ts';
+import { lineage as heldBy } from '../core/lineage.ts';
+import { attemptAt } from '../core/state.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
 import { merge } from '../workspace/merge.ts';
 import type { Store } from '../workspace/store.ts';
@@ -30,12 +32,15 @@ export async function mergeBase(run: StoredRun, store: Store, ours: Snapshot, to
 function lineage({ project, state }: StoredRun, tip: Snapshot): Lineage {
   const { baseline, attempts, deliveries } = state;
   const last = attempts.find((attempt) => attempt.candidate?.snapshot === tip)?.n ?? 0;
+  // In a race, an attempt can build on one with a higher number.
+  const holds = (n: number, other: number): boolean => heldBy(state, n).some((one) => one.n === other);
+  const isPast = (n: number): boolean => holds(n, last) || (n > last && !holds(last, n));
   const joins = state.list?.items.flatMap(({ join }) => join?.after ?? []) ?? [];
   const own = deliveries.map(({ to, attempt }) => ({
     to,
     snapshot:
       joins.find((point) => point.attempt === attempt)?.snapshot ??
-      attempts[Math.min(attempt, last) - 1]?.candidate?.snapshot ??
+      attemptAt(state, isPast(attempt) ? last : attempt)?.candidate?.snapshot ??
       baseline.snapshot,
   }));
   if (!baseline.earlier) return { origin: baseline.snapshot, given: own };

@@ -1,6 +1,6 @@
 import { compare, describe, forgive } from '../core/compare.ts';
 import type { Snapshot } from '../core/events.ts';
-import type { State } from '../core/state.ts';
+import { attemptAt, type State } from '../core/state.ts';
 import { Context, type Hooks } from '../engine/context.ts';
 import { Measuring } from '../engine/measuring.ts';
 import { Sampling } from '../engine/sampling.ts';
@@ -39,8 +39,8 @@ export async function lossOn(
 }
 
 async function lossIn(merged: Snapshot, state: State, context: Context): Promise<string | undefined> {
-  const { best, attempts, contract } = state;
-  const withNewTests = attempts[best.attempt - 1]?.confirmation?.standing ?? best.standing;
+  const { best, contract } = state;
+  const withNewTests = attemptAt(state, best.attempt)?.confirmation?.standing ?? best.standing;
   // Another item's amendments may have taken a test away, and have their own gate.
   const amends = contract.item !== undefined;
   for (const [role, standing] of [

@@ -2,11 +2,12 @@ import { compare } from '../core/compare.ts';
 import type { Contract } from '../core/contract.ts';
 import type { Result, TestResult } from '../core/results.ts';
 import { isFailing, progress } from '../core/standing.ts';
-import { type Attempt, lessons, type State, turnStart } from '../core/state.ts';
+import { type Attempt, attemptAt, lessons, type State, turnStart } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
 import type { Evidence } from '../journal/evidence.ts';
 import type { Store } from '../workspace/store.ts';
 import { bytes, type Elastic, fenced, lines, prose, share, titled } from './fit.ts';
+import { nudge } from './nudge.ts';
 import { actionLines, aims, REPLY, rules, STEP_REPLY } from './rules.ts';
 import { useLines } from './uses.ts';
 
@@ -28,16 +29,17 @@ interface Tools {
 }
 
 /** What the maker is told. The goal and the rules are whole; the evidence shares the room that is left. */
-export async function writeBrief(state: State, tools: Tools, lacking: string[] = []): Promise<string> {
-  const { contract, attempts, start, budget } = state;
+export async function writeBrief(state: State, n: number, tools: Tools, lacking: string[] = []): Promise<string> {
+  const { contract, start, budget, race } = state;
   const isStep = contract.mode === 'step';
   const of = budget.attempts === null ? '' : ` of at most ${budget.attempts}`;
   const holds = start.attempt === 0 ? 'the project as it was given' : `the work as attempt ${start.attempt} left it`;
   const head = [
     goalOf(contract),
-    `This is attempt ${attempts.length + 1}${of}${isStep ? '' : ' in an unattended loop, so nobody can answer a question'}.`,
-    `Your folder holds ${holds}${turnStart(state) === start.snapshot ? '' : CUT_SHORT}.`,
+    `This is attempt ${n}${of}${isStep ? '' : ' in an unattended loop, so nobody can answer a question'}.`,
+    `Your folder holds ${holds}${turnStart(state, n) === start.snapshot ? '' : CUT_SHORT}.`,
     ...aims(state),
+    ...(race ? [nudge(race, n)] : []),
   ].join('\n\n');
   const tail = `${rules(state)}\n\n${isStep ? STEP_REPLY : REPLY}\n`;
   const veto = state.reviews[start.snapshot];
@@ -72,10 +74,12 @@ export function goalOf({ goal, not }: Contract): string {
 }
 
 async function evidenceOf(state: State, { evidence, store }: Tools): Promise<Elastic[]> {
-  const { contract, attempts, start, best } = state;
-  const standing = start.attempt === best.attempt ? best.standing : attempts[start.attempt - 1]?.trial?.standing;
+  const { contract, start, best } = state;
+  const judged = state.attempts.filter(({ verdict }) => verdict);
+  const standing = start.attempt === best.attempt ? best.standing : attemptAt(state, start.attempt)?.trial?.standing;
   const results = evidence.results(standing);
-  const last = attempts.at(-1);
+  const last = lastOf(state, judged);
+  const earlier = judged.filter((attempt) => attempt !== last).slice(-30);
   const patch = last?.candidate && (await store.patch(last.start.snapshot, last.candidate.snapshot, 64_000));
   const lastResults =
     last?.verdict === 'promoted' ? [] : evidence.results((last?.confirmation ?? last?.trial)?.standing);
@@ -89,12 +93,18 @@ async function evidenceOf(state: State, { evidence, store }: Tools): Promise<Ela
     openCheck(contract, results),
     last ? lastAttempt(last, state, String(patch ?? ''), whatFailed) : () => '',
     titled('# Lessons so far, newest first', lines(bullets(lessons(state).reverse(), 400))),
-    titled('# Earlier attempts, newest first', lines(bullets(attempts.slice(-31, -1).map(recap).reverse(), 300))),
+    titled('# Earlier attempts, newest first', lines(bullets(earlier.map(recap).reverse(), 300))),
   ];
 }
 
-function adviceOf({ advice, attempts }: State): string {
-  const given = advice?.n === attempts.length + 1 ? advice.advice.filter(({ text }) => text) : [];
+/** Of the last race, the attempt that the maker's folder holds says the most. */
+function lastOf({ contract, start }: State, judged: Attempt[]): Attempt | undefined {
+  const recent = judged.slice(-(contract.candidates?.length ?? 1));
+  return recent.find(({ n }) => n === start.attempt) ?? recent.at(-1);
+}
+
+function adviceOf({ advice, attempts, race }: State): string {
+  const given = advice?.n === (race?.first ?? attempts.length + 1) ? advice.advice.filter(({ text }) => text) : [];
   const ranked = given.toSorted((a, b) => (b.votes ?? 0) - (a.votes ?? 0));
   return ranked
     .map(({ seat, text, votes }) => `Member ${seat}${votes === undefined ? '' : `, ${count(votes, 'vote')}`}: ${text}`)

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Profile, profileOf } from '../agents/agents.ts';
 import type { Agent } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
-import type { State } from '../core/state.ts';
+import { attemptAt, type State } from '../core/state.ts';
 import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { runFolder, topRun } from '../journal/runs.ts';
@@ -54,7 +54,7 @@ export class Context {
   private readonly profiles = new Map<string, Profile>();
   private readonly keys: Env;
 
-  constructor(project: Project, state: State, hooks: Hooks, sandbox: Sandbox | undefined) {
+  constructor(project: Project, state: State, hooks: Hooks, sandbox: Sandbox | undefined, lane?: number) {
     const { run, contract, baseline } = state;
     const store = storeOf(project, state);
     this.folder = runFolder(project, run);
@@ -68,7 +68,7 @@ export class Context {
     this.sieve = new Sieve(store, baseline.snapshot, contract.scope, baseline.hidden?.paths);
     const rules = new IgnoreRules().add(this.evidence.get(baseline.ignore));
     this.rules = rules;
-    this.slot = Slot.take(areaOf(project.folder, baseline.hidden), run);
+    this.slot = Slot.take(areaOf(project.folder, baseline.hidden), run, lane);
     const { root, home } = project;
     const layout = { dir: this.slot.dir, project: root, home, contract, store, rules };
     this.copies = new Copies({ ...layout, sandbox });
@@ -88,7 +88,9 @@ export class Context {
     return { site, env: { ...Object.fromEntries(login), ...own } };
   }
 
-  close(): void {
+  /** With the state, it also gives up a workspace whose attempt was recorded just before a kill. */
+  close(state?: State): void {
+    if (state && attemptAt(state, this.slot.claimed() ?? 0)) this.slot.unclaim();
     this.slot.release();
   }
 }

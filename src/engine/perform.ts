@@ -8,8 +8,9 @@ import { baseline } from './steps/baseline.ts';
 import { confirm } from './steps/confirm.ts';
 import { consult } from './steps/consult.ts';
 import { hold } from './steps/hold.ts';
-import { make } from './steps/make.ts';
+import { make, stop } from './steps/make.ts';
 import { measure } from './steps/measure.ts';
+import { merge } from './steps/merge.ts';
 import { operate } from './steps/operate.ts';
 import { review } from './steps/review.ts';
 import { wait } from './steps/wait.ts';
@@ -24,6 +25,10 @@ export async function perform(step: Step, state: State, context: Context, emit: 
       return consult(step.n, state, context, emit);
     case 'make':
       return state.contract.mode === 'ops' ? operate(step.n, state, context, emit) : make(step, state, context, emit);
+    case 'stop':
+      return stop(step.n, state, context, emit);
+    case 'merge':
+      return emit(await merge(step, state, context));
     case 'wait':
       return wait(step, state, context, emit);
     case 'measure':

@@ -4,7 +4,7 @@ import { nameOf, spread } from '../core/metric.ts';
 import { NO_TEST_CAN } from '../core/proof.ts';
 import type { Result } from '../core/results.ts';
 import { isFailing, meetsGoal } from '../core/standing.ts';
-import type { State } from '../core/state.ts';
+import { attemptAt, type State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
 import type { Context } from './context.ts';
 import { type Elastic, fenced, lines, share, titled } from './fit.ts';
@@ -56,7 +56,7 @@ only if you cannot judge.`;
 export async function writeQuestion(state: State, n: number, snapshot: Snapshot, context: Context): Promise<string> {
   const { contract, baseline, risk } = state;
   const { store, evidence } = context;
-  const attempt = state.attempts[n - 1];
+  const attempt = attemptAt(state, n);
   const standing = attempt ? (attempt.confirmation?.best ?? attempt.trial?.standing) : baseline.standing;
   const results = evidence.results(attempt?.confirmation?.standing ?? standing);
   const first = baseline.earlier?.first ?? baseline.snapshot;

@@ -2,6 +2,7 @@ import type { Draft } from '../contract/contract.ts';
 import type { Answer, Entry, Event } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
 import { next } from '../core/next.ts';
+import { awaited } from '../core/race.ts';
 import { isFinal, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { noteActivity } from '../journal/activity.ts';
@@ -16,6 +17,7 @@ import { remove } from '../system/files.ts';
 import { Context, type Emit } from './context.ts';
 import { drive } from './driver.ts';
 import { forgetKeys, stowedKeys, stowKeys } from './keys.ts';
+import { Lanes } from './lanes.ts';
 import { type Means, meansFor, withChecker } from './means.ts';
 import { perform } from './perform.ts';
 import { towardsProof } from './reframe.ts';
@@ -40,6 +42,7 @@ export class Session {
   protected readonly project: Project;
   private readonly journal: Journal<State, Event>;
   private readonly observer: Observer;
+  private readonly lanes: Lanes;
   private readonly stopper = new AbortController();
   private readonly poll: NodeJS.Timeout;
   private readonly stop = (): void => this.stopper.abort();
@@ -96,6 +99,10 @@ export class Session {
       journal.close();
       throw error;
     }
+    this.lanes = new Lanes(
+      this.context.hooks,
+      (lane) => new Context(project, this.state, hooks, means.sandbox.sandbox, lane),
+    );
     this.poll = setInterval(() => this.readInbox(), INBOX_MS).unref();
     observer.signal?.addEventListener('abort', this.stop);
     if (observer.signal?.aborted) this.stop();
@@ -149,13 +156,21 @@ export class Session {
     return drive({
       state: () => this.state,
       next: (state) => next(state).filter(allows),
-      perform: (step) => this.perform(step),
+      perform: (step) =>
+        this.perform(step).catch((error: unknown) => {
+          this.lanes.stop();
+          throw error;
+        }),
       signal: this.signal,
     });
   }
 
   protected perform(step: Step): Promise<void> {
-    return perform(step, this.state, this.context, this.emit);
+    const { race } = this.state;
+    const work = (context: Context): Promise<void> => perform(step, this.state, context, this.emit);
+    // A checker's wait has no lane, and is told apart by its attempt being handed in.
+    const isLane = race && 'n' in step && awaited(this.state).includes(step.n);
+    return isLane ? this.lanes.run(step.n - race.first, step.n, work) : work(this.context);
   }
 
   /** Waits for the user without spending the run's time. */
@@ -175,14 +190,12 @@ export class Session {
     clearInterval(this.poll);
     this.observer.signal?.removeEventListener('abort', this.stop);
     try {
-      // A kill may have come after an attempt was recorded, and before its workspace was given up.
-      const { slot } = this.context;
-      if ((slot.claimed() ?? Infinity) <= this.state.attempts.length) slot.unclaim();
       if (!this.state.end && !this.unwanted) this.journal.append({ type: 'stopped' });
     } finally {
       this.vigil?.release();
       if (isFinal(this.state)) forgetKeys(this.journal.folder);
-      this.context.close();
+      this.lanes.close(this.state);
+      this.context.close(this.state);
       this.journal.close();
       if (this.unwanted) {
         remove(this.journal.folder);
@@ -194,6 +207,7 @@ export class Session {
   readonly emit: Emit = (event, message) => {
     // A contract is hashed, and holds only what the user wrote.
     const entry = this.journal.append('contract' in event ? event : this.context.scrub(event), message);
+    if (event.type === 'ended') this.lanes.stop();
     if (entry) this.observer.onEvent?.(entry, this.state);
   };
 

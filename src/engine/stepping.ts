@@ -30,12 +30,12 @@ export async function beginAttempt(session: Session, plan: Reply): Promise<Begun
     const [step] = next(session.state);
     if (step?.kind !== 'make') return undefined;
     // An open attempt whose workspace was removed gets a new one, and keeps its plan.
-    const earlier = session.state.making?.plan;
+    const earlier = session.state.begun[0]?.plan;
     if (!earlier) requireLearning(session.state, plan);
     await begin(step, session.state, context, emit, { lacking: await session.probeUses(), plan: earlier ?? plan });
   }
-  const { attempts, making } = session.state;
-  const brief = context.evidence.get(making?.brief ?? '');
+  const { attempts, begun } = session.state;
+  const brief = context.evidence.get(begun[0]?.brief ?? '');
   return { attempt: attempts.length + 1, workspace, brief };
 }
 
@@ -44,7 +44,7 @@ export async function evaluateAttempt(session: Session, said: Reply, actions: un
   const { state, context, emit } = session;
   if (isBegun(session)) {
     const step = { key: 'make', kind: 'make', n: state.attempts.length + 1, maker: 0 } as const;
-    const reply = { ...state.making?.plan, ...said };
+    const reply = { ...state.begun[0]?.plan, ...said };
     await make(step, state, context, emit, { ending: { kind: 'done' }, reply, answer: { actions }, output: '' });
   }
   await workInChat(session);
@@ -75,7 +75,7 @@ export function noteCaller(session: Session, { home, root }: Project): void {
 }
 
 function isBegun({ state, context }: Session): boolean {
-  return state.making !== undefined && context.slot.claimed() === state.attempts.length + 1;
+  return state.begun.length > 0 && context.slot.claimed() === state.attempts.length + 1;
 }
 
 /** Trying the same thing again is what a loop does when nothing stops it. */

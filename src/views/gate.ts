@@ -1,6 +1,6 @@
 import { type Gate, waitingGates } from '../core/gates.ts';
 import { amendmentsOf } from '../core/lineage.ts';
-import type { State } from '../core/state.ts';
+import { attemptAt, type State } from '../core/state.ts';
 import type { Project } from '../journal/home.ts';
 import { readRun } from '../journal/runs.ts';
 import { storeOf } from '../workspace/area.ts';
@@ -20,7 +20,7 @@ export async function decisionOf(project: Project, state: State, gate: Gate): Pr
   }
   const head: Row = ['Gate', gate.id, gate.summary];
   if ('index' in gate) {
-    const proposal = state.attempts[gate.n - 1]?.proposals?.[gate.index];
+    const proposal = attemptAt(state, gate.n)?.proposals?.[gate.index];
     const action = state.contract.actions.find(({ name }) => name === proposal?.name);
     const inputs = Object.entries(proposal?.inputs ?? {}).flatMap(([name, text]) => [
       `${name}:`,

@@ -2,11 +2,11 @@ import { createLogUpdate } from 'log-update';
 import type { Entry } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isDone } from '../core/next.ts';
-import type { State } from '../core/state.ts';
+import { attemptAt, type State } from '../core/state.ts';
 import { clip, count } from '../core/words.ts';
 import { itemLine } from './items.ts';
 import { colours, isTerminal, layOut, printable } from './terminal.ts';
-import { adviceRow, attemptRow, makerOf, type Row, spendText, standingText, untilText } from './text.ts';
+import { adviceRow, attemptRow, makingRow, type Row, spendText, standingText, untilText } from './text.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
@@ -31,14 +31,13 @@ export class Live {
 
   readonly onEvent = (event: Entry, state: State): void => {
     this.state = state;
-    if (event.type === 'began' && !event.plan && !this.footer)
-      this.print([[`Attempt ${event.n}`, `${makerOf(state)} is working`]]);
+    if (event.type === 'began' && !event.plan && !this.footer) this.print([makingRow(state, event)]);
     if (event.type === 'missed') this.print([['Outage', event.ending.why]]);
     if (event.type === 'waiting') this.print([['Waiting', untilText(event.wait)]]);
     const item = event.type === 'closed' && state.list?.items.find(({ run }) => run === event.run);
     if (item) this.print([['Item', itemLine(item)]]);
     if (event.type === 'advised') this.print([adviceRow(event.advice)]);
-    const attempt = (event.type === 'judged' || event.type === 'probed') && state.attempts[event.n - 1];
+    const attempt = (event.type === 'judged' || event.type === 'probed') && attemptAt(state, event.n);
     if (attempt) this.print([attemptRow(attempt)]);
     if (attempt && attempt.verdict === 'promoted' && !isDone(state)) {
       this.print(
@@ -71,13 +70,14 @@ export class Live {
       return;
     }
     const n = state.attempts.filter((attempt) => attempt.verdict).length + 1;
+    const which = state.race ? `Attempts ${state.race.first} to ${state.race.last}` : `Attempt ${n}`;
     const spend = spendText(state, Date.now() - (state.clock ?? Date.now()));
     const standing = state.ledger
       ? count(state.ledger.rows.length, 'claim')
       : standingText(state.best.standing, state.contract.metric);
     const figures = paint.dim(fitted(`${standing} · ${spend}`));
     this.footer?.(
-      `${frame} ${fitted(`Attempt ${n}: ${state.wait ? `waiting ${untilText(state.wait)}` : this.activity}`)}\n  ${figures}`,
+      `${frame} ${fitted(`${which}: ${state.wait ? `waiting ${untilText(state.wait)}` : this.activity}`)}\n  ${figures}`,
     );
   }
 }

@@ -52,7 +52,10 @@ export function previewOf({ state: own, sample: state, means }: Session): Previe
     capabilities: [...capabilityLines(state, means), ...sandboxLines(contract, means)],
     roles: roleLines(state),
     evidence: [...evidenceLines(state, standing), evidenceLevel(state)],
-    loop: [`Each attempt starts at ${KEEP[contract.keep]}. A gain must hold in two clean copies.`],
+    loop: [
+      `Each attempt starts at ${KEEP[contract.keep]}. A gain must hold in two clean copies.`,
+      ...raceLines(contract),
+    ],
     stop: [stopLine(state)],
     baseline: state.baseline.standing ? baselineLines(state, standing) : [],
     weaknesses: weaknesses(state, standing, means),
@@ -107,6 +110,18 @@ function listLines({ list, contract: { discover } }: State): string[] {
     'Each has its own attempts. Time, cost and tokens are for all. Below is the first.',
   ];
   return [...(list.items.length > 0 ? lines : ['There is nothing to do.']), ...listNotes(list)];
+}
+
+function raceLines({ candidates = [], makers, budget }: Contract): string[] {
+  if (candidates.length === 0) return [];
+  const who = makers.length > 1 ? `: ${some(candidates.flatMap((place) => makers[place] ?? []).map(titleOf), 8)}` : '';
+  const races =
+    budget.attempts === null
+      ? ''
+      : `, so the budget is ${count(Math.ceil(budget.attempts / candidates.length), 'race')}`;
+  return [
+    `${candidates.length} makers race${who}. Each is an attempt${races}. The best is kept, and other gains are merged onto it.`,
+  ];
 }
 
 function stopLine({ contract, budget }: State): string {

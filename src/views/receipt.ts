@@ -4,6 +4,7 @@ import type { Result, TestResult } from '../core/results.ts';
 import type { Advice, Finding } from '../core/review.ts';
 import { NOTHING, type Tally } from '../core/spend.ts';
 import { isFailing, type Standing } from '../core/standing.ts';
+import { attemptAt } from '../core/state.ts';
 import type { Ending, Reply } from '../core/turn.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { Evidence } from '../journal/evidence.ts';
@@ -105,7 +106,7 @@ function endingText(ending: Ending): string {
 }
 
 export function attemptOf({ state }: StoredRun, n: number): StoredRun['state']['attempts'][number] {
-  const attempt = state.attempts[n - 1];
+  const attempt = attemptAt(state, n);
   if (attempt) return attempt;
   const has = `It has ${count(state.attempts.length, 'attempt')}`;
   throw new PawlError(`Run ${state.run} has no attempt ${n}.`, `${has}. To list them: pawl log`);

@@ -6,7 +6,7 @@ import { targetText } from '../core/metric.ts';
 import { median } from '../core/noise.ts';
 import { isJudged } from '../core/risk.ts';
 import { openChecks } from '../core/standing.ts';
-import { holdoutsAsked, isPushed, owesDelivery, type State } from '../core/state.ts';
+import { attemptAt, holdoutsAsked, isPushed, owesDelivery, type State } from '../core/state.ts';
 import type { AgentRole } from '../core/turn.ts';
 import { clip, count, some } from '../core/words.ts';
 import { auditNotes, claimsOf, type Health, healthOf, type RunClaim } from './audit.ts';
@@ -130,10 +130,10 @@ export function flakyNames({ flaky }: State): string[] {
   return flaky.map(({ check, test }) => test ?? check);
 }
 
-function openReason({ contract, wait, making, attempts }: State, { running }: Seen): string {
+function openReason({ contract, wait, begun: [making] }: State, { running }: Seen): string {
   if (running) return wait ? `The run is waiting: ${wait.why}` : 'The run is working.';
   if (contract.mode !== 'step') return 'The run was stopped before it ended. Nothing is lost.';
-  return making ? `Attempt ${attempts.length + 1} has begun.` : 'The goal is not met yet.';
+  return making ? `Attempt ${making.n} has begun.` : 'The goal is not met yet.';
 }
 
 function uncovered(state: State): string[] {
@@ -164,7 +164,7 @@ function uncovered(state: State): string[] {
   if (skipped > 0) notes.push(`${count(skipped, 'test')} did not run, being skipped.`);
   const blind = checks.filter((check) => !check.formats && !check.diagnostics).map((check) => `"${check.name}"`);
   if (blind.length > 0) notes.push(`No per-test results came from ${some(blind)}.`);
-  const dropped = attempts[best.attempt - 1]?.candidate?.dropped.map((edit) => edit.path) ?? [];
+  const dropped = attemptAt(state, best.attempt)?.candidate?.dropped.map((edit) => edit.path) ?? [];
   if (dropped.length > 0) notes.push(`Best lacks the maker's edits to ${some(dropped)}, which were dropped.`);
   const review = state.reviews[best.snapshot];
   if (best.standing.proofs?.length === 0) notes.push('No new test proves the goal yet.');
@@ -191,7 +191,7 @@ function nextCommands(state: State, { running, alone }: Seen): string[] {
   if (!end && mode === 'step') {
     const last = attempts.at(-1);
     const learning = last?.verdict && last.verdict !== 'promoted' ? ' --lesson "…"' : '';
-    const isPending = state.making || (last && !last.verdict);
+    const isPending = state.begun.length > 0 || (last && !last.verdict);
     return [pawl(isPending ? 'evaluate' : `begin --hypothesis "…" --approach "…"${learning}`), ...decide];
   }
 

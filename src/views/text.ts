@@ -67,10 +67,14 @@ export function titleOf(agent: Agent): string {
   return `${TITLES[agent.agent]}${agent.model ? ` (${clip(agent.model, 60)})` : ''}`;
 }
 
-/** Who has the attempt that is under way. */
-export function makerOf({ contract, making }: State): string {
-  const maker = contract.makers[making?.maker ?? 0];
-  return maker && contract.makers.length > 1 ? titleOf(maker) : 'the maker';
+/** Who has an attempt that is under way. */
+export function makingRow({ contract }: State, { n, maker }: { n: number; maker: number }): [string, string] {
+  const agent = contract.makers[maker];
+  return [`Attempt ${n}`, `${agent && contract.makers.length > 1 ? titleOf(agent) : 'the maker'} is working`];
+}
+
+export function makingRows(state: State): [string, string][] {
+  return state.begun.filter(({ isMissed }) => !isMissed).map((making) => makingRow(state, making));
 }
 
 /** "until Fri 08:03, 2h 5m from now". */

@@ -7,16 +7,18 @@ import { type Lock, tryLock } from '../system/lock.ts';
 export class Slot {
   readonly dir: string;
   private readonly lock: Lock;
+  private readonly owner: string;
 
   /** A run gets back the slot that holds its maker's unread work, and no other run may take that one. */
-  static take(projectFolder: string, run: string): Slot {
+  static take(projectFolder: string, run: string, lane?: number): Slot {
+    const owner = lane === undefined ? run : `${run}+${lane}`;
     const slots = path.join(projectFolder, 'slots');
-    const own = list(slots).find((name) => claimOn(path.join(slots, name))?.run === run);
+    const own = list(slots).find((name) => claimOn(path.join(slots, name))?.owner === owner);
     for (let n = Number(own ?? 1); ; n++) {
       const dir = path.join(slots, String(n));
-      const isFree = (): boolean => (claimOn(dir)?.run ?? run) === run;
+      const isFree = (): boolean => (claimOn(dir)?.owner ?? owner) === owner;
       const lock = isFree() && tryLock(path.join(dir, 'lock'));
-      if (lock) return new Slot(dir, lock);
+      if (lock) return new Slot(dir, lock, owner);
     }
   }
 
@@ -35,10 +37,11 @@ export class Slot {
 
   static isSpare(dir: string, isKept: (run: string) => boolean): boolean {
     const claim = claimOn(dir);
-    return !claim || !isKept(claim.run);
+    return !claim || !isKept(claim.owner.replace(/\+\d+$/, ''));
   }
 
-  private constructor(dir: string, lock: Lock) {
+  private constructor(dir: string, lock: Lock, owner: string) {
+    this.owner = owner;
     this.dir = dir;
     this.lock = lock;
   }
@@ -48,8 +51,8 @@ export class Slot {
     return claimOn(this.dir)?.attempt;
   }
 
-  claim(run: string, attempt: number): void {
-    fs.writeFileSync(path.join(this.dir, 'claim'), `${run} ${attempt}`);
+  claim(attempt: number): void {
+    fs.writeFileSync(path.join(this.dir, 'claim'), `${this.owner} ${attempt}`);
   }
 
   unclaim(): void {
@@ -61,7 +64,7 @@ export class Slot {
   }
 }
 
-function claimOn(dir: string): { run: string; attempt: number } | undefined {
-  const [run, attempt] = readText(path.join(dir, 'claim'))?.split(' ') ?? [];
-  return run ? { run, attempt: Number(attempt) } : undefined;
+function claimOn(dir: string): { owner: string; attempt: number } | undefined {
+  const [owner, attempt] = readText(path.join(dir, 'claim'))?.split(' ') ?? [];
+  return owner ? { owner, attempt: Number(attempt) } : undefined;
 }

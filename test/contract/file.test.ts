@@ -51,13 +51,12 @@ test('a wrong type that quotes would cure says so', () => {
   expect(() => parse('budget: { attempts: "3" }')).toThrow(hint('no quotes'));
 });
 
-test('candidates is unknown, since nothing would act on it', () => {
-  expect(() => parse('candidates: 2')).toThrow('unknown key "candidates"');
-});
-
-test.each(['checks: { a: { run: x, halt: true } }', 'maker: { command: x, model: x }'])('so is %s', (text) => {
-  expect(() => parse(text)).toThrow('unknown key');
-});
+test.each(['checks: { a: { run: x, halt: true } }', 'maker: { command: x, model: x }'])(
+  'a key that nothing would act on is unknown: %s',
+  (text) => {
+    expect(() => parse(text)).toThrow('unknown key');
+  },
+);
 
 test("keys and Pawl's own words match in any case, and the user's names and commands keep theirs", () => {
   const loop = parse('CHECKS:\n  My_Check: { Run: echo Hi, FAIL: { Any_Output: true } }\nKeep: Always\nmaker: Codex');

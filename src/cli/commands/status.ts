@@ -5,7 +5,7 @@ import { listRuns, readRun, runningRuns } from '../../journal/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../standing/tick-record.ts';
 import { runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
-import { attemptRow, headRows, makerOf, outcomeRows, type Row } from '../../views/text.ts';
+import { attemptRow, headRows, makingRows, outcomeRows, type Row } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export function status(flags: CommonFlags): void {
@@ -17,12 +17,11 @@ export function status(flags: CommonFlags): void {
   }
   const { state, folder, running } = readRun(project, flags.run);
   const seen = seenFrom(project, state.run);
-  const making: Row = [`Attempt ${state.attempts.length + 1}`, `${makerOf(state)} is working`];
   const now = running && !state.wait && readActivity(folder).at(-1);
   answer(flags, { ...runOf(state, seen), ...(ticks.length > 0 && { ticks }) }, [
     ...headRows(state),
-    ...state.attempts.slice(-1).map(attemptRow),
-    ...(running && state.making && !state.wait ? [making] : []),
+    ...state.attempts.slice(state.race ? state.race.first - 1 : -1).map(attemptRow),
+    ...(running ? makingRows(state) : []),
     ['Now', ...(now ? [`${now.text} (${duration(Math.ceil((Date.now() - now.at) / 1000) * 1000)} ago)`] : [])],
     ...outcomeRows(state, seen),
     ['Also running', ...runningRuns(project).filter((id) => id !== state.run)],

@@ -41,7 +41,7 @@ export async function begin(flags: CommonFlags & Reply): Promise<void> {
 export async function evaluate(flags: CommonFlags & Reply & { action?: string[] }): Promise<void> {
   const stored = stepRun(flags);
   const { project, state: before } = stored;
-  if (!before.making && before.attempts.length === 0 && !before.end) {
+  if (before.begun.length === 0 && before.attempts.length === 0 && !before.end) {
     throw new PawlError('No attempt has begun, so there is nothing to evaluate.', 'Begin one: pawl begin');
   }
   const actions = (flags.action ?? []).map(actionOf);
@@ -50,7 +50,7 @@ export async function evaluate(flags: CommonFlags & Reply & { action?: string[] 
 
   const { state } = readRun(project, before.run);
   const last = state.attempts.at(-1);
-  const rows: Row[] = last && !before.making ? [attemptRow(last)] : [];
+  const rows: Row[] = last && before.begun.length === 0 ? [attemptRow(last)] : [];
   if (last?.candidate?.raw === last?.start.snapshot) rows.push(['Note', 'Only edits in the workspace count.']);
   report(project, state, flags, rows);
   process.exitCode = state.end || last?.verdict ? 0 : INTERRUPTED;

@@ -64,7 +64,8 @@ export function makerFlags(command: Command): Command {
   return command
     .option('--tasks <file>', 'work through the unchecked boxes of a Markdown plan, in order')
     .option('--agent <name>', 'claude, codex, gemini or opencode (repeat it for fallbacks)', more)
-    .option('--agent-command <command>', 'any other maker; it gets its brief on standard input');
+    .option('--agent-command <command>', 'any other maker; it gets its brief on standard input')
+    .option('--candidates <n|agents>', 'makers that race from each start, such as 4 or claude,codex');
 }
 
 export function port(text: string): number {

@@ -1,22 +1,19 @@
 import { readProposals } from '../../core/actions.ts';
 import type { Agent } from '../../core/contract.ts';
 import type { Candidate, Snapshot } from '../../core/events.ts';
-import { floorOf } from '../../core/lineage.ts';
-import { type State, turnStart } from '../../core/state.ts';
+import { attemptAt, makingOf, type State, turnStart } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import type { Ending, Reply, Turn } from '../../core/turn.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Supply } from '../../workspace/dependencies.ts';
 import { writeBrief } from '../brief.ts';
 import type { Context, Emit } from '../context.ts';
-import { testsAreWork } from '../rules.ts';
+import { candidateOf } from '../sifting.ts';
 import { SetupError } from '../supplier.ts';
 import { turnOf } from '../turn.ts';
 import { connectorsOf, lackingUses } from '../uses.ts';
 
 const BRANCHES = 100;
-const PROSE =
-  /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(README|CHANGELOG|LICEN[CS]E)[^/]*$|(^|\/)docs?\/.*\.(txt|html|svg|png|jpg)$/i;
 const KILLED: Omit<Turn, 'usage'> = { ending: { kind: 'interrupted' }, reply: {}, output: '' };
 
 export type Make = Extract<Step, { kind: 'make' }>;
@@ -32,22 +29,34 @@ export async function make(
   const { n, maker } = step;
   const { slot, evidence } = context;
   // After a kill, the workspace still holds what the maker had done, on the start that it had then.
-  const killed = slot.claimed() === n ? current.making : undefined;
+  const killed = slot.claimed() === n ? makingOf(current, n) : undefined;
   const state = killed ? { ...current, start: killed.start } : current;
   const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
   const { reply, answer } = turn;
-  const { candidate, fault } = await sift(state, context, await suppliesAtStart(state, context), reply);
+  const { candidate, fault } = await sift(state, n, context, await suppliesAtStart(state, context), reply);
 
   const ending: Ending = fault ? { kind: 'failed', cause: 'crash', why: fault } : turn.ending;
   if (ending.kind === 'unavailable') {
     // An outage costs no attempt. The next turn goes on with what this one had done.
-    const isUntouched = candidate?.raw === turnStart(state);
-    emit({ type: 'missed', seat: maker, ending, left: isUntouched ? undefined : candidate?.raw });
+    const isUntouched = candidate?.raw === turnStart(state, n);
+    emit({ type: 'missed', n, seat: maker, ending, left: isUntouched ? undefined : candidate?.raw });
   } else if (ending.kind !== 'interrupted' || candidate?.snapshot !== state.start.snapshot) {
     const asked = candidate && ending.kind === 'done' ? readProposals(state, answer?.actions, candidate.snapshot) : {};
     emit({ type: 'made', n, ending, reply, output: evidence.put(turn.output), candidate, ...asked });
   }
   slot.unclaim();
+}
+
+/** Hands in an attempt whose maker was stopped, with whatever it had done. */
+export async function stop(n: number, state: State, context: Context, emit: Emit): Promise<void> {
+  if (attemptAt(state, n)) return;
+  const making = makingOf(state, n);
+  if (making && context.slot.claimed() === n) {
+    return make({ key: `make-${n}`, kind: 'make', n, maker: making.maker }, state, context, emit);
+  }
+  const left = making?.left && { raw: making.left, ignored: [], links: [] };
+  const candidate = left ? await candidateOf(left, { ...state, start: making.start }, context, {}) : undefined;
+  emit({ type: 'made', n, ...KILLED, output: context.evidence.put(''), candidate });
 }
 
 async function askMaker(step: Make, state: State, context: Context, emit: Emit): Promise<Turn> {
@@ -68,16 +77,16 @@ export async function begin(
   { lacking, plan }: { lacking: string[]; plan?: Reply },
 ): Promise<string> {
   const { hooks, slot, evidence } = context;
-  const { run, contract, start } = state;
+  const { contract, start } = state;
   // The calling agent is in no sandbox of Pawl's, so its dependencies must be real files.
   const copies = contract.mode === 'step' ? context.outside : context.copies;
   hooks.onActivity('preparing the workspace');
   const [, brief] = await Promise.all([
-    copies.prepare('maker', turnStart(state), await suppliesAtStart(state, context), branches(state)),
-    writeBrief(state, context, lacking),
+    copies.prepare('maker', turnStart(state, n), await suppliesAtStart(state, context), branches(state)),
+    writeBrief(state, n, context, lacking),
   ]);
   hooks.signal.throwIfAborted();
-  slot.claim(run, n);
+  slot.claim(n);
   emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan });
   return brief;
 }
@@ -85,21 +94,14 @@ export async function begin(
 /** A workspace that cannot become a snapshot is the maker's fault, and the run goes on. */
 async function sift(
   state: State,
-  { copies, sieve, store }: Context,
+  n: number,
+  context: Context,
   supplies: Supply[],
-  { amend }: Reply,
+  reply: Reply,
 ): Promise<{ candidate?: Candidate; fault?: string }> {
-  const { start, contract, baseline } = state;
-  const terms = {
-    floor: floorOf(state, start.attempt),
-    amends: amend !== undefined,
-    testsAreWork: testsAreWork(state),
-  };
   try {
-    const candidate = await sieve.sift(start.snapshot, await copies.capture(turnStart(state), supplies), terms);
-    if (!contract.item?.task || !contract.prove) return { candidate };
-    const changes = await store.diff(baseline.snapshot, candidate.snapshot);
-    return { candidate: { ...candidate, isDocs: changes.length > 0 && changes.every(({ path }) => PROSE.test(path)) } };
+    const capture = await context.copies.capture(turnStart(state, n), supplies);
+    return { candidate: await candidateOf(capture, state, context, reply) };
   } catch (error) {
     if (error instanceof PawlError) return { fault: error.message };
     throw error;

@@ -4,7 +4,7 @@ import type { Candidate, Event, Trial } from '../../core/events.ts';
 import { amendsBest } from '../../core/lineage.ts';
 import { named, type Result } from '../../core/results.ts';
 import { meetsGoal } from '../../core/standing.ts';
-import type { State } from '../../core/state.ts';
+import { attemptAt, type State } from '../../core/state.ts';
 import { NoResult } from '../../oracle/command.ts';
 import { namesOnlyTests } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
@@ -57,7 +57,7 @@ async function tryOut({ n, candidate: { bare }, screen }: Step, state: State, co
   const { standing: toBeat } = state.best;
   const canWin = gains.length > 0 || metric || prove || (toBeat && meetsGoal(toBeat));
   const rewritten = canWin ? await measuring.rewritten() : [];
-  const rival = state.attempts[state.best.attempt - 1]?.candidate?.bare ?? state.baseline.snapshot;
+  const rival = attemptAt(state, state.best.attempt)?.candidate?.bare ?? state.baseline.snapshot;
   const contest = metric && (await new Sampling(metric, state, context).againstBest(bare, rival));
   const standing = evidence.putResults(results, contest && { samples: contest.candidate, met: false });
   const { trend, summary } = weigh(gains, results, contest);

@@ -1,5 +1,5 @@
 import { readReview } from '../../core/review.ts';
-import type { State } from '../../core/state.ts';
+import { attemptAt, type State } from '../../core/state.ts';
 import { some } from '../../core/words.ts';
 import type { Context, Emit } from '../context.ts';
 import { REVIEW_SCHEMA, writeQuestion } from '../question.ts';
@@ -10,7 +10,7 @@ export async function review(n: number, state: State, context: Context, emit: Em
   const { checker, risk, riskReasons } = state;
   const { copies, supplier, evidence, hooks } = context;
   // Attempt 0 is the work of the run that this one starts from.
-  const snapshot = state.attempts[n - 1]?.candidate?.snapshot ?? state.baseline.snapshot;
+  const snapshot = attemptAt(state, n)?.candidate?.snapshot ?? state.baseline.snapshot;
   const block = (reason: string, hint: string): void => emit({ type: 'ended', outcome: 'blocked', reason, hint });
   if (!checker) {
     const why = some(riskReasons, 2) || 'the earlier run made it so';

@@ -1,3 +1,4 @@
+import { attemptAt } from '../../core/state.ts';
 import { grouped } from '../../core/words.ts';
 import type { StoredRun } from '../../journal/runs.ts';
 import { type Receipt, receiptOf, receiptRows } from '../../views/receipt.ts';
@@ -21,7 +22,7 @@ export interface AttemptView extends Pick<Receipt, 'verdict' | 'summary' | 'drop
 export async function attemptView(stored: StoredRun, n: number): Promise<AttemptView> {
   const receipt = await receiptOf(stored, n);
   const { verdict, summary, dropped, advice, review, checks, confirmation } = receipt;
-  const { start, candidate } = stored.state.attempts[n - 1] ?? {};
+  const { start, candidate } = attemptAt(stored.state, n) ?? {};
   const rows = receiptRows(receipt).slice(1);
   const raw = [
     ...checks.map(({ name, output }) => ({ name: `Output of ${name}`, text: output })),

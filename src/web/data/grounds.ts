@@ -2,7 +2,7 @@ import { answerTo, workGate } from '../../core/gates.ts';
 import { isFinished } from '../../core/items.ts';
 import { isJudged } from '../../core/risk.ts';
 import { allPass, meetsGoal } from '../../core/standing.ts';
-import { holdoutsAsked, type State } from '../../core/state.ts';
+import { attemptAt, holdoutsAsked, type State } from '../../core/state.ts';
 import { count, some } from '../../core/words.ts';
 import { tally } from '../../views/audit.ts';
 import { standingText } from '../../views/text.ts';
@@ -38,7 +38,7 @@ function loopGrounds(state: State): (Ground | false | undefined)[] {
   const { contract, baseline, best, attempts, reviews } = state;
   const { standing, held } = best;
   if (!standing || !baseline.standing) return [];
-  const own = attempts[best.attempt - 1];
+  const own = attemptAt(state, best.attempt);
   const review = reviews[best.snapshot];
   const gate = workGate(state, best);
   const isApproved = gate !== undefined && answerTo(state, gate.id)?.approved === true;

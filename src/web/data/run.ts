@@ -8,7 +8,7 @@ import { itemsOf, type RunItem } from '../../views/items.ts';
 import { previewRows } from '../../views/preview.ts';
 import { type Run, runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
-import { attemptRow, costText, makerOf, outcomeRows, type Row, untilText } from '../../views/text.ts';
+import { attemptRow, costText, makingRows, outcomeRows, type Row, untilText } from '../../views/text.ts';
 import { type Ground, groundsOf } from './grounds.ts';
 import { mapPage, type Page, pageOf, type Query } from './paging.ts';
 import { statusOf } from './runs.ts';
@@ -89,13 +89,14 @@ function listed(attempt: Attempt, { best, ledger, revoked }: State): RunView['at
 }
 
 function nowText(state: State): string {
-  const { wait, making, attempts, list, best } = state;
+  const { wait, attempts, list, best } = state;
   if (wait) return `Waiting ${untilText(wait)}`;
   if (list) return 'Working through the items';
-  if (making) return `Attempt ${attempts.length + 1}: ${makerOf(state)} is working`;
+  const making = makingRows(state).map((row) => row.join(': '));
+  if (making.length > 0) return making.join('. ');
   if (!best.standing) return 'Measuring the baseline';
-  const last = attempts.at(-1);
-  return last && !last.verdict ? `Attempt ${last.n} is on trial` : `Before attempt ${attempts.length + 1}`;
+  const open = attempts.find(({ verdict }) => !verdict);
+  return open ? `Attempt ${open.n} is on trial` : `Before attempt ${attempts.length + 1}`;
 }
 
 function gaugesOf({ state: { budget, spend, clock, list }, running }: StoredRun, attempts: number): Gauge[] {

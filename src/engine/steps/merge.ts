@@ -1,0 +1,20 @@
+import type { Candidate, Event } from '../../core/events.ts';
+import { type Attempt, attemptAt, type State } from '../../core/state.ts';
+import { merge as mergeSnapshots } from '../../workspace/merge.ts';
+import type { Context } from '../context.ts';
+import { candidateOf } from '../sifting.ts';
+
+/** Puts an attempt's edits onto the rival that has become best, as if its maker had started there. */
+export async function merge(
+  { n, candidate }: { n: number; candidate: Candidate },
+  state: State,
+  context: Context,
+): Promise<Event> {
+  const { start, reply } = attemptAt(state, n) as Attempt;
+  const onto = { attempt: state.best.attempt, snapshot: state.best.snapshot };
+  const merged = await mergeSnapshots(context.store, start.snapshot, onto.snapshot, candidate.snapshot);
+  if ('conflicts' in merged) return { type: 'clashed', n, conflicts: merged.conflicts.slice(0, 20) };
+  const capture = { raw: merged.snapshot, ignored: candidate.ignored, links: [] };
+  const sifted = await candidateOf(capture, { ...state, start: onto }, context, reply);
+  return { type: 'merged', n, onto, candidate: { ...sifted, dropped: [...candidate.dropped, ...sifted.dropped] } };
+}
