@@ -11,7 +11,11 @@ type Judgement = [Verdict, summary: string];
 /** The next step of an attempt that is handed in. It gets the first verdict that applies. */
 export function advance(state: State, best: Standing, attempt: Attempt): Step {
   const outcome = tryOut(state, best, attempt);
-  return Array.isArray(outcome) ? verdictOn(attempt.n, ...outcome) : outcome;
+  if (!Array.isArray(outcome)) return outcome;
+  const [verdict, summary] = outcome;
+  // What was measured is then not the maker's work alone.
+  const isMerged = attempt.merge?.conflicts.length === 0 && attempt.trial !== undefined;
+  return verdictOn(attempt.n, verdict, isMerged ? `merged onto attempt ${attempt.start.attempt}: ${summary}` : summary);
 }
 
 /** Whether work that meets the goal, or is to be delivered, must pass the checker. */
@@ -31,11 +35,9 @@ function tryOut(state: State, best: Standing, attempt: Attempt): Step | Judgemen
   if (isRevoked(state, attempt)) return ['rejected', 'it builds on work that a human has rejected'];
   if (candidate && isRejected(state, candidate.snapshot)) return ['repeat', 'a human has rejected these same files'];
   const leftNothing = !candidate || candidate.snapshot === attempt.start.snapshot;
-  if (leftNothing && 'why' in ending && proposals.length === 0) return ['error', ending.why];
-  const denied = ending.kind === 'done' && ending.denied?.length ? `, and was refused ${some(ending.denied)}` : '';
-  const nothing = candidate?.dropped.length ? 'every edit was dropped' : `the maker changed nothing${denied}`;
-  const held = attempt.merge && `attempt ${attempt.start.attempt} already holds its edits`;
-  const repeat = leftNothing ? (held ?? nothing) : judgedBefore(state, candidate);
+  if (leftNothing && !attempt.merge && 'why' in ending && proposals.length === 0) return ['error', ending.why];
+  const nothing = whyNothing(attempt);
+  const repeat = leftNothing ? nothing : judgedBefore(state, candidate);
   // The world may have changed where the files have not.
   const isLive = state.contract.checks.some((check) => check.live);
   if (!candidate || (repeat && !isLive && !trial && proposals.length === 0)) return ['repeat', repeat ?? nothing];
@@ -130,15 +132,26 @@ function nextAction(state: State, attempt: Attempt, candidate: Candidate): Step 
   return { key: `act-${n}-${index}-${proposal.starts}`, kind: 'act', n, index };
 }
 
+function whyNothing({ merge, start, candidate, ending }: Attempt): string {
+  if (merge) return `attempt ${start.attempt} already holds its edits`;
+  if (candidate?.dropped.length) return 'every edit was dropped';
+  if (ending.kind === 'interrupted') return 'the maker was stopped before it changed anything';
+  const denied = ending.kind === 'done' && ending.denied?.length ? `, and was refused ${some(ending.denied)}` : '';
+  return `the maker changed nothing${denied}`;
+}
+
 function judgedBefore(state: State, { snapshot, bare }: Candidate): string | undefined {
   if (snapshot === state.baseline.snapshot) return 'the same files as the baseline';
   // The same files with `amend` are measured with their tests, and so anew.
   const twin = state.attempts.find(
-    ({ verdict, candidate }) => verdict && candidate?.snapshot === snapshot && candidate.bare === bare,
+    (one) => one.candidate?.snapshot === snapshot && one.candidate.bare === bare && isSettled(one),
   );
-  // What only lost a race was never found wanting.
-  if (twin?.verdict === 'no-gain' && twin.trial?.trend !== 'same') return undefined;
   return twin && `the same files as attempt ${twin.n}`;
+}
+
+/** What only lost a race was never found wanting. */
+function isSettled({ verdict, trial }: Attempt): boolean {
+  return verdict === 'no-gain' ? trial?.trend === 'same' : verdict !== undefined;
 }
 
 function noProof({ standing, summary }: Trial, why: string): string {

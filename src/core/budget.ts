@@ -39,7 +39,7 @@ export function allowance({ budget, spend, race, attempts }: State, role: AgentR
   // Work that is already paid for is reviewed even when the budget has run out, as it is still measured.
   if (role === 'checker') return own;
   // Makers that race share what is left, so that together they cannot spend it several times.
-  const sharers = race ? Math.max(1, race.last - attempts.length) : 1;
+  const sharers = race ? Math.max(1, Math.min(race.last, budget.attempts ?? Infinity) - attempts.length) : 1;
   return {
     ...own,
     timeoutMs: budget.timeMs === null ? own.timeoutMs : Math.min(own.timeoutMs ?? Infinity, budget.timeMs - spend.ms),

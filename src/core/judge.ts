@@ -2,7 +2,7 @@ import type { Verdict } from './events.ts';
 import { isRevoked } from './gates.ts';
 import { isOutdated } from './lineage.ts';
 import { objections } from './review.ts';
-import { type Attempt, attemptAt, type State } from './state.ts';
+import { type Attempt, attemptAt, type Race, type State } from './state.ts';
 
 /** A result that comes after the verdict changes nothing. */
 export function update(state: State, n: number, change: Partial<Attempt>): State {
@@ -15,7 +15,9 @@ export function update(state: State, n: number, change: Partial<Attempt>): State
 export function judge(state: State, n: number, verdict: Verdict, summary: string): State {
   const attempt = attemptAt(state, n);
   if (!attempt || attempt.verdict) return state;
-  return tally(decide(state, attempt, verdict, summary));
+  const decided = decide(state, attempt, verdict, summary);
+  const isFresh = isNew(state, attempt, verdict);
+  return state.race ? tally(decided, state.race, isFresh) : counted(decided, isFresh, [attempt]);
 }
 
 function decide(state: State, attempt: Attempt, verdict: Verdict, summary: string): State {
@@ -23,9 +25,7 @@ function decide(state: State, attempt: Attempt, verdict: Verdict, summary: strin
   const isHalting = trial?.halts || confirmation?.halts;
   const judged = {
     ...update(state, n, { verdict, summary }),
-    stale: isNew(state, attempt, verdict) ? 0 : state.stale + 1,
     signatures: [...state.signatures, signatureOf(attempt)],
-    plea: attempt.reply.blocked,
     halted: isHalting ? summary : undefined,
   };
   if (!candidate || !trial || isHalting || isRevoked(state, attempt) || isOutdated(state, n)) return judged;
@@ -42,17 +42,20 @@ function decide(state: State, attempt: Attempt, verdict: Verdict, summary: strin
 }
 
 /** A race counts as one when it comes to ending the run: what one maker gains outweighs another's rut, or plea. */
-function tally(state: State): State {
-  const { race, attempts } = state;
-  if (!race) return state;
-  const isFresh = race.isFresh || state.stale === 0;
+function tally(state: State, race: Race, hasNews: boolean): State {
+  const { attempts } = state;
+  const isFresh = race.isFresh || hasNews;
   const rivals = attempts.slice(race.first - 1);
   if (attempts.length < race.last || rivals.some(({ verdict }) => !verdict)) {
-    return { ...state, race: { ...race, isFresh }, plea: undefined };
+    return { ...state, race: { ...race, isFresh } };
   }
   const promoted = rivals.filter(({ verdict }) => verdict === 'promoted');
-  const plea = (promoted.length > 0 ? promoted : rivals).find(({ reply }) => reply.blocked)?.reply.blocked;
-  return { ...state, race: undefined, stale: isFresh ? 0 : state.stale, plea };
+  return counted({ ...state, race: undefined }, isFresh, promoted.length > 0 ? promoted : rivals);
+}
+
+function counted(state: State, isFresh: boolean, heard: Attempt[]): State {
+  const plea = heard.find(({ reply }) => reply.blocked)?.reply.blocked;
+  return { ...state, stale: isFresh ? 0 : state.stale + 1, plea };
 }
 
 function isNew(state: State, attempt: Attempt, verdict: Verdict): boolean {

@@ -1,5 +1,5 @@
 import type { Amendment, Snapshot } from './events.ts';
-import { type Attempt, attemptAt, type State } from './state.ts';
+import { type Attempt, attemptAt, makingOf, type Point, type State } from './state.ts';
 
 /** The attempts whose work a snapshot holds, newest first. Attempt 0, the baseline, holds none. */
 export function lineage(state: State, n: number): Attempt[] {
@@ -12,6 +12,14 @@ export function lineage(state: State, n: number): Attempt[] {
 export function isOutdated(state: State, n: number): boolean {
   const { race, best } = state;
   return race !== undefined && best.attempt >= race.first && !lineage(state, n).some((one) => one.n === best.attempt);
+}
+
+/** Where attempt `n` starts. Work that an outage cut short keeps its start when a rival moves it, unless that is rejected. */
+export function startOf(state: State, n: number): Point {
+  const making = makingOf(state, n);
+  if (!making?.left) return state.start;
+  const isRevoked = lineage(state, making.start.attempt).some((one) => state.revoked.includes(one.n));
+  return isRevoked ? state.start : making.start;
 }
 
 /** Amendments travel with the snapshot: these are all that an attempt holds, oldest first. */

@@ -1,6 +1,6 @@
 import type { Entry, Event } from './events.ts';
 import { withOutage, withoutOutage } from './outage.ts';
-import { awaited } from './race.ts';
+import { awaited, racerOf } from './race.ts';
 import { addTurn, charge, NOTHING } from './spend.ts';
 import { type Making, makingOf, type State } from './state.ts';
 
@@ -38,7 +38,7 @@ function withMaking(state: State, making: Making): State {
 function handIn(state: State, { type: _, at, ...made }: Of<'made'>, making: Making | undefined): State {
   const { spend, contract, race } = state;
   const advice = state.advice?.n === (race?.first ?? made.n) ? state.advice.advice : undefined;
-  const attempt = { start: state.start, maker: 0, usage: NOTHING, ...making, ...made, advice };
+  const attempt = { start: state.start, maker: racerOf(state, made.n), usage: NOTHING, ...making, ...made, advice };
   const place = state.attempts.findLastIndex(({ n }) => n < made.n) + 1;
   // In step mode no process of Pawl's runs during the maker's turn, so no clock has counted it.
   const ms = spend.ms + (contract.mode === 'step' ? at - (making?.since ?? at) : 0);

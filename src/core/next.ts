@@ -42,11 +42,11 @@ export function isDone({ best, contract, reviews }: State): boolean {
   return best.standing !== undefined && meetsGoal(best.standing) && allPass(best.held) && meetsRubric;
 }
 
-/** The council is asked when something broke, and when one failure has come twice. */
+/** The council is asked when something broke, and when one failure has come twice. A race with a gain needs none. */
 function wantsAdvice({ contract, attempts, stale, begun }: State): boolean {
-  const verdict = attempts.at(-1)?.verdict;
-  const isInTrouble = verdict === 'regressed' || (stale > 0 && verdict !== 'error');
-  return contract.council.length > 0 && begun.length === 0 && isInTrouble;
+  const verdicts = attempts.slice(-(contract.candidates?.length ?? 1)).map(({ verdict }) => verdict);
+  const isInTrouble = verdicts.some((verdict) => verdict === 'regressed' || (stale > 0 && verdict !== 'error'));
+  return contract.council.length > 0 && begun.length === 0 && isInTrouble && !verdicts.includes('promoted');
 }
 
 /** Success comes first, so that it counts even on the last allowed attempt. */
@@ -58,7 +58,8 @@ function ending(state: State, best: Standing): Step | undefined {
     return end('no-op', 'It is only the heading of the tasks under it.');
   if (state.budget.stall !== null && state.stale >= state.budget.stall) {
     const last = state.attempts.at(-1)?.summary;
-    return end('stalled', `${count(state.stale, 'attempt')} in a row brought nothing new. The last: ${last}`);
+    const tries = count(state.stale, state.contract.candidates ? 'race' : 'attempt');
+    return end('stalled', `${tries} in a row brought nothing new. The last: ${last}`);
   }
   const limits = shortfalls(state).map(({ limit }) => limit);
   const { metric } = state.contract;

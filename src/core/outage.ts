@@ -16,7 +16,9 @@ export function withOutage(state: State, seat: Seat, ending: Unavailable): State
 }
 
 export function withoutOutage(state: State, seat: Seat): State {
-  return { ...state, outages: { ...state.outages, [seat]: undefined }, idleSince: undefined };
+  // A turn that began before a rival met the limit does not show that it has passed.
+  const outage = state.race && !isFree(state, seat) ? state.outages[seat] : undefined;
+  return { ...state, outages: { ...state.outages, [seat]: outage }, idleSince: undefined };
 }
 
 /** The step with the first agent that can do it. Else a wait, or the end of the run where that is hopeless or too long. */

@@ -5,7 +5,7 @@ import { lowered } from './metric.ts';
 import { median } from './noise.ts';
 import { staffed } from './outage.ts';
 import { meetsGoal, openChecks, type Standing } from './standing.ts';
-import { type Attempt, attemptAt, makingOf, type Race, type State } from './state.ts';
+import { type Attempt, attemptAt, type Making, makingOf, type Race, type State } from './state.ts';
 import { type Step, verdictOn } from './step.ts';
 
 /** The numbers of the attempts that are due and not handed in. */
@@ -26,14 +26,17 @@ export function opening({ contract, budget, begun }: State, n: number): Step {
 /** What to do while a race lasts. Its makers work side by side, and one attempt at a time is judged. */
 export function nextInRace(state: State, race: Race, best: Standing, isWon: boolean): Step[] {
   const open = state.attempts.slice(race.first - 1).filter(({ verdict }) => !verdict);
-  const isOver = isWon || state.halted !== undefined || shortfalls(state).length > 0;
-  const lanes = awaited(state).map(
-    (n): Step => (isOver ? { key: `stop-${n}`, kind: 'stop', n } : lane(state, race, n)),
-  );
-  if (isWon) return [...lanes, ...open.slice(0, 1).map(({ n }) => tooLate(state, n))];
-  // After a halt, what was handed in is judged once a human has looked.
-  if (state.halted) return lanes;
+  // `resume` may have lowered the budget. Who no longer fits waits for a greater one.
+  const room = Math.max(0, (state.budget.attempts ?? Infinity) - state.attempts.length);
+  const due = awaited(state).slice(0, room);
+  if (isWon) return [...due.map(stopping), ...open.slice(0, 1).map(({ n }) => tooLate(state, n))];
 
+  // Who is not at work costs no attempt, and goes on after `resume`.
+  const stops = due.filter((n) => atWork(state, n)).map(stopping);
+  // After a halt, what was handed in is judged once a human has looked.
+  if (state.halted) return stops;
+
+  const lanes = shortfalls(state).length > 0 ? stops : due.map((n) => lane(state, n));
   const working = lanes.filter(({ kind }) => kind === 'make' || kind === 'stop');
   // An outage is the same for all that it holds up, so one of them waits.
   const idle = lanes.filter((step) => !working.includes(step)).slice(0, 1);
@@ -43,11 +46,25 @@ export function nextInRace(state: State, race: Race, best: Standing, isWon: bool
   return useful.length > 0 ? useful : steps.slice(0, 1);
 }
 
-function lane(state: State, { first }: Race, n: number): Step {
+/** The maker that the loop names for attempt `n`. */
+export function racerOf({ contract, race }: State, n: number): number {
+  return (race && contract.candidates?.[n - race.first]) ?? 0;
+}
+
+function atWork(state: State, n: number): Making | undefined {
   const making = makingOf(state, n);
-  const step = { key: `make-${n}`, kind: 'make', n, maker: state.contract.candidates?.[n - first] ?? 0 } as const;
+  return making?.isMissed ? undefined : making;
+}
+
+function lane(state: State, n: number): Step {
+  const making = atWork(state, n);
+  const step = { key: `make-${n}`, kind: 'make', n, maker: making?.maker ?? racerOf(state, n) } as const;
   // A turn that is under way goes on, whatever a rival's has met.
-  return making && !making.isMissed ? { ...step, maker: making.maker } : staffed(state, step);
+  return making ? step : staffed(state, step);
+}
+
+function stopping(n: number): Step {
+  return { key: `stop-${n}`, kind: 'stop', n };
 }
 
 function tooLate({ best }: State, n: number): Step {
@@ -61,17 +78,24 @@ function judgingStep(state: State, best: Standing, open: Attempt[], isEarly: boo
     .map((attempt) => ({ attempt, step: advance(state, best, attempt) }));
   const isMet = ({ n, confirmation }: Attempt): boolean =>
     confirmation?.best !== undefined && meetsGoal(confirmation.best) && !isOutdated(state, n);
+  const mayMeasure = !(isEarly && isTimed(state));
   const chosen =
+    // A promotion would turn these into merges, and so wipe out what was found, a halt included.
+    steps.find(({ step }) => isRefusal(step)) ??
     steps.find(({ attempt }) => isMet(attempt)) ??
-    steps.find(({ step }) => !leadsToPromotion(step)) ??
+    steps.find(({ step }) => mayMeasure && (step.kind === 'measure' || step.kind === 'confirm')) ??
     (isEarly ? undefined : steps[0]);
   const step = chosen && staffed(state, chosen.step);
   return step && step.key !== 'end' ? { ...step, key: 'judge' } : step;
 }
 
-function leadsToPromotion(step: Step): boolean {
-  if (step.kind === 'record') return step.event.type === 'judged' && step.event.verdict === 'promoted';
-  return step.kind !== 'measure' && step.kind !== 'confirm';
+function isRefusal(step: Step): boolean {
+  return step.kind === 'record' && step.event.type === 'judged' && step.event.verdict !== 'promoted';
+}
+
+/** A metric that varies may be a timing, which makers at work on the same machine would disturb. */
+function isTimed({ contract: { metric }, noise }: State): boolean {
+  return metric !== undefined && (metric.source === 'time' || noise.jitters.some((jitter) => jitter > 0));
 }
 
 /** The greater gain first: by checks, then tests, then diagnostics, then the metric. */

@@ -76,7 +76,8 @@ export function goalOf({ goal, not }: Contract): string {
 async function evidenceOf(state: State, { evidence, store }: Tools): Promise<Elastic[]> {
   const { contract, start, best } = state;
   const judged = state.attempts.filter(({ verdict }) => verdict);
-  const standing = start.attempt === best.attempt ? best.standing : attemptAt(state, start.attempt)?.trial?.standing;
+  const atStart = start.attempt === 0 ? state.baseline : attemptAt(state, start.attempt)?.trial;
+  const { standing } = (start.attempt === best.attempt ? best : atStart) ?? {};
   const results = evidence.results(standing);
   const last = lastOf(state, judged);
   const earlier = judged.filter((attempt) => attempt !== last).slice(-30);

@@ -6,7 +6,7 @@ import { attemptAt, type State } from '../core/state.ts';
 import { clip, count } from '../core/words.ts';
 import { itemLine } from './items.ts';
 import { colours, isTerminal, layOut, printable } from './terminal.ts';
-import { adviceRow, attemptRow, makingRow, type Row, spendText, standingText, untilText } from './text.ts';
+import { adviceRow, attemptRow, makingRow, makingRows, type Row, spendText, standingText, untilText } from './text.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
@@ -32,7 +32,9 @@ export class Live {
   readonly onEvent = (event: Entry, state: State): void => {
     this.state = state;
     if (event.type === 'began' && !event.plan && !this.footer) this.print([makingRow(state, event)]);
-    if (event.type === 'missed') this.print([['Outage', event.ending.why]]);
+    if (event.type === 'missed') {
+      this.print([['Outage', `${state.race && event.n ? `attempt ${event.n}: ` : ''}${event.ending.why}`]]);
+    }
     if (event.type === 'waiting') this.print([['Waiting', untilText(event.wait)]]);
     const item = event.type === 'closed' && state.list?.items.find(({ run }) => run === event.run);
     if (item) this.print([['Item', itemLine(item)]]);
@@ -76,8 +78,8 @@ export class Live {
       ? count(state.ledger.rows.length, 'claim')
       : standingText(state.best.standing, state.contract.metric);
     const figures = paint.dim(fitted(`${standing} · ${spend}`));
-    this.footer?.(
-      `${frame} ${fitted(`${which}: ${state.wait ? `waiting ${untilText(state.wait)}` : this.activity}`)}\n  ${figures}`,
-    );
+    // In a race, some may work while others wait.
+    const doing = state.wait && makingRows(state).length === 0 ? `waiting ${untilText(state.wait)}` : this.activity;
+    this.footer?.(`${frame} ${fitted(`${which}: ${doing}`)}\n  ${figures}`);
   }
 }

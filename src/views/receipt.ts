@@ -4,7 +4,7 @@ import type { Result, TestResult } from '../core/results.ts';
 import type { Advice, Finding } from '../core/review.ts';
 import { NOTHING, type Tally } from '../core/spend.ts';
 import { isFailing, type Standing } from '../core/standing.ts';
-import { attemptAt } from '../core/state.ts';
+import { attemptAt, makingOf } from '../core/state.ts';
 import type { Ending, Reply } from '../core/turn.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { Evidence } from '../journal/evidence.ts';
@@ -108,6 +108,9 @@ function endingText(ending: Ending): string {
 export function attemptOf({ state }: StoredRun, n: number): StoredRun['state']['attempts'][number] {
   const attempt = attemptAt(state, n);
   if (attempt) return attempt;
+  if (makingOf(state, n)) {
+    throw new PawlError(`Attempt ${n} of run ${state.run} is not handed in yet.`, 'To see how it stands: pawl status');
+  }
   const has = `It has ${count(state.attempts.length, 'attempt')}`;
   throw new PawlError(`Run ${state.run} has no attempt ${n}.`, `${has}. To list them: pawl log`);
 }

@@ -1,6 +1,7 @@
 import { readProposals } from '../../core/actions.ts';
 import type { Agent } from '../../core/contract.ts';
 import type { Candidate, Snapshot } from '../../core/events.ts';
+import { startOf } from '../../core/lineage.ts';
 import { attemptAt, makingOf, type State, turnStart } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import type { Ending, Reply, Turn } from '../../core/turn.ts';
@@ -30,7 +31,7 @@ export async function make(
   const { slot, evidence } = context;
   // After a kill, the workspace still holds what the maker had done, on the start that it had then.
   const killed = slot.claimed() === n ? makingOf(current, n) : undefined;
-  const state = killed ? { ...current, start: killed.start } : current;
+  const state = { ...current, start: killed?.start ?? startOf(current, n) };
   const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
   const { reply, answer } = turn;
   const { candidate, fault } = await sift(state, n, context, await suppliesAtStart(state, context), reply);

@@ -62,7 +62,8 @@ function diagnosisLines({ attempts, revoked }: State): string[] {
 }
 
 function councilLines({ attempts, contract }: State): string[] {
-  const calls = attempts.filter(({ advice }) => advice);
+  // The makers of one race share one advice.
+  const calls = attempts.filter(({ advice }, i) => advice && advice !== attempts[i - 1]?.advice);
   const said = calls.toReversed().flatMap(({ n, advice }) =>
     adviceRow(advice)
       .slice(1)
