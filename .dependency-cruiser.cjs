@@ -3,7 +3,7 @@ const floors = [
   'core/|system/',
   'contract/|journal/|workspace/|oracle/|agents/',
   'engine/',
-  'delivery/|views/|builder/|feedback/|standing/|audit/|archive/',
+  'delivery/|views/|builder/|feedback/|standing/|audit/|archive/|fleet/',
   'cli/|web/|index\\.ts',
 ];
 const path = (some) => `^src/(${some.join('|')})`;

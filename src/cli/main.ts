@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { VERSION } from './version.ts';
+import { VERSION } from '../system/version.ts';
 
 // Answered before anything else loads, because scripts and hooks ask often.
 if (process.argv[2] === '--version') console.log(VERSION);

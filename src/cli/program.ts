@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { PawlError } from '../system/errors.ts';
+import { VERSION } from '../system/version.ts';
 import { archiveCommands } from './flags/archive.ts';
 import { auditCommands } from './flags/audit.ts';
 import { buildCommands } from './flags/build.ts';
@@ -9,7 +10,6 @@ import { runCommands } from './flags/runs.ts';
 import { standingCommands } from './flags/standing.ts';
 import { stepCommands } from './flags/steps.ts';
 import { fail } from './output.ts';
-import { VERSION } from './version.ts';
 
 /** The groups whose commands each get a line of the overview. The others share one, so that it fits a screen. */
 const EVERYDAY = ['Start', 'Deliver'];

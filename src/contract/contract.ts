@@ -10,7 +10,7 @@ import { readGoal, readLoop } from './file.ts';
 import { findLoop, ownPath } from './find.ts';
 import { type LoopFlags, withFlags } from './flags.ts';
 import type { Loop } from './loop.ts';
-import { BUDGETS, deliverOf, discoverOf, modeOf } from './modes.ts';
+import { BUDGETS, deliverOf, discoverOf, fleetOf, modeOf } from './modes.ts';
 import { oracleOf } from './oracle.ts';
 import { rolesOf } from './roles.ts';
 import { loopSchema } from './schema.ts';
@@ -100,6 +100,7 @@ export function draftContract(request: Request): Draft {
     keep: loop.keep ?? 'better',
     ...roles,
     ...(flags.step && { makers: [], candidates: undefined }),
+    fleet: fleetOf(flags),
     budget: { ...BUDGETS[mode], ...limitsOf(loop.budget) },
   };
 }

@@ -1,6 +1,7 @@
 import type { Budget, Contract, Discover } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
 import { DEFAULT_BUDGET } from './budget.ts';
+import type { LoopFlags } from './flags.ts';
 import type { Loop } from './loop.ts';
 
 /** What each mode has in place of the usual defaults. */
@@ -36,6 +37,17 @@ export function deliverOf({ deliver, from }: Loop): Contract['deliver'] {
   throw new PawlError(
     '"deliver" needs "from", so that no work of your own is pushed unasked.',
     "Name a remote's branch, such as  from: origin/main",
+  );
+}
+
+export function fleetOf({ fleet, remote }: LoopFlags): Contract['fleet'] {
+  if (fleet && remote) return { remote };
+  if (!fleet && remote === undefined) return undefined;
+  throw new PawlError(
+    fleet
+      ? "--fleet needs a git remote, through which the project's files reach the workers."
+      : '--remote is for a fleet.',
+    'Give both: --fleet --remote NAME, with the name or the URL of a private remote.',
   );
 }
 

@@ -51,6 +51,8 @@ export interface Contract {
   councilScripts: string[];
   actions: Action[];
   notify?: string;
+  /** Workers make, measure and review, and files reach them through this git remote. */
+  fleet?: { remote: string };
   budget: Budget;
 }
 

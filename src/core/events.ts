@@ -252,6 +252,8 @@ export type Event =
       start: { attempt: number; snapshot: Snapshot };
       plan?: Reply;
     }
+  | { type: 'sent'; key: string; id: string }
+  | { type: 'returned'; key: string }
   | { type: 'called'; caller?: string }
   | { type: 'spent'; n: number; role: AgentRole; usage: Usage }
   | { type: 'missed'; n?: number; seat: Seat; ending: Unavailable; left?: Snapshot }

@@ -67,6 +67,12 @@ export function fold(before: State | undefined, event: Entry): State {
     case 'missed':
     case 'made':
       return foldMaking(state, event);
+    case 'sent':
+      return { ...state, errands: { ...state.errands, [event.key]: event.id } };
+    case 'returned': {
+      const { [event.key]: _, ...errands } = state.errands;
+      return { ...state, errands };
+    }
     case 'called':
       return { ...state, caller: event.caller };
     case 'waiting':

@@ -131,6 +131,8 @@ export interface State {
   attempts: Attempt[];
   begun: Making[];
   race?: Race;
+  /** On a fleet: the ids of the steps that are with a worker, by their keys. They outlive a driver that is killed. */
+  errands: Record<string, string | undefined>;
   /** A list has items in place of attempts, and its best is what is joined so far. */
   list?: List;
   ledger?: Ledger;
@@ -184,6 +186,7 @@ export function initial({ run, project, contract, contractHash, baseline, at }: 
     noise: { jitters: [], latest: 0 },
     attempts: [],
     begun: [],
+    errands: {},
     signatures: [],
     stale: 0,
     spend: { ...NOTHING, ms: 0, roles: {} },

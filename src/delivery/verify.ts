@@ -33,12 +33,16 @@ export async function lossOn(
   { hooks, sandbox }: Pick<Context, 'hooks' | 'sandbox'>,
 ): Promise<string | undefined> {
   const context = new Context(project, state, hooks, sandbox);
-  return lossIn(merged, state, context)
-    .catch((error: unknown) => (error instanceof NoResult ? error.message : Promise.reject(error)))
-    .finally(() => context.close());
+  return lossIn(merged, state, context).finally(() => context.close());
 }
 
-async function lossIn(merged: Snapshot, state: State, context: Context): Promise<string | undefined> {
+export function lossIn(merged: Snapshot, state: State, context: Context): Promise<string | undefined> {
+  return firstLoss(merged, state, context).catch((error: unknown) =>
+    error instanceof NoResult ? error.message : Promise.reject(error),
+  );
+}
+
+async function firstLoss(merged: Snapshot, state: State, context: Context): Promise<string | undefined> {
   const { best, contract } = state;
   const withNewTests = attemptAt(state, best.attempt)?.confirmation?.standing ?? best.standing;
   // Another item's amendments may have taken a test away, and have their own gate.

@@ -54,7 +54,10 @@ export async function defaultMaker(): Promise<ProbedAgent> {
 /** Only a command that opens with a plain name is looked at. Anything richer is left to the shell. */
 async function missingProgram(command: string, cwd: string, env: Env): Promise<PawlError | undefined> {
   const program = command.match(/^\s*([\w./-]+)(?:\s+(?!\()|$)/)?.[1];
-  if (!program || !fs.existsSync(cwd) || (await isProgram(program, cwd, env))) return undefined;
+  // A worker has no project folder, and so cannot look for a program that is one of the project's files.
+  const hasFolder = fs.existsSync(cwd);
+  if (!program || (!hasFolder && /^[^/]+\//.test(program))) return undefined;
+  if (await isProgram(program, hasFolder ? cwd : '/', env)) return undefined;
   if (program.includes('/') && fs.existsSync(path.resolve(cwd, program))) {
     return new PawlError(`The agent's program ${program} is not executable.`, `Make it so: chmod +x ${program}`);
   }

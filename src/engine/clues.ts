@@ -71,7 +71,7 @@ function spellings(project: string): string[] {
 }
 
 /** The path as a whole: `/a/app` is in `/a/app/src`, and not in `/a/app-data`. */
-function names(project: string, text: string): boolean {
+export function names(project: string, text: string): boolean {
   const followers = spellings(project).flatMap((spelling) => text.split(spelling).slice(1));
   return followers.some((rest) => !/^[\w.-]/.test(rest));
 }

@@ -60,7 +60,8 @@ export class Context {
     this.folder = runFolder(project, run);
     this.keys = stowedKeys(runFolder(project, topRun(run)));
     this.scrub = scrubber(project.root, contract, [process.env, ...keysRead(contract, this.keys)]);
-    this.hooks = { signal: hooks.signal, onActivity: (text) => hooks.onActivity(this.scrub(text)) };
+    this.hooks = { ...hooks };
+    this.listen(hooks);
     this.sandbox = sandbox;
     this.store = store;
     this.evidence = new Evidence(this.folder, this.scrub);
@@ -74,6 +75,11 @@ export class Context {
     this.copies = new Copies({ ...layout, sandbox });
     this.outside = new Copies(layout);
     this.supplier = new Supplier(state, this);
+  }
+
+  /** The steps from here on are stopped by, and tell of themselves to, these. */
+  listen({ signal, onActivity }: Hooks): void {
+    Object.assign(this.hooks, { signal, onActivity: (text: string) => onActivity(this.scrub(text)) });
   }
 
   /** Where an agent runs. Token-like variables are withheld from commands, but an agent keeps its own login. */
@@ -101,7 +107,8 @@ export function hiddenFolder(project: Project, run: string): string {
 
 function hiddenSupplies(project: Project, { run, baseline: { hidden } }: State): Supply[] {
   const root = hiddenFolder(project, run);
-  if (hidden && digestHidden(root).contents !== hidden.contents) {
+  // A worker gets them sealed, and only for the steps that judge by them.
+  if (hidden?.contents && digestHidden(root).contents !== hidden.contents) {
     throw new PawlError(`The holdouts in ${root} were altered, so this run cannot be trusted.`, 'Start a new run.');
   }
   return (hidden?.paths ?? []).map((file) => ({ path: file, root, watched: true }));

@@ -13,7 +13,7 @@ const VARIABLE = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
 export function stowKeys(draft: Draft, folder: string): Draft {
   const keys: Env = {};
   const stow = ([name, value]: [string, string]): string[] => {
-    if (!isTokenLike(name) || !value.replace(VARIABLE, '')) return [name, value];
+    if (!isSpelledKey(name, value)) return [name, value];
     const stand = `PAWL_KEY_${Object.keys(keys).length + 1}`;
     keys[stand] = expanded(name, value, process.env);
     return [name, `$${stand}`];
@@ -24,6 +24,10 @@ export function stowKeys(draft: Draft, folder: string): Draft {
   const [checker, council] = [draft.checker && without(draft.checker), draft.council.map(without)];
   if (Object.keys(keys).length > 0) fs.writeFileSync(keyFile(folder), JSON.stringify(keys), { mode: 0o600 });
   return { ...draft, makers, checker, council };
+}
+
+export function isSpelledKey(name: string, value: string): boolean {
+  return isTokenLike(name) && value.replace(VARIABLE, '') !== '';
 }
 
 export function stowedKeys(folder: string): Env {

@@ -1,13 +1,17 @@
 import path from 'node:path';
 import type { Draft } from '../contract/contract.ts';
-import { AGENT_NAMES } from '../core/contract.ts';
+import { AGENT_NAMES, type Agent } from '../core/contract.ts';
+import type { Snapshot } from '../core/events.ts';
 import { startingTier } from '../core/risk.ts';
+import type { State } from '../core/state.ts';
+import type { Step } from '../core/step.ts';
 import { createFolder, type Project } from '../journal/home.ts';
 import { callingAgent } from '../system/caller.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 import { type Choice, chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { defaultMaker, firstReady, type ProbedAgent, probe } from './agent.ts';
+import type { Context, Emit } from './context.ts';
 
 /** What this machine offers a run. It is looked at anew by each process. */
 export interface Means {
@@ -19,6 +23,25 @@ export interface Means {
   sleeps?: string;
   /** The loop's `uses` whose probe fails. */
   lacking?: string[];
+  /** With it, the agents above are a worker's. */
+  fleet?: Fleet;
+}
+
+/** Other machines, which do in this one's place what needs an agent or the oracle. */
+export interface Fleet {
+  /** The worker that answered first, and its sandbox. */
+  worker: string;
+  sandbox: Choice;
+  perform(step: Step, state: State, context: Context, emit: Emit): Promise<void>;
+  lackingUses(maker: Agent, state: State, context: Context): Promise<string[]>;
+  lossOn(merged: Snapshot, state: State, context: Context): Promise<string | undefined>;
+  /** Takes what is no longer needed off the remote. */
+  tidy(state: State, context: Context): Promise<void>;
+}
+
+/** The sandbox around the makers and the checks. */
+export function sandboxOf({ fleet, sandbox }: Means): Choice {
+  return fleet?.sandbox ?? sandbox;
 }
 
 /** Looks at a loop's agents. One maker that can work is enough, since the others are fallbacks. */

@@ -14,6 +14,7 @@ import { newRunId, runFolder, type StoredRun } from '../journal/runs.ts';
 import { stayAwake, type Vigil } from '../system/awake.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
+import type { Env } from '../system/process.ts';
 import { Context, type Emit } from './context.ts';
 import { drive } from './driver.ts';
 import { forgetKeys, stowedKeys, stowKeys } from './keys.ts';
@@ -52,7 +53,7 @@ export class Session {
   // biome-ignore-start lint/complexity/noThisInStatic: a subclass starts one of its own kind
   /** Starts a run and measures its baseline. A loop that is not ready throws, and leaves no run behind. */
   static async start(project: Project, draft: Draft, observer: Observer, isPreview = false): Promise<Session> {
-    const means = await withChecker(await meansFor(project, draft), draft);
+    const means = await this.findMeans(project, draft, true);
     const cast = { ...draft, makers: means.makers.map(({ agent }) => agent), checker: means.checker?.agent };
     const run = newRunId(project, isPreview);
     let session: Session | undefined;
@@ -72,7 +73,7 @@ export class Session {
 
   static async resume({ project, folder, state }: StoredRun, changes: Changes, observer: Observer): Promise<Session> {
     const loop = { ...state.contract, checker: changes.checker ?? state.checker };
-    const means = await meansFor(project, loop, stowedKeys(folder));
+    const means = await this.findMeans(project, loop, false, stowedKeys(folder));
     if (changes.checker && means.checker?.fault) throw means.checker.fault;
     return new this(
       project,
@@ -82,6 +83,11 @@ export class Session {
     );
   }
   // biome-ignore-end lint/complexity/noThisInStatic: as above
+
+  protected static async findMeans(project: Project, loop: Draft, isNew: boolean, keys?: Env): Promise<Means> {
+    const means = await meansFor(project, loop, keys);
+    return isNew ? withChecker(means, loop) : means;
+  }
 
   constructor(project: Project, journal: Journal<State, Event>, means: Means, observer: Observer) {
     this.project = project;
@@ -134,6 +140,7 @@ export class Session {
   async probeUses(): Promise<string[]> {
     const { state, means, context } = this;
     const maker = state.contract.makers[means.makers.findIndex(({ fault }) => !fault)] ?? { command: '' };
+    if (means.fleet) return means.fleet.lackingUses(maker, state, context);
     const lacking = await lackingUses(maker, state, context);
     // A fault in the servers' definitions shows now, and not after the user has left.
     connectorsOf(maker, lacking, state, context);
@@ -167,7 +174,8 @@ export class Session {
 
   protected perform(step: Step): Promise<void> {
     const { race } = this.state;
-    const work = (context: Context): Promise<void> => perform(step, this.state, context, this.emit);
+    const work = (context: Context): Promise<void> =>
+      (this.means.fleet ?? { perform }).perform(step, this.state, context, this.emit);
     // A checker's wait has no lane, and is told apart by its attempt being handed in.
     const isLane = race && 'n' in step && awaited(this.state).includes(step.n);
     return isLane ? this.lanes.run(step.n - race.first, step.n, work) : work(this.context);

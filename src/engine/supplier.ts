@@ -4,6 +4,7 @@ import { checkTimeout } from '../core/budget.ts';
 import type { Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
+import { topRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { isWithin, readText, remove, sha256, writeAtomic } from '../system/files.ts';
 import { shell } from '../system/process.ts';
@@ -48,7 +49,7 @@ export class Supplier {
     const { store, copies, slot, sandbox } = this.tools;
     const manifests = (await store.diff(baseline.snapshot, snapshot)).filter((change) => isManifest(change.path));
     if (!contract.setup && manifests.length === 0) return this.given;
-    const key = sha256(JSON.stringify([run, manifests, sandbox?.name]));
+    const key = sha256(JSON.stringify([topRun(run), baseline.snapshot, contract.setup, manifests, sandbox?.name]));
     if (this.made?.key === key) return this.made.supplies;
 
     const setup = contract.setup ?? (await installFor(store, snapshot, manifests, baseline.dependencies, contract.dir));

@@ -1,39 +1,33 @@
 import type { Event, Snapshot } from '../core/events.ts';
 import type { Listed, State } from '../core/state.ts';
 import { some } from '../core/words.ts';
-import { lossOn } from '../delivery/verify.ts';
-import type { Context } from '../engine/context.ts';
-import type { Project } from '../journal/home.ts';
-import { readRun } from '../journal/runs.ts';
 import { merge } from '../workspace/merge.ts';
 import type { Store } from '../workspace/store.ts';
 import { ticked } from './plan.ts';
 
+/** How a snapshot is worse than the best of an item's run, by that run's oracle. */
+export type LossOn = (snapshot: Snapshot, run: string) => Promise<string | undefined>;
+
 /** Merges an item's work into what is joined so far, and measures the result unless it is that very work. */
-export async function join(item: Required<Listed>, state: State, context: Context, project: Project): Promise<Event> {
+export async function join(item: Required<Listed>, state: State, store: Store, lossOn: LossOn): Promise<Event> {
   const { run, start, task, result } = item;
   const { best, contract } = state;
   const work = result.work ?? start;
-  const merged = best.snapshot === start ? { snapshot: work } : await merge(context.store, start, best.snapshot, work);
+  const merged = best.snapshot === start ? { snapshot: work } : await merge(store, start, best.snapshot, work);
   if ('conflicts' in merged)
     return voided(item, `Its work conflicts with another item's in ${some(merged.conflicts)}.`);
 
   const plan = contract.discover && 'tasks' in contract.discover ? contract.discover.tasks : '';
-  const snapshot = task ? await withTick(context.store, merged.snapshot, plan, task.line) : merged.snapshot;
-  const loss = snapshot !== work && (await lossOn(snapshot, readRun(project, run), context));
+  const snapshot = task ? await withTick(store, merged.snapshot, plan, task.line) : merged.snapshot;
+  const loss = snapshot !== work && (await lossOn(snapshot, run));
   return loss
     ? voided(item, `Joined with the other items' work, it is worse: ${loss}.`)
     : { type: 'joined', run, snapshot };
 }
 
 /** Asks a joined item's oracle about all that has been joined since. */
-export async function rejoin(
-  item: Required<Listed>,
-  { best }: State,
-  context: Context,
-  project: Project,
-): Promise<Event> {
-  const loss = await lossOn(best.snapshot, readRun(project, item.run), context);
+export async function rejoin(item: Required<Listed>, { best }: State, lossOn: LossOn): Promise<Event> {
+  const loss = await lossOn(best.snapshot, item.run);
   return loss
     ? voided(item, `A later item's work broke it: ${loss}.`)
     : { type: 'rejoined', run: item.run, snapshot: best.snapshot };

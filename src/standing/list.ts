@@ -1,24 +1,28 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
 import { AuditSession } from '../audit/session.ts';
+import type { Draft } from '../contract/contract.ts';
 import { shortfalls } from '../core/budget.ts';
-import type { Contract, Item } from '../core/contract.ts';
+import type { Item } from '../core/contract.ts';
 import type { Entry, Event } from '../core/events.ts';
 import { answerTo, waitingGates } from '../core/gates.ts';
 import type { Listed, State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { clip } from '../core/words.ts';
+import { lossOn } from '../delivery/verify.ts';
 import { reopened, Session, writer } from '../engine/session.ts';
+import { onFleet } from '../fleet/session.ts';
 import { journalFile, readJournal } from '../journal/journal.ts';
 import { readRun, runFolder } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { discoverItems, sorted } from './discovery.ts';
 import { itemBudget, itemStart, resultOf } from './item.ts';
-import { join, readPlan, rejoin } from './join.ts';
+import { join, type LossOn, readPlan, rejoin } from './join.ts';
 import { hasBoxes, tasksOf } from './plan.ts';
 
 /** The kind of session that works on a contract. A tick has `found` a list's items already. */
-export function sessionFor({ discover, audit }: Pick<Contract, 'discover' | 'audit'>, found?: Item[]): typeof Session {
+export function sessionFor({ discover, audit, fleet }: Draft, found?: Item[]): typeof Session {
+  if (fleet) return onFleet(discover ? ListSession : Session);
   if (!found) return discover ? ListSession : audit ? AuditSession : Session;
   const find = async (): Promise<Item[]> => found;
   return class extends ListSession {
@@ -51,8 +55,8 @@ class ListSession extends Session {
     if (step.kind === 'discover')
       return this.emit({ type: 'discovered', ...sorted(await this.find(), project, state.contract) });
     if (step.kind === 'item') return this.workOn(step.id);
-    if (step.kind === 'join') return this.emit(await join(this.item(step.id), state, context, project));
-    if (step.kind === 'rejoin') return this.emit(await rejoin(this.item(step.id), state, context, project));
+    if (step.kind === 'join') return this.emit(await join(this.item(step.id), state, context.store, this.lossOn));
+    if (step.kind === 'rejoin') return this.emit(await rejoin(this.item(step.id), state, this.lossOn));
     return super.perform(step);
   }
 
@@ -70,6 +74,12 @@ class ListSession extends Session {
     );
   }
 
+  private readonly lossOn: LossOn = (snapshot, run) => {
+    const { context, means } = this;
+    const stored = readRun(this.project, run);
+    return means.fleet ? means.fleet.lossOn(snapshot, stored.state, context) : lossOn(snapshot, stored, context);
+  };
+
   private async workOn(id: string): Promise<void> {
     const { run: known, isReopened } = this.item(id);
     // A kill may have come between the end of an item's run and the record of that here.
@@ -78,7 +88,8 @@ class ListSession extends Session {
 
     let isOutage = false;
     const child = await this.open(id, (event) => {
-      if (event.type !== 'ended') isOutage = event.type === 'missed' || event.type === 'waited';
+      if (event.type !== 'ended' && event.type !== 'returned')
+        isOutage = event.type === 'missed' || event.type === 'waited';
     });
     const { run } = child.state;
     try {

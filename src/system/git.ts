@@ -12,6 +12,7 @@ export interface GitCall {
   input?: string | Iterable<string | Buffer>;
   /** Output past this is not wanted: git is ended, and the start is returned. */
   maxBytes?: number;
+  signal?: AbortSignal;
 }
 
 export class GitError extends Error {
@@ -50,8 +51,8 @@ export function fields(output: Buffer | string): string[] {
 }
 
 async function spawnGit(args: string[], call: GitCall, detached: boolean): Promise<Buffer> {
-  const { cwd, env, input = '', maxBytes = Infinity } = call;
-  const child = spawn('git', args, { cwd, env, detached });
+  const { cwd, env, input = '', maxBytes = Infinity, signal } = call;
+  const child = spawn('git', args, { cwd, env, detached, signal });
   const chunks: Buffer[] = [];
   let bytes = 0;
   child.stdout.on('data', (chunk: Buffer) => {

@@ -6,7 +6,7 @@ import { named } from '../core/results.ts';
 import { type CheckStanding, openChecks, type Standing } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, duration, some } from '../core/words.ts';
-import type { Means } from '../engine/means.ts';
+import { type Means, sandboxOf } from '../engine/means.ts';
 import type { Session } from '../engine/session.ts';
 import { withheld } from '../workspace/environment.ts';
 import { possiblyNeeded, supplyHint } from '../workspace/hint.ts';
@@ -188,12 +188,18 @@ function evidenceLine({ name, live, fail }: Check, result: CheckStanding | undef
   return `${name}: ${evidence}${live ? ', live' : ''}`;
 }
 
-function sandboxLines({ checks, network }: Contract, { sandbox: { sandbox } }: Means): string[] {
+function sandboxLines({ checks, network, fleet }: Contract, means: Means): string[] {
+  const { sandbox } = sandboxOf(means);
   const live = checks.filter((check) => check.live).map((check) => check.name);
   const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
   return [
     ...(sandbox ? [`Sandbox: ${sandbox.name}${layers}${network ? '' : '; the oracle has no network'}.`] : []),
-    ...(live.length > 0 ? [`With your credentials: ${some(live)}.`] : []),
+    ...(live.length > 0 ? [`With ${fleet ? "a worker's" : 'your'} credentials: ${some(live)}.`] : []),
+    ...(fleet
+      ? [
+          `Fleet: the project's files go to ${clip(fleet.remote, 120)}. The agents and the sandbox are those of worker ${means.fleet?.worker}.`,
+        ]
+      : []),
   ];
 }
 
@@ -212,12 +218,15 @@ function capabilityLines({ contract, baseline }: State, means: Means): string[] 
   const logins = contract.makers.map((maker) => profileOf(maker).variables);
   const { carry, setup } = contract;
   const given = [
-    ...baseline.dependencies,
+    ...(contract.fleet ? [] : baseline.dependencies),
     ...carry.files,
     ...carry.home.map((name) => `~/${name}`),
     ...carry.variables.map((name) => `$${name}`),
   ];
-  const secret = withheld(carry.variables).filter((name) => !logins.some((login) => login?.test(name)));
+  // A worker withholds variables of its own, and this machine's do not reach it.
+  const secret = (contract.fleet ? [] : withheld(carry.variables)).filter(
+    (name) => !logins.some((login) => login?.test(name)),
+  );
   return [
     ...(contract.makers.some((maker) => 'command' in maker) ? ['The maker is your own command.'] : []),
     ...accountLines(means),

@@ -9,6 +9,7 @@ import { openChecks } from '../core/standing.ts';
 import { attemptAt, holdoutsAsked, isPushed, owesDelivery, type State } from '../core/state.ts';
 import type { AgentRole } from '../core/turn.ts';
 import { clip, count, some } from '../core/words.ts';
+import type { Duty } from '../journal/duties.ts';
 import { auditNotes, claimsOf, type Health, healthOf, type RunClaim } from './audit.ts';
 import { itemsOf, listNotes, type RunItem } from './items.ts';
 
@@ -35,6 +36,8 @@ export interface Run {
   spend: RunSpend & { attempts: number; seconds: number; roles: Partial<Record<AgentRole, RunSpend>> };
   /** No agent can work until then, which is an ISO 8601 time. */
   waiting: { until: string; why: string } | null;
+  /** Only on a fleet: the steps that are out, and who has each. */
+  workers?: Duty[];
   /** How often a candidate was put to the holdouts. Null without any. */
   holdouts: { asked: number } | null;
   /** The tests and checks that both passed and failed on one snapshot. */
@@ -71,6 +74,7 @@ export interface Seen {
   running: boolean;
   /** No other run would be taken for this one, so commands need no `--run`. */
   alone: boolean;
+  duties?: Duty[];
 }
 
 export function runOf(state: State, seen: Seen): Run {
@@ -112,6 +116,7 @@ export function runOf(state: State, seen: Seen): Run {
     gates: waitingGates(state).map(({ id, summary }) => ({ id, summary })),
     spend: { attempts: state.list ? attemptsOf(state) : attempts.length, seconds: Math.round(ms / 1000), ...spend },
     waiting: wait ? { until: new Date(wait.until).toISOString(), why: wait.why } : null,
+    workers: contract.fleet && (seen.duties ?? []),
     holdouts: contract.holdouts.length > 0 ? { asked: holdoutsAsked(state) } : null,
     flaky: flakyNames(state),
     pushed: pushed

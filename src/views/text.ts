@@ -73,6 +73,14 @@ export function makingRow({ contract }: State, { n, maker }: { n: number; maker:
   return [`Attempt ${n}`, `${agent && contract.makers.length > 1 ? titleOf(agent) : 'the maker'} is working`];
 }
 
+/** Which worker has which step. */
+export function dutyLines({ list }: State, { duties = [] }: Seen): string[] {
+  return duties.map(({ worker, run, step }) => {
+    const item = list?.items.find((one) => one.run === run);
+    return `${worker ?? 'waiting for a worker'}: ${step}${item ? `, of item ${clip(item.id, 60)}` : ''}`;
+  });
+}
+
 export function makingRows(state: State): [string, string][] {
   return state.begun.filter(({ isMissed }) => !isMissed).map((making) => makingRow(state, making));
 }

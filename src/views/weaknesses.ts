@@ -3,7 +3,7 @@ import { isJudged } from '../core/risk.ts';
 import type { Standing } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
-import type { Means } from '../engine/means.ts';
+import { type Means, sandboxOf } from '../engine/means.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
@@ -21,7 +21,7 @@ export function weaknesses({ contract, baseline, budget }: State, standing: Stan
   const mayEditTests = scope.edit.length === 0 || scope.edit.some((glob) => glob === '**' || namesOnlyTests([glob]));
   const bare = holdouts.filter((holdout) => holdout.files.length === 0);
   const found = [
-    ...withoutSandbox(contract, means.sandbox),
+    ...withoutSandbox(contract, sandboxOf(means)),
     ...(contract.mode === 'step' ? inStepMode(contract) : []),
     holdouts.length === 0 && 'No holdouts: the maker sees every test, and code that special-cases them would pass.',
     bare.length > 0 &&

@@ -7,7 +7,7 @@ import { Store } from './store.ts';
  * the same files.
  */
 export function areaOf(projectFolder: string, hidden: Baseline['hidden']): string {
-  return hidden ? path.join(projectFolder, `held-${hidden.names.slice(0, 12)}`) : projectFolder;
+  return hidden?.names ? path.join(projectFolder, `held-${hidden.names.slice(0, 12)}`) : projectFolder;
 }
 
 export function storeOf(project: { folder: string }, { run, baseline }: { run: string; baseline: Baseline }): Store {

@@ -4,11 +4,11 @@ import { account, create, type Search, search } from '../../feedback/github.ts';
 import { draftIssue, fitted, type Issue, linkTo, MAX_BODY } from '../../feedback/issue.ts';
 import { type Entry, markFiled, openEntries } from '../../feedback/log.ts';
 import { PawlError } from '../../system/errors.ts';
+import { VERSION } from '../../system/version.ts';
 import { layOut } from '../../views/terminal.ts';
 import type { Row } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
-import { VERSION } from '../version.ts';
 import { textFrom } from './feedback.ts';
 
 type Flags = CommonFlags & { repo?: string; title?: string; body?: string; link?: boolean };

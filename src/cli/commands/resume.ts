@@ -1,6 +1,7 @@
 import { type BudgetFlags, checkerFromFlag, limitsFromFlags } from '../../contract/flags.ts';
 import { isFinal } from '../../core/state.ts';
 import { requireHuman } from '../../engine/human.ts';
+import { sandboxOf } from '../../engine/means.ts';
 import { requireUnaltered } from '../../engine/sources.ts';
 import { findProject } from '../../journal/home.ts';
 import { chooseRun } from '../../journal/runs.ts';
@@ -27,7 +28,7 @@ export async function resume(flags: BudgetFlags & CommonFlags & { checker?: stri
       // A run that no maker has worked on may have been stopped before the user said yes.
       if (session.state.attempts.length > 0 || session.state.begun.length > 0 || session.sample.list?.runs) {
         const { state, means } = session;
-        const warnings = [...withoutSandbox(state.contract, means.sandbox), ...agentWeaknesses(means, state.budget)];
+        const warnings = [...withoutSandbox(state.contract, sandboxOf(means)), ...agentWeaknesses(means, state.budget)];
         live.print([...headRows(state), ['Agents', ...accountLines(means)], ['Weaknesses', ...warnings]], '\n');
       } else if (!(await consents(session, live, flags))) throw declined();
       if (!flags.detach) await workOn(session, stored.project, live, flags);

@@ -5,7 +5,7 @@ import { listRuns, readRun, runningRuns } from '../../journal/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../standing/tick-record.ts';
 import { runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
-import { attemptRow, headRows, makingRows, outcomeRows, type Row } from '../../views/text.ts';
+import { attemptRow, dutyLines, headRows, makingRows, outcomeRows, type Row } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export function status(flags: CommonFlags): void {
@@ -22,6 +22,7 @@ export function status(flags: CommonFlags): void {
     ...headRows(state),
     ...state.attempts.slice(state.race ? state.race.first - 1 : -1).map(attemptRow),
     ...(running ? makingRows(state) : []),
+    ['Workers', ...dutyLines(state, seen)],
     ['Now', ...(now ? [`${now.text} (${duration(Math.ceil((Date.now() - now.at) / 1000) * 1000)} ago)`] : [])],
     ...outcomeRows(state, seen),
     ['Also running', ...runningRuns(project).filter((id) => id !== state.run)],

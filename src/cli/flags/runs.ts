@@ -5,6 +5,7 @@ import {
   CHECKER,
   command,
   DETACH,
+  fleetFlags,
   gateFlags,
   loopFlags,
   makerFlags,
@@ -15,13 +16,12 @@ import {
 
 export function runCommands(pawl: Command): void {
   pawl.commandsGroup('Start');
-  makerFlags(loopFlags(command(pawl, 'run', 'work on a goal until its checks pass', 'pawl run "Make the tests pass"')))
+  const runFlags = (one: Command): Command => fleetFlags(makerFlags(loopFlags(one)));
+  runFlags(command(pawl, 'run', 'work on a goal until its checks pass', 'pawl run "Make the tests pass"'))
     .option(...DETACH)
     .option(...YES)
     .action(async (loop, flags) => (await import('../commands/run.ts')).run(loop, flags));
-  makerFlags(
-    loopFlags(command(pawl, 'preview', 'show what a run would do, and call no agent', 'pawl preview loop.yaml')),
-  )
+  runFlags(command(pawl, 'preview', 'show what a run would do, and call no agent', 'pawl preview loop.yaml'))
     .option('--step', 'as pawl start would run it')
     .action(async (loop, flags) => (await import('../commands/preview.ts')).preview(loop, flags));
   command(pawl, 'doctor', 'check that this machine and project are ready', 'pawl doctor').action(async (flags) =>

@@ -72,3 +72,9 @@ export function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be from 0 to 65535.');
   return Number(text);
 }
+
+export function fleetFlags(command: Command): Command {
+  return command
+    .option('--fleet', 'have workers make, measure and review (see pawl worker --help)')
+    .option('--remote <name|url>', 'the private git remote through which files reach the workers');
+}

@@ -19,6 +19,19 @@ export function standingCommands(pawl: Command): void {
         : (await import('../commands/serve.ts')).serve(loop, flags),
     );
 
+  command(
+    pawl,
+    'worker',
+    'do the steps of runs that were started with --fleet',
+    'pawl worker --remote git@host:me/parcels.git',
+  )
+    .requiredOption('--remote <url>', 'the git remote that those runs name')
+    .addHelpText(
+      'after',
+      '\nIt finds its Temporal server as the temporal command does: $TEMPORAL_ADDRESS, or a profile.',
+    )
+    .action(async (flags) => (await import('../commands/worker.ts')).worker(flags));
+
   const schedule = command(pawl, 'schedule', "hand a loop's trigger to a scheduler", 'pawl schedule list');
   const code = () => import('../commands/schedule.ts');
   command(schedule, 'show', 'print what install would write', 'pawl schedule show triage --on systemd')

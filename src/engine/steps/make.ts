@@ -14,7 +14,7 @@ import { SetupError } from '../supplier.ts';
 import { turnOf } from '../turn.ts';
 import { connectorsOf, lackingUses } from '../uses.ts';
 
-const BRANCHES = 100;
+export const BRANCHES = 100;
 const KILLED: Omit<Turn, 'usage'> = { ending: { kind: 'interrupted' }, reply: {}, output: '' };
 
 export type Make = Extract<Step, { kind: 'make' }>;

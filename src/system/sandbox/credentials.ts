@@ -30,8 +30,20 @@ const IN_HOME = [
   '.mozilla',
   '.claude.json',
   'Library/Keychains',
+  'Library/Application Support/temporalio',
 ];
-const IN_CONFIG = ['gh', 'glab-cli', 'hub', 'gcloud', 'git/credentials', 'op', 'rclone', 'google-chrome', 'chromium'];
+const IN_CONFIG = [
+  'gh',
+  'glab-cli',
+  'hub',
+  'gcloud',
+  'git/credentials',
+  'op',
+  'rclone',
+  'temporalio',
+  'google-chrome',
+  'chromium',
+];
 /** Variables that move one of the above. */
 const MOVED_BY = [
   'AWS_SHARED_CREDENTIALS_FILE',
@@ -41,6 +53,8 @@ const MOVED_BY = [
   'CLAUDE_CONFIG_DIR',
   'CODEX_HOME',
   'GOOGLE_APPLICATION_CREDENTIALS',
+  'TEMPORAL_CONFIG_FILE',
+  'TEMPORAL_TLS_CLIENT_KEY_PATH',
 ];
 /** These also name the user's registry, which installs need. Without a login in them, they are no secret. */
 const MIXED = /\/\.(npmrc|yarnrc\.yml)$/;

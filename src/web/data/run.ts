@@ -8,7 +8,7 @@ import { itemsOf, type RunItem } from '../../views/items.ts';
 import { previewRows } from '../../views/preview.ts';
 import { type Run, runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
-import { attemptRow, costText, makingRows, outcomeRows, type Row, untilText } from '../../views/text.ts';
+import { attemptRow, costText, dutyLines, makingRows, outcomeRows, type Row, untilText } from '../../views/text.ts';
 import { type Ground, groundsOf } from './grounds.ts';
 import { mapPage, type Page, pageOf, type Query } from './paging.ts';
 import { statusOf } from './runs.ts';
@@ -27,7 +27,7 @@ export interface RunView
   /** Why this dashboard may not answer a gate, or steer. */
   noGates?: string;
   noSteering?: string;
-  now?: { title: string; activity: { at: number; text: string }[] };
+  now?: { title: string; workers: string[]; activity: { at: number; text: string }[] };
   gauges: Gauge[];
   grounds: Ground[];
   uncovered: string[];
@@ -69,7 +69,10 @@ export function runView(stored: StoredRun, query: Query): RunView {
     },
     noGates: whyNoHuman(state),
     noSteering: whyNoHuman(),
-    now: running && !state.end ? { title: nowText(state), activity: readActivity(folder).slice(-5) } : undefined,
+    now:
+      running && !state.end
+        ? { title: nowText(state), workers: dutyLines(state, seen), activity: readActivity(folder).slice(-5) }
+        : undefined,
     gauges: gaugesOf(stored, spend.attempts),
     grounds: groundsOf(state),
     delivery: outcomeRows(state, seen).filter(([label]) => label === 'Applied' || label === 'Pushed'),

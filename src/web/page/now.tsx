@@ -16,6 +16,7 @@ export function Now({ view }: { view: RunView }): VNode | null {
   };
   return (
     <Card title={now?.title ?? 'For the next attempt'} tone={now && 'live'}>
+      <Rows rows={[['Workers', ...(now?.workers ?? [])]]} />
       <ol class="activity mono">
         {now?.activity.map(({ at, text }) => (
           <li>

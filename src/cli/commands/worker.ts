@@ -1,0 +1,19 @@
+import { startWorker } from '../../fleet/worker.ts';
+import { realHome } from '../../journal/home.ts';
+import { printable } from '../../views/terminal.ts';
+import { interrupts } from '../ask.ts';
+import { answer, type CommonFlags, progressStream } from '../output.ts';
+
+export async function worker(flags: CommonFlags & { remote: string }): Promise<void> {
+  const say = (line: string): void => void progressStream(flags).write(`${printable(line)}\n`);
+  const signal = interrupts(() => say('Stopping. A step that is under way goes to another worker.'));
+  const { done, ...facts } = await startWorker(realHome(), flags.remote, { signal, onActivity: say });
+  answer(flags, facts, [
+    ['Worker', `${facts.worker}, Pawl ${facts.version}`],
+    ['Server', `${facts.address}, namespace ${facts.namespace}`],
+    ['Remote', facts.remote],
+    ['Sandbox', facts.sandbox ?? 'None: makers and checks can reach all that you can. See pawl doctor'],
+    ['To end it', 'Ctrl-C'],
+  ]);
+  await done;
+}

@@ -1,0 +1,91 @@
+import type { Check, Contract } from '../core/contract.ts';
+import type { Hash, Snapshot } from '../core/events.ts';
+import { floorOf } from '../core/lineage.ts';
+import type { Attempt, State } from '../core/state.ts';
+import { hiddenFolder } from '../engine/context.ts';
+import { BRANCHES } from '../engine/steps/make.ts';
+import { Evidence } from '../journal/evidence.ts';
+import type { Project } from '../journal/home.ts';
+import { runFolder } from '../journal/runs.ts';
+import type { Job, Letter } from './errand.ts';
+import { packFiles } from './files.ts';
+
+const JUDGES_BY_HOLDOUTS: Job['kind'][] = ['baseline', 'hold', 'loss'];
+
+/** What a worker is given for one job: no more of the run than that job reads. */
+export function letterFor(job: Job, whole: State, project: Project): Omit<Letter, 'isSandboxed'> {
+  const hasHoldouts = JUDGES_BY_HOLDOUTS.includes(job.kind);
+  const lean = withoutHistory(job, whole);
+  const state = hasHoldouts ? lean : withoutHoldouts(lean);
+  const { carry, uses } = state.contract;
+  const evidence = new Evidence(runFolder(project, state.run));
+  return {
+    job,
+    state,
+    evidence: evidenceOf(state).map((hash) => evidence.get(hash)),
+    carried: packFiles(project.root, [...carry.files, ...(uses.length > 0 ? ['.mcp.json'] : [])]),
+    holdouts: packFiles(hiddenFolder(project, state.run), hasHoldouts ? (state.baseline.hidden?.paths ?? []) : []),
+    variables: Object.fromEntries(carry.variables.map((name) => [name, process.env[name]])),
+  };
+}
+
+/** The snapshots that a letter's job may read. */
+export function snapshotsFor({ job, state }: Pick<Letter, 'job' | 'state'>): Snapshot[] {
+  const { baseline, best, start, attempts, begun } = state;
+  const full = attempts.filter(({ output }) => output);
+  return [
+    [baseline.snapshot, baseline.earlier?.first, best.snapshot, start.snapshot, floorOf(state, start.attempt)],
+    full.flatMap(({ n, start, candidate }) => [
+      start.snapshot,
+      candidate?.snapshot,
+      candidate?.bare,
+      floorOf(state, n),
+    ]),
+    begun.map(({ left }) => left),
+    job.kind === 'make' ? attempts.slice(-BRANCHES).map(({ candidate }) => candidate?.snapshot) : [],
+    job.kind === 'loss' ? [job.snapshot] : [],
+  ].flatMap((some) => some.filter((snapshot) => snapshot !== undefined));
+}
+
+/** A maker is told that there are holdouts, and no more. */
+export function blanked<Loop extends Pick<Contract, 'holdouts'>>(loop: Loop): Loop {
+  const blank = (check: Check): Check => ({ ...check, name: '', run: '', task: undefined, fail: undefined, files: [] });
+  return { ...loop, holdouts: loop.holdouts.map(blank) };
+}
+
+/** Measurements are most of a long run's state, and a job reads those of a few attempts. */
+function withoutHistory(job: Job, state: State): State {
+  const { contract, best, start, attempts } = state;
+  const recent = attempts.filter(({ verdict }) => verdict).slice(-(contract.candidates?.length ?? 1));
+  const read = [best.attempt, start.attempt, 'n' in job ? job.n : 0, ...recent.map(({ n }) => n)];
+  const lean = (attempt: Attempt): Attempt => {
+    if (read.includes(attempt.n)) return attempt;
+    const trial = attempt.candidate?.amended && attempt.trial;
+    return { ...attempt, output: '', trial, confirmation: undefined, holding: undefined, assessment: undefined };
+  };
+  return { ...state, attempts: attempts.map(lean), signatures: [] };
+}
+
+function withoutHoldouts(state: State): State {
+  const isVisible = ({ check }: { check: string }): boolean =>
+    !state.contract.holdouts.some(({ name }) => name === check);
+  return {
+    ...state,
+    contract: blanked(state.contract),
+    baseline: { ...state.baseline, held: undefined },
+    best: { ...state.best, held: undefined },
+    attempts: state.attempts.map((attempt) => ({ ...attempt, holding: undefined })),
+    flaky: state.flaky.filter(isVisible),
+    renamings: state.renamings.filter(isVisible),
+  };
+}
+
+function evidenceOf({ baseline, best, attempts }: State): Hash[] {
+  const measured = attempts.flatMap(({ trial, confirmation }) => [trial?.standing, confirmation?.standing]);
+  const hashes = [
+    baseline.ignore,
+    ...[baseline.standing, best.standing, best.held, ...measured].map((standing) => standing?.evidence),
+    ...attempts.map(({ trial }) => trial?.output),
+  ];
+  return [...new Set(hashes)].filter((hash) => hash !== undefined);
+}

@@ -1,0 +1,107 @@
+import path from 'node:path';
+import type { Snapshot } from '../core/events.ts';
+import type { State } from '../core/state.ts';
+import { clip } from '../core/words.ts';
+import type { Project } from '../journal/home.ts';
+import { topRun } from '../journal/runs.ts';
+import { messageOf, PawlError } from '../system/errors.ts';
+import { orNothing } from '../system/git.ts';
+import { areaOf } from '../workspace/area.ts';
+import type { Store } from '../workspace/store.ts';
+import { type Letter, type Order, RESULTS, type Reply, snapshotsIn } from './errand.ts';
+import { snapshotsFor } from './letter.ts';
+import { type Ticket, unwrap, wrap } from './parcel.ts';
+import { NotThere, type Remote } from './remote.ts';
+
+/** The last baseline that went to a remote. The next run's is sent as what differs from it. */
+const BASE = 'refs/fleet/base';
+
+/** A result that is not what its worker said. Nothing of it is recorded. */
+export class Refused extends PawlError {}
+
+/** The driver's side of the remote: parcels out, parcels in, and what is left there. */
+export class Post {
+  private readonly project: Project;
+  private readonly remote: Remote;
+  /** Refs whose errand is over. They go with the next push, which they still spare what they hold. */
+  private readonly spent: string[] = [];
+
+  constructor(project: Project, remote: Remote) {
+    this.project = project;
+    this.remote = remote;
+  }
+
+  async send(id: string, letter: Letter, store: Store, signal: AbortSignal): Promise<Order> {
+    const { job, state } = letter;
+    const { snapshot } = state.baseline;
+    const snapshots = snapshotsFor(letter);
+    const isFirst = job.kind === 'baseline';
+    const earlier = isFirst && (await store.git(['rev-parse', '--verify', '--quiet', BASE]).catch(orNothing));
+    if (earlier) snapshots.push(String(earlier).trim());
+
+    const ticket = await wrap(store, { ref: `${this.prefix(state)}${id}`, letter, snapshots }, ({ ref, commit }) => {
+      const gone = this.spent.splice(0).map((old): [string] => [old]);
+      return this.remote.push(store, [[ref, commit], ...gone], signal);
+    });
+    if (isFirst && !state.contract.item) {
+      await this.remote.push(store, [[`refs/pawl/${this.area(state)}/base`, snapshot]], signal);
+      await store.git(['update-ref', BASE, snapshot]);
+    }
+    return { area: this.area(state), ticket };
+  }
+
+  /** Fetches a worker's reply, and keeps its snapshots if they are what it says. */
+  async receive(worker: string, ticket: Ticket, state: State, store: Store): Promise<Reply> {
+    const refuse = (why: unknown): never => {
+      throw new Refused(
+        `The result from worker ${worker} is refused, since a snapshot does not match its id: ${clip(messageOf(why), 400)}`,
+        'Look at that worker and at the remote. pawl resume has the step done again.',
+      );
+    };
+    const known = [state.baseline.snapshot, state.start.snapshot];
+    await this.remote.fetch(store, ticket.ref, known).catch((error: unknown) => {
+      if (!(error instanceof NotThere)) throw error;
+      if (error.isDamaged) refuse(error);
+      throw new Refused(error.message, error.hint);
+    });
+    const { letter: reply, snapshots } = await unwrap<Reply>(store, ticket).catch(refuse);
+    const made = [...new Set(snapshotsIn(reply.events))];
+    const stray = made.find((snapshot) => !snapshots.includes(snapshot));
+    if (stray) refuse(`${stray} did not come with it`);
+    const [odd] = reply.events.find(([{ type }]) => !RESULTS[reply.kind as 'make']?.includes(type)) ?? [];
+    if (odd)
+      throw new Refused(`Worker ${worker} sent an event that is not its to send: ${odd.type}`, 'Look at that worker.');
+    await keep(store, state, made);
+    this.spent.push(ticket.ref);
+    return reply;
+  }
+
+  finish(id: string, state: State): void {
+    this.spent.push(`${this.prefix(state)}${id}`);
+  }
+
+  /** Removes a run's parcels. Those of errands that are still out stay, for a resume to collect. */
+  async tidy(state: State, store: Store, isOver: boolean): Promise<void> {
+    const known = this.spent.splice(0);
+    const refs = isOver ? await this.remote.refs(store, this.prefix(state)) : known;
+    if (refs.length === 0) return;
+    await this.remote.push(
+      store,
+      refs.map((ref) => [ref]),
+    );
+  }
+
+  private area({ baseline }: State): string {
+    const { folder } = this.project;
+    return path.relative(path.dirname(folder), areaOf(folder, baseline.hidden)).replace('/', '-');
+  }
+
+  private prefix(state: State): string {
+    return `refs/pawl/${this.area(state)}/${topRun(state.run)}/`;
+  }
+}
+
+async function keep(store: Store, { run }: State, snapshots: Snapshot[]): Promise<void> {
+  const input = snapshots.map((snapshot) => `update refs/runs/${topRun(run)}/${snapshot} ${snapshot}\n`).join('');
+  if (input) await store.git(['update-ref', '--stdin'], { input });
+}

@@ -1,0 +1,114 @@
+import path from 'node:path';
+import type { Event } from '../core/events.ts';
+import { Evidence } from '../journal/evidence.ts';
+import { readMeters } from '../journal/meter.ts';
+import { explained, PawlError } from '../system/errors.ts';
+import { list, sha256 } from '../system/files.ts';
+import {
+  type Fault,
+  type Letter,
+  type Order,
+  type Progress,
+  type Receipt,
+  type Reply,
+  snapshotsIn,
+  titleOf,
+} from './errand.ts';
+import { unwrap, wrap } from './parcel.ts';
+import { NotThere, type Remote } from './remote.ts';
+import type { Activity } from './sdk.ts';
+import type { Workshop } from './workshop.ts';
+
+export const BEAT_MS = 500;
+const ROLES = { make: 'maker', review: 'checker', consult: 'council' } as const;
+
+export interface Station {
+  worker: string;
+  remote: Remote;
+  workshop: Workshop;
+  say(line: string): void;
+}
+
+/** One try at an errand, on a worker. What it throws, Temporal has another try at. */
+export async function runErrand(order: Order, activity: Activity, station: Station): Promise<Receipt> {
+  const { worker, remote, workshop } = station;
+  const { area, ticket } = order;
+  const progress: Progress = { activity: '', spent: (activity.info.heartbeatDetails as Progress | undefined)?.spent ?? {} };
+  let folder: string | undefined;
+  const beat = (): void => {
+    for (const { at: _, message, ...event } of folder ? readMeters(folder) : []) progress.spent[message] = event;
+    activity.heartbeat(progress);
+  };
+  const pulse = setInterval(beat, BEAT_MS);
+  try {
+    const store = workshop.store(area);
+    await remote.fetch(store, `+${ticket.ref}:refs/fleet/in`, [], activity.cancellationSignal);
+    const { letter } = await unwrap<Letter>(store, ticket);
+    const { job, state } = letter;
+    folder = workshop.runFolder(area, state);
+    station.say(`${state.run}: ${titleOf(job)}`);
+    const { fault, ...results } = await attempt(order, letter, activity, progress, workshop);
+
+    const given = new Set(letter.evidence.map((text) => sha256(text)));
+    const fresh = list(path.join(folder, 'evidence')).filter((hash) => !given.has(hash));
+    const evidence = new Evidence(folder);
+    const reply: Reply = { kind: job.kind, ...results, evidence: fresh.map((hash) => evidence.get(hash)) };
+    const snapshots = [state.baseline.snapshot, state.start.snapshot, ...snapshotsIn(reply.events)];
+    const parcel = { ref: `${ticket.ref}-${activity.info.attempt}`, letter: reply, snapshots };
+    const sent = await wrap(store, parcel, async ({ ref, commit }) => {
+      await Promise.all([remote.push(store, [[ref, commit]]), store.git(['update-ref', 'refs/fleet/out', commit])]);
+    });
+    return { worker, ticket: sent, fault };
+  } catch (error) {
+    if (!(error instanceof NotThere)) throw error;
+    return { worker, fault: faultOf(error) };
+  } finally {
+    clearInterval(pulse);
+    beat();
+    workshop.clear(area);
+  }
+}
+
+async function attempt(
+  { area, ticket }: Order,
+  letter: Letter,
+  activity: Activity,
+  progress: Progress,
+  workshop: Workshop,
+): Promise<Pick<Reply, 'events' | 'answer'> & { fault?: Fault }> {
+  const { job } = letter;
+  const id = path.basename(ticket.ref);
+  const { cancellationSignal: signal, info } = activity;
+  if (info.attempt > 1 && job.kind in ROLES && 'n' in job) {
+    // The lost try spent more than its last heartbeat says, and how much nobody knows.
+    const role = ROLES[job.kind as keyof typeof ROLES];
+    progress.spent[`${id}/lost-${info.attempt - 1}`] = {
+      type: 'spent',
+      n: job.n,
+      role,
+      usage: { tokens: 0, cost: null },
+    };
+  }
+  const others: [Event, string][] = [];
+  const emit = (event: Event, meter = ''): void => {
+    if (event.type === 'spent') progress.spent[meter] = event;
+    else others.push([event, `${id}/${others.length}`]);
+  };
+  const onActivity = (text: string): void => void Object.assign(progress, { activity: text.slice(0, 300) });
+
+  const outcome = await workshop.work(area, letter, { signal, onActivity }, emit).then(
+    (answer) => ({ answer }),
+    (error: unknown) => (error === signal.reason ? {} : { fault: faultOf(error) }),
+  );
+  // Only the run itself may cut a step short. After any other stop, another worker does it whole.
+  if (signal.aborted && !activity.cancellationDetails?.cancelRequested) throw new Error('The worker was stopped');
+  const spent = Object.entries(progress.spent).map(([once, event]): [Event, string] => [event, once]);
+  return { ...outcome, events: [...spent, ...others] };
+}
+
+/** Only a fault that the user can mend is an answer. */
+export function faultOf(given: unknown): Fault {
+  const error = explained(given);
+  if (!(error instanceof PawlError)) throw error;
+  return { message: error.message, hint: error.hint };
+}

@@ -1,0 +1,96 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { clip } from '../core/words.ts';
+import { messageOf, PawlError } from '../system/errors.ts';
+import { type Client, type Handle, load, type Settings, settingsOf } from './sdk.ts';
+
+const CONNECT_MS = 4000;
+const PAUSE_MS = 500;
+/** gRPC's codes for a fault that passes: cancelled, unknown, too late, too busy, internal and unavailable. */
+const PASSING = [1, 2, 4, 8, 13, 14];
+
+/** An activity's end without a result. `timeout` names the limit, if one ran out. */
+export class Failed extends Error {
+  readonly timeout?: string;
+  readonly isCancelled: boolean;
+
+  constructor(cause: Error & { timeoutType?: string }) {
+    super(cause.message);
+    this.timeout = cause.timeoutType;
+    this.isCancelled = cause.name === 'CancelledFailure' || cause.name === 'ActivityNotFoundError';
+  }
+}
+
+/** A Temporal server, as its client sees it. */
+export class Server {
+  readonly settings: Settings;
+  private readonly client: Client;
+
+  static async connect(home: string): Promise<Server> {
+    const settings = settingsOf(home);
+    const { Connection, Client } = load(home, 'client');
+    try {
+      const connection = await Connection.connect({ ...settings.options, connectTimeout: CONNECT_MS });
+      return new Server(settings, new Client({ connection, namespace: settings.namespace }));
+    } catch (error) {
+      throw noServer(settings, error);
+    }
+  }
+
+  private constructor(settings: Settings, client: Client) {
+    this.settings = settings;
+    this.client = client;
+  }
+
+  /** Starting an id a second time does nothing. */
+  async start(name: string, options: { id: string } & Record<string, unknown>, signal: AbortSignal): Promise<void> {
+    const once = { idReusePolicy: 'REJECT_DUPLICATE', idConflictPolicy: 'USE_EXISTING' };
+    await this.call(signal, () =>
+      this.client.activity.start(name, { ...options, ...once }).catch((error: Error) => {
+        if (error.name !== 'ActivityExecutionAlreadyStartedError') throw error;
+      }),
+    );
+  }
+
+  /** Asks something of an activity, until the server answers or the signal ends the wait. */
+  ask<Result, Answer>(
+    id: string,
+    signal: AbortSignal,
+    question: (handle: Handle<Result>) => Promise<Answer>,
+  ): Promise<Answer> {
+    return this.call(signal, () => question(this.client.activity.getHandle<Result>(id)));
+  }
+
+  private async call<T>(signal: AbortSignal, calls: () => Promise<T>): Promise<T> {
+    for (;;) {
+      signal.throwIfAborted();
+      try {
+        return await this.client.withAbortSignal(signal, calls);
+      } catch (error) {
+        const { name, cause } = error as Error & { cause?: Error & { code?: number } };
+        if (name === 'ActivityNotFoundError') throw new Failed(error as Error);
+        if (name === 'ActivityExecutionFailedError') throw new Failed(cause ?? (error as Error));
+        signal.throwIfAborted();
+        if (!PASSING.includes(cause?.code ?? 0)) throw refusal(this.settings, error);
+      }
+      await delay(PAUSE_MS);
+    }
+  }
+}
+
+export function noServer({ address }: Settings, error: unknown): PawlError {
+  return new PawlError(
+    `No Temporal server answers at ${address}: ${causeOf(error)}`,
+    'Set TEMPORAL_ADDRESS, and any TLS or API key settings that it needs. To try one here: temporal server start-dev',
+  );
+}
+
+export function refusal({ address, namespace }: Settings, error: unknown): PawlError {
+  return new PawlError(
+    `The Temporal server at ${address} refuses namespace "${namespace}": ${causeOf(error)}`,
+    'Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY. The server must be 1.31 or later, with standalone activities on.',
+  );
+}
+
+function causeOf(error: unknown): string {
+  return clip(messageOf((error as Error).cause ?? error), 300);
+}

@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { ProbedAgent } from '../engine/agent.ts';
+import type { Hooks } from '../engine/context.ts';
+import { meansFor, withChecker } from '../engine/means.ts';
+import { stayAwake } from '../system/awake.ts';
+import { messageOf } from '../system/errors.ts';
+import { tryLock } from '../system/lock.ts';
+import { chooseSandbox } from '../system/sandbox/sandbox.ts';
+import { VERSION } from '../system/version.ts';
+import { type Answer, ERRAND_QUEUE, type Listed, type Order, ROLL_QUEUE, type RollCall } from './errand.ts';
+import { Remote } from './remote.ts';
+import { BEAT_MS, faultOf, runErrand } from './running.ts';
+import { type Activity, load, settingsOf } from './sdk.ts';
+import { noServer, refusal, Server } from './server.ts';
+import { Workshop } from './workshop.ts';
+
+export interface Started {
+  worker: string;
+  version: string;
+  address: string;
+  namespace: string;
+  remote: string;
+  sandbox: string | null;
+  /** Settles once the signal has stopped it. */
+  done: Promise<void>;
+}
+
+/** Takes errands from Temporal, one at a time, so that nothing of its own disturbs a measurement. */
+export async function startWorker(home: string, url: string, { signal, onActivity: say }: Hooks): Promise<Started> {
+  const settings = settingsOf(home);
+  const { address, namespace } = settings;
+  const remote = await Remote.reach(url, process.cwd());
+  await Server.connect(home);
+  const dir = takeFolder(home);
+  const { sandbox } = await chooseSandbox(home, dir);
+  const worker = `${os.hostname()}:${process.pid}`;
+  const station = { worker, remote, workshop: new Workshop(home, dir, sandbox), say };
+
+  const { Runtime, DefaultLogger, NativeConnection, Worker } = load(home, 'worker');
+  const { Context } = load(home, 'activity');
+  // The SDK would print a stack trace for each thing that it goes on to mend by itself.
+  const silent = { logger: new DefaultLogger('ERROR', () => {}), telemetryOptions: { logging: { forward: {} } } };
+  Runtime.install({ ...silent, shutdownSignals: [] });
+  const connection = await NativeConnection.connect(settings.options).catch((error: unknown) => {
+    throw noServer(settings, error);
+  });
+  const errand = (order: Order): Promise<unknown> =>
+    runErrand(order, Context.current(), station).catch((error: unknown) => {
+      say(`The step is given back: ${messageOf(error)}`);
+      throw new Error(`On worker ${worker}: ${messageOf(error)}`);
+    });
+  const rollCall = (call: RollCall): Promise<Answer> => answer(call, Context.current(), { worker, home, dir });
+  const common = { connection, namespace, identity: worker, maxHeartbeatThrottleInterval: BEAT_MS };
+  const pollers = await Promise.all([
+    Worker.create({ ...common, taskQueue: ROLL_QUEUE, activities: { rollCall } }),
+    Worker.create({
+      ...common,
+      taskQueue: ERRAND_QUEUE,
+      activities: { errand },
+      maxConcurrentActivityTaskExecutions: 1,
+    }),
+  ]).catch((error: unknown) => {
+    throw refusal(settings, error);
+  });
+
+  const vigil = await stayAwake();
+  const stopped = signal.aborted ? Promise.resolve() : once(signal, 'abort');
+  const done = Promise.all(pollers.map((poller) => poller.runUntil(stopped)))
+    .then(
+      () => connection.close(),
+      (error: unknown) => Promise.reject(refusal(settings, error)),
+    )
+    .finally(() => vigil.release());
+  return { worker, version: VERSION, address, namespace, remote: remote.url, sandbox: sandbox?.name ?? null, done };
+}
+
+/** Workers may share a home. Each has a folder of its own there, which the next finds warm. */
+function takeFolder(home: string): string {
+  for (let n = 1; ; n++) {
+    const dir = path.join(home, 'workers', String(n));
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    if (tryLock(path.join(dir, 'lock'))) return dir;
+  }
+}
+
+/** What this machine offers a loop. */
+async function answer(
+  { version, loop, isNew }: RollCall,
+  activity: Activity,
+  { worker, home, dir }: { worker: string; home: string; dir: string },
+): Promise<Answer> {
+  if (version !== VERSION) throw new Error(`Worker ${worker} has Pawl ${VERSION}, and this run needs ${version}.`);
+  const listed = ({ fault, ...agent }: ProbedAgent): Listed => ({ ...agent, fault: fault && faultOf(fault) });
+  const pulse = setInterval(() => activity.heartbeat(undefined), BEAT_MS);
+  try {
+    const found = await meansFor({ root: path.join(dir, 'no-project'), home, folder: dir }, loop);
+    const { sandbox, makers, checker, council } = isNew ? await withChecker(found, loop) : found;
+    return {
+      worker,
+      sandbox,
+      makers: makers.map(listed),
+      checker: checker && listed(checker),
+      council: council.map(listed),
+    };
+  } catch (error) {
+    return { worker, fault: faultOf(error) };
+  } finally {
+    clearInterval(pulse);
+  }
+}

@@ -1,0 +1,21 @@
+import path from 'node:path';
+import { readText, writeAtomic } from '../system/files.ts';
+
+// Which worker has which step, for whoever looks in from another terminal. Like activity, it is no part of the state.
+
+/** This shape is public. */
+export interface Duty {
+  /** Null while the step waits for one. */
+  worker: string | null;
+  /** In a list, the item's own. */
+  run: string;
+  step: string;
+}
+
+export function writeDuties(folder: string, duties: Duty[]): void {
+  writeAtomic(path.join(folder, 'duties.json'), JSON.stringify(duties));
+}
+
+export function readDuties(folder: string): Duty[] {
+  return JSON.parse(readText(path.join(folder, 'duties.json')) ?? '[]');
+}
