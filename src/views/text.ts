@@ -75,10 +75,12 @@ export function makingRow({ contract }: State, { n, maker }: { n: number; maker:
 
 /** Which worker has which step. */
 export function dutyLines({ list }: State, { duties = [] }: Seen): string[] {
-  return duties.map(({ worker, run, step }) => {
-    const item = list?.items.find((one) => one.run === run);
-    return `${worker ?? 'waiting for a worker'}: ${step}${item ? `, of item ${clip(item.id, 60)}` : ''}`;
-  });
+  return duties
+    .map(({ worker, run, step }) => {
+      const item = list?.items.find((one) => one.run === run);
+      return `${worker ?? 'waiting for a worker'}: ${step}${item ? `, of item ${clip(item.id, 60)}` : ''}`;
+    })
+    .sort();
 }
 
 export function makingRows(state: State): [string, string][] {

@@ -96,7 +96,7 @@ function nowText(state: State): string {
   if (wait) return `Waiting ${untilText(wait)}`;
   if (list) return 'Working through the items';
   const making = makingRows(state).map((row) => row.join(': '));
-  if (making.length > 0) return making.join('. ');
+  if (making.length > 0) return making.length > 1 ? `${making.length} makers are racing` : making.join();
   if (!best.standing) return 'Measuring the baseline';
   const open = attempts.find(({ verdict }) => !verdict);
   return open ? `Attempt ${open.n} is on trial` : `Before attempt ${attempts.length + 1}`;
