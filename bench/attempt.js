@@ -1,45 +1,85 @@
-// Pawl's own cost for an attempt on a large tree, in units of one `git status`. The maker and the check are instant.
-import { setTimeout as delay } from 'node:timers/promises';
-import { run } from '../dist/index.js';
-import { commit, figure, inScratch, median, time, write } from './support.js';
+// The cost of one attempt on a large tree, beside goaly and a bare shell loop. The agent and the check are instant, so
+// the slope between a short and a long run is the loop's own cost.
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { CLI, figure, inScratch, largeProject, median, time, write } from './support.js';
 
 const FILES = Number(process.argv[2] ?? 20_000);
-const ATTEMPTS = 30;
+const [SHORT, LONG, ROUNDS] = [3, 23, 3];
+const RIVAL = 'goaly@0.2.6';
+
+// Each attempt edits one file, and fails in a new way, so that no loop takes it for a repeat.
+const EDIT = 'echo "// $(date +%s%N)" >> src/0/0/0.js';
+const FAILS = 'tail -1 src/0/0/0.js | tr 0-9 a-j; false';
+const TAP = `read n < passing; echo 1..99; for i in $(seq 99); do [ $i -le $n ] || printf 'not '; echo "ok $i - t$i"; done; false`;
+const RESULT = '{"type":"result","subtype":"success","is_error":false,"result":"Done","session_id":"bench"}';
 
 await inScratch(async (dir) => {
-  for (let i = 0; i < FILES; i++) {
-    const text = Array.from({ length: 64 }, (_, line) => `export const value${line} = ${i * line};\n`).join('');
-    write(dir, { [`src/${Math.floor(i / 1000)}/${Math.floor(i / 20)}/${i}.js`]: text });
-  }
-  write(dir, { passing: '0' });
-  // Git reads a file in full while it is as young as the index, which would flatter the ratio.
-  await delay(1100);
-  commit(dir);
+  const top = path.dirname(dir);
+  await largeProject(dir, FILES, { passing: '0\n' });
+  execFileSync('npm', ['install', '--silent', '--ignore-scripts', '--prefix', `${top}/rival`, RIVAL]);
+  // goaly takes no command as its agent, so a script stands in for `claude`.
+  write(top, { 'bin/claude': `#!/bin/sh\n${EDIT}\necho . >> ${top}/turns\necho '${RESULT}'\n` });
+  const env = { PATH: `${top}/bin:${process.env.PATH}`, HOME: top, PAWL_HOME: process.env.PAWL_HOME };
 
-  async function cost(name, verdict, check, command, most) {
-    const attempts = [];
-    const statuses = [];
-    let began;
-    function onEvent(event) {
-      if (event.type !== 'judged') return;
-      if (event.attempt.verdict !== verdict) throw new Error(`Expected ${verdict}: ${event.attempt.summary}`);
-      if (began) attempts.push(performance.now() - began);
-      // Between attempts, so that both feel the same load.
-      statuses.push(time('git', ['status'], dir));
-      began = performance.now();
+  const run = (argv, more = {}) =>
+    spawnSync(argv[0], argv.slice(1), { cwd: dir, env: { ...env, ...more }, encoding: 'utf8' });
+  const pawl = (sandbox, check, command, verdict) => (attempts) => {
+    const flags = ['--check', check, '--agent-command', command, '--attempts', String(attempts), '--json'];
+    const { stdout } = run([process.execPath, CLI, 'run', 'Be measured', ...flags], { PAWL_SANDBOX: sandbox });
+    return JSON.parse(stdout).attempts.filter((attempt) => attempt.verdict === verdict).length;
+  };
+  const turns = (argv) => {
+    fs.writeFileSync(`${top}/turns`, '');
+    run(argv);
+    return fs.readFileSync(`${top}/turns`, 'utf8').length / 2;
+  };
+  const goaly = [`${top}/rival/node_modules/.bin/goaly`, 'run', '--goal', 'Be measured', '--verify-cmd', FAILS];
+  const loops = {
+    shell: (attempts) => turns(['sh', '-c', `for i in $(seq ${attempts}); do claude; (${FAILS}) && break; done`]),
+    goaly: (attempts) => turns([...goaly, '--autonomous', '--no-setup', '--max-iterations', String(attempts)]),
+    sandbox: pawl('require', FAILS, EDIT, 'no-gain'),
+    off: pawl('off', FAILS, EDIT, 'no-gain'),
+    'promotion, sandbox': pawl('require', TAP, 'echo $PAWL_ATTEMPT > passing', 'promoted'),
+    'promotion, off': pawl('off', TAP, 'echo $PAWL_ATTEMPT > passing', 'promoted'),
+  };
+
+  function timed(name, attempts) {
+    const start = performance.now();
+    const made = loops[name](attempts);
+    const ms = performance.now() - start;
+    if (made !== attempts) throw new Error(`${name} made ${made} of ${attempts} attempts`);
+    execFileSync('sh', ['-c', 'rm -rf .goaly; git checkout -q src/0/0/0.js'], { cwd: dir });
+    return ms;
+  }
+
+  const slopes = Object.fromEntries(Object.keys(loops).map((name) => [name, []]));
+  const statuses = [];
+  timed('promotion, off', SHORT);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const name of Object.keys(loops)) {
+      const short = timed(name, SHORT);
+      slopes[name].push((timed(name, LONG) - short) / (LONG - SHORT));
+      // Between the runs, so that both feel the same load.
+      for (let i = 0; i < 3; i++) statuses.push(time('git', ['status'], dir));
     }
-    const budget = { attempts: ATTEMPTS, stall: 'unlimited' };
-    await run({ goal: 'Be measured', checks: { check }, maker: { command }, budget }, { cwd: dir, onEvent });
-    const detail = `${median(attempts).toFixed(0)} ms; git status ${median(statuses).toFixed(0)} ms`;
-    figure(`${name}, ${FILES} files`, median(attempts) / median(statuses), 'x', { most, detail });
   }
 
-  await cost('Losing attempt', 'no-gain', 'false', 'echo "// $PAWL_ATTEMPT" >> src/0/0/0.js', 8);
-  const tap = `echo 1..99; for i in $(seq 99); do [ $i -le $n ] || printf 'not '; echo "ok $i - t$i"; done`;
-  await cost(
-    'Promotion',
-    'promoted',
-    { run: `read n < passing; ${tap}`, report: 'tap' },
-    'echo $PAWL_ATTEMPT > passing',
-  );
+  const status = median(statuses);
+  const show = (title, name, most) => {
+    const ms = median(slopes[name]);
+    figure(title, ms / status, 'x', { most, detail: `${ms.toFixed(0)} ms; git status ${status.toFixed(0)} ms` });
+  };
+  show('A shell loop', 'shell');
+  show(RIVAL, 'goaly');
+  show('Losing attempt, in the sandbox', 'sandbox', 4);
+  show('Losing attempt, without it', 'off', 6);
+  show('Promotion, in the sandbox', 'promotion, sandbox');
+  show('Promotion, without it', 'promotion, off');
+  for (const name of ['sandbox', 'off']) {
+    figure(`Losing attempt against goaly's, ${name}`, median(slopes[name]) / median(slopes.goaly), 'x', {
+      most: 0.333,
+    });
+  }
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
@@ -32,6 +33,18 @@ export function write(dir, files) {
 export function commit(dir) {
   const identity = '-c user.name=Bench -c user.email=bench@example.invalid -c gc.auto=0';
   execFileSync('sh', ['-c', `git init -q && git add -A && git ${identity} commit -qm first`], { cwd: dir });
+}
+
+/** A committed project of files with 64 lines, twenty to a folder. */
+export async function largeProject(dir, files, others = {}) {
+  for (let i = 0; i < files; i++) {
+    const text = Array.from({ length: 64 }, (_, line) => `export const value${line} = ${i * line};\n`).join('');
+    write(dir, { [`src/${Math.floor(i / 1000)}/${Math.floor(i / 20)}/${i}.js`]: text });
+  }
+  write(dir, others);
+  // Git reads a file in full while it is as young as the index, which would flatter every ratio to it.
+  await delay(1100);
+  commit(dir);
 }
 
 export function median(numbers) {

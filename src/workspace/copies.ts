@@ -11,7 +11,7 @@ import { canNest, runConfined } from '../system/sandbox/sandbox.ts';
 import type { Site } from '../system/site.ts';
 import { type Access, homeRules, otherCheckouts } from './access.ts';
 import type { Capture } from './candidate.ts';
-import { Copy, type Dirt } from './copy.ts';
+import { Copy, type Known } from './copy.ts';
 import { hasRoom, provide, type Supply } from './dependencies.ts';
 import { environment } from './environment.ts';
 import { exactly, type IgnoreRules } from './ignore.ts';
@@ -49,8 +49,10 @@ export class Copies {
   private readonly layout: Layout;
   private readonly layers = new Map<Role, Confinement['layers']>();
   private readonly checkouts: string[];
-  /** What the last capture saw in the workspace, which spares the next move a scan. */
-  private left?: Dirt;
+  /** The snapshot that each copy was last prepared at. */
+  private readonly held = new Map<Role, Snapshot>();
+  /** Scans since which nothing has run in the copy. Each spares the next move one. */
+  private readonly known = new Map<Role, Promise<Known | undefined>>();
 
   constructor(layout: Layout) {
     this.layout = layout;
@@ -68,10 +70,12 @@ export class Copies {
     const { dir, contract, rules, sandbox } = this.layout;
     const copy = this.copy(role);
     const paths = supplies.map((supply) => supply.path);
-    const dirt = role === 'maker' ? this.left : undefined;
-    if (role === 'maker') this.left = undefined;
+    const known = await this.known.get(role);
+    this.known.delete(role);
+    this.held.delete(role);
 
-    await copy.moveTo(snapshot, paths, dirt);
+    await copy.moveTo(snapshot, paths, known);
+    this.held.set(role, snapshot);
     copy.giveGit(snapshot, branches, `${rules.text}${paths.map(exactly).join('\n')}\n`);
     fs.mkdirSync(path.join(copy.dir, contract.dir), { recursive: true });
     emptyFolder(path.join(dir, `${role}.scratch`));
@@ -93,8 +97,28 @@ export class Copies {
     return this.site(role, { network: true });
   }
 
+  /** Scans a copy while the maker works. Only a sandbox makes that safe, by keeping the maker out of it. */
+  scanAhead(role: Role): void {
+    const at = this.held.get(role);
+    if (!at || !this.layout.sandbox || this.known.has(role)) return;
+    const scan = this.copy(role).scan();
+    this.known.set(
+      role,
+      scan.then((dirt) => ({ ...dirt, at })).catch(() => undefined),
+    );
+  }
+
   /** A prepared copy, as a place for commands. */
   site(role: Role, access: Access): Site {
+    const site = this.place(role, access);
+    const run: Site['run'] = (job) => {
+      this.known.delete(role);
+      return site.run(job);
+    };
+    return { ...site, run };
+  }
+
+  private place(role: Role, access: Access): Site {
     const { project, home, contract, store, sandbox } = this.layout;
     const { dir } = this.copy(role);
     const root = sandbox?.remounts ? project : dir;
@@ -154,7 +178,7 @@ export class Copies {
       ...dirt.deleted.map((file) => ({ path: file, blob: undefined })),
       ...survey.files.map((file) => ({ path: file, file: path.join(copy.dir, file) })),
     ]);
-    this.left = dirt;
+    this.known.set('maker', Promise.resolve({ ...dirt, at: start }));
     return { raw, ignored: survey.excluded.ignored.slice(0, NAMED_IGNORED), links: survey.links };
   }
 }

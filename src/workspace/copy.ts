@@ -16,6 +16,11 @@ export interface Dirt {
   added: string[];
 }
 
+/** A scan that is still true, and the snapshot that it is against. */
+export interface Known extends Dirt {
+  at: Snapshot;
+}
+
 /**
  * A lasting folder that is moved from snapshot to snapshot by the paths that differ.
  * Its index lies outside it, so nothing that runs inside can hide a change.
@@ -48,10 +53,10 @@ export class Copy {
     };
   }
 
-  /** Leaves exactly the snapshot's files, and the paths in `spare`. `dirt` saves a scan when it is still true. */
-  async moveTo(snapshot: Snapshot, spare: string[], dirt?: Dirt): Promise<void> {
+  /** Leaves exactly the snapshot's files, and the paths in `spare`. */
+  async moveTo(snapshot: Snapshot, spare: string[], known?: Known): Promise<void> {
     try {
-      if (this.exists() && lstat(this.index)) return await this.patch(snapshot, spare, dirt);
+      if (this.exists() && lstat(this.index)) return await this.patch(snapshot, spare, known);
     } catch {
       // Whatever a command or a kill did to this copy, a new one is free of it.
     }
@@ -74,11 +79,13 @@ export class Copy {
     fs.copyFileSync(this.index, path.join(dir, 'index'), fs.constants.COPYFILE_FICLONE);
   }
 
-  private async patch(snapshot: Snapshot, spare: string[], known?: Dirt): Promise<void> {
+  private async patch(snapshot: Snapshot, spare: string[], known?: Known): Promise<void> {
     const settled = new Date(Date.now() - SETTLING_MS);
     const [dirt, changes] = await Promise.all([
       known ?? this.scan(),
-      this.git(['diff-index', '--cached', '-z', '--no-renames', '-R', snapshot]).then(differences),
+      known
+        ? this.store.diff(known.at, snapshot)
+        : this.git(['diff-index', '--cached', '-z', '--no-renames', '-R', snapshot]).then(differences),
     ]);
     for (const file of dirt.added) this.sweep(file, spare);
     const write = new Set([...dirt.touched, ...dirt.deleted, ...changes.map((change) => change.path)]);

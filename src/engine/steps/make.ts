@@ -66,6 +66,7 @@ async function askMaker(step: Make, state: State, context: Context, emit: Emit):
   const connectors = connectorsOf(agent, lacking, state, context);
   const brief = await begin(step, state, context, emit, { lacking });
   context.hooks.onActivity('the maker is starting');
+  context.copies.scanAhead('trial');
   return turnOf({ agent, role: 'maker', copy: 'maker', n: step.n, brief, connectors }, state, context, emit);
 }
 
