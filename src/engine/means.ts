@@ -27,6 +27,10 @@ export interface Means {
   fleet?: Fleet;
 }
 
+/** As much of a loop as decides which agents it needs. */
+export type Cast = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' | 'checkerNamed' | 'council'> &
+  Parameters<typeof startingTier>[0];
+
 /** Other machines, which do in this one's place what needs an agent or the oracle. */
 export interface Fleet {
   /** The worker that answered first, and its sandbox. */
@@ -45,7 +49,7 @@ export function sandboxOf({ fleet, sandbox }: Means): Choice {
 }
 
 /** Looks at a loop's agents. One maker that can work is enough, since the others are fallbacks. */
-export async function meansFor(project: Project, loop: Draft, keys: Env = {}): Promise<Means> {
+export async function meansFor(project: Project, loop: Cast, keys: Env = {}): Promise<Means> {
   createFolder(project);
   const sandbox = await chooseSandbox(project.home, project.folder);
   const cwd = path.join(project.root, loop.dir);
@@ -60,7 +64,7 @@ export async function meansFor(project: Project, loop: Draft, keys: Env = {}): P
 }
 
 /** For a new run. Without a checker that the loop needs, nothing starts. */
-export async function withChecker(means: Means, draft: Draft): Promise<Means> {
+export async function withChecker(means: Means, draft: Cast): Promise<Means> {
   if (draft.mode === 'ops' || draft.audit) return means;
   if (means.checker?.fault) throw means.checker.fault;
   const checker = means.checker ?? (await (draft.mode === 'step' ? callersChecker() : defaultChecker(means.makers)));

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Agent } from '../core/contract.ts';
-import type { Event, Snapshot } from '../core/events.ts';
-import { isFinal, type State } from '../core/state.ts';
+import type { Snapshot } from '../core/events.ts';
+import { startOf } from '../core/lineage.ts';
+import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { clip } from '../core/words.ts';
 import { writeBrief } from '../engine/brief.ts';
@@ -14,9 +15,18 @@ import type { Project } from '../journal/home.ts';
 import { runFolder, topRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
-import { ERRAND_QUEUE, faultOn, type Job, RESULTS, type Receipt, type Reply, titleOf } from './errand.ts';
+import {
+  ERRAND_QUEUE,
+  faultOn,
+  type Job,
+  RESULTS,
+  type Receipt,
+  type Reply,
+  type Spending,
+  titleOf,
+} from './errand.ts';
 import { requireSupplied } from './fit.ts';
-import { follow, Silence } from './follow.ts';
+import { follow, patience, Silence } from './follow.ts';
 import { letterFor } from './letter.ts';
 import { Post, Refused } from './post.ts';
 import type { Remote } from './remote.ts';
@@ -41,6 +51,8 @@ interface Errand {
   id: string;
   key?: string;
   job: Job;
+  /** A killed driver has left it out, and the run has no more use for it. */
+  isUnwanted?: boolean;
   state: State;
   context: Context;
   emit: Emit;
@@ -54,6 +66,8 @@ export class Dispatcher implements Fleet {
   private readonly server: Server;
   private readonly post: Post;
   private readonly duties = new Map<string, Duty>();
+  /** The errands that this driver has sent or collected. */
+  private readonly known = new Set<string>();
   private lacking: string[] = [];
 
   constructor({ project, server, remote, worker, sandbox }: Parts) {
@@ -65,8 +79,9 @@ export class Dispatcher implements Fleet {
   }
 
   async perform(step: Step, state: State, context: Context, emit: Emit): Promise<void> {
-    const key = step.kind === 'stop' ? `make-${step.n}` : step.key;
-    const errand = { id: state.errands[key] ?? randomUUID(), key, job: step, state, context, emit };
+    const key = this.keyFor(step, state);
+    const isUnwanted = key !== step.key;
+    const errand = { id: state.errands[key] ?? randomUUID(), key, job: step, isUnwanted, state, context, emit };
     const isLocal = !RESULTS[step.kind] || (step.kind === 'make' && state.contract.mode === 'ops');
     // A driver that was killed has left this one out. Once it is in, the machine says anew what is due.
     if (state.errands[key]) await this.collect(errand);
@@ -77,6 +92,8 @@ export class Dispatcher implements Fleet {
   async lackingUses(maker: Agent, state: State, context: Context): Promise<string[]> {
     if (!state.contract.uses.some(({ probe }) => probe)) return [];
     this.lacking = (await this.ask({ kind: 'uses', maker }, state, context)) as string[];
+    // A preview ends here.
+    await this.tidy(state, context);
     return this.lacking;
   }
 
@@ -86,7 +103,14 @@ export class Dispatcher implements Fleet {
 
   async tidy(state: State, { store }: Context): Promise<void> {
     // What stays on the remote only takes room, so a fault here must not hide the run's result.
-    await this.post.tidy(state, store, isFinal(state)).catch(() => {});
+    await this.post.tidy(state, store).catch(() => {});
+  }
+
+  /** The key of the errand that a step must call in first. No run ends while a worker may still spend for it. */
+  private keyFor(step: Step, { errands }: State): string {
+    if (step.kind === 'stop') return `make-${step.n}`;
+    const left = step.key === 'end' && Object.keys(errands).find((key) => !this.known.has(errands[key] ?? ''));
+    return left || step.key;
   }
 
   private async ask(job: Job, state: State, context: Context): Promise<Reply['answer']> {
@@ -99,14 +123,16 @@ export class Dispatcher implements Fleet {
   private async send(errand: Errand): Promise<Reply | undefined> {
     const { id, key, job, state, context, emit } = errand;
     const { signal } = context.hooks;
+    this.known.add(id);
     requireSupplied(state);
     const letter = { ...letterFor(job, state, this.project), isSandboxed: this.sandbox.sandbox !== undefined };
     const order = await this.post.send(id, letter, context.store, signal);
     if (key) emit({ type: 'sent', key, id });
     if (job.kind === 'make') {
       // The worker's own word of this comes only with its result.
-      const brief = context.evidence.put(await writeBrief(state, job.n, context, this.lacking));
-      const began = { type: 'began', n: job.n, maker: job.maker, brief, start: state.start } as const;
+      const start = startOf(state, job.n);
+      const brief = context.evidence.put(await writeBrief({ ...state, start }, job.n, context, this.lacking));
+      const began = { type: 'began', n: job.n, maker: job.maker, brief, start } as const;
       emit(began, beganId(id, began));
     }
     const options = {
@@ -128,15 +154,26 @@ export class Dispatcher implements Fleet {
   }
 
   private async collect(errand: Errand): Promise<Reply | undefined> {
-    const { id, key, state, context, emit } = errand;
+    const { id, key, isUnwanted, state, context, emit } = errand;
+    const { signal } = context.hooks;
+    this.known.add(id);
+    let receipt: Receipt | undefined;
+    let spent: Spending = {};
+    const charge = (): void => {
+      for (const [once, event] of Object.entries(receipt?.spent ?? spent)) emit(event, once);
+    };
     const close = (): void => {
       if (key) emit({ type: 'returned', key });
-      this.post.finish(id, state);
+      this.post.finish(id, state, receipt?.ticket);
     };
-    const spent: Record<string, Event> = {};
     try {
-      const { worker, ticket, fault } = await this.wait(errand, spent);
-      const reply = ticket && (await this.post.receive(worker, ticket, state, context.store));
+      receipt = await this.wait(errand, (seen) => {
+        spent = seen;
+      });
+      charge();
+      const { worker, ticket, fault } = receipt;
+      const reply =
+        ticket && (await patience(signal, (late) => this.post.receive(worker, ticket, state, context.store, late)));
       const evidence = new Evidence(context.folder);
       for (const text of reply?.evidence ?? []) evidence.put(text);
       for (const [event, once] of reply?.events ?? []) emit(event, event.type === 'began' ? beganId(id, event) : once);
@@ -146,24 +183,22 @@ export class Dispatcher implements Fleet {
     } catch (error) {
       if (error instanceof Silence) throw noServer(this.server.settings, error);
       if (!(error instanceof Failed || error instanceof Refused)) throw error;
-      for (const [once, event] of Object.entries(spent)) emit(event, once);
+      charge();
       close();
       if (error instanceof Refused) throw error;
-      if (error.isCancelled) return undefined;
+      // Temporal gives a cancelled errand no second try, so it fails if its worker is lost or cut short.
+      if (error.isCancelled || isUnwanted || signal.aborted) return undefined;
       throw new PawlError(
-        `The workers failed ${TRIES} times at one step. The last: ${clip(error.message, 400)}`,
+        `The workers could not finish a step, in up to ${TRIES} tries. The last: ${clip(error.message, 400)}`,
         'Look at their output, and go on with: pawl resume',
       );
     }
   }
 
-  private async wait({ id, job, state, context }: Errand, spent: Record<string, Event>): Promise<Receipt> {
+  private async wait(errand: Errand, onSpent: (spent: Spending) => void): Promise<Receipt> {
+    const { id, job, isUnwanted, state, context } = errand;
     const { signal, onActivity } = context.hooks;
-    const duty: Duty = {
-      worker: null,
-      run: state.run,
-      step: titleOf(job.kind === 'stop' ? { ...job, kind: 'make', maker: 0 } : job),
-    };
+    const step = isUnwanted ? 'stopping a step' : titleOf(job);
     const publish = (): void => writeDuties(runFolder(this.project, topRun(state.run)), [...this.duties.values()]);
     let said = '';
     const say = (text: string): void => {
@@ -173,19 +208,20 @@ export class Dispatcher implements Fleet {
     try {
       return await follow(this.server, id, {
         signal,
-        isUnwanted: job.kind === 'stop',
+        isUnwanted,
         waitMs: state.budget.waitMs,
         onSilence: () => say('the Temporal server does not answer, and the run waits for it'),
-        onSight: (worker, progress) => {
-          Object.assign(spent, progress?.spent);
+        onProgress: (progress) => onSpent(progress.spent),
+        onSight: (worker, activity) => {
           const isNews = this.duties.get(id)?.worker !== worker;
-          this.duties.set(id, { ...duty, worker });
+          this.duties.set(id, { worker, run: state.run, step });
           if (isNews) publish();
-          say(worker ? `${worker}: ${progress?.activity || duty.step}` : 'waiting for a worker');
+          say(worker ? `${worker}: ${activity || step}` : 'waiting for a worker');
         },
       });
     } finally {
-      if (this.duties.delete(id)) publish();
+      this.duties.delete(id);
+      publish();
     }
   }
 }

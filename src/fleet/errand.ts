@@ -1,9 +1,9 @@
-import type { Draft } from '../contract/contract.ts';
 import type { Agent } from '../core/contract.ts';
 import type { Event, Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import type { ProbedAgent } from '../engine/agent.ts';
+import type { Cast } from '../engine/means.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import { VERSION } from '../system/version.ts';
@@ -17,7 +17,7 @@ export const ERRAND_QUEUE = `pawl-${VERSION}`;
 
 export interface RollCall {
   version: string;
-  loop: Draft;
+  loop: Cast;
   isNew: boolean;
 }
 
@@ -33,15 +33,15 @@ export type Answer = { worker: string } & (
   | { sandbox: Choice; makers: Listed[]; checker?: Listed; council: Listed[] }
 );
 
-/** The steps that workers do, and the events that each may bring. */
+/** The steps that workers do, and the events that each may bring beside its spend. */
 export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   baseline: ['baselined', 'reframed'],
-  consult: ['spent', 'advised'],
-  make: ['began', 'spent', 'missed', 'made'],
+  consult: ['advised'],
+  make: ['began', 'missed', 'made'],
   measure: ['measured'],
   confirm: ['confirmed', 'trimmed'],
   hold: ['held'],
-  review: ['spent', 'missed', 'reviewed', 'ended'],
+  review: ['missed', 'reviewed', 'ended'],
 };
 
 /** A step, or one of two questions whose answers are no events. */
@@ -75,8 +75,13 @@ export interface Reply {
   answer?: string | string[];
 }
 
+/** What the tries at an errand have spent, by the id under which each is recorded once. */
+export type Spending = Record<string, Extract<Event, { type: 'spent' }>>;
+
+/** The spend is here and not in the reply, so that it counts even if the reply is lost or refused. */
 export interface Receipt {
   worker: string;
+  spent: Spending;
   ticket?: Ticket;
   fault?: Fault;
 }
@@ -84,7 +89,7 @@ export interface Receipt {
 /** A heartbeat's details. Temporal hands them to the next try, so what a lost worker had spent is not lost with it. */
 export interface Progress {
   activity: string;
-  spent: Record<string, Event>;
+  spent: Spending;
 }
 
 export function faultOn(worker: string, { message, hint }: Fault): PawlError {

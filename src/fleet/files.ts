@@ -12,7 +12,10 @@ export function packFiles(root: string, paths: string[]): Files {
   let bytes = 0;
   const visit = (file: string, source: string): void => {
     const stat = lstat(source);
-    if (stat?.isDirectory()) for (const name of list(source)) visit(path.join(file, name), path.join(source, name));
+    if (stat?.isDirectory()) {
+      files[file] = { isFolder: true };
+      for (const name of list(source)) visit(path.join(file, name), path.join(source, name));
+    }
     if (stat?.isSymbolicLink()) files[file] = { link: fs.readlinkSync(source) };
     if (!stat?.isFile()) return;
     bytes += stat.size;
@@ -25,9 +28,7 @@ export function packFiles(root: string, paths: string[]): Files {
     files[file] = { base64: fs.readFileSync(source, 'base64'), mode: stat.mode & 0o777 };
   };
   for (const file of paths.filter((one) => fs.existsSync(path.join(root, one)))) {
-    const source = fs.realpathSync(path.join(root, file));
-    if (lstat(source)?.isDirectory()) files[file] = { isFolder: true };
-    visit(file, source);
+    visit(file, fs.realpathSync(path.join(root, file)));
   }
   return files;
 }

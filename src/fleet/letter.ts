@@ -41,16 +41,16 @@ export function snapshotsFor({ job, state }: Pick<Letter, 'job' | 'state'>): Sna
       candidate?.bare,
       floorOf(state, n),
     ]),
-    begun.map(({ left }) => left),
+    begun.flatMap(({ start, left }) => [start.snapshot, floorOf(state, start.attempt), left]),
     job.kind === 'make' ? attempts.slice(-BRANCHES).map(({ candidate }) => candidate?.snapshot) : [],
     job.kind === 'loss' ? [job.snapshot] : [],
   ].flatMap((some) => some.filter((snapshot) => snapshot !== undefined));
 }
 
 /** A maker is told that there are holdouts, and no more. */
-export function blanked<Loop extends Pick<Contract, 'holdouts'>>(loop: Loop): Loop {
+function blanked(contract: Contract): Contract {
   const blank = (check: Check): Check => ({ ...check, name: '', run: '', task: undefined, fail: undefined, files: [] });
-  return { ...loop, holdouts: loop.holdouts.map(blank) };
+  return { ...contract, holdouts: contract.holdouts.map(blank) };
 }
 
 /** Measurements are most of a long run's state, and a job reads those of a few attempts. */

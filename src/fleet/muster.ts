@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Draft } from '../contract/contract.ts';
+import { startingTier } from '../core/risk.ts';
 import type { ProbedAgent } from '../engine/agent.ts';
-import type { Means } from '../engine/means.ts';
+import type { Cast, Means } from '../engine/means.ts';
 import { createFolder, type Project } from '../journal/home.ts';
 import { PawlError } from '../system/errors.ts';
 import { quoted } from '../system/quote.ts';
@@ -10,7 +11,6 @@ import { VERSION } from '../system/version.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { type Answer, faultOn, type Listed, ROLL_QUEUE, type RollCall } from './errand.ts';
 import { requirePortable } from './fit.ts';
-import { blanked } from './letter.ts';
 import { Remote } from './remote.ts';
 import { Failed, noServer, Server } from './server.ts';
 
@@ -26,7 +26,7 @@ export async function muster(project: Project, loop: Draft, isNew: boolean): Pro
   if (isNew) loop.fleet = { remote: remote.url };
   const server = await Server.connect(project.home);
   const [answer, sandbox] = await Promise.all([
-    callRoll(server, remote, { version: VERSION, loop: blanked(loop), isNew }),
+    callRoll(server, remote, { version: VERSION, loop: castOf(loop), isNew }),
     chooseSandbox(project.home, project.folder),
   ]);
   const { worker } = answer;
@@ -42,6 +42,12 @@ export async function muster(project: Project, loop: Draft, isNew: boolean): Pro
     council: answer.council.map(probed),
     fleet: new Dispatcher({ project, server, remote, worker, sandbox: answer.sandbox }),
   };
+}
+
+/** A roll call is not sealed, and stays in Temporal's records. So it names the agents, and nothing of the work. */
+function castOf(loop: Draft): Cast {
+  const { dir, mode, makers, checker, checkerNamed, council, prove } = loop;
+  return { dir, mode, makers, checker, checkerNamed, council, prove, risk: startingTier(loop) };
 }
 
 async function callRoll(server: Server, remote: Remote, call: RollCall): Promise<Answer> {

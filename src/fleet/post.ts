@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
-import type { State } from '../core/state.ts';
+import { isFinal, type State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import type { Project } from '../journal/home.ts';
 import { topRun } from '../journal/runs.ts';
@@ -16,6 +16,8 @@ import { NotThere, type Remote } from './remote.ts';
 /** The last baseline that went to a remote. The next run's is sent as what differs from it. */
 const BASE = 'refs/fleet/base';
 
+const TIDY_MS = 30_000;
+
 /** A result that is not what its worker said. Nothing of it is recorded. */
 export class Refused extends PawlError {}
 
@@ -24,7 +26,7 @@ export class Post {
   private readonly project: Project;
   private readonly remote: Remote;
   /** Refs whose errand is over. They go with the next push, which they still spare what they hold. */
-  private readonly spent: string[] = [];
+  private readonly stale: string[] = [];
 
   constructor(project: Project, remote: Remote) {
     this.project = project;
@@ -40,7 +42,7 @@ export class Post {
     if (earlier) snapshots.push(String(earlier).trim());
 
     const ticket = await wrap(store, { ref: `${this.prefix(state)}${id}`, letter, snapshots }, ({ ref, commit }) => {
-      const gone = this.spent.splice(0).map((old): [string] => [old]);
+      const gone = this.stale.splice(0).map((old): [string] => [old]);
       return this.remote.push(store, [[ref, commit], ...gone], signal);
     });
     if (isFirst && !state.contract.item) {
@@ -51,7 +53,7 @@ export class Post {
   }
 
   /** Fetches a worker's reply, and keeps its snapshots if they are what it says. */
-  async receive(worker: string, ticket: Ticket, state: State, store: Store): Promise<Reply> {
+  async receive(worker: string, ticket: Ticket, state: State, store: Store, signal: AbortSignal): Promise<Reply> {
     const refuse = (why: unknown): never => {
       throw new Refused(
         `The result from worker ${worker} is refused, since a snapshot does not match its id: ${clip(messageOf(why), 400)}`,
@@ -59,7 +61,7 @@ export class Post {
       );
     };
     const known = [state.baseline.snapshot, state.start.snapshot];
-    await this.remote.fetch(store, ticket.ref, known).catch((error: unknown) => {
+    await this.remote.fetch(store, ticket.ref, known, signal).catch((error: unknown) => {
       if (!(error instanceof NotThere)) throw error;
       if (error.isDamaged) refuse(error);
       throw new Refused(error.message, error.hint);
@@ -72,23 +74,21 @@ export class Post {
     if (odd)
       throw new Refused(`Worker ${worker} sent an event that is not its to send: ${odd.type}`, 'Look at that worker.');
     await keep(store, state, made);
-    this.spent.push(ticket.ref);
     return reply;
   }
 
-  finish(id: string, state: State): void {
-    this.spent.push(`${this.prefix(state)}${id}`);
+  finish(id: string, state: State, reply?: Ticket): void {
+    this.stale.push(`${this.prefix(state)}${id}`, ...(reply ? [reply.ref] : []));
   }
 
-  /** Removes a run's parcels. Those of errands that are still out stay, for a resume to collect. */
-  async tidy(state: State, store: Store, isOver: boolean): Promise<void> {
-    const known = this.spent.splice(0);
-    const refs = isOver ? await this.remote.refs(store, this.prefix(state)) : known;
-    if (refs.length === 0) return;
-    await this.remote.push(
-      store,
-      refs.map((ref) => [ref]),
-    );
+  /** Removes a run's parcels. While errands may be out, for a resume to collect, only those known to be over go. */
+  async tidy(state: State, store: Store): Promise<void> {
+    const signal = AbortSignal.timeout(TIDY_MS);
+    const known = this.stale.splice(0);
+    const mayBeOut = state.list ? !isFinal(state) : Object.keys(state.errands).length > 0;
+    const refs = mayBeOut ? known : await this.remote.refs(store, this.prefix(state), signal);
+    const gone = refs.map((ref): [string] => [ref]);
+    if (gone.length > 0) await this.remote.push(store, gone, signal);
   }
 
   private area({ baseline }: State): string {

@@ -62,8 +62,8 @@ export class Remote {
     await this.git(store, ['fetch', '--quiet', ...alone, ...tips, '--', this.url, spec], signal);
   }
 
-  async refs(store: Store, prefix: string): Promise<string[]> {
-    const listed = await this.git(store, ['ls-remote', '--', this.url, `${prefix}*`]);
+  async refs(store: Store, prefix: string, signal: AbortSignal): Promise<string[]> {
+    const listed = await this.git(store, ['ls-remote', '--', this.url, `${prefix}*`], signal);
     return listed.match(/refs\/\S+/g) ?? [];
   }
 

@@ -1,11 +1,13 @@
 import path from 'node:path';
 import type { Event } from '../core/events.ts';
+import type { AgentRole } from '../core/turn.ts';
 import { Evidence } from '../journal/evidence.ts';
 import { readMeters } from '../journal/meter.ts';
 import { explained, PawlError } from '../system/errors.ts';
 import { list, sha256 } from '../system/files.ts';
 import {
   type Fault,
+  type Job,
   type Letter,
   type Order,
   type Progress,
@@ -20,7 +22,10 @@ import type { Activity } from './sdk.ts';
 import type { Workshop } from './workshop.ts';
 
 export const BEAT_MS = 500;
-const ROLES = { make: 'maker', review: 'checker', consult: 'council' } as const;
+/** The parcels by which git knows what this worker has. */
+const LAST_IN = 'refs/fleet/in';
+const LAST_OUT = 'refs/fleet/out';
+const ROLES: Partial<Record<Job['kind'], AgentRole>> = { make: 'maker', review: 'checker', consult: 'council' };
 
 export interface Station {
   worker: string;
@@ -33,7 +38,8 @@ export interface Station {
 export async function runErrand(order: Order, activity: Activity, station: Station): Promise<Receipt> {
   const { worker, remote, workshop } = station;
   const { area, ticket } = order;
-  const progress: Progress = { activity: '', spent: (activity.info.heartbeatDetails as Progress | undefined)?.spent ?? {} };
+  const earlier = activity.info.heartbeatDetails as Progress | undefined;
+  const progress: Progress = { activity: '', spent: earlier?.spent ?? {} };
   let folder: string | undefined;
   const beat = (): void => {
     for (const { at: _, message, ...event } of folder ? readMeters(folder) : []) progress.spent[message] = event;
@@ -42,7 +48,9 @@ export async function runErrand(order: Order, activity: Activity, station: Stati
   const pulse = setInterval(beat, BEAT_MS);
   try {
     const store = workshop.store(area);
-    await remote.fetch(store, `+${ticket.ref}:refs/fleet/in`, [], activity.cancellationSignal);
+    // If this worker had an earlier try, the ref would tell git that the letter is here, which was read and is gone.
+    if (activity.info.attempt > 1) await store.git(['update-ref', '-d', LAST_IN]);
+    await remote.fetch(store, `+${ticket.ref}:${LAST_IN}`, [], activity.cancellationSignal);
     const { letter } = await unwrap<Letter>(store, ticket);
     const { job, state } = letter;
     folder = workshop.runFolder(area, state);
@@ -56,12 +64,12 @@ export async function runErrand(order: Order, activity: Activity, station: Stati
     const snapshots = [state.baseline.snapshot, state.start.snapshot, ...snapshotsIn(reply.events)];
     const parcel = { ref: `${ticket.ref}-${activity.info.attempt}`, letter: reply, snapshots };
     const sent = await wrap(store, parcel, async ({ ref, commit }) => {
-      await Promise.all([remote.push(store, [[ref, commit]]), store.git(['update-ref', 'refs/fleet/out', commit])]);
+      await Promise.all([remote.push(store, [[ref, commit]]), store.git(['update-ref', LAST_OUT, commit])]);
     });
-    return { worker, ticket: sent, fault };
+    return { worker, spent: progress.spent, ticket: sent, fault };
   } catch (error) {
     if (!(error instanceof NotThere)) throw error;
-    return { worker, fault: faultOf(error) };
+    return { worker, spent: progress.spent, fault: faultOf(error) };
   } finally {
     clearInterval(pulse);
     beat();
@@ -79,20 +87,16 @@ async function attempt(
   const { job } = letter;
   const id = path.basename(ticket.ref);
   const { cancellationSignal: signal, info } = activity;
-  if (info.attempt > 1 && job.kind in ROLES && 'n' in job) {
-    // The lost try spent more than its last heartbeat says, and how much nobody knows.
-    const role = ROLES[job.kind as keyof typeof ROLES];
-    progress.spent[`${id}/lost-${info.attempt - 1}`] = {
-      type: 'spent',
-      n: job.n,
-      role,
-      usage: { tokens: 0, cost: null },
-    };
-  }
-  const others: [Event, string][] = [];
+  // Should this try be lost, it has spent more than its last heartbeat says, and how much nobody knows.
+  const rest = `${id}/lost-${info.attempt}`;
+  const role = ROLES[job.kind];
+  if (role && 'n' in job) progress.spent[rest] = { type: 'spent', n: job.n, role, usage: { tokens: 0, cost: null } };
+  activity.heartbeat(progress);
+
+  const events: [Event, string][] = [];
   const emit = (event: Event, meter = ''): void => {
     if (event.type === 'spent') progress.spent[meter] = event;
-    else others.push([event, `${id}/${others.length}`]);
+    else events.push([event, `${id}/${events.length}`]);
   };
   const onActivity = (text: string): void => void Object.assign(progress, { activity: text.slice(0, 300) });
 
@@ -100,10 +104,10 @@ async function attempt(
     (answer) => ({ answer }),
     (error: unknown) => (error === signal.reason ? {} : { fault: faultOf(error) }),
   );
+  delete progress.spent[rest];
   // Only the run itself may cut a step short. After any other stop, another worker does it whole.
   if (signal.aborted && !activity.cancellationDetails?.cancelRequested) throw new Error('The worker was stopped');
-  const spent = Object.entries(progress.spent).map(([once, event]): [Event, string] => [event, once]);
-  return { ...outcome, events: [...spent, ...others] };
+  return { ...outcome, events };
 }
 
 /** Only a fault that the user can mend is an answer. */

@@ -16,6 +16,8 @@ import type { Letter, Reply } from './errand.ts';
 import { unpackFiles } from './files.ts';
 
 const KEPT_MS = 7 * 24 * 3_600_000;
+/** The way to the server is the way to every letter's key. Variables that name a file stay, for the sandbox to hide it. */
+const OF_THE_SERVER = /^TEMPORAL_(?!.*_(FILE|PATH)$)/;
 
 /** A worker's folder. For each project it keeps a store and copies, and of a run nothing but the step at hand. */
 export class Workshop {
@@ -66,7 +68,8 @@ export class Workshop {
     for (const text of letter.evidence) evidence.put(text);
 
     const own = process.env;
-    process.env = { ...own, ...letter.variables };
+    const kept = Object.entries(own).filter(([name]) => !OF_THE_SERVER.test(name));
+    process.env = { ...Object.fromEntries(kept), ...letter.variables };
     try {
       const context = this.contextFor(project, state, hooks);
       if (job.kind === 'loss') return await lossIn(job.snapshot, state, context);

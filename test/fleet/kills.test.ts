@@ -1,0 +1,126 @@
+import { expect } from 'vitest';
+import { fleet, hang, onFleet } from '../support/fleet.ts';
+import { verdicts } from '../support/project.ts';
+import { MARK } from '../support/sample.ts';
+import { done, standIn, thinking } from '../support/stand-in.ts';
+import { isAlive, until } from '../system/alive.ts';
+
+const gone = (p) => until(() => !p.read('../pids').trim().split(' ').some(isAlive));
+const WORKS = `touch mark; ${done()}`;
+
+/** A maker whose first turn spends 1,000 tokens and hangs, and whose second does the work for 100. */
+const hangsOnce = (p, first = '') =>
+  standIn(p.top, 'maker', [`${first} echo $WORKER > ${p.top}/who; ${thinking(1000)}; ${hang(p)}`, WORKS]);
+
+/** A maker that works once it is let go. */
+const waits = (p) =>
+  standIn(p.top, 'maker', [`${thinking(90)}; until [ -f ${p.top}/go ]; do sleep 0.05; done; ${WORKS}`]);
+
+async function underWay(p, maker, loop = {}) {
+  const run = p.begin({ ...MARK, maker: maker.agent, ...loop });
+  await p.heard('Thinking');
+  return run;
+}
+
+onFleet('the step of a killed worker goes to another, and what the lost try spent shows', async () => {
+  const { worker, driver, parcels } = await fleet();
+  const workers = await Promise.all([worker('one'), worker('two')]);
+  const p = driver();
+  const maker = hangsOnce(p);
+  const { result } = await underWay(p, maker);
+  await workers.find(({ name }) => name === p.read('../who').trim()).end('SIGKILL');
+  await gone(p);
+
+  const run = await result();
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 1100, cost: 0.25 } });
+  expect(run.spend.unpriced).toBeGreaterThan(0);
+  expect((await p.pawl('status')).stdout).toContain('at least $0.25');
+  expect([maker.calls().length, p.events('began').length, p.events('made').length]).toEqual([2, 1, 1]);
+  expect(parcels()).toEqual([]);
+});
+
+onFleet('a killed driver takes up the step that its worker went on with', async () => {
+  const { worker, driver, parcels } = await fleet();
+  await worker('one');
+  const p = driver();
+  const maker = waits(p);
+  const { child, ended } = await underWay(p, maker);
+  child.kill('SIGKILL');
+  await ended;
+  p.write({ '../go': '' });
+
+  const run = await p.json('resume');
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 100, cost: 0.25, unpriced: 0 } });
+  expect([maker.calls().length, p.events('began').length, p.events('made').length]).toEqual([1, 1, 1]);
+  expect(parcels()).toEqual([]);
+});
+
+onFleet('a run that ends as it is resumed first calls in what its killed driver left out', async () => {
+  const { worker, driver, parcels } = await fleet();
+  await worker('one');
+  const p = driver();
+  const maker = standIn(p.top, 'maker', [`touch idle; ${done()}`, `${thinking(1000)}; ${hang(p)}`]);
+  const { child, ended } = await underWay(p, maker);
+  child.kill('SIGKILL');
+  await ended;
+
+  expect(await p.json('resume', '--attempts', '1')).toMatchObject({ outcome: 'exhausted', spend: { tokens: 1100 } });
+  await gone(p);
+  expect(parcels()).toEqual([]);
+});
+
+onFleet('a step goes on while the server is killed and started again', async () => {
+  const { worker, driver, parcels, server, serve } = await fleet();
+  await worker('one');
+  const p = driver();
+  const maker = waits(p);
+  const { result } = await underWay(p, maker);
+  await server.end('SIGKILL');
+  await p.heard('the Temporal server does not answer');
+  p.write({ '../go': '' });
+  await serve();
+
+  const run = await result();
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 1, cost: 0.25 } });
+  expect([p.events('began').length, p.events('made').length]).toEqual([1, 1]);
+  // A server that is slow to come back takes the first try for lost.
+  expect(run.spend.tokens).toBe(maker.calls().length === 1 ? 100 : 190);
+  expect(parcels()).toEqual([]);
+});
+
+onFleet('Ctrl-C ends a worker and its maker, and the same home then does the step whole', async () => {
+  const { worker, driver } = await fleet();
+  const first = await worker('one');
+  const p = driver();
+  const { result } = await underWay(p, hangsOnce(p, 'touch half;'));
+  expect(await first.end('SIGINT')).toBe(0);
+  await gone(p);
+  await p.heard('waiting for a worker');
+  await until(async () => (await p.json('status')).workers[0]?.worker === null);
+  expect((await p.pawl('status')).stdout).toContain('waiting for a worker: making attempt 1');
+  await worker('one');
+
+  expect(await result()).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 1100, cost: 0.25 } });
+  expect((await p.json('diff')).files).toEqual(['mark']);
+});
+
+onFleet('a race is won although the worker of a rival is killed', async () => {
+  const { worker, driver, parcels } = await fleet();
+  const workers = await Promise.all([worker('one'), worker('two')]);
+  const p = driver();
+  const winner = { command: `until [ -f ${p.top}/go ]; do sleep 0.05; done; touch mark` };
+  const rival = standIn(p.top, 'rival', [`echo $WORKER > ${p.top}/who; ${thinking(1000)}; ${hang(p)}`, done()]);
+  const { result } = p.begin({ ...MARK, candidates: [winner, rival.agent] });
+  await p.heard('Thinking');
+  await workers.find(({ name }) => name === p.read('../who').trim()).end('SIGKILL');
+  p.write({ '../go': '' });
+
+  const run = await result();
+  expect(run).toMatchObject({ outcome: 'success', best: { attempt: 1 }, spend: { attempts: 2 } });
+  expect(run.spend.tokens).toBeGreaterThanOrEqual(1000);
+  await gone(p);
+  expect(parcels()).toEqual([]);
+});
