@@ -5,8 +5,11 @@ import { fileURLToPath } from 'node:url';
 for (const name of [
   'start-up',
   'attempt',
+  'scale',
   'long',
   'items',
+  'candidates',
+  'fleet',
   'tick',
   'audit',
   'reuse',
