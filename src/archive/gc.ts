@@ -8,6 +8,7 @@ import { GitError, plainGitEnv } from '../system/git.ts';
 import { tryLock } from '../system/lock.ts';
 import { runProcess, shell } from '../system/process.ts';
 import { Slot } from '../workspace/slot.ts';
+import { forgetFolder } from '../workspace/snapshot.ts';
 import { Store } from '../workspace/store.ts';
 import { areasOf, isBusy, type Room } from './room.ts';
 
@@ -59,6 +60,7 @@ async function compact(project: Project, store: Store): Promise<void> {
     for (const id of known ?? []) if (!held.has(id)) writeAtomic(path.join(refs, run, id), `${id}\n`);
   }
   for (const run of list(refs)) if (!runs.includes(run)) remove(path.join(refs, run));
+  forgetFolder(store);
   // Unlike the store's own calls, this ends with Pawl, and so cannot outlive the lock.
   const argv = shell('git repack -a -d -q --no-write-bitmap-index && git prune');
   const { code, output } = await runProcess({ argv, cwd: store.dir, env: { ...plainGitEnv(), GIT_DIR: store.dir } });

@@ -26,7 +26,7 @@ import { sourcesOf } from './sources.ts';
 const NAMED_PATHS = 200;
 
 /** Takes the baseline and freezes the contract: the first event of a run. */
-export async function startEvent(project: Project, run: string, draft: Draft, isTick = false): Promise<Started> {
+export async function startEvent(project: Project, run: string, draft: Draft): Promise<Started> {
   const { root } = project;
   const { from, carry } = draft;
   const evidence = new Evidence(runFolder(project, run));
@@ -51,7 +51,7 @@ export async function startEvent(project: Project, run: string, draft: Draft, is
     const hidden = hide(dir, contract);
     const skip = [...carry.files, ...(hidden?.paths ?? [])];
     const store = new Store(areaOf(project.folder, hidden), run);
-    const { snapshot, survey } = await snapshotFolder(store, dir, skip, tracked, isTick && dir === root);
+    const { snapshot, survey } = await snapshotFolder(store, dir, skip, tracked, dir === root);
     const own = dir === root ? survey : await new Survey(root, skip).all();
     const taken = { snapshot, ...census(survey.files), links: survey.links.slice(0, NAMED_PATHS), origin, hidden };
     return started(contract, { ...taken, ignore: evidence.put(survey.rules.text), ...outsideSnapshots(own) });

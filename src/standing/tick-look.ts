@@ -90,7 +90,7 @@ async function withBaseline<T>(
   // A kill may have left the last one.
   clear();
   try {
-    const started = await startEvent(project, key, draft, true);
+    const started = await startEvent(project, key, draft);
     // What `setup` made is kept by the run's id, so the same files get the same id.
     const run = `${key}-${sha256(started.contractHash + started.baseline.snapshot).slice(0, 12)}`;
     fs.renameSync(runFolder(project, key), runFolder(project, run));

@@ -1,17 +1,24 @@
-import { createHash } from 'node:crypto';
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
-import { readText, sha256, writeAtomic } from '../system/files.ts';
+import { readText, remove, writeAtomic } from '../system/files.ts';
+import type { Edit } from './import.ts';
 import type { Store } from './store.ts';
 import { Survey } from './survey.ts';
 
 /** The coarsest clock of any file system. Within it, a second change may leave a file's times as they were. */
 export const SETTLING_MS = 2000;
 
+/** The last snapshot of a folder, and how each of its files looked. */
+interface Memory {
+  snapshot: Snapshot;
+  /** Null for a file that had changed too lately to be trusted. */
+  stamps: [file: string, stamp: string | null][];
+}
+
 /**
- * A snapshot of a whole folder, read byte by byte: no index is trusted. `tracked` paths count even if ignored.
- * With `mayRecall`, files that look as they did the last time are not read again.
+ * A snapshot of a whole folder, read byte by byte: no index of the user's is trusted. `tracked` paths count even if
+ * ignored. With `mayRecall`, files that look as they did the last time are not read again.
  */
 export async function snapshotFolder(
   store: Store,
@@ -20,32 +27,46 @@ export async function snapshotFolder(
   tracked: Iterable<string> = [],
   mayRecall = false,
 ): Promise<{ snapshot: Snapshot; survey: Survey }> {
+  const known = mayRecall ? recall(store) : undefined;
+  const unseen = new Map(known?.stamps);
+  const settled = Date.now() - SETTLING_MS;
+  const stamps: Memory['stamps'] = [];
+  const edits: Edit[] = [];
   const survey = new Survey(dir, skip).track(tracked);
-  const printed = mayRecall ? fingerprint(survey) : undefined;
+  survey.onFile = (file, stat) => {
+    const stamp = stampOf(stat);
+    if (unseen.get(file) !== stamp) edits.push({ path: file, file: path.join(dir, file) });
+    unseen.delete(file);
+    stamps.push([file, stat.ctimeMs <= settled ? stamp : null]);
+  };
   await survey.all();
-  const print = printed?.();
-  // The memory is a ref, so that the store keeps its snapshot.
-  const memory = print && path.join(store.dir, 'refs/recalled', sha256(skip.join('\0')).slice(0, 12), print);
-  const known = memory && readText(memory)?.trim();
-  if (known) return { snapshot: known, survey };
+  for (const file of unseen.keys()) edits.push({ path: file, blob: undefined });
 
-  const edits = survey.files.map((file) => ({ path: file, file: path.join(dir, file) }));
-  const snapshot = await store.write(undefined, edits);
-  if (memory) {
-    fs.rmSync(path.dirname(memory), { recursive: true, force: true });
-    writeAtomic(memory, `${snapshot}\n`);
-  }
+  const snapshot = await store.write(known?.snapshot, edits);
+  if (known && edits.length === 0) store.hold(snapshot);
+  else if (mayRecall) remember(store, { snapshot, stamps });
   return { snapshot, survey };
 }
 
-/** Gives the fingerprint once the survey is done: undefined if a file has changed too lately to be trusted. */
-function fingerprint(survey: Survey): () => string | undefined {
-  const hash = createHash('sha256');
-  const settled = Date.now() - SETTLING_MS;
-  let isSettled = true;
-  survey.onFile = (file, stat) => {
-    isSettled &&= stat.ctimeMs <= settled;
-    hash.update(`${file}\0${stat.size} ${stat.ino} ${stat.mtimeMs} ${stat.ctimeMs}\0`);
-  };
-  return () => (isSettled ? hash.digest('hex') : undefined);
+/** No edit leaves a file's change time as it was. */
+function stampOf({ size, ino, mtimeMs, ctimeMs }: fs.Stats): string {
+  return `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
+}
+
+function remember(store: Store, memory: Memory): void {
+  writeAtomic(path.join(store.dir, 'refs/recalled'), `${memory.snapshot}\n`);
+  writeAtomic(path.join(store.dir, 'recalled.json'), JSON.stringify(memory));
+}
+
+/** A memory counts only while the ref keeps its snapshot in the store. */
+function recall(store: Store): Memory | undefined {
+  const kept = readText(path.join(store.dir, 'refs/recalled'))?.trim();
+  const text = readText(path.join(store.dir, 'recalled.json'));
+  return text?.startsWith(`{"snapshot":"${kept}"`) ? JSON.parse(text) : undefined;
+}
+
+/** Lets go of the last snapshot, so that removing its runs removes its files too. */
+export function forgetFolder(store: Store): void {
+  remove(path.join(store.dir, 'refs/recalled'));
+  remove(path.join(store.dir, 'recalled.json'));
 }

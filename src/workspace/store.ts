@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import { codeOf, PawlError } from '../system/errors.ts';
-import { remove } from '../system/files.ts';
+import { remove, writeAtomic } from '../system/files.ts';
 import { fields, type GitCall, git } from '../system/git.ts';
 import { holder } from '../system/lock.ts';
 import { type Edit, importStream } from './import.ts';
@@ -115,6 +115,11 @@ export class Store {
       offset = end + 1;
       return output.subarray(start, end);
     });
+  }
+
+  /** Keeps a snapshot that another run wrote for as long as this one. */
+  hold(snapshot: Snapshot): void {
+    writeAtomic(path.join(this.dir, 'refs/runs', this.run, snapshot), `${snapshot}\n`);
   }
 
   /** Lets go of the snapshots of a run that never was. */

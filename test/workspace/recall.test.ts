@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { SETTLING_MS, snapshotFolder } from '../../src/workspace/snapshot.ts';
+import { Store } from '../../src/workspace/store.ts';
+import { project } from '../support/project.ts';
+
+/** A project whose files are old enough to be trusted, and have been seen once. */
+async function seen() {
+  const user = project({ a: '1', b: '2', 'dir/c': '3', '.gitignore': '' });
+  await sleep(SETTLING_MS + 50);
+  const store = new Store(user.state, 'run');
+  const take = async (mayRecall) => (await snapshotFolder(store, user.dir, [], [], mayRecall)).snapshot;
+  return { user, store, take, first: await take(true) };
+}
+
+test.concurrent.for([
+  ['an edit that keeps size and time', 'cp -p a ../old; printf 9 > a; touch -r ../old a'],
+  ['a removal', 'rm a dir/c'],
+  ['a new file', 'echo 4 > dir/d'],
+  ['a swap', 'mv a x; mv b a; mv x b'],
+  ['a file and a folder that change places', 'rm -r a dir; mkdir a; echo 1 > a/b; echo 2 > dir'],
+  ['a new mode', 'chmod +x a'],
+  ['a link', 'ln -sf b a'],
+  ['a file that is now ignored', 'echo b > .gitignore'],
+])('a later baseline sees %s', async ([, change], { expect }) => {
+  const { user, take, first } = await seen();
+  user.sh(change);
+  const later = await take(true);
+  expect(later).not.toBe(first);
+  expect(later).toBe(await take(false));
+});
+
+test('writes nothing for an unchanged folder, and keeps its snapshot for the new run', async () => {
+  const { user, store, first } = await seen();
+  const objects = () => fs.readdirSync(path.join(store.dir, 'objects'), { recursive: true });
+  const before = objects();
+  const next = new Store(user.state, 'next');
+  expect((await snapshotFolder(next, user.dir, [], [], true)).snapshot).toBe(first);
+  expect(objects()).toEqual(before);
+  expect(String(await next.git(['for-each-ref', 'refs/runs/next']))).toContain(first);
+});
+
+test('does not trust a memory whose snapshot is no longer kept', async () => {
+  const { store, take, first } = await seen();
+  store.forget();
+  fs.rmSync(path.join(store.dir, 'refs/recalled'));
+  await store.git(['prune']);
+  expect(await take(true)).toBe(first);
+  expect((await store.files(first)).size).toBe(4);
+});
