@@ -2,7 +2,8 @@ import { PassThrough } from 'node:stream';
 import type { Asker } from '../builder/interview.ts';
 import { PawlError } from '../system/errors.ts';
 import { isTerminal } from '../views/terminal.ts';
-import { type CommonFlags, INTERRUPTED, progressStream } from './output.ts';
+import { EXIT } from './exit.ts';
+import { type CommonFlags, progressStream } from './output.ts';
 
 /** `npm run` and `npx` pass on a Ctrl-C that the terminal has delivered already. */
 const ECHO_MS = 50;
@@ -117,7 +118,7 @@ export function interrupts(onFirst: () => void): AbortSignal {
   let first = Infinity;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(name, () => {
-      if (performance.now() - first > ECHO_MS) process.exit(INTERRUPTED);
+      if (performance.now() - first > ECHO_MS) process.exit(EXIT.interrupted);
       if (controller.signal.aborted) return;
       first = performance.now();
       onFirst();

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { owesReview } from '../core/advance.ts';
-import type { Answer, Outcome } from '../core/events.ts';
+import type { Answer } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isDone, next } from '../core/next.ts';
 import { owesDelivery, type State } from '../core/state.ts';
@@ -17,13 +17,12 @@ import { runOf } from '../views/run.ts';
 import { seenFrom } from '../views/seen.ts';
 import { outcomeRows, type Row } from '../views/text.ts';
 import { ask, choose, interrupts, willAsk } from './ask.ts';
+import { EXIT } from './exit.ts';
 import { askInPlace, showGate } from './gates.ts';
-import { answer, type CommonFlags, INTERRUPTED, progressStream } from './output.ts';
+import { answer, type CommonFlags, progressStream } from './output.ts';
 
 const YES = 'Yes: start the run';
 const NO = 'No: tolerate them, and have a new test prove my goal';
-const EXIT_CODES: Record<Outcome, number> = { success: 0, 'no-op': 0, blocked: 3, stalled: 4, exhausted: 5 };
-
 /** Runs `work` under a live view and the user's Ctrl-C. */
 export async function watched<T>(
   project: Project,
@@ -104,5 +103,5 @@ export function report(project: Project, state: State, flags: CommonFlags, first
   else if ((state.attempts.length > 0 || state.list) && first.length === 0) process.stdout.write('\n');
   answer(flags, runOf(state, seen), [...first, ...outcomeRows(state, seen)]);
   const needsCaller = state.contract.mode === 'step' && next(state)[0]?.kind === 'make';
-  process.exitCode = state.end ? EXIT_CODES[state.end.outcome] : needsCaller ? 0 : INTERRUPTED;
+  process.exitCode = state.end ? EXIT[state.end.outcome] : needsCaller ? 0 : EXIT.interrupted;
 }

@@ -1,8 +1,7 @@
 import { explained, messageOf, PawlError } from '../system/errors.ts';
 import { colours, layOut, printable, printableJson } from '../views/terminal.ts';
 import type { Row } from '../views/text.ts';
-
-export const INTERRUPTED = 130;
+import { EXIT } from './exit.ts';
 
 export interface CommonFlags {
   json?: boolean;
@@ -33,12 +32,12 @@ export function fail(thrown: unknown, json: boolean): void {
     process.exitCode = code;
   };
 
-  if (error instanceof PawlError) report(2, error.message, error.hint);
+  if (error instanceof PawlError) report(EXIT.refused, error.message, error.hint);
   else if (error instanceof Error && error.name === 'AbortError')
-    report(INTERRUPTED, 'Stopped.', 'Nothing was changed.');
+    report(EXIT.interrupted, 'Stopped.', 'Nothing was changed.');
   else {
     const trace = process.env.PAWL_DEBUG && error instanceof Error ? error.stack : undefined;
     const hint = 'What was recorded is safe, and pawl resume goes on. For a bug report, repeat it with PAWL_DEBUG=1.';
-    report(1, `This is a fault in Pawl: ${messageOf(error)}`, trace ?? hint);
+    report(EXIT.fault, `This is a fault in Pawl: ${messageOf(error)}`, trace ?? hint);
   }
 }

@@ -16,10 +16,9 @@ import { runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
 import { headRows, outcomeRows, type Row } from '../../views/text.ts';
 import { choose, requireYes, willAsk } from '../ask.ts';
+import { EXIT } from '../exit.ts';
 import { watched } from '../follow.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
-
-const FLIPPED = 3;
 
 export async function recheck(file: string | undefined, flags: CommonFlags & { accept?: boolean }): Promise<void> {
   const project = findProject(process.cwd());
@@ -32,7 +31,7 @@ export async function recheck(file: string | undefined, flags: CommonFlags & { a
   const { state } = readRun(project, run);
   const flips = state.ledger?.rows.filter(isFlipped).length;
   show(project, state, flags, [['Rechecked', flips ? `${flips} flipped` : 'no verdict has flipped']]);
-  if (flips) process.exitCode = FLIPPED;
+  if (flips) process.exitCode = EXIT.attention;
 }
 
 export async function merge(first: string, second: string, flags: CommonFlags): Promise<void> {

@@ -8,6 +8,7 @@ import { messageOf, PawlError } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';
 import { chooseSandbox } from '../../system/sandbox/sandbox.ts';
 import { accountText, cautions } from '../../views/agents.ts';
+import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 const LEAST_GIT = [2, 32] as const;
@@ -37,7 +38,7 @@ export async function doctor(flags: CommonFlags): Promise<void> {
     { ready, findings },
     findings.map(({ name, status, detail, hint }) => [name, `${status}: ${detail}`, ...(hint ? [hint] : [])]),
   );
-  process.exitCode = ready ? 0 : 2;
+  process.exitCode = ready ? 0 : EXIT.refused;
 }
 
 async function examine(name: string, look: () => Promise<string>): Promise<Finding> {

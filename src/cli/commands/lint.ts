@@ -4,6 +4,7 @@ import { clip, count } from '../../core/words.ts';
 import { findProject } from '../../journal/home.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Row } from '../../views/text.ts';
+import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export function lint(loop: string | undefined, flags: CommonFlags): void {
@@ -21,5 +22,5 @@ export function lint(loop: string | undefined, flags: CommonFlags): void {
   });
   const total = `${count(findings.length, 'finding')} in ${count(files.length, 'loop')}`;
   answer(flags, { loops: files.length, findings }, [...rows, ['Lint', findings.length > 0 ? total : `ok: ${total}`]]);
-  if (findings.length > 0) process.exitCode = 2;
+  if (findings.length > 0) process.exitCode = EXIT.refused;
 }

@@ -16,8 +16,9 @@ import { runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
 import { printable } from '../../views/terminal.ts';
 import { attemptRow, type Row } from '../../views/text.ts';
+import { EXIT } from '../exit.ts';
 import { report, watched } from '../follow.ts';
-import { answer, type CommonFlags, INTERRUPTED } from '../output.ts';
+import { answer, type CommonFlags } from '../output.ts';
 
 export async function begin(flags: CommonFlags & Reply): Promise<void> {
   const stored = stepRun(flags);
@@ -53,7 +54,7 @@ export async function evaluate(flags: CommonFlags & Reply & { action?: string[] 
   const rows: Row[] = last && before.begun.length === 0 ? [attemptRow(last)] : [];
   if (last?.candidate?.raw === last?.start.snapshot) rows.push(['Note', 'Only edits in the workspace count.']);
   report(project, state, flags, rows);
-  process.exitCode = state.end || last?.verdict ? 0 : INTERRUPTED;
+  process.exitCode = state.end || last?.verdict ? 0 : EXIT.interrupted;
 }
 
 /** Claude Code asks before each read or edit outside its folders. */

@@ -4,10 +4,16 @@ import { instant } from '../../standing/tick-record.ts';
 import { findPost } from '../../standing/trigger.ts';
 import { layOut } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
+import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 
 /** A run that a tick has worked on sets the exit code itself. */
-const EXIT_CODES: Partial<Record<Ticked['result'], number>> = { quiet: 0, waiting: 3, held: 3, flipped: 3 };
+const EXIT_CODES: Partial<Record<Ticked['result'], number>> = {
+  quiet: 0,
+  waiting: EXIT.attention,
+  held: EXIT.attention,
+  flipped: EXIT.attention,
+};
 
 /** `pawl serve --once`. */
 export async function once(loop: string | undefined, flags: CommonFlags): Promise<void> {

@@ -11,9 +11,8 @@ import { type Choice, chooseSandbox } from '../../system/sandbox/sandbox.ts';
 import { Live } from '../../views/live.ts';
 import { headRows } from '../../views/text.ts';
 import { interrupts, requireYes } from '../ask.ts';
+import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
-
-const DIFFERS = 3;
 
 type Flags = CommonFlags & { setup?: string };
 
@@ -69,7 +68,7 @@ async function examine(opened: Opened, isOwn: boolean, { live, signal, flags }: 
     ['Hash', chain.hash],
     ['Not covered', ...uncovered],
   ]);
-  if (!verified) process.exitCode = DIFFERS;
+  if (!verified) process.exitCode = EXIT.attention;
 }
 
 async function requireConsent(opened: Opened, choice: Choice, live: Live, flags: Flags): Promise<void> {

@@ -1,0 +1,13 @@
+/** Every exit code, by its cause. */
+export const EXIT = {
+  success: 0,
+  'no-op': 0,
+  fault: 1,
+  refused: 2,
+  blocked: 3,
+  /** A tick waits for a human, an audit's verdict has flipped, or `verify` finds a difference. */
+  attention: 3,
+  stalled: 4,
+  exhausted: 5,
+  interrupted: 130,
+} as const;
