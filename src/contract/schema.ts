@@ -54,16 +54,18 @@ const duration = limit(
 
 export const budgetSchema = section({
   attempts: whole.describe('The most attempts. Default: 10'),
-  time: duration.describe('The most working time'),
+  time: duration.describe('The most time that the run works, or waits for an agent'),
   cost: limit((options) => z.number(options).positive(options), 'a number of US dollars').describe(
-    'The most US dollars',
+    'The most US dollars. The preview says when an agent reports none',
   ),
   tokens: whole.describe('The most tokens, cached ones included'),
-  stall: whole.describe('How many attempts in a row may bring nothing new. Default: 3'),
+  stall: whole.describe('How many attempts in a row may bring nothing new. A race counts as one. Default: 3'),
   'attempt-time': duration.describe('The longest turn of an agent. Default: 3h'),
   silence: duration.describe('How long an agent may print nothing. Default: 30m'),
-  wait: duration.describe('The longest wait for a usage limit or a server. Default: 8h'),
-  'check-time': duration.describe('The longest run of one check. Default: three times the baseline, at least 10m'),
+  wait: duration.describe('How long the run may go without an agent that can work. Default: 8h'),
+  'check-time': duration.describe(
+    'The longest run of one check. Default: three times what the baseline took, and at least 10m',
+  ),
 });
 
 const pattern = z.string({ error: 'a regular expression' }).refine(compiles, { error: 'a valid regular expression' });
@@ -91,9 +93,11 @@ const guardKeys = {
     .union([oneOf(['auto', 'none', 'tap']), ...reportFiles], { error: 'auto, none, tap or one { FORMAT: GLOB }' })
     .optional()
     .describe('Where per-test results come from. Default: auto'),
-  times: upTo(MAX_TIMES).describe('How often in a row it must pass. Default: 1'),
-  live: yesOrNo.describe("It reads the outside world, with the user's credentials, and is never cached"),
-  network: yesOrNo.describe("Whether it may use the network. Default: the loop's"),
+  times: upTo(MAX_TIMES).describe(`How often in a row it must pass, up to ${MAX_TIMES}. Default: 1`),
+  live: yesOrNo.describe(
+    'It reads the outside world: it gets your credentials, and is measured even when no file changed',
+  ),
+  network: yesOrNo.describe("Whether it may use the network. Default: the loop's, and true when live"),
 };
 const checkKeys = { ...guardKeys, task: text('text').optional().describe('What the maker should do about it') };
 
@@ -135,8 +139,10 @@ const cliKeys = {
   env,
   bin: text('a path').optional().describe('The program to start in place of the usual one'),
 };
+const agentKey = agent.describe('Which program');
+const commandKey = command.describe('A shell command that is an agent of your own');
 const AN_AGENT = `${AGENT_NAMES.join(', ')} or { command: COMMAND }`;
-const agentForms = [agent, section({ agent, ...cliKeys }), section({ command, env })] as const;
+const agentForms = [agent, section({ agent: agentKey, ...cliKeys }), section({ command: commandKey, env })] as const;
 const agents = z
   .array(z.union(agentForms, { error: AN_AGENT }), { error: 'a list of agents' })
   .max(MAX_AGENTS, { error: `at most ${MAX_AGENTS} agents long` });
@@ -207,13 +213,15 @@ const triggerSchema = section({
 export const loopSchema = section({
   goal: text('a sentence', MAX_GOAL_BYTES).describe('What must be true at the end'),
   not: text('a sentence', MAX_NOT_BYTES).optional().describe('What the maker must not do. It is told, not enforced'),
-  dir: text('a folder').optional().describe("Where commands start. Default: the project's root"),
+  dir: text('a folder')
+    .optional()
+    .describe("Where commands start. Default: the project's root; for a one-liner, the current folder"),
   checks: named(section(checkKeys)).describe('All must pass for success. They are worked in this order'),
   guards: named(section({ ...guardKeys, halt: yesOrNo.describe('Its failure ends the run') })).describe(
     'These may never get worse. Old failures are tolerated',
   ),
   holdouts: named(section(holdoutKeys)).describe('Checks whose files and output the maker never sees'),
-  metric: metricSchema.optional(),
+  metric: metricSchema.optional().describe('A number to improve'),
   verifier: command.optional().describe('One program that prints {"checks":{…},"guards":{…},"metrics":{…}}'),
   network: yesOrNo.describe('false cuts the oracle off from the network, in the sandbox. Default: true'),
   from: text('a git ref or a run id').optional().describe('The baseline. Default: the working tree'),
@@ -224,34 +232,46 @@ export const loopSchema = section({
   scope: section({
     edit: globs.describe('All that the maker may edit. Default: everything'),
     protect: globs.describe('More paths to freeze. A leading ! releases a path'),
-  }).optional(),
-  keep: oneOf(['better', 'no-worse', 'always']).optional().describe('Where the next attempt starts. Default: better'),
+  })
+    .optional()
+    .describe('What the maker may change'),
+  keep: oneOf(['better', 'no-worse', 'always'])
+    .optional()
+    .describe('The next attempt starts at best, also at a no-gain candidate, or at the last. Default: better'),
   prove: yesOrNo.describe('Success also needs a new test that fails on the baseline'),
   maker: z
     .union([...agentForms, z.literal('none'), agents.min(1, { error: 'at least one agent long' })], {
       error: `${AN_AGENT}, a list of them, or none`,
     })
     .optional()
-    .describe('The agent that edits, or a list of it and its fallbacks. Default: the first one that is logged in'),
+    .describe(
+      `The agent that edits, or a list of it and its fallbacks, up to ${MAX_AGENTS}. With none, the loop only reports. Default: the first one that is logged in`,
+    ),
   candidates: z
     .union([upTo(MAX_CANDIDATES).unwrap(), racers], {
       error: `a number from 1 to ${MAX_CANDIDATES}, or a list of agents`,
     })
     .optional()
-    .describe('How many makers race from each start, or a list of the agents that do. Default: 1'),
+    .describe(
+      `How many makers race from each start, or a list of the agents that do; up to ${MAX_CANDIDATES}. Default: 1`,
+    ),
   uses: z
     .record(z.string(), section(useKeys).optional(), { error: 'a mapping of names, such as { github: { probe: … } }' })
     .refine((uses) => Object.keys(uses).length <= MAX_USES, { error: `at most ${MAX_USES} entries long` })
     .optional()
-    .describe('Skills and connectors. The maker gets no MCP tool that is not named here'),
+    .describe(`Up to ${MAX_USES} skills and connectors. The maker gets no MCP tool that is not named here`),
   risk: oneOf(TIERS).optional().describe('T2 needs a checker, and T3 a human too. Default: T1'),
   checker: z
     .union([agent, section(checkerKeys)], { error: `${AGENT_NAMES.join(', ')} or a mapping of agent, command, rubric` })
     .optional()
-    .describe('A separate, read-only agent that can only veto'),
-  council: agents.optional().describe('Agents that advise when something broke, or one failure comes twice'),
+    .describe("A read-only agent that can only veto. Default: another installed agent, else the maker's"),
+  council: agents
+    .optional()
+    .describe(`Up to ${MAX_AGENTS} agents that advise when something broke, or one failure comes twice`),
   actions: named(section(actionKeys)).describe('What the maker may propose, and Pawl carries out'),
-  deliver: oneOf(['pr', 'branch']).optional().describe('After a success, push a branch, or also open a draft for it'),
+  deliver: oneOf(['pr', 'branch'])
+    .optional()
+    .describe('Push each success without asking, as a draft pull request or a branch. It needs from'),
   notify: command.optional().describe("Gets the run's JSON on standard input at each outcome, gate and long wait"),
   discover: section({
     run: command.optional().describe('Prints a JSON array, or JSON lines, of objects with an id'),
@@ -263,7 +283,7 @@ export const loopSchema = section({
     .describe('Makes the loop a list of items, each with a run of its own'),
   audit: auditSchema.optional().describe('In place of checks: the maker proposes claims, and probes decide them'),
   trigger: triggerSchema.optional().describe('When pawl serve and pawl schedule look at the loop'),
-  budget: budgetSchema.optional(),
+  budget: budgetSchema.optional().describe('When the run ends, if not in success'),
 }) satisfies z.ZodType<Loop>;
 
 export function jsonSchema(): object {
