@@ -81,7 +81,7 @@ function onFleet(workers, work) {
     const traffic = () => ['up', 'down'].map((way) => fs.statSync(path.join(top, `tap.${way}`)).size);
 
     /** Returns the run, its events, and the bytes that went to the remote and came from it. */
-    async function run(loop, flags = ['--fleet', '--remote', remote]) {
+    async function run(loop, flags = ['--fleet', remote]) {
       write(top, { 'loop.yaml': JSON.stringify({ goal: 'Be measured', ...loop }) });
       const [before, began] = [traffic(), performance.now()];
       const args = [CLI, 'run', '../loop.yaml', '--json', ...flags];
@@ -99,7 +99,7 @@ function onFleet(workers, work) {
       await start('temporal', ['server', 'start-dev', '--headless', '--log-level', 'never', ...where], env);
       await awaitServer(env);
       for (let n = 1; n <= workers; n++)
-        await start(process.execPath, [CLI, 'worker', '--remote', remote], envOf(`worker-${n}`));
+        await start(process.execPath, [CLI, 'worker', '--fleet', remote], envOf(`worker-${n}`));
       return await work(cwd, run);
     } finally {
       for (const { child, ended } of children) {

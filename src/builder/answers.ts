@@ -30,7 +30,6 @@ export interface Answers extends LoopFlags {
   rubric?: string;
   unfit?: string[];
   byHand?: string;
-  host?: string;
 }
 
 export const FIT = {

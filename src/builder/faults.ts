@@ -21,7 +21,7 @@ export interface Fault {
   rule: Rule;
   key: string[];
   message: string;
-  cure: string;
+  hint: string;
 }
 
 const WISH_WORDS = [
@@ -60,7 +60,7 @@ function roundFaults({ audit, budget }: Loop): Fault[] {
   const least = Math.max(LEAST_ROUNDS, audit?.lenses?.length ?? 0);
   if (typeof budget?.attempts !== 'number' || budget.attempts >= least) return [];
   const message = 'The cap comes before each lens has had its turn and two rounds were dry.';
-  return [{ rule: 'never-green', key: ['budget', 'attempts'], message, cure: `Allow at least ${least} attempts.` }];
+  return [{ rule: 'never-green', key: ['budget', 'attempts'], message, hint: `Allow at least ${least} attempts.` }];
 }
 
 function goalFaults({ goal, metric }: Loop): Fault[] {
@@ -68,14 +68,14 @@ function goalFaults({ goal, metric }: Loop): Fault[] {
   // A metric says what "faster" means, and a long goal has room to.
   if (!wish || metric || goal.length > 200 || FACT.test(goal)) return [];
   const message = `The goal is vague: nothing can test "${clip(wish, 40)}".`;
-  return [{ rule: 'vague-goal', key: ['goal'], message, cure: 'State a fact, such as "No link in docs/ is dead".' }];
+  return [{ rule: 'vague-goal', key: ['goal'], message, hint: 'State a fact, such as "No link in docs/ is dead".' }];
 }
 
 function oracleFaults(loop: Loop, dir: string): Fault[] {
   const { metric, verifier, checker } = loop;
   const fault = (key: string[], message: string): Fault => {
-    const cure = 'Give a command whose exit code or output shows a FAIL. An opinion goes beside it, as a rubric.';
-    return { rule: 'weak-oracle', key, message, cure };
+    const hint = 'Give a command whose exit code or output shows a FAIL. An opinion goes beside it, as a rubric.';
+    return { rule: 'weak-oracle', key, message, hint };
   };
   const commands = (['checks', 'guards', 'holdouts'] as const).flatMap((role) =>
     Object.entries(loop[role] ?? {}).map(([name, entry]) => {
@@ -138,7 +138,7 @@ function gateFaults({ actions = {} }: Loop): Fault[] {
       rule: 'no-gates',
       key: ['actions', name, 'gate'],
       message: `The action "${clip(name, 60)}" cannot be taken back, and waits for no human.`,
-      cure: 'Remove  gate: false',
+      hint: 'Remove  gate: false',
     }));
 }
 
@@ -147,11 +147,11 @@ function budgetFaults({ budget = {}, discover, maker }: Loop): Fault[] {
   if ([budget.time, budget.cost, budget.tokens].some(isCap)) return [];
   if (discover?.run && !discover['max-items'] && maker !== 'none') {
     const message = 'Attempts are counted for each item, and nothing caps the items.';
-    return [{ rule: 'no-budget', key: ['discover'], message, cure: 'Add max-items, or cap the time, cost or tokens.' }];
+    return [{ rule: 'no-budget', key: ['discover'], message, hint: 'Add max-items, or cap the time, cost or tokens.' }];
   }
   if (isCap(budget.attempts)) return [];
-  const cure = 'Cap the attempts, time, cost or tokens, such as  budget: { attempts: 10 }';
-  return [{ rule: 'no-budget', key: ['budget'], message: 'The loop sets no cap of its own.', cure }];
+  const hint = 'Cap the attempts, time, cost or tokens, such as  budget: { attempts: 10 }';
+  return [{ rule: 'no-budget', key: ['budget'], message: 'The loop sets no cap of its own.', hint }];
 }
 
 function standingFaults({ maker, actions = {}, trigger, prove, discover }: Loop, dir: string): Fault[] {
@@ -161,12 +161,12 @@ function standingFaults({ maker, actions = {}, trigger, prove, discover }: Loop,
     const calls = simpleCommands(`${run}\n${scriptBehind(run, dir)}`);
     if (!calls.some(([program]) => AGENT_NAMES.some((agent) => agent === program))) return [];
     const message = `The job "${clip(name, 60)}" starts an agent, with your rights and no cap on what it spends.`;
-    return [{ rule: 'agent-in-ops', key: ['actions', name], message, cure: 'Make that agent the maker of a loop.' }];
+    return [{ rule: 'agent-in-ops', key: ['actions', name], message, hint: 'Make that agent the maker of a loop.' }];
   });
   if (!trigger || !prove || discover) return faults;
   const message = 'With "prove" no baseline meets the goal, so every tick would wake an agent for the same work.';
-  const cure = 'Run it by hand, or have "discover" list what is still to be proved.';
-  return [...faults, { rule: 'never-green', key: ['trigger'], message, cure }];
+  const hint = 'Run it by hand, or have "discover" list what is still to be proved.';
+  return [...faults, { rule: 'never-green', key: ['trigger'], message, hint }];
 }
 
 function reuseFaults({ uses = {} }: Loop): Fault[] {
@@ -176,6 +176,6 @@ function reuseFaults({ uses = {} }: Loop): Fault[] {
       rule: 'no-fallback',
       key: ['uses', name],
       message: `"${clip(name, 60)}" is reused with no fallback.`,
-      cure: 'Say what a run does without it: "fallback" in a loop file, or --use "NAME=FALLBACK".',
+      hint: 'Say what a run does without it: "fallback" in a loop file, or --use "NAME=FALLBACK".',
     }));
 }

@@ -253,5 +253,5 @@ function whole(answer: string): void {
 
 function challenge(rule: Rule, loop: Loop, root: string): void {
   const fault = loopFaults(loop, root).find((each) => each.rule === rule);
-  if (fault) throw new PawlError(fault.message, fault.cure);
+  if (fault) throw new PawlError(fault.message, fault.hint);
 }

@@ -18,9 +18,9 @@ const LIST_ITEM = /^\s*([-*+|]|\d+[.)]) +(?!(none|n\/a|todo|tbd)\W*$)\S/im;
 export interface Finding {
   rule: Rule;
   file: string;
-  line?: number;
+  line: number | null;
   message: string;
-  cure: string;
+  hint: string;
 }
 
 /** Reads a loop and its folder, and runs nothing. Paths are given from `cwd`. */
@@ -32,8 +32,8 @@ export function lintLoop(file: string, cwd: string, root: string): Finding[] {
 
   const lineCounter = new LineCounter();
   const document = parseDocument(linesOf(file).join('\n'), { lineCounter });
-  const findings: Finding[] = faults.map(({ rule, key, message, cure }) => {
-    return { rule, file, line: lineCounter.linePos(offsetOf(document, key) ?? 0).line, message, cure };
+  const findings: Finding[] = faults.map(({ rule, key, message, hint }) => {
+    return { rule, file, line: lineCounter.linePos(offsetOf(document, key) ?? 0).line, message, hint };
   });
   const folder = path.dirname(file);
   if (ownPath(file) === folder) findings.push(...gateFindings(folder), ...progressFindings(folder));
@@ -47,14 +47,14 @@ function gateFindings(folder: string): Finding[] {
     .join('\n')
     .split(/^(?=#+ )/m);
   if (sections.some((section) => !/^#+ (budget|stop)/i.test(section) && LIST_ITEM.test(section))) return [];
-  const cure = 'List there what waits for a human: at least merge, send, spend, delete, publish and push.';
-  return [{ rule: 'no-gates', file, message: 'The loop has no gate list.', cure }];
+  const hint = 'List there what waits for a human: at least merge, send, spend, delete, publish and push.';
+  return [{ rule: 'no-gates', file, line: null, message: 'The loop has no gate list.', hint }];
 }
 
 function progressFindings(folder: string): Finding[] {
-  const cure = `Move it to loops/${path.basename(folder)}/STATE.md. A skill is frozen during a run.`;
-  const found = (file: string, line?: number): Finding => {
-    return { rule: 'progress-in-skill', file, line, message: 'Progress is stored in the skill.', cure };
+  const hint = `Move it to loops/${path.basename(folder)}/STATE.md. A skill is frozen during a run.`;
+  const found = (file: string, line: number | null = null): Finding => {
+    return { rule: 'progress-in-skill', file, line, message: 'Progress is stored in the skill.', hint };
   };
   const skill = fileIn(folder, 'SKILL.md');
   let isExample = false;

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { draftContract } from '../contract/contract.ts';
 import { withFlags } from '../contract/flags.ts';
 import type { Loop } from '../contract/loop.ts';
+import { callingAgent } from '../system/caller.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';
 import { type Answers, entryOf, failRuleOf, fitOf, halves, isNothing, nameOf } from './answers.ts';
@@ -52,8 +53,8 @@ export interface Plan {
 /** `scriptsAt` is where the loop's scripts lie, if not yet in its folder. */
 export function planOf(given: Answers, root: string, scriptsAt?: string): Plan {
   const name = nameOf(given.name ?? given.template?.toLowerCase());
-  const host = given.host?.trim().toLowerCase() ?? hostOf(name, given, root);
-  const folder = `${entryOf(HOSTS, host, '--host')}/${name}`;
+  const host = hostOf(name, given, root);
+  const folder = `${HOSTS[host]}/${name}`;
   const template = templateOf(given, root);
   if (!template && given.set) throw new PawlError('--set fills a blank of a template.', 'Name one with --template.');
   const base = template && filled(template, given.set ?? [], scriptsAt ?? folder);
@@ -69,7 +70,7 @@ export function planOf(given: Answers, root: string, scriptsAt?: string): Plan {
   if (loop.audit) launch.push({ where: 'To probe its claims again, with no agent', line: 'pawl audit recheck' });
 
   const [fault] = loopFaults(loop, root);
-  if (fault) throw new PawlError(fault.message, fault.cure);
+  if (fault) throw new PawlError(fault.message, fault.hint);
   draftContract({ loop, flags: {}, cwd: root, root });
   const all = (key: 'gate' | 'convention'): string[] =>
     [...(base?.answers[key] ?? []), ...(given[key] ?? [])].filter((text) => text.trim());
@@ -179,11 +180,12 @@ function pruned(loop: Loop): Loop {
   return { goal: loop.goal, ...Object.fromEntries(entries) };
 }
 
-/** The host that has this name already, else the maker's, else the one that the project shows signs of. */
-function hostOf(name: string, { agent }: Answers, root: string): string {
+/** The host that has this name already, else the maker's or the calling chat's, else the one that the project shows signs of. */
+function hostOf(name: string, { agent }: Answers, root: string): keyof typeof HOSTS {
   const has = (file: string): boolean => lstat(path.join(root, file))?.isDirectory() === true;
-  const holder = Object.entries(HOSTS).find(([, skills]) => has(`${skills}/${name}`));
-  if (holder) return holder[0];
-  if (agent?.[0]) return agent[0].toLowerCase() === 'claude' ? 'claude' : 'codex';
+  const holder = (['claude', 'codex'] as const).find((host) => has(`${HOSTS[host]}/${name}`));
+  if (holder) return holder;
+  const reader = agent?.[0]?.toLowerCase() ?? callingAgent()?.agent;
+  if (reader) return reader === 'claude' ? 'claude' : 'codex';
   return !has('.claude') && (has('.agents') || has('.codex')) ? 'codex' : 'claude';
 }

@@ -43,8 +43,7 @@ export interface LoopFlags extends BudgetFlags {
   prove?: boolean;
   step?: boolean;
   tasks?: string;
-  fleet?: boolean;
-  remote?: string;
+  fleet?: string;
 }
 
 /** A loop with flags laid over it. Lists grow, and single values are replaced. */

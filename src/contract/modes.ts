@@ -40,14 +40,13 @@ export function deliverOf({ deliver, from }: Loop): Contract['deliver'] {
   );
 }
 
-export function fleetOf({ fleet, remote }: LoopFlags): Contract['fleet'] {
-  if (fleet && remote) return { remote };
-  if (!fleet && remote === undefined) return undefined;
+export function fleetOf({ fleet }: LoopFlags): Contract['fleet'] {
+  if (fleet === undefined) return undefined;
+  // A forgotten value would take the next flag for one.
+  if (/^[^\s-]/.test(fleet)) return { remote: fleet };
   throw new PawlError(
-    fleet
-      ? "--fleet needs a git remote, through which the project's files reach the workers."
-      : '--remote is for a fleet.',
-    'Give both: --fleet --remote NAME, with the name or the URL of a private remote.',
+    "--fleet needs a git remote, through which the project's files reach the workers.",
+    'Give the name or the URL of a private one: --fleet NAME',
   );
 }
 

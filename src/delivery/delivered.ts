@@ -3,7 +3,7 @@ import type { State } from '../core/state.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { tryLock } from '../system/lock.ts';
-import type { Difference } from '../workspace/store.ts';
+import { changedFile, type Difference } from '../workspace/store.ts';
 import type { Delivered } from './types.ts';
 
 export function delivered(state: State, attempt: number, changes: Difference[], branch?: string): Delivered {
@@ -13,10 +13,7 @@ export function delivered(state: State, attempt: number, changes: Difference[], 
     attempt,
     branch: branch ?? null,
     url: null,
-    files: changes.map(({ path: file, before, after }) => ({
-      path: file,
-      change: before && after ? 'modified' : after ? 'added' : 'deleted',
-    })),
+    files: changes.map(changedFile),
   };
 }
 

@@ -72,7 +72,7 @@ async function callRoll(server: Server, remote: Remote, call: RollCall): Promise
     const { address, namespace } = server.settings;
     throw new PawlError(
       `No worker answers in namespace "${namespace}" of the Temporal server at ${address}.`,
-      `Start one, on any machine that reaches that server: pawl worker --remote ${quoted(remote.url)}`,
+      `Start one, on any machine that reaches that server: pawl worker --fleet ${quoted(remote.url)}`,
     );
   }
 }

@@ -11,6 +11,8 @@ import { Evidence } from '../journal/evidence.ts';
 import type { StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { storeOf } from '../workspace/area.ts';
+import { type ChangedFile, changedFile } from '../workspace/store.ts';
+import { makerOf } from './run.ts';
 import { adviceRow, costText, type Row, titleOf } from './text.ts';
 
 const SHOWN_TESTS = 10;
@@ -19,16 +21,17 @@ const SHOWN_LINES = 15;
 /** The record of one verdict, with its raw evidence. This shape is public. Attempt 0 is the baseline. */
 export interface Receipt {
   run: string;
-  n: number;
+  attempt: number;
   verdict: Verdict | null;
   summary: string;
   snapshot: string | null;
-  files: string[];
+  files: ChangedFile[];
   dropped: Dropped[];
   reply: Reply;
-  /** The agent's name or command, and how its turn ended. */
-  maker: string;
-  ending: string;
+  /** As in the run's `attempts`. Null for the baseline. */
+  maker: string | null;
+  /** In words: the maker with its model or command, and how its turn ended. */
+  turn: string | null;
   spend: Tally;
   brief: string;
   output: string;
@@ -69,11 +72,11 @@ export async function receiptOf(stored: StoredRun, n: number): Promise<Receipt> 
   const scored = attempt ? (attempt.confirmation?.best ?? attempt.trial?.standing) : state.baseline.standing;
   return {
     run: state.run,
-    n,
+    attempt: n,
     verdict: attempt?.verdict ?? null,
     summary: attempt ? (attempt.summary ?? 'not yet judged') : 'the baseline',
     snapshot: attempt ? (attempt.candidate?.snapshot ?? null) : state.baseline.snapshot,
-    files: changes.map((change) => change.path),
+    files: changes.map(changedFile),
     dropped: attempt?.candidate?.dropped ?? [],
     amended: attempt?.candidate?.amended ?? [],
     proofs: attempt?.confirmation?.best?.proofs ?? [],
@@ -87,8 +90,8 @@ export async function receiptOf(stored: StoredRun, n: number): Promise<Receipt> 
       : null,
     advice: attempt?.advice ?? [],
     reply: attempt?.reply ?? {},
-    maker: maker ? titleOf(maker) : attempt ? 'the calling agent' : '',
-    ending: attempt ? endingText(attempt.ending) : '',
+    maker: attempt ? makerOf(state, attempt) : null,
+    turn: attempt ? `${maker ? titleOf(maker) : 'the calling agent'}: ${endingText(attempt.ending)}` : null,
     spend: attempt?.usage ?? NOTHING,
     brief: attempt?.brief ? evidence.get(attempt.brief) : '',
     output: attempt ? evidence.get(attempt.output) : '',
@@ -116,17 +119,17 @@ export function attemptOf({ state }: StoredRun, n: number): StoredRun['state']['
 }
 
 export function receiptRows(receipt: Receipt): Row[] {
-  const { n, verdict, summary, reply, spend, checks, confirmation, review } = receipt;
+  const { attempt, verdict, summary, turn, reply, spend, checks, confirmation, review } = receipt;
   const said = (text?: string): string[] => (text ? [clip(text, 1000)] : []);
   return [
-    [`Attempt ${n}`, verdict ? `${verdict}: ${summary}` : summary],
+    [`Attempt ${attempt}`, verdict ? `${verdict}: ${summary}` : summary],
     adviceRow(receipt.advice),
-    ['Maker', ...(n > 0 ? [`${receipt.maker}: ${receipt.ending}`] : [])],
+    ['Maker', ...(turn ? [turn] : [])],
     ['Hypothesis', ...said(reply.hypothesis)],
     ['Approach', ...said(reply.approach)],
     ['Lesson', ...said(reply.lesson)],
     ['Blocked', ...said(reply.blocked)],
-    ['Changed', ...receipt.files],
+    ['Changed', ...receipt.files.map(({ path }) => path)],
     ['Amended', ...(receipt.amended.length > 0 ? [...said(reply.amend), ...receipt.amended] : [])],
     ['Actions', ...receipt.actions.map(({ name, result }) => `${name}: ${result ?? 'not carried out'}`)],
     ['Dropped', ...receipt.dropped.map((edit) => `${edit.path}: ${edit.why}`)],

@@ -6,7 +6,7 @@ import { targetText } from '../core/metric.ts';
 import { median } from '../core/noise.ts';
 import { isJudged } from '../core/risk.ts';
 import { openChecks } from '../core/standing.ts';
-import { attemptAt, holdoutsAsked, isPushed, owesDelivery, type State } from '../core/state.ts';
+import { type Attempt, attemptAt, holdoutsAsked, isPushed, owesDelivery, type State } from '../core/state.ts';
 import type { AgentRole } from '../core/turn.ts';
 import { clip, count, some } from '../core/words.ts';
 import type { Duty } from '../journal/duties.ts';
@@ -80,21 +80,10 @@ export interface Seen {
 export function runOf(state: State, seen: Seen): Run {
   const { run, contract, end, best, wait, pushed } = state;
   const { ms, ...spend } = state.spend;
-  const makers = contract.makers.map((maker) => ('agent' in maker ? maker.agent : 'command'));
-  const attempts = state.attempts.flatMap(({ n, verdict, summary = '', candidate, maker, usage }) => {
+  const attempts = state.attempts.flatMap((attempt) => {
+    const { n, verdict, summary = '', candidate, usage } = attempt;
     const dropped = candidate?.dropped.map((edit) => edit.path) ?? [];
-    return verdict
-      ? [
-          {
-            n,
-            verdict,
-            summary,
-            dropped,
-            maker: makers[maker] ?? (contract.mode === 'ops' ? 'none' : 'caller'),
-            spend: usage,
-          },
-        ]
-      : [];
+    return verdict ? [{ n, verdict, summary, dropped, maker: makerOf(state, attempt), spend: usage }] : [];
   });
   return {
     run,
@@ -125,6 +114,12 @@ export function runOf(state: State, seen: Seen): Run {
     uncovered: uncovered(state),
     next: nextCommands(state, seen),
   };
+}
+
+export function makerOf({ contract }: State, attempt: Attempt): string {
+  const maker = contract.makers[attempt.maker];
+  if (maker) return 'agent' in maker ? maker.agent : 'command';
+  return contract.mode === 'ops' ? 'none' : 'caller';
 }
 
 export function attemptsOf({ list, attempts }: State): number {

@@ -43,6 +43,16 @@ export interface Difference {
   after?: Blob;
 }
 
+/** A difference as people and programs are told of it. This shape is public. */
+export interface ChangedFile {
+  path: string;
+  change: 'added' | 'modified' | 'deleted';
+}
+
+export function changedFile({ path, before, after }: Difference): ChangedFile {
+  return { path, change: before && after ? 'modified' : after ? 'added' : 'deleted' };
+}
+
 /**
  * A project's private git store. A snapshot is a commit with no parent and a fixed date and author,
  * so its id follows from its files alone.

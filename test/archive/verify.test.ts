@@ -10,7 +10,7 @@ import { project } from '../support/project.ts';
 import { FIX, MARK, SAMPLE, SUITE, save, turns } from '../support/sample.ts';
 
 const sha = (text) => createHash('sha256').update(text).digest('hex');
-const told = (result) => result.findings?.map(({ what, holds }) => `${what} ${holds}`) ?? result.error;
+const told = (result) => result.findings?.map(({ name, passed }) => `${name} ${passed}`) ?? result.error;
 const stranger = (variables = {}) => project({}, { git: false, variables });
 const MARKED = { ...MARK, maker: turns('touch mark') };
 

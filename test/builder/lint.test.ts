@@ -10,7 +10,7 @@ const rulesOf = (more, files = {}) => loopFaults({ ...GOOD, ...more }, temporary
 test.each([
   ['as typed', (text) => text],
   ['with a BOM and CRLF', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
-])('all six findings come with a place and a cure, and nothing is run: %s', async (_, saved) => {
+])('all six findings come with a place and a hint, and nothing is run: %s', async (_, saved) => {
   const p = project({
     [`${FOLDER}/loop.yaml`]: saved(
       'goal: Improve the code\nChecks:\n  a: touch ran || true\nuses:\n  github: { probe: touch ran }\nbudget: { attempts: unlimited }\n',
@@ -26,9 +26,9 @@ test.each([
     ['weak-oracle', 'loop.yaml', 3],
     ['no-budget', 'loop.yaml', 6],
     ['no-fallback', 'loop.yaml', 5],
-    ['no-gates', 'HUMAN-GATES.md', undefined],
+    ['no-gates', 'HUMAN-GATES.md', null],
     ['progress-in-skill', 'SKILL.md', 6],
-    ['progress-in-skill', 'state.md', undefined],
+    ['progress-in-skill', 'state.md', null],
   ]);
   expect((await p.pawl('lint')).stdout).toMatch(
     /loop.yaml:1: vague-goal\n.*Improve.*\n.*State a fact[\s\S]*7 findings/,
@@ -38,7 +38,11 @@ test.each([
 
 test('a plain loop file needs no gate page, and what is no loop is an error', async () => {
   const p = project({});
-  expect(await p.json('lint', p.loop(GOOD))).toEqual({ code: 0, loops: 1, findings: [] });
+  expect(await p.json('lint', p.loop(GOOD))).toEqual({
+    code: 0,
+    loops: [expect.stringMatching(/yaml$/)],
+    findings: [],
+  });
   expect((await p.json('lint')).error.hint).toContain('pawl new');
   expect((await p.json('lint', 'some goal')).error.message).toContain('is no loop');
   expect((await p.json('lint', p.loop({ ...GOOD, chekcs: {} }))).error.message).toContain('unknown key');

@@ -10,13 +10,12 @@ const MARK = ['mark', '--goal', 'The file mark exists', '--check', 'test -f mark
 const exitOf = (p, script) => Number(p.sh(`${script} >/dev/null 2>&1; echo $?`));
 
 test('flags cover every decision, and the loop that is written lints clean and runs', async () => {
-  const p = project({ 'todo.txt': 'OPEN one\n' });
+  const p = project({ 'todo.txt': 'OPEN one\n' }, { variables: { CODEX_THREAD_ID: 'chat' } });
   const made = await p.json(
     ...['new', 'todo', '--goal', 'No line of todo.txt is open', '--check', 'grep OPEN todo.txt'],
     ...['--fail', 'matches:^OPEN', '--trigger', 'cron:0 8 * * 1-5', '--find', 'Read the list', '--action', 'Edit it'],
     ...['--state', 'The team board', '--gate', 'Closing a ticket', '--convention', 'Keep the order', '--time', '1h'],
     ...['--use', 'github=Read todo.txt', '--pattern', 'ralph', '--unfit', 'whole', '--by-hand', 'Priorities'],
-    ...['--host', 'codex'],
   );
   expect(made).toMatchObject({ code: 0, written: true, check: { failed: true, output: ['OPEN one'] } });
   expect(p.sh('git status --porcelain -uall').trim().split('\n').sort()).toEqual(
@@ -54,7 +53,7 @@ test.each([
   ],
   [
     'cron:0 8 * * mon',
-    ['--host', 'codex', '--timezone', 'Europe/Paris', '--runtime', 'managed'],
+    ['--agent', 'codex', '--timezone', 'Europe/Paris', '--runtime', 'managed'],
     { cron: '0 8 * * mon', timezone: 'Europe/Paris' },
     [/^pawl schedule show mark --on managed$/, /^pawl serve mark$/, /--on cron$/],
   ],
@@ -151,7 +150,7 @@ test('a dry run shows the plan, says when it saw no FAIL, and leaves no file and
 test('a skill of that name in either folder is replaced only by --force, which keeps it and the state', async () => {
   const p = project({ '.agents/skills/mark/SKILL.md': 'mine', 'loops/mark/STATE.md': 'progress' });
   const before = p.everything();
-  expect((await p.json('new', ...MARK, '--host', 'claude', '--yes')).error.message).toContain('exists already');
+  expect((await p.json('new', ...MARK, '--agent', 'claude', '--yes')).error.message).toContain('exists already');
   expect(p.everything()).toBe(before);
 
   p.sh('mkdir -p .claude/skills && ln -s ../../.agents/skills/mark .claude/skills/mark');
@@ -159,7 +158,7 @@ test('a skill of that name in either folder is replaced only by --force, which k
   expect(p.read(path.join(replaced, '.agents/skills/mark/SKILL.md'))).toBe('mine');
   expect(p.read(`${FOLDER}/SKILL.md`)).toContain('name: mark');
   expect(p.read('loops/mark/STATE.md')).toBe('progress');
-  expect(await p.json('lint')).toMatchObject({ code: 0, loops: 1 });
+  expect(await p.json('lint')).toMatchObject({ code: 0, loops: ['.agents/skills/mark/loop.yaml'] });
 });
 
 test.each(['loops', '.claude'])('where a file stands in the way at %s, neither half is written', async (file) => {

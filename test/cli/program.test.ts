@@ -56,9 +56,15 @@ test('log, show and diff read a run, and refuse one whose journal was altered', 
     p.json('show', '3'),
   ]);
   expect(log.stdout).toMatch(/^Attempt 1 +repeat.*\n +dropped package.json.*\nAttempt 2 +promoted/m);
-  expect(receipt).toMatchObject({ verdict: 'promoted', files: ['mark'], confirmation: [{ passed: true }] });
+  expect(receipt).toMatchObject({
+    attempt: 2,
+    maker: 'command',
+    verdict: 'promoted',
+    confirmation: [{ passed: true }],
+  });
+  expect(receipt.files).toEqual([{ path: 'mark', change: 'added' }]);
   expect(brief.stdout).toContain(MARK.goal);
-  expect(raw.files).toEqual(['package.json']);
+  expect(raw.files).toMatchObject([{ path: 'package.json' }]);
   expect(absent.error.message).toContain('has no attempt 3');
   p.write({ '../best.patch': best.stdout });
   expect(p.sh('git apply ../best.patch && cat mark')).toBe('hello\n');

@@ -54,7 +54,7 @@ test('the first to meet the goal stops the rest, whichever agents they are', asy
     { maker: 'claude', verdict: 'promoted' },
   ]);
   expect(isAlive(p.read('../pid'))).toBe(false);
-  expect((await p.json('diff')).files).toEqual(['mark']);
+  expect((await p.json('diff')).files).toMatchObject([{ path: 'mark' }]);
 });
 
 test('a conflict, a twin and a pair that breaks a guard are told apart, and the last race fits the budget', async () => {
@@ -106,7 +106,7 @@ test("work that a usage limit cut short goes on from its own start after a rival
   const first = await p.run({ ...marks('a', 'b'), maker: standIn(p.top, 'maker', [script]).agent, candidates: 2 });
   expect(first).toMatchObject({ outcome: 'blocked', best: { attempt: 1 }, spend: { attempts: 1 } });
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', spend: { attempts: 2, cost: 0.5 } });
-  expect((await p.json('diff')).files).toEqual(['a', 'b', 'half']);
+  expect((await p.json('diff')).files).toMatchObject([{ path: 'a' }, { path: 'b' }, { path: 'half' }]);
   expect((await p.json('show', '2')).brief).toMatch(/unfinished edits.*# Checks: 0 of 2 pass/s);
 });
 
@@ -131,7 +131,7 @@ test('a holdout or a veto of the first at the goal stops no rival', async () => 
     candidates: 3,
   });
   expect(verdicts(run)).toEqual(['rejected', 'rejected', 'promoted']);
-  expect((await p.json('diff')).files).toEqual(['mark']);
+  expect((await p.json('diff')).files).toMatchObject([{ path: 'mark' }]);
 });
 
 test("a merged attempt carries its rival's amendment to the gate, and a rejection undoes both", async () => {
@@ -142,7 +142,7 @@ test("a merged attempt carries its rival's amendment to the gate, and a rejectio
   expect([outcome, gates[0].summary]).toEqual(['blocked', expect.stringMatching(/^Attempt 2 amends tsconfig.json/)]);
   await p.json('reject', gates[0].id, '--why', 'No settings');
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', best: { attempt: 4 } });
-  expect((await p.json('diff')).files).toEqual(['a', 'b']);
+  expect((await p.json('diff')).files).toMatchObject([{ path: 'a' }, { path: 'b' }]);
 });
 
 test('a halting guard stops the other makers, and the report counts one council for a race', async () => {
@@ -195,7 +195,12 @@ test("a list's items each have their race", async () => {
     candidates: 2,
   });
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 4 } });
-  expect((await p.json('diff')).files).toEqual(['1-1', '1-2', '2-1', '2-2']);
+  expect((await p.json('diff')).files).toMatchObject([
+    { path: '1-1' },
+    { path: '1-2' },
+    { path: '2-1' },
+    { path: '2-2' },
+  ]);
 });
 
 test("the flag takes the place of the file's key", async () => {

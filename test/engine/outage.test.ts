@@ -118,5 +118,5 @@ test('a silent maker is ended, and what it left is measured', async () => {
   const { run, json } = project({});
   const result = await run({ ...MARK, maker: { command: 'touch mark; sleep 100' }, budget: { silence: '1s' } });
   expect(result.outcome).toBe('success');
-  expect((await json('show', '1')).ending).toMatch(/^silence/);
+  expect((await json('show', '1')).turn).toMatch(/: silence/);
 });

@@ -104,7 +104,7 @@ onFleet('Ctrl-C ends a worker and its maker, and the same home then does the ste
   await worker('one');
 
   expect(await result()).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 1100, cost: 0.25 } });
-  expect((await p.json('diff')).files).toEqual(['mark']);
+  expect((await p.json('diff')).files).toMatchObject([{ path: 'mark' }]);
 });
 
 onFleet('a race is won although the worker of a rival is killed', async () => {

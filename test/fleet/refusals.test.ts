@@ -26,8 +26,8 @@ async function expectRefused(p, loop, message, hint = '') {
 test('without the SDK, both commands give the line that installs what CI tests with', async () => {
   const p = project({}, { variables: { TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` } });
   const ci = fs.readFileSync(path.join(CHECKOUT, '.ci/run'), 'utf8');
-  for (const command of [['run', p.loop(LOOP), '--fleet'], ['worker']]) {
-    const { error } = await p.json(...command, '--remote', p.dir);
+  for (const command of [['run', p.loop(LOOP)], ['worker']]) {
+    const { error } = await p.json(...command, '--fleet', p.dir);
     expect(error.hint).toContain(`npm install --prefix '${p.state}/optional'`);
     expect(ci).toContain(error.hint.match(/@temporalio.*/)[0]);
   }
@@ -36,11 +36,11 @@ test('without the SDK, both commands give the line that installs what CI tests w
 test('a remote that is not named, not there or has a password is refused', async () => {
   const p = project({}, { variables: { TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` } });
   const run = async (...flags) => (await p.json('run', p.loop(LOOP), ...flags)).error.message;
-  expect(await run('--fleet')).toContain('needs a git remote');
-  expect(await run('--fleet', '--remote', `${p.top}/none`)).toMatch(/remote .*none cannot be reached/);
+  expect(await run('--fleet', '--yes')).toContain('needs a git remote');
+  expect(await run('--fleet', `${p.top}/none`)).toMatch(/remote .*none cannot be reached/);
   const url = new URL(`http://${p.env.TEMPORAL_ADDRESS}/r.git`);
   Object.assign(url, { username: 'me', password: 'zebra' });
-  expect(await run('--fleet', '--remote', url.href)).toMatch(/^(?!.*zebra).*holds a password/);
+  expect(await run('--fleet', url.href)).toMatch(/^(?!.*zebra).*holds a password/);
 });
 
 onFleet('both commands name a server that is not there, and a namespace that it does not know', async () => {
@@ -59,7 +59,7 @@ onFleet('both commands name a server that is not there, and a namespace that it 
 
 onFleet('without a worker, it says how to start one', async () => {
   const { driver, remote } = await shared();
-  await expectRefused(driver(), LOOP, 'No worker answers', `pawl worker --remote '${remote}'`);
+  await expectRefused(driver(), LOOP, 'No worker answers', `pawl worker --fleet '${remote}'`);
 });
 
 onFleet('a worker of another version is named', async () => {

@@ -138,7 +138,7 @@ onFleet('candidates race on two workers, and the goal stops the rest', async () 
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 2, tokens: 1100 } });
   expect(run.attempts).toMatchObject([{ summary: 'attempt 2 met the goal first' }, { verdict: 'promoted' }]);
   expect(isHanging(p)).toBe(false);
-  expect((await p.json('diff', '1')).files).toEqual(['half']);
+  expect((await p.json('diff', '1')).files).toMatchObject([{ path: 'half' }]);
   expect(parcels()).toEqual([]);
 });
 

@@ -78,7 +78,7 @@ export async function fleet(atEnd = onTestFinished) {
     const state = path.join(home, 'state');
     linkSdk(state);
     const env = { HOME: home, PAWL_HOME: state, PAWL_SANDBOX: 'off', WORKER: name, ...variables };
-    const { child, output, end } = start(process.execPath, [cli, 'worker', '--remote', url, '--json'], env);
+    const { child, output, end } = start(process.execPath, [cli, 'worker', '--fleet', url, '--json'], env);
     await until(() => child.exitCode !== null || output.stdout.endsWith('}\n'));
     const document = JSON.parse(output.stdout);
     return { ...document, id: document.worker, name, home, output, end };
@@ -88,7 +88,7 @@ export async function fleet(atEnd = onTestFinished) {
   function driver(files = {}, variables = {}) {
     const p = project(files, { variables: { TEMPORAL_ADDRESS: address, WORKER: 'driver', ...variables } });
     linkSdk(p.state);
-    const args = (loop) => ['run', p.loop(loop), '--fleet', '--remote', remote, '--yes'];
+    const args = (loop) => ['run', p.loop(loop), '--fleet', remote, '--yes'];
     const journal = () => p.sh(`cat ${p.state}/projects/*/runs/*/journal.jsonl`).trim().split('\n');
     return {
       ...p,

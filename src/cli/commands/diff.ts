@@ -3,6 +3,7 @@ import { readRun } from '../../journal/runs.ts';
 import { attemptOf } from '../../views/receipt.ts';
 import { colouredPatch } from '../../views/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
+import { changedFile } from '../../workspace/store.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export async function diff(n: number | undefined, flags: CommonFlags): Promise<void> {
@@ -15,7 +16,7 @@ export async function diff(n: number | undefined, flags: CommonFlags): Promise<v
   const patch = await store.patch(from, to);
 
   if (flags.json) {
-    const files = (await store.diff(from, to)).map((change) => change.path);
+    const files = (await store.diff(from, to)).map(changedFile);
     answer(flags, { run, attempt: n ?? best.attempt, files, patch: patch.toString() }, []);
   } else if (patch.length === 0) {
     process.stderr.write(attempt ? `Attempt ${n} left no change.\n` : 'Best is still the baseline.\n');

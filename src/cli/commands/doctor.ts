@@ -17,14 +17,14 @@ const LEAST_GIT = [2, 32] as const;
 interface Finding {
   name: string;
   status: 'ok' | 'absent' | 'missing';
-  detail: string;
+  message: string;
   hint?: string;
 }
 
 export async function doctor(flags: CommonFlags): Promise<void> {
   const project = findProject(process.cwd());
   const findings: Finding[] = [
-    { name: 'Node', status: 'ok', detail: process.versions.node },
+    { name: 'Node', status: 'ok', message: process.versions.node },
     await examine('git', gitVersion),
     await examine('State folder', async () => stateFolder(project)),
     await sandbox(project),
@@ -35,15 +35,15 @@ export async function doctor(flags: CommonFlags): Promise<void> {
   const ready = findings.every(({ status }) => status !== 'missing');
   answer(
     flags,
-    { ready, findings },
-    findings.map(({ name, status, detail, hint }) => [name, `${status}: ${detail}`, ...(hint ? [hint] : [])]),
+    { ready, findings: findings.map(({ hint = null, ...finding }) => ({ ...finding, hint })) },
+    findings.map(({ name, status, message, hint }) => [name, `${status}: ${message}`, ...(hint ? [hint] : [])]),
   );
   process.exitCode = ready ? 0 : EXIT.refused;
 }
 
 async function examine(name: string, look: () => Promise<string>): Promise<Finding> {
   try {
-    return { name, status: 'ok', detail: await look() };
+    return { name, status: 'ok', message: await look() };
   } catch (error) {
     return missing(name, error);
   }
@@ -53,7 +53,7 @@ function missing(name: string, error: unknown): Finding {
   return {
     name,
     status: 'missing',
-    detail: messageOf(error),
+    message: messageOf(error),
     hint: error instanceof PawlError ? error.hint : undefined,
   };
 }
@@ -80,11 +80,11 @@ async function sandbox({ home, folder }: Project): Promise<Finding> {
   const name = 'Sandbox';
   try {
     const choice = await chooseSandbox(home, folder);
-    if (!choice.sandbox) return { name, status: 'absent', detail: choice.problem, hint: choice.hint };
+    if (!choice.sandbox) return { name, status: 'absent', message: choice.problem, hint: choice.hint };
     return {
       name,
       status: 'ok',
-      detail: `${choice.sandbox.name}, ${choice.sandbox.overlays ? 'with' : 'without'} overlays`,
+      message: `${choice.sandbox.name}, ${choice.sandbox.overlays ? 'with' : 'without'} overlays`,
     };
   } catch (error) {
     return missing(name, error);
@@ -100,7 +100,7 @@ function agents(): Promise<Finding[]> {
       return {
         name: TITLES[agent],
         status: fault ? 'absent' : 'ok',
-        detail: readiness?.installed ? accountText(readiness) : 'not installed',
+        message: readiness?.installed ? accountText(readiness) : 'not installed',
         hint: fault?.hint ?? (cautions(probed).join(' ') || undefined),
       };
     }),
@@ -111,12 +111,12 @@ async function sleep(): Promise<Finding> {
   const { problem, release } = await stayAwake();
   release();
   const name = 'Staying awake';
-  if (!problem) return { name, status: 'ok', detail: 'the machine does not fall asleep while a run works' };
-  return { name, status: 'absent', detail: problem, hint: 'On a laptop, turn sleep off before a long run.' };
+  if (!problem) return { name, status: 'ok', message: 'the machine does not fall asleep while a run works' };
+  return { name, status: 'absent', message: problem, hint: 'On a laptop, turn sleep off before a long run.' };
 }
 
 function tests({ root }: Project): Finding {
   const command = detectTests(process.cwd(), root);
-  if (command) return { name: 'Tests', status: 'ok', detail: command };
-  return { name: 'Tests', status: 'absent', detail: 'no test command found here', hint: 'Name one with --check.' };
+  if (command) return { name: 'Tests', status: 'ok', message: command };
+  return { name: 'Tests', status: 'absent', message: 'no test command found here', hint: 'Name one with --check.' };
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { lintLoop } from '../../builder/lint.ts';
 import { findLoop, loopsIn } from '../../contract/find.ts';
 import { clip, count } from '../../core/words.ts';
@@ -17,10 +18,13 @@ export function lint(loop: string | undefined, flags: CommonFlags): void {
     throw new PawlError(message, "Give a loop file or a loop's name, or build one: pawl new");
   }
   const findings = files.flatMap((file) => lintLoop(file, cwd, root));
-  const rows = findings.map(({ rule, file, line, message, cure }): Row => {
-    return ['Finding', `${file}${line ? `:${line}` : ''}: ${rule}`, message, cure];
+  const rows = findings.map(({ rule, file, line, message, hint }): Row => {
+    return ['Finding', `${file}${line ? `:${line}` : ''}: ${rule}`, message, hint];
   });
   const total = `${count(findings.length, 'finding')} in ${count(files.length, 'loop')}`;
-  answer(flags, { loops: files.length, findings }, [...rows, ['Lint', findings.length > 0 ? total : `ok: ${total}`]]);
+  answer(flags, { loops: files.map((file) => path.relative(cwd, file)), findings }, [
+    ...rows,
+    ['Lint', findings.length > 0 ? total : `ok: ${total}`],
+  ]);
   if (findings.length > 0) process.exitCode = EXIT.refused;
 }

@@ -71,7 +71,9 @@ async function build(answers: Answers, project: Project, flags: Modes): Promise<
       });
   const paths = [...Object.keys(files).map((file) => `${folder}/${file}`), `loops/${name}/STATE.md`];
   const shown = Object.fromEntries(planRows(plan, check).map(([label, ...lines]) => [label.toLowerCase(), lines]));
-  answer(flags, { name, folder, written: !flags.dryRun, files: paths, replaced, loop, plan: shown, check, launch }, [
+  const { failed, baseline, output } = check;
+  const document = { name, folder, written: !flags.dryRun, files: paths, replaced: replaced ?? null, loop, launch };
+  answer(flags, { ...document, plan: shown, check: { failed, baseline, output } }, [
     [flags.dryRun ? 'Would write' : 'Files', ...paths],
     ['Replaced', ...(replaced ? [`The old one is kept in ${replaced}`] : [])],
     ['Next', ...(flags.dryRun ? ['Repeat this without --dry-run.'] : [`pawl run ${name}`])],
@@ -117,11 +119,11 @@ function listTemplates({ root }: Project, flags: CommonFlags): void {
   const templates = Object.entries(templatesFor(root)).map(([name, { summary, blanks }]) => ({
     name,
     summary,
-    blanks,
+    blanks: Object.entries(blanks).map(([name, { ask, draft = null }]) => ({ name, ask, draft })),
   }));
   const lines = templates.flatMap(({ name, summary, blanks }) => [
     `${name}: ${summary}`,
-    ...Object.entries(blanks).map(([key, blank]) => `  ${key}: ${blank.ask}${blank.draft ? ` (${blank.draft})` : ''}`),
+    ...blanks.map(({ name, ask, draft }) => `  ${name}: ${ask}${draft ? ` (${draft})` : ''}`),
   ]);
   answer(flags, { templates }, [
     ['Templates', ...lines],

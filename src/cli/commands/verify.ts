@@ -63,7 +63,8 @@ async function examine(opened: Opened, isOwn: boolean, { live, signal, flags }: 
   const uncovered = await uncoveredBy(opened);
   const good =
     findings.length > 1 ? 'What was recorded holds here too.' : 'Only the hashes: nothing in it can be measured again.';
-  answer(flags, { run: state.run, outcome, verified, hash: chain.hash, findings, uncovered }, [
+  const told = findings.map(({ what, holds, text }) => ({ name: what, passed: holds, message: text }));
+  answer(flags, { run: state.run, outcome, verified, hash: chain.hash, findings: told, uncovered }, [
     verified ? ['Verified', good] : ['Not verified', 'What was recorded does not hold on this machine.'],
     ['Hash', chain.hash],
     ['Not covered', ...uncovered],

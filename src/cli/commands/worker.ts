@@ -4,10 +4,10 @@ import { printable } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 
-export async function worker(flags: CommonFlags & { remote: string }): Promise<void> {
+export async function worker(flags: CommonFlags & { fleet: string }): Promise<void> {
   const say = (line: string): void => void progressStream(flags).write(`${printable(line)}\n`);
   const signal = interrupts(() => say('Stopping. A step that is under way goes to another worker.'));
-  const { done, ...facts } = await startWorker(realHome(), flags.remote, { signal, onActivity: say });
+  const { done, ...facts } = await startWorker(realHome(), flags.fleet, { signal, onActivity: say });
   answer(flags, facts, [
     ['Worker', `${facts.worker}, Pawl ${facts.version}`],
     ['Server', `${facts.address}, namespace ${facts.namespace}`],

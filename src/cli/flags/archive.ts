@@ -4,9 +4,11 @@ import { command, more, RUN, YES } from './shared.ts';
 const EXTRAS = ['holdouts', 'carried', 'secrets'];
 
 export function archiveCommands(pawl: Command): void {
-  pawl.commandsGroup('Prove');
+  pawl.commandsGroup('Share');
   command(pawl, 'report', 'what a run did and why to believe it, for others', 'pawl report --format html > run.html')
-    .addOption(new Option('--format <name>', 'how').choices(['md', 'html']).default('md'))
+    .addOption(
+      new Option('--format <name>', 'Markdown, or a page that stands alone').choices(['md', 'html']).default('md'),
+    )
     .addOption(new Option('--bundle <file>', 'write the run into one file, for pawl verify').conflicts('format'))
     .addOption(
       new Option('--include <what>', 'also put this in the bundle (repeatable)').choices(EXTRAS).argParser(extra),
@@ -26,7 +28,7 @@ export function archiveCommands(pawl: Command): void {
     .option(...YES)
     .action(async (runs, flags) => (await import('../commands/gc.ts')).gc(runs, flags));
   command(pawl, 'completion', 'print a script that completes commands, flags and ids', 'pawl completion bash')
-    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .addArgument(new Argument('<shell>', 'the one that you use').choices(['bash', 'zsh', 'fish']))
     .action(async (shell, flags) => (await import('../commands/completion.ts')).completion(shell, flags));
 }
 

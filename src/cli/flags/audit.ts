@@ -24,7 +24,11 @@ export function auditCommands(pawl: Command): void {
     .option(...YES)
     .action(async (first, second, flags) => (await load()).merge(first, second, flags));
   command(audit, 'export', 'print the ledger, with its raw output', 'pawl audit export --format csv > claims.csv')
-    .addOption(new Option('--format <name>', 'how').choices(['md', 'json', 'csv']).default('md'))
+    .addOption(
+      new Option('--format <name>', 'json is the one that recheck and merge read')
+        .choices(['md', 'json', 'csv'])
+        .default('md'),
+    )
     .option(...RUN)
     .action(async (flags) => (await load()).exportLedger(flags));
   for (const verb of ['keep', 'bin']) {

@@ -37,7 +37,6 @@ export function buildCommands(pawl: Command): void {
     .option('--unfit <question>', 'a no in the fit test: weekly, fail, whole or fact (repeatable)', more)
     .option('--by-hand <text>', 'the part of the job that stays with a human');
   makerFlags(keyFlags(create))
-    .option('--host <name>', 'claude for .claude/skills, codex for .agents/skills (default: the one in use)')
     .option('--dry-run', 'show the plan and run the check, and write nothing')
     .option('--force', 'replace a loop or skill of that name')
     .option(...YES)

@@ -5,7 +5,6 @@ import {
   CHECKER,
   command,
   DETACH,
-  fleetFlags,
   gateFlags,
   loopFlags,
   makerFlags,
@@ -14,9 +13,14 @@ import {
   YES,
 } from './shared.ts';
 
+const FLEET = [
+  '--fleet <remote>',
+  'have workers do the steps, and send them the files through this private git remote',
+] as const;
+
 export function runCommands(pawl: Command): void {
   pawl.commandsGroup('Start');
-  const runFlags = (one: Command): Command => fleetFlags(makerFlags(loopFlags(one)));
+  const runFlags = (one: Command): Command => makerFlags(loopFlags(one)).option(...FLEET);
   runFlags(command(pawl, 'run', 'work on a goal until its checks pass', 'pawl run "Make the tests pass"'))
     .option(...DETACH)
     .option(...YES)

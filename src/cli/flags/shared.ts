@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 
 export const RUN = ['--run <id>', 'which run (default: the latest in this project)'] as const;
 export const CHECKER = ['--checker <name>', 'the agent that reviews the work'] as const;
-export const DETACH = ['--detach', 'go on in the background, after the preview'] as const;
+export const DETACH = ['--detach', 'go on in the background'] as const;
 export const YES = ['-y, --yes', 'do not ask'] as const;
 
 export function command(parent: Command, name: string, summary: string, example: string): Command {
@@ -49,7 +49,7 @@ export function gateFlags(command: Command): Command {
 
 export function budgetFlags(command: Command): Command {
   return command
-    .option('--attempts <n>', 'the most attempts, or unlimited (default: 10; in step mode, no limit)')
+    .option('--attempts <n>', 'the most attempts, or unlimited (a new run has 10; in step mode, no limit)')
     .option('--time <time>', 'the most working time, such as 2h')
     .option('--cost <dollars>', 'the most US dollars')
     .option('--tokens <n>', 'the most tokens');
@@ -71,10 +71,4 @@ export function makerFlags(command: Command): Command {
 export function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be from 0 to 65535.');
   return Number(text);
-}
-
-export function fleetFlags(command: Command): Command {
-  return command
-    .option('--fleet', 'have workers make, measure and review (see pawl worker --help)')
-    .option('--remote <name|url>', 'the private git remote through which files reach the workers');
 }

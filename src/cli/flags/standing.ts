@@ -23,9 +23,9 @@ export function standingCommands(pawl: Command): void {
     pawl,
     'worker',
     'do the steps of runs that were started with --fleet',
-    'pawl worker --remote git@host:me/parcels.git',
+    'pawl worker --fleet git@host:me/parcels.git',
   )
-    .requiredOption('--remote <url>', 'the git remote that those runs name')
+    .requiredOption('--fleet <remote>', 'the URL of the git remote that those runs name')
     .addHelpText(
       'after',
       '\nIt finds its Temporal server as the temporal command does: $TEMPORAL_ADDRESS, or a profile.',

@@ -3,6 +3,7 @@ import { clip } from '../../core/words.ts';
 import { itemRuns, type StoredRun } from '../../journal/runs.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { secretValues } from '../../workspace/secrets.ts';
+import { changedFile } from '../../workspace/store.ts';
 import { inMarkdown } from '../markdown.ts';
 import { printable } from '../terminal.ts';
 import type { Row } from '../text.ts';
@@ -16,9 +17,7 @@ const SHOWN = 50;
 export async function reportOf(stored: StoredRun, next: string[]): Promise<Row[]> {
   const { project, state } = stored;
   const changes = await storeOf(project, state).diff(state.baseline.snapshot, state.best.snapshot);
-  const files = changes.map(
-    ({ path, before, after }) => `${before ? (after ? 'modified' : 'deleted') : 'added'} ${path}`,
-  );
+  const files = changes.map(changedFile).map(({ path, change }) => `${change} ${path}`);
   const items = itemRuns(stored).map((item) => item.state);
   const clean = forOthers(state);
   return Promise.all(sectionsOf(state, items, files, next).map((section) => fitted(section, clean)));
