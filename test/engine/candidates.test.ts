@@ -35,7 +35,7 @@ test('makers work at once, apart and with different leans, and their gains in on
   for (const view of [['log'], ['log', '--follow'], ['show', '2'], ['report']])
     expect((await p.pawl(...view)).stdout, view.join(' ')).toContain('merged onto attempt 1');
   const { files, patch } = await p.json('diff', '2');
-  expect(files).toEqual(['src/text.js', 'tsconfig.json']);
+  expect(files).toMatchObject([{ path: 'src/text.js' }, { path: 'tsconfig.json' }]);
   expect(patch).not.toContain('+exports.shout');
   expect((await p.pawl('verify', '--yes')).code).toBe(0);
   await p.apply();
