@@ -279,6 +279,7 @@ export type Event =
   | { type: 'applying'; delivery: Delivery }
   | { type: 'applied' }
   | { type: 'pushed'; pushed: Pushed }
+  | { type: 'undoing' }
   | { type: 'undone' };
 
 /** An event as the journal holds it. `message` names the inbox message that brought it. */

@@ -131,6 +131,8 @@ export function fold(before: State | undefined, event: Entry): State {
       return { ...state, deliveries: deliveries.map((delivery) => ({ ...delivery, done: true })) };
     case 'pushed':
       return { ...state, pushed: { ...state.pushed, withheld: undefined, ...event.pushed } };
+    case 'undoing':
+      return { ...state, deliveries: deliveries.map((one, i) => ({ ...one, done: i < deliveries.length - 1 })) };
     case 'undone':
       return { ...state, deliveries: deliveries.slice(0, -1) };
   }
