@@ -18,10 +18,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** It reads the words, since git's errors have no code. */
+export function isDiskFull(error: unknown): boolean {
+  return /ENOSPC|EDQUOT|No space left|quota exceeded|Out of diskspace/i.test(messageOf(error));
+}
+
 export function diskFull(): PawlError {
   return new PawlError(
     'The disk is full. Nothing that was recorded is lost.',
-    'Free some space, then repeat the command, or go on with a run that had started: pawl resume',
+    'Free some space (pawl gc may), then repeat the command, or go on with a run that had started: pawl resume',
   );
 }
 
@@ -29,9 +34,15 @@ export function diskFull(): PawlError {
 export function explained(error: unknown): unknown {
   if (error instanceof PawlError) return error;
   const message = messageOf(error);
-  if (/ENOSPC|EDQUOT|No space left|quota exceeded|Out of diskspace/i.test(message)) return diskFull();
+  if (isDiskFull(error)) return diskFull();
   if (message.includes('uv_cwd')) return new PawlError('The current folder is gone.', 'Change into your project.');
-  if (!['EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST', 'EFBIG'].includes(codeOf(error) ?? '')) return error;
+  if (/read-only file system/i.test(message)) {
+    return new PawlError(
+      `A folder that Pawl must write to is read-only: ${message.split('\n')[0]}`,
+      "Make it writable, and repeat the command. If it is Pawl's state folder, you can set PAWL_HOME to a copy of it.",
+    );
+  }
+  if (!['EACCES', 'EPERM', 'ENOTDIR', 'EEXIST', 'EFBIG'].includes(codeOf(error) ?? '')) return error;
   return new PawlError(
     `The system refused: ${message}.`,
     "Mend that path. If it is Pawl's state folder, you can set PAWL_HOME to another one.",

@@ -4,6 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from './errors.ts';
 
+const SCANT_BYTES = 1024 ** 2;
+
 export function sha256(content: string | Buffer): string {
   return hash('sha256', content);
 }
@@ -57,6 +59,12 @@ export function remove(target: string): void {
   }
 }
 
+/** Some file systems report no size at all. */
+export function isNearlyFull(folder: string): boolean {
+  const { blocks, bavail, bsize } = fs.statfsSync(folder);
+  return blocks > 0 && bavail * bsize < SCANT_BYTES;
+}
+
 export function emptyFolder(folder: string): void {
   remove(folder);
   fs.mkdirSync(folder, { recursive: true });
@@ -65,8 +73,15 @@ export function emptyFolder(folder: string): void {
 /** Removes a file, and the folders that it leaves empty. */
 export function removeAndPrune(root: string, file: string): void {
   remove(path.join(root, file));
+  prune(root, file);
+}
+
+/** Removes the empty folders above a file. It follows no link. */
+export function prune(root: string, file: string): void {
+  const folders = parents(file).map((folder) => path.join(root, folder));
+  const end = folders.findIndex((folder) => !lstat(folder)?.isDirectory());
   try {
-    for (const folder of parents(file).reverse()) fs.rmdirSync(path.join(root, folder));
+    for (const folder of folders.slice(0, end < 0 ? undefined : end).reverse()) fs.rmdirSync(folder);
   } catch {
     // The folder holds something else.
   }

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, PawlError } from './errors.ts';
 import type { Env } from './process.ts';
+import { startWatchdog, watchGently } from './reaper.ts';
 
 export interface GitCall {
   cwd: string;
@@ -13,6 +14,8 @@ export interface GitCall {
   /** Output past this is not wanted: git is ended, and the start is returned. */
   maxBytes?: number;
   signal?: AbortSignal;
+  /** It is quick, and would leave a lock if it were killed. So it runs to its end, whatever becomes of Pawl. */
+  finishes?: boolean;
 }
 
 export class GitError extends Error {
@@ -51,8 +54,10 @@ export function fields(output: Buffer | string): string[] {
 }
 
 async function spawnGit(args: string[], call: GitCall, detached: boolean): Promise<Buffer> {
-  const { cwd, env, input = '', maxBytes = Infinity, signal } = call;
-  const child = spawn('git', args, { cwd, env, detached, signal });
+  const { cwd, env, input = '', maxBytes = Infinity, signal, finishes = false } = call;
+  if (!finishes) startWatchdog();
+  const child = spawn('git', args, { cwd, env, detached: detached || finishes, signal });
+  if (!finishes) watchGently(child);
   const chunks: Buffer[] = [];
   let bytes = 0;
   child.stdout.on('data', (chunk: Buffer) => {

@@ -1,9 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from './errors.ts';
-import { list, lstat, readText } from './files.ts';
+import { list, lstat, readText, remove } from './files.ts';
 
 /** A holder in another PID namespace cannot be looked up, so it shows that it lives by touching its file. */
 const PULSE_MS = 1000;
@@ -15,56 +14,71 @@ export interface Lock {
 
 /**
  * Takes the lock that `folder` stands for, unless a living process has it. A suspended holder keeps it, and a
- * killed one loses it at once. Each taking is a new numbered file, so two takers cannot both replace a dead one.
+ * killed one loses it at once. Each taking is a new odd number, so two takers cannot both replace a dead one, and
+ * a release renames it to the next even one.
  */
 export function tryLock(folder: string): Lock | undefined {
   fs.mkdirSync(folder, { recursive: true });
   const last = generation(folder);
-  if (living(folder, last)) return undefined;
+  if (holderAt(folder, last)) return undefined;
 
-  const mine = path.join(folder, String(last + 1));
-  const draft = path.join(folder, `draft-${randomUUID()}`);
+  const taking = last + 1 + (last % 2);
+  const mine = path.join(folder, String(taking));
   try {
-    fs.writeFileSync(draft, `${process.pid} ${startOf(process.pid)}\n${namespace()}`);
-    fs.linkSync(draft, mine);
+    sign(mine);
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return undefined;
     throw error;
-  } finally {
-    fs.rmSync(draft, { force: true });
   }
-  if (generation(folder) !== last + 1) return undefined;
-  fs.rmSync(path.join(folder, String(last)), { force: true });
-  const pulse = setInterval(() => fs.utimes(mine, new Date(), new Date(), () => {}), PULSE_MS).unref();
+  if (generation(folder) !== taking) return undefined;
+  for (const name of list(folder)) if (Number(name) < taking) remove(path.join(folder, name));
+  const pulse = setInterval(() => fs.lutimes(mine, new Date(), new Date(), () => {}), PULSE_MS).unref();
   return {
     release() {
       clearInterval(pulse);
-      if (fs.existsSync(mine)) fs.truncateSync(mine);
+      if (lstat(mine)) fs.renameSync(mine, path.join(folder, String(taking + 1)));
     },
   };
 }
 
 /** The id of the process that holds the lock. */
 export function holder(folder: string): number | undefined {
-  return living(folder, generation(folder));
+  return holderAt(folder, generation(folder));
+}
+
+/** Names this process in a new file. A link this short takes no block, so `gc` can take its locks on a full disk. */
+export function sign(file: string): void {
+  fs.symlinkSync(`${process.pid},${startOf(process.pid)},${namespace()}`, file);
+}
+
+/** The process that signed a file, while it lives. One that cannot be looked up counts for `silenceMs`. */
+export function signer(file: string, silenceMs: number): number | undefined {
+  const [pid, start, space] = readLink(file)?.split(',') ?? [];
+  if (!pid) return undefined;
+  const isForeign = space && space !== namespace();
+  const lives = isForeign ? Date.now() - (lstat(file)?.mtimeMs ?? 0) < silenceMs : startOf(Number(pid)) === start;
+  return lives ? Number(pid) : undefined;
 }
 
 function generation(folder: string): number {
   return Math.max(0, ...list(folder).map(Number).filter(Number.isInteger));
 }
 
-function living(folder: string, taking: number): number | undefined {
-  const file = path.join(folder, String(taking));
-  const [, pid, start, space] = readText(file)?.match(/^(\d+) (.+)\n?(.*)$/) ?? [];
-  if (!pid) return undefined;
-  const isForeign = space && space !== namespace();
-  const lives = isForeign ? Date.now() - (lstat(file)?.mtimeMs ?? 0) < SILENCE_MS : startOf(Number(pid)) === start;
-  return lives ? Number(pid) : undefined;
+function holderAt(folder: string, taking: number): number | undefined {
+  return taking % 2 === 1 ? signer(path.join(folder, String(taking)), SILENCE_MS) : undefined;
 }
 
 /** Codex's sandbox gives each command one of its own. */
 function namespace(): string {
-  return lstat('/proc/self/ns/pid') ? fs.readlinkSync('/proc/self/ns/pid') : '';
+  return readLink('/proc/self/ns/pid') ?? '';
+}
+
+function readLink(file: string): string | undefined {
+  try {
+    return fs.readlinkSync(file);
+  } catch {
+    return undefined;
+  }
 }
 
 /** When a process started, which tells it from a later one with the same id. Empty once it is dead. */
@@ -76,7 +90,7 @@ function startOf(pid: number): string {
   try {
     const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
     const [state, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? '' : `${readText('/proc/sys/kernel/random/boot_id')?.trim()} ${rest[18]}`;
+    return state === 'Z' ? '' : `${readText('/proc/sys/kernel/random/boot_id')?.slice(0, 8)} ${rest[18]}`;
   } catch {
     return '';
   }

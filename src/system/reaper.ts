@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import type { Socket } from 'node:net';
@@ -12,7 +12,13 @@ export const TAG = `PAWL_TAG_${randomBytes(6).toString('hex').toUpperCase()}`;
 // Standard input closes when Pawl dies, however it dies. Without /proc, agents get a second to end their own tools.
 const WATCHDOG = `
 trap '' HUP INT TERM
-while read -r line; do groups=$line; done
+terminate() {
+  children=$(cat /proc/$1/task/*/children)
+  kill -TERM $1
+  for child in $children; do terminate $child; done
+}
+while IFS=/ read -r first second; do groups=$first gentle=$second; done
+for pid in $gentle; do terminate $pid; done
 if [ -n "$groups" ] && [ ! -d /proc/self ]; then
   for group in $groups; do kill -TERM "-$group"; done
   sleep 1
@@ -25,6 +31,7 @@ for round in 1 2 3; do
 done`;
 
 const groups = new Set<number>();
+const gentle = new Set<number>();
 let watchdog: Socket | undefined;
 
 /** Starts the process that ends every command if Pawl is killed. Call it before the command starts. */
@@ -44,7 +51,23 @@ export function startWatchdog(): void {
 
 export function watch(group: number): void {
   groups.add(group);
-  watchdog?.write(`${[...groups].join(' ')}\n`);
+  tellWatchdog();
+}
+
+/** For git, which removes its locks on SIGTERM. It gets no tag, so a daemon that it starts, such as gpg's, lives on. */
+export function watchGently(child: ChildProcess): void {
+  const { pid } = child;
+  if (pid === undefined) return;
+  gentle.add(pid);
+  tellWatchdog();
+  child.once('exit', () => {
+    gentle.delete(pid);
+    tellWatchdog();
+  });
+}
+
+function tellWatchdog(): void {
+  watchdog?.write(`${[...groups].join(' ')}/${[...gentle].join(' ')}\n`);
 }
 
 /** Kills a command's process group, and whatever else carries its tag. */
@@ -60,7 +83,7 @@ export function reap(group: number, tag: string): void {
     }
   }
   groups.delete(group);
-  watchdog?.write(`${[...groups].join(' ')}\n`);
+  tellWatchdog();
 }
 
 /** Interrupts a command's processes, but not the launcher that leads their group. */

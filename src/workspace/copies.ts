@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
-import { PawlError } from '../system/errors.ts';
-import { emptyFolder, isWithin, list, parents, remove } from '../system/files.ts';
+import { diskFull, PawlError } from '../system/errors.ts';
+import { emptyFolder, isNearlyFull, isWithin, list, parents, remove } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import type { Confinement, Sandbox } from '../system/sandbox/confinement.ts';
 import { forgetStrayCaches } from '../system/sandbox/home.ts';
@@ -111,9 +111,12 @@ export class Copies {
   /** A prepared copy, as a place for commands. */
   site(role: Role, access: Access): Site {
     const site = this.place(role, access);
-    const run: Site['run'] = (job) => {
+    const run: Site['run'] = async (job) => {
       this.known.delete(role);
-      return site.run(job);
+      const exit = await site.run(job);
+      // A failure for lack of room is no verdict on anyone's work.
+      if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw diskFull();
+      return exit;
     };
     return { ...site, run };
   }

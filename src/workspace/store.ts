@@ -83,7 +83,7 @@ export class Store {
   async write(base: Snapshot | undefined, edits: Edit[]): Promise<Snapshot> {
     if (base && edits.length === 0) return base;
     const input = importStream(`refs/runs/${this.run}/${randomUUID()}`, base && (await this.treeOf(base)), edits);
-    const output = await this.git(['fast-import', '--quiet', '--done', '--depth=0'], { input });
+    const output = await this.git(['fast-import', '--quiet', '--done', '--depth=0'], { input, finishes: true });
     const [tree = '', snapshot = ''] = output.toString().match(/[\da-f]{40}/g) ?? [];
     this.trees.set(snapshot, tree);
     return snapshot;

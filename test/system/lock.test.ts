@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
@@ -43,5 +44,7 @@ test('a suspended holder keeps the lock, and of those who race for a dead one, o
 });
 
 test("a later process with the holder's id is not the holder", () => {
-  expect(tryLock(temporary({ 1: `${process.pid} long ago` }))).toBeDefined();
+  const folder = temporary();
+  fs.symlinkSync(`${process.pid},long ago,`, path.join(folder, '1'));
+  expect(tryLock(folder)).toBeDefined();
 });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, PawlError } from '../errors.ts';
+import { diskFull, isDiskFull, messageOf, PawlError } from '../errors.ts';
 import { remove } from '../files.ts';
 import { type Exit, type Job, runProcess, shell } from '../process.ts';
 import { bubblewrap } from './bubblewrap.ts';
@@ -26,6 +26,8 @@ export async function chooseSandbox(home: string, folder: string): Promise<Choic
   for (const sandbox of [...(runtime ? [runtime] : []), ...native]) {
     const { code, output } = await probe(sandbox, folder);
     if (code === 0) return { sandbox };
+    // A run must not go without its sandbox for a cause that passes.
+    if (isDiskFull(output)) throw diskFull();
     const cause = output.trim().split('\n')[0]?.slice(0, 200) || 'it let a command out';
     problem = code === 127 ? `${sandbox.name} is not installed` : `${sandbox.name} does not work here (${cause})`;
   }
@@ -46,6 +48,7 @@ export async function runConfined(
   );
   // A mount that failed says nothing about the command, which never started.
   if (exit.code === 1 && /^bwrap: .*\n$/.test(exit.output)) {
+    if (isDiskFull(exit.output)) throw new Error(exit.output.trim());
     throw new PawlError(`The sandbox could not start: ${exit.output.trim()}`, 'To go on without it: PAWL_SANDBOX=off');
   }
   return exit;
