@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Event } from '../core/events.ts';
+import type { Entry, Event } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
-import { list, writeAtomic } from '../system/files.ts';
+import { list, readText, writeAtomic } from '../system/files.ts';
 import { Journal } from './journal.ts';
 
 const POLL_MS = 50;
@@ -35,10 +35,23 @@ export async function send(folder: string, message: Message, signal?: AbortSigna
 
 /** Gives the writer each waiting message, oldest first. A message goes only after it has been taken. */
 export function drain(folder: string, take: (message: Message, id: string) => void): void {
-  const inbox = path.join(folder, 'inbox');
-  for (const id of list(inbox).sort()) {
-    if (id.startsWith('.')) continue;
-    take(JSON.parse(fs.readFileSync(path.join(inbox, id), 'utf8')), id);
-    fs.rmSync(path.join(inbox, id));
+  for (const [id, message] of waiting(folder)) {
+    take(message, id);
+    fs.rmSync(path.join(folder, 'inbox', id));
   }
+}
+
+/** The events that the next writer will record. Their sender may have been killed. */
+export function readInbox(folder: string): Entry[] {
+  return waiting(folder).flatMap(([id, sent]) =>
+    sent.type === 'stop' ? [] : { ...sent, at: parseInt(id, 10), message: id },
+  );
+}
+
+function waiting(folder: string): [id: string, message: Message][] {
+  const ids = list(path.join(folder, 'inbox')).filter((id) => !id.startsWith('.'));
+  return ids.sort().flatMap((id) => {
+    const text = readText(path.join(folder, 'inbox', id));
+    return text ? [[id, JSON.parse(text)]] : [];
+  });
 }

@@ -6,7 +6,9 @@ import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 import { list } from '../system/files.ts';
+import { sign } from '../system/lock.ts';
 import { createFolder, type Project } from './home.ts';
+import { readInbox } from './inbox.ts';
 import { journalFile, readJournal, writerOf } from './journal.ts';
 import { readMeters } from './meter.ts';
 
@@ -37,7 +39,10 @@ export function newRunId(project: Project, draft: boolean): string {
   for (let time = Date.now(); ; time++) {
     const stamp = new Date(time).toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
     const id = draft ? `${stamp}-preview` : stamp;
-    if (fs.mkdirSync(runFolder(project, id), { recursive: true })) return id;
+    if (!fs.mkdirSync(runFolder(project, id), { recursive: true })) continue;
+    // Until the run has a journal, this tells `gc` whether it is starting or was killed.
+    sign(path.join(runFolder(project, id), 'starter'));
+    return id;
   }
 }
 
@@ -63,9 +68,10 @@ export function readRun(project: Project, id?: string): StoredRun {
   }
   const folder = runFolder(project, found);
   const running = writerOf(folder) !== undefined;
-  const meters = readMeters(folder);
+  // Read before the journal, to which they may be moving just now.
+  const pending = [...readInbox(folder), ...readMeters(folder)];
   const { entries } = readJournal<Event>(folder);
-  const owed = meters.filter(({ message }) => !entries.some((entry) => entry.message === message));
+  const owed = pending.filter(({ message }) => !entries.some((entry) => entry.message === message));
   const state = [...entries, ...owed].reduce<State | undefined>(fold, undefined) as State;
   return { project, folder, state, running };
 }
