@@ -12,6 +12,9 @@ import { forgetFolder } from '../workspace/snapshot.ts';
 import { Store } from '../workspace/store.ts';
 import { areasOf, isBusy, type Room } from './room.ts';
 
+/** What killed commands leave in a store, and git itself never removes. */
+const DEBRIS = 'objects/pack/*.keep objects/pack/.tmp-* fast_import_crash_* merge-*';
+
 /**
  * Frees what `plan` finds to be spare, and was so when it was `shown`. False if snapshots had to stay, since another
  * command is at work. A kill at any instant leaves every other run whole.
@@ -61,8 +64,8 @@ async function compact(project: Project, store: Store): Promise<void> {
   }
   for (const run of list(refs)) if (!runs.includes(run)) remove(path.join(refs, run));
   forgetFolder(store);
-  // Unlike the store's own calls, this ends with Pawl, and so cannot outlive the lock.
-  const argv = shell('git repack -a -d -q --no-write-bitmap-index && git prune');
+  // Pruning comes first too, since a new pack needs room.
+  const argv = shell(`rm -rf ${DEBRIS} && git prune && git repack -a -d -q --no-write-bitmap-index && git prune`);
   const { code, output } = await runProcess({ argv, cwd: store.dir, env: { ...plainGitEnv(), GIT_DIR: store.dir } });
   if (code !== 0) throw new GitError(output.trim());
 }

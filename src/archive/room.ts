@@ -3,16 +3,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isFinal, type State } from '../core/state.ts';
 import type { Project } from '../journal/home.ts';
-import { writerOf } from '../journal/journal.ts';
+import { journalFile, writerOf } from '../journal/journal.ts';
 import { listRuns, readRun, runFolder, topRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { list, lstat, readText } from '../system/files.ts';
-import { holder } from '../system/lock.ts';
+import { holder, signer } from '../system/lock.ts';
 import { Slot } from '../workspace/slot.ts';
 import { leftScratch } from './scratch.ts';
 
-/** A run has no journal while its first snapshot is taken, which is never for this long. */
-const STARTING_MS = 3_600_000;
+/** No snapshot, checkout or probe takes this long. */
+const PASSING_MS = 3_600_000;
+const INSTANT_MS = 60_000;
 
 /** What takes room in a project's folder. */
 export interface Room {
@@ -86,17 +87,27 @@ export function isBusy(project: Project): boolean {
   const { folder } = project;
   const runs = inside(path.join(folder, 'runs'));
   const owners = [folder, ...runs, ...slotsOf(project), ...inside(path.join(folder, 'ticks'))];
-  const isStarting = (run: string): boolean =>
-    !lstat(path.join(run, 'journal.jsonl')) && (lstat(run)?.mtimeMs ?? 0) > Date.now() - STARTING_MS;
   return runs.some(isStarting) || owners.some((owner) => writerOf(owner) ?? holder(path.join(owner, 'delivery.lock')));
+}
+
+/** A run has no journal while its first snapshot is taken, and for an instant no starter either. */
+function isStarting(run: string): boolean {
+  if (run.endsWith('-gone') || lstat(journalFile(run))) return false;
+  const starter = path.join(run, 'starter');
+  return lstat(starter) ? signer(starter, PASSING_MS) !== undefined : !isOlder(run, INSTANT_MS);
+}
+
+function isOlder(file: string, ms: number): boolean {
+  return (lstat(file)?.mtimeMs ?? Infinity) < Date.now() - ms;
 }
 
 function leftoversOf(project: Project): string[] {
   const listed = new Set(listRuns(project).map((id) => runFolder(project, id)));
-  const isOld = (file: string): boolean => (lstat(file)?.mtimeMs ?? Infinity) < Date.now() - STARTING_MS;
   return [
     ...inside(path.join(project.folder, 'runs')).filter((run) => !listed.has(run)),
-    ...inside(project.folder).filter((file) => /^(checkout|probe)-/.test(path.basename(file)) && isOld(file)),
+    ...inside(project.folder).filter(
+      (file) => /^(checkout|probe)-/.test(path.basename(file)) && isOlder(file, PASSING_MS),
+    ),
   ];
 }
 
