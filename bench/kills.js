@@ -33,7 +33,12 @@ const pairs = values.disk
   : stories.map((story) => [story, kill]);
 const cases = pairs
   .flatMap(([story, mishap]) =>
-    ['off', 'on'].map((sandbox) => ({ story, mishap, sandbox, name: `${story.name}, ${mishap.name}, sandbox ${sandbox}` })),
+    ['off', 'on'].map((sandbox) => ({
+      story,
+      mishap,
+      sandbox,
+      name: `${story.name}, ${mishap.name}, sandbox ${sandbox}`,
+    })),
   )
   .filter(({ name }) => new RegExp(values.only).test(name));
 if (!(Number.isInteger(count) && count > 0 && Number.isInteger(seed) && cases.length > 0)) {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { STRAYS } from './runs.js';
+import { requireSame } from './same.js';
 
 // With this many files, writing them is a fair share of the command's time.
 const FILES = 30;
@@ -45,11 +46,12 @@ function delivering(name, apply, isUndo) {
       assert.deepEqual(torn, [], `These files are neither old nor new: ${torn}`);
       // Either the project is as `status` says, or `status` says that it is not.
       const { stdout } = await user.pawl(['status']);
-      if (!/cut\s+short/.test(stdout)) assert.deepEqual(now, /^Applied/m.test(stdout) === isUndo ? before : after);
+      const told = /^Applied +attempt/m.test(stdout) === isUndo ? before : after;
+      if (!/cut\s+short/.test(stdout)) requireSame(now, told, 'The project is not as status says');
       if (random() < 0.6) return;
       // The user has second thoughts.
       await inPeace(user, back);
-      assert.deepEqual(await user.files(), before);
+      requireSame(await user.files(), before, 'Going back did not restore the project');
     },
     async look(user) {
       const files = await user.files();

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { requireSame } from './same.js';
 
 /** Of four runs, two may go. One is still to be applied, and one to be resumed. */
 export const GC = {
@@ -20,7 +21,7 @@ export const GC = {
     user.left = runs.map(({ run }) => run).filter((run) => !removed.includes(run));
   },
   async hurt(user, { before }) {
-    assert.deepEqual(await user.files(), before);
+    requireSame(await user.files(), before, 'The project has changed');
     assert.match((await user.json('diff', '--run', user.unapplied)).patch, /\+best/);
   },
   async look(user) {

@@ -28,7 +28,7 @@ function fullDisk(folder) {
     },
     strike(user, _child, random) {
       const { bavail, bsize } = fs.statfsSync(disk(user));
-      const room = Math.floor(64 ** random() ** 2) - 1;
+      const room = Math.floor(64 ** (random() ** 2)) - 1;
       // Pawl writes meanwhile, so the disk may be full a little sooner.
       const args = ['if=/dev/zero', 'of=filler', `bs=${bsize}`, `count=${Math.max(0, bavail - room)}`];
       spawnSync('dd', args, { cwd: disk(user) });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { write } from '../support.js';
+import { requireSame } from './same.js';
 
 // Each maker's edit is one system call, so that a turn has done all or nothing, and a twin can be compared with.
 
@@ -46,7 +47,7 @@ function running(name, loopOf, attend = async (_pawl, _user, run) => run) {
       user.run = run;
     },
     async hurt(user, { before }) {
-      assert.deepEqual(await user.files(), before);
+      requireSame(await user.files(), before, 'The project has changed');
     },
     async look(user) {
       const { outcome, attempts, items, best, spend, gates } = user.run;

@@ -4,6 +4,7 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { requireSame } from './same.js';
 import { User } from './user.js';
 
 /** The recovery is struck too, up to this many strikes in one trial. */
@@ -66,7 +67,7 @@ export async function trials({ story, mishap, sandbox }, count, seed) {
       result.tenths[Math.floor(share * 10)]++;
       await story.hurt(user, { ...scene, random });
     }
-    if (shares.length > 0) assert.deepEqual(await story.look(user), scene.twin);
+    if (shares.length > 0) requireSame(await story.look(user), scene.twin, 'It ended unlike its twin');
   }
 
   try {

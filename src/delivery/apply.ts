@@ -4,7 +4,6 @@ import type { Hooks } from '../engine/context.ts';
 import { send } from '../journal/inbox.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
-import { userGit } from '../system/git.ts';
 import { storeOf } from '../workspace/area.ts';
 import { findHidden } from '../workspace/hidden.ts';
 import { merge } from '../workspace/merge.ts';
@@ -12,7 +11,7 @@ import { withCheckout } from '../workspace/ref.ts';
 import { snapshotFolder } from '../workspace/snapshot.ts';
 import type { Difference, Store } from '../workspace/store.ts';
 import { mergeBase } from './base.ts';
-import { commitChanges, requireNewBranch, treeWith } from './branch.ts';
+import { commitChanges, createBranch, isOnBranch, requireNewBranch, treeWith } from './branch.ts';
 import { requireCleared } from './clearance.ts';
 import { delivered, exclusively } from './delivered.ts';
 import { modesOfDeleted, requireUntouched, writeChanges } from './files.ts';
@@ -59,13 +58,14 @@ export function apply(run: StoredRun, options: ApplyOptions): Promise<Delivered>
       return delivered(state, attempt, changes);
     }
 
+    if (await isOnBranch(readRun(project, state.run), branch)) return delivered(state, attempt, [], branch);
     await requireNewBranch(project.root, branch);
     return withCheckout(project, state.baseline.origin?.ref ?? 'HEAD', async (checkout) => {
       const { changes } = await plan(stored, store, checkout.dir, checkout.files, options, 'the last commit');
       if (changes.length === 0) return delivered(state, attempt, changes);
       await agree(changes);
       const commit = await commitChanges(state, await treeWith(store, state, checkout, changes), checkout.commit);
-      const create = () => userGit(['update-ref', `refs/heads/${branch}`, commit, ''], { cwd: project.root });
+      const create = () => createBranch(project.root, branch, commit);
       await record(stored, store, { to: 'branch', attempt, branch, commit }, create);
       return delivered(state, attempt, changes, branch);
     });

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { progress } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
-import { messageOf, PawlError } from '../system/errors.ts';
+import type { StoredRun } from '../journal/runs.ts';
+import { diskFull, isDiskFull, messageOf, PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { orNothing, userGit } from '../system/git.ts';
 import { titleOf } from '../views/report/report.ts';
@@ -18,6 +19,22 @@ export async function requireNewBranch(root: string, name: string): Promise<void
   if (valid !== name)
     throw new PawlError(`"${name}" is no valid name for a branch.`, 'Try one such as pawl/fix-tests.');
   if (await tipOf(root, name)) throw new PawlError(`The branch "${name}" exists already.`, 'Choose another name.');
+}
+
+/** Whether an earlier `apply`, which may have been killed before it could say so, has put best there. */
+export async function isOnBranch({ project, state }: StoredRun, name: string): Promise<boolean> {
+  const tip = await tipOf(project.root, name);
+  return state.deliveries.some(
+    (one) => one.to === 'branch' && one.branch === name && one.commit === tip && one.attempt === state.best.attempt,
+  );
+}
+
+export async function createBranch(root: string, name: string, commit: string): Promise<void> {
+  await userGit(['update-ref', `refs/heads/${name}`, commit, ''], { cwd: root, finishes: true }).catch(
+    (error: unknown) => {
+      throw uncommitted(error);
+    },
+  );
 }
 
 export function tipOf(root: string, branch: string): Promise<string | undefined> {
@@ -72,6 +89,7 @@ export async function isAncestor(cwd: string, older: string, newer: string): Pro
 }
 
 function uncommitted(error: unknown): PawlError {
+  if (isDiskFull(error)) return diskFull();
   return new PawlError(`git could not commit: ${clip(messageOf(error), 400)}`, 'Mend that, and apply again.');
 }
 

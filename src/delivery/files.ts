@@ -58,7 +58,7 @@ export async function writeChanges(
   });
   try {
     const contents = await store.read(writes.map((write) => write.blob));
-    emptyFolder(staging);
+    if (changes.length > 0) emptyFolder(staging);
     writes.forEach((write, i) => {
       const mode = modeOf(write.target) ?? remembered.get(write.file);
       stage(write.staged, write.blob, contents[i] ?? Buffer.alloc(0), mode);

@@ -2,7 +2,8 @@ import type { State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
 import { send } from '../journal/inbox.ts';
 import type { StoredRun } from '../journal/runs.ts';
-import { messageOf, PawlError } from '../system/errors.ts';
+import { isDiskFull, messageOf, PawlError } from '../system/errors.ts';
+import { prune } from '../system/files.ts';
 import { userGit } from '../system/git.ts';
 import { storeOf } from '../workspace/area.ts';
 import { merge } from '../workspace/merge.ts';
@@ -30,16 +31,23 @@ export async function takeBack(
   const [stays] = whatStays(state);
   if (!delivery && stays) throw new PawlError(stays, 'Nothing else of this run is applied.');
   if (!delivery) throw new PawlError(`Nothing of run ${state.run} is applied.`, 'There is nothing to undo.');
+  // From here until `undone`, the run says that its delivery is cut short.
+  const begin = async (): Promise<void> => (delivery.done ? send(folder, { type: 'undoing' }) : undefined);
 
   if (delivery.to === 'branch') {
     const plan = delivered(state, delivery.attempt, [], delivery.branch);
     await consent?.(plan);
-    await deleteBranch(root, delivery.branch, delivery.commit);
+    await begin();
+    await deleteBranch(root, delivery.branch, delivery.commit).catch(async (error: unknown) => {
+      if (delivery.done) await send(folder, { type: 'applied' });
+      throw error;
+    });
     await send(folder, { type: 'undone' });
     return plan;
   }
 
-  const paths = (await store.diff(delivery.before, delivery.after)).map((change) => change.path);
+  const applied = await store.diff(delivery.before, delivery.after);
+  const paths = applied.map((change) => change.path);
   const now = await reread(store, delivery.after, root, paths);
   const merged = await merge(store, delivery.after, now, delivery.before);
   if ('conflicts' in merged) {
@@ -52,7 +60,10 @@ export async function takeBack(
   const plan = delivered(state, delivery.attempt, changes);
   await consent?.(plan);
   await requireUntouched(store, root, now, changes);
+  await begin();
   await writeChanges(store, root, changes, delivery.modes);
+  // A kill may have come between a folder and its file.
+  for (const { path: file, before } of applied) if (!before) prune(root, file);
   await send(folder, { type: 'undone' });
   return plan;
 }
@@ -71,7 +82,8 @@ async function deleteBranch(root: string, branch: string, commit: string): Promi
   if (tip !== commit) {
     throw new PawlError(`The branch "${branch}" has moved since Pawl made it.`, 'If you mean to, delete it yourself.');
   }
-  await userGit(['branch', '-D', '--', branch], { cwd: root }).catch((error: unknown) => {
+  await userGit(['branch', '-D', '--', branch], { cwd: root, finishes: true }).catch((error: unknown) => {
+    if (isDiskFull(error)) throw error;
     throw new PawlError(
       `git would not delete "${branch}": ${clip(messageOf(error), 300)}`,
       'Switch to another branch.',

@@ -1,7 +1,9 @@
 import type fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
-import { readText, remove, writeAtomic } from '../system/files.ts';
+import { PawlError } from '../system/errors.ts';
+import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
+import { STAGING } from './ignore.ts';
 import type { Edit } from './import.ts';
 import type { Store } from './store.ts';
 import { Survey } from './survey.ts';
@@ -27,6 +29,7 @@ export async function snapshotFolder(
   tracked: Iterable<string> = [],
   mayRecall = false,
 ): Promise<{ snapshot: Snapshot; survey: Survey }> {
+  requireWhole(dir);
   const known = mayRecall ? recall(store) : undefined;
   const unseen = new Map(known?.stamps);
   const settled = Date.now() - SETTLING_MS;
@@ -46,6 +49,15 @@ export async function snapshotFolder(
   if (known && edits.length === 0) store.hold(snapshot);
   else if (mayRecall) remember(store, { snapshot, stamps });
   return { snapshot, survey };
+}
+
+/** Half of a delivery is nothing to build on. */
+function requireWhole(dir: string): void {
+  if (!lstat(path.join(dir, STAGING))) return;
+  throw new PawlError(
+    'An apply or undo is under way or was cut short, so your files may be half changed.',
+    `Repeat that command. To keep the files as they are, delete the folder ${STAGING}.`,
+  );
 }
 
 /** No edit leaves a file's change time as it was. */

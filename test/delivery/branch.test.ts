@@ -13,7 +13,8 @@ test("commits the run's work without the user's private work, and moves nothing 
   expect(user.sh('git log --format="%an: %s" pawl/fix')).toBe('Pawl tests: Leave a mark\nPawl tests: first\n');
   expect(user.sh(OWN_STATE)).toBe(state);
 
-  await expectRefusal(user, ['apply', '--branch', 'pawl/fix'], 'exists already');
+  expect(await user.json('apply', '--branch', 'pawl/fix', '--yes')).toMatchObject({ code: 0, files: [] });
+  await expectRefusal(user, ['apply', '--branch', 'main'], 'exists already');
   await expectRefusal(user, ['apply', '--branch', 'a..b'], 'no valid name');
   await user.json('undo', '--yes');
   expect(user.sh('git branch')).toBe('* main\n');
