@@ -223,7 +223,8 @@ export type ItemEvent =
   | ({ type: 'discovered' } & Found)
   | { type: 'opened'; id: string; run: string; start: Snapshot }
   | { type: 'closed'; run: string; result: ItemResult }
-  | { type: 'joined' | 'rejoined'; run: string; snapshot: Snapshot };
+  | { type: 'joined'; run: string; work: Snapshot; snapshot: Snapshot }
+  | { type: 'rejoined'; run: string; snapshot: Snapshot };
 
 export interface Started {
   type: 'started';

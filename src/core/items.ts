@@ -19,11 +19,12 @@ export function foldItem(state: State, event: Entry<ItemEvent>): State {
 
   switch (event.type) {
     case 'opened':
-      return item.run ? state : changed({ run: event.run, start: event.start }, list.runs + 1);
+      return item.run ? changed({ isReopened: false }) : changed({ run: event.run, start: event.start }, list.runs + 1);
     case 'closed':
       return changed({ result: event.result, isReopened: false, join: event.result.isVoid ? undefined : item.join });
     case 'joined': {
-      if (item.join) return state;
+      // A human may have answered the work's gate while it was being joined.
+      if (item.join || item.result?.work !== event.work) return state;
       const after = event.snapshot === best.snapshot ? best : { attempt: best.attempt + 1, snapshot: event.snapshot };
       return { ...changed({ join: { before: best, after, heldOn: after.snapshot } }), best: after };
     }

@@ -13,7 +13,9 @@ export function nextItems(state: State, workers: number): Step[] {
   if (!list) return [{ key: 'discover', kind: 'discover' }];
   const mayOpen = shortfalls(state).length === 0 && !list.items.some(stopsList);
   const busy = list.items.filter((item) => (item.result ? isJoinable(item) : item.run || mayOpen));
-  const steps = busy.slice(0, workers).map(({ id, result }): Step => {
+  // An item that a gate's answer has reopened waits for a place, like any other.
+  const inTurn = busy.toSorted((a, b) => Number(isUnderWay(b)) - Number(isUnderWay(a)));
+  const steps = inTurn.slice(0, workers).map(({ id, result }): Step => {
     return result ? { key: 'join', kind: 'join', id } : { key: `item-${id}`, kind: 'item', id };
   });
   if (steps.length > 0) return steps;
@@ -22,6 +24,10 @@ export function nextItems(state: State, workers: number): Step[] {
   const stale = list.items.filter(({ task, join }) => !task && join && join.heldOn !== best.snapshot);
   const rejoins = stale.slice(0, workers).map(({ id }): Step => ({ key: `rejoin-${id}`, kind: 'rejoin', id }));
   return rejoins.length > 0 ? rejoins : [ending(state, list)];
+}
+
+function isUnderWay({ run, result, isReopened }: Listed): boolean {
+  return run !== undefined && !result && !isReopened;
 }
 
 /** A later task needs an earlier one's work even while that waits at a gate. Other items do without. */

@@ -120,5 +120,6 @@ function firstOf(open: Item[], most: number, lastTried: Map<string, number>): It
 function isOwed({ run = '', result, isReopened }: Listed, project: Project): boolean {
   if (result) return result.gates.length > 0;
   if (!fs.existsSync(journalFile(runFolder(project, run)))) return false;
-  return isReopened || readRun(project, run).state.attempts.some(({ proposals }) => proposals?.length);
+  const { answers, attempts } = readRun(project, run).state;
+  return isReopened || answers.length > 0 || attempts.some(({ proposals }) => proposals?.length);
 }

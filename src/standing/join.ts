@@ -22,7 +22,7 @@ export async function join(item: Required<Listed>, state: State, store: Store, l
   const loss = snapshot !== work && (await lossOn(snapshot, run));
   return loss
     ? voided(item, `Joined with the other items' work, it is worse: ${loss}.`)
-    : { type: 'joined', run, snapshot };
+    : { type: 'joined', run, work, snapshot };
 }
 
 /** Asks a joined item's oracle about all that has been joined since. */

@@ -93,7 +93,9 @@ class ListSession extends Session {
     });
     const { run } = child.state;
     try {
-      await child.work(({ kind }) => (kind !== 'make' && kind !== 'consult') || shortfalls(this.state).length === 0);
+      // Nothing more is paid for once the list's budget is spent, or a rejection has made this run void.
+      const mayPay = (): boolean => shortfalls(this.state).length === 0 && this.item(id).run === run;
+      await child.work(({ kind }) => (kind !== 'make' && kind !== 'consult') || mayPay());
       if (child.state.end || !this.signal.aborted)
         this.emit({ type: 'closed', run, result: resultOf(child.state, isOutage) });
     } catch (error) {
@@ -125,6 +127,7 @@ class ListSession extends Session {
       ...notes.filter((text) => !before.notes.includes(text)).map((text): Event => ({ type: 'steered', text })),
       { type: 'resumed', budget: itemBudget(this.state, before.spend), checker: checkerNamed ? checker : undefined },
     ]);
+    if (item.isReopened) this.emit({ type: 'opened', id, run: item.run, start: item.start });
     for (const entry of readJournal<Event>(folder).entries) if (entry.type === 'spent') this.relay(entry);
     const onEvent = (event: Entry): void => {
       watch(event);

@@ -1,0 +1,84 @@
+// The world of a list. An item's own run is a loop, which has its own world, so here it only has an ending.
+import assert from 'node:assert/strict';
+import { store } from './files.ts';
+import { budgetOf, spent } from './turn.ts';
+
+export function list(dice) {
+  const { pick, odds } = dice;
+  const { idOf, traitsOf, has } = store();
+  const isPlan = odds(0.5);
+  const workers = isPlan ? 1 : pick(1, 2, 4);
+  const items = [...'abcdef'.slice(0, pick(0, 1, 3, 4, 6, 6))].map((id) => ({ id, task: isPlan ? {} : undefined }));
+  const contract = { discover: { workers }, budget: budgetOf(dice), risk: 'T1' };
+  const world = { start: { contract, baseline: { snapshot: idOf([]) } }, isCalm: false };
+  const mishap = (share) => !world.isCalm && odds(share);
+  /** Each piece of work is a trait, and so is its gate's id. */
+  const standing = new Map();
+  const lastWork = new Map();
+
+  function resultOf(id, run, start) {
+    const old = lastWork.get(run);
+    const isKept = old && standing.get(old) !== 'rejected';
+    if (!isKept && mishap(0.25)) {
+      const outcome = pick('stalled', 'exhausted', 'blocked');
+      return { outcome, reason: 'It failed', gates: [], halts: outcome === 'blocked' && odds(0.5) };
+    }
+    const trait = isKept ? old : `${id}${standing.size}`;
+    if (!isKept) standing.set(trait, mishap(0.4) ? 'gated' : 'cleared');
+    lastWork.set(run, trait);
+    const gates = standing.get(trait) === 'gated' ? [{ id: trait }] : [];
+    return {
+      outcome: gates.length > 0 ? 'blocked' : 'success',
+      reason: 'Done',
+      gates,
+      work: idOf([...traitsOf(start), trait]),
+    };
+  }
+
+  function* perform({ kind, id }, { list, best }) {
+    if (kind === 'discover') return yield { type: 'discovered', items, skipped: 0, held: [], left: 0 };
+    const item = list.items.find((one) => one.id === id);
+    const { run = `${id}.${list.runs + 1}`, start = best.snapshot } = item;
+    if (kind === 'item') {
+      yield { type: 'opened', id, run, start };
+      yield spent(1);
+      return yield { type: 'closed', run, result: resultOf(id, run, start) };
+    }
+    if (mishap(0.1))
+      return yield { type: 'closed', run, result: { outcome: 'blocked', reason: 'Worse', gates: [], isVoid: true } };
+    if (kind === 'rejoin') return yield { type: 'rejoined', run, snapshot: best.snapshot };
+    const own = traitsOf(item.result.work).filter((trait) => !has(start, trait));
+    yield { type: 'joined', run, work: item.result.work, snapshot: idOf([...traitsOf(best.snapshot), ...own]) };
+  }
+
+  return Object.assign(world, {
+    perform(step, state, others) {
+      const { kind, id } = step;
+      if (kind !== 'item') return perform(step, state);
+      const { budget, spend, list, best } = state;
+      const index = list.items.findIndex((item) => item.id === id);
+      const isDone = (item) => traitsOf(best.snapshot).some((trait) => trait.startsWith(item.id));
+      const isWorked = ({ id, run, result }) => run && !result && others.some(({ key }) => key === `item-${id}`);
+      assert(list.items.filter(isWorked).length < workers, 'More items are worked than allowed');
+      if (list.items[index].run) return perform(step, state);
+      assert((spend.cost ?? 0) < (budget.cost ?? Infinity), 'An item started beyond the cost');
+      assert(!isPlan || items.slice(0, index).every(isDone), 'A task started before an earlier one was done');
+      return perform(step, state);
+    },
+    hear: ({ id }, approved) => standing.set(id, approved ? 'cleared' : 'rejected'),
+    check(before, { type, outcome }, { best }) {
+      const held = traitsOf(best.snapshot);
+      const isLost = traitsOf(before.best.snapshot).some((trait) => !held.includes(trait));
+      assert(type === 'answered' || !isLost, 'Joined work was lost');
+      assert(!held.some((trait) => standing.get(trait) === 'rejected'), 'Best holds work that a human has rejected');
+      const isCleared = held.every((trait) => standing.get(trait) === 'cleared');
+      assert(isPlan || isCleared, 'An item was joined before its gate was answered');
+      if (outcome !== 'success' && outcome !== 'no-op') return;
+      assert(isCleared, 'No human has approved it');
+      assert(
+        items.every(({ id }) => held.some((trait) => trait.startsWith(id))),
+        "An item's work is missing",
+      );
+    },
+  });
+}
