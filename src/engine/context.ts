@@ -70,8 +70,8 @@ export class Context {
     const rules = new IgnoreRules().add(this.evidence.get(baseline.ignore));
     this.rules = rules;
     this.slot = Slot.take(areaOf(project.folder, baseline.hidden), run, lane);
-    const { root, home } = project;
-    const layout = { dir: this.slot.dir, project: root, home, contract, store, rules };
+    const { root, home, originals = [] } = project;
+    const layout = { dir: this.slot.dir, project: root, unseen: [home, ...originals], contract, store, rules };
     this.copies = new Copies({ ...layout, sandbox });
     this.outside = new Copies(layout);
     this.supplier = new Supplier(state, this);

@@ -63,6 +63,8 @@ export interface Letter {
   carried: Files;
   holdouts: Files;
   variables: Record<string, string | undefined>;
+  /** The driver's own folders, which a worker's sandbox hides. */
+  originals: string[];
   /** The preview promised a sandbox. */
   isSandboxed: boolean;
 }

@@ -7,6 +7,7 @@ import { BRANCHES } from '../engine/steps/make.ts';
 import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { runFolder } from '../journal/runs.ts';
+import { otherCheckouts } from '../workspace/access.ts';
 import type { Job, Letter } from './errand.ts';
 import { packFiles } from './files.ts';
 
@@ -26,6 +27,7 @@ export function letterFor(job: Job, whole: State, project: Project): Omit<Letter
     carried: packFiles(project.root, [...carry.files, ...(uses.length > 0 ? ['.mcp.json'] : [])]),
     holdouts: packFiles(hiddenFolder(project, state.run), hasHoldouts ? (state.baseline.hidden?.paths ?? []) : []),
     variables: Object.fromEntries(carry.variables.map((name) => [name, process.env[name]])),
+    originals: [project.root, project.home, ...otherCheckouts(project.root)],
   };
 }
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { State } from '../core/state.ts';
 import { lossIn } from '../delivery/verify.ts';
@@ -9,7 +10,7 @@ import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { runFolder } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
-import { list, lstat, remove } from '../system/files.ts';
+import { isWithin, list, lstat, remove } from '../system/files.ts';
 import type { Sandbox } from '../system/sandbox/confinement.ts';
 import { Store } from '../workspace/store.ts';
 import type { Letter, Reply } from './errand.ts';
@@ -52,7 +53,8 @@ export class Workshop {
       throw new PawlError("It has no sandbox, and the run's first worker had one.", 'Run pawl doctor there.');
     }
     const { job } = letter;
-    const project = this.project(area, letter.state);
+    const originals = letter.originals.filter((folder) => !isWithin(folder, os.homedir()));
+    const project = { ...this.project(area, letter.state), originals };
     const { hidden } = letter.state.baseline;
     // The area's folder is this run's alone already, and its dependencies come from `setup`.
     const baseline = {

@@ -13,6 +13,8 @@ export interface Project {
   home: string;
   /** This project's part of it. */
   folder: string;
+  /** On a worker: where the driver has the project and its state. The two may share a machine. */
+  originals?: string[];
 }
 
 /** The git repository around `cwd`, else `cwd` itself. */

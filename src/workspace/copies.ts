@@ -36,8 +36,8 @@ export interface Layout {
   /** The slot's folder. */
   dir: string;
   project: string;
-  /** All of Pawl's state, which a sandbox hides. */
-  home: string;
+  /** What a sandbox hides beside the project: all of Pawl's state above all. */
+  unseen: string[];
   contract: Contract;
   store: Store;
   rules: IgnoreRules;
@@ -122,7 +122,7 @@ export class Copies {
   }
 
   private place(role: Role, access: Access): Site {
-    const { project, home, contract, store, sandbox } = this.layout;
+    const { project, unseen, contract, store, sandbox } = this.layout;
     const { dir } = this.copy(role);
     const root = sandbox?.remounts ? project : dir;
     const scratch = path.join(this.layout.dir, `${role}.scratch`);
@@ -139,7 +139,7 @@ export class Copies {
       dir,
       project,
       cwd: contract.dir,
-      hidden: [...hidden, home, ...this.checkouts],
+      hidden: [...hidden, ...unseen, ...this.checkouts],
       writable: [...writable, scratch],
       readOnly: [...readOnly, path.join(store.dir, 'objects')],
       layers: this.layers.get(role) ?? [],

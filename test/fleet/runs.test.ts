@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { expect, onTestFinished } from 'vitest';
 import { unseal } from '../../src/fleet/seal.ts';
-import { hang, onFleet, RUNTIME, sharedFleet } from '../support/fleet.ts';
+import { fleet, hang, onFleet, RUNTIME, sharedFleet } from '../support/fleet.ts';
 import { verdicts } from '../support/project.ts';
 import { MARK, save, say, turns } from '../support/sample.ts';
 import { done, standIn, thinking } from '../support/stand-in.ts';
@@ -180,4 +180,18 @@ onFleet('the checker runs on a worker, while a gate and an action stay with the 
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', spend: { attempts: 1 } });
   expect(lines(p, 'sent')).toEqual(['driver']);
   expect(p.read('../checker')).toMatch(/^(one|two)\n$/);
+});
+
+onFleet("a worker on the driver's machine hides the driver's project and state", async () => {
+  const { driver, worker } = await fleet();
+  await worker('near', { variables: { PAWL_SANDBOX: 'require' } });
+  const p = driver({ 'exam/answer': 'zebra' });
+  const run = await p.run({
+    ...MARK,
+    holdouts: { exam: { run: 'test -f exam/answer', files: ['exam/**'] } },
+    maker: { command: `cat ${p.dir}/exam/answer ${p.state}/projects/*/runs/*/holdouts/exam/answer > mark; true` },
+  });
+  expect(run.outcome).toBe('success');
+  await p.apply();
+  expect(p.read('mark')).toBe('');
 });

@@ -13,7 +13,7 @@ export const RUNTIME = process.env.PAWL_TEST_RUNTIME;
 const hasSdk = RUNTIME && fs.existsSync(path.join(RUNTIME, 'node_modules/@temporalio/worker'));
 
 /** A `test` that needs a Temporal server and the SDK. */
-export const onFleet = hasSdk ? needs('temporal', 'openssl') : lacking("Temporal's SDK in PAWL_TEST_RUNTIME");
+export const onFleet = hasSdk ? needs('temporal', 'openssl', 'bwrap') : lacking("Temporal's SDK in PAWL_TEST_RUNTIME");
 
 export async function freePort() {
   const server = net.createServer().listen(0, '127.0.0.1');
