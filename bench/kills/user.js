@@ -77,7 +77,7 @@ export class User {
     const ms = performance.now() - began;
     await this.requireNoneLeft();
     const [stdout, stderr] = await output;
-    const said = `pawl ${args.join(' ')} ended with ${code ?? signal}:\n${stderr.slice(-1500)}${stdout.slice(-1500)}`;
+    const said = `pawl ${args.join(' ')} ended with ${code ?? signal}:\n${stderr.slice(-900)}${stdout.slice(0, 500)}`;
     assert(signal === 'SIGKILL' || (signal === null && code !== 1 && !/^\s+at .*:\d+/m.test(stderr)), said);
     return { code, signal, stdout, stderr, ms, said };
   }

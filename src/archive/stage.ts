@@ -5,8 +5,8 @@ import { hiddenFolder } from '../engine/context.ts';
 import { Evidence } from '../journal/evidence.ts';
 import { journalFile, readJournal } from '../journal/journal.ts';
 import { itemRuns, runFolder, type StoredRun } from '../journal/runs.ts';
-import { PawlError } from '../system/errors.ts';
-import { list, lstat } from '../system/files.ts';
+import { isDiskFull, PawlError } from '../system/errors.ts';
+import { lstat, remove, writeAtomic } from '../system/files.ts';
 import { GitError } from '../system/git.ts';
 import { storeOf } from '../workspace/area.ts';
 import { evidenceOf } from './evidence.ts';
@@ -54,11 +54,15 @@ export function snapshotsOf(stored: StoredRun): Snapshot[] {
 async function pack(stored: StoredRun, dir: string): Promise<void> {
   const store = storeOf(stored.project, stored.state);
   const input = `${snapshotsOf(stored).join('\n')}\n`;
-  const base = path.join(dir, 'pack');
-  const id = await store.git(['pack-objects', '--quiet', '--revs', base], { input }).catch((error: unknown) => {
-    if (!(error instanceof GitError)) throw error;
+  // Git drafts a pack among its objects, and the store may be read-only or on another disk.
+  const objects = path.join(dir, 'packing');
+  writeAtomic(path.join(objects, 'info/alternates'), path.join(store.dir, 'objects'));
+  const base = path.join(objects, 'new');
+  const call = { input, env: { GIT_OBJECT_DIRECTORY: objects } };
+  const id = await store.git(['pack-objects', '--quiet', '--revs', base], call).catch((error: unknown) => {
+    if (!(error instanceof GitError) || isDiskFull(error)) throw error;
     throw new PawlError(`The snapshots of run ${stored.state.run} are damaged: ${error.message}`, 'Start a new run.');
   });
   fs.renameSync(`${base}-${String(id).trim()}.pack`, path.join(dir, PACK));
-  for (const name of list(dir)) if (name.startsWith('pack-')) fs.rmSync(path.join(dir, name));
+  remove(objects);
 }

@@ -8,7 +8,11 @@ type Spent = Extract<Event, { type: 'spent' }>;
 // under the same id either way, and so only once.
 
 export function setMeter(folder: string, id: string, spent: Spent): void {
-  writeAtomic(path.join(folder, 'meters', id), JSON.stringify({ ...spent, at: Date.now() }));
+  try {
+    writeAtomic(path.join(folder, 'meters', id), JSON.stringify({ ...spent, at: Date.now() }));
+  } catch {
+    // The last reading stays. There may be room again when the turn ends, and otherwise the journal says so.
+  }
 }
 
 export function clearMeter(folder: string, id: string): void {

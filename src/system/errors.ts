@@ -1,3 +1,10 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** Git's errors have no code, and some do not even name their cause. */
+const NO_ROOM =
+  /ENOSPC|EDQUOT|No space left|quota exceeded|Out of diskspace|unable to write (file|new.index)|couldn't write '/i;
+
 /** A fault that the user can mend: what is wrong, and what to do about it. */
 export class PawlError extends Error {
   override readonly name = 'PawlError';
@@ -18,9 +25,8 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** It reads the words, since git's errors have no code. */
 export function isDiskFull(error: unknown): boolean {
-  return /ENOSPC|EDQUOT|No space left|quota exceeded|Out of diskspace/i.test(messageOf(error));
+  return NO_ROOM.test(messageOf(error));
 }
 
 export function diskFull(): PawlError {
@@ -31,14 +37,16 @@ export function diskFull(): PawlError {
 }
 
 /** Puts the system's refusals, which may come from any read or write, into words. Other errors stay as they are. */
-export function explained(error: unknown): unknown {
-  if (error instanceof PawlError) return error;
+export function explained(thrown: unknown): unknown {
+  if (thrown instanceof PawlError) return thrown;
+  const error = trueCause(thrown);
   const message = messageOf(error);
   if (isDiskFull(error)) return diskFull();
   if (message.includes('uv_cwd')) return new PawlError('The current folder is gone.', 'Change into your project.');
   if (/read-only file system/i.test(message)) {
+    const { path: file, dest = file } = error as { path?: string; dest?: string };
     return new PawlError(
-      `A folder that Pawl must write to is read-only: ${message.split('\n')[0]}`,
+      `Pawl must write to a disk that is read-only: ${dest ? path.dirname(dest) : message.split('\n')[0]}`,
       "Make it writable, and repeat the command. If it is Pawl's state folder, you can set PAWL_HOME to a copy of it.",
     );
   }
@@ -47,4 +55,19 @@ export function explained(error: unknown): unknown {
     `The system refused: ${message}.`,
     "Mend that path. If it is Pawl's state folder, you can set PAWL_HOME to another one.",
   );
+}
+
+/** When Node cannot make a folder with its parents, it says `ENOENT`, whatever the cause. Making one alone tells. */
+function trueCause(error: unknown): unknown {
+  const { code, syscall, path: wanted } = Object(error) as NodeJS.ErrnoException;
+  if (code !== 'ENOENT' || syscall !== 'mkdir' || !wanted) return error;
+  let folder = path.resolve(wanted);
+  while (!fs.existsSync(path.dirname(folder))) folder = path.dirname(folder);
+  try {
+    fs.mkdirSync(folder);
+    fs.rmdirSync(folder);
+    return error;
+  } catch (cause) {
+    return cause;
+  }
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, PawlError } from './errors.ts';
+import { codeOf, isDiskFull, PawlError } from './errors.ts';
 import type { Env } from './process.ts';
 import { startWatchdog, watchGently } from './reaper.ts';
 
@@ -38,13 +38,14 @@ export function plainGitEnv(): Env {
 /** Git in the user's repository, with their settings. It does not refresh their index. */
 export async function userGit(args: string[], call: GitCall): Promise<string> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name)));
-  const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', ...call.env };
+  // A full disk is known by git's English words.
+  const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', LANGUAGE: 'en', ...call.env };
   return (await spawnGit(args, { ...call, env }, false)).toString().replace(/\n$/, '');
 }
 
 /** For a question whose answer may be "no". */
 export function orNothing(error: unknown): undefined {
-  if (!(error instanceof GitError)) throw error;
+  if (!(error instanceof GitError) || isDiskFull(error)) throw error;
   return undefined;
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
-import { diskFull, PawlError } from '../system/errors.ts';
+import { PawlError } from '../system/errors.ts';
 import { emptyFolder, isNearlyFull, isWithin, list, parents, remove } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import type { Confinement, Sandbox } from '../system/sandbox/confinement.ts';
@@ -114,8 +114,8 @@ export class Copies {
     const run: Site['run'] = async (job) => {
       this.known.delete(role);
       const exit = await site.run(job);
-      // A failure for lack of room is no verdict on anyone's work.
-      if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw diskFull();
+      // A failure for lack of room is no verdict on anyone's work. A PawlError would pass for a fault of the loop.
+      if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw new Error('ENOSPC: no room for the command');
       return exit;
     };
     return { ...site, run };
