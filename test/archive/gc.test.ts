@@ -51,3 +51,18 @@ test('gc beside a working run leaves it whole, and refuses it by name', async ()
   user.sh('touch ~/go');
   expect(await ended).toMatchObject({ code: 0 });
 });
+
+test('gc clears what a killed gc and a killed start have left, but waits for a start that lives', async () => {
+  const user = project({ '.gitattributes': 'a filter=slow\n', a: '' });
+  const { run } = await user.json(...oneLiner('mark', 'touch mark'));
+  user.sh(`git config filter.slow.smudge 'touch ~/began; exec sleep 600'`);
+  const { child, ended } = user.start([...oneLiner('mark', 'touch mark'), '--from', 'HEAD']);
+  await until(() => user.has('../home/began'));
+  expect((await user.pawl('gc', '--yes')).stdout).toMatch('Snapshots stay for now');
+  child.kill('SIGKILL');
+  await ended;
+
+  user.sh('cd "$PAWL_HOME"/projects/*; mkdir -p runs/20200101-000000-000-gone/evidence');
+  expect((await user.pawl('gc', '--yes')).stdout).not.toMatch('Snapshots stay for now');
+  expect(user.sh('ls "$PAWL_HOME"/projects/*/runs')).toBe(`${run}\n`);
+});

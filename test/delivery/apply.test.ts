@@ -67,14 +67,48 @@ test('never overwrites an ignored file', async () => {
   await expectRefusal(user, ['apply'], 'mark');
 });
 
-test('finishes an apply that was cut short', async () => {
+/** Takes the last event off the journal, as if a kill had come before it. Gives the run's folder. */
+function unrecord(user, type) {
+  const journal = user.sh('find "$PAWL_HOME" -name "*.jsonl"').trim();
+  const lines = user.read(journal).split(/(?<=\n)/);
+  expect(JSON.parse(lines.pop()).event.type).toBe(type);
+  fs.writeFileSync(journal, lines.join(''));
+  return path.dirname(journal);
+}
+
+test('an undo that was cut short says so, and the next leaves no empty folder', async () => {
+  const user = await finished({ also: 'mkdir -p new/deep; touch new/deep/file' });
+  const before = user.everything();
+  await user.apply();
+  await user.json('undo', '--yes');
+  unrecord(user, 'undone');
+  user.sh('mkdir new; touch mark');
+
+  expect((await user.pawl('status')).stdout).toMatch(/cut\s+short/);
+  await user.json('undo', '--yes');
+  expect(user.everything()).toBe(before);
+});
+
+test('an event that a kill left in the inbox counts, and counts once', async () => {
+  const user = await finished();
+  await user.json('apply', '--branch', 'first', '--yes');
+  await user.apply();
+  await user.json('undo', '--yes');
+  user.write({ [`${unrecord(user, 'undone')}/inbox/1-killed`]: '{"type":"undone"}' });
+
+  expect((await user.pawl('status')).stdout).not.toContain('to your files');
+  await user.apply();
+  expect(await user.json('undo', '--yes')).toMatchObject({ branch: null });
+  expect(await user.json('undo', '--yes')).toMatchObject({ branch: 'first' });
+});
+
+test('finishes an apply that was cut short, and until then starts no run', async () => {
   const user = await finished();
   await user.apply();
   // As a kill leaves it: the intent is recorded, one file is in place, and one is still staged.
-  const journal = user.sh('find "$PAWL_HOME" -name "*.jsonl"').trim();
-  fs.writeFileSync(journal, user.read(journal).replace(/[^\n]*"applied"[^\n]*\n$/, ''));
-  expect(user.read(journal)).not.toContain('"applied"');
+  unrecord(user, 'applied');
   user.sh('mkdir .pawl-apply; mv mark .pawl-apply/0');
+  await expectRefusal(user, ['run', `${user.top}/loop.yaml`], 'may be half changed');
 
   await user.apply();
   expect(user.sh('git status --short')).toBe(' M notes\n?? mark\n');
