@@ -11,11 +11,8 @@ export interface Answers extends LoopFlags {
   set?: string[];
   goal?: string;
   trigger?: string;
-  timezone?: string;
-  runtime?: string;
   ops?: string;
   discover?: string;
-  workers?: string;
   maxItems?: string;
   deliver?: string;
   find?: string;
@@ -28,16 +25,8 @@ export interface Answers extends LoopFlags {
   use?: string[];
   pattern?: string;
   rubric?: string;
-  unfit?: string[];
   byHand?: string;
 }
-
-export const FIT = {
-  weekly: 'Does this job come up every week, or more often?',
-  fail: 'Can you write down now the exact result that means FAIL?',
-  whole: 'Can an agent do all of it?',
-  fact: 'Is "done" a fact, and no matter of taste?',
-};
 
 export const FAILS = {
   exit: 'a non-zero exit code, or a failing test',
@@ -93,23 +82,6 @@ export function failRuleOf(written = 'exit'): FailRule | undefined {
     throw new PawlError(`"${clip(text, 60)}" is no regular expression.`, 'Put a \\ before each bracket that is text.');
   }
   return rule;
-}
-
-/** Refuses a job that no loop can do, and says how well any other fits. */
-export function fitOf({ unfit = [], byHand }: Answers): string {
-  const noes = new Set(unfit.map((question) => entryOf(FIT, question, '--unfit')));
-  const yeses = `${4 - noes.size} of 4 in the fit test`;
-  if (noes.has(FIT.fail)) {
-    throw new PawlError(
-      'Without a FAIL nothing can say no, so there is no loop.',
-      'Do this job by hand, or in a chat.',
-    );
-  }
-  if (noes.size > 2)
-    throw new PawlError(`This job gets only ${yeses}.`, 'Do it by hand, or pick a factual part of it.');
-  if (byHand?.trim()) return `${yeses}. This stays with a human: ${byHand}`;
-  if (!noes.has(FIT.whole) && !noes.has(FIT.fact)) return `${yeses}.`;
-  throw new PawlError('Only a part of this job fits a loop.', 'Name the rest: --by-hand "Choosing the wording"');
 }
 
 /** The command line that gives the same answers. */

@@ -4,10 +4,10 @@ import { limitsFromFlags } from '../contract/flags.ts';
 import type { Loop } from '../contract/loop.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';
-import { type Answers, FAILS, FIT, failRuleOf, fitOf, halves, isNothing, nameOf } from './answers.ts';
+import { type Answers, FAILS, failRuleOf, halves, isNothing, nameOf } from './answers.ts';
 import { loopFaults, type Rule } from './faults.ts';
 import { requireFree } from './folder.ts';
-import { DRAFTS, MAX_ITEMS_DRAFT, PATTERNS, RUNTIMES, STANDARD_GATES } from './plan.ts';
+import { DRAFTS, MAX_ITEMS_DRAFT, PATTERNS, STANDARD_GATES } from './plan.ts';
 import { inShape, type Template, templateOf, templatesFor } from './templates.ts';
 import { TRIGGERS, triggerOf } from './triggers.ts';
 
@@ -23,7 +23,6 @@ interface Talk {
   known: Answers;
   template?: Template;
   root: string;
-  force: boolean;
 }
 
 /** In their order. A question is skipped once a flag or the template has answered its key. */
@@ -32,10 +31,9 @@ const QUESTIONS: [key: keyof Answers | undefined, ask: (talk: Talk) => Promise<A
   ['name', askName],
   [undefined, askBlanks],
   ['goal', askGoal],
-  ['unfit', askFit],
+  ['byHand', askFit],
   ['ops', askOps],
   ['trigger', askTrigger],
-  ['runtime', askRuntime],
   ['find', askDiscovery],
   ['action', async ({ ask }) => ({ action: await ask.text('What may the agent do, with what?', DRAFTS.action) })],
   [undefined, askCheck],
@@ -47,16 +45,16 @@ const QUESTIONS: [key: keyof Answers | undefined, ask: (talk: Talk) => Promise<A
   ['pattern', askPattern],
   ['deliver', askDelivery],
 ];
-const ABOUT_AN_AGENT = ['runtime', 'action', 'convention', 'use', 'pattern', 'deliver'];
+const ABOUT_AN_AGENT = ['action', 'convention', 'use', 'pattern', 'deliver'];
 
-export async function interview(given: Answers, ask: Asker, root: string, force: boolean): Promise<Answers> {
+export async function interview(given: Answers, ask: Asker, root: string): Promise<Answers> {
   const answers = { ...given };
   for (const [key, question] of QUESTIONS) {
     const template = templateOf(answers, root);
     // A template's trigger is only a draft: when it runs is the user's to say.
     const known = { goal: template?.loop.goal, ...template?.answers, trigger: undefined, ...answers };
     if (key && known.ops && ABOUT_AN_AGENT.includes(key)) continue;
-    if (!key || known[key] === undefined) Object.assign(answers, await question({ ask, known, template, root, force }));
+    if (!key || known[key] === undefined) Object.assign(answers, await question({ ask, known, template, root }));
   }
   return answers;
 }
@@ -68,8 +66,8 @@ async function askTemplate({ ask, known, root }: Talk): Promise<Answers> {
   return template ? { template } : {};
 }
 
-async function askName({ ask, known, root, force }: Talk): Promise<Answers> {
-  const vet = (name: string): unknown => nameOf(name) && !force && requireFree(name, root);
+async function askName({ ask, known, root }: Talk): Promise<Answers> {
+  const vet = (name: string): unknown => requireFree(nameOf(name), root);
   return { name: await ask.text("What is the loop's name?", known.template, vet) };
 }
 
@@ -91,27 +89,27 @@ async function askGoal({ ask, known, root }: Talk): Promise<Answers> {
   return { goal: await ask.text('What is true when it is done?', draft, vet) };
 }
 
-async function askFit({ ask, known, template }: Talk): Promise<Answers> {
+/** The fit test. A job needs a FAIL, and one more yes. */
+async function askFit({ ask, template }: Talk): Promise<Answers> {
   if (template) return {};
-  const unfit: string[] = [];
-  for (const [key, question] of Object.entries(FIT)) {
-    if (!(await ask.yes(question))) unfit.push(key);
-    // A job that is no loop is refused at once, whatever would stay by hand.
-    fitOf({ unfit, byHand: 'the rest' });
-  }
-  if (known.byHand || unfit.every((key) => key === 'weekly')) return { unfit };
-  return { unfit, byHand: await ask.text('The loop takes the factual part. What stays with you?', '', filled) };
+  const recurs = await ask.yes('Does this job come up every week, or more often?');
+  if (!(await ask.yes('Can you write down now the exact result that means FAIL?')))
+    throw new PawlError(
+      'Without a FAIL nothing can say no, so there is no loop.',
+      'Do this job by hand, or in a chat.',
+    );
+  const isWhole = await ask.yes('Can an agent do all of it?');
+  const isFact = await ask.yes('Is "done" a fact, and no matter of taste?');
+  if (isWhole && isFact) return {};
+  if (!recurs && !isWhole && !isFact)
+    throw new PawlError('This job gets only 1 of 4 in the fit test.', 'Do it by hand, or pick a factual part of it.');
+  return { byHand: await ask.text('The loop takes the factual part. What stays with you?', '', filled) };
 }
 
 async function askOps({ ask, template }: Talk): Promise<Answers> {
   const kinds = { dev: 'dev: an agent works it out', ops: 'ops: a finished script does it, with no agent' };
   if (template || (await ask.pick('Who does the work?', kinds)) === 'dev') return {};
   return { ops: await ask.text('Which command does it? It must be safe to run twice.', '', filled) };
-}
-
-async function askRuntime({ ask, known, template }: Talk): Promise<Answers> {
-  if (template?.loop.audit || !triggerOf(known.trigger).key?.cron) return {};
-  return { runtime: await ask.pick('Where does it run?', RUNTIMES) };
 }
 
 async function askDiscovery({ ask, known, root }: Talk): Promise<Answers> {
@@ -219,11 +217,10 @@ async function askUses({ ask }: Talk): Promise<Answers> {
 }
 
 async function askPattern({ ask, known, template }: Talk): Promise<Answers> {
-  if (template || known.rubric || known.workers) return {};
+  if (template || known.rubric) return {};
   const fitting = Object.entries(PATTERNS).filter(([name]) => name !== 'orchestrator' || known.discover);
   const labels = fitting.map(([name, text]) => [name, `${name}: ${text}`]);
   const pattern = await ask.pick('Which pattern? Take the simplest that fits.', Object.fromEntries(labels));
-  if (pattern === 'orchestrator') return { pattern, workers: await ask.text('How many workers?', '4', whole) };
   if (pattern !== 'evaluator') return { pattern };
   return { pattern, rubric: await ask.text('What must the checker find?', '', filled) };
 }

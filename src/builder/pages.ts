@@ -40,7 +40,7 @@ export function useLines({ loop }: Plan): string[] {
 }
 
 function skillPage(plan: Plan): string {
-  const { name, loop, state } = plan;
+  const { name, loop, state, byHand } = plan;
   // Hosts refuse tags in a description, and some end the front matter at any three hyphens.
   const goal = clip(plan.goal, 300).replaceAll('<', '‹').replaceAll('>', '›').replace(/-{3,}/g, '-');
   const description = `Use when asked to run the ${name} loop. ${loop.audit ? 'It is an audit' : 'It works until this holds'}: ${goal}`;
@@ -50,7 +50,7 @@ function skillPage(plan: Plan): string {
     `Finding work: ${plan.find}`,
     `Allowed: ${plan.action}`,
     `Pattern: ${plan.pattern}`,
-    `Fit: ${plan.fit}`,
+    ...(byHand ? [`This stays with a human: ${byHand}`] : []),
     ...(state ? [`Progress is also kept in: ${state}`] : []),
     ...useLines(plan).map((line) => `Uses ${line}`),
     ...plan.conventions.map((line) => `Convention: ${line}`),
@@ -112,10 +112,10 @@ A run stops after ${budgetText(plan)}. \`budget\` in \`loop.yaml\` sets that.
 `;
 }
 
-function triggerPage({ name, trigger, runtime, launch }: Plan): string {
+function triggerPage({ name, trigger, launch }: Plan): string {
   return `# Trigger
 
-The ${name} loop runs ${text(trigger.text)}. It runs ${runtime}.
+The ${name} loop runs ${text(trigger.text)}.
 Nothing is installed for you. Run it by hand first, with \`pawl run ${name}\`, and automate it only after a good run.
 
 ${[...launch.map(({ where, line }) => `${where}:\n\n    ${line}`), ...hostWarnings(launch)].join('\n\n')}

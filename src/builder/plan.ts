@@ -5,7 +5,7 @@ import type { Loop } from '../contract/loop.ts';
 import { callingAgent } from '../system/caller.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';
-import { type Answers, entryOf, failRuleOf, fitOf, halves, isNothing, nameOf } from './answers.ts';
+import { type Answers, entryOf, failRuleOf, halves, isNothing, nameOf } from './answers.ts';
 import { loopFaults } from './faults.ts';
 import { filled, templateOf } from './templates.ts';
 import { type Launch, type Trigger, triggerOf } from './triggers.ts';
@@ -24,24 +24,19 @@ export const PATTERNS = {
 
 const AUDIT_PATTERN = 'audit: An agent proposes claims, round by round, and a probe decides each.';
 
-export const RUNTIMES = {
-  local: 'on a machine of yours',
-  managed: 'on Claude Managed Agents, which is in beta and untried. The gates and the budget stay',
-};
 export const MAX_ITEMS_DRAFT = 25;
+const WORKERS = 4;
 
 /** The answers, checked and with their defaults filled in. */
 export interface Plan {
   name: string;
-  host: string;
   folder: string;
   loop: Loop;
   goal: string;
   scripts: Record<string, string>;
-  fit: string;
+  byHand?: string;
   pattern: string;
   trigger: Trigger;
-  runtime: string;
   launch: Launch[];
   find: string;
   action: string;
@@ -53,18 +48,15 @@ export interface Plan {
 /** `scriptsAt` is where the loop's scripts lie, if not yet in its folder. */
 export function planOf(given: Answers, root: string, scriptsAt?: string): Plan {
   const name = nameOf(given.name ?? given.template?.toLowerCase());
-  const host = hostOf(name, given, root);
+  const host = hostOf(given, root);
   const folder = `${HOSTS[host]}/${name}`;
   const template = templateOf(given, root);
   if (!template && given.set) throw new PawlError('--set fills a blank of a template.', 'Name one with --template.');
   const base = template && filled(template, given.set ?? [], scriptsAt ?? folder);
   const answers = { ...base?.answers, ...given };
-  const fit = fitOf(answers);
-  const usual = Number(answers.workers) > 1 ? 'orchestrator' : answers.rubric ? 'evaluator' : 'verifier';
-  const pattern = answers.pattern?.trim().toLowerCase() ?? usual;
-  const trigger = triggerOf(answers.trigger, answers.timezone);
+  const pattern = answers.pattern?.trim().toLowerCase() ?? (answers.rubric ? 'evaluator' : 'verifier');
+  const trigger = triggerOf(answers.trigger);
   const loop = loopOf(answers, base?.loop, pattern, trigger);
-  const runtime = entryOf(RUNTIMES, answers.runtime ?? 'local', '--runtime');
   const isForChat = loop.maker !== 'none' && !loop.audit;
   const launch = trigger.launches({ name, goal: loop.goal, host: isForChat ? host : undefined });
   if (loop.audit) launch.push({ where: 'To probe its claims again, with no agent', line: 'pawl audit recheck' });
@@ -83,17 +75,15 @@ export function planOf(given: Answers, root: string, scriptsAt?: string): Plan {
   }
   return {
     name,
-    host,
     folder,
     loop,
     // What follows the first paragraph of an audit's goal tells the maker how to probe.
     goal: loop.audit ? (loop.goal.split('\n\n')[0] ?? '') : loop.goal,
     scripts: template?.scripts ?? {},
-    fit,
+    byHand: answers.byHand?.trim() || undefined,
     pattern: loop.audit ? AUDIT_PATTERN : `${pattern}: ${entryOf(PATTERNS, pattern, '--pattern')}`,
     trigger,
-    runtime,
-    launch: runtime === RUNTIMES.managed ? managed(name, loop, launch) : launch,
+    launch,
     find: answers.find || (loop.discover ? itemsText(loop.discover) : DRAFTS.find),
     action: answers.action || (answers.ops ? `No agent. Pawl runs ${answers.ops}` : DRAFTS.action),
     state: answers.state || undefined,
@@ -106,28 +96,23 @@ function itemsText({ run, tasks }: NonNullable<Loop['discover']>): string {
   return tasks ? `Each unchecked box of ${tasks}, in order` : `Each item of ${run}`;
 }
 
-function managed(name: string, { maker, audit, trigger }: Loop, local: Launch[]): Launch[] {
-  if (maker === 'none') throw new PawlError('An ops loop has no agent to manage.', 'Leave out --runtime.');
-  if (audit) throw new PawlError("Only Pawl runs an audit's probes.", 'Leave out --runtime.');
-  if (!trigger?.cron) throw new PawlError('A managed loop runs on a schedule.', 'Add: --trigger "cron:0 8 * * 1-5"');
-  const where = 'To export it for Claude Managed Agents (beta). The lines below are the local fallback';
-  return [{ where, line: `pawl schedule show ${name} --on managed` }, ...local];
-}
-
 /** The keys that make a loop a list, an ops loop, or one that hands in its own work. */
 function standingKeys(answers: Answers, base: Loop | undefined, pattern: string): Partial<Loop> {
-  const { ops, tasks, discover: run = base?.discover?.run, workers, maxItems } = answers;
-  if (run === undefined && (workers || maxItems || pattern === 'orchestrator'))
-    throw new PawlError('Workers and their limits need items.', 'Give a command that prints them: --discover "…"');
+  const { ops, tasks, discover: run = base?.discover?.run, maxItems } = answers;
+  if (run === undefined && (maxItems || pattern === 'orchestrator'))
+    throw new PawlError(
+      'An orchestrator and --max-items need items.',
+      'Give a command that prints them: --discover "…"',
+    );
   if (run !== undefined && tasks) throw new PawlError('--discover and --tasks both give the items.', 'Keep one.');
   if (ops && (answers.agent || answers.agentCommand))
     throw new PawlError('An ops loop has no agent.', 'Leave out --ops, or the agent.');
-  // What is no number stays as typed, for the schema's error to quote.
-  const number = (typed: string | number): number => (Number.isNaN(Number(typed)) ? (typed as number) : Number(typed));
+  const most = maxItems ?? base?.discover?.['max-items'] ?? MAX_ITEMS_DRAFT;
   const discover = {
     run,
-    workers: workers ? number(workers) : (base?.discover?.workers ?? (pattern === 'orchestrator' ? 4 : undefined)),
-    'max-items': number(maxItems ?? base?.discover?.['max-items'] ?? MAX_ITEMS_DRAFT),
+    workers: pattern === 'orchestrator' ? WORKERS : undefined,
+    // What is no number stays as typed, for the schema's error to quote.
+    'max-items': Number(most) || (most as number),
   };
   return {
     ...(run !== undefined && { discover }),
@@ -180,11 +165,9 @@ function pruned(loop: Loop): Loop {
   return { goal: loop.goal, ...Object.fromEntries(entries) };
 }
 
-/** The host that has this name already, else the maker's or the calling chat's, else the one that the project shows signs of. */
-function hostOf(name: string, { agent }: Answers, root: string): keyof typeof HOSTS {
+/** The maker's host or the calling chat's, else the one that the project shows signs of. */
+function hostOf({ agent }: Answers, root: string): keyof typeof HOSTS {
   const has = (file: string): boolean => lstat(path.join(root, file))?.isDirectory() === true;
-  const holder = (['claude', 'codex'] as const).find((host) => has(`${HOSTS[host]}/${name}`));
-  if (holder) return holder;
   const reader = agent?.[0]?.toLowerCase() ?? callingAgent()?.agent;
   if (reader) return reader === 'claude' ? 'claude' : 'codex';
   return !has('.claude') && (has('.agents') || has('.codex')) ? 'codex' : 'claude';

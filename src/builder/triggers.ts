@@ -7,6 +7,7 @@ import { entryOf, halves } from './answers.ts';
 
 const HOST_WARNING =
   'The syntax of /goal, /loop and /schedule belongs to the host and may have changed. Check it in its help.';
+const MANAGED = 'Or export it for Claude Managed Agents (beta, untried), with the lines above as its fallback';
 
 export interface Launch {
   where: string;
@@ -16,7 +17,7 @@ export interface Launch {
 interface Launched {
   name: string;
   goal: string;
-  /** Whose chat can run the loop. An ops loop is for none. */
+  /** Whose chat can run the loop. An ops loop or an audit is for none. */
   host?: string;
 }
 
@@ -60,6 +61,7 @@ export const TRIGGERS: Record<string, Kind> = {
       served(name),
       scheduled(name, 'cron'),
       ...inClaude(host, `/schedule Run the ${name} loop on the cron schedule ${fields}`),
+      ...(host ? [{ where: MANAGED, line: `pawl schedule show ${name} --on managed` }] : []),
     ],
   },
   watch: {
@@ -102,12 +104,11 @@ export interface Trigger {
   launches(loop: Launched): Launch[];
 }
 
-export function triggerOf(written = 'demand', timezone?: string): Trigger {
+export function triggerOf(written = 'demand'): Trigger {
   const [kind, rest] = halves(written, ':');
   const { label, detail, launches } = entryOf(TRIGGERS, kind, '--trigger');
   const given = clip(rest, 300);
-  const key: LoopTrigger | undefined = detail && !detail.shape ? { [kind.toLowerCase()]: given, timezone } : undefined;
-  if (timezone !== undefined && !key?.cron) throw new PawlError('--timezone is for a cron trigger.', 'Take it out.');
+  const key: LoopTrigger | undefined = detail && !detail.shape ? { [kind.toLowerCase()]: given } : undefined;
   const [fault] = loopSchema.shape.trigger.safeParse(key).error?.issues ?? [];
   if (fault || (detail ? detail.shape?.test(given) === false : given)) {
     throw new PawlError(
@@ -115,6 +116,6 @@ export function triggerOf(written = 'demand', timezone?: string): Trigger {
       `Write it like this: ${shellWord(detail ? `${kind}:${detail.example}` : kind)}`,
     );
   }
-  const text = [given ? `${label}: ${given}` : label, timezone].filter(Boolean).join(', ');
+  const text = given ? `${label}: ${given}` : label;
   return { text, key, launches: (loop) => launches(loop, given) };
 }

@@ -105,7 +105,7 @@ export function checkerFromFlag(name: string | undefined): Agent | undefined {
 /** The flag that sets a key. */
 function flagOf([key = '', inner]: string[]): string {
   if (key === 'metric' && inner === 'target') return '--target';
-  if (inner === 'workers' || inner === 'max-items') return `--${inner}`;
+  if (inner === 'max-items') return `--${inner}`;
   return FLAGS.get(key) ?? `--${key === 'budget' || key === 'scope' ? inner : key}`;
 }
 

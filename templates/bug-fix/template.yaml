@@ -3,7 +3,6 @@ blanks:
   bug: { ask: "What goes wrong, and on which input?" }
   tests: { ask: "Which command runs the tests?" }
 answers:
-  unfit: [weekly]
   find: Reproduce the bug in a new test before you change any code
   action: Edit the source, and add tests
   gate: [Closing the bug report]

@@ -8,7 +8,6 @@ blanks:
 answers:
   trigger: every:1h
   pattern: evaluator
-  unfit: [fact]
   byHand: Reading each reply before it is sent
   find: Take each mail that is not answered, trashed, or sent by a program
   action: Write the draft, and propose the action send

@@ -4,7 +4,6 @@ blanks:
   label: { ask: "Which label marks the issues?", draft: P1 }
 answers:
   trigger: cron:0 8 * * 1-5
-  unfit: [whole]
   byHand: The issues that get the label escalated
   find: Take each open issue with that label which lacks an owner or a plan, and is not escalated
   action: Propose the actions assign, plan and escalate, and edit no file

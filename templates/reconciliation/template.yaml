@@ -4,7 +4,6 @@ blanks:
     { ask: "Which CSV file, with the columns account and amount, may be corrected?", draft: ledger.csv, exists: true }
   statement: { ask: "Which one is the closed statement?", draft: statement.csv, exists: true }
 answers:
-  unfit: [whole]
   byHand: Accepting each correction
   find: Take the first account that the check prints as MISMATCH
   action: Correct rows of {{ledger}}

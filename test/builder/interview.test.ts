@@ -63,7 +63,9 @@ test('one question at a time, with drafts and challenges, then the plan, a real 
   await t.type('without github?', 'Use git log');
   await t.press('Which pattern?', 'Enter');
   await t.press('becomes of a success?', 'Enter');
-  await t.shows(/Fit +3 of 4[\s\S]*FAIL +.*1 of 3 tests pass[\s\S]*shouts[\s\S]*Write .claude\/skills\/green\?/);
+  await t.shows(
+    /Manual +Naming things[\s\S]*FAIL +.*1 of 3 tests pass[\s\S]*shouts[\s\S]*Write .claude\/skills\/green\?/,
+  );
   expect(p.sh('git status --porcelain')).toBe('');
   await t.press('Write', 'Enter');
   await t.shows(/\/loop 1h Run the green loop[\s\S]*exit 0/);
@@ -81,7 +83,7 @@ test('one question at a time, with drafts and challenges, then the plan, a real 
 
 test('an ops loop over items is asked nothing about an agent', async () => {
   const p = project({});
-  const known = ['--goal', 'Every backup exists', '--unfit', 'weekly', '--check', 'test -f a', '--gate', 'standard'];
+  const known = ['--goal', 'Every backup exists', '--by-hand', 'None', '--check', 'test -f a', '--gate', 'standard'];
   const t = interview(p, 'backup', ...known, '--state', 'none');
   await t.press('Who does the work?', 'Down', 'Enter');
   await t.type('safe to run twice', 'touch a');
@@ -117,7 +119,7 @@ test("a template's trigger is a draft, and its file must exist", async () => {
 
 test('a plan is guarded by the tests, and needs no FAIL yet', async () => {
   const p = project({ ...SAMPLE, 'PLAN.md': '- [ ] Add reverse()\n' });
-  const known = ['--goal', 'Every box is ticked', '--unfit', 'weekly', '--trigger', 'demand', '--gate', 'standard'];
+  const known = ['--goal', 'Every box is ticked', '--by-hand', 'None', '--trigger', 'demand', '--gate', 'standard'];
   const rest = ['--action', 'Edit', '--state', 'none', '--convention', 'None', '--use', 'a=b', '--attempts', '2'];
   const t = interview(p, 'plan', ...known, ...rest, '--pattern', 'verifier');
   await t.press('Who does the work?', 'Enter');
@@ -142,11 +144,14 @@ for (const question of ['How many attempts', 'Write .claude']) {
   });
 }
 
-test('a job with no FAIL is refused at that question', async () => {
+test.each([
+  ['no FAIL', 'yn', 'Without a FAIL'],
+  ['one yes', 'nynn', 'only 1 of 4'],
+])('a job with %s in the fit test is refused at that question', async (_, keys, refusal) => {
   const t = interview(project({}), 'design', '--goal', 'The design is right');
-  await t.press('every week', 'y');
-  await t.press('means FAIL?', 'n');
-  await t.shows(/Do this job by hand[\s\S]*exit 2/);
+  const questions = ['every week', 'means FAIL?', 'all of it?', 'matter of taste?'];
+  for (const [i, key] of [...keys].entries()) await t.press(questions[i], key);
+  await t.shows(new RegExp(`${refusal}.*by hand.*exit 2`, 's'));
 });
 
 test('when the check cannot run, the answers come back as a command that a shell reads unchanged', async () => {

@@ -15,7 +15,7 @@ test('flags cover every decision, and the loop that is written lints clean and r
     ...['new', 'todo', '--goal', 'No line of todo.txt is open', '--check', 'grep OPEN todo.txt'],
     ...['--fail', 'matches:^OPEN', '--trigger', 'cron:0 8 * * 1-5', '--find', 'Read the list', '--action', 'Edit it'],
     ...['--state', 'The team board', '--gate', 'Closing a ticket', '--convention', 'Keep the order', '--time', '1h'],
-    ...['--use', 'github=Read todo.txt', '--pattern', 'ralph', '--unfit', 'whole', '--by-hand', 'Priorities'],
+    ...['--use', 'github=Read todo.txt', '--pattern', 'ralph', '--by-hand', 'Priorities'],
   );
   expect(made).toMatchObject({ code: 0, written: true, check: { failed: true, output: ['OPEN one'] } });
   expect(p.sh('git status --porcelain -uall').trim().split('\n').sort()).toEqual(
@@ -49,13 +49,13 @@ test.each([
     'cron:0 8 * * 1-5',
     [],
     { cron: '0 8 * * 1-5' },
-    [/^pawl serve/, /--on cron$/, /^\/schedule .*mark.*0 8 \* \* 1-5$/],
+    [/^pawl serve/, /--on cron$/, /^\/schedule .*mark.*0 8 \* \* 1-5$/, /--on managed$/],
   ],
   [
     'cron:0 8 * * mon',
-    ['--agent', 'codex', '--timezone', 'Europe/Paris', '--runtime', 'managed'],
-    { cron: '0 8 * * mon', timezone: 'Europe/Paris' },
-    [/^pawl schedule show mark --on managed$/, /^pawl serve mark$/, /--on cron$/],
+    ['--agent', 'codex'],
+    { cron: '0 8 * * mon' },
+    [/^pawl serve mark$/, /--on cron$/, /^pawl schedule show mark --on managed$/],
   ],
   ['watch:src/**', [], { watch: 'src/**' }, [/^pawl serve mark$/]],
   ['webhook:red', [], { webhook: 'red' }, [/^pawl serve mark$/]],
@@ -81,7 +81,7 @@ test('an orchestrator gives each item to a worker, and its verifier asks about e
   await p.json('run', 'mark', '--agent-command', 'touch "$(echo "$PAWL_ITEM" | cut -d\\" -f4)"', '--yes');
   await p.apply();
   expect(exitOf(p, `node ${FOLDER}/verify.mjs`)).toBe(0);
-  const empty = await p.json('new', ...MARK, '--discover', 'echo []', '--force');
+  const empty = await p.json('new', 'idle', ...MARK.slice(1), '--discover', 'echo []');
   expect(empty).toMatchObject({ code: 0, check: { failed: false } });
 });
 
@@ -109,16 +109,10 @@ test('what makes no loop is refused with the next step, and nothing is written',
     [[...MARK, '--check', 'no-such-program'], /cannot run/],
     [[...MARK, '--attempts', 'unlimited'], /no cap/],
     [[...MARK, '--use', 'github'], /no fallback/],
-    [[...MARK, '--unfit', 'fail'], /no loop.*by hand/s],
-    [[...MARK, '--unfit', 'fact'], /--by-hand/],
-    [[...MARK, '--unfit', 'fact', '--unfit', 'whole', '--unfit', 'weekly'], /only 1 of 4/],
     [[...MARK, '--trigger', 'cron:61 * * * *'], /no trigger.*0 8/s],
-    [[...MARK, '--timezone', 'UTC'], /for a cron trigger/],
     [[...MARK, '--pattern', 'orchestrator'], /need items.*--discover/s],
-    [[...MARK, '--discover', 'echo []', '--workers', 'many'], /--workers must be a whole number.*"many"/s],
+    [[...MARK, '--discover', 'echo []', '--max-items', 'many'], /--max-items must be a whole number.*"many"/s],
     [[...MARK, '--ops', 'claude -p go'], /starts an agent/],
-    [[...MARK, '--ops', 'touch a', '--runtime', 'managed'], /no agent to manage/],
-    [[...MARK, '--runtime', 'managed'], /runs on a schedule.*--trigger/s],
     [['--template', 'doc-claims'], /"README.md" matches no file/],
     [[...MARK, '--deliver', 'pr'], /needs "from"/],
     [[...MARK, '--fail', 'matches:('], /no regular expression/],
@@ -147,18 +141,16 @@ test('a dry run shows the plan, says when it saw no FAIL, and leaves no file and
   expect((await p.json('status')).error.message).toContain('no run yet');
 });
 
-test('a skill of that name in either folder is replaced only by --force, which keeps it and the state', async () => {
+test('a name that either folder has is refused, and a loop that is built again keeps its state', async () => {
   const p = project({ '.agents/skills/mark/SKILL.md': 'mine', 'loops/mark/STATE.md': 'progress' });
   const before = p.everything();
   expect((await p.json('new', ...MARK, '--agent', 'claude', '--yes')).error.message).toContain('exists already');
   expect(p.everything()).toBe(before);
 
-  p.sh('mkdir -p .claude/skills && ln -s ../../.agents/skills/mark .claude/skills/mark');
-  const { replaced } = await p.json('new', ...MARK, '--force');
-  expect(p.read(path.join(replaced, '.agents/skills/mark/SKILL.md'))).toBe('mine');
+  p.sh('rm -r .agents');
+  await p.json('new', ...MARK);
   expect(p.read(`${FOLDER}/SKILL.md`)).toContain('name: mark');
   expect(p.read('loops/mark/STATE.md')).toBe('progress');
-  expect(await p.json('lint')).toMatchObject({ code: 0, loops: ['.agents/skills/mark/loop.yaml'] });
 });
 
 test.each(['loops', '.claude'])('where a file stands in the way at %s, neither half is written', async (file) => {

@@ -20,18 +20,17 @@ import { answer, type CommonFlags } from '../output.ts';
 interface Modes extends CommonFlags {
   list?: boolean;
   dryRun?: boolean;
-  force?: boolean;
 }
 
 export async function create(name: string | undefined, all: Answers & Modes): Promise<void> {
-  const { list, dryRun, force = false, json, yes, ...given } = all;
-  const flags = { dryRun, force, json, yes };
+  const { list, dryRun, json, yes, ...given } = all;
+  const flags = { dryRun, json, yes };
   const project = findProject(process.cwd());
   if (list) return listTemplates(project, flags);
-  if (name !== undefined && nameOf(name) && !force) requireFree(name, project.root);
+  if (name !== undefined) requireFree(nameOf(name), project.root);
   if (!willAsk(flags)) return build({ ...given, name }, project, flags);
 
-  const answers = await interview({ ...given, name }, await asker(flags), project.root, force);
+  const answers = await interview({ ...given, name }, await asker(flags), project.root);
   await build(answers, project, flags).catch((error: unknown) => {
     if (!(error instanceof PawlError)) throw error;
     throw new PawlError(
@@ -45,7 +44,7 @@ async function build(answers: Answers, project: Project, flags: Modes): Promise<
   const { root } = project;
   const plan = planOf(answers, root);
   const { name, folder, launch } = plan;
-  if (!flags.force) requireFree(name, root);
+  requireFree(name, root);
   // A baseline lacks what git ignores, and what a ref does not have yet.
   const isAbsent = plan.loop.from ?? (await userGit(['check-ignore', `${folder}/x`], { cwd: root }).catch(orNothing));
   const loop = isAbsent && Object.keys(plan.scripts).length > 0 ? carrying(plan.loop, folder) : plan.loop;
@@ -62,20 +61,14 @@ async function build(answers: Answers, project: Project, flags: Modes): Promise<
   });
 
   const files = filesOf({ ...plan, loop });
-  const replaced = flags.dryRun
-    ? undefined
-    : await staged(root, files, (stage) => {
-        // The name may have been taken while the check ran.
-        if (!flags.force) requireFree(name, root);
-        return install(project, stage, folder, statePage(plan, check.baseline));
-      });
+  if (!flags.dryRun)
+    await staged(root, files, (stage) => install(root, stage, folder, statePage(plan, check.baseline)));
   const paths = [...Object.keys(files).map((file) => `${folder}/${file}`), `loops/${name}/STATE.md`];
   const shown = Object.fromEntries(planRows(plan, check).map(([label, ...lines]) => [label.toLowerCase(), lines]));
   const { failed, baseline, output } = check;
-  const document = { name, folder, written: !flags.dryRun, files: paths, replaced: replaced ?? null, loop, launch };
+  const document = { name, folder, written: !flags.dryRun, files: paths, loop, launch };
   answer(flags, { ...document, plan: shown, check: { failed, baseline, output } }, [
     [flags.dryRun ? 'Would write' : 'Files', ...paths],
-    ['Replaced', ...(replaced ? [`The old one is kept in ${replaced}`] : [])],
     ['Next', ...(flags.dryRun ? ['Repeat this without --dry-run.'] : [`pawl run ${name}`])],
     ['Launch', ['After one good run by hand.', ...hostWarnings(launch)].join(' ')],
   ]);
@@ -87,9 +80,8 @@ function planRows(plan: Plan, { done }: Trial): Row[] {
   const { deliver, from } = plan.loop;
   return [
     ['Goal', clip(plan.goal, 600)],
-    ['Fit', plan.fit],
+    ['Manual', ...(plan.byHand ? [plan.byHand] : [])],
     ['Trigger', plan.trigger.text],
-    ['Runtime', plan.runtime],
     ['Discovery', plan.find],
     ['Action', plan.action],
     ['Verification', ...done],

@@ -14,11 +14,8 @@ export function buildCommands(pawl: Command): void {
       '--trigger <when>',
       'demand (default), every:30m, "cron:0 8 * * 1-5", watch:GLOB, webhook:NAME, hook:post-merge or event:TEXT',
     )
-    .option('--timezone <zone>', "of a cron trigger (default: the machine's)")
-    .option('--runtime <name>', 'local (default), or managed for Claude Managed Agents (beta)')
     .option('--ops <command>', 'a finished script, run with no agent whenever a check fails')
     .option('--discover <command>', 'prints the items to work on, as JSON objects with an id')
-    .option('--workers <n>', 'how many items are worked at once (default: 1, or 4 with --pattern orchestrator)')
     .option('--max-items <n>', 'the most items in one run (default: 25)')
     .option('--deliver <how>', 'pr or branch: push each success without asking; needs --from')
     .option('--find <text>', 'how a run finds its work')
@@ -32,13 +29,11 @@ export function buildCommands(pawl: Command): void {
     .option('--gate <text>', 'what waits for a human (repeatable); standard for only the six that always do', more)
     .option('--convention <text>', 'a rule that holds on every run (repeatable)', more)
     .option('--use <name=fallback>', 'a skill or MCP server, and what to do without it (repeatable)', more)
-    .option('--pattern <name>', 'verifier (default), evaluator, orchestrator or ralph')
+    .option('--pattern <name>', 'verifier (default), evaluator, orchestrator (4 workers) or ralph')
     .option('--rubric <text>', 'what a separate checker must also find; it makes the pattern evaluator')
-    .option('--unfit <question>', 'a no in the fit test: weekly, fail, whole or fact (repeatable)', more)
     .option('--by-hand <text>', 'the part of the job that stays with a human');
   makerFlags(keyFlags(create))
     .option('--dry-run', 'show the plan and run the check, and write nothing')
-    .option('--force', 'replace a loop or skill of that name')
     .option(...YES)
     .action(async (name, flags) => (await import('../commands/new.ts')).create(name, flags));
 
