@@ -27,6 +27,8 @@ export interface Job {
   /** The program is a sandbox, which would die of a polite signal and take the command with it. */
   wrapped?: boolean;
   onLine?: (line: string, stream: 'stdout' | 'stderr') => void;
+  /** For output that must stay whole, however long its lines. */
+  onChunk?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
 }
 
 export interface Exit {
@@ -80,6 +82,7 @@ export async function runProcess(job: Job): Promise<Exit> {
     child[name].on('data', (chunk: Buffer) => {
       silence.refresh();
       excerpt.add(chunk);
+      job.onChunk?.(chunk, name);
       if (cut !== 'output') lines?.add(chunk);
       if (excerpt.bytes > (job.maxBytes ?? MAX_OUTPUT_BYTES)) stop('output');
     });
