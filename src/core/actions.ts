@@ -47,7 +47,7 @@ function mayHaveActed({ starts, result }: Proposal): boolean {
 
 function readOne(actions: Action[], { name, inputs }: { name?: unknown; inputs?: unknown }): Proposal | string {
   const action = actions.find((one) => one.name === name);
-  if (!action) return `there is no action "${clip(String(name), 60)}"`;
+  if (!action) return `there is no action "${clip(typeof name === 'string' ? name : '', 60)}"`;
   const given = new Map(Object.entries(Object(inputs ?? {})));
   if (given.size !== action.inputs.length || action.inputs.some((input) => !given.has(input))) {
     return `"${action.name}" takes exactly these inputs: ${action.inputs.join(', ') || 'none'}`;

@@ -1,7 +1,7 @@
 // Tests that live inside a source file, as Rust's do, where no rule about paths can tell them from the work.
 
 const INNER_TESTS = /^\s*(#\[(cfg\(test\)|(\w+::)*test)\]|if \(import\.meta\.vitest\))/;
-const RUST_TEST = /^\s*#\[(\w+::)*(test|rstest|test_case)\b/gm;
+const RUST_TEST = /^[ \t]*#\[(\w+::)*(test|rstest|test_case)\b/gm;
 
 /** The numbers of the lines from each marker to the end of its item, which the indentation tells. */
 export function testBlocks(lines: string[]): Set<number> {

@@ -35,12 +35,21 @@ export function readJournal<E>(folder: string): Contents<E> {
   const contents: Contents<E> = { entries: [], hash: '', bytes: raw.lastIndexOf('\n') + 1 };
   for (const line of lines) {
     const [, hash, event = ''] = line.match(LINE) ?? [];
-    if (hash !== sha256(contents.hash + event)) throw damaged(file, contents.entries.length + 1);
-    contents.entries.push(JSON.parse(event));
+    const entry = hash === sha256(contents.hash + event) ? entryIn<E>(event) : undefined;
+    if (!hash || !entry) throw damaged(file, contents.entries.length + 1);
+    contents.entries.push(entry);
     contents.hash = hash;
   }
   if (lines.length === 0) throw damaged(file, 1);
   return contents;
+}
+
+function entryIn<E>(event: string): Entry<E> | undefined {
+  try {
+    return JSON.parse(event);
+  } catch {
+    return undefined;
+  }
 }
 
 function damaged(file: string, line: number): PawlError {
