@@ -1,4 +1,4 @@
-import { parseJson } from '../reports/json.ts';
+import { readJson } from '../reports/json.ts';
 import type { Diagnostic, Ledger, Severity } from './ledger.ts';
 
 interface Finding {
@@ -24,7 +24,11 @@ const SYNTAX = /^(invalid-syntax|E999|parse|syntax|SyntaxError:|Parsing error:) 
 
 /** Throws when the text is not a whole SARIF log. */
 export function countSarif(text: string, ledger: Ledger): void {
-  for (const run of parseJson<{ runs: Run[] }>(text, 'runs').runs) {
+  readJson(text, 'runs', (log: { runs: Run[] }) => countRuns(log.runs, ledger));
+}
+
+function countRuns(runs: Run[], ledger: Ledger): void {
+  for (const run of runs) {
     if (typeof run?.tool?.driver?.name !== 'string') throw new Error('it is in another format: a run names no tool');
     if (!Array.isArray(run.results)) throw new Error('it has no results: the tool did not finish');
     const { name, rules = [] } = run.tool.driver;

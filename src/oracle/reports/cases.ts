@@ -19,6 +19,15 @@ export interface Batch {
 export const MAX_REPORT_BYTES = 200 * 1024 ** 2;
 export const MAX_NESTING = 100;
 
+const STATUSES = new Set(['pass', 'fail', 'skip', 'todo', 'error']);
+
+/** JSON from outside may hold anything where a name belongs. A message decides nothing, and `identify` drops an odd one. */
+export function isCase(value: unknown): value is Case {
+  const { file, names, status } = Object(value);
+  const isNamed = Array.isArray(names) && [file ?? '', ...names].every((name) => typeof name === 'string');
+  return isNamed && STATUSES.has(status);
+}
+
 /** A copy, since a slice would keep the whole chunk of output that it came from alive. */
 export function detached(text: string): string {
   return Buffer.from(text).toString();

@@ -1,4 +1,4 @@
-import type { Case } from './cases.ts';
+import { type Case, MAX_NESTING } from './cases.ts';
 
 type Ending = 'pass' | 'fail' | 'skip';
 
@@ -74,5 +74,7 @@ export class GoPackage {
 }
 
 function parentsOf(test: string): string[] {
-  return Array.from(test.matchAll(/\//g), (slash) => test.slice(0, slash.index));
+  // A name may hold data with any number of slashes, and those beyond the limit part no subtests.
+  const names = test.split('/', MAX_NESTING + 1).slice(0, -1);
+  return names.map((_, i) => names.slice(0, i + 1).join('/'));
 }

@@ -21,7 +21,8 @@ export function identify(cases: Case[], site: Site): TestResult[] {
       const parts = [file ?? '', ...names].map((name) => unroot(name).replace(/\s+/g, ' ').trim());
       const test: TestResult = { id: unique(parts.filter(Boolean).join(' > ') || '(unnamed)'), status };
       if (file) test.file = file;
-      if (message && (status === 'fail' || status === 'error')) test.message = shorten(unroot(message));
+      const isRed = status === 'fail' || status === 'error';
+      if (isRed && message && typeof message === 'string') test.message = shorten(unroot(message));
       return test;
     });
 }

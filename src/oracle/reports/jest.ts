@@ -1,6 +1,6 @@
 import type { TestStatus } from '../../core/results.ts';
 import type { Case } from './cases.ts';
-import { parseJson } from './json.ts';
+import { checked, readJson } from './json.ts';
 
 interface JestFile {
   name: string;
@@ -9,18 +9,24 @@ interface JestFile {
   assertionResults: { ancestorTitles: string[]; title: string; status: string; failureMessages?: string[] | null }[];
 }
 
-const STATUSES: Record<string, TestStatus> = { passed: 'pass', failed: 'fail', todo: 'todo' };
+const STATUSES = new Map<string, TestStatus>([
+  ['passed', 'pass'],
+  ['failed', 'fail'],
+  ['todo', 'todo'],
+]);
 
 /** Reads the JSON report of jest, which is also that of vitest. */
 export function parseJest(text: string): Case[] {
-  return parseJson<{ testResults: JestFile[] }>(text, 'testResults').testResults.flatMap(casesOf);
+  return checked(
+    readJson(text, 'testResults', (report: { testResults: JestFile[] }) => report.testResults.flatMap(casesOf)),
+  );
 }
 
 function casesOf({ name: file, status, message, assertionResults }: JestFile): Case[] {
   const cases: Case[] = assertionResults.map((test) => ({
     file,
     names: [...test.ancestorTitles, test.title].map(String),
-    status: STATUSES[test.status] ?? 'skip',
+    status: STATUSES.get(test.status) ?? 'skip',
     message: test.failureMessages?.join('\n'),
   }));
   const unexplained = status === 'failed' && !cases.some((one) => one.status === 'fail');

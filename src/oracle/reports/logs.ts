@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Site } from '../../system/site.ts';
-import { type Batch, type Case, MAX_REPORT_BYTES, runError } from './cases.ts';
+import { type Batch, type Case, isCase, MAX_REPORT_BYTES, runError } from './cases.ts';
 import { readReport, walk } from './files.ts';
 import { compare } from './identify.ts';
 import { logFolder, PYTEST_FALLBACK } from './install.ts';
@@ -20,8 +20,6 @@ interface Entry {
   end?: true;
 }
 
-const STATUSES = new Set(['pass', 'fail', 'skip', 'todo', 'error']);
-
 /** Reads what the hooks wrote, in an order that does not depend on which process came first. */
 export async function readLogs(site: Site): Promise<Log[]> {
   const files = walk(logFolder(site));
@@ -36,7 +34,7 @@ export async function readLogs(site: Site): Promise<Log[]> {
 function readLog(log: string): Log & { command: string } {
   const entries = readEntries(log);
   const { format, cwd, argv, file } = entries[0]?.start ?? { format: 'unknown', cwd: '', argv: [] };
-  const cases = entries.flatMap(({ test }) => (isCase(test) ? [test] : []));
+  const cases = entries.flatMap(({ test }) => test ?? []);
   const ended = entries.some((entry) => entry.end);
   if (!ended) {
     const crash = entries.findLast((entry) => entry.crash)?.crash;
@@ -48,22 +46,28 @@ function readLog(log: string): Log & { command: string } {
   return { format, cases, reachedSummary: ended, command: [cwd, argv].join() };
 }
 
-/** Stops at a line that was cut off, so a damaged log has no end. */
+/** Stops at a line that was cut off or is no entry, so a damaged log has no end. */
 function readEntries(log: string): Entry[] {
   if (fs.statSync(log).size > MAX_REPORT_BYTES) return [{ crash: 'Its results are larger than 200 MB.' }];
   const entries: Entry[] = [];
   for (const line of fs.readFileSync(log, 'utf8').split('\n')) {
-    try {
-      entries.push({ ...JSON.parse(line) });
-    } catch {
-      break;
-    }
+    const entry = entryIn(line);
+    if (!entry) break;
+    entries.push(entry);
   }
   return entries;
 }
 
-function isCase(test: Case | undefined): test is Case {
-  return Array.isArray(test?.names) && STATUSES.has(test.status);
+function entryIn(line: string): Entry | undefined {
+  try {
+    const entry: Entry = JSON.parse(line);
+    const { start, test, crash = '' } = entry;
+    const texts = [crash, ...(start ? [start.format, start.cwd, start.file ?? '', ...start.argv] : [])];
+    const isSound = texts.every((text) => typeof text === 'string') && (test === undefined || isCase(test));
+    return isSound ? entry : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 async function readFallback(file: string): Promise<Log> {

@@ -1,6 +1,6 @@
 import type { TestStatus } from '../../core/results.ts';
 import type { Case } from './cases.ts';
-import { parseJson } from './json.ts';
+import { checked, readJson } from './json.ts';
 
 interface MochaTest {
   title: string;
@@ -13,7 +13,10 @@ type MochaReport = Record<'tests' | 'pending' | 'failures', MochaTest[]>;
 
 /** Reads mocha's JSON report. A failure that is not among its tests is a hook's. */
 export function parseMocha(text: string): Case[] {
-  const { tests, pending, failures } = parseJson<MochaReport>(text, 'failures');
+  return checked(readJson(text, 'failures', casesOf));
+}
+
+function casesOf({ tests, pending, failures }: MochaReport): Case[] {
   const [known, skipped, failed] = [keys(tests), keys(pending), keys(failures)];
   const statusOf = (test: MochaTest): TestStatus => {
     if (failed.has(key(test))) return 'fail';

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import type { EventLog, Result } from 'tap-parser';
 import type { TestStatus } from '../../core/results.ts';
 import { type Case, runError } from './cases.ts';
@@ -94,7 +95,15 @@ function statusOf(result: Result): TestStatus {
 }
 
 function diagnosis({ diag }: Result): string {
-  const text = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
   const keys = DIAGNOSTICS.filter((key) => diag?.[key] !== undefined);
-  return keys.map((key) => `${key}: ${text(diag[key])}\n`).join('');
+  return keys.map((key) => `${key}: ${textOf(diag[key])}\n`).join('');
+}
+
+function textOf(value: unknown): string {
+  try {
+    return typeof value === 'string' ? value : JSON.stringify(value);
+  } catch {
+    // YAML can state a value that holds itself, or a BigInt.
+    return inspect(value);
+  }
 }
