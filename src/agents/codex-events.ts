@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
-import { type Json, listOf, objectOf, parseObject, sumOf, textOf } from './json.ts';
+import { complaintOf, type Json, listOf, objectOf, parseObject, sumOf, textOf } from './json.ts';
 import { failed, refusal, unavailable, usageLimit } from './wording.ts';
 
 const TITLE = 'Codex';
@@ -52,7 +52,7 @@ export function codexReader(progress: Progress): Reader {
 
   return {
     event(event) {
-      if (event.type === 'error') return onError(textOf(event.message));
+      if (event.type === 'error') return onError(complaintOf(event.message));
       waits = 0;
       if (event.type === 'item.started') return activityOf(objectOf(event.item));
       if (event.type === 'item.completed') return onCompleted(objectOf(event.item));
@@ -61,7 +61,7 @@ export function codexReader(progress: Progress): Reader {
         progress.usage.tokens = Math.max(logged, sumOf(event.usage, ['input_tokens', 'output_tokens']));
         progress.ending = denied.size > 0 ? { kind: 'done', denied: [...denied] } : { kind: 'done' };
       }
-      if (event.type === 'turn.failed') progress.ending = troubleOf(textOf(objectOf(event.error).message));
+      if (event.type === 'turn.failed') progress.ending = troubleOf(complaintOf(objectOf(event.error).message));
       return undefined;
     },
 

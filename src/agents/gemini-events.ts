@@ -94,7 +94,7 @@ function troubleOf(code: number, said: string): Ending | undefined {
 
 /** The delay in "reset after 2h0m0s" or "retry in 7.5s". */
 function waitOf(said: string): number {
-  const delay = /(?:reset after|retry after|retry in) ([\d.hms]+)/.exec(said)?.[1] ?? '';
+  const delay = /(?:reset after|retry after|retry in) ([\d.hms]{1,40})/.exec(said)?.[1] ?? '';
   const parts = [...delay.matchAll(/(\d+(?:\.\d+)?)(ms|h|m|s)/g)];
   return Math.ceil(parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0));
 }

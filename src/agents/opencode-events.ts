@@ -1,6 +1,6 @@
 import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
-import { amountOf, type Json, objectOf, sumOf, textOf } from './json.ts';
+import { amountOf, complaintOf, type Json, objectOf, sumOf, textOf } from './json.ts';
 import { failed, refusal, unavailable, usageLimit } from './wording.ts';
 
 const TITLE = 'OpenCode';
@@ -76,7 +76,7 @@ export function opencodeReader(progress: Progress): Reader {
 
 /** It would wait in silence for as long as the server asks, even for days. */
 function retryEnding(retry: Json): Ending | undefined {
-  const said = textOf(retry.message);
+  const said = complaintOf(retry.message);
   const next = amountOf(retry.next) ?? 0;
   if (next - Date.now() > LONG_WAIT_MS) return usageLimit(TITLE, next);
   if (textOf(objectOf(retry.action).reason).endsWith('_limit')) return usageLimit(TITLE);
@@ -87,7 +87,7 @@ function retryEnding(retry: Json): Ending | undefined {
 
 function troubleOf(error: Json): Ending {
   const data = objectOf(error.data);
-  const said = textOf(data.message) || textOf(error.name);
+  const said = complaintOf(data.message) || textOf(error.name);
   if (error.name === 'ProviderAuthError') return unavailable('login', `${TITLE} is not logged in`, said, LOG_IN);
   if (error.name === 'MessageOutputLengthError') return failed(`${TITLE} reached its output limit`, '', 'cap');
   if (error.name === 'UnknownError' && /^(ProviderModelNotFoundError: )?Model not found/.test(said)) {

@@ -55,7 +55,7 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
     const doing = event ? reader.event(event) : stream === 'stderr' ? reader.log?.(line) : undefined;
     if (progress.usage.tokens !== tokens || progress.usage.cost !== cost) request.onUsage?.(progress.usage);
     watchEnding();
-    const activity = activityLine(doing ?? '', site.root);
+    const activity = doing && activityLine(doing, site.root);
     if (activity) request.onActivity(activity);
     lastOutput = activity || (event || doing === '' ? '' : line.trim()) || lastOutput;
   };
