@@ -7,6 +7,9 @@ const PART = /(\d+(?:\.\d+)?) ?(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?
 /** One or more amounts with a unit, not all of them zero. */
 export const DURATION = new RegExp(`^(?=.*[1-9])(?:${PART.source})+$`);
 
+/** Far more would be no date, and at last no number. */
+const LONGEST_MS = 3650 * 86_400_000;
+
 export const DEFAULT_BUDGET: Budget = {
   attempts: 10,
   timeMs: null,
@@ -35,6 +38,10 @@ export function limitsOf(budget: LoopBudget = {}): Partial<Budget> {
   return Object.fromEntries(
     Object.entries(limits).flatMap(([key, limit]) => (limit === undefined ? [] : [[key, amount(limit)]])),
   );
+}
+
+export function isBounded(time: string): boolean {
+  return !DURATION.test(time) || (amount(time) ?? 0) <= LONGEST_MS;
 }
 
 function amount(limit: number | string): number | null {

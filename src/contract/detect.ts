@@ -19,10 +19,8 @@ export function detectTests(dir: string, root: string): string | undefined {
     const venv = ['.venv', 'venv'].find((folder) => has(`${folder}/bin/pytest`));
     return venv ? `${venv}/bin/python -m pytest` : 'python3 -m pytest';
   }
-  const makefile = makefileIn(dir);
-  const target = ['test', 'check'].find((name) =>
-    new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!:?=)`, 'm').test(makefile),
-  );
+  const targets = (makefileIn(dir).match(/^[\w-][\w -]*(?=:(?!:?=))/gm) ?? []).flatMap((names) => names.split(' '));
+  const target = ['test', 'check'].find((name) => targets.includes(name));
   return target && `make ${target}`;
 }
 

@@ -4,7 +4,7 @@ import { messageOf, PawlError } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
 import { loopSchema, MAX_GOAL_BYTES } from './schema.ts';
 import { normalKey, validate } from './validate.ts';
-import { misreading, syntaxFault } from './yaml-faults.ts';
+import { excess, MAX_ALIASES, misreading, syntaxFault, TOO_MANY_ALIASES } from './yaml-faults.ts';
 
 export const MAX_LOOP_BYTES = 256 * 1024;
 /** Under these keys `0.50` and `true` are text, exactly as they were typed. */
@@ -34,9 +34,10 @@ export function readLoop(file: string, shown: string): Loop {
 export function parseLoop(text: string, shown: string): Loop {
   const source = text.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
+  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: 'error' } as const;
+  const document = parseDocument(source, options);
   const at = (offset = 0): string => `${shown}, line ${lineCounter.linePos(offset).line}: `;
-  const fault = syntaxFault(document) ?? misreading(document, source);
+  const fault = excess(document) ?? syntaxFault(document) ?? misreading(document, source);
   if (fault) throw new PawlError(at(fault.offset) + fault.message, fault.hint);
 
   visit(document, {
@@ -77,9 +78,11 @@ function decode(bytes: Buffer, shown: string): string {
 
 function valueIn(document: Document, shown: string): unknown {
   try {
-    return document.toJS() ?? {};
+    return document.toJS({ maxAliasCount: MAX_ALIASES + 1 }) ?? {};
   } catch (error) {
-    throw new PawlError(`${shown} cannot be read: ${messageOf(error)}.`, 'Write it out with fewer YAML aliases.');
+    // Aliases of aliases multiply.
+    const why = error instanceof ReferenceError ? TOO_MANY_ALIASES.message : `${messageOf(error)}.`;
+    throw new PawlError(`${shown} cannot be read: ${why}`, TOO_MANY_ALIASES.hint);
   }
 }
 

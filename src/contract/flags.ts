@@ -123,7 +123,7 @@ function metricOf(metric: Loop['metric'], { metric: run, lower, higher, target }
 /** A maker that is named by a flag takes the place of each of the file's racers. */
 function candidatesOf({ candidates }: Loop, flags: LoopFlags): unknown {
   if (flags.candidates !== undefined) {
-    return /^[\d.-]+$/.test(flags.candidates) ? Number(flags.candidates) : flags.candidates.split(/\s*,\s*/);
+    return /^[\d.-]+$/.test(flags.candidates) ? Number(flags.candidates) : flags.candidates.split(',');
   }
   return Array.isArray(candidates) && (flags.agent ?? flags.agentCommand) ? candidates.length : candidates;
 }
@@ -131,7 +131,7 @@ function candidatesOf({ candidates }: Loop, flags: LoopFlags): unknown {
 function budgetOf({ attempts, time, cost, tokens }: BudgetFlags): object {
   const given = Object.entries({ attempts, time, cost, tokens }).flatMap(([key, text]) => {
     if (text === undefined) return [];
-    return [[key, /^\$?\d*\.?\d+$/.test(text) ? Number(text.replace('$', '')) : text.toLowerCase()]];
+    return [[key, /^\$?(\d*\.)?\d+$/.test(text) ? Number(text.replace('$', '')) : text.toLowerCase()]];
   });
   return Object.fromEntries(given);
 }

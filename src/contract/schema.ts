@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { AGENT_NAMES, PROBE_RESULTS, REPORT_FORMATS, TIERS } from '../core/contract.ts';
-import { DURATION } from './budget.ts';
+import { DURATION, isBounded } from './budget.ts';
+import { MAX_ITEMS } from './limits.ts';
 import type { Loop } from './loop.ts';
 import { cronFault, intervalMs, isOneKind, isTimeZone } from './trigger.ts';
 
@@ -12,7 +13,6 @@ const MAX_RUBRIC_BYTES = 1000;
 const MAX_AGENTS = 7;
 const MAX_WORKERS = 32;
 const MAX_CANDIDATES = 32;
-export const MAX_ITEMS = 10_000;
 const MAX_USES = 30;
 const MAX_TIMES = 10_000;
 /** Linux passes no longer argument to a program. */
@@ -47,8 +47,9 @@ const limit = <T extends z.ZodType>(make: (options: { error: string }) => T, wha
   return z.union([make({ error }), z.literal('unlimited')], { error }).optional();
 };
 const whole = limit((options) => z.int(options).min(1, options), 'a whole number from 1');
+const BOUNDED = { error: 'at most 3650 days' };
 const duration = limit(
-  (options) => z.string(options).regex(DURATION, options),
+  (options) => z.string(options).regex(DURATION, options).refine(isBounded, BOUNDED),
   'a time with a unit, such as 90s or 2h',
 );
 
@@ -198,6 +199,7 @@ const triggerSchema = section({
     .describe("For cron. Default: the machine's"),
   every: text('a time with a unit, such as 30m')
     .refine((time) => DURATION.test(time) && intervalMs(time) >= 1000, { error: 'a time from 1s, such as 30m' })
+    .refine(isBounded, BOUNDED)
     .optional()
     .describe('The time between two ticks'),
   watch: z

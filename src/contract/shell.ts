@@ -1,6 +1,6 @@
 import { parse } from 'shell-quote';
 
-const HEREDOC = /<<-?\s*(['"]?)(\w+)\1(.*)\n(?:.*\n)*?\s*\2$/gm;
+const HEREDOC = /<<-?\s*(['"]?)(\w+)\1/g;
 /** Quoted text and escapes, which stay as they are; comments, line ends and backquotes, which end a command. */
 const PIECE = /\\[\s\S]|'[^']*'|"(?:\\[\s\S]|[^"\\])*"|(?<!\S)#.*|[\n`]/g;
 const REDIRECTION = /^[<>]/;
@@ -18,7 +18,7 @@ const PRELUDE = [
  */
 export function simpleCommands(text: string, home = '$0'): string[][] {
   const substituted: string[] = [];
-  const plain = text.replace(HEREDOC, '$3').replace(OWN_FOLDER, '$$PAWL_OWN_FOLDER');
+  const plain = withoutHeredocs(text).replace(OWN_FOLDER, '$$PAWL_OWN_FOLDER');
   const flat = plain.replace(PIECE, (piece) => {
     if (piece.startsWith('"')) substituted.push(...Array.from(piece.matchAll(/\$\(([^()]*)\)/g), (m) => m[1] ?? ''));
     if (piece === '\\\n') return ' ';
@@ -38,6 +38,22 @@ export function simpleCommands(text: string, home = '$0'): string[][] {
     isTarget = redirects;
   }
   return commands.filter((words) => words.length > 0);
+}
+
+/** A `<<` whose word never closes it is something else, such as a shift. */
+function withoutHeredocs(text: string): string {
+  const lines = text.split('\n');
+  const lastAt = new Map(lines.map((line, i) => [line.trim(), i]));
+  const kept: string[] = [];
+  let closer: string | undefined;
+  for (const [i, line] of lines.entries()) {
+    if (closer === undefined) {
+      const opener = [...line.matchAll(HEREDOC)].find(([, , word = '']) => (lastAt.get(word) ?? 0) > i);
+      kept.push(opener ? line.replace(opener[0], '') : line);
+      closer = opener?.[2];
+    } else if (line.trim() === closer) closer = undefined;
+  }
+  return kept.join('\n');
 }
 
 function tokens(text: string, home: string): ReturnType<typeof parse> {

@@ -77,10 +77,14 @@ function neededRules(rules: Rule[], goals: string[]): Rule[] {
   const byDefault = rules.find(({ targets }) => !targets[0]?.startsWith('.'))?.targets.slice(0, 1);
   const wanted = new Set(goals.length > 0 ? goals : byDefault);
   const isWanted = ({ targets }: Rule): boolean => targets.some((name) => wanted.has(name) || /[$%]/.test(name));
+  const rulesOf = new Map<string, Set<Rule>>();
+  for (const rule of rules) {
+    for (const target of rule.targets) rulesOf.set(target, (rulesOf.get(target) ?? new Set<Rule>()).add(rule));
+  }
   for (const target of wanted) {
     // A variable may stand for any target.
     if (target.includes('$')) return rules;
-    for (const need of rules.flatMap((rule) => (rule.targets.includes(target) ? rule.needs : []))) wanted.add(need);
+    for (const rule of rulesOf.get(target) ?? []) for (const need of rule.needs) wanted.add(need);
   }
   return rules.filter(isWanted);
 }

@@ -3,13 +3,17 @@ import type * as z from 'zod';
 import { clip } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 
-const MAX_DEPTH = 8;
+export const MAX_DEPTH = 8;
+export const TOO_DEEP = {
+  message: `this is nested more than ${MAX_DEPTH} deep.`,
+  hint: 'No key of a loop takes that.',
+};
 /** Keys under these are names that the user chose. */
 const NAMED =
-  /^(checks|guards|holdouts|actions|uses|audit\.pins|audit\.verdicts\.\d+|(maker|checker|council)(\.\d+)?\.env)$/;
+  /^(checks|guards|holdouts|actions|uses|audit\.pins|audit\.verdicts\.\d+|(maker|checker|council|candidates)(\.\d+)?\.env)$/;
 /** Values of these are Pawl's own words, so their case does not matter. */
 const WORDS =
-  /^(keep|(maker|checker|council)(\.\d+)?(\.agent)?|metric\.direction|budget\..+|(checks|guards|holdouts)\..+\.report)$/;
+  /^(keep|(maker|checker|council|candidates)(\.\d+)?(\.agent)?|metric\.direction|budget\..+|(checks|guards|holdouts)\..+\.report)$/;
 
 type Issue = z.core.$ZodIssue;
 /** Says where a value stands, such as "loop.yaml, line 6: ". */
@@ -61,9 +65,7 @@ function cure(found: unknown, { message }: Issue): string {
 }
 
 function normalise(value: unknown, path: string[], locate: Locate): unknown {
-  if (path.length > MAX_DEPTH) {
-    throw new PawlError(`${locate(path)}this is nested more than ${MAX_DEPTH} deep.`, 'No key of a loop takes that.');
-  }
+  if (path.length > MAX_DEPTH) throw new PawlError(locate(path) + TOO_DEEP.message, TOO_DEEP.hint);
   if (typeof value === 'string' && path.join() === 'risk') return value.trim().toUpperCase();
   if (typeof value === 'string') return WORDS.test(path.join('.')) ? value.trim().toLowerCase() : value;
   if (Array.isArray(value)) return value.map((item, i) => normalise(item, [...path, String(i)], locate));

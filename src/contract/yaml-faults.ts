@@ -1,5 +1,12 @@
-import { type Document, isAlias, isMap, isPair, isScalar, type Node, visit } from 'yaml';
+import { type Document, isAlias, isCollection, isMap, isPair, isScalar, type Node, visit } from 'yaml';
+import { clip } from '../core/words.ts';
+import { MAX_DEPTH, TOO_DEEP } from './validate.ts';
 
+export const MAX_ALIASES = 100;
+export const TOO_MANY_ALIASES = {
+  message: `its YAML aliases go past the limit of ${MAX_ALIASES} uses.`,
+  hint: 'Write it out with fewer aliases.',
+};
 const QUOTE_IT = 'Put the value in quotes.';
 const QUOTE_HINT = `Indent with spaces, and put quotes around a value that holds ": " or starts with one of ! * & [ { @ %.`;
 const PROSE_KEYS = new Set(['goal', 'not', 'task']);
@@ -8,6 +15,21 @@ interface Fault {
   offset: number | undefined;
   message: string;
   hint: string;
+}
+
+/** The first place that is past a limit. It is looked for first, since every other walk would pay for it. */
+export function excess(document: Document): Fault | undefined {
+  let fault: Fault | undefined;
+  let aliases = 0;
+  visit(document, {
+    Node(_, node, ancestors) {
+      const offset = node.range?.[0];
+      if (isAlias(node) && ++aliases > MAX_ALIASES) fault = { offset, ...TOO_MANY_ALIASES };
+      if (ancestors.filter(isCollection).length > MAX_DEPTH) fault = { offset, ...TOO_DEEP };
+      return fault && visit.BREAK;
+    },
+  });
+  return fault;
 }
 
 /** The first place where a file is not YAML. */
@@ -24,13 +46,13 @@ export function syntaxFault(document: Document): Fault | undefined {
       if (error.code === 'MISSING_CHAR' && type?.startsWith('QUOTE') && range?.[1] === offset) [offset] = range;
     },
   });
-  const hint = error.code === 'DUPLICATE_KEY' ? 'Keep one of them.' : QUOTE_HINT;
-  return { offset, message: `this is not valid YAML: ${error.message}.`, hint };
+  return { offset, message: `this is not valid YAML: ${clip(error.message, 200)}.`, hint: QUOTE_HINT };
 }
 
 /** The first place where valid YAML means something other than what was surely meant. */
 export function misreading(document: Document, source: string): Fault | undefined {
   const faults: Fault[] = [];
+  const anchors = new Set<string>();
   visit(document, {
     Node(role, node, ancestors) {
       const pair = ancestors.at(-1);
@@ -38,17 +60,32 @@ export function misreading(document: Document, source: string): Fault | undefine
       const found = (message: string, hint: string): number => faults.push({ offset: node.range?.[0], message, hint });
       // YAML takes the "!" of `! grep …` for a tag and drops it, which would turn the check round.
       if (node.tag?.startsWith('!')) found('YAML drops a "!" at the start of a value.', QUOTE_IT);
-      if (isAlias(node) && !node.resolve(document))
+      if (node.anchor) anchors.add(node.anchor);
+      if (isAlias(node) && !anchors.has(node.source))
         found('YAML reads "*" at the start of a value as an alias.', QUOTE_IT);
       if (PROSE_KEYS.has(key) && isCutShort(node, source)) {
         found('YAML drops all from the "#" on, as a comment.', `${QUOTE_IT} For a comment, put a space after the "#".`);
       }
+      faults.push(...repeatedKey(node));
       if (key === 'checks' && isReordered(node)) {
         found('a check whose name is a number would lose its place in the order.', 'Put a letter in its name.');
       }
     },
   });
   return faults[0];
+}
+
+/** The parser would compare each key with every other. */
+function repeatedKey(node: Node): Fault[] {
+  const seen = new Set<unknown>();
+  for (const key of isMap(node) ? node.items.map((pair) => pair.key).filter(isScalar) : []) {
+    if (seen.has(key.value)) {
+      const message = `"${clip(String(key.value), 60)}" is given twice.`;
+      return [{ offset: key.range?.[0], message, hint: 'Keep one of them.' }];
+    }
+    seen.add(key.value);
+  }
+  return [];
 }
 
 /** As in `goal: Fix the crash of #12`. */

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { MAX_ITEMS } from '../contract/schema.ts';
+import { isTooDeep, MAX_DEPTH } from '../agents/json.ts';
+import { MAX_ITEM_BYTES, MAX_ITEMS, MAX_LIST_BYTES } from '../contract/limits.ts';
 import type { Contract, Item } from '../core/contract.ts';
 import { isFinished } from '../core/items.ts';
 import type { List, Listed } from '../core/state.ts';
@@ -14,25 +15,22 @@ import { PawlError } from '../system/errors.ts';
 import { runProcess, shell } from '../system/process.ts';
 
 const DISCOVER_MS = 10 * 60_000;
-/** Linux passes no longer variable to a program. */
-const MAX_ITEM_BYTES = 120_000;
-const MAX_OUTPUT_BYTES = 32 * 1024 ** 2;
 const SHAPE = 'It must print only objects such as {"id": "a"}: in one JSON array, or one a line as `jq -c` does.';
 
 /** Runs the loop's `discover` command. A failure is an error, and never an empty list. */
 export async function discoverItems(root: string, dir: string, command: string, hooks: Hooks): Promise<Item[]> {
   hooks.onActivity('discovering items');
-  const lines: string[] = [];
+  const chunks: Buffer[] = [];
   let bytes = 0;
   const full = new AbortController();
-  const onLine = (line: string, stream: string): void => {
+  const onChunk = (chunk: Buffer, stream: string): void => {
     if (stream === 'stderr') return;
-    bytes += line.length + 1;
-    if (bytes > MAX_OUTPUT_BYTES) full.abort();
-    else if (line.trim()) lines.push(line.trim());
+    bytes += chunk.length;
+    if (bytes > MAX_LIST_BYTES) full.abort();
+    else chunks.push(chunk);
   };
   const signal = AbortSignal.any([hooks.signal, full.signal]);
-  const job = { cwd: path.join(root, dir), env: process.env, timeoutMs: DISCOVER_MS, signal, onLine };
+  const job = { cwd: path.join(root, dir), env: process.env, timeoutMs: DISCOVER_MS, signal, onChunk };
   const { code, cut, output } = await runProcess({ argv: shell(command), ...job });
   hooks.signal.throwIfAborted();
   if (full.signal.aborted)
@@ -44,20 +42,20 @@ export async function discoverItems(root: string, dir: string, command: string, 
       'Mend it. With nothing to do, it exits with 0.',
     );
   }
-  return itemsIn(lines);
+  return itemsIn(new TextDecoder().decode(Buffer.concat(chunks)));
 }
 
-function itemsIn(lines: string[]): Item[] {
-  const whole = parsed(lines.join('\n'));
-  const values = (whole === undefined ? lines.map((line) => parsed(line) ?? line) : [whole]).flat();
-  if (values.length > MAX_ITEMS) {
-    throw new PawlError(
-      `"discover" printed more than the limit of ${grouped(MAX_ITEMS)} items.`,
-      'Have it print fewer.',
-    );
-  }
+export function itemsIn(text: string): Item[] {
   const ids = new Set<string>();
-  return values.map((value, i) => {
+  return Array.from(valuesIn(text), (value, i) => {
+    if (i === MAX_ITEMS) {
+      throw new PawlError(
+        `"discover" printed more than the limit of ${grouped(MAX_ITEMS)} items.`,
+        'Have it print fewer.',
+      );
+    }
+    if (isTooDeep(value))
+      throw new PawlError(`Item ${i + 1} is nested deeper than the limit of ${MAX_DEPTH} levels.`, 'Print it flatter.');
     const json = JSON.stringify(value);
     const { id: lower, ID, Id } = Object(value);
     const given = lower ?? ID ?? Id;
@@ -72,6 +70,13 @@ function itemsIn(lines: string[]): Item[] {
     ids.add(id);
     return { id, json };
   });
+}
+
+/** One at a time, so that the first fault ends the reading. */
+function* valuesIn(text: string): Iterable<unknown> {
+  const whole = parsed(text);
+  if (whole !== undefined) return yield* [whole].flat();
+  for (const [line] of text.matchAll(/\S[^\n]*/g)) yield* [parsed(line.trim()) ?? line].flat();
 }
 
 function parsed(text: string): unknown {

@@ -1,9 +1,10 @@
 import type { Event, Snapshot } from '../core/events.ts';
 import type { Listed, State } from '../core/state.ts';
 import { some } from '../core/words.ts';
+import { PawlError } from '../system/errors.ts';
 import { merge } from '../workspace/merge.ts';
 import type { Store } from '../workspace/store.ts';
-import { ticked } from './plan.ts';
+import { MAX_PLAN_BYTES, ticked } from './plan.ts';
 
 /** How a snapshot is worse than the best of an item's run, by that run's oracle. */
 export type LossOn = (snapshot: Snapshot, run: string) => Promise<string | undefined>;
@@ -34,7 +35,11 @@ export async function rejoin(item: Required<Listed>, { best }: State, lossOn: Lo
 }
 
 export async function readPlan(store: Store, snapshot: Snapshot, file: string): Promise<Buffer | undefined> {
-  return store.git(['cat-file', 'blob', `${snapshot}:${file}`]).catch(() => undefined);
+  const plan = await store
+    .git(['cat-file', 'blob', `${snapshot}:${file}`], { maxBytes: MAX_PLAN_BYTES + 1 })
+    .catch(() => undefined);
+  if (!plan || plan.length <= MAX_PLAN_BYTES) return plan;
+  throw new PawlError(`${file} is larger than the limit of 1 MB for a plan.`, 'Move its details into other files.');
 }
 
 async function withTick(store: Store, snapshot: Snapshot, file: string, line: number): Promise<Snapshot> {

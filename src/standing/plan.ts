@@ -1,9 +1,15 @@
+import { MAX_ITEM_BYTES, MAX_ITEMS, MAX_LIST_BYTES } from '../contract/limits.ts';
 import type { Item } from '../core/contract.ts';
+import { grouped } from '../core/words.ts';
+import { PawlError } from '../system/errors.ts';
+
+export const MAX_PLAN_BYTES = 1024 ** 2;
+const MAX_DEPTH = 100;
 
 /** Wider than Markdown, which takes many a sloppy list for a paragraph: a task that is missed would be missed in silence. */
 const BOX = /^[\s>]*(?:[-*+•#\d][-*+#\d.)\s]*|[a-z][.)]\s*|(?!\[\]))\[(\s?|x)\](?![(:])\s*(\S.*)/i;
 const BULLET = /^[\s>]*(?:[-*+•]|\d+[.)])\s+(.*)/;
-const FENCE = /^[\s>]*(?:[-*+]\s+)?(`{3,}(?!.*`)|~{3,})/;
+const FENCE = /^[\s>]*(?:[-*+]\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 const LINE_END = /(?<=\n|\r(?!\n))/;
 const UNTESTABLE = /\(no tests?\)/i;
 
@@ -17,6 +23,9 @@ interface Entry {
   box?: 'open' | 'ticked';
 }
 
+/** Whether a line ends the code or the comment that is open. */
+type Closer = (text: string) => boolean;
+
 export function hasBoxes(plan: string): boolean {
   return boxesOf(plan).length > 0;
 }
@@ -26,12 +35,19 @@ export function tasksOf(plan: string): Item[] {
   const boxes = boxesOf(plan);
   const parents = new Set(boxes.flatMap(({ above }) => above));
   const open = boxes.filter(({ box }) => box === 'open');
+  let bytes = 0;
   return open.map((entry, i) => {
     const id = String(i + 1);
     const text = entry.texts.join('\n').trim();
     const whole = [...entry.above.flatMap(({ texts }) => texts[0] ?? []), text].join(': ');
+    const json = JSON.stringify({ id, text });
+    const size = Math.max(Buffer.byteLength(json), Buffer.byteLength(whole));
+    bytes += size;
+    if (i === MAX_ITEMS) throw pastLimit(entry.line, `${grouped(MAX_ITEMS)} open tasks`);
+    if (size > MAX_ITEM_BYTES) throw pastLimit(entry.line, '120 KB for a task');
+    if (bytes > MAX_LIST_BYTES) throw pastLimit(entry.line, '32 MB for all tasks, each with the lines above it');
     const task = { text: whole, line: entry.line, isUntestable: UNTESTABLE.test(whole), hasParts: parents.has(entry) };
-    return { id, json: JSON.stringify({ id, text }), task };
+    return { id, json, task };
   });
 }
 
@@ -49,14 +65,14 @@ export function ticked(plan: Buffer, line: number): Buffer {
 function boxesOf(plan: string): Entry[] {
   const boxes: Entry[] = [];
   let above: Entry[] = [];
-  let closer: RegExp | undefined;
+  let closer: Closer | undefined;
   let followsText = false;
   const addText = (text: string): unknown => above.findLast(({ box }) => box)?.texts.push(text);
   for (const [line, raw] of plan.split(LINE_END).entries()) {
     const text = raw.trimEnd();
     const isIndentedCode = above.length === 0 && !followsText && /^( {4}|\t)/.test(text);
     if (closer || !text || isIndentedCode) {
-      if (closer?.test(text)) closer = undefined;
+      if (closer?.(text)) closer = undefined;
       addText(text);
       followsText = false;
       continue;
@@ -73,9 +89,14 @@ function boxesOf(plan: string): Entry[] {
     const box = mark === undefined ? undefined : mark.trim() ? 'ticked' : 'open';
     const entry: Entry = { line, depth, texts: [title], above, box };
     above = [...above, entry];
+    if (above.length > MAX_DEPTH) throw pastLimit(line, `${MAX_DEPTH} levels`);
     if (box) boxes.push(entry);
   }
   return boxes;
+}
+
+function pastLimit(line: number, limit: string): PawlError {
+  return new PawlError(`Line ${line + 1} of the plan is past the limit of ${limit}.`, 'Shorten the plan, or split it.');
 }
 
 /** A heading is less deep than any list. */
@@ -84,9 +105,8 @@ function depthOf(text: string): number {
   return level ? level - 7 : text.replaceAll('\t', '    ').search(/[^\s>]|$/);
 }
 
-/** What ends the code or the comment that a line opens. */
-function closerOf(text: string): RegExp | undefined {
+function closerOf(text: string): Closer | undefined {
   const fence = FENCE.exec(text)?.[1];
-  if (fence) return new RegExp(`^[\\s>]*${fence}+$`);
-  return /^\s*<!--(?!.*-->)/.test(text) ? /-->/ : undefined;
+  if (fence) return (line) => /^[\s>]*(`+|~+)$/.test(line) && line.endsWith(fence);
+  return /^\s*<!--(?!.*-->)/.test(text) ? (line) => line.includes('-->') : undefined;
 }
