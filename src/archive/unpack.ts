@@ -62,6 +62,8 @@ async function extract(file: string, dir: string): Promise<void> {
     if (!isPlaced || name.split('/').includes('..'))
       refusal.abort(unsound(`it holds ${clip(name, 200)}, which no bundle does`));
     if (isHuge) refusal.abort(unsound(`${clip(name, 200)} is larger than the limit of 400 MB`));
+    if (name.split('/').length > MAX_DEPTH)
+      refusal.abort(unsound(`a path is deeper than the limit of ${MAX_DEPTH} levels`));
     if (bytes > MAX_BYTES || count > MAX_FILES) refusal.abort(unsound(`it is larger than the limit of ${LIMITS}`));
     return entry.type === 'File' && !refusal.signal.aborted;
   };
@@ -74,7 +76,7 @@ async function extract(file: string, dir: string): Promise<void> {
       yield chunk;
     }
   };
-  const options = { cwd: dir, filter, strict: true, preserveOwner: false, keep: true, maxDepth: MAX_DEPTH };
+  const options = { cwd: dir, filter, strict: true, preserveOwner: false, keep: true };
   const { signal } = refusal;
   await pipeline(fs.createReadStream(file), createGunzip(), bounded, new Unpack(options), { signal }).catch(
     (error: unknown) => Promise.reject(signal.reason ?? error),
