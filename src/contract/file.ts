@@ -4,7 +4,7 @@ import { messageOf, PawlError } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
 import { loopSchema, MAX_GOAL_BYTES } from './schema.ts';
 import { normalKey, validate } from './validate.ts';
-import { excess, MAX_ALIASES, misreading, syntaxFault, TOO_MANY_ALIASES } from './yaml-faults.ts';
+import { excess, type Fault, leftover, MAX_ALIASES, misreading, syntaxFault, TOO_MANY_ALIASES } from './yaml-faults.ts';
 
 export const MAX_LOOP_BYTES = 256 * 1024;
 /** Under these keys `0.50` and `true` are text, exactly as they were typed. */
@@ -37,16 +37,25 @@ export function parseLoop(text: string, shown: string): Loop {
   const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: 'error' } as const;
   const document = parseDocument(source, options);
   const at = (offset = 0): string => `${shown}, line ${lineCounter.linePos(offset).line}: `;
-  const fault = excess(document) ?? syntaxFault(document) ?? misreading(document, source);
-  if (fault) throw new PawlError(at(fault.offset) + fault.message, fault.hint);
+  const refusal = ({ offset, message, hint }: Fault): PawlError => new PawlError(at(offset) + message, hint);
+  try {
+    const fault = excess(document) ?? syntaxFault(document) ?? misreading(document, source);
+    if (fault) throw refusal(fault);
+    keepAsTyped(document);
+    return validate(loopSchema, valueIn(document, shown), (path) => at(offsetOf(document, path)));
+  } catch (error) {
+    const cause = leftover(source);
+    throw cause ? refusal(cause) : error;
+  }
+}
 
+function keepAsTyped(document: Document): void {
   visit(document, {
     Pair(_, { key, value }) {
       const isText = TEXT_KEYS.has(String(key).toLowerCase());
       if (isText && isScalar(value) && value.value !== null) value.value = value.source;
     },
   });
-  return validate(loopSchema, valueIn(document, shown), (path) => at(offsetOf(document, path)));
 }
 
 export function readGoal(file: string, shown: string): string {

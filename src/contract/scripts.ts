@@ -134,7 +134,7 @@ function interpreted(args: string[], dir: string): string[] {
   const files: string[] = [];
   const existing = (...names: string[]): string[] => names.filter((name) => lstat(path.resolve(dir, name))?.isFile());
   for (let i = 0; i < args.length; i++) {
-    const [arg = '', value = ''] = args.slice(i);
+    const [arg = '', value = ''] = args.slice(i, i + 2);
     const module = value.replaceAll('.', '/');
     if (arg === '-m') return existing(`${module}.py`, `${module}/__main__.py`).filter(isTooling);
     if (/^(run|watch|\d+)$/.test(arg) && existing(arg).length === 0) continue;

@@ -24,11 +24,11 @@ export function packageTasks(manager: string, args: string[], start: string): Ta
   const words: string[] = [];
   const workspaces: string[] = [];
   let dir = start;
-  const rest = splitValues(args);
-  for (let arg = rest.shift(); arg !== undefined && arg !== '--'; arg = rest.shift()) {
+  const rest = stackOf(args);
+  for (let arg = rest.pop(); arg !== undefined && arg !== '--'; arg = rest.pop()) {
     const namesWorkspace = WORKSPACE_FLAG.test(arg) || (manager === 'npm' ? arg === '-w' : arg === 'workspace');
-    if (FOLDER_FLAG.test(arg)) dir = path.resolve(start, rest.shift() ?? '');
-    else if (namesWorkspace) workspaces.push(rest.shift() ?? '');
+    if (FOLDER_FLAG.test(arg)) dir = path.resolve(start, rest.pop() ?? '');
+    else if (namesWorkspace) workspaces.push(rest.pop() ?? '');
     else if (/^(--workspaces|-ws|--recursive|-r)$/.test(arg)) workspaces.push('**');
     else if (!arg.startsWith('-')) words.push(arg);
   }
@@ -52,10 +52,10 @@ export function makeTasks(args: string[], start: string): Task[] {
   const goals: string[] = [];
   let dir = start;
   let file: string | undefined;
-  const rest = splitValues(args);
-  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-    if (FOLDER_FLAG.test(arg)) dir = path.resolve(dir, rest.shift() ?? '');
-    else if (/^(-f|--file)$/.test(arg)) file = rest.shift();
+  const rest = stackOf(args);
+  for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
+    if (FOLDER_FLAG.test(arg)) dir = path.resolve(dir, rest.pop() ?? '');
+    else if (/^(-f|--file)$/.test(arg)) file = rest.pop();
     else if (!/^-|=|^\d+$/.test(arg)) goals.push(arg);
   }
   const source = file ? (readText(path.resolve(dir, file)) ?? '') : makefileIn(dir);
@@ -105,6 +105,7 @@ function matches(name: string, pattern: string): boolean {
   return name === pattern || (pattern.includes('*') && picomatch.isMatch(name, pattern));
 }
 
-function splitValues(args: string[]): string[] {
-  return args.flatMap((arg) => arg.match(/^(--[\w-]+)=(.*)$/s)?.slice(1) ?? arg);
+/** The arguments with `--flag=value` as two, and the first on top. */
+function stackOf(args: string[]): string[] {
+  return args.flatMap((arg) => arg.match(/^(--[\w-]+)=(.*)$/s)?.slice(1) ?? arg).reverse();
 }

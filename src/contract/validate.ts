@@ -96,6 +96,9 @@ function open(issue: Issue): Issue {
   const fitting = issue.errors.filter((form) => form.every((inner) => inner.path.length > 0 || isUnknownKey(inner)));
   const inside = (inner: Issue): Issue => ({ ...inner, path: [...issue.path, ...inner.path] });
 
+  // A list that is only too long has the right form.
+  const [long] = issue.errors.find((form) => form.every(({ code }) => code === 'too_big')) ?? [];
+  if (long) return inside(long);
   const meant = fitting.filter((form) => !form.some(isUnknownKey));
   if (meant.length === 1) return inside(plainest(meant[0] ?? []));
   const unknown = fitting

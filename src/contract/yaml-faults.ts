@@ -11,7 +11,7 @@ const QUOTE_IT = 'Put the value in quotes.';
 const QUOTE_HINT = `Indent with spaces, and put quotes around a value that holds ": " or starts with one of ! * & [ { @ %.`;
 const PROSE_KEYS = new Set(['goal', 'not', 'task']);
 
-interface Fault {
+export interface Fault {
   offset: number | undefined;
   message: string;
   hint: string;
@@ -30,6 +30,21 @@ export function excess(document: Document): Fault | undefined {
     },
   });
   return fault;
+}
+
+/** What a copy from a chat, a web page or JSON brings along. In a file that was refused, it is the likely cause. */
+export function leftover(source: string): Fault | undefined {
+  const fence = source.search(/^```/m);
+  if (fence >= 0) return { offset: fence, message: 'this is a Markdown fence.', hint: 'Keep only what is inside it.' };
+  const comment = source.search(/^ *\/\//m);
+  if (comment >= 0) return { offset: comment, message: 'YAML has no // comments.', hint: 'Start a comment with #.' };
+  const offset = source.search(/^[ -]*(\w[\w-]*:)?\u00a0/m);
+  if (offset < 0) return undefined;
+  return {
+    offset,
+    message: 'YAML takes the no-break space here for a letter.',
+    hint: 'Type plain spaces in its place.',
+  };
 }
 
 /** The first place where a file is not YAML. */

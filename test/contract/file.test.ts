@@ -31,8 +31,30 @@ test.each([
   ['checks:\n  a: "x\nkeep: better\ndir: a', 'line 3: this is not valid YAML'],
   ['---\ngoal: Another', 'line 2: a second YAML document'],
   ['dir: &a [*a]', 'nested more than 8 deep'],
+  ['checks:\n  a: x\n  a: y', 'line 4: "a" is given twice'],
+  ['```yaml\nkeep: better\n```', 'line 2: this is a Markdown fence'],
+  ['// Soon\nkeep: better', 'line 2: YAML has no // comments'],
+  ['keep:\u00a0better', 'line 2: YAML takes the no-break space'],
+  ['checks:\n\u00a0\u00a0a: x', 'line 3: YAML takes the no-break space'],
+  ['budget: { time: 3651d }', '"budget.time" must be at most 3650 days'],
+  ['trigger: { every: 3651d }', '"trigger.every" must be at most 3650 days'],
+  [`maker: [${Array(8).fill('codex')}]`, '"maker" must be at most 7 agents long'],
 ])('a fault is named with its line: %j', (text, message) => {
   expect(() => parse(text)).toThrow(message);
+});
+
+test('nesting and aliases are refused by their limits, however far past them', () => {
+  expect(() => parse(`dir: ${'['.repeat(5000)}${']'.repeat(5000)}`)).toThrow('line 2: this is nested more than 8 deep');
+  const aliased = (uses) => parse(`dir: &a src\ncarry: [${Array(uses).fill('*a')}]`);
+  expect(aliased(100).carry).toHaveLength(100);
+  expect(() => aliased(101)).toThrow('line 3: its YAML aliases go past the limit of 100 uses');
+  const multiplied = `a: &a [x]\nb: &b [${Array(20).fill('*a')}]\nc: [${Array(20).fill('*b')}]`;
+  expect(() => parse(multiplied)).toThrow('limit of 100 uses');
+});
+
+test('an agent among the candidates is read as a maker is', () => {
+  const agents = '[Claude, { agent: Codex, env: { MY_KEY: a } }]';
+  expect(parse(`candidates: ${agents}`).candidates).toEqual(parse(`maker: ${agents}`).maker);
 });
 
 test.each([
