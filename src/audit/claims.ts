@@ -5,6 +5,7 @@ import { clip } from '../core/words.ts';
 import { sha256 } from '../system/files.ts';
 
 export const MAX_ROWS = 20_000;
+export const CLAIM_LIMITS = 'its text may have 4,000 characters, its place 1,000, and its probe 20,000';
 
 const words = (most: number) =>
   z
@@ -37,6 +38,10 @@ export function claimOf(written: unknown): Claim | undefined {
     where: clip(where ?? '', 1000),
     probe: rules ?? undefined,
   };
+}
+
+export function isTooLong(written: unknown): boolean {
+  return claimSchema.safeParse(written).error?.issues.some(({ code }) => code === 'too_big') ?? false;
 }
 
 /** Case, spacing, quotes, the final stop and the line make no other claim. */

@@ -64,7 +64,7 @@ export function outcomeOf(probe: Probe, audit: Audit, ran: Ran): Outcome {
     });
     return { ...outcome(audit, result, why, output), ...(special && { verdict: special.name }) };
   } catch {
-    return outcome(audit, 'cannot-run', 'its pattern takes too long', output);
+    return outcome(audit, 'cannot-run', `its pattern takes more than ${PATTERN_MS / 1000} seconds`, output);
   }
 }
 

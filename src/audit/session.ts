@@ -15,7 +15,7 @@ import { tally } from '../views/audit.ts';
 import { titleOf } from '../views/text.ts';
 import { matcher } from '../workspace/kinds.ts';
 import { auditBrief, seenLine } from './brief.ts';
-import { claimOf, MAX_ROWS } from './claims.ts';
+import { CLAIM_LIMITS, claimOf, isTooLong, MAX_ROWS } from './claims.ts';
 import { readPins } from './pins.ts';
 import { Probing } from './probing.ts';
 
@@ -107,6 +107,7 @@ export class AuditSession extends Session {
       claims.length > fresh.length && `${claims.length - fresh.length} seen before`,
       seen.size >= MAX_ROWS && `the ledger is at its limit of ${grouped(MAX_ROWS)} rows`,
       skipped > 0 && `${skipped} malformed and skipped`,
+      skipped > 0 && written.some(isTooLong) && `a claim is too long: ${CLAIM_LIMITS}`,
       lens && `lens: ${lens}`,
     ];
     this.emit({ type: 'probed', n, rows, skipped, summary: parts.filter(Boolean).join('; ') });

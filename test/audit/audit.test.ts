@@ -13,6 +13,7 @@ test("probes decide, the maker's verdict and edits count for nothing, and two dr
     claim('It is elegant'),
     { where: 'x' },
     7,
+    claim('x'.repeat(4001)),
     claim('Bad', 'true', { matches: '(' }),
   ];
   const maker = { command: `echo retries=5 > config.ini; ${say({ claims })}` };
@@ -23,7 +24,7 @@ test("probes decide, the maker's verdict and edits count for nothing, and two dr
     reason: expect.stringContaining('Two dry rounds'),
     health: { recheckable: 2 / 3 },
   });
-  expect(result.attempts[0].summary).toContain('3 malformed and skipped');
+  expect(result.attempts[0].summary).toContain('4 malformed and skipped; a claim is too long: its text may have 4,000');
   expect(verdicts(result)).toEqual(['promoted', 'repeat', 'repeat']);
   expect(result.uncovered).toContain('No claim from docs/other.md.');
   expect(everything()).toBe(before);

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { discoverItems } from '../../src/standing/discovery.ts';
+import { temporary } from '../support/folder.ts';
 import { project } from '../support/project.ts';
 import { say } from '../support/sample.ts';
 import { done, standIn } from '../support/stand-in.ts';
@@ -67,9 +69,18 @@ test.each([
   ['echo Not logged in', /no "id": "Not logged in"/],
   ['echo \'{"ID":1234567890123456789}\'', /too large a number/],
   [items('a', 'a'), /the id a twice/],
+  [`echo '{"id":1,"a":${'['.repeat(100)}${']'.repeat(100)}}'`, /limit of 100 levels/],
+  ["tr '\\0' x < /dev/zero", /limit of 32 MB/],
 ])('discovery that fails is an error: %s', async (command, message) => {
   const { code, error } = await project({}).run({ ...PAGES, discover: { run: command } });
   expect([code, error.message]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test('a list of more than 8 MB may come on one line, behind a byte order mark', async () => {
+  const many = Array.from({ length: 90 }, (_, id) => ({ id, text: 'x'.repeat(100_000) }));
+  const root = temporary({ 'items.json': `\ufeff${JSON.stringify(many)}` });
+  const hooks = { signal: new AbortController().signal, onActivity() {} };
+  expect(await discoverItems(root, '', 'cat items.json', hooks)).toHaveLength(90);
 });
 
 test('a conflict blocks its item, and resume works on it again from the join', async () => {

@@ -67,3 +67,17 @@ test('a box on the first line, behind a byte order mark, is a task', () => {
   const plan = Buffer.from('\ufeff- [ ] First\n');
   expect(String(ticked(plan, tasksOf(new TextDecoder().decode(plan))[0].task.line))).toBe('\ufeff- [x] First\n');
 });
+
+test.each([
+  ['Line 10001 of the plan is past the limit of 10,000 open tasks', '- [ ] Go\n'.repeat(10_001)],
+  ['Line 1 of the plan is past the limit of 120 KB', `- [ ] ${'é'.repeat(60_001)}`],
+  ['the limit of 32 MB', `- ${'x'.repeat(100_000)}\n${' - [ ] Go\n'.repeat(400)}`],
+  ['the limit of 100 levels', Array.from({ length: 101 }, (_, depth) => `${' '.repeat(depth)}- [ ] Go\n`).join('')],
+])('a plan is refused by name: %s', (message, plan) => {
+  expect(() => tasksOf(plan)).toThrow(message);
+});
+
+test('a fence of any length closes', () => {
+  const fence = '`'.repeat(100_000);
+  expect(tasksOf(`${fence}\n- [ ] Code\n${fence}\n- [ ] Task\n`).map(({ task }) => task.text)).toEqual(['Task']);
+});

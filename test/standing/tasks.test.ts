@@ -88,3 +88,8 @@ test('a plan that is missing, or has no box, is an error', async () => {
   expect((await work()).error.message).toContain('has no boxes');
   expect((await work({ discover: { tasks: 'NONE.md' } })).error.message).toContain('not among the files');
 });
+
+test('a plan of more than 1 MB is refused', async () => {
+  const { code, error } = await planned(['x'.repeat(1024 ** 2)], {}).work();
+  expect([code, error.message]).toEqual([2, 'PLAN.md is larger than the limit of 1 MB for a plan.']);
+});

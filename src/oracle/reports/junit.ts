@@ -1,4 +1,6 @@
+import type { XMLParser } from 'fast-xml-parser';
 import type { TestStatus } from '../../core/results.ts';
+import { messageOf } from '../../system/errors.ts';
 import { type Case, MAX_NESTING } from './cases.ts';
 
 interface Element {
@@ -29,9 +31,18 @@ export async function parseJunit(xml: string): Promise<Case[]> {
     cdataPropName: '#cdata',
     maxNestedTags: MAX_NESTING,
   });
-  const roots = elementsOf(parser.parse(xml));
+  const roots = elementsOf(nodesIn(xml, parser));
   if (!roots.some(isSuite)) throw new Error(`it is not JUnit: its root is <${roots[0]?.tag}>`);
   return roots.filter(isSuite).flatMap((root) => casesIn(root, []));
+}
+
+function nodesIn(xml: string, parser: XMLParser): Node[] {
+  try {
+    return parser.parse(xml);
+  } catch (error) {
+    if (!messageOf(error).includes('nested tags')) throw error;
+    throw new Error(`it is nested deeper than the limit of ${MAX_NESTING} levels`);
+  }
 }
 
 function isSuite({ tag }: Element): boolean {
@@ -43,7 +54,7 @@ function casesIn(suite: Element, outer: string[]): Case[] {
   return suite.children.flatMap((child): Case[] => {
     if (child.tag === 'testcase') return [caseOf(child, suites)];
     if (child.tag === 'error' || child.tag === 'failure') {
-      return [{ names: suites, status: 'error', message: messageOf(child) }];
+      return [{ names: suites, status: 'error', message: explanationOf(child) }];
     }
     return isSuite(child) ? casesIn(child, suites) : [];
   });
@@ -53,7 +64,7 @@ function caseOf(test: Element, suites: string[]): Case {
   const { file, classname = '', name = '' } = test.attributes;
   const owners = [...new Set([...suites, classname])].filter((owner) => owner !== file && owner !== name);
   const problems = test.children.filter(({ tag }) => tag === 'failure' || tag === 'error');
-  return { file, names: [...owners, name], status: statusOf(test), message: problems.map(messageOf).join('\n') };
+  return { file, names: [...owners, name], status: statusOf(test), message: problems.map(explanationOf).join('\n') };
 }
 
 function statusOf({ attributes, children }: Element): TestStatus {
@@ -64,7 +75,7 @@ function statusOf({ attributes, children }: Element): TestStatus {
   return child('skipped') || ['disabled', 'notrun', 'skipped'].includes(attributes.status ?? '') ? 'skip' : 'pass';
 }
 
-function messageOf({ attributes: { message = '' }, text }: Element): string {
+function explanationOf({ attributes: { message = '' }, text }: Element): string {
   return text.includes(message) ? text : `${message}\n${text}`;
 }
 

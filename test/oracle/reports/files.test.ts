@@ -32,7 +32,7 @@ test.each([
   ['junit', '', /empty/],
   ['junit', GREEN.slice(0, -13), /truncated/],
   ['junit', '<html></html>', /not JUnit/],
-  ['junit', `${'<testsuite>'.repeat(200)}${'</testsuite>'.repeat(200)}`, /nested/i],
+  ['junit', `${'<testsuite>'.repeat(200)}${'</testsuite>'.repeat(200)}`, /limit of 100 levels/],
   ['jest', '{"testResults": [', /truncated/],
   ['mocha', '{}', /another format/],
   ['tap', 'hello', /not TAP/],
