@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { PawlError } from '../../src/system/errors.ts';
 import { temporary } from '../support/folder.ts';
 import { mutantsOf } from './mutants.ts';
 import { PARSERS } from './parsers.ts';
+import { assertSound } from './sound.ts';
 
 const { FUZZ_RUNS, FUZZ_SEED = 7 } = process.env;
-const SEEDED = { seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS ?? 200), endOnFailure: true };
+const SEEDED = { seed: Number(FUZZ_SEED), numRuns: Number(FUZZ_RUNS ?? 100), endOnFailure: true };
 
 describe.each(Object.entries(PARSERS))('%s', (_, { samples, read, holds }) => {
   test('reads its samples', async () => {
@@ -16,18 +16,7 @@ describe.each(Object.entries(PARSERS))('%s', (_, { samples, read, holds }) => {
 
   test('gives a sound result or a PawlError for any damage to them', { timeout: FUZZ_RUNS ? 0 : 120_000 }, async () => {
     const dir = temporary();
-    const property = fc.asyncProperty(mutantsOf(samples), async (text) => {
-      let result: unknown;
-      try {
-        result = await read(text, dir);
-      } catch (error) {
-        if (!(error instanceof PawlError)) throw error;
-        expect(error.message).not.toMatch(/Cannot read prop|is not (a function|iterable)|call stack|Cannot convert/);
-        expect(error.hint).toMatch(/\S/);
-        return;
-      }
-      await holds(result, text, dir);
-    });
+    const property = fc.asyncProperty(mutantsOf(samples), (text) => assertSound({ read, holds }, text, dir));
     await fc.assert(property, SEEDED);
     expect(Object.keys(Object.prototype)).toEqual([]);
   });

@@ -86,17 +86,17 @@ export const MEASURES = {
   }),
   "a verifier's output": streamed({
     samples: [lines('measuring', JSON.stringify(VERIFIED, null, 2)), jsonLines({ checks: { sums: false } })],
-    read: (text, dir, size?) => runVerifier('verify', printing(text, dir, size), LIMITS),
+    async read(text, dir, size?) {
+      const { results, metrics } = await runVerifier('verify', printing(text, dir, size), LIMITS);
+      return { results: results.map(({ name, role, passed }) => ({ name, role, passed })), metrics };
+    },
     holds({ results, metrics }, text) {
       assert.ok(results.some(({ role }) => role === 'check'));
       assert.equal(new Set(results.map(({ name }) => name)).size, results.length);
       assert.ok(results.filter(({ passed }) => passed).length < text.split('true').length);
       assert.ok(Object.values(metrics).every(Number.isFinite));
     },
-    passes: ({ results }) => {
-      for (const result of results) result.output = '';
-      return results.every(({ passed }) => passed);
-    },
+    passes: ({ results }) => results.every(({ passed }) => passed),
   }),
   'output under a FAIL rule': streamed({
     samples: [lines('total é', '\u001b[31mMISMATCH\u001b[0m in March'), lines('FAIL')],

@@ -7,7 +7,7 @@ import { readGoLogs } from '../../../src/oracle/reports/go.ts';
 import { identify } from '../../../src/oracle/reports/identify.ts';
 import { logFolder } from '../../../src/oracle/reports/install.ts';
 import { readLogs } from '../../../src/oracle/reports/logs.ts';
-import { assertTexts, jsonLines, lines, printing, saved, stream, streamed } from './support.ts';
+import { assertTexts, ENGINE_WORDS, jsonLines, lines, printing, saved, stream, streamed } from './support.ts';
 
 const STACK = 'AssertionError: 1 == 2\n    at sum (/project/a.js:3:9)\n    at run (node:internal/main:1:1)';
 
@@ -116,10 +116,7 @@ function holds(tests) {
     assert.match(id, /^\S(.*\S)?$/);
     assert.ok(['pass', 'fail', 'skip', 'todo', 'error'].includes(status), `${status} is no status`);
     assert.ok(message.length <= 2000);
-    assert.doesNotMatch(
-      message,
-      /Cannot read prop|is not (a function|iterable)|call stack|Cannot (convert|destructure)/,
-    );
+    assert.doesNotMatch(message, ENGINE_WORDS);
   }
 }
 

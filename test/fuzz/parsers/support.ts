@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Lines } from '../../../src/system/output.ts';
 
+/** A message with these words passes on a crash, and names no cause. */
+export const ENGINE_WORDS = /Cannot (read prop|convert|destructure)|is not (a function|iterable)|call stack/;
 export const LIMITS = { signal: new AbortController().signal };
 
 export const lines = (...texts) => `${texts.join('\n')}\n`;

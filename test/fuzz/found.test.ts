@@ -1,0 +1,30 @@
+// Texts that once broke a parser. A short fuzz run may not meet them again.
+import { expect, test } from 'vitest';
+import { temporary } from '../support/folder.ts';
+import { PARSERS } from './parsers.ts';
+import { assertSound } from './sound.ts';
+
+const DEEP = `${'['.repeat(10_000)}${']'.repeat(10_000)}`;
+
+/** Each is the parser's first sample, with one part in place of another. */
+test.each([
+  ["jest's JSON", '"/project/a.js"', '5'],
+  ["jest's JSON", '"adds","status":"passed"', '"adds","status":"toString"'],
+  ["jest's JSON", '["sums"]', 'null'],
+  ["mocha's JSON", '"adds"', '[]'],
+  ["a hook's log", '"sums"', '0'],
+  ["a hook's log", '{"end":true}', '{"crash":{"toString":0}}'],
+  ['diagnostics in JSON', '[{"status":"rejected"}]', '"no"'],
+  ["a command agent's output", '"send"', DEEP],
+  ["OpenCode's events", '"input":10,"output":5', '"input":1e308,"output":1e308'],
+  ["a maker's actions", '"send"', '{"toString":0}'],
+  ['flags', '1h30m', `${'9'.repeat(400)}h`],
+  ['a shell script', 'hook', '\0'],
+  ["discovery's output", '"é"', DEEP],
+  ['a journal that another program chained', '{', '{{'],
+])('%s survives a change to %s', async (name, part, other) => {
+  const parser = PARSERS[name];
+  const [sample] = parser.samples;
+  expect(sample).toContain(part);
+  await assertSound(parser, sample.replace(part, other), temporary());
+});
