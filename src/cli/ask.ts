@@ -108,6 +108,19 @@ async function joiningLines<T>(prompt: (input: PassThrough) => Promise<T>): Prom
   }
 }
 
+/** Standard input, or as much of it as shows that it has more than `maxBytes`. */
+export async function readInput(what: string, maxBytes: number): Promise<Buffer> {
+  if (process.stdin.isTTY) process.stderr.write(`Type ${what}, and then Ctrl-D on a line of its own.\n`);
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > maxBytes) break;
+  }
+  return Buffer.concat(chunks);
+}
+
 export function declined(): Error {
   return new DOMException('The user said no', 'AbortError');
 }

@@ -3,12 +3,11 @@ import { parseObject } from '../agents/json.ts';
 import { clip, duration } from '../core/words.ts';
 import type { Hooks } from '../engine/context.ts';
 import { PawlError } from '../system/errors.ts';
+import { ghApi } from '../system/gh.ts';
 import { orNothing, userGit } from '../system/git.ts';
-import { runProcess } from '../system/process.ts';
 
 const PATIENCE_MS = 60_000;
 const TRIES = 3;
-const PLAIN = { GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
 const ADDRESS = /^(?:\w+:\/\/)?(?:[^@/]+@)?([\w.-]+)(?::\d+\/|[:/])([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 /** Also the aliases that people give it in their SSH settings. */
 const GITHUB = /^((ssh|www)\.)?github(\.com)?([-_][\w-]+)?$/i;
@@ -52,22 +51,10 @@ export async function pulls(
 ): Promise<Pull[]> {
   const { method, path, body } = request;
   const rest = body ? ['--input', '-', '--jq', FIELDS] : ['--paginate', '--jq', `.[] | ${FIELDS}`];
-  const argv = [
-    'gh',
-    'api',
-    '--hostname',
-    host,
-    '--include',
-    '--method',
-    method,
-    `repos/${name}/pulls${path}`,
-    ...rest,
-  ];
+  const args = ['--include', '--method', method, `repos/${name}/pulls${path}`, ...rest];
   for (let tries = 1; ; tries++) {
-    const said = { stdout: [] as string[], stderr: [] as string[] };
-    const onLine = (line: string, stream: keyof typeof said): void => void said[stream].push(line);
-    const job = { cwd: process.cwd(), env: { ...process.env, ...PLAIN }, timeoutMs: PATIENCE_MS, signal, onLine };
-    const { code, cut } = await runProcess({ argv, input: JSON.stringify(body), ...job });
+    const job = { input: JSON.stringify(body), timeoutMs: PATIENCE_MS, signal };
+    const { code, isLate, ...said } = await ghApi(host, args, job);
     signal.throwIfAborted();
     const found = said.stdout.flatMap((line) => parseObject(line) ?? []);
     if (code === 0) return found as Pull[];
@@ -75,7 +62,7 @@ export async function pulls(
 
     const waitMs = limitIn(said.stdout.join('\n'));
     if (waitMs === undefined) {
-      const why = cut ? 'it took too long' : clip([...said.stderr, ...detailsOf(found)].join(' '), 400);
+      const why = isLate ? 'it took too long' : clip([...said.stderr, ...detailsOf(found)].join(' '), 400);
       throw new PawlError(
         `gh could not reach the pull requests of ${name}: ${why}`,
         'See that this works: gh auth status',

@@ -1,7 +1,7 @@
 import { type Json, parseObject, textOf } from '../agents/json.ts';
 import { clip } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
-import { runProcess } from '../system/process.ts';
+import { ghApi } from '../system/gh.ts';
 import type { Issue } from './issue.ts';
 import { ALIKE, gist, likeness } from './likeness.ts';
 
@@ -45,19 +45,10 @@ export async function create(repo: string, issue: Issue): Promise<string> {
 }
 
 async function api(args: string[], query: string, input?: string): Promise<{ found: Json[]; error?: string }> {
-  const found: Json[] = [];
-  let complaint = '';
-  const { code, cut } = await runProcess({
-    argv: ['gh', 'api', '--hostname', 'github.com', ...args, '--jq', `${query} | tojson`],
-    cwd: process.cwd(),
-    env: process.env,
-    input,
-    timeoutMs: PATIENCE_MS,
-    onLine: (line, stream) => {
-      if (stream === 'stdout') found.push(parseObject(line) ?? {});
-      else complaint ||= clip(line, 200);
-    },
-  });
+  const job = { input, timeoutMs: PATIENCE_MS };
+  const { code, isLate, stdout, stderr } = await ghApi('github.com', [...args, '--jq', `${query} | tojson`], job);
+  const found = stdout.map((line) => parseObject(line) ?? {});
   if (code === 0) return { found };
-  return { found, error: cut ? 'gh took too long' : code === 127 ? 'gh is not installed' : complaint || 'gh failed' };
+  if (code === 127) return { found, error: 'gh is not installed' };
+  return { found, error: isLate ? 'gh took too long' : clip(stderr.join(' '), 200) || 'gh failed' };
 }

@@ -1,6 +1,7 @@
 import { clip, grouped } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 import { ANY_HOME, redact } from '../system/redact.ts';
+import { fencedMarkdown } from '../views/markdown.ts';
 import { printable } from '../views/terminal.ts';
 import { withheld } from '../workspace/environment.ts';
 import { type Entry, LABELS } from './log.ts';
@@ -18,7 +19,8 @@ export interface Issue {
 
 /** The text exactly as it is shown and sent. It is redacted before it is cut, since half a key would be missed. */
 export async function draftIssue(entries: Entry[], given: Partial<Issue>, version: string): Promise<Issue> {
-  const said = given.body ?? [...new Set(entries.map((entry) => entry.text))].map(fenced).join('\n\n');
+  // In a code block, an entry mentions nobody, loads no image and hides nothing.
+  const said = given.body ?? [...new Set(entries.map((entry) => entry.text))].map(fencedMarkdown).join('\n\n');
   if (said.length > MAX_BODY) {
     const message = `An issue's text may have ${grouped(MAX_BODY)} characters, and this has more.`;
     throw new PawlError(message, 'Name fewer entries, or sum them up with --body.');
@@ -53,10 +55,4 @@ export function fitted(repo: string, issue: Issue): Issue {
 async function clean(text: string): Promise<string> {
   const secrets = withheld([]).flatMap((name) => process.env[name] ?? []);
   return (await redact(printable(text), secrets)).replace(ANY_HOME, '~');
-}
-
-/** In a code block, an entry mentions nobody, loads no image and hides nothing. */
-function fenced(text: string): string {
-  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}text\n${text}\n${fence}`;
 }

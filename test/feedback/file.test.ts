@@ -7,13 +7,14 @@ import { quoted } from '../support/sample.ts';
 
 const test = needs('gh');
 const REPO = 'example/example';
+const FILE = ['feedback', 'file', '1', '--repo', REPO];
 const ISSUES = 'https://example.invalid/issues';
 // Put together here, so that no scanner takes this file for a leak.
 const TOKEN = ['ghp', 'a1B2c3'.repeat(6)].join('_');
 const OTHER_HOME = ['', 'Users', 'somebody'].join('/');
 
 async function logged(text = 'apply hangs on a large file', variables = {}) {
-  const p = project({}, { git: false, variables: { PAWL_FEEDBACK_REPO: REPO, ...variables } });
+  const p = project({}, { git: false, variables });
   const api = await github(p.home, {
     'GET /repos/:owner/:name/issues': { json: [] },
     'POST /repos/:owner/:name/issues': { status: 201, json: { html_url: `${ISSUES}/7` } },
@@ -26,16 +27,16 @@ async function logged(text = 'apply hangs on a large file', variables = {}) {
 test('what is filed is the redacted draft, and only once', async () => {
   const text = `Crash with ${TOKEN}\nin $HOME/a.js and ${OTHER_HOME}/b.js\n\`\`\`\n@all me@example.invalid plum-pudding`;
   const p = await logged(text, { DEPLOY_TOKEN: 'plum-pudding' });
-  const { title, body, labels, account } = await p.json('feedback', 'draft', '1');
+  const { title, body, labels, account } = await p.json('feedback', 'draft', '1', '--repo', REPO);
   expect({ title, labels, account }).toEqual({ title: 'Crash with [redacted]', labels: ['bug'], account: LOGIN });
   expect(body).toContain(
     '````text\nCrash with [redacted]\nin ~/a.js and ~/b.js\n```\n@all [redacted] [redacted]\n````',
   );
   expect(p.posts()).toEqual([]);
 
-  const { stdout } = await p.pawl('feedback', 'file', '1', '--yes');
+  const { stdout } = await p.pawl(...FILE, '--yes');
   for (const shown of [REPO, LOGIN, title, body, `${ISSUES}/7`]) expect(stdout).toContain(shown);
-  expect((await p.json('feedback', 'file', '1', '--yes')).error.message).toContain(`filed already: ${ISSUES}/7`);
+  expect((await p.json(...FILE, '--yes')).error.message).toContain(`filed already: ${ISSUES}/7`);
   expect(p.posts()).toEqual([
     { method: 'POST', path: `/repos/${REPO}/issues`, query: {}, body: { title, body, labels } },
   ]);
@@ -48,7 +49,7 @@ test('without a yes, duplicates are offered and no word of the entry leaves', as
   const second = [{ title: 'Large files make apply hang', html_url: `${ISSUES}/3` }];
   p.routes['GET /repos/:owner/:name/issues'] = ({ query }) =>
     query.page ? { json: second } : { json: first, headers: next };
-  const { code, stdout, stderr } = await p.pawl('feedback', 'file', '1');
+  const { code, stdout, stderr } = await p.pawl(...FILE);
   expect(code).toBe(2);
   expect(stderr).toContain('Nothing was sent');
   expect(stdout).toContain(`Duplicates    Large files make apply hang ${ISSUES}/3\nTitle`);
@@ -61,7 +62,7 @@ test('a failed search does not block, and a failed filing loses nothing', async 
   const created = p.routes['POST /repos/:owner/:name/issues'];
   p.routes['GET /repos/:owner/:name/issues'] = { status: 500 };
   p.routes['POST /repos/:owner/:name/issues'] = { status: 410, json: { message: 'Issues are disabled' } };
-  const args = ['feedback', 'file', '1', '--title', 'My "own": $(title)', '--body', `**Mine** ${TOKEN}`, '--yes'];
+  const args = [...FILE, '--title', 'My "own": $(title)', '--body', `**Mine** ${TOKEN}`, '--yes'];
   expect((await p.json(...args)).error.message).toContain('Issues are disabled');
   expect(await p.open()).toBe(1);
 
@@ -77,7 +78,7 @@ test('a failed search does not block, and a failed filing loses nothing', async 
 test('without a login, a link of at most 8,000 characters holds the text that was shown', async () => {
   const p = await logged(`Sums & totals #1\n${'é😀 '.repeat(3000)}`);
   p.routes['GET /user'] = { status: 401, json: { message: 'Bad credentials' } };
-  const { link, title, body, account } = await p.json('feedback', 'file', '1', '--yes');
+  const { link, title, body, account } = await p.json(...FILE, '--yes');
   expect(account).toBeNull();
   expect(link.length).toBeLessThanOrEqual(8000);
   expect(link.length).toBeGreaterThan(7980);
@@ -90,9 +91,9 @@ test('without a login, a link of at most 8,000 characters holds the text that wa
 test('--link, or no gh at all, gives a link', async () => {
   const p = await logged();
   const link = expect.stringContaining(`/${REPO}/issues/new?title=apply+hangs`);
-  expect(await p.json('feedback', 'file', '1', '--link', '--yes')).toMatchObject({ link });
+  expect(await p.json(...FILE, '--link', '--yes')).toMatchObject({ link });
   p.env.PATH = p.dir;
-  expect(await p.json('feedback', 'file', '1', '--yes')).toMatchObject({
+  expect(await p.json(...FILE, '--yes')).toMatchObject({
     link,
     search: { failed: 'gh is not installed' },
   });
@@ -100,9 +101,9 @@ test('--link, or no gh at all, gives a link', async () => {
 });
 
 test("no repository is assumed, and a loop's agent cannot file", async () => {
-  const p = await logged(undefined, { PAWL_FEEDBACK_REPO: undefined });
+  const p = await logged();
   const refusal = async (...args) => (await p.json('feedback', 'file', '1', '--yes', ...args)).error.message;
-  expect(await refusal()).toContain('No repository is set');
+  expect(await refusal()).toContain('--repo');
   expect(await refusal('--repo', 'example/..')).toContain('OWNER/NAME');
   p.env.PAWL_ROLE = 'maker';
   expect(await refusal('--repo', REPO)).toContain('Only a human');
@@ -114,7 +115,7 @@ needs('gh', 'tmux')('at a terminal, Enter alone is a no', async () => {
   const options = { cwd: p.dir, env: { ...p.env, SHELL: '/bin/sh' }, encoding: 'utf8' };
   const tmux = (...args) => execFileSync('tmux', ['-u', '-S', `${p.top}/tmux`, ...args], options);
   const shows = (text) => expect.poll(() => tmux('capture-pane', '-p'), { timeout: 60_000 }).toMatch(text);
-  const file = `${quoted(process.execPath)} ${quoted(CLI)} feedback file 1; echo "exit $?"`;
+  const file = `${quoted(process.execPath)} ${quoted(CLI)} ${FILE.join(' ')}; echo "exit $?"`;
   tmux('new-session', '-d', '-x', '100', '-y', '70', `${file}; ${file}; cat`);
   onTestFinished(() => void tmux('kill-server'));
   await shows(`File this in ${REPO} as ${LOGIN}?`);

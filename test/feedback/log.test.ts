@@ -47,7 +47,7 @@ test.each([
   ['an unknown kind', ['add', 'rant', 'text'], 'no kind of entry'],
   ['a blank text', ['add', 'bug', ' \n'], '1 to 20,000'],
   ['a long text', ['add', 'bug', 'x'.repeat(20_001)], '1 to 20,000'],
-  ['an unknown entry', ['draft', '1'], 'no entry 1'],
+  ['an unknown entry', ['draft', '1', '--repo', 'a/b'], 'no entry 1'],
 ])('%s is refused', async (_, args, cause) => {
   const p = project({}, { git: false });
   expect(await p.json('feedback', ...args)).toMatchObject({

@@ -7,11 +7,11 @@ import { PawlError } from '../../system/errors.ts';
 import { VERSION } from '../../system/version.ts';
 import { layOut } from '../../views/terminal.ts';
 import type { Row } from '../../views/text.ts';
-import { ask, declined, willAsk } from '../ask.ts';
+import { requireYes } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 import { textFrom } from './feedback.ts';
 
-type Flags = CommonFlags & { repo?: string; title?: string; body?: string; link?: boolean };
+type Flags = CommonFlags & { repo: string; title?: string; body?: string; link?: boolean };
 
 interface Draft extends Issue {
   entries: number[];
@@ -35,15 +35,7 @@ export async function file(ids: string[], flags: Flags): Promise<void> {
   const drafted = await prepare(entries, flags);
   const { repo, account, title, body, labels } = drafted;
   show(drafted, flags);
-  if (willAsk(flags)) {
-    const question = account ? `File this in ${repo} as ${account}?` : 'Make a link with this text?';
-    if (!(await ask(question, flags, undefined, false))) throw declined();
-  } else if (!flags.yes) {
-    throw new PawlError(
-      'Nothing was sent: that needs a yes, and there is no terminal to ask at.',
-      'Once the user has read this draft and agreed, repeat the command with --yes.',
-    );
-  }
+  await requireYes(account ? `File this in ${repo} as ${account}?` : 'Make a link with this text?', 'sent', flags);
 
   if (!account) {
     const link = linkTo(repo, drafted);
@@ -65,13 +57,9 @@ export async function file(ids: string[], flags: Flags): Promise<void> {
 }
 
 async function prepare(entries: Entry[], flags: Flags): Promise<Draft> {
-  const repo = (flags.repo ?? process.env.PAWL_FEEDBACK_REPO)?.trim();
-  if (!repo || !/^\w[\w-]{0,38}\/(?!\.+$)[\w.-]{1,100}$/.test(repo)) {
-    throw new PawlError(
-      repo ? `"${clip(repo, 80)}" is not a repository's OWNER/NAME.` : 'No repository is set for feedback.',
-      'Name one on GitHub with --repo OWNER/NAME, or in PAWL_FEEDBACK_REPO.',
-    );
-  }
+  const repo = flags.repo.trim();
+  if (!/^\w[\w-]{0,38}\/(?!\.+$)[\w.-]{1,100}$/.test(repo))
+    throw new PawlError(`"${clip(repo, 80)}" is not a repository's OWNER/NAME.`, 'Name one on GitHub with --repo.');
   const body = flags.body === undefined ? undefined : await textFrom(flags.body, MAX_BODY);
   const [issue, { login, error }] = await Promise.all([
     draftIssue(entries, { title: flags.title, body }, VERSION),

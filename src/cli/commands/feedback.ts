@@ -4,6 +4,7 @@ import { cluster } from '../../feedback/likeness.ts';
 import { addEntry, type Entry, isKind, markFiled, openEntries, readLog } from '../../feedback/log.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Row } from '../../views/text.ts';
+import { readInput } from '../ask.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 const MAX_ENTRY = 20_000;
@@ -39,7 +40,7 @@ export function list(flags: CommonFlags): void {
   const clusters = cluster(entries.filter((entry) => !entry.filed));
   const rows = clusters.map(({ kind, entries }): Row => {
     const lines = entries.slice(0, SHOWN_ENTRIES).map(({ id, text }) => `${id}  ${clip(text, 100)}`);
-    return [kind, ...lines, `pawl feedback file ${entries.map(({ id }) => id).join(' ')}`];
+    return [kind, ...lines, `pawl feedback file ${entries.map(({ id }) => id).join(' ')} --repo OWNER/NAME`];
   });
   const none: Row = ['Open', 'No entry waits to be filed.', 'pawl feedback add idea "What you would like"'];
   const filed = entries.filter((entry) => entry.filed);
@@ -55,12 +56,8 @@ export function mark(ids: string[], flags: CommonFlags): void {
 
 /** `-` is standard input. */
 export async function textFrom(given: string, most: number): Promise<string> {
-  let text = given === '-' ? '' : given;
-  if (given === '-' && process.stdin.isTTY) process.stderr.write('Type it, and then Ctrl-D on a line of its own.\n');
-  for await (const chunk of given === '-' ? process.stdin.setEncoding('utf8') : []) {
-    text += chunk;
-    if (text.length > most) break;
-  }
+  // A character has at most four bytes.
+  const text = given === '-' ? String(await readInput('the text', 4 * most)) : given;
   if (text.trim() && text.length <= most) return text.replaceAll('\r\n', '\n').trim();
   throw new PawlError(`The text must be 1 to ${grouped(most)} characters long.`, 'Give the part that matters.');
 }

@@ -22,9 +22,14 @@ export function feedbackCommands(pawl: Command): void {
     async (flags) => (await log()).list(flags),
   );
   issueFlags(
-    command(feedback, 'draft', 'show the issue and its likely duplicates; nothing is sent', 'pawl feedback draft 1 3'),
+    command(
+      feedback,
+      'draft',
+      'show the issue and its likely duplicates; nothing is sent',
+      'pawl feedback draft 1 3 --repo me/loops',
+    ),
   ).action(async (ids, flags) => (await issue()).draft(ids, flags));
-  issueFlags(command(feedback, 'file', 'show the issue, ask, and file it', 'pawl feedback file 1 3'))
+  issueFlags(command(feedback, 'file', 'show the issue, ask, and file it', 'pawl feedback file 1 3 --repo me/loops'))
     .option('-y, --yes', 'the user has read this draft and said yes')
     .action(async (ids, flags) => (await issue()).file(ids, flags));
   command(feedback, 'mark', 'mark entries as filed, after a link or for a duplicate', 'pawl feedback mark 1 3')
@@ -35,7 +40,7 @@ export function feedbackCommands(pawl: Command): void {
 function issueFlags(command: Command): Command {
   return command
     .argument(...IDS)
-    .option('--repo <owner/name>', 'where it goes (default: $PAWL_FEEDBACK_REPO)')
+    .requiredOption('--repo <owner/name>', 'the repository on github.com that it goes to')
     .option('--title <text>', "in place of the first entry's first line")
     .option('--body <text>', "in place of the entries' text, or - to read it")
     .option('--link', 'make a prefilled link for your browser, even if gh is logged in');
