@@ -8,14 +8,14 @@ import type { Project } from '../journal/home.ts';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { api } from './api.ts';
 import { assets } from './assets.ts';
-import { guard } from './guard.ts';
+import { guard, headers } from './guard.ts';
 
 const HOST = '127.0.0.1';
 
 /** Serves the dashboard until `signal` ends it, and returns its address, which holds the secret. */
 export async function serveDashboard(project: Project, port: number, signal: AbortSignal): Promise<string> {
   const secret = randomBytes(18).toString('base64url');
-  const app = new Hono().use(guard(secret));
+  const app = new Hono().use(headers, guard(secret));
   app.get(`/${secret}`, (c) => c.redirect(`/${secret}/`));
   for (const [name, [type, text]] of Object.entries(assets())) {
     app.get(`/${secret}/${name}`, (c) => c.body(text, 200, { 'content-type': `${type}; charset=utf-8` }));

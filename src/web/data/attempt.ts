@@ -1,11 +1,11 @@
 import { attemptAt } from '../../core/state.ts';
-import { grouped } from '../../core/words.ts';
+import { prose } from '../../engine/fit.ts';
 import type { StoredRun } from '../../journal/runs.ts';
 import { type Receipt, receiptOf, receiptRows } from '../../views/receipt.ts';
 import type { Row } from '../../views/text.ts';
 import { type DiffView, patchBetween } from './diff.ts';
 
-const SHOWN_CHARACTERS = 50_000;
+const SHOWN_BYTES = 50_000;
 const MAKER_ROWS = ['Maker', 'Hypothesis', 'Approach', 'Lesson', 'Blocked', 'Amended', 'Spent'];
 /** The page shows these from the receipt's own fields. */
 const OWN_ROWS = ['Council', 'Changed', 'Dropped', 'Checker'];
@@ -37,11 +37,6 @@ export async function attemptView(stored: StoredRun, n: number): Promise<Attempt
     measured: rows.filter(([label]) => ![...MAKER_ROWS, ...OWN_ROWS].includes(label)),
     review: review ? { passed: review.passed, findings: review.findings } : undefined,
     diff: start && candidate && (await patchBetween(stored, start.snapshot, candidate.raw)),
-    raw: raw.filter(({ text }) => text.trim()).map(({ name, text }) => ({ name, text: abridged(text) })),
+    raw: raw.filter(({ text }) => text.trim()).map(({ name, text }) => ({ name, text: prose(text)(SHOWN_BYTES) })),
   };
-}
-
-export function abridged(text: string, most = SHOWN_CHARACTERS): string {
-  if (text.length <= most) return text;
-  return `${text.slice(0, most / 2)}\n[${grouped(text.length - most)} characters are left out]\n${text.slice(-most / 2)}`;
 }

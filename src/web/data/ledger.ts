@@ -1,20 +1,21 @@
 import { type Row as Claim, isFlipped } from '../../core/claims.ts';
+import { prose } from '../../engine/fit.ts';
 import { Evidence } from '../../journal/evidence.ts';
 import type { StoredRun } from '../../journal/runs.ts';
 import { PawlError } from '../../system/errors.ts';
-import { claimsOf, type Health, healthOf, type RunClaim } from '../../views/audit.ts';
+import { claimsOf, healthText, type RunClaim } from '../../views/audit.ts';
 import type { Row } from '../../views/text.ts';
-import { abridged } from './attempt.ts';
 import { isFound, mapPage, type Page, pageOf, type Query } from './paging.ts';
 
 export interface LedgerView {
-  health: Health;
+  health: string;
   filters: { name: string; count: number }[];
   /** `was` is the verdict before a flip. */
   claims: Page<RunClaim & { was?: string; evidence: Row[] }>;
 }
 
-export function ledgerView({ folder, state: { ledger } }: StoredRun, query: Query): LedgerView {
+export function ledgerView({ folder, state }: StoredRun, query: Query): LedgerView {
+  const { ledger } = state;
   if (!ledger) throw new PawlError('This run is no audit.', 'It has no ledger.');
   const all = claimsOf(ledger).map((claim, i) => ({ claim, row: ledger.rows[i] as Claim, tags: tagsOf(claim) }));
   const counts = new Map<string, number>();
@@ -25,7 +26,7 @@ export function ledgerView({ folder, state: { ledger } }: StoredRun, query: Quer
     .sort((a, b) => rankOf(a.row) - rankOf(b.row));
   const outputOf = new Evidence(folder).outputs();
   return {
-    health: healthOf(ledger),
+    health: healthText(state),
     filters: Array.from(counts, ([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count),
     claims: mapPage(pageOf(found, query.page, 25), ({ claim, row }) => ({
       ...claim,
@@ -58,5 +59,5 @@ function evidenceOf(row: Claim, outputOf: (place: Claim['output']) => string): R
 }
 
 function indented(output: string): string[] {
-  return output.trim() ? [abridged(output.trimEnd(), 2000).replace(/^/gm, '  ')] : [];
+  return output.trim() ? [prose(output.trimEnd())(2000).replace(/^/gm, '  ')] : [];
 }

@@ -40,7 +40,7 @@ export interface RunView
 }
 
 /** One figure of spend against its budget. */
-export interface Gauge {
+interface Gauge {
   name: string;
   spent: string;
   limit?: string;

@@ -10,21 +10,9 @@ export function Ledger({ run, version }: { run: string; version: string }): VNod
   const { data, error } = useData<LedgerView>(`runs/${run}/ledger?${new URLSearchParams(query)}`, version);
   if (!data) return <Trouble error={error} />;
   const { health, filters, claims } = data;
-  const percent = (share: number | null): string => `${Math.round((share ?? 0) * 100)}%`;
   return (
     <Card title="Ledger" note="flips come first">
-      <p class="legend">
-        <span>
-          <strong>{percent(health.recheckable)}</strong> of the rows could be rechecked by a stranger
-        </span>
-        {health.kept === null ? (
-          <span class="dim">None is kept or binned yet</span>
-        ) : (
-          <span>
-            <strong>{percent(health.kept)}</strong> of those that you sorted were kept
-          </span>
-        )}
-      </p>
+      <p>Health: {health}.</p>
       <div class="bar">
         <Search label="Find a claim" find={(find) => setQuery((old) => ({ ...old, page: '0', find }))} />
         {filters.map(({ name, count }) => (
