@@ -2,12 +2,14 @@ import path from 'node:path';
 import { detectTests } from '../contract/detect.ts';
 import { limitsFromFlags } from '../contract/flags.ts';
 import type { Loop } from '../contract/loop.ts';
+import { some } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';
 import { type Answers, FAILS, failRuleOf, halves, isNothing, nameOf } from './answers.ts';
 import { loopFaults, type Rule } from './faults.ts';
 import { requireFree } from './folder.ts';
 import { DRAFTS, MAX_ITEMS_DRAFT, PATTERNS, STANDARD_GATES } from './plan.ts';
+import { Survey } from './survey.ts';
 import { inShape, type Template, templateOf, templatesFor } from './templates.ts';
 import { TRIGGERS, triggerOf } from './triggers.ts';
 
@@ -45,6 +47,7 @@ const QUESTIONS: [key: keyof Answers | undefined, ask: (talk: Talk) => Promise<A
   ['pattern', askPattern],
   ['deliver', askDelivery],
 ];
+const SHOWN_NAMES = 12;
 const ABOUT_AN_AGENT = ['action', 'convention', 'use', 'pattern', 'deliver'];
 
 export async function interview(given: Answers, ask: Asker, root: string): Promise<Answers> {
@@ -208,9 +211,11 @@ async function askBudget({ ask, known, template, root }: Talk): Promise<Answers>
   return { attempts: await ask.text(`How many ${unit} at most?`, draft, vet) };
 }
 
-async function askUses({ ask }: Talk): Promise<Answers> {
+async function askUses({ ask, root }: Talk): Promise<Answers> {
+  const installed = new Set(new Survey(root).installed.map(({ name }) => name));
+  const offer = `Installed: ${some([...installed], SHOWN_NAMES) || 'none'}. pawl reuse finds more.`;
   const use: string[] = [];
-  for (const name of await several(ask, 'Which skill or MCP server does it reuse? pawl reuse lists them.')) {
+  for (const name of await several(ask, `Which skill or MCP server does it reuse? ${offer}`)) {
     use.push(`${name}=${await ask.text(`What does a run do without ${name}?`, '', filled)}`);
   }
   return { use };

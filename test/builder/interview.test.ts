@@ -58,7 +58,7 @@ test('one question at a time, with drafts and challenges, then the plan, a real 
   await t.press(/AGENTS.md[\s\S]*Another\?/, 'Enter');
   await t.type('How many attempts', 'unlimited');
   await t.type('no cap', '4');
-  await t.type('pawl reuse', 'github');
+  await t.type('Installed: taken. pawl reuse', 'github');
   await t.press(/pawl reuse[\s\S]*Another\?/, 'Enter');
   await t.type('without github?', 'Use git log');
   await t.press('Which pattern?', 'Enter');

@@ -37,6 +37,16 @@ const CASES = {
     set: () => ['test=sh test/sync.sh', 'times=6'],
     maker: 'echo true > src/sync.sh',
   },
+  // There are two findings, and each attempt mends one.
+  fuzz: {
+    files: {
+      ...GREEN,
+      'src/parse.sh': '[ $1 = 1 ] && exit 1\n[ $1 = 2 ] && exit 1\nexit 0\n',
+      'fuzz.sh': 'for n in 3 1 0 2; do sh src/parse.sh $n || { echo "input $n"; exit 1; }; done',
+    },
+    set: () => ['fuzzer=sh fuzz.sh', TESTS],
+    maker: 'rest=$(tail -n +2 src/parse.sh); echo "$rest" > src/parse.sh',
+  },
   experiment: {
     files: { ...GREEN, 'src/steps': '9\n' },
     set: () => ['bench=cat src/steps', 'target=5', 'file=src/steps', TESTS],
