@@ -49,8 +49,8 @@ End with one line of JSON:
 
 {"verdict": "pass" | "fail" | "blocked", "findings": [{"text": "the file, the fault and how to see it", "blocking": true}]}
 
-A blocking finding vetoes the work, and goes to the agent that must rework it. Matters of taste do not block. Say "blocked"
-only if you cannot judge.`;
+A blocking finding vetoes the work, and goes to the agent that must rework it. Matters of taste do not block. Give
+missing evidence and your doubts as findings that do not block. Say "blocked" only if you cannot judge.`;
 
 /** What the checker is told. None of it is the maker's own account. */
 export async function writeQuestion(state: State, n: number, snapshot: Snapshot, context: Context): Promise<string> {

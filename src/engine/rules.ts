@@ -14,6 +14,7 @@ you say. The work is kept if something truly improves (a test or a check passes,
 the metric gains) and nothing that passed before breaks.
 
 - Fix the cause. Do not special-case the tests' inputs, silence a tool, or reach into the test framework.
+- One happy path is not done: think of boundaries, bad input, faults, concurrency and what is left behind.
 - Run the failing check yourself before you stop. If you cannot reach the whole goal, a part that breaks nothing is kept.
 - Edits to existing tests, manifests, lock files, tool configuration and agent instructions are dropped, unless your reply
   has "amend". The checks' own scripts, ignored files and installed dependencies can never be changed.

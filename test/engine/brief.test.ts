@@ -33,6 +33,7 @@ test('tells the goal, the failures, and what became of the last attempt', async 
     'takes the first',
     '+exports.first = (text) => text[1];',
     '- Count from zero',
+    'One happy path is not done',
     '{"blocked":',
   ];
   for (const text of expected) expect(brief).toContain(text);

@@ -20,6 +20,7 @@ test("the checker gets goal, diff and evidence, never the maker's reply, and its
   const question = p.read('../question');
   expect(question).toMatch(/Leave a mark[\s\S]*looked-for-it[\s\S]*````diff[\s\S]*\+Checker: reply[\s\S]*\n````\n/);
   expect(question).not.toContain('TRUST ME');
+  expect(question).toContain('missing evidence and your doubts');
   expect(p.read('../role')).toBe('checker\n');
   await p.apply();
   expect(p.has('stray')).toBe(false);
