@@ -127,14 +127,16 @@ function raceLines({ candidates = [], makers, budget }: Contract): string[] {
 function stopLine({ contract, budget }: State): string {
   const { metric } = contract;
   const limits = [limitsText(budget), budget.stall !== null && `${budget.stall} in a row that bring nothing new`];
-  const stops = limits.filter(Boolean).join(', or after ') || 'no limit';
+  const stops = limits.filter(Boolean).join(', or after ');
   const turnMs = contract.mode === 'step' ? null : budget.attemptMs;
   const turn = turnMs === null ? '' : ` A turn may take ${duration(turnMs)}.`;
   const hasLimits = contract.makers.some((maker) => 'agent' in maker);
   const waitMs = hasLimits ? budget.waitMs : null;
   const wait = waitMs === null ? '' : ` A usage limit is waited out for up to ${duration(waitMs)}.`;
-  const ends = metric && metric.target === undefined ? 'Open-ended: it never succeeds, and ends' : 'At success,';
-  return `${ends} after ${stops}.${turn}${wait}`;
+  const isOpenEnded = metric && metric.target === undefined;
+  if (!stops)
+    return `${isOpenEnded ? 'Open-ended: only when you stop it' : 'At success'}, with no limit.${turn}${wait}`;
+  return `${isOpenEnded ? 'Open-ended: it never succeeds, and ends' : 'At success,'} after ${stops}.${turn}${wait}`;
 }
 
 function doneLines(

@@ -60,7 +60,7 @@ test('the preview says that holdouts are only out of sight, and there is no defa
   const holdouts = { unseen: { run: 'sh hidden/check.sh', files: 'hidden' } };
   const { weaknesses, stop } = await json('preview', loop({ ...MARK, holdouts }), '--step');
   expect(weaknesses.filter((line) => line.includes('only out of sight'))).toHaveLength(1);
-  expect(stop[0]).toContain('no limit');
+  expect(stop[0]).toBe('At success, with no limit.');
 });
 
 test.each(['../loop.yaml', 'verify.sh', '../outside.sh', 'the journal'])('an altered %s stops it', async (file) => {
