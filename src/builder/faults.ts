@@ -36,13 +36,13 @@ const PROSE =
   /^(rate|score|grade|judge|review|compare|check|does|is|looks?|make sure)( [a-z]+)? (the|it|this|that|your|whether|good|right)\b(?![-./])/i;
 const IDLE = /^((\/usr)?\/bin\/)?(true|:|echo|printf|sleep|exit 0$)( |$)/;
 /** Ways in which a script can end before its last command. */
-const LEAVES_EARLY = /\b(exit|return)(?! 0\b)\b|\b(exec|trap|source|errexit|pipefail)\b|(\bset|sh) -\w*e|^\s*\. /m;
+const LEAVES_EARLY = /\b(exit|return)(?! 0\b)\b|\b(exec|trap|source|errexit|pipefail)\b|(\bset|sh) -\w*e|^[ \t]*\. /m;
 /** Quoted text, comments and redirections. */
 const NO_SYNTAX = /'[^']*'|"(\\.|[^"\\])*"|(?<!\S)#(?!!).*|\d?>&\d/g;
 /** A line break that ends no command. */
 const CONTINUED = /(?<=&&|\|)\s*\n|\\\n/g;
 const HIDES_EXIT =
-  /(\|\||[;\n])\s*(true|:|exit 0|(echo|printf)\b[^|;&\n]*)$|^[^&]*[^|]\|\s*(tee|tail|head|cat|wc)\b[^|;&\n]*$/;
+  /(\|\||[;\n])[ \t]*(true|:|exit 0|(echo|printf)\b[^|;&\n]*)$|^[^&]*[^|]\|\s*(tee|tail|head|cat|wc)\b[^|;&\n]*$/;
 const IRREVERSIBLE = /^(merge|send|spend|pay|delete|publish|push)(?![a-z])/i;
 const MAX_SCRIPT_BYTES = 64 * 1024;
 /** One that brings a claim, and two dry ones. */
