@@ -14,10 +14,12 @@ const RUNS_NO_FILE = /^(-e|-p|-c|--eval|--print|--test|--check)$/;
 const TOOL_FOLDER = /(^|\/)(scripts?|tools?|\.?ci|hack)\//;
 const OWN_FOLDER = /(^|\/)(bench(marks?|es)?|perf|evals?|checks?|verify|grading|scripts?|tools?|\.?ci)\//;
 const IMPORT = /(?:from|require\(|import\(?)\s*['"](\.\/[^'"]+)['"]|^(?:from|import) \.?([\w.]+)/gm;
-const TOOL_NAME = /(test|check|verif|validat|lint|bench|scor|eval|grade)[^/]*$/i;
+const TOOL_NAME = /test|check|verif|validat|lint|bench|scor|eval|grade/i;
 const SOURCE_FOLDER = /(^|\/)(src|lib|app)\//;
 const INSTALLED = /(^|\/)(node_modules|\.?venv|vendor)\//;
 const MAX_SCRIPT_BYTES = 256 * 1024;
+/** No system has a longer path. */
+const MAX_PATH = 4096;
 
 /** The names under which tools' diagnostics are counted. Cargo reports the compiler's errors, and then the lints. */
 const COUNTED: Record<string, string[]> = {
@@ -93,7 +95,7 @@ function trace(command: string, root: string, dir: string): { scripts: string[];
       if (program === '(') outer.push(folder);
       else if (program === ')') folder = outer.pop() ?? folder;
       else if (program !== 'cd') follow(words, folder, nested);
-      else if (!first.includes('$')) folder = path.resolve(folder, first);
+      else if (!first.includes('$') && folder.length < MAX_PATH) folder = path.resolve(folder, first);
     }
   };
 
@@ -116,7 +118,7 @@ function helpersOf(script: string, text: string, root: string): string[] {
 
 /** Inside a script, a file is part of the check only if it is named like one. Else it is the program under test. */
 export function isTooling(file: string): boolean {
-  return TOOL_FOLDER.test(file) || (TOOL_NAME.test(file) && !SOURCE_FOLDER.test(file));
+  return TOOL_FOLDER.test(file) || (TOOL_NAME.test(path.basename(file)) && !SOURCE_FOLDER.test(file));
 }
 
 /** The shell text that a program is asked to run. Undefined for a program that runs none. */
@@ -125,7 +127,7 @@ function tasksOf(name: string, args: string[], dir: string): Task[] | undefined 
   if (/^(run-s|run-p|npm-run-all2?)$/.test(name)) return scriptTasks(args, dir);
   if (name === 'make') return makeTasks(args, dir);
   const operand = args.findIndex((arg) => !/^(-|pipefail$)/.test(arg));
-  const isInline = SHELL.test(name) && args.slice(0, operand).some((arg) => /^-\w*c\w*$/.test(arg));
+  const isInline = SHELL.test(name) && args.slice(0, operand).some((arg) => /^-\w+$/.test(arg) && arg.includes('c'));
   return isInline ? [{ text: args[operand] ?? '', dir }] : undefined;
 }
 
@@ -140,7 +142,8 @@ function interpreted(args: string[], dir: string): string[] {
     if (/^(run|watch|\d+)$/.test(arg) && existing(arg).length === 0) continue;
     if (!arg.startsWith('-')) {
       // A script that is not there yet is frozen too, or the maker could write its own judge.
-      const unwritten = /^[^\s{}()]*[./][^\s{}()]*$/.test(arg) || lstat(path.resolve(dir, arg)) ? [arg] : [];
+      const isPath = /[./]/.test(arg) && !/[\s{}()]/.test(arg);
+      const unwritten = isPath || lstat(path.resolve(dir, arg)) ? [arg] : [];
       return [...files, ...[...existing(arg, `${arg}.js`, `${arg}/index.js`), ...unwritten].slice(0, 1)];
     }
     if (RUNS_NO_FILE.test(arg) && !existing(value).some((file) => file.endsWith('sh'))) break;

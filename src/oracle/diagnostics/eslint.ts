@@ -22,7 +22,7 @@ export function eslint(ledger: Ledger): Reader {
         return add(ledger, { file: heading, line, level, rule, message });
       }
       if (/^✖ \d+ problems? /.test(text)) heading = undefined;
-      const unix = UNIX.exec(text);
+      const unix = text.endsWith(']') && UNIX.exec(text);
       if (unix) return add(ledger, { file: unix[1], line: unix[2], message: unix[3], level: unix[4], rule: unix[5] });
       const compact = COMPACT.exec(text);
       if (compact) add(ledger, { file: compact[1], line: compact[2], level: compact[3], message: compact[4] });
