@@ -1,15 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { CHECKOUT } from './support/project.ts';
-
-const read = (file) => fs.readFileSync(path.join(CHECKOUT, file), 'utf8');
-const PAGES = [
-  'README.md',
-  ...['docs', 'skills'].flatMap((folder) =>
-    fs.readdirSync(path.join(CHECKOUT, folder), { recursive: true }).map((file) => `${folder}/${file}`),
-  ),
-].filter((file) => file.endsWith('.md'));
+import { parseLoop } from '../../src/contract/file.ts';
+import { CHECKOUT } from '../support/project.ts';
+import { blocks, PAGES, read } from './pages.ts';
 
 function anchorsOf(file) {
   const headings = read(file).match(/(?<=^#+ ).*/gm) ?? [];
@@ -34,7 +28,7 @@ test('every link between pages leads somewhere', () => {
 
 test('every command and flag that a page names exists, and the list of commands has them all', async () => {
   vi.stubGlobal('PAWL_VERSION', '0');
-  const pawl = (await import('../src/cli/program.ts')).program();
+  const pawl = (await import('../../src/cli/program.ts')).program();
   const find = (parent, word) => parent?.commands.find((command) => command.name() === word);
   const unknown = PAGES.flatMap((page) =>
     [...read(page).matchAll(/(?:^|`|^\$ )pawl ([a-z-]+)((?:[^`\n#|"']|"[^"\n]*"|'[^'\n]*')*)/gm)].flatMap(
@@ -55,4 +49,9 @@ test('every command and flag that a page names exists, and the list of commands 
   expect(unknown).toEqual([]);
   const listed = read('docs/commands.md');
   expect(pawl.commands.map((command) => command.name()).filter((name) => !listed.includes(`\`${name}`))).toEqual([]);
+});
+
+test.each(blocks('yaml'))('a loop file of $page can be read', ({ page, text }) => {
+  const whole = /^goal:/m.test(text) ? text : `goal: Show a part of a loop\n${text}`;
+  expect(parseLoop(whole, page).goal).toBeTruthy();
 });
