@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { hashed } from '../contract/freeze.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import { Evidence } from '../journal/evidence.ts';
@@ -7,7 +8,7 @@ import type { Project } from '../journal/home.ts';
 import { journalFile, readJournal } from '../journal/journal.ts';
 import { readRun, runFolder, type StoredRun } from '../journal/runs.ts';
 import { explained, messageOf, PawlError } from '../system/errors.ts';
-import { lstat, sha256 } from '../system/files.ts';
+import { lstat } from '../system/files.ts';
 import { storeOf } from '../workspace/area.ts';
 import { evidenceOf } from './evidence.ts';
 import { fromAfar, lacksOf } from './foreign.ts';
@@ -90,7 +91,7 @@ function chainOf(project: Project, parts: [State, ...State[]]): Opened['chain'] 
   for (const { run, contract, contractHash } of parts) {
     const folder = runFolder(project, run);
     const due = evidenceOf(folder).filter(({ hash, isHeld }) => !isHeld || lstat(path.join(folder, 'evidence', hash)));
-    if (sha256(JSON.stringify(contract)) !== contractHash) {
+    if (hashed(contract).contractHash !== contractHash) {
       throw new PawlError(
         `The contract of run ${run} does not match its hash.`,
         'Restore its journal, or start a new run.',

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Agent, Check, Contract } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
-import { lstat } from '../system/files.ts';
+import { lstat, sha256 } from '../system/files.ts';
 import { quoted } from '../system/quote.ts';
 import { matcher } from '../workspace/kinds.ts';
 import type { Draft } from './contract.ts';
@@ -46,4 +46,9 @@ export function freeze(draft: Draft, tree: string): Contract {
 function programOf(maker: Agent): string | undefined {
   const words = 'command' in maker ? simpleCommands(maker.command).find(([word]) => word !== '(') : undefined;
   return words?.slice(0, 3).map(quoted).join(' ');
+}
+
+/** A contract as the journal holds it. */
+export function hashed(contract: Contract): { contract: Contract; contractHash: string } {
+  return { contract, contractHash: sha256(JSON.stringify(contract)) };
 }

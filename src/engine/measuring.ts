@@ -1,5 +1,4 @@
 import { randomInt } from 'node:crypto';
-import fs from 'node:fs';
 import { checkTimeout } from '../core/budget.ts';
 import { compare, forgive } from '../core/compare.ts';
 import type { Check } from '../core/contract.ts';
@@ -10,12 +9,11 @@ import { named, type Result } from '../core/results.ts';
 import type { State } from '../core/state.ts';
 import { runCheck } from '../oracle/check.ts';
 import { diskFull } from '../system/errors.ts';
+import { isNearlyFull } from '../system/files.ts';
 import { stampHidden } from '../workspace/hidden.ts';
 import { isTestCode } from '../workspace/kinds.ts';
 import type { Context } from './context.ts';
 import { verify } from './verifying.ts';
-
-const LEAST_FREE_BYTES = 1024 ** 2;
 
 /** The copies in which the oracle runs. */
 export type Judge = 'trial' | 'confirm' | 'holdout';
@@ -75,8 +73,7 @@ export class Measuring {
     }
 
     // A check that failed for lack of room says nothing about the work.
-    const { bavail, bsize } = fs.statfsSync(this.context.slot.dir);
-    if (bavail * bsize < LEAST_FREE_BYTES) throw diskFull();
+    if (isNearlyFull(this.context.slot.dir)) throw diskFull();
     return measurement;
   }
 

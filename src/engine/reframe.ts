@@ -1,9 +1,9 @@
+import { hashed } from '../contract/freeze.ts';
 import type { Check, Contract } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import type { Result } from '../core/results.ts';
 import type { State } from '../core/state.ts';
 import { PawlError } from '../system/errors.ts';
-import { sha256 } from '../system/files.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import type { Context } from './context.ts';
 import { noChecker } from './means.ts';
@@ -11,7 +11,7 @@ import { requireReady } from './ready.ts';
 
 /** Only before the first attempt may the contract still change, and only by what the baseline or the user shows. */
 export function reframed(contract: Contract): Extract<Event, { type: 'reframed' }> {
-  return { type: 'reframed', contract, contractHash: sha256(JSON.stringify(contract)) };
+  return { type: 'reframed', ...hashed(contract) };
 }
 
 /** A guessed check is not the goal: the project's tests become a guard, and the goal needs a proof. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Draft } from '../contract/contract.ts';
-import { freeze } from '../contract/freeze.ts';
+import { freeze, hashed } from '../contract/freeze.ts';
 import type { Contract } from '../core/contract.ts';
 import { type Baseline, type Earlier, FORMAT, type Started } from '../core/events.ts';
 import { isCleared } from '../core/gates.ts';
@@ -11,7 +11,6 @@ import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { listRuns, readRun, runFolder } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
-import { sha256 } from '../system/files.ts';
 import { areaOf, storeOf } from '../workspace/area.ts';
 import { installFor } from '../workspace/install.ts';
 import { isManifest, isTest } from '../workspace/kinds.ts';
@@ -39,9 +38,8 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   }
 
   const started = (contract: Contract, baseline: Baseline): Started => {
-    const contractHash = sha256(JSON.stringify(contract));
     const sources = contract.mode === 'step' ? sourcesOf(contract, root) : undefined;
-    const frozen = { contract, contractHash, baseline: { ...baseline, sources } };
+    const frozen = { ...hashed(contract), baseline: { ...baseline, sources } };
     return { type: 'started', format: FORMAT, run, project: root, ...frozen };
   };
   const hide = (dir: string, contract: Contract): Baseline['hidden'] =>

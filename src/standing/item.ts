@@ -1,3 +1,4 @@
+import { hashed } from '../contract/freeze.ts';
 import type { Budget, Contract } from '../core/contract.ts';
 import type { ItemResult, Started } from '../core/events.ts';
 import { FORMAT } from '../core/events.ts';
@@ -10,7 +11,6 @@ import { clip } from '../core/words.ts';
 import type { Context } from '../engine/context.ts';
 import { setupAfter } from '../engine/start.ts';
 import { Evidence } from '../journal/evidence.ts';
-import { sha256 } from '../system/files.ts';
 import { isTest } from '../workspace/kinds.ts';
 
 /** The first event of an item's run: the list's contract for this one item, on what is joined so far. */
@@ -35,7 +35,6 @@ export async function itemStart(item: Listed, list: State, context: Context, fol
   const hasTests =
     baseline.hasTests || (own.prove && [...(await context.store.files(snapshot)).keys()].some((file) => isTest(file)));
   const ignore = new Evidence(folder).put(context.evidence.get(baseline.ignore));
-  const frozen = { contract, contractHash: sha256(JSON.stringify(contract)) };
   const lessons = baseline.earlier?.lessons ?? [];
   const earlier = baseline.earlier && { run: baseline.earlier.run, lessons, amendments: [], risk: 'T0' as const };
   return {
@@ -43,7 +42,7 @@ export async function itemStart(item: Listed, list: State, context: Context, fol
     format: FORMAT,
     run,
     project,
-    ...frozen,
+    ...hashed(contract),
     baseline: { ...baseline, snapshot, hasTests, ignore, earlier },
   };
 }
