@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../system/files.ts';
+import { isWithin, list } from '../system/files.ts';
 import { GIT_LOCATION } from '../system/git.ts';
 import type { Env } from '../system/process.ts';
+import { shadowsStandardModule } from './shadowing.ts';
 
 const TOKEN_LIKE = /SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|APIKEY)(_|$)|(^|_)(KEY|PAT|AUTH|PASS|DSN)(_(?!\d)|$)/i;
 /** What a package script or a test runner around Pawl says about itself. It would mislead the same tool inside. */
@@ -36,14 +37,18 @@ export function environment({ project, dir, root }: Place, carried: string[] | '
     if (secret.has(name) || OF_THE_CALLER.test(name) || GIT_LOCATION.test(name)) continue;
     env[name] = value.split(':').map(move).join(':');
   }
-  // At the project's own path, an editable install finds the copy by itself.
-  const python = root === project ? undefined : pythonSource(dir);
-  return python ? { ...env, PYTHONPATH: [env.PYTHONPATH, python].filter(Boolean).join(':') } : env;
+  const python = pythonSource(dir, root === project).map((folder) => path.join(root, folder));
+  return python.length > 0 ? { ...env, PYTHONPATH: [env.PYTHONPATH, ...python].filter(Boolean).join(':') } : env;
 }
 
-/** An editable install in an environment outside the project would import the user's files, not the candidate's. */
-function pythonSource(copy: string): string | undefined {
+/** The folders from which tests must import. An installed package would be the user's files, not the candidate's. */
+function pythonSource(copy: string, isInPlace: boolean): string[] {
   const has = (file: string): boolean => fs.existsSync(path.join(copy, file));
-  if (!['pyproject.toml', 'setup.py', 'setup.cfg'].some(has)) return undefined;
-  return has('src') && !has('src/__init__.py') ? `${path.join(copy, 'src')}:${copy}` : copy;
+  if (!['pyproject.toml', 'setup.py', 'setup.cfg'].some(has)) return [];
+  const modules = list(path.join(copy, 'src')).flatMap((name) => [`src/${name}`, `src/${name}/__init__.py`]);
+  // A `src/types.py` is meant as `src.types`, and on the path it would break Python itself.
+  const isImportRoot =
+    has('src') && !has('src/__init__.py') && !modules.some((file) => shadowsStandardModule(file) && has(file));
+  // At the project's own path, whatever led the user's tests to the root leads to the copy.
+  return [...(isImportRoot ? ['src'] : []), ...(isInPlace ? [] : ['.'])];
 }

@@ -52,3 +52,21 @@ needs('python3')("runs a virtual environment's editable install and launchers on
   expect(run.outcome).toBe('success');
   expect(user.everything()).toBe(before);
 });
+
+for (const sandbox of ['off', 'require']) {
+  const withPython = sandbox === 'off' ? needs('python3') : needs('python3', 'bwrap');
+  const baselineOf = async (files, code) => {
+    const user = project({ 'pyproject.toml': '', ...files }, { variables: { PAWL_SANDBOX: sandbox } });
+    const preview = await user.json('preview', 'Mend it', '--check', `python3 -c '${code}'`, '--agent-command', 'true');
+    return preview.baseline[0];
+  };
+
+  withPython(`a package under src is found without an install (sandbox: ${sandbox})`, async () => {
+    expect(await baselineOf({ 'src/sums/__init__.py': '' }, 'import sums')).toContain('1 of 1 checks');
+  });
+
+  withPython(`a module under src does not displace a standard one (sandbox: ${sandbox})`, async () => {
+    const code = 'import src.decimal; from decimal import Decimal';
+    expect(await baselineOf({ 'src/decimal.py': '' }, code)).toContain('1 of 1 checks');
+  });
+}
