@@ -58,7 +58,7 @@ test('keeps a JUnit report that the ini file asks for', async () => {
 test('a file that does not load is an error of that file', async () => {
   const { report } = await check(python({ 'test_a.py': 'import missing_module' }), 'pytest');
   expect(report.tests).toMatchObject([
-    { id: 'test_a.py', file: 'test_a.py', status: 'error', message: expect.stringContaining('missing_') },
+    { id: 'test_a.py', file: 'test_a.py', status: 'error', message: expect.stringMatching(/^Module.*missing_/) },
   ]);
 });
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 
 import pytest
@@ -124,4 +125,6 @@ def explain(report):
     """A traceback ends with its point, so that goes first."""
     text = report.longreprtext[-MAX_MESSAGE:]
     crash = getattr(report.longrepr, "reprcrash", None)
-    return "%s\n\n%s" % (crash.message[:MAX_MESSAGE], text) if crash else text
+    # A file that does not load has no crash, only the line that pytest marks.
+    points = [crash.message[:MAX_MESSAGE]] if crash else re.findall(r"^E   (\w.*)", text, re.M)[-1:]
+    return "\n\n".join(points + [text])
