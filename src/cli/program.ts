@@ -76,7 +76,12 @@ export async function main(args: string[]): Promise<void> {
 }
 
 function wrongCall({ message, code }: CommanderError, command = ''): PawlError {
-  const quotes = code === 'commander.excessArguments' ? 'Put a goal or a command in quotes. ' : '';
+  const isSentence = code === 'commander.unknownOption' && /^error: unknown option '\S* .*'/.test(message);
+  const cures = [
+    code === 'commander.excessArguments' && 'Put a goal or a command in quotes.',
+    isSentence && `Text that starts with a dash goes last, after two dashes: pawl ${command} -- "TEXT".`,
+    `See: pawl ${command && `${command} `}--help`,
+  ];
   const cause = code === 'commander.help' ? 'no command was given' : message.replace(/^error: /, '');
-  return new PawlError(cause, `${quotes}See: pawl ${command && `${command} `}--help`);
+  return new PawlError(cause, cures.filter(Boolean).join(' '));
 }

@@ -20,6 +20,7 @@ test('the help fits one screen, and each command has --json and an example', asy
 test.each([
   [['runn'], 'Did you mean run?'],
   [['run', 'Fix', 'the', 'crash'], 'in quotes'],
+  [['run', '--quiet prints a banner'], 'pawl run -- "TEXT"'],
   [['run', 'Fix it', '--chek', 'x'], 'Did you mean --check?'],
   [['run', 'Fix it'], '--check'],
   [['show', 'last'], 'number of an attempt'],
