@@ -51,6 +51,6 @@ export function agentWeaknesses(means: Means, budget: Budget): string[] {
   return [...new Set(found)].filter((line): line is string => Boolean(line));
 }
 
-function everyone({ makers, checker, council }: Means): ProbedAgent[] {
+export function everyone({ makers, checker, council }: Means): ProbedAgent[] {
   return [makers, checker ?? [], council].flat();
 }

@@ -10,7 +10,7 @@ import { type Means, sandboxOf } from '../engine/means.ts';
 import type { Session } from '../engine/session.ts';
 import { withheld } from '../workspace/environment.ts';
 import { possiblyNeeded, supplyHint } from '../workspace/hint.ts';
-import { accountLines, agentWeaknesses } from './agents.ts';
+import { accountLines, agentWeaknesses, everyone } from './agents.ts';
 import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
 import { listNotes } from './items.ts';
@@ -217,7 +217,7 @@ function scopeLines({ scope, dir }: Contract): string[] {
 }
 
 function capabilityLines({ contract, baseline }: State, means: Means): string[] {
-  const logins = contract.makers.map((maker) => profileOf(maker).variables);
+  const logins = everyone(means).map(({ agent }) => profileOf(agent).variables);
   const { carry, setup } = contract;
   const given = [
     ...(contract.fleet ? [] : baseline.dependencies),

@@ -70,6 +70,8 @@ needs('claude', 'codex')('one sentence mends a bug in a green project, and the o
   });
   await script(p, 'claude', [{ run: fix }, { say: 'TRUST ME' }]);
   const asked = await script(p, 'codex', [PASS]);
+  const { capabilities } = await p.json('preview', 'Fix first() on empty input', '--agent', 'claude');
+  expect(capabilities.join('\n')).not.toMatch(/Withheld.*CODEX_API_KEY/);
   const run = await p.json('run', 'Fix first() on empty input', '--agent', 'claude', '--yes');
   expect(run, run.reason).toMatchObject({ outcome: 'success', risk: 'T2', basis: 'judged' });
   expect(asked[0]).toContain('takes nothing from nothing');
