@@ -197,11 +197,8 @@ function nextCommands(state: State, { running, alone }: Seen): string[] {
 
   const more = shortfalls(state).map(({ key, more }) => ` --${key} ${more}`);
   const isApplied = deliveries.some((delivery) => delivery.done && delivery.attempt === best.attempt);
-  const deliver = isApplied
-    ? [pawl('undo')]
-    : best.snapshot !== baseline.snapshot || baseline.earlier
-      ? [pawl('diff'), pawl('apply')]
-      : [];
+  const hasWork = best.snapshot !== baseline.snapshot || baseline.earlier;
+  const deliver = hasWork && !isApplied ? [pawl('diff'), pawl('apply')] : [];
   if (state.ledger) {
     const goOn = end?.outcome === 'success' ? [] : [pawl(`resume${more.join('')}`)];
     return [pawl('audit export'), pawl('audit keep'), ...goOn, pawl('audit recheck')];

@@ -21,11 +21,15 @@ export type Row = [label: string, ...lines: string[]];
 /** "1 of 2 checks and 14 of 20 tests pass; ms is 180". */
 export function standingText(standing: Standing, metric?: Metric): string {
   const checks = standing.checks.filter((check) => check.role === 'check');
-  const passed = checks.reduce((sum, { tests }) => sum + (tests?.passed ?? 0), 0);
-  const ran = checks.reduce((sum, { tests }) => sum + (tests?.failed ?? 0), passed);
+  // Where a proof is the goal, the project's tests are a guard.
+  const suites = checks.length === 0 && standing.proofs ? standing.checks : checks;
+  const passed = suites.reduce((sum, { tests }) => sum + (tests?.passed ?? 0), 0);
+  const ran = suites.reduce((sum, { tests }) => sum + (tests?.failed ?? 0), passed);
+  const scores = [checks.length > 0 && `${progress(standing)} checks`, ran > 0 && `${passed} of ${ran} tests`];
+  const score = scores.filter(Boolean).join(' and ');
   const tallies = checks.flatMap((check) => check.diagnostics ?? []);
   const parts = [
-    checks.length > 0 && `${progress(standing)} checks${ran > 0 ? ` and ${passed} of ${ran} tests` : ''} pass`,
+    score && `${score} pass`,
     standing.proofs && (standing.proofs.length > 0 ? count(standing.proofs.length, 'proof') : 'no proof yet'),
     ...tallies.map((tally) => `${tallyText(tally)} from ${tally.tool}`),
     metric && standing.metric && `${nameOf(metric)} is ${spread(standing.metric.samples)}`,
@@ -151,6 +155,7 @@ export function outcomeRows(state: State, seen: Seen): Row[] {
         ? ['Not yet: your files are untouched.']
         : applied),
     ],
+    ['To take back', ...(deliveries.at(-1)?.done ? [`pawl undo${seen.alone ? '' : ` --run ${state.run}`}`] : [])],
     ['Pushed', ...pushedLines(state)],
     ['Next', ...next],
   ];

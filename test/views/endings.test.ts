@@ -24,15 +24,15 @@ test.each([
   expect(await follow(p, run)).toMatchObject({ outcome: 'success', best: { attempt: 2 } });
 });
 
-test('success leads to apply, and apply to undo', async () => {
+test('success leads to apply, after which undo is offered and not advised', async () => {
   const p = project({});
   const run = await p.run({ ...MARK, maker: { command: 'touch mark' } });
   expect(run).toMatchObject({ code: 0, next: ['pawl diff', 'pawl apply'], gates: [], spend: { cost: null } });
   expect(run.uncovered.join()).toContain('nobody has reviewed');
   await follow(p, run);
   expect(p.has('mark')).toBe(true);
-  await follow(p, await p.json('status'));
-  expect(p.has('mark')).toBe(false);
+  expect((await p.json('status')).next).toEqual([]);
+  expect((await p.pawl('status')).stdout).toMatch(/^To take back +pawl undo\n$/m);
 });
 
 test('no-op says how to show the work, and resuming it only reports it', async () => {

@@ -29,3 +29,10 @@ test('each weakness of the loop is named', async () => {
   ];
   for (const weakness of expected) expect(stdout).toContain(weakness);
 });
+
+test('where a proof is the goal, the baseline says how the tests stand', async () => {
+  const p = project(SAMPLE);
+  const agent = { command: 'true' };
+  const loop = { goal: 'Add a whisper', guards: SUITE.checks, prove: true, maker: agent, checker: agent };
+  expect((await p.json('preview', p.loop(loop))).baseline[0]).toContain('1 of 3 tests pass; no proof yet');
+});

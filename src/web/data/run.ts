@@ -75,7 +75,7 @@ export function runView(stored: StoredRun, query: Query): RunView {
         : undefined,
     gauges: gaugesOf(stored, spend.attempts),
     grounds: groundsOf(state),
-    delivery: outcomeRows(state, seen).filter(([label]) => label === 'Applied' || label === 'Pushed'),
+    delivery: outcomeRows(state, seen).filter(([label]) => ['Applied', 'To take back', 'Pushed'].includes(label)),
     notes: state.notes.slice(-5),
     preview: state.preview ? previewRows(JSON.parse(new Evidence(folder).get(state.preview))) : [],
     attempts: mapPage(pageOf(attempts.toReversed(), query.page, ATTEMPTS_A_PAGE), (one) => listed(one, state)),
