@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { Unpack } from 'tar';
@@ -36,7 +37,9 @@ export async function unpack(file: string, dir: string): Promise<{ run: string; 
     throw known instanceof PawlError ? known : unsound(`it is no whole bundle (${clip(messageOf(error), 200)})`);
   });
   const json = parsed(readText(path.join(dir, MANIFEST)));
-  if (Object(json).format > BUNDLE_FORMAT) throw new PawlError(`${file} has a later format.`, 'Upgrade Pawl.');
+  const { format } = Object(json);
+  if (typeof format === 'number' && format > BUNDLE_FORMAT)
+    throw new PawlError(`${file} has a later format.`, 'Upgrade Pawl.');
   const manifest = manifestSchema.safeParse(json).data;
   if (!manifest) throw unsound(`its ${MANIFEST} is missing or malformed`);
   return manifest;
@@ -68,14 +71,15 @@ async function extract(file: string, dir: string): Promise<void> {
     return entry.type === 'File' && !refusal.signal.aborted;
   };
   // Padding and headers unpack to nothing, and so need a bound of their own.
-  const bounded = async function* (chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-    let read = 0;
-    for await (const chunk of chunks) {
+  // No generator: behind one, `pipeline` waits for ever if the files were all written before the input ended.
+  let read = 0;
+  const bounded = new Transform({
+    transform(chunk: Buffer, _, done) {
       read += chunk.length;
-      if (read > bytes + (count + 1) * 8192 + 1024 ** 2) throw unsound('it is padded beyond its files');
-      yield chunk;
-    }
-  };
+      const isPadded = read > bytes + (count + 1) * 8192 + 1024 ** 2;
+      done(isPadded ? unsound('it is padded beyond its files') : null, chunk);
+    },
+  });
   const options = { cwd: dir, filter, strict: true, preserveOwner: false, keep: true };
   const { signal } = refusal;
   await pipeline(fs.createReadStream(file), createGunzip(), bounded, new Unpack(options), { signal }).catch(
