@@ -3,16 +3,16 @@ import path from 'node:path';
 import { isWithin, list, parents, readText } from '../system/files.ts';
 
 interface Manifest {
-  name?: unknown;
-  scripts?: Record<string, unknown>;
-  packageManager?: unknown;
+  name?: string;
+  scripts?: Record<string, string>;
+  packageManager?: string;
 }
 
 /** The command that runs the tests of the project in `dir`, judged by its files alone. */
 export function detectTests(dir: string, root: string): string | undefined {
   const has = (file: string): boolean => fs.existsSync(path.join(dir, file));
   const script = manifestIn(dir).scripts?.test;
-  if (typeof script === 'string' && !script.includes('no test specified')) return `${packageManager(dir, root)} test`;
+  if (script !== undefined && !script.includes('no test specified')) return `${packageManager(dir, root)} test`;
   if (has('Cargo.toml')) return 'cargo test --no-fail-fast';
   if (has('go.mod')) return 'go test ./...';
   if (usesPytest(dir)) {
@@ -31,17 +31,23 @@ export function makefileIn(dir: string): string {
 
 export function manifestIn(dir: string): Manifest {
   try {
-    return Object(JSON.parse(readText(path.join(dir, 'package.json')) ?? '{}'));
+    const { name, packageManager, scripts } = JSON.parse(readText(path.join(dir, 'package.json')) ?? '{}');
+    return { ...textsIn({ name, packageManager }), scripts: textsIn(scripts) };
   } catch {
     // The package manager will say what is wrong with it.
     return {};
   }
 }
 
+function textsIn(value: unknown): Record<string, string> {
+  const entries = Object.entries(Object(value));
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+}
+
 /** In a monorepo the lock file lies above the package. */
 export function packageManager(dir: string, root: string): 'npm' | 'pnpm' | 'yarn' {
   for (const folder of [...parents(dir), dir].filter((above) => isWithin(root, above)).reverse()) {
-    const declared = String(manifestIn(folder).packageManager);
+    const declared = manifestIn(folder).packageManager ?? '';
     const names = list(folder);
     if (declared.startsWith('pnpm@') || names.includes('pnpm-lock.yaml')) return 'pnpm';
     if (declared.startsWith('yarn@') || names.includes('yarn.lock')) return 'yarn';

@@ -94,7 +94,7 @@ function packagesIn(dir: string, patterns: string[]): string[] {
   const below = (folder: string): string[] =>
     list(path.join(dir, folder)).flatMap((name) => (/^(\.|node_modules$)/.test(name) ? [] : path.join(folder, name)));
   const isNamed = (folder: string): boolean => {
-    const names = [folder, `./${folder}`, String(manifestIn(path.join(dir, folder)).name)];
+    const names = [folder, `./${folder}`, manifestIn(path.join(dir, folder)).name ?? folder];
     return patterns.some((pattern) => names.some((name) => matches(name, pattern)));
   };
   const folders = below('').flatMap((folder) => [folder, ...below(folder)]);

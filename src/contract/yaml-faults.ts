@@ -52,6 +52,7 @@ export function syntaxFault(document: Document): Fault | undefined {
   const [error] = document.errors;
   if (!error) return undefined;
   let [offset] = error.pos;
+  if (error.code === 'RESOURCE_EXHAUSTION') return { offset, ...TOO_DEEP };
   if (error.code === 'MULTIPLE_DOCS') {
     return { offset, message: 'a second YAML document starts here.', hint: 'Keep one loop in each file.' };
   }
