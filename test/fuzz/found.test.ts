@@ -1,6 +1,10 @@
 // Texts that once broke a parser. A short fuzz run may not meet them again.
+import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { unpack } from '../../src/archive/unpack.ts';
 import { temporary } from '../support/folder.ts';
+import { bundleOf } from './parsers/records.ts';
 import { PARSERS } from './parsers.ts';
 import { assertSound } from './sound.ts';
 
@@ -18,6 +22,9 @@ test.each([
   ["a command agent's output", '"send"', DEEP],
   ["OpenCode's events", '"input":10,"output":5', '"input":1e308,"output":1e308'],
   ["a maker's actions", '"send"', '{"toString":0}'],
+  ['a loop file', 'not: ', `${'{"a":'.repeat(8000)}0${'}'.repeat(8000)}`],
+  ['a package.json', '"pnpm@9"', '{"toString":0}'],
+  ["a bundle's manifest", '"format":1', '"format":{"toString":0}'],
   ['flags', '1h30m', `${'9'.repeat(400)}h`],
   ['a shell script', 'hook', '\0'],
   ["discovery's output", '"é"', DEEP],
@@ -27,4 +34,12 @@ test.each([
   const [sample] = parser.samples;
   expect(sample).toContain(part);
   await assertSound(parser, sample.replace(part, other), temporary());
+});
+
+test('a bundle is read to its end when that comes long after its last file', async () => {
+  const files = { 'manifest.json': PARSERS["a bundle's manifest"].samples[0] };
+  // Empty gzip members take time to read, and unpack to nothing.
+  const late = Buffer.concat([bundleOf(files), ...Array(100_000).fill(gzipSync(''))]);
+  const dir = temporary({ 'run.pawl': late });
+  expect(await unpack(path.join(dir, 'run.pawl'), temporary())).toMatchObject({ format: 1 });
 });

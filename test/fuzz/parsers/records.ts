@@ -43,7 +43,7 @@ function chained(events) {
   });
 }
 
-function bundleOf(files) {
+export function bundleOf(files) {
   const entries = Object.entries(files).flatMap(([name, text]) => {
     const body = Buffer.from(text);
     const header = new Header({ path: name, type: 'File', size: body.length, mode: 0o644 });
