@@ -3,7 +3,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import { messageOf, PawlError } from '../system/errors.ts';
 import type { Loop } from './loop.ts';
 import { loopSchema, MAX_GOAL_BYTES } from './schema.ts';
-import { normalKey, validate } from './validate.ts';
+import { normalKey, TOO_DEEP, validate } from './validate.ts';
 import { excess, type Fault, leftover, MAX_ALIASES, misreading, syntaxFault, TOO_MANY_ALIASES } from './yaml-faults.ts';
 
 export const MAX_LOOP_BYTES = 256 * 1024;
@@ -34,8 +34,7 @@ export function readLoop(file: string, shown: string): Loop {
 export function parseLoop(text: string, shown: string): Loop {
   const source = text.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
-  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: 'error' } as const;
-  const document = parseDocument(source, options);
+  const document = documentOf(source, lineCounter, shown);
   const at = (offset = 0): string => `${shown}, line ${lineCounter.linePos(offset).line}: `;
   const refusal = ({ offset, message, hint }: Fault): PawlError => new PawlError(at(offset) + message, hint);
   try {
@@ -46,6 +45,21 @@ export function parseLoop(text: string, shown: string): Loop {
   } catch (error) {
     const cause = leftover(source);
     throw cause ? refusal(cause) : error;
+  }
+}
+
+function documentOf(source: string, lineCounter: LineCounter, shown: string): Document {
+  try {
+    return parseDocument(source, {
+      lineCounter,
+      merge: true,
+      prettyErrors: false,
+      uniqueKeys: false,
+      logLevel: 'error',
+    });
+  } catch (error) {
+    // The parser runs out of stack on thousands of nested blocks.
+    throw error instanceof RangeError ? new PawlError(`${shown}: ${TOO_DEEP.message}`, TOO_DEEP.hint) : error;
   }
 }
 

@@ -23,6 +23,7 @@ test.each([
   ["OpenCode's events", '"input":10,"output":5', '"input":1e308,"output":1e308'],
   ["a maker's actions", '"send"', '{"toString":0}'],
   ['a loop file', 'not: ', `${'{"a":'.repeat(8000)}0${'}'.repeat(8000)}`],
+  ['a loop file', 'guards', `${'- '.repeat(20_000)}0\nguards`],
   ['a package.json', '"pnpm@9"', '{"toString":0}'],
   ["a bundle's manifest", '"format":1', '"format":{"toString":0}'],
   ['flags', '1h30m', `${'9'.repeat(400)}h`],
