@@ -157,9 +157,12 @@ function measuredLines({ name, passed, why, ms, tests, output }: Measured): stri
   const head = `${name}: ${passed ? 'passes' : why} (${duration(ms)})`;
   if (passed) return [head];
   const failing = tests?.filter(isFailing) ?? [];
+  // A diff of actual and expected needs room, which a few failures leave.
+  const most = failing.length > 3 ? 6 : SHOWN_LINES;
   const messages = failing.slice(0, SHOWN_TESTS).flatMap(({ id, message = '' }) => {
     const lines = message.split('\n').filter((line) => line.trim());
-    return [id, ...lines.slice(0, 6).map((line) => `  ${line}`)];
+    const shown = lines.length > most ? [...lines.slice(0, most), '… (--json has the rest)'] : lines;
+    return [id, ...shown.map((line) => `  ${line}`)];
   });
   const rest = failing.length > SHOWN_TESTS ? [`and ${failing.length - SHOWN_TESTS} more`] : [];
   return [head, ...(failing.length > 0 ? [...messages, ...rest] : tail(output)).map((line) => `  ${line}`)];

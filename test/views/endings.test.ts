@@ -55,3 +55,12 @@ test("piped output is plain, and a maker's control characters stay text in every
   }
   expect(verdicts(await p.json('status'))).toEqual(['no-gain']);
 });
+
+test('show gives a lone failure room, and says where it cuts', async () => {
+  const message = Array.from({ length: 30 }, (_, i) => `line ${i + 1}`).join('\n');
+  const p = project({
+    'a.test.js': `require('node:test')('fails', () => { throw Error(${JSON.stringify(message)}) })`,
+  });
+  await p.run({ goal: 'Mend it', checks: { tests: 'node --test' }, maker: turns('true'), budget: { attempts: 1 } });
+  expect((await p.pawl('show', '0')).stdout).toMatch(/line 15\n +… \(--json has the rest\)/);
+});
