@@ -1,4 +1,5 @@
 import { createLogUpdate } from 'log-update';
+import type { Contract } from '../core/contract.ts';
 import type { Entry } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isDone } from '../core/next.ts';
@@ -49,6 +50,13 @@ export class Live {
     if (event.type === 'answered') this.print([[event.answer.approved ? 'Approved' : 'Rejected', event.answer.gate]]);
     if (event.type === 'steered') this.print([['Steered', clip(event.text, 200)]]);
   };
+
+  /** The baseline comes before the preview, and whoever waits on a slow suite should know which it is. */
+  tellGuess({ guessed, checks }: Pick<Contract, 'guessed' | 'checks'>): void {
+    const found = checks.find(({ role }) => role === 'check');
+    if (!guessed || !found || !this.footer) return;
+    this.print([['Found', `${found.run}, which runs first in a copy. To name a quicker command: --check`]]);
+  }
 
   print(rows: Row[], after = ''): void {
     this.footer?.clear();

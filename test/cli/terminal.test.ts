@@ -39,6 +39,14 @@ test('run asks once, shows the work as it goes, and apply asks before it writes'
   expect(p.has('mark')).toBe(true);
 });
 
+test('a test command that Pawl found is named while it still runs', async () => {
+  const p = project({ 'package.json': JSON.stringify({ scripts: { test: 'sleep 600' } }) });
+  const t = terminal(p, `trap : INT; ${PAWL} run 'Mend it' --agent-command true`, 120);
+  await t.shows(/Found +npm test.*--check\n. measuring: tests/);
+  t.press('C-c');
+  await t.shows('exit 130');
+});
+
 test('a no calls no maker and leaves no run, and NO_COLOR is honoured', async () => {
   const p = project({}, { variables: { NO_COLOR: '1' } });
   const t = terminal(

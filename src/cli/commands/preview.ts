@@ -9,7 +9,10 @@ import { answer, type CommonFlags } from '../output.ts';
 export async function preview(loop: string | undefined, flags: LoopFlags & CommonFlags): Promise<void> {
   const project = findProject(process.cwd());
   const draft = await draftOf(project, loop, flags);
-  const session = await watched(project, flags, (observer) => sessionFor(draft).start(project, draft, observer, true));
+  const session = await watched(project, flags, (observer, live) => {
+    live.tellGuess(draft);
+    return sessionFor(draft).start(project, draft, observer, true);
+  });
   session.discard();
   session.close();
 

@@ -18,6 +18,7 @@ export async function run(
   const project = findProject(process.cwd());
   const draft = await withTarget(await draftOf(project, loop, flags), flags);
   const session = await watched(project, flags, async (observer, live) => {
+    live.tellGuess(draft);
     const session = await sessionFor(draft, flags.found).start(project, draft, observer);
     try {
       const mayStart = await consents(session, live, flags).catch((error: unknown) => {
