@@ -153,7 +153,8 @@ export function differences(output: Buffer): Difference[] {
 
 /** Writes the few files that make a folder a git directory. `git init` costs a process and copies templates. */
 export function writeGitFolder(dir: string, files: Record<string, string>): void {
-  for (const folder of ['objects/info', 'refs/heads', 'info'])
+  // Git would make `pack` itself, but does not say why when a full disk refuses that.
+  for (const folder of ['objects/info', 'objects/pack', 'refs/heads', 'info'])
     fs.mkdirSync(path.join(dir, folder), { recursive: true });
   const all = { HEAD: 'ref: refs/heads/main\n', 'info/attributes': VERBATIM, ...files };
   for (const [file, text] of Object.entries(all)) fs.writeFileSync(path.join(dir, file), text);
