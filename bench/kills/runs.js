@@ -18,7 +18,7 @@ function paidMaker(user, edit) {
     'bin/claude': `#!/bin/sh
 case $1 in --version) echo 2.1.358; exit ;; auth) echo '{"loggedIn":true}'; exit ;; esac
 ${STRAYS}
-sleep 0.03; ${edit}
+sleep 0.03; ${edit} || exit
 echo "$PAWL_ATTEMPT${ITEM}" 2> /dev/null >> ${user.top}/logs/edits
 sleep 0.03; echo '${JSON.stringify(RESULT)}'
 `,

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { codeOf } from './errors.ts';
 
 const SCANT_BYTES = 1024 ** 2;
+const SCANT_INODES = 100;
 
 export function sha256(content: string | Buffer): string {
   return hash('sha256', content);
@@ -61,10 +62,10 @@ export function remove(target: string): void {
   }
 }
 
-/** Some file systems report no size at all. */
+/** Some file systems report no size, or no count of inodes. */
 export function isNearlyFull(folder: string): boolean {
-  const { blocks, bavail, bsize } = fs.statfsSync(folder);
-  return blocks > 0 && bavail * bsize < SCANT_BYTES;
+  const { blocks, bavail, bsize, files, ffree } = fs.statfsSync(folder);
+  return (blocks > 0 && bavail * bsize < SCANT_BYTES) || (files > 0 && ffree < SCANT_INODES);
 }
 
 export function emptyFolder(folder: string): void {

@@ -53,6 +53,16 @@ withMounts('a check that fails for lack of room is no verdict', () => {
   expect(verdicts(resumed)).toEqual(['promoted']);
 });
 
+withMounts('nor is a maker that fails for lack of inodes', () => {
+  const user = project({ a: '' });
+  const squeeze = `touch ~/once; cd ${user.state}; seq 999 | xargs touch; seq 50 | xargs rm; exit 1`;
+  const loop = user.loop({ ...MARK, maker: { command: `test -f ~/once || { ${squeeze}; }; touch mark` } });
+  const script = `${SMALL_STATE} -o nr_inodes=999; pawl run ${loop} --yes; rm "$PAWL_HOME"/[0-9]*; pawl resume`;
+  const [stopped, resumed] = mounted(user, script);
+  expect(stopped).toMatchObject(refusal('The disk is full'));
+  expect(verdicts(resumed)).toEqual(['promoted']);
+});
+
 withMounts('gc frees room on a disk that has none', () => {
   const user = project({ a: '' });
   const loop = user.loop({ ...MARK, maker: { command: 'touch mark' } });
