@@ -39,7 +39,9 @@ const isConfiguration = anywhere(
   '{Makefile,GNUmakefile,makefile,justfile,Justfile,Rakefile,Taskfile.yml}',
   '{phpunit.xml,phpunit.xml.dist,.rspec,.rubocop.yml,gradle.properties,.mvn/**,gradlew,mvnw}',
 );
-const shadowsRunner = picomatch('{pytest,unittest,mypy,ruff}{.py,/__main__.py,/__init__.py}');
+const shadowsRunner = picomatch(
+  '{,src/}{pytest,_pytest,pluggy,pawl_pytest,unittest,mypy,ruff}{.py,/__main__.py,/__init__.py}',
+);
 
 export const isInstruction = anywhere(
   '{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',

@@ -9,6 +9,7 @@ test.each([
   ['test', ['test/fixtures/app/package.json', 'testdata/go.mod', 'test/__fixtures__/tsconfig.json']],
   ['amendment', ['package.json', 'test/package.json', 'a/Cargo.lock', 'vitest.config.mts', '.mocharc.yml', '.npmrc']],
   ['amendment', ['tests/conftest.py', 'pytest.py', 'sitecustomize.py', 'AGENTS.md', '.claude/skills/a/SKILL.md']],
+  ['amendment', ['src/pytest.py', 'src/unittest/__init__.py', 'src/_pytest/__init__.py', 'src/sitecustomize.py']],
 ])('knows %s by its path: %j', (kind, files) => {
   expect(files.filter((file) => kindsFor(OPEN)(file).kind !== kind)).toEqual([]);
 });
