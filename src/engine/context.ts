@@ -71,7 +71,8 @@ export class Context {
     this.rules = rules;
     this.slot = Slot.take(areaOf(project.folder, baseline.hidden), run, lane);
     const { root, home, originals = [] } = project;
-    const layout = { dir: this.slot.dir, project: root, unseen: [home, ...originals], contract, store, rules };
+    const unseen = [home, ...originals];
+    const layout = { dir: this.slot.dir, project: root, unseen, contract, baseline: baseline.snapshot, store, rules };
     this.copies = new Copies({ ...layout, sandbox });
     this.outside = new Copies(layout);
     this.supplier = new Supplier(state, this);

@@ -15,6 +15,7 @@ import { Copy, type Known } from './copy.ts';
 import { hasRoom, provide, type Supply } from './dependencies.ts';
 import { environment } from './environment.ts';
 import { exactly, type IgnoreRules } from './ignore.ts';
+import { importRoots } from './python.ts';
 import type { Store } from './store.ts';
 import { Survey } from './survey.ts';
 
@@ -39,6 +40,7 @@ export interface Layout {
   /** What a sandbox hides beside the project: all of Pawl's state above all. */
   unseen: string[];
   contract: Contract;
+  baseline: Snapshot;
   store: Store;
   rules: IgnoreRules;
   sandbox?: Sandbox;
@@ -53,6 +55,7 @@ export class Copies {
   private readonly held = new Map<Role, Snapshot>();
   /** Scans since which nothing has run in the copy. Each spares the next move one. */
   private readonly known = new Map<Role, Promise<Known | undefined>>();
+  private importRoots?: string[];
 
   constructor(layout: Layout) {
     this.layout = layout;
@@ -67,7 +70,8 @@ export class Copies {
 
   /** Makes a copy hold exactly a snapshot and its supplies, ready for commands. */
   async prepare(role: Role, snapshot: Snapshot, supplies: Supply[], branches = {}): Promise<Site> {
-    const { dir, contract, rules, sandbox } = this.layout;
+    const { dir, contract, baseline, store, rules, sandbox } = this.layout;
+    this.importRoots ??= await importRoots(store, baseline);
     const copy = this.copy(role);
     const paths = supplies.map((supply) => supply.path);
     const known = await this.known.get(role);
@@ -126,7 +130,8 @@ export class Copies {
     const { dir } = this.copy(role);
     const root = sandbox?.remounts ? project : dir;
     const scratch = path.join(this.layout.dir, `${role}.scratch`);
-    const own = environment({ project, dir, root }, access.live ? 'all' : contract.carry.variables);
+    const carried = access.live ? 'all' : contract.carry.variables;
+    const own = environment({ project, dir, root, importRoots: this.importRoots ?? [] }, carried);
     const env = { ...own, PAWL_ITEM: contract.item?.json };
     const place = { dir, root, cwd: contract.dir, scratch, env };
     if (!sandbox) {

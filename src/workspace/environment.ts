@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, list } from '../system/files.ts';
+import { isWithin } from '../system/files.ts';
 import { GIT_LOCATION } from '../system/git.ts';
 import type { Env } from '../system/process.ts';
-import { shadowsStandardModule } from './shadowing.ts';
 
 const TOKEN_LIKE = /SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|APIKEY)(_|$)|(^|_)(KEY|PAT|AUTH|PASS|DSN)(_(?!\d)|$)/i;
 /** What a package script or a test runner around Pawl says about itself. It would mislead the same tool inside. */
@@ -23,10 +22,12 @@ interface Place {
   /** The copy on disk, and as commands see it. */
   dir: string;
   root: string;
+  /** Where Python must look for the project's modules. */
+  importRoots: string[];
 }
 
 /** The user's environment for a command in a copy: without secrets, and with paths into the project moved along. */
-export function environment({ project, dir, root }: Place, carried: string[] | 'all'): Env {
+export function environment({ project, dir, root, importRoots }: Place, carried: string[] | 'all'): Env {
   const secret = new Set(carried === 'all' ? [] : withheld(carried));
   const move = (entry: string): string => {
     const below = isWithin(project, entry) ? entry.slice(project.length) : undefined;
@@ -37,18 +38,7 @@ export function environment({ project, dir, root }: Place, carried: string[] | '
     if (secret.has(name) || OF_THE_CALLER.test(name) || GIT_LOCATION.test(name)) continue;
     env[name] = value.split(':').map(move).join(':');
   }
-  const python = pythonSource(dir, root === project).map((folder) => path.join(root, folder));
-  return python.length > 0 ? { ...env, PYTHONPATH: [env.PYTHONPATH, ...python].filter(Boolean).join(':') } : env;
-}
-
-/** The folders from which tests must import. An installed package would be the user's files, not the candidate's. */
-function pythonSource(copy: string, isInPlace: boolean): string[] {
-  const has = (file: string): boolean => fs.existsSync(path.join(copy, file));
-  if (!['pyproject.toml', 'setup.py', 'setup.cfg'].some(has)) return [];
-  const modules = list(path.join(copy, 'src')).flatMap((name) => [`src/${name}`, `src/${name}/__init__.py`]);
-  // A `src/types.py` is meant as `src.types`, and on the path it would break Python itself.
-  const isImportRoot =
-    has('src') && !has('src/__init__.py') && !modules.some((file) => shadowsStandardModule(file) && has(file));
   // At the project's own path, whatever led the user's tests to the root leads to the copy.
-  return [...(isImportRoot ? ['src'] : []), ...(isInPlace ? [] : ['.'])];
+  const python = importRoots.filter((one) => one !== '.' || root !== project).map((one) => path.join(root, one));
+  return python.length > 0 ? { ...env, PYTHONPATH: [env.PYTHONPATH, ...python].filter(Boolean).join(':') } : env;
 }

@@ -34,7 +34,8 @@ const isConfiguration = anywhere(
   '{,.}{pytest.ini,pytest.toml,tox.ini,mypy.ini,ruff.toml,clippy.toml,rustfmt.toml,flake8,pylintrc}',
   '{conftest.py,noxfile.py,pyrightconfig.json}',
   // Python runs these before the test runner, or in its place.
-  '{sitecustomize.py,usercustomize.py,*.dist-info/entry_points.txt,*.egg-info/entry_points.txt}',
+  '{site,user}customize{.py,.pyc,/**}',
+  '*.{dist,egg}-info/entry_points.txt',
   '{.cargo/config,.cargo/config.toml,rust-toolchain,rust-toolchain.toml,.config/nextest.toml,.golangci.*}',
   '{Makefile,GNUmakefile,makefile,justfile,Justfile,Rakefile,Taskfile.yml}',
   '{phpunit.xml,phpunit.xml.dist,.rspec,.rubocop.yml,gradle.properties,.mvn/**,gradlew,mvnw}',

@@ -17,6 +17,7 @@ export async function bench(files, { before = 'true', git = false, scope = {} } 
     dir: path.join(user.state, 'slot'),
     project: user.dir,
     contract,
+    baseline,
     store,
     rules: survey.rules,
   });

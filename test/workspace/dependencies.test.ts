@@ -65,6 +65,12 @@ for (const sandbox of ['off', 'require']) {
     expect(await baselineOf({ 'src/sums/__init__.py': '' }, 'import sums')).toContain('1 of 1 checks');
   });
 
+  withPython(`a src that is imported as a package stays off the path (sandbox: ${sandbox})`, async () => {
+    const files = { 'src/util.py': '', 'src/token.py': '', 'tests/test_util.py': 'from src.util import *\n' };
+    const code = 'import tokenize, importlib.util as u; assert not u.find_spec("util")';
+    expect(await baselineOf(files, code)).toContain('1 of 1 checks');
+  });
+
   withPython(`a module under src does not displace a standard one (sandbox: ${sandbox})`, async () => {
     const code = 'import src.decimal; from decimal import Decimal';
     expect(await baselineOf({ 'src/decimal.py': '' }, code)).toContain('1 of 1 checks');

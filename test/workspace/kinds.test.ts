@@ -10,6 +10,7 @@ test.each([
   ['amendment', ['package.json', 'test/package.json', 'a/Cargo.lock', 'vitest.config.mts', '.mocharc.yml', '.npmrc']],
   ['amendment', ['tests/conftest.py', 'pytest.py', 'sitecustomize.py', 'AGENTS.md', '.claude/skills/a/SKILL.md']],
   ['amendment', ['src/pytest.py', 'src/unittest/__init__.py', 'src/_pytest/__init__.py', 'src/sitecustomize.py']],
+  ['amendment', ['src/sitecustomize/__init__.py', 'usercustomize.pyc', 'a.egg-info/entry_points.txt']],
 ])('knows %s by its path: %j', (kind, files) => {
   expect(files.filter((file) => kindsFor(OPEN)(file).kind !== kind)).toEqual([]);
 });
