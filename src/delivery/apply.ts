@@ -38,9 +38,15 @@ export function apply(run: StoredRun, options: ApplyOptions): Promise<Delivered>
   return exclusively(run, async (stored) => {
     const { project, state } = stored;
     const store = storeOf(project, state);
-    if (state.deliveries.at(-1)?.done === false) await takeBack(stored, store);
-    await requireCleared(stored, options);
     const { branch } = options;
+    const last = state.deliveries.at(-1);
+    if (last?.done === false) {
+      if (last.to === 'files' && branch !== undefined) {
+        throw new PawlError('An apply or undo was cut short in your files.', 'First run pawl apply or pawl undo.');
+      }
+      await takeBack(stored, store);
+    }
+    await requireCleared(stored, options);
     const { attempt } = state.best;
 
     const agree = async (changes: Difference[]): Promise<void> => {

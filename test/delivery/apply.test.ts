@@ -109,6 +109,7 @@ test('finishes an apply that was cut short, and until then starts no run', async
   unrecord(user, 'applied');
   user.sh('mkdir .pawl-apply; mv mark .pawl-apply/0');
   await expectRefusal(user, ['run', `${user.top}/loop.yaml`], 'may be half changed');
+  await expectRefusal(user, ['apply', '--branch', 'other'], 'cut short in your files');
 
   await user.apply();
   expect(user.sh('git status --short')).toBe(' M notes\n?? mark\n');
