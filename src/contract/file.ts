@@ -37,13 +37,15 @@ export function parseLoop(text: string, shown: string): Loop {
   const document = documentOf(source, lineCounter, shown);
   const at = (offset = 0): string => `${shown}, line ${lineCounter.linePos(offset).line}: `;
   const refusal = ({ offset, message, hint }: Fault): PawlError => new PawlError(at(offset) + message, hint);
+  const limit = excess(document);
+  if (limit) throw refusal(limit);
   try {
-    const fault = excess(document) ?? syntaxFault(document) ?? misreading(document, source);
+    const fault = syntaxFault(document) ?? misreading(document, source);
     if (fault) throw refusal(fault);
     keepAsTyped(document);
     return validate(loopSchema, valueIn(document, shown), (path) => at(offsetOf(document, path)));
   } catch (error) {
-    const cause = leftover(source);
+    const cause = leftover(document, source);
     throw cause ? refusal(cause) : error;
   }
 }

@@ -33,7 +33,8 @@ export function excess(document: Document): Fault | undefined {
 }
 
 /** What a copy from a chat, a web page or JSON brings along. In a file that was refused, it is the likely cause. */
-export function leftover(source: string): Fault | undefined {
+export function leftover(document: Document, text: string): Fault | undefined {
+  const source = withoutProse(document, text);
   const fence = source.search(/^```/m);
   if (fence >= 0) return { offset: fence, message: 'this is a Markdown fence.', hint: 'Keep only what is inside it.' };
   const comment = source.search(/^ *\/\//m);
@@ -45,6 +46,20 @@ export function leftover(source: string): Fault | undefined {
     message: 'YAML takes the no-break space here for a letter.',
     hint: 'Type plain spaces in its place.',
   };
+}
+
+/** Blanks the values that are written as blocks or in quotes, in which anything may stand. */
+function withoutProse(document: Document, source: string): string {
+  const pieces: string[] = [];
+  let from = 0;
+  visit(document, {
+    Scalar(_, { type, range }) {
+      if (type === 'PLAIN' || !range || range[0] < from) return;
+      pieces.push(source.slice(from, range[0]), source.slice(range[0], range[1]).replace(/./g, 'x'));
+      from = range[1];
+    },
+  });
+  return pieces.join('') + source.slice(from);
 }
 
 /** The first place where a file is not YAML. */

@@ -33,6 +33,7 @@ test.each([
   ['dir: &a [*a]', 'nested more than 8 deep'],
   ['checks:\n  a: x\n  a: y', 'line 4: "a" is given twice'],
   ['```yaml\nkeep: better\n```', 'line 2: this is a Markdown fence'],
+  ['not: |\n  // A sum\n  add(1, 2)\nkepe: better', 'line 5: '],
   ['// Soon\nkeep: better', 'line 2: YAML has no // comments'],
   ['keep:\u00a0better', 'line 2: YAML takes the no-break space'],
   ['checks:\n\u00a0\u00a0a: x', 'line 3: YAML takes the no-break space'],
