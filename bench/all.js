@@ -22,6 +22,8 @@ for (const name of [
   'cost',
   'honest',
   'shortcuts',
+  'limits',
+  'kills',
 ]) {
   const file = fileURLToPath(new URL(`${name}.js`, import.meta.url));
   if (spawnSync(process.execPath, [file], { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
