@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Agent, Check, Contract } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
-import { lstat, sha256 } from '../system/files.ts';
+import { lstat, rebased, sha256 } from '../system/files.ts';
 import { quoted } from '../system/quote.ts';
 import { matcher } from '../workspace/kinds.ts';
 import type { Draft } from './contract.ts';
@@ -10,8 +10,8 @@ import { simpleCommands } from './shell.ts';
 
 const PROGRAM = /(^|\/)((src|lib|app|bin|cmd|dist|build|target)\/|(cli|main|index|app)\.\w+$)/;
 
-/** Completes a draft with the scripts that its commands execute among the files in `tree`. */
-export function freeze(draft: Draft, tree: string): Contract {
+/** Completes a draft with the scripts that its commands execute among the files in `tree`, a copy of `root` or itself. */
+export function freeze(draft: Draft, tree: string, root = tree): Contract {
   const { scope, dir } = draft;
   if (!lstat(path.join(tree, dir))?.isDirectory()) {
     throw new PawlError(`"dir" is ${dir}, and the project has no such folder.`, "Name it from the project's root.");
@@ -20,9 +20,13 @@ export function freeze(draft: Draft, tree: string): Contract {
     commands
       .flatMap((command) => (command ? scriptsOf(command, tree, dir) : []))
       .filter((script) => script && !scope.edit.includes(script));
+  const commandOf = (agent?: Agent): string | undefined => {
+    if (agent && 'command' in agent) return agent.command;
+    return agent?.bin && quoted(rebased(agent.bin, root, tree));
+  };
+  const makers = draft.makers.map((maker) => programOf(commandOf(maker) ?? ''));
   const probes = draft.uses.map((use) => use.probe);
-  const others = [draft.verifier, draft.metric?.command, draft.setup, ...draft.makers.map(programOf), ...probes];
-  const commandOf = (agent?: Agent): string | undefined => (agent && 'command' in agent ? agent.command : undefined);
+  const others = [draft.verifier, draft.metric?.command, draft.setup, ...makers, ...probes];
   const councilScripts = scriptsIn(draft.council.map(commandOf));
   const runs = [...draft.checks, ...draft.actions].map(({ run }) => run);
   const visible = [
@@ -43,8 +47,8 @@ export function freeze(draft: Draft, tree: string): Contract {
 }
 
 /** What a maker's command runs after its own program is the maker's business. */
-function programOf(maker: Agent): string | undefined {
-  const words = 'command' in maker ? simpleCommands(maker.command).find(([word]) => word !== '(') : undefined;
+function programOf(command: string): string | undefined {
+  const words = simpleCommands(command).find(([word]) => word !== '(');
   return words?.slice(0, 3).map(quoted).join(' ');
 }
 

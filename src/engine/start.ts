@@ -45,7 +45,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   const hide = (dir: string, contract: Contract): Baseline['hidden'] =>
     takeHoldouts(contract, dir, root, hiddenFolder(project, run));
   const take = async (dir: string, tracked?: string[], origin?: Baseline['origin']): Promise<Started> => {
-    const contract = freeze(draft, dir);
+    const contract = freeze(draft, dir, root);
     const hidden = hide(dir, contract);
     const skip = [...carry.files, ...(hidden?.paths ?? [])];
     const store = new Store(areaOf(project.folder, hidden), run);

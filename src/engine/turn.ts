@@ -5,6 +5,7 @@ import type { Agent } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import type { AgentRole, Turn, Usage } from '../core/turn.ts';
 import { clearMeter, setMeter } from '../journal/meter.ts';
+import { rebased } from '../system/files.ts';
 import type { Role } from '../workspace/copies.ts';
 import type { Context, Emit } from './context.ts';
 
@@ -23,7 +24,10 @@ export async function turnOf(asking: Asking, state: State, context: Context, emi
   const { site, env } = context.placeOf(agent, copy);
   const meter = randomUUID();
   const spent = (usage: Usage) => ({ type: 'spent', n, role, usage }) as const;
-  const turn = await takeTurn(agent, {
+  // A sandbox hides the real project, so a program that lies in it is taken from the copy.
+  const own = context.sandbox && 'bin' in agent && agent.bin && { bin: rebased(agent.bin, state.project, site.root) };
+  const placed = { ...agent, ...own };
+  const turn = await takeTurn(placed, {
     role,
     brief: scrub(brief),
     schema,

@@ -100,3 +100,8 @@ export function parents(file: string): string[] {
 export function isWithin(outer: string, inner: string): boolean {
   return inner === outer || inner.startsWith(outer.endsWith('/') ? outer : `${outer}/`);
 }
+
+/** Where a file of the folder `from` lies in its copy `to`. Any other stays as it is. */
+export function rebased(file: string, from: string, to: string): string {
+  return isWithin(from, file) ? path.join(to, path.relative(from, file)) : file;
+}

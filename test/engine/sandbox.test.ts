@@ -6,6 +6,7 @@ import net from 'node:net';
 import { describe, expect, onTestFinished } from 'vitest';
 import { write } from '../support/folder.ts';
 import { lacking, needs } from '../support/needs.ts';
+import { done } from '../support/stand-in.ts';
 import { until } from '../system/alive.ts';
 import { holding, never, stage, strictly, USERS } from '../system/sandbox/stage.ts';
 
@@ -31,6 +32,15 @@ const SETTINGS = [
 describe.each(SETTINGS)('as $user, with $kind', (setting) => {
   const isRuntime = setting.kind === 'sandbox-runtime';
   const test = isRuntime && !process.env.PAWL_TEST_RUNTIME ? lacking('PAWL_TEST_RUNTIME') : needs('bwrap');
+
+  test("an agent's program may be a file of the project, which the maker cannot change", async () => {
+    const turn = `touch mark; echo '# mine now' >> judge; ${done()}`;
+    const program = `#!/bin/sh\n[ "$1" = --version ] && echo 2.1.358 && exit\n[ "$1" = auth ] && exit\n${turn}\n`;
+    const { succeeds } = stage({ agent: program, judge: program }, setting);
+    const maker = { agent: 'claude', bin: './agent' };
+    const run = await succeeds({ checks: { mark: 'test -f mark' }, maker, council: [{ ...maker, bin: './judge' }] });
+    expect(run.attempts[0].dropped).toEqual(['judge']);
+  });
 
   test('a command sees its copy, and no secret, and its writes land nowhere else', async () => {
     const variables = { SERVICE_TOKEN: 'made-up', CARRIED_TOKEN: 'carried', PLAIN: 'plain' };
