@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Agent } from '../core/contract.ts';
-import type { Snapshot } from '../core/events.ts';
+import type { Event, Snapshot } from '../core/events.ts';
 import { startOf } from '../core/lineage.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
@@ -176,7 +176,9 @@ export class Dispatcher implements Fleet {
         ticket && (await patience(signal, (late) => this.post.receive(worker, ticket, state, context.store, late)));
       const evidence = new Evidence(context.folder);
       for (const text of reply?.evidence ?? []) evidence.put(text);
-      for (const [event, once] of reply?.events ?? []) emit(event, event.type === 'began' ? beganId(id, event) : once);
+      for (const [event, once] of reply?.events ?? []) {
+        emit(naming(worker, event), event.type === 'began' ? beganId(id, event) : once);
+      }
       close();
       if (fault) throw faultOn(worker, fault);
       return reply;
@@ -224,6 +226,12 @@ export class Dispatcher implements Fleet {
       publish();
     }
   }
+}
+
+/** An agent may be missing, or logged out, on one worker alone. */
+function naming(worker: string, event: Event): Event {
+  if (event.type !== 'missed') return event;
+  return { ...event, ending: { ...event.ending, why: `On worker ${worker}: ${event.ending.why}` } };
 }
 
 /** The driver and the worker write the same brief, unless a probe says otherwise there. Then both are on record. */

@@ -20,12 +20,13 @@ export function requirePortable(loop: Draft, root: string): void {
     );
   }
   const oracle = [...loop.checks, ...loop.holdouts].map(({ run }) => run);
-  const commands = [...oracle, loop.verifier, loop.metric?.command, loop.setup];
+  const programs = agents.map((agent) => ('command' in agent ? agent.command : agent.bin));
+  const commands = [...oracle, ...programs, loop.verifier, loop.metric?.command, loop.setup];
   const tied = commands.find((command) => command && names(root, command));
   if (tied) {
     throw new PawlError(
       `A command names ${root}, where a worker does not have the project: ${clip(tied, 200)}`,
-      'Use paths relative to the project.',
+      'Use paths relative to the project, and for an agent\'s "bin" a name on the workers\' PATH.',
     );
   }
 }

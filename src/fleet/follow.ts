@@ -63,17 +63,20 @@ async function watch(server: Server, id: string, following: Following, ender: Ab
   let isCancelled = false;
   for (let pause = 100; !ender.signal.aborted; pause = LOOK_MS) {
     await delay(pause, undefined, { signal: ender.signal }).catch(() => {});
+    // The SDK's own pauses between tries take no notice of a signal, and can last far longer.
+    const alarm = setTimeout(() => ender.signal.aborted || onSilence(), ANSWER_MS).unref();
     const briefly = AbortSignal.any([ender.signal, AbortSignal.timeout(ANSWER_MS)]);
     try {
       if ((signal.aborted || isUnwanted) && !isCancelled) {
-        await server.ask(id, briefly, (handle) => handle.cancel('The run no longer wants it'));
+        await server.cancel(id, briefly);
         isCancelled = true;
       }
       await look(server, id, following, briefly);
       seenAt = Date.now();
     } catch {
-      if (briefly.aborted && !ender.signal.aborted) onSilence();
+      // The next look may fare better.
     }
+    clearTimeout(alarm);
     if (Date.now() - seenAt > (waitMs ?? Infinity))
       ender.abort(new Silence('it has been away for longer than budget.wait'));
   }

@@ -1,5 +1,8 @@
 import path from 'node:path';
+import { shortfalls } from '../core/budget.ts';
 import type { Event } from '../core/events.ts';
+import { charge } from '../core/spend.ts';
+import type { State } from '../core/state.ts';
 import type { AgentRole } from '../core/turn.ts';
 import { Evidence } from '../journal/evidence.ts';
 import { readMeters } from '../journal/meter.ts';
@@ -13,6 +16,7 @@ import {
   type Progress,
   type Receipt,
   type Reply,
+  type Spending,
   snapshotsIn,
   titleOf,
 } from './errand.ts';
@@ -85,11 +89,15 @@ async function attempt(
   workshop: Workshop,
 ): Promise<Pick<Reply, 'events' | 'answer'> & { fault?: Fault }> {
   const { job } = letter;
+  const role = ROLES[job.kind];
+  const state = afterLosses(letter.state, progress.spent);
+  // The lost tries have used up a budget, and the driver ends the run. Work that is paid for is still reviewed.
+  if (role !== 'checker' && shortfalls(state).length > shortfalls(letter.state).length) return { events: [] };
+
   const id = path.basename(ticket.ref);
   const { cancellationSignal: signal, info } = activity;
   // Should this try be lost, it has spent more than its last heartbeat says, and how much nobody knows.
   const rest = `${id}/lost-${info.attempt}`;
-  const role = ROLES[job.kind];
   if (role && 'n' in job) progress.spent[rest] = { type: 'spent', n: job.n, role, usage: { tokens: 0, cost: null } };
   activity.heartbeat(progress);
 
@@ -100,7 +108,7 @@ async function attempt(
   };
   const onActivity = (text: string): void => void Object.assign(progress, { activity: text.slice(0, 300) });
 
-  const outcome = await workshop.work(area, letter, { signal, onActivity }, emit).then(
+  const outcome = await workshop.work(area, { ...letter, state }, { signal, onActivity }, emit).then(
     (answer) => ({ answer }),
     (error: unknown) => (error === signal.reason ? {} : { fault: faultOf(error) }),
   );
@@ -108,6 +116,12 @@ async function attempt(
   // Only the run itself may cut a step short. After any other stop, another worker does it whole.
   if (signal.aborted && !activity.cancellationDetails?.cancelRequested) throw new Error('The worker was stopped');
   return { ...outcome, events };
+}
+
+/** A letter is written once, and so knows nothing of what earlier tries at it have spent. */
+function afterLosses(state: State, spent: Spending): State {
+  const spend = Object.values(spent).reduce((sum, { role, usage }) => charge(sum, role, usage), state.spend);
+  return { ...state, spend };
 }
 
 /** Only a fault that the user can mend is an answer. */

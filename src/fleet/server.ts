@@ -7,6 +7,7 @@ const CONNECT_MS = 4000;
 const PAUSE_MS = 500;
 /** gRPC's codes for a fault that passes: cancelled, unknown, too late, too busy, internal and unavailable. */
 const PASSING = [1, 2, 4, 8, 13, 14];
+const WRONG_STATE = 9;
 
 /** An activity's end without a result. `timeout` names the limit, if one ran out. */
 export class Failed extends Error {
@@ -47,6 +48,15 @@ export class Server {
     await this.call(signal, () =>
       this.client.activity.start(name, { ...options, ...once }).catch((error: Error) => {
         if (error.name !== 'ActivityExecutionAlreadyStartedError') throw error;
+      }),
+    );
+  }
+
+  /** Cancelling what is over, or is cancelled already, does nothing. */
+  cancel(id: string, signal: AbortSignal): Promise<void> {
+    return this.ask(id, signal, (handle) =>
+      handle.cancel('The run no longer wants it').catch((error: Error & { cause?: { code?: number } }) => {
+        if (error.name !== 'ActivityNotFoundError' && error.cause?.code !== WRONG_STATE) throw error;
       }),
     );
   }
@@ -92,5 +102,7 @@ export function refusal({ address, namespace }: Settings, error: unknown): PawlE
 }
 
 function causeOf(error: unknown): string {
-  return clip(messageOf((error as Error).cause ?? error), 300);
+  const text = messageOf((error as Error).cause ?? error);
+  // The worker's half of the SDK prints the server's whole answer, bytes and all.
+  return clip(/Status \{.*?message: "(.+?)", /.exec(text)?.[1] ?? text, 300);
 }

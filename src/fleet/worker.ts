@@ -62,18 +62,23 @@ export async function startWorker(home: string, url: string, { signal, onActivit
       activities: { errand },
       maxConcurrentActivityTaskExecutions: 1,
     }),
-  ]).catch((error: unknown) => {
+  ]).catch(async (error: unknown) => {
+    // An open connection would keep the process alive.
+    await connection.close();
     throw refusal(settings, error);
   });
 
   const vigil = await stayAwake();
-  const stopped = signal.aborted ? Promise.resolve() : once(signal, 'abort');
-  const done = Promise.all(pollers.map((poller) => poller.runUntil(stopped)))
-    .then(
-      () => connection.close(),
-      (error: unknown) => Promise.reject(refusal(settings, error)),
-    )
-    .finally(() => vigil.release());
+  const failure = new AbortController();
+  const stopped = signal.aborted
+    ? Promise.resolve()
+    : Promise.race([once(signal, 'abort'), once(failure.signal, 'abort')]);
+  const polls = pollers.map((poller) => poller.runUntil(stopped).catch((error: unknown) => failure.abort(error)));
+  const done = Promise.all(polls).then(async () => {
+    vigil.release();
+    await connection.close();
+    if (failure.signal.aborted) throw refusal(settings, failure.signal.reason);
+  });
   return { worker, version: VERSION, address, namespace, remote: remote.url, sandbox: sandbox?.name ?? null, done };
 }
 

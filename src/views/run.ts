@@ -130,8 +130,12 @@ export function flakyNames({ flaky }: State): string[] {
   return flaky.map(({ check, test }) => test ?? check);
 }
 
-function openReason({ contract, wait, begun: [making] }: State, { running }: Seen): string {
+function openReason({ contract, wait, errands, list, begun: [making] }: State, { running }: Seen): string {
   if (running) return wait ? `The run is waiting: ${wait.why}` : 'The run is working.';
+  const hasOpenItem = list?.items.some(({ run, result }) => run && !result);
+  if (contract.fleet && (hasOpenItem || Object.keys(errands).length > 0)) {
+    return 'The run was stopped, and nothing is lost. Workers go on with any steps that they have, unless pawl stop has cancelled them.';
+  }
   if (contract.mode !== 'step') return 'The run was stopped before it ended. Nothing is lost.';
   return making ? `Attempt ${making.n} has begun.` : 'The goal is not met yet.';
 }

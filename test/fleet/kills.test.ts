@@ -71,6 +71,34 @@ onFleet('a run that ends as it is resumed first calls in what its killed driver 
   expect(parcels()).toEqual([]);
 });
 
+onFleet('stop cancels what a killed driver left out, and its spend still counts', async () => {
+  const { worker, driver } = await fleet();
+  await worker('one');
+  const p = driver();
+  const { child, ended } = await underWay(p, hangsOnce(p));
+  child.kill('SIGKILL');
+  await ended;
+  expect((await p.json('status')).reason).toContain('Workers go on');
+
+  expect(await p.json('stop')).toMatchObject({ code: 0 });
+  await gone(p);
+  expect(await p.json('stop')).toMatchObject({ code: 0 });
+  expect(await p.json('resume')).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 1100 } });
+});
+
+onFleet('a step that is tried again gets only what its lost tries have left of the budget', async () => {
+  const { worker, driver } = await fleet();
+  const p = driver();
+  const first = await worker('one');
+  const maker = standIn(p.top, 'maker', [`${thinking(1000)}; ${hang(p)}`]);
+  const { result } = await underWay(p, maker, { budget: { tokens: 1500 } });
+  await first.end('SIGINT');
+  await worker('one');
+
+  expect(await result()).toMatchObject({ outcome: 'exhausted', spend: { tokens: 2000 } });
+  expect(maker.calls()).toHaveLength(2);
+});
+
 onFleet('a step goes on while the server is killed and started again', async () => {
   const { worker, driver, parcels, server, serve } = await fleet();
   await worker('one');

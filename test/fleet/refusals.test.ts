@@ -5,7 +5,7 @@ import { freePort, onFleet, sharedFleet } from '../support/fleet.ts';
 import { write } from '../support/folder.ts';
 import { CHECKOUT, project, verdicts } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
-import { done, standIn } from '../support/stand-in.ts';
+import { BAD_LOGIN, done, standIn } from '../support/stand-in.ts';
 
 const LOOP = { ...MARK, maker: { command: 'touch mark' } };
 const shared = sharedFleet();
@@ -52,9 +52,10 @@ onFleet('both commands name a server that is not there, and a namespace that it 
       expectRefused(driver({}, variables), LOOP, message),
     ]);
     expect(one.error.message).toMatch(message);
+    expect(await one.ended).toBe(2);
   };
   await both({ TEMPORAL_ADDRESS: address }, `No Temporal server answers at ${address}`);
-  await both({ TEMPORAL_NAMESPACE: 'nowhere' }, 'refuses namespace "nowhere"');
+  await both({ TEMPORAL_NAMESPACE: 'nowhere' }, /refuses namespace "nowhere": [^{]+$/);
 });
 
 onFleet('without a worker, it says how to start one', async () => {
@@ -93,9 +94,17 @@ onFleet("a worker that lacks the driver's agent, or has another remote, is named
   expect(parcels()).toEqual([]);
 });
 
+onFleet('a worker on which the agent fails later is named', async () => {
+  const p = (await shared()).driver();
+  const { id } = await hired('out');
+  const run = await p.run({ ...MARK, maker: standIn(p.top, 'maker', [BAD_LOGIN]).agent });
+  expect(run).toMatchObject({ outcome: 'blocked', reason: expect.stringMatching(`^On worker ${id}: `) });
+});
+
 onFleet('a loop that needs more than a worker has is refused', async () => {
   const p = (await shared()).driver();
   await expectRefused(p, { ...LOOP, checks: { mark: `test -f ${p.dir}/mark` } }, 'does not have the project');
+  await expectRefused(p, { ...MARK, maker: { agent: 'claude', bin: './agent' } }, 'does not have the project');
   await expectRefused(p, { ...MARK, maker: { ...LOOP.maker, env: { MY_KEY: 'zebra' } } }, 'logins do not travel');
 });
 

@@ -58,7 +58,7 @@ export async function fleet(atEnd = onTestFinished) {
       return ended;
     };
     started.push({ end });
-    return { child, output, end };
+    return { child, output, ended, end };
   }
 
   /** Starts the server, always on the same port and file. */
@@ -78,10 +78,10 @@ export async function fleet(atEnd = onTestFinished) {
     const state = path.join(home, 'state');
     linkSdk(state);
     const env = { HOME: home, PAWL_HOME: state, PAWL_SANDBOX: 'off', WORKER: name, ...variables };
-    const { child, output, end } = start(process.execPath, [cli, 'worker', '--fleet', url, '--json'], env);
+    const { child, output, ended, end } = start(process.execPath, [cli, 'worker', '--fleet', url, '--json'], env);
     await until(() => child.exitCode !== null || output.stdout.endsWith('}\n'));
     const document = JSON.parse(output.stdout);
-    return { ...document, id: document.worker, name, home, output, end };
+    return { ...document, id: document.worker, name, home, output, ended, end };
   }
 
   /** A project whose `run` and `begin` use this fleet. */

@@ -11,6 +11,7 @@ export async function stop(flags: CommonFlags): Promise<void> {
   const running = runningRuns(project);
   const stored = chooseRun(project, flags.run ?? (running.length === 1 ? running[0] : undefined));
   const state = await stopRun(stored);
+  if (state.contract.fleet) await (await import('../../fleet/recall.ts')).recall({ ...stored, state });
   const seen = seenFrom(project, state.run);
   answer(flags, runOf(state, seen), [...headRows(state), ...outcomeRows(state, seen)]);
 }

@@ -1,0 +1,17 @@
+import { itemRuns, type StoredRun } from '../journal/runs.ts';
+import { noServer, Server } from './server.ts';
+
+const ANSWER_MS = 5000;
+
+/** Cancels the errands that a run without a driver has left out. A resume collects what became of them. */
+export async function recall(stored: StoredRun): Promise<void> {
+  const ids = [stored, ...itemRuns(stored)].flatMap(({ state }) =>
+    Object.values(state.errands).flatMap((id) => id ?? []),
+  );
+  if (ids.length === 0) return;
+  const server = await Server.connect(stored.project.home);
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  await Promise.all(ids.map((id) => server.cancel(id, signal))).catch((error: unknown) => {
+    throw error === signal.reason ? noServer(server.settings, error) : error;
+  });
+}
