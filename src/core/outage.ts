@@ -32,7 +32,7 @@ export function staffed(state: State, step: Step): Step {
   const all = seats.flatMap((seat) => state.outages[seat] ?? []);
   const until = Math.min(...all.map(({ retry }) => retry ?? Infinity));
   const first = all.find(({ retry }) => (retry ?? Infinity) === until);
-  const causes = [...new Set(all.map(({ ending }) => ending.why))].join('; ');
+  const causes = all.map(({ ending }) => ending.why).join('; ');
   const why = step.kind === 'review' ? `The checker could not work: ${causes}` : causes;
   if (until === Infinity) return block(why, first?.ending.hint);
   const limit = limitPassed(state, until);

@@ -20,7 +20,7 @@ export function requirePortable(loop: Draft, root: string): void {
     );
   }
   const oracle = [...loop.checks, ...loop.holdouts].map(({ run }) => run);
-  const programs = agents.map((agent) => ('command' in agent ? agent.command : agent.bin));
+  const programs = agents.map((agent) => ('bin' in agent ? agent.bin : undefined));
   const commands = [...oracle, ...programs, loop.verifier, loop.metric?.command, loop.setup];
   const tied = commands.find((command) => command && names(root, command));
   if (tied) {
