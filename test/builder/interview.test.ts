@@ -144,15 +144,17 @@ for (const question of ['How many attempts', 'Write .claude']) {
   });
 }
 
-test.each([
+for (const [what, keys, refusal] of [
   ['no FAIL', 'yn', 'Without a FAIL'],
   ['one yes', 'nynn', 'only 1 of 4'],
-])('a job with %s in the fit test is refused at that question', async (_, keys, refusal) => {
-  const t = interview(project({}), 'design', '--goal', 'The design is right');
-  const questions = ['every week', 'means FAIL?', 'all of it?', 'matter of taste?'];
-  for (const [i, key] of [...keys].entries()) await t.press(questions[i], key);
-  await t.shows(new RegExp(`${refusal}.*by hand.*exit 2`, 's'));
-});
+]) {
+  test(`a job with ${what} in the fit test is refused at that question`, async () => {
+    const t = interview(project({}), 'design', '--goal', 'The design is right');
+    const questions = ['every week', 'means FAIL?', 'all of it?', 'matter of taste?'];
+    for (const [i, key] of [...keys].entries()) await t.press(questions[i], key);
+    await t.shows(new RegExp(`${refusal}.*by hand.*exit 2`, 's'));
+  });
+}
 
 test('when the check cannot run, the answers come back as a command that a shell reads unchanged', async () => {
   const p = project({});

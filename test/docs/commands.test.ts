@@ -1,5 +1,6 @@
 // Types the manual's commands, block by block.
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { CHECKOUT } from '../support/project.ts';
 import { blocks, read } from './pages.ts';
 import { reader } from './reader.ts';
@@ -35,11 +36,13 @@ const typed = blocks('sh')
   .map(({ page, text }) => [page, text.split('\n').filter((line) => line.startsWith('pawl ') && !ELSEWHERE.test(line))])
   .filter(([page, lines]) => lines.some((line) => page === RECIPES || !read(RECIPES).includes(`${line}\n`)));
 
-test.each(typed)('%s: %j', (page, lines) => {
-  const isAtGate = page === 'docs/gates.md';
-  const isAfterRun = page === 'docs/reports.md';
-  const one = reader({ isRed: isAfterRun || /tests? pass|GOAL.md/.test(lines.join()) });
-  if (isAtGate) succeeds(one, TO_A_GATE);
-  if (isAfterRun) succeeds(one, 'pawl run "Make the tests pass"');
-  for (const line of lines) succeeds(one, line);
-});
+for (const [page, lines] of typed) {
+  long()(`${page}: ${JSON.stringify(lines)}`, () => {
+    const isAtGate = page === 'docs/gates.md';
+    const isAfterRun = page === 'docs/reports.md';
+    const one = reader({ isRed: isAfterRun || /tests? pass|GOAL.md/.test(lines.join()) });
+    if (isAtGate) succeeds(one, TO_A_GATE);
+    if (isAfterRun) succeeds(one, 'pawl run "Make the tests pass"');
+    for (const line of lines) succeeds(one, line);
+  });
+}

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { write } from '../support/folder.ts';
 import { github } from '../support/github.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { CHECKOUT, CLI, project } from '../support/project.ts';
 import { BROKEN, FIX, HALF, library, quoted, RIGHT, SAMPLE, say } from '../support/sample.ts';
 import { standIn, verdict } from '../support/stand-in.ts';
@@ -86,7 +86,7 @@ test('every flag that a skill names exists, and every loop file in one passes li
     expect(await json('lint', loop(text)), text).toMatchObject({ code: 0 });
 });
 
-test('every command of pawl-goal runs', { timeout: 300_000 }, async () => {
+long()('every command of pawl-goal runs', { timeout: 300_000 }, async () => {
   const files = { ...SAMPLE, 'README.md': 'It has no dependency.\n', 'PLAN.md': '- [ ] Describe it in NOTES.md\n' };
   const { type, left, edit, read, dir } = await reader('pawl-goal', files);
   expect(await type('preview --step')).toMatch(
@@ -143,7 +143,7 @@ test('every command of pawl-goal runs', { timeout: 300_000 }, async () => {
   expect([...left]).toEqual([]);
 });
 
-test('every command of pawl-loop runs', async () => {
+long()('every command of pawl-loop runs', async () => {
   const { type, left, read } = await reader('pawl-loop', {
     ...SAMPLE,
     'docs/a.md': '[gone](b.md)\n',

@@ -7,6 +7,11 @@ export function needs(...programs) {
   return missing.length === 0 ? test : lacking(missing.join(', '));
 }
 
+/** A `test` that the plain command has no time for. */
+export function long(base = test) {
+  return process.env.PAWL_TEST_LONG ? base : lacking('PAWL_TEST_LONG=1');
+}
+
 export function lacking(what) {
   return (name, _body) => {
     if (!process.env.PAWL_TEST_NO_SKIP) return test.skip(`${name} (needs ${what})`);

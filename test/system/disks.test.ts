@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { finished } from '../delivery/finished.ts';
-import { lacking } from '../support/needs.ts';
+import { lacking, long } from '../support/needs.ts';
 import { CHECKOUT, CLI, project, verdicts } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { done, standIn } from '../support/stand-in.ts';
@@ -23,7 +23,7 @@ function mounted(user, script) {
 
 const refusal = (words) => ({ code: 2, error: { message: expect.stringContaining(words) } });
 
-withMounts('a seeded share of the full-disk bench finds no fault', () => {
+long(withMounts)('a seeded share of the full-disk bench finds no fault', () => {
   const args = ['bench/kills.js', '4', '--disk', '--only', '^(apply, project|apply --branch, state).* off'];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: CHECKOUT, encoding: 'utf8' });
   expect(status, stderr).toBe(0);

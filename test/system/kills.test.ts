@@ -1,14 +1,14 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { finished } from '../delivery/finished.ts';
-import { lacking } from '../support/needs.ts';
+import { lacking, long } from '../support/needs.ts';
 import { CHECKOUT, CLI, project } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { isAlive, until } from './alive.ts';
 
 const onLinux = process.platform === 'linux' ? test : lacking('Linux');
 
-onLinux('a seeded share of the kills bench finds no fault', () => {
+long(onLinux)('a seeded share of the kills bench finds no fault', () => {
   const args = ['bench/kills.js', '10', '--only', '^(run|list|action|apply|undo),.* off'];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: CHECKOUT, encoding: 'utf8' });
   expect(status, stderr).toBe(0);

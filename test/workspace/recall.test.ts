@@ -15,7 +15,7 @@ async function seen() {
   return { user, store, take, first: await take(true) };
 }
 
-test.concurrent.for([
+test.each([
   ['an edit that keeps size and time', 'cp -p a ../old; printf 9 > a; touch -r ../old a'],
   ['a removal', 'rm a dir/c'],
   ['a new file', 'echo 4 > dir/d'],
@@ -24,7 +24,7 @@ test.concurrent.for([
   ['a new mode', 'chmod +x a'],
   ['a link', 'ln -sf b a'],
   ['a file that is now ignored', 'echo b > .gitignore'],
-])('a later baseline sees %s', async ([, change], { expect }) => {
+])('a later baseline sees %s', async (_, change) => {
   const { user, take, first } = await seen();
   user.sh(change);
   const later = await take(true);
