@@ -1,5 +1,6 @@
 import type { LedgerEvent } from './claims.ts';
 import type { Agent, Budget, Contract, Item, Tier } from './contract.ts';
+import type { DeliveryEvent } from './delivery.ts';
 import type { Flaky } from './flaky.ts';
 import type { Trend } from './noise.ts';
 import type { Renaming } from './renaming.ts';
@@ -160,27 +161,6 @@ export interface BaselineFacts {
   rewritten?: string[];
 }
 
-/** The permissions of the files that an `apply` deletes, which no snapshot knows. */
-export type Modes = [path: string, mode: number][];
-
-/** What one `apply` changed: the project's files, or a new branch. */
-export type Delivery =
-  | { to: 'files'; attempt: number; before: Snapshot; after: Snapshot; modes: Modes }
-  | { to: 'branch'; attempt: number; branch: string; commit: string };
-
-/** What has gone to a remote. Nothing takes it back. */
-export interface Pushed {
-  attempt: number;
-  remote?: string;
-  branch?: string;
-  /** The pull request. */
-  url?: string;
-  /** Why `deliver` had nothing to push, or was not to. */
-  withheld?: string;
-  /** False between the push and its pull request. */
-  isWhole: boolean;
-}
-
 export interface Made {
   ending: Ending;
   reply: Reply;
@@ -240,6 +220,7 @@ export type Event =
   | Started
   | ItemEvent
   | LedgerEvent
+  | DeliveryEvent
   | ({ type: 'baselined'; renamings: Renaming[] } & BaselineFacts & Learned)
   | { type: 'reframed'; contract: Contract; contractHash: Hash; standing?: Standing }
   | { type: 'previewed'; preview: Hash }
@@ -276,12 +257,7 @@ export type Event =
   | { type: 'judged'; n: number; verdict: Verdict; summary: string }
   | { type: 'ended'; outcome: Outcome; reason: string; hint?: string; gate?: string }
   | { type: 'resumed'; budget: Partial<Budget>; checker?: Agent }
-  | { type: 'stopped' }
-  | { type: 'applying'; delivery: Delivery }
-  | { type: 'applied' }
-  | { type: 'pushed'; pushed: Pushed }
-  | { type: 'undoing' }
-  | { type: 'undone' };
+  | { type: 'stopped' };
 
 /** An event as the journal holds it. `message` names the inbox message that brought it. */
 export type Entry<E = Event> = E & { at: number; message?: string };

@@ -1,5 +1,6 @@
 import { answer } from './answer.ts';
 import { foldLedger } from './claims.ts';
+import { foldDelivery } from './delivery.ts';
 import type { Entry, Proposal } from './events.ts';
 import { isAmong } from './flaky.ts';
 import { foldItem, reopenAll } from './items.ts';
@@ -17,7 +18,6 @@ export function fold(before: State | undefined, event: Entry): State {
   if (event.type === 'started') return initial(event);
   if (!before) throw new Error(`A journal must open with "started", not "${event.type}"`);
   const state = learn(tick(before, event), event);
-  const { deliveries } = state;
 
   switch (event.type) {
     case 'discovered':
@@ -125,16 +125,8 @@ export function fold(before: State | undefined, event: Entry): State {
     }
     case 'stopped':
       return { ...state, ...NO_OUTAGE, clock: undefined };
-    case 'applying':
-      return { ...state, deliveries: [...deliveries, { ...event.delivery, done: false }] };
-    case 'applied':
-      return { ...state, deliveries: deliveries.map((delivery) => ({ ...delivery, done: true })) };
-    case 'pushed':
-      return { ...state, pushed: { ...state.pushed, withheld: undefined, ...event.pushed } };
-    case 'undoing':
-      return { ...state, deliveries: deliveries.map((one, i) => ({ ...one, done: i < deliveries.length - 1 })) };
-    case 'undone':
-      return { ...state, deliveries: deliveries.slice(0, -1) };
+    default:
+      return { ...state, ...foldDelivery(state, event) };
   }
 }
 

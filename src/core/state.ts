@@ -1,11 +1,11 @@
 import type { Ledger } from './claims.ts';
 import type { Agent, Budget, Contract, Item, Tier } from './contract.ts';
+import type { Deliveries } from './delivery.ts';
 import type {
   Answer,
   Baseline,
   BaselineFacts,
   Confirmation,
-  Delivery,
   Entry,
   Found,
   Hash,
@@ -14,7 +14,6 @@ import type {
   Made,
   Noise,
   Outcome,
-  Pushed,
   Snapshot,
   Started,
   Trial,
@@ -95,7 +94,7 @@ export interface List extends Found {
   runs: number;
 }
 
-export interface State {
+export interface State extends Deliveries {
   run: string;
   project: string;
   contract: Contract;
@@ -157,9 +156,6 @@ export interface State {
   clock?: number;
   /** `gate` is the gate at which the run is blocked, if that is why. */
   end?: { outcome: Outcome; reason: string; hint?: string; gate?: string };
-  /** What `apply` has done and `undo` has not, oldest first. */
-  deliveries: (Delivery & { done: boolean })[];
-  pushed?: Pushed;
 }
 
 export function initial({ run, project, contract, contractHash, baseline, at }: Entry<Started>): State {

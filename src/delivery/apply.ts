@@ -1,4 +1,5 @@
-import type { Delivery, Snapshot } from '../core/events.ts';
+import type { Delivery } from '../core/delivery.ts';
+import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
 import type { Hooks } from '../engine/context.ts';
 import { send } from '../journal/inbox.ts';

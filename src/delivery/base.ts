@@ -1,4 +1,5 @@
-import type { Delivery, Snapshot } from '../core/events.ts';
+import type { Delivery } from '../core/delivery.ts';
+import type { Snapshot } from '../core/events.ts';
 import { lineage as heldBy } from '../core/lineage.ts';
 import { attemptAt } from '../core/state.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Modes, Snapshot } from '../core/events.ts';
+import type { Modes } from '../core/delivery.ts';
+import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 import { emptyFolder, list, lstat, parents, remove, removeAndPrune } from '../system/files.ts';

@@ -1,0 +1,49 @@
+/** The permissions of the files that an `apply` deletes, which no snapshot knows. */
+export type Modes = [path: string, mode: number][];
+
+/** What one `apply` changed: the project's files, or a new branch. */
+export type Delivery =
+  | { to: 'files'; attempt: number; before: string; after: string; modes: Modes }
+  | { to: 'branch'; attempt: number; branch: string; commit: string };
+
+/** What has gone to a remote. Nothing takes it back. */
+export interface Pushed {
+  attempt: number;
+  remote?: string;
+  branch?: string;
+  /** The pull request. */
+  url?: string;
+  /** Why `deliver` had nothing to push, or was not to. */
+  withheld?: string;
+  /** False between the push and its pull request. */
+  isWhole: boolean;
+}
+
+export type DeliveryEvent =
+  | { type: 'applying'; delivery: Delivery }
+  | { type: 'applied' }
+  | { type: 'pushed'; pushed: Pushed }
+  | { type: 'undoing' }
+  | { type: 'undone' };
+
+/** What has become of a run's work. */
+export interface Deliveries {
+  /** What `apply` has done and `undo` has not, oldest first. */
+  deliveries: (Delivery & { done: boolean })[];
+  pushed?: Pushed;
+}
+
+export function foldDelivery({ deliveries, pushed }: Deliveries, event: DeliveryEvent): Partial<Deliveries> {
+  switch (event.type) {
+    case 'applying':
+      return { deliveries: [...deliveries, { ...event.delivery, done: false }] };
+    case 'applied':
+      return { deliveries: deliveries.map((delivery) => ({ ...delivery, done: true })) };
+    case 'pushed':
+      return { pushed: { ...pushed, withheld: undefined, ...event.pushed } };
+    case 'undoing':
+      return { deliveries: deliveries.map((one, i) => ({ ...one, done: i < deliveries.length - 1 })) };
+    case 'undone':
+      return { deliveries: deliveries.slice(0, -1) };
+  }
+}
