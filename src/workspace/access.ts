@@ -55,6 +55,8 @@ const RECORDS_IN: Record<string, string[]> = {
 /** What a command may reach beyond its copy. */
 export interface Access {
   network: boolean;
+  /** An agent's own hosts, which it may reach whatever the loop lists. */
+  hosts?: string[];
   /** It gets the user's credentials and sockets. */
   live?: boolean;
   /** For a maker: the folders that hold its login. None are known for a command, which may wrap any agent. */

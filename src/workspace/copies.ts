@@ -5,7 +5,7 @@ import type { Snapshot } from '../core/events.ts';
 import { PawlError } from '../system/errors.ts';
 import { emptyFolder, isNearlyFull, isWithin, list, parents, remove } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
-import type { Confinement, Sandbox } from '../system/sandbox/confinement.ts';
+import type { Allowlist, Confinement, Sandbox } from '../system/sandbox/confinement.ts';
 import { forgetStrayCaches } from '../system/sandbox/home.ts';
 import { canNest, runConfined } from '../system/sandbox/sandbox.ts';
 import type { Site } from '../system/site.ts';
@@ -44,6 +44,8 @@ export interface Layout {
   store: Store;
   rules: IgnoreRules;
   sandbox?: Sandbox;
+  /** The hosts that a command with this access may reach, where the loop limits them. */
+  allowlistFor?(access: Access): Allowlist | undefined;
 }
 
 /** A run's copies of the project. */
@@ -154,6 +156,7 @@ export class Copies {
           ? path.join(this.layout.dir, 'setup.sandbox')
           : undefined,
       network: access.network,
+      allowlist: this.layout.allowlistFor?.(access),
       sockets: access.live === true,
     };
     const run: Site['run'] = (job) => runConfined(sandbox, job, { ...confinement, env: { ...env, ...job.env } });

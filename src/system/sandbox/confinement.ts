@@ -22,8 +22,15 @@ export interface Confinement {
   /** The `state` of an earlier command, whose downloads this one finds in its caches. Only with `overlays`. */
   inherited?: string;
   network: boolean;
+  /** With it, the network is only these hosts. */
+  allowlist?: Allowlist;
   /** Leaves the machine's sockets, such as a keyring's, within reach. */
   sockets: boolean;
+}
+
+export interface Allowlist {
+  hosts: string[];
+  onRefused(host: string): void;
 }
 
 export interface Sandbox {
