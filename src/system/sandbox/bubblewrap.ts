@@ -13,7 +13,7 @@ const SYSTEM = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
 const RUN_PROGRAMS = ['/run/current-system', '/run/wrappers', '/run/opengl-driver'];
 const RUN_SERVERS = ['/run/postgresql', '/run/mysqld', '/run/redis'];
 
-export function bubblewrap(overlays: boolean): Sandbox {
+export function bubblewrap(overlays: boolean, program = 'bwrap'): Sandbox {
   const canLayer = overlays ? layerable() : () => false;
 
   return {
@@ -34,7 +34,7 @@ export function bubblewrap(overlays: boolean): Sandbox {
       ];
       // The shell turns a missing program into 127, where bubblewrap would exit with 1.
       const command = argv[0] === '/bin/sh' ? argv : ['/bin/sh', '-c', 'exec "$@"', 'sh', ...argv];
-      return { argv: ['bwrap', ...args, '--', ...command] };
+      return { argv: [program, ...args, '--', ...command] };
     },
   };
 }
