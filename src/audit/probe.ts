@@ -6,6 +6,7 @@ import { clip, duration } from '../core/words.ts';
 import { watchFor } from '../oracle/fail-rule.ts';
 import { shell } from '../system/process.ts';
 import type { Site } from '../system/site.ts';
+import { crashIn } from './crash.ts';
 
 export const MAX_BYTES = 4 * 1024 ** 2;
 const KEPT_CHARACTERS = 16_000;
@@ -18,6 +19,9 @@ const LACKS = new RegExp(
     'Could not resolve host|Network is unreachable|\\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED)\\b',
   ].join('|'),
 );
+
+/** Rust's tests and assertions fail with 101, as its compiler does. */
+const PANIC = /^thread .* panicked at |^test result: FAILED/;
 
 export type Line = [text: string, stream: 'stdout' | 'stderr'];
 
@@ -51,14 +55,25 @@ export async function runAlone({ run }: Probe, site: Site, limits: Limits): Prom
   return { code, lines, output, cut: cut && why };
 }
 
-export function outcomeOf(probe: Probe, audit: Audit, ran: Ran): Outcome {
+/** `files` are the project's. */
+export function outcomeOf(probe: Probe, audit: Audit, ran: Ran, files: string[]): Outcome {
   const half = KEPT_CHARACTERS / 2;
   const output =
     ran.output.length > KEPT_CHARACTERS ? `${ran.output.slice(0, half)}\n[…]\n${ran.output.slice(-half)}` : ran.output;
   if (ran.cut) return outcome(audit, 'cannot-run', ran.cut, output);
   const lines = ran.lines.map(([text, stream]): Line => [text.replace(/^\uFEFF/, ''), stream]);
   try {
-    const [result, why] = resultOf(probe, ran.code, lines);
+    const complaints = lines.flatMap(([text, stream]) => (stream === 'stderr' && text.trim() ? text : []));
+    let crash = crashIn(complaints, probe.run, files);
+    const [result, why] = resultOf(probe, ran.code, lines, complaints, crash?.error);
+    // A test runner reports on standard output. So does a search of a log, which is why a pass is not doubted.
+    if (result !== 'passes')
+      crash ??= crashIn(
+        lines.map(([text]) => text),
+        probe.run,
+        files,
+      );
+    if (crash?.isOwn) return outcome(audit, 'cannot-run', `the probe is broken: ${clip(crash.error, 200)}`, output);
     const special = audit.verdicts.find(({ when }) => {
       return typeof when !== 'string' && ('exit' in when ? when.exit === ran.code : failureBy(when, lines));
     });
@@ -73,14 +88,19 @@ export function outcome({ verdicts }: Audit, result: ProbeResult, why: string, o
   return { result, verdict: verdicts.find(({ when }) => when === result)?.name ?? DOES_NOT_FIT, why, output };
 }
 
-function resultOf({ run, fail, exit }: Probe, code: number, lines: Line[]): [ProbeResult, why: string] {
-  const complaints = lines.flatMap(([text, stream]) => (stream === 'stderr' && text.trim() ? text : []));
+function resultOf(
+  { run, fail, exit }: Probe,
+  code: number,
+  lines: Line[],
+  complaints: string[],
+  error?: string,
+): [ProbeResult, why: string] {
   const failure = fail && failureBy(fail, lines);
   const lack = complaints.find((text) => LACKS.test(text));
   // A search that finds nothing exits with 1, and it is then for the rule to say what that means.
   const isSearch = code === 1 && fail && /^(git )?(e?grep|rg)\b/.test(simpleCommands(run).at(-1)?.join(' ') ?? '');
   const isSound = (exit ?? [0]).includes(code) || (isSearch && complaints.length === 0);
-  const said = `it exited with ${code}${complaints.length > 0 ? `: ${clip(lack ?? complaints.at(-1) ?? '', 200)}` : ''}`;
+  const said = `it exited with ${code}${complaints.length > 0 ? `: ${clip(lack ?? error ?? complaints.at(-1) ?? '', 200)}` : ''}`;
 
   // A failure inside a pipe leaves the exit code at 0, and no output.
   if (lack && (!isSound || lines.every(([, stream]) => stream === 'stderr') || /not found$/.test(lack)))
@@ -88,7 +108,8 @@ function resultOf({ run, fail, exit }: Probe, code: number, lines: Line[]): [Pro
   if (isSound) return failure ? ['fails', failure] : ['passes', 'its FAIL did not happen'];
   if (code >= 126) return ['cannot-run', said];
   if (failure && fail && 'matches' in fail) return ['fails', failure];
-  return complaints.length === 0 || (code === 1 && !fail) ? ['fails', failure ?? said] : ['cannot-run', said];
+  const hasFailed = code === 1 || (code === 101 && lines.some(([text]) => PANIC.test(text)));
+  return complaints.length === 0 || (hasFailed && !fail) ? ['fails', failure ?? said] : ['cannot-run', said];
 }
 
 const watchdog = vm.createContext();

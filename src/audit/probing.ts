@@ -22,6 +22,7 @@ export class Probing {
   private readonly audit: Audit;
   private readonly state: State;
   private readonly context: Context;
+  private files: string[] = [];
 
   constructor(audit: Audit, state: State, context: Context) {
     this.audit = audit;
@@ -33,6 +34,7 @@ export class Probing {
   async findings(claims: Claim[], versions: Record<string, string>, weak?: boolean[]): Promise<Finding[]> {
     const { audit, context } = this;
     const { snapshot } = this.state.baseline;
+    this.files = [...(await context.store.files(snapshot)).keys()];
     const outcomes = await this.all(claims, snapshot);
     const sources = claims.map(({ probe }) => sourcesOf(probe?.run ?? '', audit));
     const hasRun = (i: number): boolean => ['passes', 'fails'].includes(outcomes[i]?.result ?? '');
@@ -89,8 +91,10 @@ export class Probing {
     const probes = claims.flatMap(({ probe }) => probe ?? []);
     const shared = await runLight(probes.filter(isLight), site, limits);
     const outcomes: Outcome[] = [];
-    for (const probe of probes)
-      outcomes.push(outcomeOf(probe, this.audit, shared.get(probe) ?? (await runAlone(probe, site, limits))));
+    for (const probe of probes) {
+      const ran = shared.get(probe) ?? (await runAlone(probe, site, limits));
+      outcomes.push(outcomeOf(probe, this.audit, ran, this.files));
+    }
 
     const written = await this.written(copy);
     if (written.length === 0) return outcomes;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Claim, Ledger, Row } from '../core/claims.ts';
+import { type Claim, type Ledger, mendable, type Row } from '../core/claims.ts';
 import type { Agent, Audit } from '../core/contract.ts';
 import { lensOf } from '../core/next-audit.ts';
 import type { Step } from '../core/step.ts';
@@ -92,18 +92,24 @@ export class AuditSession extends Session {
     const written: unknown[] = JSON.parse(context.evidence.get(state.attempts[n - 1]?.claims ?? ''));
     const claims = written.flatMap((one) => claimOf(one) ?? []);
     const seen = new Map<string, Claim>(ledger.rows.map((row) => [row.id, row]));
-    // A claim that was judged gets no second, kinder probe. Only a hypothesis may get its first.
+    // A claim that was judged gets no second, kinder probe. A hypothesis may get its first, and a broken one may be mended.
+    const broken = new Set<Claim>(mendable(ledger));
     const fresh = claims.filter((claim) => {
-      const isFresh = seen.has(claim.id) ? !seen.get(claim.id)?.probe && claim.probe : seen.size < MAX_ROWS;
-      return isFresh && seen.set(claim.id, claim);
+      const old = seen.get(claim.id);
+      const isOpen =
+        old && (!old.probe || (broken.has(old) && JSON.stringify(old.probe) !== JSON.stringify(claim.probe)));
+      return (old ? isOpen && claim.probe : seen.size < MAX_ROWS) && seen.set(claim.id, claim);
     });
 
     const findings = await this.probing.findings(fresh, await readPins(audit, state, context.hooks));
     const lens = lensOf(state, audit);
     const rows = fresh.map((claim, i) => ({ ...claim, ...findings[i], lens }) as Row);
     const skipped = written.length - claims.length;
+    const known = new Set(ledger.rows.map(({ id }) => id));
+    const [added, again] = [rows.filter(({ id }) => !known.has(id)), rows.filter(({ id }) => known.has(id))];
     const parts = [
-      rows.length > 0 ? `${count(rows.length, 'new claim')} (${tally(rows)})` : 'no new claim',
+      added.length > 0 ? `${count(added.length, 'new claim')} (${tally(added)})` : 'no new claim',
+      again.length > 0 && `${count(again.length, 'new probe')} (${tally(again)})`,
       claims.length > fresh.length && `${claims.length - fresh.length} seen before`,
       seen.size >= MAX_ROWS && `the ledger is at its limit of ${grouped(MAX_ROWS)} rows`,
       skipped > 0 && `${skipped} malformed and skipped`,

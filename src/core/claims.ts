@@ -3,6 +3,9 @@ import type { Audit, FailRule, ProbeResult } from './contract.ts';
 /** Always among the verdicts: the result is one for which the loop's list has no word. */
 export const DOES_NOT_FIT = 'does-not-fit';
 
+/** How many probes that cannot run one claim may have. */
+const MAX_TRIES = 3;
+
 export const LENSES: Record<string, string> = {
   premise: 'Is what each statement takes for granted true?',
   staleness: 'What was true once, and may have changed since?',
@@ -59,10 +62,12 @@ export interface Ledger {
   rows: Row[];
   /** How many claims were malformed. */
   skipped: number;
+  /** For each claim's id, the rounds in which its probe could not run. */
+  broken?: Record<string, number[]>;
 }
 
 export type LedgerEvent =
-  | ({ type: 'surveyed' } & Omit<Ledger, 'rows' | 'skipped'>)
+  | ({ type: 'surveyed' } & Omit<Ledger, 'rows' | 'skipped' | 'broken'>)
   | { type: 'probed'; n: number; rows: Row[]; skipped: number; summary: string }
   | { type: 'rechecked'; findings: Record<string, Finding>; accepts: boolean }
   | { type: 'sorted'; ids: string[]; kept: boolean };
@@ -74,9 +79,11 @@ export function foldLedger(ledger: Ledger | undefined, event: LedgerEvent): Ledg
   }
   if (!ledger) return ledger;
   if (event.type === 'probed') {
-    // A later row of the same id is a hypothesis that has got its probe.
+    // A later row of the same id is a claim that has got its first probe, or a mended one.
     const rows = new Map([...ledger.rows, ...event.rows].map((row) => [row.id, row]));
-    return { ...ledger, rows: [...rows.values()], skipped: ledger.skipped + event.skipped };
+    const broken = { ...ledger.broken };
+    for (const { id, result } of event.rows) if (result === 'cannot-run') broken[id] = [...(broken[id] ?? []), event.n];
+    return { ...ledger, rows: [...rows.values()], broken, skipped: ledger.skipped + event.skipped };
   }
   if (event.type === 'sorted') {
     const ids = new Set(event.ids);
@@ -89,6 +96,12 @@ export function foldLedger(ledger: Ledger | undefined, event: LedgerEvent): Ledg
 
 export function isFlipped({ verdict, now }: Row): boolean {
   return now !== undefined && now.verdict !== verdict;
+}
+
+/** The rows whose probe could not run, and that may get another. */
+export function mendable({ rows, broken }: Ledger): Row[] {
+  const isOpen = ({ id, kept }: Row): boolean => kept !== false && (broken?.[id]?.length ?? 0) < MAX_TRIES;
+  return rows.filter((row) => row.result === 'cannot-run' && isOpen(row));
 }
 
 /** The rows that wait for a human, since the list of verdicts has no word for them. */

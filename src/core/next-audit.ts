@@ -1,5 +1,5 @@
 import { shortfalls } from './budget.ts';
-import { type Ledger, misfits } from './claims.ts';
+import { type Ledger, mendable, misfits } from './claims.ts';
 import type { Audit } from './contract.ts';
 import type { State } from './state.ts';
 import { block, end, type Step } from './step.ts';
@@ -36,7 +36,11 @@ function ending(state: State, { lenses }: Audit, ledger: Ledger): Step | undefin
   const { attempts, budget, stale } = state;
   const rounds = roundsOf(state);
   const dry = rounds.length - 1 - rounds.findLastIndex(({ verdict }) => verdict === 'promoted');
-  if (dry >= DRY_ROUNDS && rounds.length >= lenses.length && (ledger.rows.length > 0 || stale > 0)) {
+  const limits = shortfalls(state).map(({ limit }) => limit);
+  // No brief has shown a probe that broke in the last round yet.
+  const isOwed =
+    limits.length === 0 && mendable(ledger).some(({ id }) => ledger.broken?.[id]?.at(-1) === rounds.at(-1)?.n);
+  if (dry >= DRY_ROUNDS && !isOwed && rounds.length >= lenses.length && (ledger.rows.length > 0 || stale > 0)) {
     if (ledger.rows.length === 0) return end('stalled', `${count(rounds.length, 'round')} brought no claim at all.`);
     const reason = `Two dry rounds ended it, with ${count(ledger.rows.length, 'claim')}.`;
     const flagged = misfits(ledger).map(({ id }) => id);
@@ -48,7 +52,6 @@ function ending(state: State, { lenses }: Audit, ledger: Ledger): Step | undefin
   if (budget.stall !== null && Math.min(errors, stale) >= budget.stall) {
     return end('stalled', `${count(errors, 'round')} in a row failed. The last: ${attempts.at(-1)?.summary}`);
   }
-  const limits = shortfalls(state).map(({ limit }) => limit);
   if (limits.length === 0) return undefined;
   return end('exhausted', `The cap of ${limits.join(' and ')} ended it, with ${count(ledger.rows.length, 'claim')}.`);
 }
