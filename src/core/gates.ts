@@ -20,8 +20,8 @@ export function waitingGates(state: State): Gate[] {
   return gates.flatMap((gate) => (gate && !answerTo(state, gate.id) ? [gate] : []));
 }
 
-function itemGates({ id, run = '', result }: Listed): Gate[] {
-  return result?.gates.map((gate) => ({ id: gate.id, summary: `Item ${clip(id, 80)}: ${gate.summary}`, run })) ?? [];
+function itemGates({ id, run = '', latest }: Listed): Gate[] {
+  return latest?.gates.map((gate) => ({ id: gate.id, summary: `Item ${clip(id, 80)}: ${gate.summary}`, run })) ?? [];
 }
 
 export function blockAt(gate: Gate, lead: string): Step {

@@ -20,13 +20,24 @@ export function foldItem(state: State, event: Entry<ItemEvent>): State {
   switch (event.type) {
     case 'opened':
       return item.run ? changed({ isReopened: false }) : changed({ run: event.run, start: event.start }, list.runs + 1);
-    case 'closed':
-      return changed({ result: event.result, isReopened: false, join: event.result.isVoid ? undefined : item.join });
+    case 'closed': {
+      const { result } = event;
+      const closed = {
+        ...item,
+        result,
+        latest: result,
+        isReopened: false,
+        join: result.isVoid ? undefined : item.join,
+      };
+      // The answers came while its run was going on, and that has yet to hear them.
+      return changed(isDecided(state, closed) ? reopen(closed) : closed);
+    }
     case 'joined': {
       // A human may have answered the work's gate while it was being joined.
       if (item.join || item.result?.work !== event.work) return state;
       const after = event.snapshot === best.snapshot ? best : { attempt: best.attempt + 1, snapshot: event.snapshot };
-      return { ...changed({ join: { before: best, after, heldOn: after.snapshot } }), best: after };
+      const join = { before: best, after, heldOn: after.snapshot, gates: item.result.gates };
+      return { ...changed({ join }), best: after };
     }
     case 'rejoined':
       return changed({ join: item.join && { ...item.join, heldOn: event.snapshot } });
@@ -45,23 +56,28 @@ export function reopenAll(list: List): List {
 
 /** An item goes on once all its gates are answered. A rejection of joined work also undoes what was built on it. */
 export function answerItem(state: State, list: List, { gate, approved }: Answer): State {
-  const isDecided = ({ result }: Listed): boolean =>
-    result?.gates.some(({ id }) => id === gate) === true &&
-    result.gates.every(({ id }) => state.answers.some((answer) => answer.gate === id));
-  const undone = approved ? undefined : list.items.find((item) => item.join && isDecided(item));
+  const hasGate = ({ latest }: Listed): boolean => latest?.gates.some(({ id }) => id === gate) === true;
+  const undone = approved ? undefined : list.items.find(({ join }) => join?.gates.some(({ id }) => id === gate));
   const back = undone?.join?.before;
   const items = list.items.map((item, i) => {
     if (item === undone) return { ...reopen(item), join: undefined };
     const isBuiltOn =
       undone && (i > list.items.indexOf(undone) || (item.join?.after.attempt ?? 0) > (back?.attempt ?? 0));
-    return isBuiltOn ? afresh(item) : isDecided(item) ? reopen(item) : item;
+    return isBuiltOn ? afresh(item) : item.result && hasGate(item) && isDecided(state, item) ? reopen(item) : item;
   });
   return { ...state, best: back ?? state.best, list: { ...list, items } };
 }
 
-/** The first task whose work is joined while its gate still waits. Nothing from there on may be delivered. */
-export function firstUncleared({ list }: State): Listed | undefined {
-  return list?.items.find((item) => item.join && item.result?.outcome === 'blocked');
+/** The first task whose work is joined without a human's approval. Nothing from there on may be delivered. */
+export function firstUncleared({ list, answers }: State): Listed | undefined {
+  const isApproved = ({ id }: { id: string }): boolean => answers.some(({ gate, approved }) => gate === id && approved);
+  return list?.items.find(({ join }) => join && !join.gates.every(isApproved));
+}
+
+/** Its run stopped at gates, and each has its answer. */
+function isDecided({ answers }: State, { latest }: Listed): boolean {
+  const gates = latest?.gates ?? [];
+  return gates.length > 0 && gates.every(({ id }) => answers.some(({ gate }) => gate === id));
 }
 
 function reopen(item: Listed): Listed {

@@ -81,11 +81,14 @@ export interface Listed extends Item {
   run?: string;
   /** What was joined when its run started. */
   start?: Snapshot;
+  /** How its run has ended. Absent while that goes on. */
   result?: ItemResult;
+  /** How its run last ended, even while it goes on: its gates still wait, and its attempts are still spent. */
+  latest?: ItemResult;
   /** A human has had their say since its run ended, so that run goes on. */
   isReopened?: boolean;
-  /** Best before and after its work was joined, and the last best on which its oracle held. */
-  join?: { before: Point; after: Point; heldOn: Snapshot };
+  /** Best before and after its work was joined, the last best on which its oracle held, and the gates on that work. */
+  join?: { before: Point; after: Point; heldOn: Snapshot; gates: ItemResult['gates'] };
 }
 
 export interface List extends Found {

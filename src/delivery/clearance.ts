@@ -21,7 +21,7 @@ export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<v
       `Read it with pawl show ${best.attempt}, and go on with pawl resume`,
     );
   }
-  const uncleared = firstUncleared(state)?.result?.gates[0];
+  const uncleared = firstUncleared(state)?.join?.gates[0];
   const gate = state.list ? uncleared : !isCleared(state, best) && workGate(state, best);
   if (gate) {
     throw new PawlError(

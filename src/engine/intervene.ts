@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Answer } from '../core/events.ts';
 import { answerTo } from '../core/gates.ts';
 import { isFinal, type State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
@@ -14,11 +15,34 @@ const PATIENCE_MS = 60_000;
 
 export async function answerGates(stored: StoredRun, ids: string[], approved: boolean, said = ''): Promise<State> {
   const why = said.trim() ? clip(said, 1000) : undefined;
-  for (const gate of ids) await send(stored.folder, { type: 'answered', answer: { gate, approved, why } });
-  const after = readRun(stored.project, stored.state.run).state;
-  const missed = ids.find((id) => answerTo(after, id)?.approved !== approved);
-  if (missed === undefined) return after;
-  throw new PawlError(`Gate ${missed} stopped waiting just now: the run has moved on.`, 'See what waits: pawl status');
+  const answers = ids.map((gate) => ({ gate, approved, why }));
+  const now = (): State => readRun(stored.project, stored.state.run).state;
+  // The human may have read for long, and somebody else been quicker.
+  const before = now();
+  const late = ids.find((id) => answerTo(before, id));
+  if (late !== undefined) throw tooLate(before, late);
+  for (const answer of answers) await send(stored.folder, { type: 'answered', answer });
+  const after = now();
+  requireHeard(after, answers);
+  return after;
+}
+
+/** The first answer to a gate stands, and whoever gave another must not think that theirs did. */
+export function requireHeard(state: State, answers: Answer[]): void {
+  const isHeard = ({ gate, approved, why }: Answer): boolean => {
+    const first = answerTo(state, gate);
+    return first?.approved === approved && first.why === why;
+  };
+  const missed = answers.find((answer) => !isHeard(answer));
+  if (missed) throw tooLate(state, missed.gate);
+}
+
+function tooLate(state: State, gate: string): PawlError {
+  const first = answerTo(state, gate);
+  const what = first
+    ? `was ${first.approved ? 'approved' : 'rejected'} elsewhere, and that first answer stands`
+    : 'stopped waiting just now: the run has moved on';
+  return new PawlError(`Gate ${gate} ${what}.`, `See where the run is: pawl status --run ${state.run}`);
 }
 
 export function steeringText(text: string): string {

@@ -17,6 +17,7 @@ import { remove } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
 import { Context, type Emit } from './context.ts';
 import { drive } from './driver.ts';
+import { requireHeard } from './intervene.ts';
 import { forgetKeys, stowedKeys, stowKeys } from './keys.ts';
 import { Lanes } from './lanes.ts';
 import { type Means, meansFor, withChecker } from './means.ts';
@@ -154,7 +155,9 @@ export class Session {
 
   /** Takes answers that were given in place, and opens the run again. */
   answer(answers: Answer[]): void {
+    this.readInbox();
     for (const answer of answers) this.emit({ type: 'answered', answer });
+    requireHeard(this.state, answers);
     this.emit({ type: 'resumed', budget: {} });
   }
 

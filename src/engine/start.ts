@@ -64,6 +64,14 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   if (earlier.state.list && !isFinal(earlier.state)) {
     throw new PawlError(`Run ${from} is a list that has not finished.`, `Go on with it: pawl resume --run ${from}`);
   }
+  const inherited = inheritance(earlier.state);
+  // A list has only its items' gates and reviews.
+  if (draft.discover && (inherited.amendments.length > 0 || inherited.risk !== 'T0')) {
+    throw new PawlError(
+      `Run ${from} holds work that still needs a checker or your approval, so a list cannot start from it.`,
+      `Finish it first: pawl resume --run ${from}`,
+    );
+  }
   const store = storeOf(project, earlier.state);
   const setup = draft.setup ?? (await setupAfter(earlier.state, store, draft.dir));
   const contract = freeze({ ...draft, setup }, root);
@@ -82,7 +90,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     origin: baseline.origin,
     hidden,
     ignore: evidence.put(new Evidence(earlier.folder).get(baseline.ignore)),
-    earlier: inheritance(earlier.state),
+    earlier: inherited,
   });
 }
 

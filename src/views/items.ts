@@ -29,15 +29,20 @@ export function itemsOf(state: State, { items }: List): RunItem[] {
       id,
       run,
       outcome: result?.outcome ?? null,
-      reason: result?.reason ?? (run ? 'It is under way.' : 'It has not started.'),
+      reason: result?.reason ?? `It ${progressOf(item)}.`,
     };
   });
 }
 
+function progressOf({ run, isReopened }: Listed): string {
+  if (isReopened) return 'waits to be resumed';
+  return run ? 'is under way' : 'has not started';
+}
+
 export function itemLine(item: Listed): string {
-  const { id, task, run, result } = item;
+  const { id, task, run, result, isReopened } = item;
   const name = clip(task ? `${id}. ${task.text}` : id, 80);
-  if (!result) return `${run ? 'under way' : 'not started'}: ${name}`;
+  if (!result) return `${isReopened ? 'to be resumed' : run ? 'under way' : 'not started'}: ${name}`;
   return `${result.outcome}: ${name}${isFinished(item) ? '' : ` (${clip(result.reason, 300)})`}`;
 }
 

@@ -123,7 +123,7 @@ export function makerOf({ contract }: State, attempt: Attempt): string {
 }
 
 export function attemptsOf({ list, attempts }: State): number {
-  return list ? list.items.reduce((sum, { result }) => sum + (result?.attempts ?? 0), 0) : attempts.length;
+  return list ? list.items.reduce((sum, { latest }) => sum + (latest?.attempts ?? 0), 0) : attempts.length;
 }
 
 export function flakyNames({ flaky }: State): string[] {

@@ -109,6 +109,16 @@ needs('tmux')('on a terminal a gate is asked in place, and the run goes on', asy
   await at(/success[\s\S]*exit 0/);
 });
 
+needs('tmux')('of two answers to one gate the first stands, and the second is refused', async () => {
+  const p = project({});
+  const at = await inTerminal(p, { ...MARK, maker: turns(AMEND) });
+  await at('Decide later');
+  await p.json('reject', '--all', '--yes');
+  await at('Decide later', 'Down', 'Enter');
+  await at(/was rejected elsewhere[\s\S]*exit 2/);
+  expect(await p.json('status')).toMatchObject({ best: { attempt: 0 } });
+});
+
 needs('tmux')('a gate that happens to wait does not talk a human past a halting guard', async () => {
   const guards = { calm: { run: 'test ! -f fire', halt: true } };
   const at = await inTerminal(project({}), { ...TWO, guards, maker: turns(AMEND, 'touch fire') });

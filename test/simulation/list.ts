@@ -1,5 +1,7 @@
 // The world of a list. An item's own run is a loop, which has its own world, so here it only has an ending.
 import assert from 'node:assert/strict';
+import { waitingGates } from '../../src/core/gates.ts';
+import { firstUncleared } from '../../src/core/items.ts';
 import { store } from './files.ts';
 import { budgetOf, spent } from './turn.ts';
 
@@ -66,12 +68,19 @@ export function list(dice) {
       return perform(step, state);
     },
     hear: ({ id }, approved) => standing.set(id, approved ? 'cleared' : 'rejected'),
-    check(before, { type, outcome }, { best }) {
+    check(before, { type, outcome }, state) {
+      const { best } = state;
       const held = traitsOf(best.snapshot);
       const isLost = traitsOf(before.best.snapshot).some((trait) => !held.includes(trait));
       assert(type === 'answered' || !isLost, 'Joined work was lost');
       assert(!held.some((trait) => standing.get(trait) === 'rejected'), 'Best holds work that a human has rejected');
       const isCleared = held.every((trait) => standing.get(trait) === 'cleared');
+      const waiting = waitingGates(state).map(({ id }) => id);
+      assert(
+        held.every((trait) => standing.get(trait) === 'cleared' || waiting.includes(trait)),
+        'Joined work is neither approved nor at a gate',
+      );
+      assert.equal(firstUncleared(state) === undefined, isCleared, 'Delivery misjudges what a human has approved');
       assert(isPlan || isCleared, 'An item was joined before its gate was answered');
       if (outcome !== 'success' && outcome !== 'no-op') return;
       assert(isCleared, 'No human has approved it');

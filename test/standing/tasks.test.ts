@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { project } from '../support/project.ts';
-import { quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
+import { MARK, quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
+import { until } from '../system/alive.ts';
 
 const CHECKER = { command: `cat >> ~/questions; ${say({ verdict: 'pass' })}` };
 const adds = (name, body, expected) =>
@@ -70,6 +71,27 @@ test('later tasks build on an amendment, and all wait at its gate', async () => 
   expect(outcomes(await json('resume'))).toEqual(['success', 'success']);
   await apply();
   expect(read('src/text.js')).toContain('fourfold');
+});
+
+test("a task's gate outlasts an interrupted resume, and so do the attempts that it spent", async () => {
+  const { work, json, start, write, has, top } = planned(['Add twice'], { twice: AMENDING });
+  const probe = `if [ -f ${top}/slow ]; then touch ${top}/probing; sleep 60; fi`;
+  const { gates } = await work({ uses: { tracker: { probe } } });
+  write({ '../slow': '' });
+  const { child, ended } = start(['resume', '--yes']);
+  await until(() => has('../probing'));
+  child.kill('SIGINT');
+  await ended;
+  expect(await json('status')).toMatchObject({ gates, spend: { attempts: 1 } });
+  expect((await json('apply', '--yes')).error.message).toContain('a gate waits');
+  expect(await json('approve', gates[0].id)).toMatchObject({ gates: [], spend: { attempts: 1 } });
+  expect((await json('apply', '--yes')).code).toBe(0);
+});
+
+test('a list does not start from work that waits at a gate', async () => {
+  const { work, run } = planned(['Add twice'], { twice: TWICE });
+  const gated = await run({ ...MARK, maker: { command: `touch mark Makefile; ${say({ amend: 'It needs one' })}` } });
+  expect((await work({ from: gated.run })).error.message).toContain('your approval');
 });
 
 test('a rejected amendment takes the later tasks with it, and they are worked again', async () => {
