@@ -41,6 +41,8 @@ const LEAVES_EARLY = /\b(exit|return)(?! 0\b)\b|\b(exec|trap|source|errexit|pipe
 const NO_SYNTAX = /'[^']*'|"(\\.|[^"\\])*"|(?<!\S)#(?!!).*|\d?>&\d/g;
 /** A line break that ends no command. */
 const CONTINUED = /(?<=&&|\|)\s*\n|\\\n/g;
+const FORGIVES = /\|\|[ \t]*(true|:|exit 0|(echo|printf)\b[^|;&\n]*)$/;
+/** Pawl sees each command of a check's own text fail, but only the last one of a script. */
 const HIDES_EXIT =
   /(\|\||[;\n])[ \t]*(true|:|exit 0|(echo|printf)\b[^|;&\n]*)$|^[^&]*[^|]\|\s*(tee|tail|head|cat|wc)\b[^|;&\n]*$/;
 const IRREVERSIBLE = /^(merge|send|spend|pay|delete|publish|push)(?![a-z])/i;
@@ -99,12 +101,12 @@ function oracleFaults(loop: Loop, dir: string): Fault[] {
     ];
   }
   return commands.flatMap(({ key, run, readsOutput }) => {
-    const why = weakness(run, readsOutput) ?? weakness(scriptBehind(run, dir), readsOutput);
+    const why = weakness(run, readsOutput, FORGIVES) ?? weakness(scriptBehind(run, dir), readsOutput);
     return why ? fault(key, `"${clip(run, 60)}" ${why}.`) : [];
   });
 }
 
-function weakness(script: string, readsOutput: boolean): string | undefined {
+function weakness(script: string, readsOutput: boolean, hidesExit = HIDES_EXIT): string | undefined {
   const calls = simpleCommands(script).map((words) => words.join(' '));
   if (calls.length === 0) return undefined;
   const inner = /^(?:ba)?sh -c '([^']*)'$/.exec(script.trim())?.[1];
@@ -117,7 +119,7 @@ function weakness(script: string, readsOutput: boolean): string | undefined {
   const bare = script.replace(NO_SYNTAX, '').replace(CONTINUED, ' ').trim();
   const isConstant = !/[$`*]/.test(script) && calls.every((call) => IDLE.test(call));
   if (isConstant) return 'cannot fail: it looks at nothing';
-  if (readsOutput || LEAVES_EARLY.test(bare) || !HIDES_EXIT.test(bare)) return undefined;
+  if (readsOutput || LEAVES_EARLY.test(bare) || !hidesExit.test(bare)) return undefined;
   return 'cannot fail by its exit code: its last command hides it';
 }
 

@@ -10,6 +10,7 @@ import { cutShort, type Limits, plainOutput } from './command.ts';
 import { type Counter, countDiagnostics } from './diagnostics/count.ts';
 import { watchFor } from './fail-rule.ts';
 import { collect } from './reports/collect.ts';
+import { strictShell } from './strict-shell.ts';
 
 /** Runs a check, guard or holdout, as many times in a row as it must pass. An interrupt is no result, and throws. */
 export async function runCheck(check: Check, site: Site, limits: Limits): Promise<Result> {
@@ -27,8 +28,9 @@ async function runOnce(check: Check, site: Site, { timeoutMs, signal }: Limits):
   const collector = collect(check.report, site);
   const counter = check.report === 'none' && !check.sarif ? undefined : countDiagnostics(site, check.sarif);
   const watcher = check.fail && watchFor(check.fail);
+  const strict = await strictShell(check.run, site.scratch, check.fail !== undefined);
   const exit = await site.run({
-    argv: shell(check.run),
+    argv: shell(strict.text),
     env: collector.env,
     timeoutMs,
     signal,
@@ -42,7 +44,10 @@ async function runOnce(check: Check, site: Site, { timeoutMs, signal }: Limits):
 
   const report = await collector.finish();
   const { tallies, fault } = await counted(counter);
-  const badExit = check.exit.includes(exit.code) ? undefined : (diagnosticsText(tallies) ?? `exit code ${exit.code}`);
+  const inner = strict.failures().find(({ code }) => !check.exit.includes(code));
+  const code = inner?.code ?? exit.code;
+  const exitText = inner ? `exit code ${code} from \`${clip(inner.command, 120)}\`` : `exit code ${code}`;
+  const badExit = check.exit.includes(code) ? undefined : (diagnosticsText(tallies) ?? exitText);
   // A tool may write its findings to a SARIF file and still exit with 0.
   const inSarif = check.sarif ? (fault ?? diagnosticsText(tallies.filter(({ errors }) => errors > 0))) : undefined;
   const failure = (report && testFailure(report.tests)) ?? inSarif ?? watcher?.failure() ?? badExit;
@@ -51,13 +56,13 @@ async function runOnce(check: Check, site: Site, { timeoutMs, signal }: Limits):
   const isCounted =
     (why === undefined ? tallies.some(({ blocking }) => blocking > 0) : tallies.length > 0) &&
     !exit.cut &&
-    exit.code < 126;
+    Math.max(code, exit.code) < 126;
   return {
     name: check.name,
     role: check.role,
     passed: why === undefined,
     why,
-    exit: exit.code,
+    exit: code,
     cut: exit.cut === 'time' || exit.cut === 'output' ? exit.cut : undefined,
     ms: Math.round(exit.ms),
     ...report,

@@ -159,7 +159,8 @@ function verifierLine(verifier: string, { checks }: Standing): string {
 }
 
 function doneLine({ role, name, run, fail, exit, times, halt }: Check, guessed: boolean): string {
-  const command = name === run ? run : `${name}: ${clip(run, 120)}`;
+  const line = run.trim().replace(/\s*\n\s*/g, ' ⏎ ');
+  const command = name === run ? line : `${name}: ${clip(line, 120)}`;
   const codes = exit.join() === '0' ? '' : ` with exit code ${exit.join(' or ')}`;
   const often = times > 1 ? ` ${times} times in a row` : '';
   const rule = fail ? `; FAIL is ${clip(JSON.stringify(fail), 100)}` : '';

@@ -31,6 +31,61 @@ test.each([
   expect(await check(run, more)).toMatchObject({ passed: why === undefined, why });
 });
 
+test.each([
+  ['false\ntrue', 'exit code 1 from `false`'],
+  ['true && false && true\ntrue # the end', 'exit code 1 from `true && false && true`'],
+  ['(exit 3); exit 0', 'exit code 3 from `(exit 3)`'],
+  ['false; echo "it gave $?"', 'from `false`'],
+  ['! true\ntrue', 'from `! true`'],
+  ['sh -c "exit 4" 2>&1 | tee log', 'exit code 4 from `sh -c "exit 4" 2>&1`'],
+  ['true | false | cat', 'from `false`'],
+  ['grep -q a /dev/null | tee log', 'from `grep'],
+  ['grep a missing | wc -l', 'exit code 2'],
+  ['{ echo ok; sleep 0.1; echo more; exit 5; } | grep -q ok', 'exit code 5'],
+  ['false | cat || exit 1', 'from `false`'],
+  ['for n in 1 0; do test $n = 0; done', 'from `test $n = 0`'],
+  ['cd . && { false; true; } > log', 'from `false`'],
+  ['if true; then case a in a) false;; esac; true; fi', 'from `false`'],
+  ['both() { false; true; }\nboth', 'from `false`'],
+  ['false & true & wait', 'from `false`'],
+  ['grep -q b <<END | cat\na\nEND\ntrue', 'from `grep -q b <<END`'],
+  ['set -e\nexec false | cat', 'from `exec false`'],
+  ['! (echo error; exit 1) | grep -q error', 'exit code 1'],
+  ['if (echo error; exit 1) | grep -q error; then exit 9; fi', 'exit code 9'],
+  ['(echo error; exit 1) | grep -q error && exit 9; true', 'exit code 9'],
+])('%j fails with its command', async (run, why) => {
+  expect((await check(run)).why).toContain(why);
+});
+
+test.each([
+  ['false || true\ntrue'],
+  ['! (echo fine; exit 1) | grep -q error'],
+  ['seq 500000 | grep -q 1'],
+  [`node -e "for (let i = 0; i < 5e4; i++) fs.writeSync(1, 'line\\n')" | head -1`],
+  ['yes | head -1'],
+  ['while :; do echo a; sleep 0.05; done | cat | head -1'],
+  ['{ sleep 60 & echo up; } | grep -q up'],
+  ['grep TODO /dev/null | wc -l | grep -qw 0'],
+  ['grep -c TODO /dev/null | grep -qx 0'],
+  ['echo a.md | grep js | xargs -r false'],
+  ['n=$(grep -c TODO /dev/null)\n[ "$n" = 0 ]'],
+  ['grep -q TODO /dev/null && { echo found; exit 1; }\ntrue'],
+  ['for n in 1 2; do [ $n = 2 ] && break; done; [ $n = 2 ]'],
+  ['(exit 2); test $? = 2'],
+  ['sleep 60 & pid=$!\nkill $pid\nwait $pid\ntrue'],
+  ['has() { test -f "$1"; }; if has it; then exit 1; fi'],
+  ['a=1; cd ..; b=$(echo é); [ "$a$b" = 1é ] &&\n  true # done'],
+  ['cat <<-A > a; cat <<B | grep -q b\n\ta\n\tA\nb\nB\ngrep -q a a'],
+  ['grep TODO /dev/null | head; grep FIXME /dev/null; true', { fail: { 'any-output': true } }],
+  ['false; false | cat', { exit: [0, 1] }],
+])('%j passes', async (run, more = {}) => {
+  expect(await check(run, more, { timeoutMs: 20_000 })).toMatchObject({ passed: true, why: undefined });
+});
+
+test('shell text that cannot be read is refused, and not judged by its last line', async () => {
+  await expect(check('true\nif true; then')).rejects.toThrow(/no valid shell text.*line 2/);
+});
+
 test('fails a check that runs out of time, even if it then exits well', async () => {
   const result = await check("trap 'exit 0' INT; while :; do sleep 1; done", {}, { timeoutMs: 200 });
   expect(result).toMatchObject({ passed: false, cut: 'time' });
