@@ -16,10 +16,14 @@ if (!fs.existsSync(path.join(here, name, 'loop.yaml'))) {
 const top = fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-example-'));
 const cwd = path.join(top, name);
 fs.cpSync(path.join(here, name), cwd, { recursive: true });
+// The maker is a script of this repository, so it may run where no sandbox works. This consent goes with the copy.
+const state = path.join(top, 'state');
+fs.mkdirSync(state);
+fs.writeFileSync(path.join(state, 'allow-unconfined'), '');
 
 function pawl(...args) {
   console.log(`\n$ pawl ${args.join(' ')}`);
-  const env = { ...process.env, PAWL_HOME: path.join(top, 'state') };
+  const env = { ...process.env, PAWL_HOME: state };
   const { status } = spawnSync(process.execPath, [path.join(here, '../dist/cli.js'), ...args], {
     cwd,
     env,

@@ -9,6 +9,9 @@ import { pathToFileURL } from 'node:url';
 const checkout = process.cwd();
 const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-install-')));
 const env = { ...process.env, PAWL_HOME: path.join(top, 'state') };
+// The example's maker is a script of this repository, so it may run where no sandbox works.
+fs.mkdirSync(env.PAWL_HOME);
+fs.writeFileSync(path.join(env.PAWL_HOME, 'allow-unconfined'), '');
 const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
 function example(name) {

@@ -20,6 +20,7 @@ import { ask, choose, interrupts, willAsk } from './ask.ts';
 import { EXIT } from './exit.ts';
 import { askInPlace, showGate } from './gates.ts';
 import { answer, type CommonFlags, progressStream } from './output.ts';
+import { unconfinedAsker } from './unconfined.ts';
 
 const YES = 'Yes: start the run';
 const NO = 'No: tolerate them, and have a new test prove my goal';
@@ -38,8 +39,9 @@ export async function watched<T>(
     live.onEvent(event, state);
     notifier.onEvent(event, state);
   };
+  const asker = unconfinedAsker(project.home, live, flags, signal);
   try {
-    return await work({ signal, onEvent, onActivity: live.onActivity }, live);
+    return await work({ signal, onEvent, onActivity: live.onActivity, ...asker }, live);
   } finally {
     live.pause();
     await notifier.done();

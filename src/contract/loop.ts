@@ -16,7 +16,7 @@ export interface Loop {
   metric?: LoopMetric;
   verifier?: string;
   prove?: boolean;
-  network?: boolean;
+  network?: boolean | string[];
   from?: string;
   setup?: string;
   carry?: OneOrMany<string>;
@@ -61,7 +61,7 @@ export interface LoopCheck {
   report?: 'auto' | 'none' | 'tap' | Partial<Record<ReportFormat | 'sarif', string>>;
   times?: number;
   live?: boolean;
-  network?: boolean;
+  network?: boolean | string[];
 }
 
 export interface LoopMetric {

@@ -1,19 +1,24 @@
 import { type Check, type Contract, type Metric, REPORT_FORMATS } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
+import { ANY_HOST, hostText, parseHosts } from '../system/sandbox/hosts.ts';
 import type { Loop, LoopCheck } from './loop.ts';
 
 type Entry = string | (LoopCheck & { files?: string | string[]; halt?: boolean });
-type Oracle = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'network'>;
+type Oracle = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'network' | 'hosts'>;
 
 /** All in a loop that can say no, with its defaults filled in. `fromRoot` spells a glob as snapshots do. */
 export function oracleOf(loop: Loop, fromRoot: (glob: string) => string): Oracle {
-  const { verifier, network = !loop.audit } = loop;
+  const { verifier } = loop;
+  const network = Boolean(loop.network ?? !loop.audit);
+  const hosts = hostsOf(loop.network);
   const checksOf = (entries: Record<string, Entry> = {}, role: Check['role']): Check[] =>
     Object.entries(entries).map(([name, entry]) => {
       const check = checkOf(name, role, typeof entry === 'string' ? { run: entry } : entry, network);
       // With no maker no file changes, so only the outside world can.
       const live = check.live || loop.maker === 'none';
-      return { ...check, live, files: check.files.map(fromRoot) };
+      const own = Object(entry).network;
+      const reach = own === true && hosts ? [ANY_HOST] : hostsOf(own);
+      return { ...check, ...(reach && { hosts: reach }), live, files: check.files.map(fromRoot) };
     });
   const checks = [...checksOf(loop.checks, 'check'), ...checksOf(loop.guards, 'guard')];
   const holdouts = checksOf(loop.holdouts, 'holdout');
@@ -34,7 +39,11 @@ export function oracleOf(loop: Loop, fromRoot: (glob: string) => string): Oracle
     const hint = check.role === 'guard' ? 'A check guards itself: drop or rename the guard.' : 'Rename one of them.';
     throw new PawlError(`"${check.name}" is both a ${first.role} and a ${check.role}.`, hint);
   }
-  return { checks, holdouts, verifier, metric, network };
+  return { checks, holdouts, verifier, metric, network, ...(hosts && { hosts }) };
+}
+
+function hostsOf(network: Loop['network']): string[] | undefined {
+  return Array.isArray(network) ? [...new Set(parseHosts(network).map(hostText))] : undefined;
 }
 
 function checkOf(name: string, role: Check['role'], entry: Exclude<Entry, string>, network: boolean): Check {
@@ -55,7 +64,7 @@ function checkOf(name: string, role: Check['role'], entry: Exclude<Entry, string
     live,
     halt,
     // The outside world is what a live check is for.
-    network: entry.network ?? (live || network),
+    network: Boolean(entry.network ?? (live || network)),
     files: [files].flat(),
   };
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AGENT_NAMES, PROBE_RESULTS, REPORT_FORMATS, TIERS } from '../core/contract.ts';
+import { parseHost } from '../system/sandbox/hosts.ts';
 import { DURATION, isBounded } from './budget.ts';
 import { MAX_ITEMS } from './limits.ts';
 import type { Loop } from './loop.ts';
@@ -13,6 +14,7 @@ const MAX_RUBRIC_BYTES = 1000;
 const MAX_AGENTS = 7;
 const MAX_WORKERS = 32;
 const MAX_CANDIDATES = 32;
+const MAX_HOSTS = 200;
 const MAX_USES = 30;
 const MAX_TIMES = 10_000;
 /** Linux passes no longer argument to a program. */
@@ -81,6 +83,11 @@ export const failRule = z.union(
 );
 
 const yesOrNo = z.boolean({ error: 'true or false' }).optional();
+const A_HOST = 'a host, such as example.com, "*.example.com" or localhost:5432';
+const hosts = z
+  .array(text(A_HOST).refine(parseHost, { error: A_HOST }))
+  .max(MAX_HOSTS, { error: `at most ${MAX_HOSTS} hosts long` });
+const network = z.union([z.boolean(), hosts], { error: 'true, false or a list of hosts' }).optional();
 const reportFiles = [...REPORT_FORMATS, 'sarif'].map((format) => section({ [format]: text('a path or glob') }));
 const exitCode = z.int({ error: 'an exit code from 0 to 255' }).min(0).max(255);
 const guardKeys = {
@@ -98,7 +105,9 @@ const guardKeys = {
   live: yesOrNo.describe(
     'It reads the outside world: it gets your credentials, and is measured even when no file changed',
   ),
-  network: yesOrNo.describe("Whether it may use the network. Default: the loop's, and true when live"),
+  network: network.describe(
+    "Whether it may use the network, or which hosts. Default: the loop's, but never false when live",
+  ),
 };
 const checkKeys = { ...guardKeys, task: text('text').optional().describe('What the maker should do about it') };
 
@@ -225,7 +234,9 @@ export const loopSchema = section({
   holdouts: named(section(holdoutKeys)).describe('Checks whose files and output the maker never sees'),
   metric: metricSchema.optional().describe('A number to improve'),
   verifier: command.optional().describe('One program that prints {"checks":{…},"guards":{…},"metrics":{…}}'),
-  network: yesOrNo.describe('false cuts the oracle off from the network, in the sandbox. Default: true'),
+  network: network.describe(
+    'A list of hosts limits agents, setup and the oracle to those. false cuts off the oracle. Default: true',
+  ),
   from: text('a git ref or a run id').optional().describe('The baseline. Default: the working tree'),
   setup: command.optional().describe('Prepares dependencies. It runs again only when a manifest changes'),
   carry: oneOrMany(text('a path or a $VARIABLE'), 'a list of paths and $VARIABLES')

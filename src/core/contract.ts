@@ -24,6 +24,8 @@ export interface Contract {
   metric?: Metric;
   /** Whether the verifier and the metric may use the network. Each check has its own say. */
   network: boolean;
+  /** With it, all that has the network reaches only these hosts, and an agent its own too. */
+  hosts?: string[];
   /** Success needs a new test that fails on the baseline. */
   prove: boolean;
   /** The check is the project's test command, which Pawl found by itself, and its failures are taken as the goal. */
@@ -115,6 +117,8 @@ export interface Check {
   /** It reads the outside world with the user's credentials, so an earlier result says nothing. */
   live: boolean;
   network: boolean;
+  /** The hosts that it may reach, in place of the loop's. */
+  hosts?: string[];
   /** For a guard: its failure ends the run. */
   halt: boolean;
   /** A guard that Pawl added by itself, and drops if it has nothing to count. */

@@ -206,6 +206,9 @@ export type ItemEvent =
   | { type: 'joined'; run: string; work: Snapshot; snapshot: Snapshot }
   | { type: 'rejoined'; run: string; snapshot: Snapshot };
 
+/** The sandbox that stood around a run's commands, or why none did. */
+export type Confined = { name: string } | { problem: string };
+
 export interface Started {
   type: 'started';
   format: number;
@@ -216,7 +219,10 @@ export interface Started {
   baseline: Baseline;
 }
 
-export type Event =
+/** Any event may tell how its process was confined. A release that knows nothing of that reads the rest. */
+export type Event = Happening & { confined?: Confined };
+
+type Happening =
   | Started
   | ItemEvent
   | LedgerEvent
@@ -236,6 +242,7 @@ export type Event =
     }
   | { type: 'sent'; key: string; id: string }
   | { type: 'returned'; key: string }
+  | { type: 'refused'; host: string }
   | { type: 'called'; caller?: string }
   | { type: 'spent'; n: number; role: AgentRole; usage: Usage }
   | { type: 'missed'; n?: number; seat: Seat; ending: Unavailable; left?: Snapshot }

@@ -17,7 +17,7 @@ const NO_OUTAGE = { outages: {}, idleSince: undefined, wait: undefined };
 export function fold(before: State | undefined, event: Entry): State {
   if (event.type === 'started') return initial(event);
   if (!before) throw new Error(`A journal must open with "started", not "${event.type}"`);
-  const state = learn(tick(before, event), event);
+  const state = confine(learn(tick(before, event), event), event);
 
   switch (event.type) {
     case 'discovered':
@@ -73,6 +73,8 @@ export function fold(before: State | undefined, event: Entry): State {
       const { [event.key]: _, ...errands } = state.errands;
       return { ...state, errands };
     }
+    case 'refused':
+      return { ...state, refusedHosts: [...new Set(state.refusedHosts).add(event.host)] };
     case 'called':
       return { ...state, caller: event.caller };
     case 'waiting':
@@ -142,6 +144,10 @@ function learn(state: State, event: Entry): State {
   const flaky = [...state.flaky];
   for (const found of event.flaky ?? []) if (!isAmong(flaky, found)) flaky.push(found);
   return { ...state, flaky, noise: event.noise ?? state.noise };
+}
+
+function confine(state: State, { confined }: Entry): State {
+  return !confined || (state.confined && 'problem' in state.confined) ? state : { ...state, confined };
 }
 
 function changeProposal(state: State, n: number, index: number, change: (old: Proposal) => Partial<Proposal>): State {

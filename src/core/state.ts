@@ -5,6 +5,7 @@ import type {
   Answer,
   Baseline,
   BaselineFacts,
+  Confined,
   Confirmation,
   Entry,
   Found,
@@ -140,6 +141,10 @@ export interface State extends Deliveries {
   ledger?: Ledger;
   /** In step mode: the chat session that works on the run, which the Stop hook keeps going. */
   caller?: string;
+  /** Once a part of the run has had no sandbox, this stays so. Runs of earlier releases have no record. */
+  confined?: Confined;
+  /** The hosts that a command asked for, and that the loop does not list. */
+  refusedHosts?: string[];
   outages: Partial<Record<Seat, Outage>>;
   /** Since when no agent has been able to work. */
   idleSince?: number;

@@ -2,12 +2,12 @@ import { owesReview } from '../core/advance.ts';
 import type { Event } from '../core/events.ts';
 import { isCleared, workGate } from '../core/gates.ts';
 import { firstUncleared } from '../core/items.ts';
+import { confinedBy, sandboxFor } from '../engine/confining.ts';
 import { Context, type Hooks } from '../engine/context.ts';
 import { review } from '../engine/steps/review.ts';
 import { send } from '../journal/inbox.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
-import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 
 /** Nothing is delivered without the checker and the gate that success would need. No flag overrides this. */
 export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<void> {
@@ -33,11 +33,13 @@ export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<v
 
 /** An unfinished best has not met the goal, so no checker has seen it yet. */
 async function reviewNow({ project, folder, state }: StoredRun, hooks: Hooks): Promise<void> {
-  const { sandbox } = await chooseSandbox(project.home, project.folder);
-  const context = new Context(project, state, hooks, sandbox);
+  const choice = await sandboxFor(project, state.contract);
   const events: Event[] = [];
+  const emit = (event: Event): void => void events.push({ ...event, confined: confinedBy(choice) });
+  const onRefused = (host: string): void => emit({ type: 'refused', host });
+  const context = new Context(project, state, { ...hooks, onRefused }, choice.sandbox);
   try {
-    await review(state.best.attempt, state, context, (event) => events.push(event));
+    await review(state.best.attempt, state, context, emit);
   } finally {
     context.close();
     for (const event of events) if (event.type !== 'ended' && event.type !== 'missed') await send(folder, event);

@@ -1,18 +1,18 @@
 import { compare, describe, forgive } from '../core/compare.ts';
 import type { Snapshot } from '../core/events.ts';
 import { attemptAt, type State } from '../core/state.ts';
+import { sandboxFor } from '../engine/confining.ts';
 import { Context, type Hooks } from '../engine/context.ts';
 import { Measuring } from '../engine/measuring.ts';
 import { Sampling } from '../engine/sampling.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
 import { NoResult } from '../oracle/command.ts';
 import { PawlError } from '../system/errors.ts';
-import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 
 /** Nobody has measured best merged with the user's edits, so the whole oracle runs on that. */
 export async function requireNoWorse(stored: StoredRun, merged: Snapshot, hooks: Hooks): Promise<void> {
   const { project, state } = stored;
-  const { sandbox } = await chooseSandbox(project.home, project.folder);
+  const { sandbox } = await sandboxFor(project, state.contract);
   const joined = state.list?.items.filter(({ join }) => join);
   // The last task has kept the tests of all before it passing.
   const owners = joined?.slice(joined[0]?.task ? -1 : 0).map(({ run }) => readRun(project, run)) ?? [stored];

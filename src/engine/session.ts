@@ -5,6 +5,7 @@ import { next } from '../core/next.ts';
 import { awaited } from '../core/race.ts';
 import { isFinal, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
+import { some } from '../core/words.ts';
 import { noteActivity } from '../journal/activity.ts';
 import type { Project } from '../journal/home.ts';
 import { drain } from '../journal/inbox.ts';
@@ -15,12 +16,13 @@ import { stayAwake, type Vigil } from '../system/awake.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
+import { type Asker, confinedBy, fitForAgents, requireEnforced } from './confining.ts';
 import { Context, type Emit } from './context.ts';
 import { drive } from './driver.ts';
 import { requireHeard } from './intervene.ts';
 import { forgetKeys, stowedKeys, stowKeys } from './keys.ts';
 import { Lanes } from './lanes.ts';
-import { type Means, meansFor, withChecker } from './means.ts';
+import { type Means, meansFor, sandboxOf, withChecker } from './means.ts';
 import { perform } from './perform.ts';
 import { towardsProof } from './reframe.ts';
 import { startEvent } from './start.ts';
@@ -28,7 +30,7 @@ import { connectorsOf, lackingUses } from './uses.ts';
 
 const INBOX_MS = 200;
 
-export interface Observer {
+export interface Observer extends Asker {
   signal?: AbortSignal;
   onEvent?(event: Entry, state: State): void;
   onActivity?(text: string): void;
@@ -49,12 +51,13 @@ export class Session {
   private readonly poll: NodeJS.Timeout;
   private readonly stop = (): void => this.stopper.abort();
   private unwanted = false;
+  private hasToldSandbox = false;
   private vigil?: Vigil;
 
   // biome-ignore-start lint/complexity/noThisInStatic: a subclass starts one of its own kind
   /** Starts a run and measures its baseline. A loop that is not ready throws, and leaves no run behind. */
   static async start(project: Project, draft: Draft, observer: Observer, isPreview = false): Promise<Session> {
-    const means = await this.findMeans(project, draft, true);
+    const means = await admitted(await this.findMeans(project, draft, true), draft, isPreview ? undefined : observer);
     const cast = { ...draft, makers: means.makers.map(({ agent }) => agent), checker: means.checker?.agent };
     const run = newRunId(project, isPreview);
     let session: Session | undefined;
@@ -68,17 +71,17 @@ export class Session {
       session?.discard();
       if (session) session.close();
       else remove(runFolder(project, run));
-      throw error;
+      throw withRefusals(error, session?.state.refusedHosts);
     }
   }
 
   static async resume({ project, folder, state }: StoredRun, changes: Changes, observer: Observer): Promise<Session> {
     const loop = { ...state.contract, checker: changes.checker ?? state.checker };
-    const means = await this.findMeans(project, loop, false, stowedKeys(folder));
+    const means = await admitted(await this.findMeans(project, loop, false, stowedKeys(folder)), loop, observer);
     if (changes.checker && means.checker?.fault) throw means.checker.fault;
     return new this(
       project,
-      reopened(project, state.run, () => [{ type: 'resumed', ...changes }]),
+      reopened(project, state.run, () => [{ type: 'resumed', ...changes, confined: confinedBy(sandboxOf(means)) }]),
       means,
       observer,
     );
@@ -99,7 +102,8 @@ export class Session {
       noteActivity(journal.folder, text);
       observer.onActivity?.(text);
     };
-    const hooks = { signal: this.stopper.signal, onActivity };
+    const onRefused = (host: string): void => this.emit({ type: 'refused', host });
+    const hooks = { signal: this.stopper.signal, onActivity, onRefused, askUnconfined: observer.askUnconfined };
     try {
       this.context = new Context(project, journal.state, hooks, means.sandbox.sandbox);
     } catch (error) {
@@ -215,9 +219,11 @@ export class Session {
     }
   }
 
-  readonly emit: Emit = (event, message) => {
+  readonly emit: Emit = (given, message) => {
+    const event = this.hasToldSandbox ? given : { ...given, confined: confinedBy(sandboxOf(this.means)) };
     // A contract is hashed, and holds only what the user wrote.
     const entry = this.journal.append('contract' in event ? event : this.context.scrub(event), message);
+    if (entry) this.hasToldSandbox = true;
     if (event.type === 'ended') this.lanes.stop();
     if (entry) this.observer.onEvent?.(entry, this.state);
   };
@@ -229,6 +235,23 @@ export class Session {
       // The message stays for the next look, and the run's own next write will meet the same fault.
     }
   }
+}
+
+/** Refuses a run whose sandbox is lacking, before anything is paid. A preview has no `asker`, and starts no agent. */
+async function admitted(means: Means, loop: Draft, asker?: Asker): Promise<Means> {
+  requireEnforced(loop, sandboxOf(means));
+  // A worker has asked its own user.
+  if (!asker || loop.mode !== 'unattended' || means.fleet) return means;
+  return { ...means, sandbox: await fitForAgents(means.sandbox, asker) };
+}
+
+/** A loop that is not ready leaves no run behind to tell what was refused. */
+function withRefusals(error: unknown, hosts: string[] = []): unknown {
+  if (!(error instanceof PawlError) || hosts.length === 0) return error;
+  return new PawlError(
+    error.message,
+    `These hosts were refused. If it needs them, list them under "network": ${some(hosts, 12)}\n${error.hint}`,
+  );
 }
 
 export function writer(project: Project, run: string, first?: Event): Journal<State, Event> {

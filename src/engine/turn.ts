@@ -5,8 +5,10 @@ import type { Agent } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import type { AgentRole, Turn, Usage } from '../core/turn.ts';
 import { clearMeter, setMeter } from '../journal/meter.ts';
+import { PawlError } from '../system/errors.ts';
 import { rebased } from '../system/files.ts';
 import type { Role } from '../workspace/copies.ts';
+import { requireConsent } from './confining.ts';
 import type { Context, Emit } from './context.ts';
 
 interface Asking extends Pick<TurnRequest, 'brief' | 'schema' | 'connectors'> {
@@ -21,6 +23,8 @@ interface Asking extends Pick<TurnRequest, 'brief' | 'schema' | 'connectors'> {
 export async function turnOf(asking: Asking, state: State, context: Context, emit: Emit): Promise<Turn> {
   const { agent, copy, n, role, brief, schema, connectors } = asking;
   const { folder, scrub, hooks } = context;
+  const refused = context.sandbox ? undefined : await refusedTurn(context);
+  if (refused) return refused;
   const { site, env } = context.placeOf(agent, copy);
   const meter = randomUUID();
   const spent = (usage: Usage) => ({ type: 'spent', n, role, usage }) as const;
@@ -35,11 +39,24 @@ export async function turnOf(asking: Asking, state: State, context: Context, emi
     site,
     env: { ...env, PAWL_ROLE: role, PAWL_RUN: state.run, PAWL_ATTEMPT: String(n) },
     ...allowance(state, role),
-    ...hooks,
+    signal: hooks.signal,
+    onActivity: hooks.onActivity,
     scrub,
     onUsage: (usage) => setMeter(folder, meter, spent(usage)),
   });
   emit(spent(turn.usage), meter);
   clearMeter(folder, meter);
   return turn;
+}
+
+/** Step mode and `apply` begin without the user's consent, since they may never need an agent. */
+async function refusedTurn({ project, hooks }: Context): Promise<Turn | undefined> {
+  try {
+    await requireConsent(project, hooks);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof PawlError)) throw error;
+    const ending = { kind: 'unavailable', cause: 'program', why: error.message, hint: error.hint } as const;
+    return { ending, reply: {}, usage: { tokens: 0, cost: null }, output: '' };
+  }
 }

@@ -33,7 +33,7 @@ export type Answer = { worker: string } & (
   | { sandbox: Choice; makers: Listed[]; checker?: Listed; council: Listed[] }
 );
 
-/** The steps that workers do, and the events that each may bring beside its spend. */
+/** The steps that workers do, and the events that each may bring beside its spend and the hosts that were refused. */
 export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   baseline: ['baselined', 'reframed'],
   consult: ['advised'],

@@ -70,7 +70,8 @@ export class Post {
     const made = [...new Set(snapshotsIn(reply.events))];
     const stray = made.find((snapshot) => !snapshots.includes(snapshot));
     if (stray) refuse(`${stray} did not come with it`);
-    const [odd] = reply.events.find(([{ type }]) => !RESULTS[reply.kind as 'make']?.includes(type)) ?? [];
+    const [odd] =
+      reply.events.find(([{ type }]) => type !== 'refused' && !RESULTS[reply.kind as 'make']?.includes(type)) ?? [];
     if (odd)
       throw new Refused(`Worker ${worker} sent an event that is not its to send: ${odd.type}`, 'Look at that worker.');
     await keep(store, state, made);

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { ProbedAgent } from '../engine/agent.ts';
+import { fitForAgents } from '../engine/confining.ts';
 import type { Hooks } from '../engine/context.ts';
 import { meansFor, withChecker } from '../engine/means.ts';
 import { stayAwake } from '../system/awake.ts';
@@ -29,13 +30,14 @@ export interface Started {
 }
 
 /** Takes errands from Temporal, one at a time, so that nothing of its own disturbs a measurement. */
-export async function startWorker(home: string, url: string, { signal, onActivity: say }: Hooks): Promise<Started> {
+export async function startWorker(home: string, url: string, hooks: Hooks): Promise<Started> {
+  const { signal, onActivity: say } = hooks;
   const settings = settingsOf(home);
   const { address, namespace } = settings;
   const remote = await Remote.reach(url, process.cwd());
   await Server.connect(home);
   const dir = takeFolder(home);
-  const { sandbox } = await chooseSandbox(home, dir);
+  const { sandbox } = await fitForAgents(await chooseSandbox(home, dir), hooks);
   const worker = `${os.hostname()}:${process.pid}`;
   const station = { worker, remote, workshop: new Workshop(home, dir, sandbox), say };
 

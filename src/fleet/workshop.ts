@@ -73,7 +73,8 @@ export class Workshop {
     const kept = Object.entries(own).filter(([name]) => !OF_THE_SERVER.test(name));
     process.env = { ...Object.fromEntries(kept), ...letter.variables };
     try {
-      const context = this.contextFor(project, state, hooks);
+      const onRefused = (host: string): void => emit({ type: 'refused', host });
+      const context = this.contextFor(project, state, { ...hooks, onRefused });
       if (job.kind === 'loss') return await lossIn(job.snapshot, state, context);
       if (job.kind === 'uses') return await lackingUses(job.maker, state, context);
       await perform(job, state, context, emit);

@@ -1,6 +1,7 @@
 import { recheck } from '../audit/recheck.ts';
 import { isFlipped } from '../core/claims.ts';
 import { clip, count, some } from '../core/words.ts';
+import { requireEnforced } from '../engine/confining.ts';
 import type { Hooks } from '../engine/context.ts';
 import type { Project } from '../journal/home.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
@@ -43,7 +44,7 @@ export async function recheckLatest(
 /** Probes are an agent's commands, and nobody is there to ask: the user must have chosen to do without a sandbox. */
 async function sandboxFor(project: Project, post: Post, latest?: StoredRun): ReturnType<typeof chooseSandbox> {
   const choice = await chooseSandbox(project.home, project.folder);
-  // Only a sandbox that was switched off comes with no hint.
-  if (choice.sandbox || !choice.hint || latest?.state.ledger?.sandboxed === false) return choice;
-  throw new PawlError(UNCONFINED, `Install a sandbox (pawl doctor), or run ${post.loop} by hand first.`);
+  if (latest) requireEnforced(latest.state.contract, choice);
+  if (choice.sandbox || choice.consent || latest?.state.ledger?.sandboxed === false) return choice;
+  throw new PawlError(UNCONFINED, `${choice.hint}\nOr run ${post.loop} by hand first.`);
 }

@@ -5,6 +5,7 @@ import type { Snapshot } from '../core/events.ts';
 import { lowered } from '../core/metric.ts';
 import { failureText } from '../core/standing.ts';
 import { initial, type State } from '../core/state.ts';
+import { sandboxFor } from '../engine/confining.ts';
 import { Context, type Hooks } from '../engine/context.ts';
 import { freshSeed, Measuring } from '../engine/measuring.ts';
 import { Sampling } from '../engine/sampling.ts';
@@ -13,7 +14,7 @@ import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { runFolder, type StoredRun } from '../journal/runs.ts';
 import { list, remove, sha256 } from '../system/files.ts';
-import { type Choice, chooseSandbox } from '../system/sandbox/sandbox.ts';
+import type { Choice } from '../system/sandbox/sandbox.ts';
 import { storeOf } from '../workspace/area.ts';
 
 /** What the oracle says of today's files. */
@@ -29,7 +30,7 @@ export function look(project: Project, key: string, draft: Draft, hooks: Hooks):
   const { discover, audit } = draft;
   if (!discover && !audit) {
     // The sandbox is tried out while the files are scanned. Its error comes when it is needed.
-    const choice = chooseSandbox(project.home, project.folder);
+    const choice = sandboxFor(project, draft);
     choice.catch(() => {});
     return withBaseline(project, key, draft, async (state) => measure(project, state, hooks, await choice));
   }

@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { Server } from 'node:net';
 import { constants } from 'node:os';
 import { isChatOffline } from './caller.ts';
 import { messageOf } from './errors.ts';
@@ -29,6 +30,8 @@ export interface Job {
   onLine?: (line: string, stream: 'stdout' | 'stderr') => void;
   /** For output that must stay whole, however long its lines. */
   onChunk?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
+  /** Gives the program a channel of Node's, as descriptor 3, and takes the listening sockets that come through it. */
+  onListener?: (listener: Server) => void;
 }
 
 export interface Exit {
@@ -49,13 +52,11 @@ export async function runProcess(job: Job): Promise<Exit> {
   startWatchdog();
   const tag = String(++started);
   const began = performance.now();
-  const [program = '', ...args] = job.argv;
-  const options = { cwd: job.cwd, env: { ...job.env, [TAG]: tag }, detached: true };
-  const child = isChatOffline() ? spawnOnPipes(program, args, options) : spawn(program, args, options);
+  const child = start(job, tag);
   const group = child.pid;
   if (group === undefined) {
     const [error] = await once(child, 'error');
-    return { code: 127, output: `${program} could not be started: ${messageOf(error)}`, ms: 0 };
+    return { code: 127, output: `${job.argv[0]} could not be started: ${messageOf(error)}`, ms: 0 };
   }
   watch(group);
 
@@ -102,6 +103,17 @@ export async function runProcess(job: Job): Promise<Exit> {
   await Promise.all(drained);
   clearTimeout(giveUp);
   return { code: code ?? 128 + constants.signals[signal], cut, output: excerpt.text(), ms };
+}
+
+function start(
+  { argv: [program = '', ...args], cwd, env, onListener }: Job,
+  tag: string,
+): ChildProcessWithoutNullStreams {
+  const options = { cwd, env: { ...env, [TAG]: tag }, detached: true };
+  if (!onListener) return isChatOffline() ? spawnOnPipes(program, args, options) : spawn(program, args, options);
+  const child = spawn(program, args, { ...options, stdio: ['pipe', 'pipe', 'pipe', 'ipc'] });
+  child.on('message', (_, handle) => handle instanceof Server && onListener(handle));
+  return child as ChildProcessWithoutNullStreams;
 }
 
 export function shell(command: string): string[] {

@@ -13,10 +13,11 @@ import { possiblyNeeded, supplyHint } from '../workspace/hint.ts';
 import { accountLines, agentWeaknesses, everyone } from './agents.ts';
 import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
+import { refusedLines } from './confinement.ts';
 import { listNotes } from './items.ts';
 import { flakyNames } from './run.ts';
 import { limitsText, type Row, standingText, titleOf } from './text.ts';
-import { weaknesses } from './weaknesses.ts';
+import { cureLines, weaknesses } from './weaknesses.ts';
 
 const SHOWN_FAILING = 5;
 const KEEP: Record<Contract['keep'], string> = {
@@ -73,13 +74,13 @@ export function keptPreview(session: Session): Preview {
 }
 
 function auditFields({ contract, budget }: State, audit: Audit, ledger: Ledger, means: Means): Partial<Preview> {
-  const { sandbox } = means.sandbox;
+  const choice = means.sandbox;
   const pins = Object.keys(audit.pins).map(
     (name) => `${name}: ${ledger.pins[name] ?? 'its command failed, so it pins nothing'}`,
   );
   return {
     done: ['Two rounds bring no new claim, and each lens has had its turn.'],
-    scope: [`Claims of ${some(ledger.files, 5)}. No file is changed.`],
+    scope: [`Claims of ${some(ledger.files, 5)}. No edit is kept.`],
     risk: ['T1: the only result is a ledger.'],
     roles: [`Maker: ${contract.makers.map(titleOf).join(', or else ')}. Its probes decide, and its word does not.`],
     evidence: [`${verdictsText(audit).join('; ')}. Any other result is ${DOES_NOT_FIT}, and goes to you.`],
@@ -87,7 +88,7 @@ function auditFields({ contract, budget }: State, audit: Audit, ledger: Ledger, 
     stop: [`After two dry rounds, or ${limitsText(budget) || 'no limit'}.`],
     baseline: [`${count(ledger.files.length, 'file')} in the subject.`, ...pins],
     weaknesses: [
-      ...(sandbox ? [] : [UNCONFINED]),
+      ...(choice.sandbox ? [] : [UNCONFINED, ...cureLines(choice)]),
       'An agent writes each claim and its probe, and the two may not match. Read the probes of the rows that matter.',
       ...agentWeaknesses(means, budget),
     ],
@@ -191,12 +192,14 @@ function evidenceLine({ name, live, fail }: Check, result: CheckStanding | undef
   return `${name}: ${evidence}${live ? ', live' : ''}`;
 }
 
-function sandboxLines({ checks, network, fleet }: Contract, means: Means): string[] {
+function sandboxLines({ checks, network, hosts, fleet }: Contract, means: Means): string[] {
   const { sandbox } = sandboxOf(means);
   const live = checks.filter((check) => check.live).map((check) => check.name);
   const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
   return [
     ...(sandbox ? [`Sandbox: ${sandbox.name}${layers}${network ? '' : '; the oracle has no network'}.`] : []),
+    ...(hosts ? [`Network: only ${[some(hosts, 8), "each agent's own hosts"].filter(Boolean).join(', and ')}.`] : []),
+    ...checks.flatMap((check) => (check.hosts ? `Network of ${check.name}: ${some(check.hosts, 8) || 'no host'}` : [])),
     ...(live.length > 0 ? [`With ${fleet ? "a worker's" : 'your'} credentials: ${some(live)}.`] : []),
     ...(fleet
       ? [
@@ -254,6 +257,7 @@ function baselineLines(state: State, standing: Standing): string[] {
   return [
     `${count(baseline.files, 'file')} from ${source}: ${standingText(standing, contract.metric)}.`,
     ...failing,
+    ...refusedLines(state),
     ...(flaky.length > 0 ? [`Flaky: ${some(flakyNames(state))}`] : []),
     ...(lacking.length > 0 ? [warning, ...supplyHint(lacking)] : []),
   ];

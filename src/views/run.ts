@@ -11,6 +11,7 @@ import type { AgentRole } from '../core/turn.ts';
 import { clip, count, some } from '../core/words.ts';
 import type { Duty } from '../journal/duties.ts';
 import { auditNotes, claimsOf, type Health, healthOf, type RunClaim } from './audit.ts';
+import { confinementNotes } from './confinement.ts';
 import { itemsOf, listNotes, type RunItem } from './items.ts';
 
 /** A run, as `--json` prints it and the library returns it. This shape is public. */
@@ -44,6 +45,10 @@ export interface Run {
   flaky: string[];
   /** What `deliver` or `apply --pr` has done. `withheld` says why `deliver` pushed nothing. */
   pushed: { branch: string | null; url: string | null; withheld: string | null } | null;
+  /** The sandbox's name, or `none` if any part of the run had none. Null where that is not on record. */
+  sandbox: string | null;
+  /** The hosts that a command asked for, and that `network` does not list. */
+  refusedHosts: string[];
   /** What this result does not show. */
   uncovered: string[];
   /** The commands to type next, the likeliest first. */
@@ -78,7 +83,7 @@ export interface Seen {
 }
 
 export function runOf(state: State, seen: Seen): Run {
-  const { run, contract, end, best, wait, pushed } = state;
+  const { run, contract, end, best, wait, pushed, confined } = state;
   const { ms, ...spend } = state.spend;
   const attempts = state.attempts.flatMap((attempt) => {
     const { n, verdict, summary = '', candidate, usage } = attempt;
@@ -111,7 +116,9 @@ export function runOf(state: State, seen: Seen): Run {
     pushed: pushed
       ? { branch: pushed.branch ?? null, url: pushed.url ?? null, withheld: pushed.withheld ?? null }
       : null,
-    uncovered: uncovered(state),
+    sandbox: confined ? ('name' in confined ? confined.name : 'none') : null,
+    refusedHosts: state.refusedHosts ?? [],
+    uncovered: [...uncovered(state), ...confinementNotes(state)],
     next: nextCommands(state, seen),
   };
 }

@@ -4,6 +4,7 @@ import type { Row } from './text.ts';
 const LABEL_WIDTH = 14;
 /** Control characters, and those that reorder text. A tab and a line feed are harmless. */
 const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+const COMMAND = /^(pawl|sudo|echo|docker|rm|bwrap) /;
 const TONES = {
   green: /^(success|no-op|promoted|ok)(?=:)/,
   yellow: /^(blocked|stalled|exhausted|stopped|no-gain|repeat|unconfirmed|rejected|absent)(?=:)|^dropped\b/,
@@ -59,7 +60,7 @@ export function layOut(rows: Row[], stream: Stream): string {
 
 /** Later parts hang under the first. A command stays whole, so that it can be copied. */
 function wrap(line: string, width: number): string[] {
-  if (line.length <= width || line.startsWith('pawl ')) return [line];
+  if (line.length <= width || COMMAND.test(line)) return [line];
   const indent = ' '.repeat(Math.min(line.length - line.trimStart().length, 8));
   const parts = line.match(new RegExp(`\\S.{0,${width - indent.length - 3}}(?=\\s|$)|\\S+`, 'g')) ?? [];
   return parts.map((part, i) => `${indent}${i ? '  ' : ''}${part.trimEnd()}`);

@@ -8,6 +8,7 @@ import { type Attempt, holdoutsAsked, type State } from '../core/state.ts';
 import type { Wait } from '../core/turn.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
 import { claimLines, healthText } from './audit.ts';
+import { notAppliedText } from './confinement.ts';
 import { itemLines } from './items.ts';
 import { attemptsOf, runOf, type Seen } from './run.ts';
 
@@ -132,7 +133,7 @@ export function outcomeRows(state: State, seen: Seen): Row[] {
     [
       'Outcome',
       `${outcome ?? (seen.running ? 'running' : contract.mode === 'step' ? 'open' : 'stopped')}: ${clip(reason, 1200)}`,
-      ...(end?.hint ? [end.hint] : []),
+      ...(end?.hint ? end.hint.split('\n') : []),
     ],
     ['Waiting', ...(state.wait ? [untilText(state.wait)] : [])],
     ...resultRows(state),
@@ -152,7 +153,7 @@ export function outcomeRows(state: State, seen: Seen): Row[] {
     [
       'Applied',
       ...(applied.length === 0 && !state.pushed && best.snapshot !== state.baseline.snapshot
-        ? ['Not yet: your files are untouched.']
+        ? [notAppliedText(state)]
         : applied),
     ],
     ['To take back', ...(deliveries.at(-1)?.done ? [`pawl undo${seen.alone ? '' : ` --run ${state.run}`}`] : [])],

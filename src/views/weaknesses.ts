@@ -4,7 +4,7 @@ import type { Standing } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
 import { type Means, sandboxOf } from '../engine/means.ts';
-import type { Choice } from '../system/sandbox/sandbox.ts';
+import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
 import { limitsText } from './text.ts';
@@ -49,16 +49,25 @@ export function weaknesses({ contract, baseline, budget }: State, standing: Stan
   return [...new Set(found.filter((line) => typeof line === 'string'))];
 }
 
-function inStepMode({ holdouts, budget, checker }: Contract): string[] {
+function inStepMode({ holdouts, budget, checker, hosts }: Contract): string[] {
   const isOffline = process.env.CODEX_SANDBOX_NETWORK_DISABLED && checker && 'agent' in checker;
   const found = [
     "Step mode: the maker has the chat's own rights, and can reach your files and Pawl's state. A gate needs your terminal.",
     holdouts.length > 0 && 'So the holdouts are only out of sight: a maker that looks for them can read them.',
+    hosts && 'So "network" limits the checks, and not the maker.',
     (budget.cost !== null || budget.tokens !== null) && "Pawl cannot see the chat's spend, so no budget counts it.",
     isOffline &&
       'This chat has no network, and the checker needs it. When it blocks, run pawl resume in your own terminal.',
   ];
   return found.filter((line) => typeof line === 'string');
+}
+
+/** How to get a sandbox, and whether agents start without one. */
+export function cureLines({ hint, consent }: NoSandbox): string[] {
+  const standing = consent
+    ? ['You have let agents run without one. To take that back:', consent.undo]
+    : ['Until then Pawl starts no agent, unless you allow that when it asks on a terminal, or set PAWL_SANDBOX=off.'];
+  return hint ? [...hint.split('\n'), ...standing] : [];
 }
 
 export function withoutSandbox({ holdouts, checks, network }: Contract, choice: Choice): string[] {
@@ -67,7 +76,7 @@ export function withoutSandbox({ holdouts, checks, network }: Contract, choice: 
   if (choice.sandbox) return [];
   const found = [
     `No sandbox: ${choice.problem}. The maker and the checks run with your rights, and could reach outside their copies.`,
-    choice.hint,
+    ...cureLines(choice),
     'So gates rest on trust: a maker that tries can answer its own.',
     holdouts.length > 0 && 'So the holdouts are only out of sight: a maker that looks for them can read them.',
     (!network || [...checks, ...holdouts].some((check) => !check.network)) && 'So "network: false" is not enforced.',

@@ -1,40 +1,13 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { expect, test } from 'vitest';
 import { write } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
 import { MARK } from '../support/sample.ts';
-import { holding, located, never, stage } from '../system/sandbox/stage.ts';
+import { holding, never, stage } from '../system/sandbox/stage.ts';
 
 const FILES = { 'source.txt': 'source' };
 const LOOP = { ...MARK, maker: { command: 'touch mark' } };
-const REFUSES = '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2\nexit 1\n';
-const LETS_OUT = '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done\nshift\nexec "$@"\n';
 const sandboxed = needs('bwrap');
-
-test.each([
-  [REFUSES, 'setting up uid map'],
-  [LETS_OUT, 'it let a command out'],
-])('a sandbox that fails its probe is dropped, and the preview says what is weaker (%#)', async (bwrap, cause) => {
-  const { top, pawl, loop, succeeds } = stage(FILES, { variables: { PAWL_SANDBOX: 'auto' } });
-  write(top, { 'tools/bin/bwrap': bwrap });
-  const preview = (await pawl('preview', loop({ ...LOOP, network: false }))).stdout.replace(/\s+/g, ' ');
-  expect(preview).toContain('No sandbox');
-  expect(preview).toContain(cause);
-  expect(preview).toContain('"network: false" is not enforced');
-  await succeeds(LOOP);
-});
-
-test('"require" without a sandbox is exit 2, and doctor gives the same install line', async () => {
-  const { top, env, pawl, loop } = stage(FILES);
-  env.PATH = path.join(top, 'bin');
-  fs.mkdirSync(env.PATH);
-  fs.symlinkSync(located('git'), path.join(env.PATH, 'git'));
-  const line = 'apt install bubblewrap';
-  expect(await pawl('run', loop(LOOP), '--yes')).toMatchObject({ code: 2, stderr: expect.stringContaining(line) });
-  env.PAWL_SANDBOX = 'auto';
-  expect((await pawl('doctor')).stdout).toContain(line);
-});
 
 test('an unknown mode is exit 2', async () => {
   expect(await stage(FILES, { variables: { PAWL_SANDBOX: 'yes' } }).run(LOOP)).toMatchObject({ code: 2 });

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { FILES, PORT, RETRIES } from '../audit/sample.ts';
 import { project } from '../support/project.ts';
 import { say } from '../support/sample.ts';
+import { withBubblewrap } from '../support/unconfined.ts';
 import { until } from '../system/alive.ts';
 import { COUNTED, standing } from './sample.ts';
 
@@ -74,9 +75,7 @@ test('an audit that brought no claim is not paid for again on the same files', a
 });
 
 test('where the sandbox does not work, a tick runs no probe unasked', async () => {
-  const files = { ...FILES, '../bin/bwrap': '#!/bin/sh\nexit 1\n' };
-  const { json, loop, env, top } = project(files, { variables: { PAWL_SANDBOX: 'auto' } });
-  env.PATH = `${top}/bin:${env.PATH}`;
+  const { json, loop } = project(FILES, { launcher: withBubblewrap(), variables: { PAWL_SANDBOX: undefined } });
   const refused = await json('serve', '--once', loop({ ...AUDIT, maker: { command: say({ claims: [PORT] }) } }));
   expect(refused).toMatchObject({ code: 2, error: { hint: expect.stringContaining('by hand first') } });
 });

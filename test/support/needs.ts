@@ -1,9 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { test } from 'vitest';
 
+/** Stock Ubuntu and most containers have a bubblewrap that cannot work. */
+const TRIALS = { bwrap: 'bwrap --unshare-all --ro-bind / / --proc /proc true' };
+
+export function isUsable(program) {
+  return spawnSync('sh', ['-c', TRIALS[program] ?? 'command -v "$0"', program]).status === 0;
+}
+
 /** A `test` that is skipped, by name, where a program is missing. Under `PAWL_TEST_NO_SKIP` it fails instead. */
 export function needs(...programs) {
-  const missing = programs.filter((program) => spawnSync('sh', ['-c', 'command -v "$0"', program]).status !== 0);
+  const missing = programs.filter((program) => !isUsable(program));
   return missing.length === 0 ? test : lacking(missing.join(', '));
 }
 

@@ -6,13 +6,14 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { temporary, write } from './folder.ts';
+import { isUsable } from './needs.ts';
 import { SAMPLE } from './sample.ts';
 
 export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = path.join(CHECKOUT, 'dist/cli.js');
 
 /** A throwaway project for the built command, with its own home and state, and no variable of this machine but PATH. */
-export function project(files = SAMPLE, { git = true, name = 'project', variables = {} } = {}) {
+export function project(files = SAMPLE, { git = true, name = 'project', variables = {}, launcher = [] } = {}) {
   const top = temporary({ 'home/.gitconfig': '[user]\nname = Pawl tests\nemail = tests@example.invalid\n' });
   const dir = path.join(top, name);
   const home = path.join(top, 'home');
@@ -26,6 +27,8 @@ export function project(files = SAMPLE, { git = true, name = 'project', variable
     npm_config_update_notifier: 'false',
     ...variables,
   };
+  // A test that takes whatever sandbox this machine has must also pass where it has none.
+  if (env.PAWL_SANDBOX === 'auto' && !isUsable('bwrap')) write(state, { 'allow-unconfined': '' });
   fs.mkdirSync(dir);
   write(dir, files);
 
@@ -34,7 +37,8 @@ export function project(files = SAMPLE, { git = true, name = 'project', variable
 
   /** Starts the command. `ended` gives its exit code and output. */
   function start(args, cwd = dir) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    const [program, ...words] = [...launcher, process.execPath, CLI, ...args];
+    const child = spawn(program, words, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
     onTestFinished(() => void child.kill('SIGKILL'));
     const all = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
     return { child, ended: all.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };

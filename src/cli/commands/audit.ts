@@ -5,6 +5,7 @@ import { merge as mergeLedgers, recheck as recheckLedger, type Setting } from '.
 import { isFlipped, verdictsText } from '../../core/claims.ts';
 import type { State } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
+import { requireEnforced } from '../../engine/confining.ts';
 import { createFolder, findProject, type Project } from '../../journal/home.ts';
 import { send } from '../../journal/inbox.ts';
 import { listRuns, readRun, runsWith, type StoredRun } from '../../journal/runs.ts';
@@ -118,6 +119,10 @@ async function probing<T>(
 ): Promise<T> {
   createFolder(project);
   const sandbox = await chooseSandbox(project.home, project.folder);
+  for (const source of sources) {
+    const { network } = ('state' in source ? portableOf(source) : source).loop;
+    if (Array.isArray(network)) requireEnforced({ hosts: network, checks: [], holdouts: [] }, sandbox);
+  }
   const isNew = sources.some((source) => !('state' in source) || source.state.ledger?.sandboxed);
   const grants = sources.flatMap((source) => ('state' in source ? [] : grantsOf(source)));
   const warnings = [...(!sandbox.sandbox && isNew ? [UNCONFINED] : []), ...grants];
@@ -134,7 +139,7 @@ function grantsOf({ loop: { audit, setup, carry = [], network, from } }: Portabl
     setup && `The file sets up with: ${setup}`,
     from && `The file probes ${from}, and not your files.`,
     carry.length > 0 && `Its probes would see: ${[carry].flat().join(', ')}`,
-    network && 'Its probes would have the network.',
+    network && `Its probes would have the network${network === true ? '' : `, for ${network.join(', ')}`}.`,
   ];
   return grants.filter((line): line is string => Boolean(line));
 }

@@ -8,6 +8,7 @@ import { messageOf, PawlError } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';
 import { chooseSandbox } from '../../system/sandbox/sandbox.ts';
 import { accountText, cautions } from '../../views/agents.ts';
+import { cureLines } from '../../views/weaknesses.ts';
 import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
@@ -36,7 +37,7 @@ export async function doctor(flags: CommonFlags): Promise<void> {
   answer(
     flags,
     { ready, findings: findings.map(({ hint = null, ...finding }) => ({ ...finding, hint })) },
-    findings.map(({ name, status, message, hint }) => [name, `${status}: ${message}`, ...(hint ? [hint] : [])]),
+    findings.map(({ name, status, message, hint }) => [name, `${status}: ${message}`, ...(hint?.split('\n') ?? [])]),
   );
   process.exitCode = ready ? 0 : EXIT.refused;
 }
@@ -80,7 +81,14 @@ async function sandbox({ home, folder }: Project): Promise<Finding> {
   const name = 'Sandbox';
   try {
     const choice = await chooseSandbox(home, folder);
-    if (!choice.sandbox) return { name, status: 'absent', message: choice.problem, hint: choice.hint };
+    if (!choice.sandbox) {
+      return {
+        name,
+        status: 'absent',
+        message: choice.problem,
+        hint: cureLines(choice).join('\n') || undefined,
+      };
+    }
     return {
       name,
       status: 'ok',

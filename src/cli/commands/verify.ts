@@ -4,10 +4,11 @@ import type { Finding } from '../../archive/remeasure.ts';
 import { withScratch } from '../../archive/scratch.ts';
 import { commandsOf, findingsOf, uncoveredBy } from '../../archive/verify.ts';
 import { clip } from '../../core/words.ts';
+import { sandboxFor } from '../../engine/confining.ts';
 import { findProject, realHome } from '../../journal/home.ts';
 import { chooseRun } from '../../journal/runs.ts';
 import { PawlError } from '../../system/errors.ts';
-import { type Choice, chooseSandbox } from '../../system/sandbox/sandbox.ts';
+import type { Choice } from '../../system/sandbox/sandbox.ts';
 import { Live } from '../../views/live.ts';
 import { headRows } from '../../views/text.ts';
 import { interrupts, requireYes } from '../ask.ts';
@@ -42,7 +43,7 @@ export async function verify(bundle: string | undefined, flags: Flags): Promise<
 
 async function examine(opened: Opened, isOwn: boolean, { live, signal, flags }: Call): Promise<void> {
   const { project, state, chain } = opened;
-  const choice = await chooseSandbox(project.home, project.folder);
+  const choice = await sandboxFor(project, state.contract);
   const outcome = state.end?.outcome ?? null;
   live.print([
     ...headRows(state),
@@ -82,7 +83,7 @@ async function requireConsent(opened: Opened, choice: Choice, live: Live, flags:
     );
   }
   const reach = choice.sandbox
-    ? `${choice.sandbox.name}. The commands and the code that they run can read your files, but for well-known credentials, and write only to their copy.`
+    ? `${choice.sandbox.name}. The commands and the code that they run see your toolchains and caches, but not the rest of your home folder, and write only to their copy.`
     : 'None. The commands and the code that they run will have your rights, your files and the network.';
   live.print(
     [

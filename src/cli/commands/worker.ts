@@ -1,13 +1,17 @@
 import { startWorker } from '../../fleet/worker.ts';
 import { realHome } from '../../journal/home.ts';
+import { Live } from '../../views/live.ts';
 import { printable } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
+import { unconfinedAsker } from '../unconfined.ts';
 
 export async function worker(flags: CommonFlags & { fleet: string }): Promise<void> {
   const say = (line: string): void => void progressStream(flags).write(`${printable(line)}\n`);
   const signal = interrupts(() => say('Stopping. A step that is under way goes to another worker.'));
-  const { done, ...facts } = await startWorker(realHome(), flags.fleet, { signal, onActivity: say });
+  const home = realHome();
+  const asker = unconfinedAsker(home, new Live(progressStream(flags)), flags, signal);
+  const { done, ...facts } = await startWorker(home, flags.fleet, { signal, onActivity: say, ...asker });
   answer(flags, facts, [
     ['Worker', `${facts.worker}, Pawl ${facts.version}`],
     ['Server', `${facts.address}, namespace ${facts.namespace}`],

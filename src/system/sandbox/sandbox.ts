@@ -5,35 +5,49 @@ import { remove } from '../files.ts';
 import { type Exit, type Job, runProcess, shell } from '../process.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import type { Confinement, Sandbox } from './confinement.ts';
-import { installLine, loadRuntime } from './runtime.ts';
+import { type Consent, consentIn, sandboxMode } from './consent.ts';
+import { cureFor, isOutOfNamespaces } from './cure.ts';
+import { bubblewraps } from './programs.ts';
+import { loadRuntime } from './runtime.ts';
 
-const MODES = ['off', 'auto', 'require'];
 const PROBE_MS = 20_000;
 
+export interface NoSandbox {
+  sandbox?: undefined;
+  problem: string;
+  /** The cure. A sandbox that was switched off needs none. */
+  hint?: string;
+  /** Without it, no agent may start. */
+  consent?: Consent;
+}
+
 /** The sandbox that works here, or why there is none. */
-export type Choice = { sandbox: Sandbox } | { sandbox?: undefined; problem: string; hint?: string };
+export type Choice = { sandbox: Sandbox } | NoSandbox;
 
 /** Follows `PAWL_SANDBOX`. A sandbox counts only once it has really kept a command in, with `folder` for its files. */
 export async function chooseSandbox(home: string, folder: string): Promise<Choice> {
-  const mode = (process.env.PAWL_SANDBOX || 'auto').trim().toLowerCase();
-  if (!MODES.includes(mode)) throw new PawlError(`PAWL_SANDBOX is "${mode}".`, `Set it to one of ${MODES.join(', ')}.`);
-  if (mode === 'off') return { problem: 'PAWL_SANDBOX is off' };
+  const mode = sandboxMode();
+  if (mode === 'off') return { problem: 'PAWL_SANDBOX is off', consent: consentIn(home) };
 
-  // Whoever installs the optional sandbox means to use it.
   const runtime = await loadRuntime(home);
-  const native = process.platform === 'linux' ? [bubblewrap(true), bubblewrap(false)] : [];
-  let problem = 'none is installed';
-  for (const sandbox of [...(runtime ? [runtime] : []), ...native]) {
+  let failed: { name: string; said: string } | undefined;
+  for (const sandbox of runtime ? [runtime] : candidates()) {
     const { code, output } = await probe(sandbox, folder);
     if (code === 0) return { sandbox };
     // A run must not go without its sandbox for a cause that passes.
-    if (isDiskFull(output)) throw diskFull();
-    const cause = output.trim().split('\n')[0]?.slice(0, 200) || 'it let a command out';
-    problem = code === 127 ? `${sandbox.name} is not installed` : `${sandbox.name} does not work here (${cause})`;
+    if (isOutOfRoom(output)) throw diskFull();
+    // That one lacks overlays does not tell why it fails without them too.
+    if (!sandbox.overlays) failed ??= { name: sandbox.name, said: output.trim() };
   }
-  const hint = hintFor(problem, home);
+  const cause = failed?.said.split('\n')[0]?.slice(0, 200) || 'it let a command out';
+  const problem = failed ? `${failed.name} does not work here (${cause})` : 'bubblewrap is not installed';
+  const hint = cureFor(failed?.said);
   if (mode === 'require') throw new PawlError(`PAWL_SANDBOX is "require", and there is no sandbox: ${problem}.`, hint);
-  return { problem, hint };
+  return { problem, hint, consent: consentIn(home) };
+}
+
+function* candidates(): Iterable<Sandbox> {
+  for (const program of bubblewraps()) yield* [bubblewrap(true, program), bubblewrap(false, program)];
 }
 
 export async function runConfined(
@@ -41,15 +55,18 @@ export async function runConfined(
   job: Omit<Job, 'cwd' | 'env'>,
   confinement: Confinement,
 ): Promise<Exit> {
-  const { argv, env, cleanUp } = await sandbox.wrap(job.argv, confinement);
-  const cwd = path.join(confinement.dir, confinement.cwd);
-  const exit = await runProcess({ ...job, argv, cwd, env: { ...confinement.env, ...env }, wrapped: true }).finally(
-    cleanUp,
-  );
+  const { allowlist, network } = confinement;
+  const { env, cleanUp, ...launch } = await (network && allowlist
+    ? (await import('./allowlist.ts')).wrapLimited(sandbox, job.argv, confinement, allowlist)
+    : sandbox.wrap(job.argv, confinement));
+  const place = { cwd: path.join(confinement.dir, confinement.cwd), env: { ...confinement.env, ...env } };
+  const exit = await runProcess({ ...job, ...launch, ...place, wrapped: true }).finally(cleanUp);
   // A mount that failed says nothing about the command, which never started.
   if (exit.code === 1 && /^bwrap: .*\n$/.test(exit.output)) {
-    if (isDiskFull(exit.output)) throw new Error(exit.output.trim());
-    throw new PawlError(`The sandbox could not start: ${exit.output.trim()}`, 'To go on without it: PAWL_SANDBOX=off');
+    const said = exit.output.trim();
+    if (isOutOfRoom(said)) throw new Error(said);
+    const hint = isOutOfNamespaces(said) ? cureFor(said) : 'To go on without it: PAWL_SANDBOX=off';
+    throw new PawlError(`The sandbox could not start: ${said}`, hint);
   }
   return exit;
 }
@@ -59,10 +76,8 @@ export function canNest(): boolean {
   return process.platform === 'linux' && process.getuid?.() !== 0;
 }
 
-function hintFor(problem: string, home: string): string {
-  if (process.platform !== 'linux') return `Install one: ${installLine(home)}`;
-  if (problem.endsWith('installed')) return 'Install one: sudo apt install bubblewrap (or dnf, pacman, apk)';
-  return 'Bubblewrap needs user namespaces. Ubuntu 24.04 restricts them through AppArmor, and most containers do too.';
+function isOutOfRoom(output: string): boolean {
+  return isDiskFull(output) && !isOutOfNamespaces(output);
 }
 
 async function probe(sandbox: Sandbox, folder: string): Promise<Exit> {

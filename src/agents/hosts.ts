@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { AGENT_NAMES, type Agent, type AgentName } from '../core/contract.ts';
+import type { Env } from '../system/process.ts';
+import { inHome, readSettings } from './settings.ts';
+
+const ANTHROPIC = ['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com', 'claude.ai'];
+const OPENAI = ['api.openai.com', 'chatgpt.com', 'auth.openai.com', 'auth.api.openai.org'];
+const GOOGLE = ['generativelanguage', 'cloudcode-pa', 'oauth2'].map((name) => `${name}.googleapis.com`);
+
+/** OpenCode's usual providers. Any other is known by its base URL, or the loop lists it. */
+const PROVIDERS: Record<string, string[]> = {
+  anthropic: ANTHROPIC,
+  openai: OPENAI,
+  google: GOOGLE,
+  opencode: ['opencode.ai'],
+  openrouter: ['openrouter.ai'],
+  xai: ['api.x.ai'],
+  groq: ['api.groq.com'],
+  mistral: ['api.mistral.ai'],
+  deepseek: ['api.deepseek.com'],
+  'github-copilot': ['*.githubcopilot.com'],
+};
+
+/** A server's address in a variable, an argument, JSON or TOML. */
+const BASE_URL = /(?:base_?url|api_base|endpoint)["']?\s*[=:]\s*["']?(https?:\/\/[^\s"',]+)/gi;
+
+interface Reach {
+  /** Its API and token hosts. */
+  hosts: string[];
+  /** The variables that it reads. */
+  variables: RegExp;
+  settings: string[];
+}
+
+const REACH: Record<AgentName, (env: Env, model?: string) => Reach> = {
+  claude: (env) => ({
+    hosts: ANTHROPIC,
+    variables: /^(ANTHROPIC_|CLAUDE_CODE_USE_|AWS_(DEFAULT_)?REGION|CLOUD_ML_REGION)/,
+    settings: [readSettings(env.CLAUDE_CONFIG_DIR || inHome(env, '.claude'), 'settings.json')],
+  }),
+  codex: (env) => ({
+    hosts: OPENAI,
+    variables: /^(OPENAI|CODEX)_/,
+    settings: [env.CODEX_HOME || inHome(env, '.codex'), '/etc/codex'].map((one) => readSettings(one, 'config.toml')),
+  }),
+  gemini(env) {
+    const folder = path.join(env.GEMINI_CLI_HOME || inHome(env, ''), '.gemini');
+    const settings = ['.env', 'settings.json'].map((name) => readSettings(folder, name));
+    return { hosts: GOOGLE, variables: /^(GEMINI|GOOGLE|CODE_ASSIST)_/, settings };
+  },
+  opencode(env, model) {
+    const folders = [path.join(env.XDG_CONFIG_HOME || inHome(env, '.config'), 'opencode'), inHome(env, '.opencode')];
+    const files = [...folders, env.OPENCODE_CONFIG_DIR ?? []]
+      .flat()
+      .flatMap((folder) => ['config.json', 'opencode.json', 'opencode.jsonc'].map((name) => path.join(folder, name)));
+    const [provider] = model?.split('/') ?? [];
+    return {
+      hosts: ['models.dev', ...(provider ? (PROVIDERS[provider] ?? []) : Object.values(PROVIDERS).flat())],
+      variables: /^(OPENCODE_|ANTHROPIC_|OPENAI_|AWS_(DEFAULT_)?REGION|GOOGLE_CLOUD_LOCATION)/,
+      settings: [model ?? '', ...[...files, env.OPENCODE_CONFIG ?? ''].map((file) => readSettings('', file))],
+    };
+  },
+};
+
+/** The hosts that an agent needs in order to work at all. A command may wrap any of the four. */
+export function hostsOf(agent: Agent, env: Env): string[] {
+  const cli = 'agent' in agent ? agent : undefined;
+  const all = (cli ? [cli.agent] : AGENT_NAMES).flatMap((name) => {
+    const { hosts, variables, settings } = REACH[name](env, cli?.model);
+    const read = Object.keys(env).filter((one) => variables.test(one) || one in (agent.env ?? {}));
+    const words = 'agent' in agent ? (agent.args ?? []) : [agent.command];
+    const text = [...read.map((one) => `${one}=${env[one] ?? ''}`), ...settings, ...words].join('\n');
+    return [...hosts, ...baseUrls(text), ...cloudHosts(text)];
+  });
+  return [...new Set(all)];
+}
+
+/** Each with its port, so that a server on loopback opens no other. */
+function baseUrls(text: string): string[] {
+  const urls = Array.from(text.replace(/^\s*(#|\/\/).*/gm, '').matchAll(BASE_URL), ([, url = '']) => url);
+  return urls
+    .filter((url) => URL.canParse(url))
+    .map((url) => new URL(url))
+    .map(({ hostname, port, protocol }) => `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`);
+}
+
+function cloudHosts(text: string): string[] {
+  const setting = (name: string): string | undefined => text.match(`(?:${name})"?\\s*[=:]\\s*"?([\\w-]+)`)?.[1];
+  const isOn = (name: string): boolean => /^(1|true|yes|on)$/i.test(setting(name) ?? '');
+  const hosts: string[] = [];
+  if (isOn('USE_BEDROCK') || text.includes('amazon-bedrock')) {
+    const region = setting('AWS_REGION|AWS_DEFAULT_REGION') ?? 'us-east-1';
+    const services = ['bedrock-runtime', 'bedrock', 'sts', 'oidc', 'portal.sso'];
+    hosts.push(...services.map((service) => `${service}.${region}.amazonaws.com`));
+  }
+  if (isOn('USE_VERTEX|USE_VERTEXAI') || /google-vertex|vertex-ai/.test(text)) {
+    const region = setting('CLOUD_ML_REGION|GOOGLE_CLOUD_LOCATION') ?? 'us-east5';
+    hosts.push(...['aiplatform', `${region}-aiplatform`, 'oauth2', 'sts'].map((name) => `${name}.googleapis.com`));
+  }
+  const resource = setting('FOUNDRY_RESOURCE');
+  return resource ? [...hosts, `${resource}.services.ai.azure.com`, 'login.microsoftonline.com'] : hosts;
+}
