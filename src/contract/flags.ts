@@ -28,6 +28,7 @@ export interface LoopFlags extends BudgetFlags {
   check?: string[];
   guard?: string[];
   metric?: string;
+  metricName?: string;
   lower?: boolean;
   higher?: boolean;
   target?: string;
@@ -105,16 +106,19 @@ export function checkerFromFlag(name: string | undefined): Agent | undefined {
 /** The flag that sets a key. */
 function flagOf([key = '', inner]: string[]): string {
   if (key === 'metric' && inner === 'target') return '--target';
+  if (key === 'metric' && inner === 'name') return '--metric-name';
   if (inner === 'max-items') return `--${inner}`;
   return FLAGS.get(key) ?? `--${key === 'budget' || key === 'scope' ? inner : key}`;
 }
 
-function metricOf(metric: Loop['metric'], { metric: run, lower, higher, target }: LoopFlags): object | undefined {
+function metricOf(metric: Loop['metric'], flags: LoopFlags): object | undefined {
+  const { metric: run, metricName: name, lower, higher, target } = flags;
   if (lower && higher) throw new PawlError('--lower and --higher contradict each other.', 'Give one of them.');
-  if (run === undefined && !lower && !higher && target === undefined) return metric;
+  if ((run ?? name ?? target) === undefined && !lower && !higher) return metric;
   return {
     ...metric,
     ...(run !== undefined && { run, time: undefined }),
+    ...(name !== undefined && { name }),
     ...((lower || higher) && { direction: lower ? 'lower' : 'higher' }),
     ...(target !== undefined && { target: target.trim() && Number.isFinite(Number(target)) ? Number(target) : target }),
   };

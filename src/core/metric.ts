@@ -7,6 +7,20 @@ export interface Reading {
   samples: number[];
   /** The target is met. Never so without one. */
   met: boolean;
+  /** Of the baseline, which fixes it for the run. */
+  label?: ScoreLabel;
+}
+
+/** Which of the values that a command prints is the score. */
+export interface ScoreLabel {
+  stream: 'stdout' | 'stderr';
+  /** `plain` is `12.5` or `NAME=12.5` on a line of its own. */
+  form: 'plain' | 'loose';
+  /** Empty for a bare number. */
+  name: string;
+  unit: string;
+  /** How often it was printed. The last counts. */
+  lines: number;
 }
 
 /** Turns a sample so that lower is better, and back. */

@@ -1,7 +1,7 @@
 import { checkTimeout } from '../core/budget.ts';
 import type { Metric } from '../core/contract.ts';
 import type { Noise, Snapshot } from '../core/events.ts';
-import { lowered, movement, nameOf, type Reading } from '../core/metric.ts';
+import { lowered, movement, nameOf, type Reading, type ScoreLabel } from '../core/metric.ts';
 import { type Duel, nextSide, type Trend, targetMet, trendOf, withJitter, withSample } from '../core/noise.ts';
 import type { State } from '../core/state.ts';
 import { NoResult } from '../oracle/command.ts';
@@ -24,6 +24,7 @@ export class Sampling {
   private readonly metric: Metric;
   private readonly state: State;
   private readonly context: Context;
+  private label?: ScoreLabel;
   /** The longest that one sample took. */
   ms = 0;
 
@@ -31,13 +32,15 @@ export class Sampling {
     this.metric = metric;
     this.state = state;
     this.context = context;
+    this.label = state.baseline.standing?.metric?.label;
   }
 
   async baseline(): Promise<{ reading: Reading; noise: Noise }> {
     const { snapshot } = this.state.baseline;
     const first = await this.sample(snapshot, 0, freshSeed());
     const second = await this.sample(snapshot, 1, freshSeed());
-    return this.againstTarget(snapshot, [first, second], withJitter([], first, second));
+    const { reading, noise } = await this.againstTarget(snapshot, [first, second], withJitter([], first, second));
+    return { reading: { ...reading, label: this.label }, noise };
   }
 
   /** Samples a candidate and best in pairs. They swap copies with each pair, so that a slower copy favours neither. */
@@ -100,7 +103,14 @@ export class Sampling {
       }
       const timeoutMs = checkTimeout(state, undefined, state.baseline.sampleMs);
       const limits = { timeoutMs, signal: context.hooks.signal, env: { PAWL_SEED: seed } };
-      return await sampleMetric(metric, context.copies.site(role, state.contract), limits);
+      const { score, label } = await sampleMetric(
+        metric,
+        context.copies.site(role, state.contract),
+        limits,
+        this.label,
+      );
+      this.label ??= label;
+      return score;
     } finally {
       this.ms = Math.max(this.ms, Math.round(performance.now() - began));
     }

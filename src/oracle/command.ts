@@ -14,11 +14,11 @@ export interface Limits {
 export class NoResult extends PawlError {
   readonly output: string;
 
-  constructor(message: string, output: string) {
+  constructor(message: string, output: string, cure?: string) {
     const lastWords = clip(output.slice(-400), 400);
     super(
       message,
-      `${lastWords ? `It printed: ${lastWords}\n` : ''}Mend it until it measures your project as it is now.`,
+      `${lastWords ? `It printed: ${lastWords}\n` : ''}${cure || 'Mend it until it measures your project as it is now.'}`,
     );
     this.output = output;
   }

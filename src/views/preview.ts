@@ -173,7 +173,9 @@ function doneLine({ role, name, run, fail, exit, times, halt }: Check, guessed: 
 function evidenceLines({ contract, baseline }: State, standing: Standing): string[] {
   const { metric, verifier } = contract;
   const results = [...standing.checks, ...(baseline.held?.checks ?? [])];
-  const how = metric?.source === 'time' ? 'the time taken by' : 'printed by';
+  const { name, unit } = standing.metric?.label ?? {};
+  const which = `${name ? `"${clip(name, 60)}"` : 'the number'}${unit ? `, in ${unit},` : ''}`;
+  const how = metric?.source === 'time' ? 'the time taken by' : `${which} printed by`;
   const lines = [
     ...[...contract.checks, ...contract.holdouts].map((check) => evidenceLine(check, named(results, check))),
     verifier && 'the verifier: name by name, as the baseline fixed them',

@@ -27,6 +27,7 @@ export function keyFlags(command: Command): Command {
     .option('--guard <command>', 'may never get worse (repeatable)', more)
     .option('--prove', 'success needs a new test that fails on the baseline')
     .option('--metric <command>', 'prints a number to improve')
+    .option('--metric-name <name>', 'which of its numbers, where it prints several')
     .option('--lower', 'a lower metric is better')
     .option('--higher', 'a higher metric is better')
     .option('--target <number>', 'the metric that is good enough (default: open-ended)')

@@ -79,10 +79,15 @@ export const MEASURES = {
   'printed diagnostics': diagnostics(PRINTED),
   'diagnostics in JSON': diagnostics(DOCUMENTS),
   "a metric's output": streamed({
-    samples: [lines('warming up', '12.5'), lines('METRIC size=3', 'METRIC ms = -1.5e3', '\u001b[32mdone\u001b[0m')],
+    samples: [
+      lines('warming up', '12.5'),
+      lines('runs=5 kb=2', 'ms: 3 ms'),
+      JSON.stringify({ all: [{ ms: 2 }] }, null, 2),
+      lines('METRIC size=3', 'METRIC ms = -1.5e3', '\u001b[32mdone\u001b[0m'),
+    ],
     read: (text, dir, size?) =>
       sampleMetric({ source: 'run', command: 'bench', name: 'ms' }, printing(text, dir, size), LIMITS),
-    holds: (score) => assert.ok(Number.isFinite(score)),
+    holds: ({ score }) => assert.ok(Number.isFinite(score)),
   }),
   "a verifier's output": streamed({
     samples: [lines('measuring', JSON.stringify(VERIFIED, null, 2)), jsonLines({ checks: { sums: false } })],

@@ -1,0 +1,77 @@
+import type { ScoreLabel } from '../core/metric.ts';
+import { clip, count, some } from '../core/words.ts';
+import { isCalled, type Value, type Values } from './values.ts';
+
+/** What a benchmark says of how it ran. */
+const SETTING =
+  /^((n|num)[_-]?)?(runs?|iter(ation)?s?|rep(eat|etition)?s|samples|rounds|trials|warmups?|seed|threads|workers|pid)$/i;
+
+export interface NoScore {
+  why: string;
+  cure?: string;
+}
+
+/** Which of the baseline's values is the score. Where two could be, neither is. */
+export function chooseScore(streams: Values[], name: string | undefined): Value | NoScore {
+  const all = streams.flatMap((stream) => stream.all());
+  const none = { why: `it printed no number, and no line such as ${name ?? 'NAME'}=12.5` };
+  if (name !== undefined) {
+    const called = all.filter((value) => isCalled(value.name, name));
+    const exact = called.filter((value) => value.name.length === name.length);
+    if (exact.length === 0 && called.length > 1) return ambiguous(called);
+    const found = exact.find(({ form }) => form === 'plain') ?? exact[0] ?? called[0];
+    if (found) return found;
+    const bare = all.filter((value) => !value.name);
+    const isOnly = !streams.some(({ mentionsName }) => mentionsName) || bare.every(({ unit }) => unit === name);
+    const others = namesOf(all.filter(({ isAmount }) => isAmount));
+    return (isOnly && bare[0]) || { ...none, cure: others && `It printed these names: ${others}` };
+  }
+
+  // Standard error counts only where standard output has no value.
+  const amounts = streams.map((stream) => stream.all().filter(({ isAmount }) => isAmount)).find(({ length }) => length);
+  const marked = amounts?.filter(({ isMarked }) => isMarked);
+  const values = (marked?.length ? marked : amounts) ?? [];
+  const last = values.at(-1);
+  if (!last) return none;
+  if (SETTING.test(last.name) && !last.isMarked && streams.reduce((sum, one) => sum + one.withDigits, 0) > last.lines) {
+    return ambiguous(all.filter(({ isAmount }) => isAmount));
+  }
+  // A log before a plain last line is no rival to it.
+  const isRival = ({ form, name }: Value): boolean =>
+    !SETTING.test(name) && (form === 'plain' || last.form === 'loose');
+  return values.slice(0, -1).some(isRival) ? ambiguous(values) : last;
+}
+
+/** The value that the baseline has fixed as the score. No other takes its place. */
+export function findScore(streams: Values[], label: ScoreLabel): Value | NoScore {
+  const isIt = ({ stream, form, name }: Value): boolean =>
+    stream === label.stream && form === label.form && name.toLowerCase() === label.name.toLowerCase();
+  const found = streams.flatMap((stream) => stream.all()).find(isIt);
+  const what = label.name ? `"${clip(label.name, 60)}"` : 'a number on a line of its own';
+  const where = label.stream === 'stderr' ? ' on standard error' : '';
+  if (!found) return { why: `the baseline's score was ${what}${where}, and that is gone` };
+  if (found.isAmount && found.unit !== label.unit) {
+    return { why: `the baseline's score was in ${label.unit || 'no unit'}, and this is in ${found.unit || 'none'}` };
+  }
+  // A number without a name is known by its place alone.
+  if (label.name || found.lines === label.lines) return found;
+  return {
+    why: `the baseline printed ${count(label.lines, 'bare number')} and this ${found.lines}, so which is the score is unclear`,
+    cure: 'Print the score as a line such as  ms=12.5',
+  };
+}
+
+function ambiguous(values: Value[]): NoScore {
+  const shown = values.map(({ name, text, unit }) => `${name && `${name}=`}${text}${unit && ` ${unit}`}`);
+  const example = values.find(({ name }) => name && !SETTING.test(name))?.name;
+  return {
+    why: `it is unclear which of its numbers that is: ${some(shown, 6)}`,
+    cure: example
+      ? `Name it, such as with --metric-name ${JSON.stringify(clip(example, 60))}, or with "name" in the loop's metric.`
+      : 'Print it last, as a line such as  METRIC ms=12.5',
+  };
+}
+
+function namesOf(values: Value[]): string {
+  return some([...new Set(values.flatMap(({ name }) => name || []))], 8);
+}

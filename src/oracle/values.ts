@@ -1,0 +1,111 @@
+import type { ScoreLabel } from '../core/metric.ts';
+
+const MAX_LINE = 300;
+const MAX_NAMES = 1000;
+const MAX_JSON = 1024 ** 2;
+
+const NUMBER = String.raw`[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|infinity)\b)`;
+/** `1,900` is two numbers, by country. It cannot be read, and must not be overlooked. */
+const GROUPED = String.raw`[-+]?\d[\d.]*(?:[,_']\d[\d.]*| \d{3}\b)+`;
+const AMOUNT = new RegExp(String.raw`^(${GROUPED}|${NUMBER})\s*([\p{L}%][\p{L}/]{0,9})?$`, 'iu');
+const UNIT = /^([nuµm]?s|secs?|seconds|[kmgt]i?b|bytes|%|\w+\/\w+)$/i;
+/** What programs print where a number failed them. */
+const NO_VALUE = /^(null|none|undefined|n\/a|)$/i;
+const ASSIGNMENT = /^(METRIC\s+)?([^\s=]+)\s*=\s*([^=]*)$/i;
+const PAIR = /(?<!\S)([\w.-]+)=([^\s=]+?)[,;]?(?!\S)/g;
+const CAPTION = /^([\p{L}_][\p{L}\d _./()-]{0,60}?)\s*:\s+(\S.*)$/u;
+
+/** The last value that a command printed under one name, and how often it printed one. */
+export interface Value extends ScoreLabel {
+  text: string;
+  /** It is a number, or stands where one failed. */
+  isAmount: boolean;
+  /** Its line begins with `METRIC`. */
+  isMarked: boolean;
+}
+
+/** Gathers the values in one stream of a metric's output, in bounded memory. */
+export class Values {
+  /** How many lines hold a digit, and whether one of them has the metric's name as a word. */
+  withDigits = 0;
+  mentionsName = false;
+  private readonly found = new Map<string, Value>();
+  private readonly stream: Value['stream'];
+  private readonly name?: string;
+  /** The lines since an object or a list opened. A number alone on one of them is a part of that. */
+  private block = '';
+  private depth = 0;
+
+  constructor(stream: Value['stream'], name?: string) {
+    this.stream = stream;
+    this.name = name?.toLowerCase();
+  }
+
+  /** In the order in which each was last printed. */
+  all(): Value[] {
+    return [...this.found.values()];
+  }
+
+  add(line: string): void {
+    if (line.length <= MAX_LINE && /\d/.test(line)) {
+      this.withDigits++;
+      this.mentionsName ||=
+        this.name !== undefined &&
+        line
+          .toLowerCase()
+          .split(/[^\w]+/)
+          .includes(this.name);
+    }
+    const wasInside = this.depth > 0;
+    if (wasInside && /^[}\]]/.test(line)) this.depth--;
+    if (/[{[]$/.test(line)) this.depth++;
+    if (!wasInside) this.block = '';
+    if (this.block.length <= MAX_JSON) this.block += line;
+    if (this.depth === 0 && /^[{[]/.test(this.block) && /[}\]]$/.test(line)) this.addJson(this.block);
+    else if (line.length < MAX_LINE) this.addLine(line, wasInside);
+  }
+
+  private addLine(line: string, isInside: boolean): void {
+    const [, mark, name, assigned = ''] = line.match(ASSIGNMENT) ?? [];
+    const [, caption, captioned = ''] = line.match(CAPTION) ?? [];
+    const [isAmount, , unit] = line.match(AMOUNT) ?? [];
+    if (name) this.set(name, assigned, 'plain', mark !== undefined);
+    else if (isInside) return;
+    else if (isAmount && (!unit || UNIT.test(unit))) this.set('', line, unit ? 'loose' : 'plain');
+    else if (line.includes('='))
+      for (const [, key = '', text = ''] of line.matchAll(PAIR)) this.set(key, text, 'loose');
+    else if (caption) this.set(caption, captioned, 'loose');
+  }
+
+  private addJson(text: string): void {
+    const visit = (value: unknown, keys: string[]): void => {
+      if (typeof value === 'number' || value === null) this.set(keys.join('.'), String(value), 'loose');
+      else if (typeof value !== 'object' || keys.length > 20) return;
+      else for (const [key, inner] of Object.entries(value)) visit(inner, [...keys, key]);
+    };
+    try {
+      visit(JSON.parse(text), []);
+    } catch {
+      // It only looked like JSON.
+    }
+  }
+
+  private set(name: string, printed: string, form: Value['form'], isMarked = false): void {
+    const [isNumber, text = printed, unit = ''] = printed.match(AMOUNT) ?? [];
+    const key = `${form} ${name.toLowerCase()}`;
+    const lines = (this.found.get(key)?.lines ?? 0) + 1;
+    const isKnown = this.found.delete(key);
+    if (!isKnown && this.found.size >= MAX_NAMES && name && !isCalled(name, this.name)) return;
+    const isAmount = isNumber !== undefined || NO_VALUE.test(printed);
+    this.found.set(key, { stream: this.stream, form, name, unit, lines, text, isAmount, isMarked });
+  }
+}
+
+/** `mean` names `results.0.mean` too. */
+export function isCalled(name: string, wanted: string | undefined): boolean {
+  return wanted !== undefined && `.${name}`.toLowerCase().endsWith(`.${wanted.toLowerCase()}`);
+}
+
+export function numberOf({ text }: Value): number | undefined {
+  return /^[-+]?[\d.]/.test(text) && !/^0[xob]/i.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
+}
