@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { create } from 'tar';
 import { some } from '../core/words.ts';
-import type { StoredRun } from '../journal/runs.ts';
+import { readJournal } from '../journal/journal.ts';
+import { runFolder, type StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat, remove } from '../system/files.ts';
 import { asMarkdown, reportOf } from '../views/report/report.ts';
@@ -11,12 +12,12 @@ import { secretsIn } from './scan.ts';
 import { withScratch } from './scratch.ts';
 import { CARRIED, type Extra, PACK, stage } from './stage.ts';
 
-/** Writes a run into one file, from which another machine can verify it. */
-export async function writeBundle(stored: StoredRun, file: string, extras: Extra[]): Promise<void> {
+/** Writes a run into one file, from which another machine can verify it. Gives the hash that `verify` will show. */
+export async function writeBundle(stored: StoredRun, file: string, extras: Extra[]): Promise<string> {
   if (lstat(file)) throw new PawlError(`${file} exists already.`, 'Remove it, or give another name.');
   if (!fs.existsSync(path.dirname(file)))
     throw new PawlError(`There is no folder ${path.dirname(file)}.`, 'Create it.');
-  await withScratch(stored.project.home, async (dir) => {
+  return withScratch(stored.project.home, async (dir) => {
     await stage(stored, dir, extras);
     fs.writeFileSync(path.join(dir, 'report.md'), asMarkdown(await reportOf(stored, ['pawl verify BUNDLE'])));
     const names = filesIn(dir);
@@ -34,6 +35,7 @@ export async function writeBundle(stored: StoredRun, file: string, extras: Extra
     } finally {
       remove(draft);
     }
+    return readJournal(runFolder({ ...stored.project, folder: dir }, stored.state.run)).hash;
   });
 }
 
@@ -54,6 +56,6 @@ async function requireNoSecret(stored: StoredRun, dir: string, names: string[], 
   if (places.length === 0) return;
   throw new PawlError(
     `Nothing was written: there seems to be a secret in ${some(places, 10)}.`,
-    'Taking it out would change what was measured. If it is harmless, add --include secrets.',
+    'Taking it out would change what was measured. Start a new run without it (a file that git ignores stays out), or if it is harmless, add --include secrets.',
   );
 }

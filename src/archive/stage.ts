@@ -10,6 +10,7 @@ import { lstat, remove, writeAtomic } from '../system/files.ts';
 import { GitError } from '../system/git.ts';
 import { storeOf } from '../workspace/area.ts';
 import { evidenceOf } from './evidence.ts';
+import { leaveOutHoldouts } from './holdouts.ts';
 
 export const PACK = 'snapshots.pack';
 export const CARRIED = 'carried';
@@ -29,6 +30,7 @@ export async function stage(stored: StoredRun, dir: string, extras: Extra[]): Pr
     copy(journalFile(part.folder), journalFile(folder));
     // What a kill left of a last line was never acknowledged.
     fs.truncateSync(journalFile(folder), readJournal(part.folder).bytes);
+    if (part.state.contract.holdouts.length > 0 && !extras.includes('holdouts')) leaveOutHoldouts(folder, part.state);
     fs.mkdirSync(path.join(folder, 'evidence'));
     for (const { hash, isHeld } of evidenceOf(folder)) {
       if (isHeld && !extras.includes('holdouts')) continue;

@@ -1,5 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
 import type { State } from '../core/state.ts';
+import { scannerOf } from '../engine/secrets.ts';
+import { findProject } from '../journal/home.ts';
+import { masked } from '../system/secrets/scanner.ts';
 import { auditNotes, healthText } from '../views/audit.ts';
 import { fencedMarkdown, inMarkdown } from '../views/markdown.ts';
 import { printable, printableJson } from '../views/terminal.ts';
@@ -7,11 +10,26 @@ import type { Portable } from './portable.ts';
 
 type Exported = Portable['rows'][number];
 
+const PROBE_LEFT_OUT = 'Its probe holds a secret, and is left out.';
+
 export const FORMATS = {
-  json: (ledger: Portable): string => printableJson(ledger),
-  csv: asCsv,
-  md: asMarkdown,
+  json: (ledger: Portable, state: State): string => printableJson(withoutKeys(ledger, state)),
+  csv: (ledger: Portable, state: State): string => asCsv(withoutKeys(ledger, state)),
+  md: (ledger: Portable, state: State): string => asMarkdown(withoutKeys(ledger, state), state),
 };
+
+/** Others run the probes again, so one that holds a key is left out, and never altered. */
+function withoutKeys(ledger: Portable, state: State): Portable {
+  const scanner = scannerOf(findProject(state.project), state);
+  const keysIn = (text: string) => scanner.find(text).filter(({ isKey }) => isKey);
+  const rows = ledger.rows.map((row) =>
+    keysIn(JSON.stringify(row.probe ?? '')).length > 0
+      ? { ...row, probe: undefined, why: `${row.why}. ${PROBE_LEFT_OUT}` }
+      : row,
+  );
+  const mask = (_: string, part: unknown): unknown => (typeof part === 'string' ? masked(part, keysIn(part)) : part);
+  return JSON.parse(JSON.stringify({ ...ledger, rows }, mask));
+}
 
 function asCsv({ rows }: Portable): string {
   const records = rows.map((row) => {

@@ -1,11 +1,34 @@
 import type { Snapshot } from '../core/events.ts';
+import { some } from '../core/words.ts';
+import { scannerOf } from '../engine/secrets.ts';
+import type { StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { orNothing } from '../system/git.ts';
-import type { Store } from '../workspace/store.ts';
+import { leaksIn, placesOf } from '../workspace/leaks.ts';
+import type { Blob, Store } from '../workspace/store.ts';
+import { Withheld } from './remote.ts';
 
 /** A shorter line may be the same by chance. */
 const TELLING_LENGTH = 20;
 const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
+
+/** Refuses `work` that holds a key which the remote's files, `open`, do not have yet. */
+export async function requireNoSecret(stored: StoredRun, store: Store, open: Snapshot, work: Snapshot): Promise<void> {
+  const { project, state } = stored;
+  const scanner = scannerOf(project, state);
+  const changed = (await store.diff(open, work)).flatMap(({ path, after }): [string, Blob][] =>
+    after ? [[path, after]] : [],
+  );
+  const keys = (await leaksIn(store, changed, scanner)).filter(({ isKey }) => isKey);
+  if (keys.length === 0) return;
+  const old = new Set((await leaksIn(store, [...(await store.files(open))], scanner)).map(({ id }) => id));
+  const places = placesOf(keys.filter(({ id }) => !old.has(id)));
+  if (places.length === 0) return;
+  throw new Withheld(
+    `The work is kept here and not pushed, since it holds a secret: ${some(places, 10)}.`,
+    `Take the work with pawl apply --run ${state.run}, remove the secret if it is real, and commit and push that yourself.`,
+  );
+}
 
 /**
  * A merge leaves out what the user has not pushed. But the maker saw it, and may have moved or copied it.

@@ -12,7 +12,7 @@ import { commitChanges, treeWith } from './branch.ts';
 import { requireCleared } from './clearance.ts';
 import { delivered, exclusively } from './delivered.ts';
 import { type Pull, pulls, type Repository, repositoryOf } from './github.ts';
-import { requireNoCopy } from './privacy.ts';
+import { requireNoCopy, requireNoSecret } from './privacy.ts';
 import { ownTip, pushCommit, targetOf, Withheld } from './remote.ts';
 import type { Delivered } from './types.ts';
 
@@ -48,6 +48,7 @@ async function pushBest(before: StoredRun, options: PushOptions): Promise<Delive
     const merged = await plan(stored, store, checkout.dir, checkout.files, options, `${remote}/${base}`);
     const { changes } = merged;
     if (changes.length === 0) return delivered(state, attempt, changes);
+    await requireNoSecret(stored, store, merged.before, merged.after);
     if (!(await remoteOf(root, state.baseline.origin?.ref ?? '')))
       await requireNoCopy(store, merged.before, merged.base, merged.after);
 

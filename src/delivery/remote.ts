@@ -5,7 +5,7 @@ import { orNothing, userGit } from '../system/git.ts';
 import { type Remote, remoteOf } from '../workspace/ref.ts';
 import { isAncestor, TREE_MARK } from './branch.ts';
 
-/** People have taken the branch or its pull request over, so Pawl leaves it alone. */
+/** Pawl will not push, and trying again would not change that: people have taken the branch over, or the work holds a secret. */
 export class Withheld extends PawlError {}
 
 /** The remote's branch that the work is for: the one that `from` names, else the upstream, else origin's default. */

@@ -5,11 +5,15 @@ import type { Agent, Contract } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
 import { readText, remove } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
-import { isTokenLike } from '../workspace/environment.ts';
+import { isTokenLike, keysWithin } from '../system/secrets/values.ts';
+import { inShell, remember } from './secrets.ts';
 
 const VARIABLE = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
 
-/** The contract goes into the journal. So a key that a loop spells out moves to a private file, until the run is final. */
+/**
+ * The contract goes into the journal. So a key that a loop spells out moves to a private file, until the run is final.
+ * The run also notes how to know each key of this shell again.
+ */
 export function stowKeys(draft: Draft, folder: string): Draft {
   const keys: Env = {};
   const stow = ([name, value]: [string, string]): string[] => {
@@ -23,11 +27,14 @@ export function stowKeys(draft: Draft, folder: string): Draft {
   const makers = draft.makers.map(without);
   const [checker, council] = [draft.checker && without(draft.checker), draft.council.map(without)];
   if (Object.keys(keys).length > 0) fs.writeFileSync(keyFile(folder), JSON.stringify(keys), { mode: 0o600 });
-  return { ...draft, makers, checker, council };
+  const stowed = { ...draft, makers, checker, council };
+  remember(folder, inShell(draft.carry, keysRead(stowed, keys)));
+  return stowed;
 }
 
 export function isSpelledKey(name: string, value: string): boolean {
-  return isTokenLike(name) && value.replace(VARIABLE, '') !== '';
+  const spelled = value.replace(VARIABLE, '');
+  return isTokenLike(name) ? spelled !== '' : keysWithin(spelled).length > 0;
 }
 
 export function stowedKeys(folder: string): Env {
@@ -35,7 +42,10 @@ export function stowedKeys(folder: string): Env {
 }
 
 /** The keys that agents get from variables of any name, each under the token-like name that it has for its agent. */
-export function keysRead({ makers, checker, council }: Contract, keys: Env): Env[] {
+export function keysRead(
+  { makers, checker, council }: Pick<Contract, 'makers' | 'checker' | 'council'>,
+  keys: Env,
+): Env[] {
   const known = { ...process.env, ...keys };
   const entries = [makers, checker ?? [], council].flat().flatMap(({ env = {} }) => Object.entries(env));
   return entries.flatMap(([name, value]) =>

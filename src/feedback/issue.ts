@@ -1,9 +1,12 @@
 import { clip, grouped } from '../core/words.ts';
+import { scannerOf, secretsHere } from '../engine/secrets.ts';
+import { findProject } from '../journal/home.ts';
+import { readRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { ANY_HOME, redact } from '../system/redact.ts';
+import { Scanner } from '../system/secrets/scanner.ts';
 import { fencedMarkdown } from '../views/markdown.ts';
 import { printable } from '../views/terminal.ts';
-import { withheld } from '../workspace/environment.ts';
 import { type Entry, LABELS } from './log.ts';
 
 export const MAX_BODY = 60_000;
@@ -18,7 +21,7 @@ export interface Issue {
 }
 
 /** The text exactly as it is shown and sent. It is redacted before it is cut, since half a key would be missed. */
-export async function draftIssue(entries: Entry[], given: Partial<Issue>, version: string): Promise<Issue> {
+export function draftIssue(entries: Entry[], given: Partial<Issue>, version: string): Issue {
   // In a code block, an entry mentions nobody, loads no image and hides nothing.
   const said = given.body ?? [...new Set(entries.map((entry) => entry.text))].map(fencedMarkdown).join('\n\n');
   if (said.length > MAX_BODY) {
@@ -27,10 +30,12 @@ export async function draftIssue(entries: Entry[], given: Partial<Issue>, versio
   }
   const times = entries.length > 1 ? `Logged ${entries.length} times. ` : '';
   const footer = `${times}Pawl ${version}, Node ${process.versions.node}, ${process.platform}`;
-  const heading = await clean(given.title?.trim() || (entries[0]?.text ?? ''));
+  const scanner = scannerHere();
+  const clean = (text: string): string => redact(printable(text), scanner).replace(ANY_HOME, '~');
+  const heading = clean(given.title?.trim() || (entries[0]?.text ?? ''));
   return {
     title: clip(heading.split('\n', 1).join(), MAX_TITLE),
-    body: `${await clean(said)}\n\n${footer}`,
+    body: `${clean(said)}\n\n${footer}`,
     labels: [...new Set(entries.map((entry) => LABELS[entry.kind]))],
   };
 }
@@ -52,7 +57,13 @@ export function fitted(repo: string, issue: Issue): Issue {
   return { ...issue, body: body + CUT };
 }
 
-async function clean(text: string): Promise<string> {
-  const secrets = withheld([]).flatMap((name) => process.env[name] ?? []);
-  return (await redact(printable(text), secrets)).replace(ANY_HOME, '~');
+/** Feedback is most often on the latest run, but can be given anywhere. */
+function scannerHere(): Scanner {
+  try {
+    const { project, state } = readRun(findProject(process.cwd()));
+    return scannerOf(project, state);
+  } catch (error) {
+    if (!(error instanceof PawlError)) throw error;
+    return new Scanner(secretsHere(process.cwd()));
+  }
 }

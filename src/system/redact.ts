@@ -1,46 +1,49 @@
 import os from 'node:os';
-import { lintSource } from '@secretlint/core';
-import { creator } from '@secretlint/secretlint-rule-preset-recommend';
+import { MARK, masked, type Scanner } from './secrets/scanner.ts';
+import { loginsIn } from './secrets/shapes.ts';
+import { isStandIn, isWord } from './secrets/values.ts';
 
 export const ANY_HOME = /(?<![\w.~-])(?:\/home|\/Users|\/mnt\/[a-z]\/Users|[A-Z]:\\Users)[/\\][\p{L}\p{N}._-]+/gu;
-const MARK = '[redacted]';
-const SHORTEST_SECRET = 6;
-const EMAIL = /[\w.+-]{1,64}@[a-z\d-]{1,63}(\.[a-z\d-]{1,63}){0,4}\.[a-z]{2,12}\b/gi;
-/** The scanner wants a whole key, and one in a diff or a shortened log is not. */
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\s+-?[\w+/=]{16,})*/g;
-const SECRET_NAME = /(?:secret|passw(?:or)?d|token|api[_-]?key)\w{0,20}/.source;
-const ASSIGNMENT = /["']?\s{0,3}[:=]\s{0,3}["']?/.source;
+/** Neither git's own user, nor an image such as logo@2x.png. */
+const EMAIL =
+  /(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\d(\.\d+)?x\.)[a-z\d-]{1,63}(\.[a-z\d-]{1,63}){0,4}\.[a-z]{2,12}\b/gi;
+const ASSIGNED = /(?:secret|passw(?:or)?d|token|(?:api|secret|access)[_-]?key)["']?\s{0,3}[:=]\s{0,3}/.source;
 const HEADER = /Bearer |Authorization: Basic /.source;
-const VALUE = /[^\s"'`,;()<>[\]{}]{8,}/.source;
-/** An opening bracket does not end a value: a call is code. */
-const VALUE_END = /(?=[\s"'`,;)<>\]}]|$)/.source;
-/** What no scanner knows by its shape, but which is named as a secret where it stands. The label is kept. */
-const LABELLED = new RegExp(`(${SECRET_NAME}${ASSIGNMENT}|${HEADER})${VALUE}${VALUE_END}`, 'gi');
+const QUOTED = /[^\s"'`]{8,2000}(?=["'])/.source;
+/** Without quotes, what has no digit, or is a member, a call or an expression, is code. */
+const BARE = /(?=[\w+/=!#%@~-]{0,200}\d)[\w+/=!#%@~-]{8,2000}(?=[\s"'`,;)\]}]|\.?$|\.\s)/.source;
+/** What no scanner knows, but which is named as a secret where it stands. The label is kept. */
+const LABELLED = new RegExp(
+  `(${ASSIGNED}["'])(${QUOTED})|(${ASSIGNED})(${BARE})|(${HEADER})([\\w.~+/=-]{8,2000})`,
+  'gi',
+);
 
-/** Where a text holds a well-known kind of key. */
-export async function secretRanges(text: string): Promise<(readonly [from: number, to: number])[]> {
-  // A comment in a log or a diff must not be able to switch the scanner off. The length stays, and so do the ranges.
-  const content = text.replaceAll('secretlint-', 'secretlint ');
-  const { messages } = await lintSource({
-    source: { content, filePath: 'question.txt', contentType: 'text' },
-    options: {
-      noPhysicFilePath: true,
-      config: { rules: [{ id: '@secretlint/secretlint-rule-preset-recommend', rule: creator }] },
-    },
+/** Prose or a log, without secrets, email addresses and the user's home path. */
+export function redact(text: string, scanner: Scanner): string {
+  const passwords = loginsIn(text)
+    .filter(({ password }) => !isStandIn(password))
+    .map(({ at, password }) => ({ from: at, to: at + password.length }));
+  const unlabelled = masked(text, [...scanner.find(text), ...passwords]).replace(LABELLED, (whole, ...groups) => {
+    const [label, value] = groups.filter(Boolean);
+    return isStandIn(value) || isWord(value) || /^[a-z]+\.?$/.test(value) ? whole : label + MARK;
   });
-  return messages.map(({ range }) => range);
+  return withoutPath(unlabelled.replace(EMAIL, MARK), os.homedir(), '~');
 }
 
-/** Text without the given secrets, well-known kinds of key, email addresses and the user's home path. */
-export async function redact(text: string, secrets: string[]): Promise<string> {
-  const found = (await secretRanges(text)).map((range) => text.slice(...range));
-  const known = [...found, ...secrets]
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .sort((a, b) => b.length - a.length);
-  const scrubbed = known
-    .reduce((rest, secret) => rest.replaceAll(secret, MARK), text)
-    .replace(PRIVATE_KEY, MARK)
-    .replace(LABELLED, `$1${MARK}`)
-    .replace(EMAIL, MARK);
-  return os.homedir().length > 1 ? scrubbed.replaceAll(`${os.homedir()}/`, '~/') : scrubbed;
+/** Code, or the name of a file or a test, with a mark for each key and the user's home path. Nothing is guessed. */
+export function redactCode(text: string, scanner: Scanner): string {
+  const keys = scanner.find(text).filter(({ isKey }) => isKey);
+  return withoutPath(masked(text, keys), os.homedir(), MARK);
+}
+
+/** A folder such as /root or /app says nothing about the user, and code has it for reasons of its own. */
+export function withoutPath(text: string, folder: string, mark: string): string {
+  return folder.lastIndexOf('/') > 0 ? replaceWhole(text, folder, mark) : text;
+}
+
+/** Replaces a path or an address, but not where it is part of a longer one. */
+export function replaceWhole(text: string, part: string, mark: string): string {
+  const literal = part.replace(/[^\w/]/g, '\\$&');
+  const end = part.endsWith('/') ? '' : '(?![\\w-]|\\.\\w)';
+  return text.replace(new RegExp(`(?<!\\w[.-]?|\\.)${literal}${end}`, 'g'), mark);
 }

@@ -3,18 +3,27 @@ import path from 'node:path';
 import { isWithin } from '../system/files.ts';
 import { GIT_LOCATION } from '../system/git.ts';
 import type { Env } from '../system/process.ts';
+import { isTokenLike, keysWithin } from '../system/secrets/values.ts';
 
-const TOKEN_LIKE = /SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|APIKEY)(_|$)|(^|_)(KEY|PAT|AUTH|PASS|DSN)(_(?!\d)|$)/i;
+export { isTokenLike };
+
+/**
+ * These pass even with a password in them. Without its proxy an agent reaches no model, and without its index a package
+ * manager turns to the public one, where a stranger may own the name.
+ */
+const ROUTE =
+  /^((https?|ftp|all|go)_?proxy|(npm|yarn|pnpm|bun|pip|uv|cargo|conda)_.*(proxy|registry|registry_server|index|index_url))$/i;
+const JAVA_PROXY = /-Dhttps?\.proxyPassword=\S+/g;
 /** What a package script or a test runner around Pawl says about itself. It would mislead the same tool inside. */
 const OF_THE_CALLER = /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD|NODE_TEST_CONTEXT|OLDPWD|PWD)$/;
 
-export function isTokenLike(name: string): boolean {
-  return TOKEN_LIKE.test(name);
-}
-
-/** The names of the token-like variables that commands do not get. */
+/** The names of the variables that commands do not get: those that name a secret, or hold one. */
 export function withheld(carried: string[]): string[] {
-  return Object.keys(process.env).filter((name) => TOKEN_LIKE.test(name) && !carried.includes(name));
+  const isSecret = ([name, value = '']: [string, string | undefined]): boolean =>
+    isTokenLike(name) || (!ROUTE.test(name) && keysWithin(value.replace(JAVA_PROXY, '')).length > 0);
+  return Object.entries(process.env)
+    .filter(isSecret)
+    .flatMap(([name]) => (carried.includes(name) ? [] : name));
 }
 
 interface Place {
@@ -29,6 +38,8 @@ interface Place {
 /** The user's environment for a command in a copy: without secrets, and with paths into the project moved along. */
 export function environment({ project, dir, root, importRoots }: Place, carried: string[] | 'all'): Env {
   const secret = new Set(carried === 'all' ? [] : withheld(carried));
+  // Git does not start if one of its numbered settings is missing.
+  if ([...secret].some((name) => /^GIT_CONFIG_(KEY|VALUE)_/.test(name))) secret.add('GIT_CONFIG_COUNT');
   const move = (entry: string): string => {
     const below = isWithin(project, entry) ? entry.slice(project.length) : undefined;
     return below !== undefined && fs.existsSync(dir + below) ? root + below : entry;

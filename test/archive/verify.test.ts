@@ -48,18 +48,19 @@ needs('bwrap')('a bundle verifies in another home, in the sandbox, and only afte
   const own = await user.json('verify');
   expect(told(own)).toEqual(all);
 
-  const file = await bundled(user);
+  const file = `${user.top}/run.tgz`;
+  const [hash] = (await user.pawl('report', '--bundle', file)).stdout.match(/[\da-f]{64}/);
   expect(user.sh(`tar xzOf ${file}`)).not.toMatch(/zebra|MODE=/);
   const other = stranger({ PAWL_SANDBOX: 'require' });
   const unasked = await other.pawl('verify', file);
   expect([unasked.code, unasked.stdout]).toEqual([2, expect.stringContaining(SUITE.checks.tests)]);
   const result = await other.json('verify', file, '--yes');
   expect(told(result)).toEqual(all.slice(0, 3));
-  expect(result).toMatchObject({ code: 0, verified: true, hash: own.hash });
+  expect(result).toMatchObject({ code: 0, verified: true, hash });
   expect(result.uncovered.join()).toMatch(/holdouts are not in the bundle.*also saw \.env/);
 
   const whole = await other.json('verify', await bundled(user, '--include', 'holdouts', '--include', 'carried'), '-y');
-  expect([told(whole), whole.uncovered.length]).toEqual([all, 1]);
+  expect([told(whole), whole.uncovered.length, whole.hash]).toEqual([all, 1, own.hash]);
   expect(other.sh('ls "$PAWL_HOME"/scratch')).toBe('');
 });
 
@@ -168,7 +169,7 @@ test('a carried value that was printed or copied stops the export, and evidence 
   const carrying = { ...MARK, carry: ['.env'] };
   await user.run({ ...carrying, maker: turns('cp .env mark') });
   const { error } = await user.json('report', '--bundle', '../no.tgz');
-  expect(error.message).toMatch('secret in mark (a carried value).');
+  expect(error.message).toMatch('secret in mark:1 (HOST in .env).');
   await bundled(user, '--include', 'carried');
 
   const { run } = await user.run({ ...carrying, maker: turns('grep -o development .env | tee mark') });
@@ -213,8 +214,34 @@ test('a secret stops the export, which names its place and never its text, and n
   );
   await user.run(MARKED);
   const { code, stderr } = await user.pawl('report', '--bundle', 'run.tgz');
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/secret in c\.txt, b\.txt:2\./)]);
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringMatching(/in b\.txt:2 \(a GitHub token\), c\.txt:1 \(\$API_KEY\)\./),
+  ]);
   expect(user.has('run.tgz')).toBe(false);
   expect((await user.json('report', '--bundle', 'a.txt')).error.message).toMatch('exists already');
   await bundled(user, '--include', 'secrets');
+});
+
+test('a bundle without the holdouts has none of their tests, files, commands or output, and verifies', async () => {
+  const flaky = 'echo x >> ~/runs; [ $(wc -l < ~/runs) != 2 ] || printf "not "; echo ok 2 - zebra flickers';
+  const user = project({ 'exam/zebra.sh': `echo 1..2; test -f mark || printf 'not '; echo ok 1 - zebra; ${flaky}` });
+  const holdouts = {
+    tap: { run: 'sh exam/zebra.sh', report: 'tap', files: ['exam/**'] },
+    inline: { run: 'test -f mark || echo zebra', fail: { matches: 'zebra' } },
+  };
+  expect(await user.run({ ...MARKED, holdouts })).toMatchObject({ outcome: 'success', flaky: ['zebra flickers'] });
+  const file = await bundled(user);
+  expect(user.sh(`tar xzOf ${file}`)).not.toMatch('zebra');
+  expect(told(await stranger().json('verify', file, '--yes'))).toEqual(['Journal true', 'Baseline true', 'Best true']);
+});
+
+test("an env file that git does not have stops the export, and so does a key in a finished run's loop file", async () => {
+  const maker = { command: 'touch mark', env: { OWN_TOKEN: 'made-up-1' } };
+  const user = project({ 'loop.yaml': JSON.stringify({ ...MARK, maker }) });
+  user.write({ '.env': 'SMTP_PASSWORD=made-up-2\n', 'api/.env.local': 'SMTP=sunflower\n' });
+  await user.json('run', 'loop.yaml', '--yes');
+  expect((await user.json('report', '--bundle', '../no.tgz')).error.message).toContain(
+    ".env:1 (SMTP_PASSWORD in .env), loop.yaml:1 (an agent's $OWN_TOKEN), api/.env.local (your own settings",
+  );
 });

@@ -169,3 +169,33 @@ test('what cannot be delivered is refused with the reason', async () => {
   p.sh('git remote remove origin');
   expect((await p.json('apply', '--pr')).error.message).toContain('no branch of a remote');
 });
+
+test('a secret is not pushed, in any form or from a later shell, and what the remote has already is no secret', async () => {
+  const fixture = ['ghp', 'a1B2'.repeat(9)].join('_');
+  const variables = { CACHE_URL: `redis://:${'made-up-1'}@cache.internal`, DB_PASSWORD: 'sunflower' };
+  const { p, hub } = await setUp({ '.gitignore': '.env\n', fixture }, { variables });
+  p.write({
+    '.env': 'SMTP_PASSWORD=made-up-2\nMODE=development\n',
+    '../home/.codex/auth.json': '{"tokens":{"refresh_token":"made-up-3"}}',
+  });
+  const honest = 'echo $(cat fixture) sunflower development > mark';
+  const copies = `printf '\\0%s' "$CACHE_URL" > a.bin; (echo; echo made-up-2 | base64) > b; cp ~/.codex/auth.json c; touch "d-$OWN_TOKEN"`;
+  const maker = { command: `${honest}; ${copies}`, env: { OWN_TOKEN: 'made-up-4' } };
+  const run = await p.run(nightly('', { maker, carry: ['$CACHE_URL'] }));
+  const places = `a.bin ($CACHE_URL), b:2 (SMTP_PASSWORD in .env), c:1 (Codex's login), the name of d-[redacted] (an agent's $OWN_TOKEN).`;
+  expect(run).toMatchObject({
+    outcome: 'success',
+    pushed: { branch: null, withheld: expect.stringContaining(places) },
+  });
+
+  delete p.env.CACHE_URL;
+  p.sh('rm ~/.codex/auth.json');
+  expect((await p.json('apply', '--pr', '--yes')).error.message).toContain(places);
+  expect(hub.remote('branch') + p.sh('cat "$PAWL_HOME"/projects/*/runs/*/fingerprints.json')).not.toMatch(
+    /pawl\/|made-up/,
+  );
+  expect(await p.json(...run.pushed.withheld.match(/pawl (apply [^,]*)/)[1].split(' '), '--yes')).toMatchObject({
+    code: 0,
+  });
+  expect((await p.run(nightly(honest))).pushed.url).toBe(hub.pulls[0].html_url);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { audited, PORT, RETRIES } from '../audit/sample.ts';
+import { audited, claim, FILES, PORT, RETRIES } from '../audit/sample.ts';
 import { project } from '../support/project.ts';
 import { FIX, library, MARK, SUITE, save, say, turns } from '../support/sample.ts';
 
@@ -52,4 +52,28 @@ test("a report names no holdout's test or path, even a flaky or a dropped one", 
   const run = await user.run({ ...MARK, holdouts, maker: turns('mkdir exam; touch mark exam/zebra.sh') });
   expect([run.flaky, run.attempts[0].dropped]).toEqual([['zebra'], ['exam/zebra.sh']]);
   expect((await user.json('report')).text).not.toMatch('zebra');
+});
+
+test("the page's patch is the code, but for keys and the user's own home and address, and says where those were", async () => {
+  const user = project({}, { variables: { MY_TOKEN: 'made-up-0123456789' } });
+  const code = `passwordOk = true||user.checked; token = a.b.authorization; /${'home'}/feed git@github.com ann@example.invalid`;
+  const own = `one\nmade-up-0123456789\n${user.home}/notes\nfour\ntests@example.invalid`;
+  await user.run({ ...MARK, maker: turns(save({ mark: code, 'logo@2x.png': '', own })) });
+  const { text } = await user.json('report', '--format', 'html');
+  for (const part of [`+${code}\n`, 'added logo@2x.png', '+[redacted]/notes', 'in own:2, own:3, own:5.'])
+    expect(text).toContain(part);
+  expect(text).not.toMatch(/made-up|tests@/);
+});
+
+test("an audit's export has no key, and no probe that was altered", async () => {
+  const key = ['ghp', 'a1B2'.repeat(9)].join('_');
+  const user = audited({ ...FILES, key });
+  await user.audit([claim('It has a key', 'cat key'), claim('It has this key', `grep -q ${key} key`)]);
+  const { rows } = await user.json('audit', 'export');
+  expect(rows.map(({ probe, output }) => [probe?.run, output.trim()])).toEqual([
+    ['cat key', '[redacted]'],
+    [undefined, ''],
+  ]);
+  for (const format of ['md', 'csv'])
+    expect((await user.pawl('audit', 'export', '--format', format)).stdout).not.toContain(key);
 });

@@ -61,10 +61,8 @@ async function prepare(entries: Entry[], flags: Flags): Promise<Draft> {
   if (!/^\w[\w-]{0,38}\/(?!\.+$)[\w.-]{1,100}$/.test(repo))
     throw new PawlError(`"${clip(repo, 80)}" is not a repository's OWNER/NAME.`, 'Name one on GitHub with --repo.');
   const body = flags.body === undefined ? undefined : await textFrom(flags.body, MAX_BODY);
-  const [issue, { login, error }] = await Promise.all([
-    draftIssue(entries, { title: flags.title, body }, VERSION),
-    account(),
-  ]);
+  const issue = draftIssue(entries, { title: flags.title, body }, VERSION);
+  const { login, error } = await account();
   const byGh = login !== undefined && !flags.link;
   return {
     entries: entries.map(({ id }) => id),

@@ -29,7 +29,7 @@ async function bundle(file: string, flags: Flags): Promise<void> {
   const stored = chooseRun(findProject(process.cwd()), flags.run);
   const { run, contract } = stored.state;
   const { include = [] } = flags;
-  await (await import('../../archive/bundle.ts')).writeBundle(stored, file, include);
+  const hash = await (await import('../../archive/bundle.ts')).writeBundle(stored, file, include);
   const had = [
     ...(contract.holdouts.length > 0 ? (['holdouts'] as const) : []),
     ...(contract.carry.files.length > 0 ? (['carried'] as const) : []),
@@ -37,15 +37,14 @@ async function bundle(file: string, flags: Flags): Promise<void> {
   const without = had.filter((extra) => !include.includes(extra));
   const bytes = fs.statSync(file).size;
   const notes = {
-    holdouts:
-      "The holdouts' files and full output: --include holdouts adds them. " +
-      "The journal has their commands, their failing tests' names, and one line on each failure.",
+    holdouts: "The holdouts' files, commands, tests and output: --include holdouts adds them.",
     carried: 'Carried files: --include carried adds them.',
   };
   answer(flags, { run, file, bytes, without }, [
     ['Bundle', `${file}, ${size(bytes)}`],
     ['Holds', `Every file of the baseline and of best. The journal of run ${run}, with its briefs, outputs and paths.`],
     ['Without', ...without.map((extra) => notes[extra])],
+    ['Hash', hash],
     ['To verify', `pawl verify ${path.basename(file)}`],
   ]);
 }

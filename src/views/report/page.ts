@@ -1,24 +1,36 @@
 import { html, raw } from 'hono/html';
+import { some } from '../../core/words.ts';
+import { scannerOf } from '../../engine/secrets.ts';
 import type { StoredRun } from '../../journal/runs.ts';
+import { orNothing, userGit } from '../../system/git.ts';
+import { redactCode, replaceWhole, withoutPath } from '../../system/redact.ts';
+import { MARK } from '../../system/secrets/scanner.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { printable } from '../terminal.ts';
 import type { Row } from '../text.ts';
 import style from './page.css?raw';
-import { forOthers, titleOf } from './report.ts';
+import { titleOf } from './report.ts';
 
 const MAX_PATCH_BYTES = 400_000;
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
 type Html = ReturnType<typeof html>;
 
+/** A line of the patch, as it may be shown. */
+interface Line {
+  text: string;
+  isMasked: boolean;
+}
+
 /** A report as one file with no script, which loads nothing. It also has the patch. */
-export async function asPage(report: Row[], { project, state }: StoredRun): Promise<string> {
+export async function asPage(report: Row[], stored: StoredRun): Promise<string> {
+  const { project, state } = stored;
   const { baseline, best, end, run } = state;
   const title = await titleOf(state);
   const patch = await storeOf(project, state).patch(baseline.snapshot, best.snapshot, MAX_PATCH_BYTES);
   const isCut = patch.length === MAX_PATCH_BYTES;
   // A line that is cut in two could hold half a key, which no scanner knows.
-  const text = await forOthers(state)(patch.subarray(0, patch.lastIndexOf('\n') + 1).toString());
+  const lines = await linesOf(patch.subarray(0, Math.max(0, patch.lastIndexOf('\n'))).toString(), stored);
   const outcome = end?.outcome ?? 'open';
   const page = await html`<!doctype html>
 <html lang="en">
@@ -30,7 +42,7 @@ export async function asPage(report: Row[], { project, state }: StoredRun): Prom
 <main>
 <header><p>Pawl run ${run}</p><h1>${title}</h1><strong class="${outcome}">${outcome}</strong></header>
 ${report.map(sectionOf)}
-${patch.length > 0 ? patchOf(text, isCut) : ''}
+${patch.length > 0 ? patchOf(lines, isCut) : ''}
 </main>
 </html>
 `;
@@ -42,21 +54,46 @@ function sectionOf([title, ...lines]: Row): Html {
   return html`<section><h2>${title}</h2><ul>${shown.map((line) => html`<li>${line}</li>`)}</ul></section>\n`;
 }
 
-function patchOf(text: string, isCut: boolean): Html {
-  const files = printable(text).split(/^(?=diff --git )/m);
-  const rest = isCut ? html`<p>The patch is cut here. pawl diff prints all of it.</p>` : '';
-  return html`<h2 id="patch">From the baseline to best</h2>${files.map(fileOf)}${rest}`;
+/** Only keys and this user's own paths and address are masked. All else is the code that will be applied. */
+async function linesOf(patch: string, { project, state }: StoredRun): Promise<Line[]> {
+  const address = await userGit(['config', 'user.email'], { cwd: project.root }).catch(orNothing);
+  const code = redactCode(withoutPath(patch, state.project, MARK), scannerOf(project, state));
+  const given = patch.split('\n');
+  const shown = (address?.includes('@') ? replaceWhole(code, address, MARK) : code).split('\n');
+  return shown.map((text, i) => ({ text: printable(text.replace(/\r$/, '')), isMasked: text !== given[i] }));
 }
 
-function fileOf(text: string): Html {
-  const [head = '', ...lines] = text.trimEnd().split('\n');
-  const body = lines.slice(
-    Math.max(
-      0,
-      lines.findIndex((line) => line.startsWith('@@')),
-    ),
-  );
+function patchOf(lines: Line[], isCut: boolean): Html {
+  const starts = lines.flatMap(({ text }, i) => (text.startsWith('diff --git ') ? i : []));
+  const files = starts.map((start, i) => lines.slice(start, starts[i + 1]));
+  const places = files.flatMap(maskedIn);
+  const note = html`<p>Here the patch differs from the code: ${MARK} stands for a key, or for the user's own folder or address, in ${some(places, 50)}. pawl diff prints it as it is.</p>`;
+  const rest = isCut ? html`<p>The patch is cut here. pawl diff prints all of it.</p>` : '';
+  return html`<h2 id="patch">From the baseline to best</h2>${places.length > 0 ? note : ''}${files.map(fileOf)}${rest}`;
+}
+
+/** By the lines of best. A line that was removed counts as the one after it. */
+function maskedIn(file: Line[]): string[] {
+  const places = new Set<string>();
+  let line: number | undefined;
+  for (const { text, isMasked } of file) {
+    if (text.startsWith('@@')) line = Number(/\+(\d+)/.exec(text)?.[1]);
+    if (isMasked) places.add(line ? `${nameOf(file)}:${line}` : nameOf(file));
+    if (line && /^[+ ]/.test(text)) line++;
+  }
+  return [...places];
+}
+
+function nameOf([head]: Line[]): string {
+  return head?.text.replace(/^diff --git .* b\//, '') ?? '';
+}
+
+function fileOf(file: Line[]): Html {
+  const lines = file.slice(1).map(({ text }) => text);
+  const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
+  // A new mode or name is part of the change.
+  const body = lines.filter((line, i) => i >= firstHunk || /^(old mode|new mode|rename) /.test(line));
   const kinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
   const rows = body.map((line) => html`<span class="${kinds[line.charAt(0)]}">${line}\n</span>`);
-  return html`<details open><summary>${head.replace(/^diff --git .* b\//, '')}</summary><pre>${rows}</pre></details>\n`;
+  return html`<details open><summary>${nameOf(file)}</summary><pre>${rows}</pre></details>\n`;
 }

@@ -11,6 +11,7 @@ import { assess } from '../../../src/core/risk.ts';
 import { readJournal } from '../../../src/journal/journal.ts';
 import { sha256 } from '../../../src/system/files.ts';
 import { redact } from '../../../src/system/redact.ts';
+import { Scanner } from '../../../src/system/secrets/scanner.ts';
 import { diffView } from '../../../src/web/data/diff.ts';
 import { onlyAddsTests } from '../../../src/workspace/kinds.ts';
 import { assertCount, assertStorable, assertTexts, jsonLines, lines, saved } from './support.ts';
@@ -128,7 +129,7 @@ export const RECORDS = {
   },
   'text to redact': {
     samples: [lines('password = "not-a-real-one"', 'Write to nobody@example.invalid about hunter-two')],
-    read: (text) => redact(text, ['hunter-two']),
+    read: (text) => redact(text, new Scanner([{ text: 'hunter-two', source: '$A', isKey: true }])),
     holds: (text) => assert.doesNotMatch(text, /hunter-two/),
   },
 };
