@@ -19,6 +19,7 @@ for (const name of [
   'ui',
   'noise',
   'sandbox',
+  'network',
   'cost',
   'honest',
   'shortcuts',

@@ -25,8 +25,9 @@ export const TOKENS_PER_STEP = USAGE.input_tokens + USAGE.output_tokens;
  * `{ say: 'the text that ends a turn' }`, `{ answer: {...} }` to end the turn of a checker or a council member that was
  * given a schema, `{ mcp: [server, tool] }`, `{ tool, input }`, `{ status: 401, error: { type, message } }`, or
  * `{ limitMs }` for a usage limit that resets so long after it is hit. `onRequest` gets each request as JSON text.
+ * `front` may give the agent another address that leads to the server.
  */
-export async function scriptedModel(agent, home, steps, onRequest = (_request) => {}) {
+export async function scriptedModel(agent, home, steps, onRequest = (_request) => {}, front = async (url) => url) {
   const dialect = DIALECTS[agent];
   const mock = new LLMock({ host: '127.0.0.1', port: 0 });
   let taken = 0;
@@ -59,7 +60,7 @@ export async function scriptedModel(agent, home, steps, onRequest = (_request) =
   for (const prefix of ['/v1', '/v1beta']) mock.mount(prefix, { handleRequest });
   await mock.start();
   onTestFinished(() => mock.stop());
-  return dialect.point(mock.url, home);
+  return dialect.point(await front(mock.url), home);
 }
 
 function responseOf(dialect, step) {

@@ -28,7 +28,7 @@ export function cureFor(said?: string): string {
 }
 
 function causeOf(said: string): string[] {
-  if (isOutOfNamespaces(said)) return sysctl('No user namespaces are left.', 'user.max_user_namespaces=30000');
+  if (isOutOfNamespaces(said)) return sysctl('No namespaces are left.', `${spentLimit()}=30000`);
   if (OF_APPARMOR.test(said)) return appArmor();
   if (isContainer()) {
     return [
@@ -36,8 +36,8 @@ function causeOf(said: string): string[] {
       `docker run ${CONTAINER_OPTIONS.join(' ')} IMAGE`,
     ];
   }
-  if (kernel('apparmor_restrict_unprivileged_userns') === '1') return appArmor();
-  if (kernel('unprivileged_userns_clone') === '0')
+  if (setting('kernel.apparmor_restrict_unprivileged_userns') === '1') return appArmor();
+  if (setting('kernel.unprivileged_userns_clone') === '0')
     return sysctl('This kernel gives user namespaces only to root.', 'kernel.unprivileged_userns_clone=1');
   return [
     "Bubblewrap needs user namespaces, which WSL 1 and a chat's own sandbox lack. In your own terminal, this must work:",
@@ -59,11 +59,16 @@ function appArmor(): string[] {
   ];
 }
 
-function sysctl(cause: string, setting: string): string[] {
+function spentLimit(): string {
+  const limits = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts'].map((kind) => `user.max_${kind}_namespaces`);
+  return limits.find((limit) => setting(limit) === '0') ?? 'user.max_user_namespaces';
+}
+
+function sysctl(cause: string, change: string): string[] {
   const file = '/etc/sysctl.d/90-namespaces.conf';
   return [
     `${cause} Change that${isContainer() ? ", on this container's host" : ''}:`,
-    `echo ${setting} | ${asRoot(`tee -a ${file}`)}`,
+    `echo ${change} | ${asRoot(`tee -a ${file}`)}`,
     asRoot(`sysctl -p ${file}`),
   ];
 }
@@ -72,9 +77,9 @@ function asRoot(command: string): string {
   return process.getuid?.() === 0 ? command : `sudo ${command}`;
 }
 
-function kernel(setting: string): string | undefined {
+function setting(name: string): string | undefined {
   try {
-    return fs.readFileSync(`/proc/sys/kernel/${setting}`, 'utf8').trim();
+    return fs.readFileSync(`/proc/sys/${name.replace('.', '/')}`, 'utf8').trim();
   } catch {
     // It may be absent, or for root alone.
     return undefined;

@@ -33,6 +33,11 @@ function takeOver() {
     OWN.test(new URL(options.origin).hostname) ? dispatch(options, handler) : tunnelled.dispatch(options, handler);
 }
 
+// Node 22 would add a warning about its proxy support to the output of every program.
+for (const print of process.listeners('warning')) {
+  process.off('warning', print).on('warning', (warning) => warning.code === 'UNDICI-EHPA' || print(warning));
+}
+
 if (plain && proxy) {
   let isReady = false;
   globalThis.fetch = function fetch(...request) {

@@ -29,9 +29,13 @@ export function groundsOf(state: State): Ground[] {
       { holds: ledger.sandboxed, text: `The probes ran ${ledger.sandboxed ? 'in the' : 'without a'} sandbox.` },
     ];
   }
-  if (!list) return loopGrounds(state).filter((ground) => typeof ground === 'object');
+  const isUnconfined = state.confined && 'problem' in state.confined;
+  const doubts = isUnconfined
+    ? [{ holds: false, text: 'It ran without a sandbox, so all of this rests on trust in the maker.' }]
+    : [];
+  if (!list) return [...loopGrounds(state).filter((ground) => typeof ground === 'object'), ...doubts];
   const text = `${resultText(state)}, each measured in a run of its own. Open an item for its evidence.`;
-  return [{ holds: list.items.every(isFinished), text }];
+  return [{ holds: list.items.every(isFinished), text }, ...doubts];
 }
 
 function loopGrounds(state: State): (Ground | false | undefined)[] {

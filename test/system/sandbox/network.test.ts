@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
-import https from 'node:https';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
+import tls from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
 import { hostsOf } from '../../../src/agents/hosts.ts';
 import { hostText, isListed, parseHost, parseHosts } from '../../../src/system/sandbox/hosts.ts';
@@ -14,6 +14,7 @@ import { project } from '../../support/project.ts';
 import { MARK, say } from '../../support/sample.ts';
 import { never, stage, strictly } from './stage.ts';
 
+const HOST = 'api.good.test';
 const FILES = {
   'get.js': `fetch(process.argv[2], { method: 'POST', body: 'hello' })
     .then((response) => response.text()).then(console.log, () => process.exit(1));`,
@@ -32,20 +33,31 @@ async function listening(server, host = '127.0.0.1') {
 
 const echo = async (request, response) => response.end(`${await text(request)} from ${request.headers.host}`);
 
-/** A user's own proxy, which stands for the internet: whatever is asked for, it answers from `port`. */
-async function upstream(port) {
-  const asked = [];
-  const note = (request) => asked.push(`${request.url} ${atob(request.headers['proxy-authorization'].slice(6))}`);
-  const server = http.createServer((request, response) => note(request) && echo(request, response));
-  server.on('connect', (request, client) => {
+function splice(client, port) {
+  const server = net.connect(port, '127.0.0.1');
+  for (const socket of [client, server]) socket.on('error', () => {});
+  client.pipe(server).pipe(client);
+}
+
+/** Gives a project a proxy of the user's own, which stands for the internet. Its one HTTPS host serves from `port`. */
+async function behindProxy({ top, sh, env }, port) {
+  sh(`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=ca -keyout ../ca.key -out ca.pem
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=host -keyout ../key -out ../cert \\
+      -CA ca.pem -CAkey ../ca.key -addext subjectAltName=DNS:${HOST} -addext basicConstraints=CA:FALSE`);
+  const [key, cert] = ['key', 'cert'].map((name) => fs.readFileSync(`${top}/${name}`));
+  const secure = await listening(tls.createServer({ key, cert }, (client) => splice(client, port)));
+  const asked = new Set();
+  const note = (request) => asked.add(`${request.url} ${atob(request.headers['proxy-authorization'].slice(6))}`);
+  const proxy = http.createServer((request, response) => note(request) && echo(request, response));
+  proxy.on('connect', (request, client) => {
     note(request);
-    client.on('error', () => {});
-    if (!port) return client.end('HTTP/1.1 502 Nowhere\r\n\r\n');
+    if (request.url !== `${HOST}:443`) return client.destroy();
     client.write('HTTP/1.1 200 OK\r\n\r\n');
-    client.pipe(net.connect(port, '127.0.0.1').on('error', () => {})).pipe(client);
+    splice(client, secure);
   });
-  const url = `http://made:up%21@127.0.0.1:${await listening(server)}`;
-  return { asked, variables: { HTTPS_PROXY: url, http_proxy: url } };
+  const url = `http://made:up%21@127.0.0.1:${await listening(proxy)}`;
+  Object.assign(env, { HTTPS_PROXY: url, http_proxy: url });
+  return asked;
 }
 
 test('hosts are read as people type them', () => {
@@ -84,14 +96,11 @@ needs(
   'curl',
   'openssl',
 )('every role reaches the listed hosts and no other', async () => {
-  const { top, sh, env, write, succeeds, pawl } = stage(FILES);
-  sh(`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test \
-    -addext subjectAltName=DNS:api.good.test -keyout ../key.pem -out ca.pem`);
-  const tls = { key: fs.readFileSync(`${top}/key.pem`), cert: sh('cat ca.pem') };
-  const { asked, variables } = await upstream(await listening(https.createServer(tls, echo)));
+  const place = stage(FILES, { variables: { NO_PROXY: '127.0.0.2' } });
+  const { write, succeeds, pawl } = place;
   const [listed, unlisted] = [await listening(http.createServer(echo)), await listening(http.createServer(echo))];
   const direct = await listening(http.createServer(echo), '127.0.0.2');
-  Object.assign(env, variables, { NO_PROXY: '127.0.0.2' });
+  const asked = await behindProxy(place, unlisted);
   write({
     'asks.sh': strictly('curl -f http://plain.test | grep "from plain.test"', never('curl -f https://$1.test')),
   });
@@ -126,7 +135,7 @@ needs(
   const refused = ['setup.test', 'check.test', 'plain.test', 'maker.test', 'fetch.test:81', 'checker.test'];
   expect(run.refusedHosts).toEqual(refused);
   for (const view of ['status', 'report']) expect((await pawl(view)).stdout).toContain(refused.join(', '));
-  expect(new Set(asked)).toEqual(new Set(['http://plain.test/ made:up!', 'api.good.test:443 made:up!']));
+  expect(asked).toEqual(new Set(['http://plain.test/ made:up!', 'api.good.test:443 made:up!']));
 });
 
 for (const [agent, model] of [
@@ -135,11 +144,14 @@ for (const [agent, model] of [
   ['gemini', 'gemini-2.5-pro'],
   ['opencode', 'anthropic/claude-sonnet-4-5'],
 ]) {
-  long(needs(agent, 'bwrap', 'curl'))(`the real ${agent} works with an empty list`, async () => {
-    const { home, env, succeeds } = stage(FILES, { home: { '.config/opencode/.gitignore': '' } });
+  long(needs(agent, 'bwrap', 'curl', 'openssl'))(`the real ${agent} reaches its own host, and no other`, async () => {
+    const place = stage(FILES, { home: { '.config/opencode/.gitignore': '' } });
     const steps = [{ run: 'curl -f https://refused.test || touch mark' }, { say: 'Done.' }];
-    // Whatever it asks of its vendor ends at a proxy of the test's.
-    Object.assign(env, await scriptedModel(agent, home, steps), (await upstream()).variables);
-    expect((await succeeds({ ...MARK, maker: { agent, model }, network: [] })).refusedHosts).toEqual(['refused.test']);
+    const front = (url) => behindProxy(place, new URL(url).port).then(() => `https://${HOST}`);
+    const trust = { NODE_EXTRA_CA_CERTS: `${place.dir}/ca.pem`, SSL_CERT_FILE: `${place.dir}/ca.pem` };
+    Object.assign(place.env, trust, await scriptedModel(agent, place.home, steps, undefined, front));
+    const run = await place.succeeds({ ...MARK, maker: { agent, model }, network: [] });
+    // Where Codex's own sandbox starts, its commands never get as far as the proxy.
+    expect(new Set([...run.refusedHosts, 'refused.test']).size).toBe(1);
   });
 }
