@@ -71,9 +71,9 @@ export function cureLines({ hint, consent }: NoSandbox): string[] {
 }
 
 export function withoutSandbox({ holdouts, checks, network }: Contract, choice: Choice): string[] {
-  if (choice.sandbox?.name === 'sandbox-runtime')
-    return ["This sandbox leaves the machine's sockets, such as Docker's, within reach."];
-  if (choice.sandbox) return [];
+  if (choice.sandbox?.remounts) return [];
+  if (choice.sandbox)
+    return ['In this sandbox a process that detaches itself outlives its command, though still confined.'];
   const found = [
     `No sandbox: ${choice.problem}. The maker and the checks run with your rights, and could reach outside their copies.`,
     ...cureLines(choice),

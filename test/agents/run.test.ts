@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { describe, expect } from 'vitest';
 import { write } from '../support/folder.ts';
 import { scriptedModel, TOKENS_PER_STEP } from '../support/model.ts';
-import { lacking, needs } from '../support/needs.ts';
+import { needs } from '../support/needs.ts';
 import { CHECKOUT, project, verdicts } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { BAD_LOGIN, standIn } from '../support/stand-in.ts';
@@ -20,17 +20,14 @@ const ONE_LINER = ['run', 'Leave a mark', '--check', 'test -f mark', '--yes'];
 
 const OUTSIDE = { where: 'outside the sandbox', variables: { PAWL_SANDBOX: 'off' } };
 const INSIDE = { where: 'in the sandbox' };
-const RUNTIME = { where: 'in sandbox-runtime', kind: 'sandbox-runtime' };
 const EVERYWHERE = [
   OUTSIDE,
   ...USERS.map((user) => ({ where: `in the sandbox, as ${user}`, user })),
   { where: 'in a sandbox without overlays', kind: 'no overlays' },
-  RUNTIME,
 ];
 
 function testFor(agent, setting) {
-  if (setting === OUTSIDE) return needs(agent);
-  return setting === RUNTIME && !process.env.PAWL_TEST_RUNTIME ? lacking('PAWL_TEST_RUNTIME') : needs(agent, 'bwrap');
+  return setting === OUTSIDE ? needs(agent) : needs(agent, 'bwrap');
 }
 
 /** A project whose only agent with a login talks to a scripted model. */

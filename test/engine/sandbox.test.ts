@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { describe, expect, onTestFinished } from 'vitest';
 import { write } from '../support/folder.ts';
-import { lacking, needs } from '../support/needs.ts';
+import { needs } from '../support/needs.ts';
 import { done } from '../support/stand-in.ts';
 import { until } from '../system/alive.ts';
 import { holding, never, stage, strictly, USERS } from '../system/sandbox/stage.ts';
@@ -24,14 +24,10 @@ const server = net.createServer().listen(0, '127.0.0.1', () => {
   net.connect(server.address().port, '127.0.0.1', () => process.exit(0));
 });`;
 
-const SETTINGS = [
-  ...USERS.flatMap((user) => ['overlays', 'no overlays'].map((kind) => ({ user, kind }))),
-  { user: USERS[0], kind: 'sandbox-runtime' },
-];
+const SETTINGS = USERS.flatMap((user) => ['overlays', 'no overlays'].map((kind) => ({ user, kind })));
 
 describe.each(SETTINGS)('as $user, with $kind', (setting) => {
-  const isRuntime = setting.kind === 'sandbox-runtime';
-  const test = isRuntime && !process.env.PAWL_TEST_RUNTIME ? lacking('PAWL_TEST_RUNTIME') : needs('bwrap');
+  const test = needs('bwrap');
 
   test("an agent's program may be a file of the project, which the maker cannot change", async () => {
     const turn = `touch mark; echo '# mine now' >> judge; ${done()}`;
@@ -48,7 +44,7 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
     const { top, dir, state, succeeds, read, has } = stage(FILES, { ...setting, home, variables });
     const strays = [`${top}/stray`, `${top}/home/stray`, `${top}/home/notes/stray`, `/var/tmp/${randomUUID()}`];
     const loop = holding(
-      `test "$(pwd)" ${isRuntime ? '!=' : '='} ${dir}`,
+      `test "$(pwd)" = ${dir}`,
       `test ! -e ${dir}/private.txt`,
       never(`ls ${state}/projects/*/runs`),
       never(
@@ -71,7 +67,7 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
   test('a change to a dependency or a cache reaches the next check, and no further', async () => {
     const files = { ...FILES, 'node_modules/dep/index.js': 'original' };
     const { succeeds, read, has } = stage(files, { ...setting, home: { '.cache/tool/kept': 'kept' } });
-    const cache = isRuntime ? '$XDG_CACHE_HOME/new' : '~/.cache/new';
+    const cache = '~/.cache/new';
     const patch = ['grep original node_modules/dep/index.js', 'echo patched > node_modules/dep/index.js'];
     await succeeds({
       maker: { command: strictly(...patch, `echo maker > ${cache}`, 'touch mark') },

@@ -8,7 +8,7 @@ import type { Confinement, Sandbox } from './confinement.ts';
 import { type Consent, consentIn, sandboxMode } from './consent.ts';
 import { cureFor, isOutOfNamespaces } from './cure.ts';
 import { bubblewraps } from './programs.ts';
-import { loadRuntime } from './runtime.ts';
+import { seatbelt } from './seatbelt.ts';
 
 const PROBE_MS = 20_000;
 
@@ -29,9 +29,8 @@ export async function chooseSandbox(home: string, folder: string): Promise<Choic
   const mode = sandboxMode();
   if (mode === 'off') return { problem: 'PAWL_SANDBOX is off', consent: consentIn(home) };
 
-  const runtime = await loadRuntime(home);
   let failed: { name: string; said: string } | undefined;
-  for (const sandbox of runtime ? [runtime] : candidates()) {
+  for (const sandbox of candidates()) {
     const { code, output } = await probe(sandbox, folder);
     if (code === 0) return { sandbox };
     // A run must not go without its sandbox for a cause that passes.
@@ -47,7 +46,8 @@ export async function chooseSandbox(home: string, folder: string): Promise<Choic
 }
 
 function* candidates(): Iterable<Sandbox> {
-  for (const program of bubblewraps()) yield* [bubblewrap(true, program), bubblewrap(false, program)];
+  if (process.platform === 'darwin') yield seatbelt();
+  else for (const program of bubblewraps()) yield* [bubblewrap(true, program), bubblewrap(false, program)];
 }
 
 export async function runConfined(

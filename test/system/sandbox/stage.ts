@@ -29,7 +29,7 @@ exec ${located('bwrap')} "$@"
 
 /**
  * A project whose commands run in a sandbox, with Pawl's state in its usual place below the home folder.
- * `kind` is 'overlays', 'no overlays' or 'sandbox-runtime'.
+ * `kind` is 'overlays' or 'no overlays'.
  */
 export function stage(files, { user = USERS[0], kind = 'overlays', home = {}, variables = {} } = {}) {
   const base = project(files);
@@ -39,10 +39,6 @@ export function stage(files, { user = USERS[0], kind = 'overlays', home = {}, va
   const env = { ...base.env, PATH, PAWL_HOME: undefined, PAWL_SANDBOX: 'require', ...variables };
   write(base.home, home);
   if (kind === 'no overlays') write(top, { 'tools/bin/bwrap': withoutOverlays() });
-  if (kind === 'sandbox-runtime') {
-    fs.mkdirSync(state, { recursive: true });
-    fs.symlinkSync(process.env.PAWL_TEST_RUNTIME, path.join(state, 'optional'));
-  }
 
   // Root's checkout and root's Node may be closed to others.
   const drops = isRoot && user !== 'root';
