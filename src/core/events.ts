@@ -266,5 +266,11 @@ type Happening =
   | { type: 'resumed'; budget: Partial<Budget>; checker?: Agent }
   | { type: 'stopped' };
 
-/** An event as the journal holds it. `message` names the inbox message that brought it. */
-export type Entry<E = Event> = E & { at: number; message?: string };
+/** An event as the journal holds it. */
+export type Entry<E = Event> = E & {
+  at: number;
+  /** The inbox message that brought it. */
+  message?: string;
+  /** How far the clock has jumped since the last event, as it does in sleep. That is no working time. */
+  jump?: number;
+};

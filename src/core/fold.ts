@@ -17,7 +17,7 @@ const NO_OUTAGE = { outages: {}, idleSince: undefined, wait: undefined };
 export function fold(before: State | undefined, event: Entry): State {
   if (event.type === 'started') return initial(event);
   if (!before) throw new Error(`A journal must open with "started", not "${event.type}"`);
-  const state = confine(learn(tick(before, event), event), event);
+  const state = confine(learn(tick(afterJump(before, event), event), event), event);
 
   switch (event.type) {
     case 'discovered':
@@ -137,6 +137,12 @@ function tick(state: State, event: Entry): State {
   if (state.clock === undefined || event.type === 'resumed' || event.message) return { ...state, now: event.at };
   const ms = state.spend.ms + Math.max(0, event.at - state.clock);
   return { ...state, now: event.at, clock: event.at, spend: { ...state.spend, ms } };
+}
+
+function afterJump(state: State, { jump }: Entry): State {
+  if (!jump) return state;
+  const moved = (time?: number): number | undefined => time && time + jump;
+  return { ...state, clock: moved(state.clock), idleSince: moved(state.idleSince) };
 }
 
 function learn(state: State, event: Entry): State {

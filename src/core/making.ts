@@ -41,7 +41,7 @@ function handIn(state: State, { type: _, at, ...made }: Of<'made'>, making: Maki
   const attempt = { start: state.start, maker: racerOf(state, made.n), usage: NOTHING, ...making, ...made, advice };
   const place = state.attempts.findLastIndex(({ n }) => n < made.n) + 1;
   // In step mode no process of Pawl's runs during the maker's turn, so no clock has counted it.
-  const ms = spend.ms + (contract.mode === 'step' ? at - (making?.since ?? at) : 0);
+  const ms = spend.ms + (contract.mode === 'step' ? Math.max(0, at - (making?.since ?? at)) : 0);
   return {
     ...withoutOutage(state, attempt.maker),
     begun: state.begun.filter((other) => other !== making),

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Entry, FORMAT } from '../core/events.ts';
+import { Jumps } from '../system/clock.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat, sha256, writeAtomic } from '../system/files.ts';
 import { holder, type Lock, tryLock } from '../system/lock.ts';
@@ -67,6 +68,7 @@ export class Journal<S, E> {
   private readonly lock: Lock;
   private readonly handle: number;
   private readonly messages = new Set<string>();
+  private readonly jumps: Jumps;
   private hash: string;
   private bytes: number;
 
@@ -94,12 +96,13 @@ export class Journal<S, E> {
     for (const { message } of entries) if (message) this.messages.add(message);
     this.handle = fs.openSync(journalFile(folder), 'a');
     fs.ftruncateSync(this.handle, bytes);
+    this.jumps = new Jumps();
   }
 
   /** On disk first, then in the state. A message that is delivered twice is recorded once. */
   append(event: E, message?: string): Entry<E> | undefined {
     if (message && this.messages.has(message)) return undefined;
-    const entry = { ...event, at: Date.now(), message };
+    const entry = { ...event, at: Date.now(), message, jump: this.jumps.take() };
     const { line, hash } = chain(this.hash, entry);
     try {
       fs.writeFileSync(this.handle, line);
@@ -117,6 +120,7 @@ export class Journal<S, E> {
   }
 
   close(): void {
+    this.jumps.close();
     fs.closeSync(this.handle);
     this.lock.release();
   }

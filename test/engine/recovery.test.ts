@@ -70,3 +70,17 @@ withSmallDisk("a full disk stops the run in plain words, and loses none of the m
   expect(verdicts(JSON.parse(stdout))).toEqual(['promoted']);
   expect(user.read('../calls')).toBe('called\n');
 });
+
+test.each([
+  ['sleep', 8],
+  ['a clock that is set back', -8],
+])('%s neither spends working time nor gives it back', async (_, hours) => {
+  const p = project({});
+  const jumped = `require('fs').existsSync(${JSON.stringify(`${p.top}/jumped`)})`;
+  p.write({ '../clock.cjs': `const { now } = Date; Date.now = () => now() + (${jumped} ? ${hours} * 3600e3 : 0);` });
+  p.env.NODE_OPTIONS = `--require ${p.top}/clock.cjs`;
+  const maker = turns(`touch ${p.top}/jumped other; sleep 1`, 'touch mark');
+  const run = await p.run({ ...MARK, maker, budget: { time: '1h' } });
+  expect(run.outcome).toBe('success');
+  expect(run.spend.seconds).toBeGreaterThanOrEqual(1);
+});
