@@ -5,13 +5,14 @@ import { shadowsStandardModule } from './shadowing.ts';
 /** What a path is, as far as its name tells. */
 export type Kind = { kind: 'frozen' | 'amendment'; why: string } | { kind: 'test' } | { kind: 'work' };
 
-const anywhere = (...globs: string[]): ((file: string) => boolean) =>
-  picomatch(
-    globs.map((glob) => `**/${glob}`),
-    { dot: true },
-  );
+type Matcher = (file: string) => boolean;
 
-export const isManifest = anywhere(
+const inAnyFolder = (globs: string[]): string[] => globs.map((glob) => `**/${glob}`);
+const anywhere = (...globs: string[]): Matcher => picomatch(inAnyFolder(globs), { dot: true });
+/** Where the disk ignores case, a tool that opens `.npmrc` gets `.NPMRC`: here, or wherever the work is delivered. */
+const inAnyCase = (...globs: string[]): Matcher => picomatch(inAnyFolder(globs), { dot: true, nocase: true });
+
+export const isManifest = inAnyCase(
   '{package,package-lock,npm-shrinkwrap,composer,deno,lerna}.json',
   '{yarn,bun,poetry,uv,pdm,pixi,Pipfile,Cargo,Gemfile,composer,deno,mix,pubspec}.lock',
   '{pnpm-lock,pnpm-workspace,pubspec}.yaml',
@@ -22,12 +23,13 @@ export const isManifest = anywhere(
   '{Gemfile,*.gemspec,mix.exs,Package.swift,*.csproj,*.fsproj,bun.lockb,deno.jsonc}',
 );
 
-const isConfiguration = anywhere(
+const isConfiguration = inAnyCase(
   '{vitest,vite,jest,ava,babel,eslint,prettier,playwright,cypress,stylelint,webpack,rollup}.{config,workspace}.*',
   '{vitest,jest}.{setup,*.config}.*',
   '{karma.conf.*,setupTests.*,mocha.opts,jasmine.json}',
   '.{mocha,babel,eslint,prettier,swc,nyc,c8,tap,npm,yarn,stylelint,oxlint,jshint,coverage,pylint}rc{,.*}',
   '.{eslint,prettier,stylelint,git,}ignore',
+  '.{gitattributes,lfsconfig}',
   '{eslint-suppressions.json,.eslint-suppressions.json,mypy-baseline.txt,.tsc-baseline.json,phpstan-baseline.neon}',
   '{tsconfig,jsconfig}{,.*}.json',
   '{biome.json,biome.jsonc,turbo.json,nx.json,bunfig.toml,.pnpmfile.cjs}',
@@ -37,19 +39,26 @@ const isConfiguration = anywhere(
   '{site,user}customize{.py,.pyc,/**}',
   '*.{dist,egg}-info/entry_points.txt',
   '{.cargo/config,.cargo/config.toml,rust-toolchain,rust-toolchain.toml,.config/nextest.toml,.golangci.*}',
-  '{Makefile,GNUmakefile,makefile,justfile,Justfile,Rakefile,Taskfile.yml}',
+  '{Makefile,GNUmakefile,justfile,Rakefile,Taskfile.yml}',
   '{phpunit.xml,phpunit.xml.dist,.rspec,.rubocop.yml,gradle.properties,.mvn/**,gradlew,mvnw}',
 );
 const shadowsRunner = picomatch(
   '{,src/}{pytest,_pytest,pluggy,pawl_pytest,unittest,mypy,ruff}{.py,/__main__.py,/__init__.py}',
 );
 
-export const isInstruction = anywhere(
+const INSTRUCTIONS = [
   '{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',
   'opencode.{json,jsonc}',
   '.{claude,agents,codex,gemini,opencode,cursor}/**',
   '{.mcp.json,.cursorrules,.github/copilot-instructions.md}',
-);
+];
+const isInstructionFile = anywhere(...INSTRUCTIONS);
+/** Further down, `agents.md` is far more often a page of the manual. */
+const isRootInstruction = picomatch(INSTRUCTIONS, { dot: true, nocase: true });
+
+export function isInstruction(file: string): boolean {
+  return isInstructionFile(file) || isRootInstruction(file);
+}
 
 /** A manifest or a configuration file in here is a test's input, which no tool takes for the project's own. */
 const isFixture = anywhere('{fixtures,__fixtures__,testdata}/**');
@@ -79,7 +88,7 @@ export function namesOnlyTests(globs: string[]): boolean {
 }
 
 /** Matches paths against the user's globs. A folder's name stands for all that is in it. */
-export function matcher(globs: string[]): (file: string) => boolean {
+export function matcher(globs: string[]): Matcher {
   if (globs.length === 0) return () => false;
   const matches = picomatch([...globs, ...globs.map((glob) => `${glob}/**`)], { dot: true });
   // A name such as `app/[id]/page.tsx` is also a glob, which does not match it.
@@ -90,6 +99,7 @@ export function kindsFor(scope: Scope): (file: string, isNew?: boolean) => Kind 
   const released = matcher(scope.release);
   const hidden = matcher(scope.hidden);
   const protectedPath = matcher(scope.protect);
+  const guarded = matcher([...scope.hidden, ...scope.protect, ...scope.frozen].map((glob) => glob.toLowerCase()));
   const editable = scope.edit.length > 0 ? matcher(scope.edit) : () => true;
 
   return (file, isNew) => {
@@ -98,7 +108,8 @@ export function kindsFor(scope: Scope): (file: string, isNew?: boolean) => Kind 
     if (scope.frozen.some((frozen) => file === frozen || file.startsWith(`${frozen}/`))) {
       return { kind: 'frozen', why: 'part of the loop, or a script that it executes' };
     }
-    if (protectedPath(file)) return { kind: 'frozen', why: 'protected by the loop' };
+    if (protectedPath(file) || (isNew && guarded(file.toLowerCase())))
+      return { kind: 'frozen', why: 'protected by the loop' };
     if (!editable(file)) return { kind: 'frozen', why: 'outside the paths that may be edited' };
     if (isInstruction(file)) return { kind: 'amendment', why: "an agent's own instructions" };
     if (isFixture(file)) return { kind: 'test' };

@@ -32,6 +32,12 @@ test.each([
   expect(kinds(candidate)['test/a.js']).toBe('amendment');
 });
 
+test('a new file does not stand in for a frozen one by the case of its name', async () => {
+  const { attempt, baseline } = await bench(FILES, { scope: { protect: ['data/**', '*.key'] } });
+  const candidate = await attempt('mv data DATA; mv test/a.js test/A.js; touch NEW.KEY');
+  expect(candidate.snapshot).toBe(baseline);
+});
+
 test('lets a maker change and remove the tests that it wrote itself', async () => {
   const { attempt, baseline, inCopy, changed } = await bench(FILES);
   const first = await attempt(`echo "test('b', f);" >> test/a.js; echo 1 > test/b.js; touch test/c.js`);

@@ -11,6 +11,11 @@ test.each([
   ['amendment', ['tests/conftest.py', 'pytest.py', 'sitecustomize.py', 'AGENTS.md', '.claude/skills/a/SKILL.md']],
   ['amendment', ['src/pytest.py', 'src/unittest/__init__.py', 'src/_pytest/__init__.py', 'src/sitecustomize.py']],
   ['amendment', ['src/sitecustomize/__init__.py', 'usercustomize.pyc', 'a.egg-info/entry_points.txt']],
+  [
+    'amendment',
+    ['.NPMRC', 'Package.JSON', 'tests/CONFTEST.py', 'claude.md', '.Claude/settings.json', '.gitattributes'],
+  ],
+  ['work', ['docs/agents.md', 'src/Latest.java']],
 ])('knows %s by its path: %j', (kind, files) => {
   expect(files.filter((file) => kindsFor(OPEN)(file).kind !== kind)).toEqual([]);
 });
