@@ -8,7 +8,7 @@ import type { Draft } from './contract.ts';
 import { chainOf, isTooling, scriptsOf } from './scripts.ts';
 import { simpleCommands } from './shell.ts';
 
-const PROGRAM = /(^|\/)((src|lib|app|bin|cmd|dist|build|target)\/|(cli|main|index|app)\.\w+$)/;
+export const PROGRAM = /(^|\/)((src|lib|app|bin|cmd|dist|build|target)\/|(cli|main|index|app)\.\w+$)/;
 
 /** Completes a draft with the scripts that its commands execute among the files in `tree`, a copy of `root` or itself. */
 export function freeze(draft: Draft, tree: string, root = tree): Contract {

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Draft } from '../contract/contract.ts';
 import { freeze, hashed } from '../contract/freeze.ts';
+import { requireMatches } from '../contract/patterns.ts';
 import type { Contract } from '../core/contract.ts';
-import { type Baseline, type Earlier, FORMAT, type Started } from '../core/events.ts';
+import { type Baseline, type Earlier, FORMAT, type Snapshot, type Started } from '../core/events.ts';
 import { isCleared } from '../core/gates.ts';
 import { amendmentsOf } from '../core/lineage.ts';
 import { isFinal, lessons, type State } from '../core/state.ts';
@@ -11,7 +12,10 @@ import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { listRuns, readRun, runFolder } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
+import { remove } from '../system/files.ts';
 import { areaOf, storeOf } from '../workspace/area.ts';
+import { Copy } from '../workspace/copy.ts';
+import { findHidden, keepHidden } from '../workspace/hidden.ts';
 import { installFor } from '../workspace/install.ts';
 import { isManifest, isTest } from '../workspace/kinds.ts';
 import { remoteOf, withCheckout } from '../workspace/ref.ts';
@@ -51,6 +55,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     const store = new Store(areaOf(project.folder, hidden), run);
     const { snapshot, survey } = await snapshotFolder(store, dir, skip, tracked, dir === root);
     const own = dir === root ? survey : await new Survey(root, skip).all();
+    requireMatches(contract, survey.files, [...skip, ...Object.values(own.excluded).flat()]);
     const taken = { snapshot, ...census(survey.files), links: survey.links.slice(0, NAMED_PATHS), origin, hidden };
     return started(contract, { ...taken, ignore: evidence.put(survey.rules.text), ...outsideSnapshots(own) });
   };
@@ -74,7 +79,11 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   }
   const store = storeOf(project, earlier.state);
   const setup = draft.setup ?? (await setupAfter(earlier.state, store, draft.dir));
-  const contract = freeze({ ...draft, setup }, root);
+  const contract = await withFiles(store, best.snapshot, runFolder(project, run), (dir) => {
+    // No snapshot has the holdouts, whose scripts call others.
+    keepHidden(root, findHidden(root, baseline.hidden?.paths ?? []), dir);
+    return freeze({ ...draft, setup }, dir, root);
+  });
   const hidden = hide(root, contract);
   if (hidden?.names !== baseline.hidden?.names) {
     throw new PawlError(
@@ -82,16 +91,32 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
       'Apply that run, and start from your files.',
     );
   }
+  const skip = [...carry.files, ...(hidden?.paths ?? [])];
+  const own = await new Survey(root, skip).all();
+  const files = [...(await store.files(best.snapshot)).keys()];
+  requireMatches(contract, files, [...skip, ...Object.values(own.excluded).flat()]);
   return started(contract, {
-    ...outsideSnapshots(await new Survey(root, [...carry.files, ...(hidden?.paths ?? [])]).all()),
+    ...outsideSnapshots(own),
     snapshot: best.snapshot,
-    ...census([...(await store.files(best.snapshot)).keys()]),
+    ...census(files),
     links: baseline.links,
     origin: baseline.origin,
     hidden,
     ignore: evidence.put(new Evidence(earlier.folder).get(baseline.ignore)),
     earlier: inherited,
   });
+}
+
+/** Lends a folder with a snapshot's files. */
+async function withFiles<T>(store: Store, snapshot: Snapshot, parent: string, use: (dir: string) => T): Promise<T> {
+  const top = path.join(parent, 'files');
+  const copy = new Copy(store, path.join(top, 'tree'), path.join(top, 'index'));
+  try {
+    await copy.moveTo(snapshot, []);
+    return use(copy.dir);
+  } finally {
+    remove(top);
+  }
 }
 
 /** The project lacks the dependencies that an earlier run added, until that run is applied and they are installed. */

@@ -23,7 +23,7 @@ export async function runCheck(check: Check, site: Site, limits: Limits): Promis
   }
 }
 
-async function runOnce(check: Check, site: Site, { timeoutMs, signal }: Limits): Promise<Result> {
+async function runOnce(check: Check, site: Site, { timeoutMs, signal, env }: Limits): Promise<Result> {
   emptyFolder(site.scratch);
   const collector = collect(check.report, site);
   const counter = check.report === 'none' && !check.sarif ? undefined : countDiagnostics(site, check.sarif);
@@ -31,7 +31,7 @@ async function runOnce(check: Check, site: Site, { timeoutMs, signal }: Limits):
   const strict = await strictShell(check.run, site.scratch, check.fail !== undefined);
   const exit = await site.run({
     argv: shell(strict.text),
-    env: collector.env,
+    env: { ...collector.env, ...env },
     timeoutMs,
     signal,
     onLine(line, stream) {

@@ -109,6 +109,16 @@ export class Sieve {
     return { ...candidate, snapshot, dropped: [...candidate.dropped, ...dropped] };
   }
 
+  /** Drops edits to scripts that a check turned out to execute. */
+  async freeze(candidate: Candidate, scripts: Difference[]): Promise<Candidate> {
+    const dropped = scripts.map(
+      ({ path }): Dropped => ({ path, kind: 'frozen', why: 'a script that a check executes' }),
+    );
+    const snapshot = await this.without(candidate.snapshot, scripts);
+    const bare = candidate.bare === candidate.snapshot ? snapshot : await this.without(candidate.bare, scripts);
+    return { ...candidate, snapshot, bare, dropped: [...candidate.dropped, ...dropped] };
+  }
+
   private without(snapshot: Snapshot, changes: Difference[]): Promise<Snapshot> {
     const backwards = changes.map(({ path, before }) => ({ path, blob: before }));
     return this.store.write(snapshot, backwards);
@@ -135,13 +145,19 @@ function forwards({ path, after }: Difference): { path: string; blob: Difference
   return { path, blob: after };
 }
 
-/** A file cannot stand where a folder must stay, nor a folder where a file must. */
+/** A file cannot stand where a folder must stay, nor a folder where a file must. Many disks ignore case. */
 function inTheWay(edits: Difference[], refused: Dropped[]): Dropped[] {
   const dropped = new Set(refused.map((edit) => edit.path));
-  const files = new Set(edits.filter((edit) => edit.before && dropped.has(edit.path)).map((edit) => edit.path));
+  const staying = edits.filter((edit) => edit.before && dropped.has(edit.path));
+  const files = new Set(staying.map((edit) => caseless(edit.path)));
   const folders = new Set([...files].flatMap(parents));
+  const collides = (file: string): boolean =>
+    folders.has(file) || [...parents(file), file].some((one) => files.has(one));
   return edits
-    .filter(({ path, after }) => after && !dropped.has(path))
-    .filter(({ path }) => folders.has(path) || parents(path).some((folder) => files.has(folder)))
+    .filter(({ path, before, after }) => after && !before && !dropped.has(path) && collides(caseless(path)))
     .map(({ path }) => ({ path, kind: 'frozen', why: 'it would replace a file that must stay' }));
+}
+
+function caseless(file: string): string {
+  return file.normalize().toLowerCase();
 }

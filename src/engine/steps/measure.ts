@@ -8,6 +8,7 @@ import { attemptAt, type State } from '../../core/state.ts';
 import { NoResult } from '../../oracle/command.ts';
 import { namesOnlyTests } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
+import { editedJudges } from '../judges/judges.ts';
 import { Measuring } from '../measuring.ts';
 import { type Contest, Sampling } from '../sampling.ts';
 import { SetupError } from '../supplier.ts';
@@ -20,8 +21,10 @@ interface Step {
 
 /** Measures a candidate without its new tests, and compares it with best. */
 export async function measure(step: Step, state: State, context: Context): Promise<Event> {
-  const { n } = step;
+  const { n, candidate } = step;
   try {
+    const judges = await editedJudges(candidate.bare, 'trial', state, context);
+    if (judges.length > 0) return { type: 'trimmed', n, candidate: await context.sieve.freeze(candidate, judges) };
     return { type: 'measured', n, ...(await tryOut(step, state, context)) };
   } catch (error) {
     if (!(error instanceof SetupError || error instanceof NoResult)) throw error;
