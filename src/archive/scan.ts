@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { scannerOf } from '../engine/secrets.ts';
 import type { StoredRun } from '../journal/runs.ts';
+import { fields, orNothing, userGit } from '../system/git.ts';
 import { storeOf } from '../workspace/area.ts';
 import { type Leak, leaksIn, leaksInFile, placesOf } from '../workspace/leaks.ts';
-import { envFilesOf, inCarriedFiles } from '../workspace/secrets.ts';
-import type { Blob } from '../workspace/store.ts';
+import { envFilesOf, inCarriedFiles, isEnvFile } from '../workspace/secrets.ts';
+import type { Blob, Store } from '../workspace/store.ts';
 import { type Extra, snapshotsOf } from './stage.ts';
 
 /** The places in a run's snapshots and staged `files` that hold a key, or a carried value that was not asked for. */
@@ -28,7 +29,16 @@ export async function secretsIn(stored: StoredRun, dir: string, files: string[],
   const asked = inCarriedFiles(project.root, { files: carried, home: [] }).map(({ text }) => text);
   const open = new Set([...old.map(({ id }) => id), ...asked]);
   const places = placesOf(leaks.filter(({ id, isKey }) => isKey || !open.has(id)));
-  const own = envFilesOf(project.root).filter((file) => baseline.has(file) && !state.baseline.origin);
+  const own = state.baseline.origin ? [] : await ownSettings(project.root, store, baseline);
   const unnamed = own.filter((file) => !places.some((place) => place.startsWith(`${file}:`)));
   return [...places, ...unnamed.map((file) => `${file} (your own settings, which git does not have)`)];
+}
+
+/** The env files that a snapshot has and git does not. The project may no longer have them either. */
+async function ownSettings(root: string, store: Store, files: Map<string, Blob>): Promise<string[]> {
+  const tracked = new Set(fields((await userGit(['ls-files', '-z'], { cwd: root }).catch(orNothing)) ?? ''));
+  for (const changed of envFilesOf(root)) tracked.delete(changed);
+  const own = [...files].filter(([file]) => isEnvFile(file) && !tracked.has(file));
+  const contents = await store.read(own.map(([, blob]) => blob));
+  return own.flatMap(([file], i) => (contents[i]?.includes('=') ? file : []));
 }

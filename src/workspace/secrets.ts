@@ -57,8 +57,8 @@ export function inCarriedFiles(project: string, { files, home }: Pick<Carry, 'fi
 }
 
 /** The keys in the project's own env files. A value that the template beside one has too is a default. */
-export function inEnvFiles(project: string, files = envFilesOf(project)): Secret[] {
-  return files.flatMap((name) => {
+export function inEnvFiles(project: string): Secret[] {
+  return envFilesOf(project).flatMap((name) => {
     const file = path.join(project, name);
     const templates = TEMPLATES.map((kind) => textOf(path.join(path.dirname(file), `.env.${kind}`))).join('\n');
     return inFile(file, name).filter(({ text, isKey }) => isKey && !templates.includes(text));
@@ -95,7 +95,7 @@ export function envFilesOf(project: string): string[] {
   return (status === 0 ? fields(stdout) : ['./']).flatMap((file) => visit(file, 0));
 }
 
-function isEnvFile(file: string): boolean {
+export function isEnvFile(file: string): boolean {
   return ENV_FILE.test(file) && !TEMPLATES.some((kind) => path.basename(file).includes(kind));
 }
 

@@ -239,8 +239,9 @@ test('a bundle without the holdouts has none of their tests, files, commands or 
 test("an env file that git does not have stops the export, and so does a key in a finished run's loop file", async () => {
   const maker = { command: 'touch mark', env: { OWN_TOKEN: 'made-up-1' } };
   const user = project({ 'loop.yaml': JSON.stringify({ ...MARK, maker }) });
-  user.write({ '.env': 'SMTP_PASSWORD=made-up-2\n', 'api/.env.local': 'SMTP=sunflower\n' });
+  user.write({ '.env': 'SMTP_PASSWORD=made-up-2\n', 'api/.env.local': 'SMTP=sunflower\n', '.envrc': 'use nix' });
   await user.json('run', 'loop.yaml', '--yes');
+  user.sh('rm api/.env.local');
   expect((await user.json('report', '--bundle', '../no.tgz')).error.message).toContain(
     ".env:1 (SMTP_PASSWORD in .env), loop.yaml:1 (an agent's $OWN_TOKEN), api/.env.local (your own settings",
   );
