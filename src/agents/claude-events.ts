@@ -1,16 +1,21 @@
 import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
 import { amountOf, type Json, listOf, objectOf, sumOf, textOf } from './json.ts';
-import { failed, refusal, unavailable, usageLimit } from './wording.ts';
+import { ShellWatch } from './shell-watch.ts';
+import { extraUsage, failed, refusal, spendCap, unavailable, usageLimit } from './wording.ts';
 
 const MESSAGE_TOKENS = ['input_tokens', 'cache_read_input_tokens', 'cache_creation_input_tokens', 'output_tokens'];
 const MODEL_TOKENS = ['inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens', 'outputTokens'];
 const TITLE = 'Claude Code';
 const LOG_IN = 'Run `claude auth login` or set a valid ANTHROPIC_API_KEY';
+const MEND_SHELL = 'Turn off "sandbox" in Claude Code\'s settings, or give it a shell that works';
 
 /** The status that each code of an assistant event stands for. A lack of credit, for one, comes as a 400. */
 const LIKE_STATUS = new Map([
   ['authentication_failed', 401],
+  ['oauth_org_not_allowed', 403],
+  ['account_on_hold', 403],
+  ['verification_required', 403],
   ['billing_error', 402],
   ['model_not_found', 404],
   ['rate_limit', 429],
@@ -21,6 +26,8 @@ const LIKE_STATUS = new Map([
 export function claudeReader(progress: Progress): Reader {
   // A message comes as one event for each of its blocks, and each repeats the usage.
   const counted = new Map<unknown, number>();
+  const commands = new Set<unknown>();
+  const shell = new ShellWatch();
   let error = '';
   let limit: Json = {};
   let renewable = false;
@@ -33,7 +40,23 @@ export function claudeReader(progress: Progress): Reader {
     // A background task can wake it after a result, and then another result follows.
     progress.ending = undefined;
     if (!event.parent_tool_use_id) error = textOf(event.error);
-    return listOf(message.content).map(objectOf).map(activityOf).findLast(Boolean);
+    const blocks = listOf(message.content).map(objectOf);
+    for (const block of blocks) if (block.name === 'Bash') commands.add(block.id);
+    return blocks.map(activityOf).findLast(Boolean);
+  };
+
+  const onToolResults = (event: Json): void => {
+    for (const block of listOf(objectOf(event.message).content).map(objectOf)) {
+      if (commands.delete(block.tool_use_id))
+        shell.note(block.is_error === true, textOf(block.content).replace(/^Exit code \d+\n/, ''));
+    }
+  };
+
+  const onLimit = (event: Json): void => {
+    limit = objectOf(event.rate_limit_info);
+    // The first is a plan's overflow, and the second is usage that no plan covers.
+    const isBilled = limit.isUsingOverage === true || (limit.overageInUse === true && limit.status !== 'rejected');
+    if (isBilled) progress.ending ??= extraUsage(TITLE, resetOf(limit));
   };
 
   const onRetry = (event: Json): string | undefined => {
@@ -52,7 +75,7 @@ export function claudeReader(progress: Progress): Reader {
     progress.message = textOf(event.result) || progress.message;
     progress.answer = event.structured_output ? objectOf(event.structured_output) : undefined;
     const finished = event.subtype === 'success' && !event.is_error;
-    progress.ending = finished ? doneWith(event) : troubleOf(event, error, limit);
+    progress.ending = finished ? (shell.outage(TITLE, MEND_SHELL) ?? doneWith(event)) : troubleOf(event, error, limit);
   };
 
   return {
@@ -62,7 +85,8 @@ export function claudeReader(progress: Progress): Reader {
       if (event.type === 'system' && event.subtype === 'init') {
         renewable = event.apiKeySource === 'none' || event.apiKeySource === 'apiKeyHelper';
       }
-      if (event.type === 'rate_limit_event') limit = objectOf(event.rate_limit_info);
+      if (event.type === 'user') onToolResults(event);
+      if (event.type === 'rate_limit_event') onLimit(event);
       if (event.type === 'result') onResult(event);
       return undefined;
     },
@@ -91,7 +115,13 @@ function doneWith(result: Json): Ending {
   return denied.length > 0 ? { kind: 'done', denied } : { kind: 'done' };
 }
 
-/** `error` is the code on the last assistant event. The result's text is quoted, and never decides. */
+/** A healthy turn states resets too, which may be those of another limit. */
+function resetOf(limit: Json): number | undefined {
+  const seconds = limit.status === 'rejected' ? amountOf(limit.resetsAt) : undefined;
+  return seconds ? seconds * 1000 : undefined;
+}
+
+/** `error` is the code on the last assistant event. The result's text only tells apart what shares a status. */
 function troubleOf(result: Json, error: string, limit: Json): Ending {
   if (result.subtype === 'error_max_budget_usd') return failed('Claude Code reached its cost cap', '', 'cap');
   if (result.subtype === 'error_max_turns') return failed('Claude Code reached its cap on turns', '', 'cap');
@@ -100,9 +130,9 @@ function troubleOf(result: Json, error: string, limit: Json): Ending {
   const said = textOf(result.result) || textOf(listOf(result.errors)[0]) || textOf(result.subtype);
   const status = LIKE_STATUS.get(error) ?? amountOf(result.api_error_status) ?? 0;
   if (result.api_error === 'usage_limit_reached' || (status === 429 && limit.status === 'rejected')) {
-    // A healthy turn states resets too, which may be those of another limit.
-    const seconds = limit.status === 'rejected' ? amountOf(limit.resetsAt) : undefined;
-    return usageLimit(TITLE, seconds ? seconds * 1000 : undefined);
+    const until = resetOf(limit);
+    const isCapped = limit.rateLimitType === 'overage' && !(until && limit.overageDisabledReason === 'out_of_credits');
+    return isCapped ? spendCap(TITLE, said) : usageLimit(TITLE, until);
   }
   const unanswered = result.terminal_reason === 'api_error' && !result.api_error_status;
   if (unanswered && (error === 'unknown' || error === 'server_error')) {

@@ -1,7 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
+import { SANDBOX_CURE } from './codex-sandbox.ts';
 import { complaintOf, type Json, listOf, objectOf, parseObject, sumOf, textOf } from './json.ts';
+import { ShellWatch } from './shell-watch.ts';
 import { failed, refusal, unavailable, usageLimit } from './wording.ts';
 
 const TITLE = 'Codex';
@@ -13,7 +15,10 @@ const MINUTE_MS = 60_000;
 const STATUS = /^(?:unexpected status|exceeded retry limit, last status:) (\d{3})\b/;
 const LIKE_STATUS: [RegExp, number][] = [
   [/^Your access token could not be refreshed/, 401],
-  [/^(Quota exceeded|Your workspace is out of credits|To use Codex with your ChatGPT plan)/, 402],
+  [
+    /^(Quota exceeded|You hit your spend cap|Your workspace is out of credits|To use Codex with your ChatGPT plan)/,
+    402,
+  ],
   [/^\{"detail":"The '[^']*' model is not supported/, 404],
   [/^rate limit/i, 429],
   [/^(We.re currently experiencing|Selected model is at capacity)/, 503],
@@ -29,6 +34,7 @@ const LOGGED_TOKENS = /^\S+ +INFO codex_otel\.trace_safe: .{0,200}? input_token_
 /** Reads the events of `codex exec --json`. */
 export function codexReader(progress: Progress): Reader {
   const denied = new Set<string>();
+  const shell = new ShellWatch();
   let waits = 0;
   let logged = 0;
 
@@ -45,6 +51,7 @@ export function codexReader(progress: Progress): Reader {
 
   const onCompleted = (item: Json): string | undefined => {
     if (item.status === 'declined') denied.add(textOf(item.type));
+    else if (item.type === 'command_execution') shell.note(item.status === 'failed', textOf(item.aggregated_output));
     if (item.type !== 'agent_message') return undefined;
     progress.message = textOf(item.text);
     return progress.message;
@@ -59,7 +66,8 @@ export function codexReader(progress: Progress): Reader {
       if (event.type === 'turn.completed') {
         // Cached tokens are inside the input, and reasoning is inside the output.
         progress.usage.tokens = Math.max(logged, sumOf(event.usage, ['input_tokens', 'output_tokens']));
-        progress.ending = denied.size > 0 ? { kind: 'done', denied: [...denied] } : { kind: 'done' };
+        const done: Ending = denied.size > 0 ? { kind: 'done', denied: [...denied] } : { kind: 'done' };
+        progress.ending = shell.outage(TITLE, SANDBOX_CURE) ?? done;
       }
       if (event.type === 'turn.failed') progress.ending = troubleOf(complaintOf(objectOf(event.error).message));
       return undefined;
@@ -104,7 +112,8 @@ function troubleOf(said: string): Ending {
 
 function statusOf(said: string): number {
   // The body of a 400 is passed on as it is.
-  if (objectOf(parseObject(said)?.error).code === 'model_not_found') return 404;
+  const body = parseObject(said)?.error;
+  if (body) return objectOf(body).code === 'model_not_found' ? 404 : 400;
   return Number(STATUS.exec(said)?.[1] ?? LIKE_STATUS.find(([sign]) => sign.test(said))?.[1] ?? 0);
 }
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Env } from '../system/process.ts';
 import { quoted } from '../system/quote.ts';
 import type { Ask, Launch, LaunchRequest, McpServer } from './adapter.ts';
-import { overrides, type Toml, toml } from './codex-toml.ts';
+import { overrides, settingsIn, type Toml, toml } from './codex-toml.ts';
 import { type Json, listOf, objectOf, parseObject, textOf } from './json.ts';
 
 type Table = Record<string, Toml>;
@@ -12,7 +12,6 @@ type Table = Record<string, Toml>;
 const UNASKED = { enabled: true, default_tools_approval_mode: 'approve' };
 /** Left alone, Codex begins without a server that is slow to start, as one from `npx` is. */
 const PATIENCE = 'mcp_optional_startup_grace_ms=30000';
-const SETTING_FLAG = /^(-[cp]|--(config|profile|enable|disable)(?==|$))=?(.*)$/s;
 
 /**
  * Turns off every MCP server but those that a maker's loop names. No flag does that and leaves the user's model and
@@ -57,15 +56,6 @@ function mayHaveServers({ site, args }: LaunchRequest, config: string): boolean 
   const folders = site.cwd.split('/').map((_, depth, parts) => path.join(site.dir, ...parts.slice(0, depth + 1)));
   const inProject = [site.dir, ...folders].some((folder) => fs.existsSync(path.join(folder, '.codex')));
   return inProject || settingsIn(args).length > 0 || /mcp_servers|profile/.test(config);
-}
-
-/** The flags among these that change Codex's settings, and which its other commands take too. */
-function settingsIn(args: string[]): string[] {
-  return args.flatMap((arg, index) => {
-    const match = SETTING_FLAG.exec(arg);
-    if (!match) return [];
-    return match[3] ? [arg] : args.slice(index, index + 2);
-  });
 }
 
 /** Each server's transport, by name. */

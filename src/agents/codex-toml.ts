@@ -12,3 +12,14 @@ export function toml(value: Toml): string {
 export function overrides(settings: string[]): string[] {
   return settings.flatMap((setting) => ['-c', setting]);
 }
+
+const SETTING_FLAG = /^(-[cp]|--(config|profile|enable|disable)(?==|$))=?(.*)$/s;
+
+/** The flags among these that change Codex's settings, and which its other commands take too. */
+export function settingsIn(args: string[]): string[] {
+  return args.flatMap((arg, index) => {
+    const match = SETTING_FLAG.exec(arg);
+    if (!match) return [];
+    return match[3] ? [arg] : args.slice(index, index + 2);
+  });
+}

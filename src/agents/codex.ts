@@ -3,15 +3,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../system/process.ts';
 import type { Account, Adapter, Ask, LaunchRequest } from './adapter.ts';
+import { creditsDue } from './codex-credits.ts';
 import { codexReader, TOKEN_LOG } from './codex-events.ts';
 import { mcpLaunch } from './codex-mcp.ts';
 import { distrust } from './codex-project.ts';
+import { sandboxArgs } from './codex-sandbox.ts';
 import { overrides } from './codex-toml.ts';
 import { inHome, readSettings } from './settings.ts';
+import type { Metered } from './stream.ts';
 
 const OTHER_SERVER = /^[^#\n]*\b(model_provider\s*=(?!\s*["']openai["'])|openai_base_url\s*=)/m;
 const PROVIDER_KEY = /^[^#\n]*\benv_key\s*=\s*["'](\w+)["']/gm;
-const SANDBOX_FLAG = /^(-s|--sandbox\b|--dangerously-bypass-approvals-and-sandbox$)/;
 
 /** What a session sets for the commands that it runs. */
 const PARENT_VARIABLES = [
@@ -34,7 +36,7 @@ const NO_TOOLS = ['shell_tool', 'view_image', 'image_generation', 'goals', 'slee
   (name) => `features.${name}=false`,
 );
 
-export const codex: Adapter = {
+export const codex: Adapter & Metered = {
   program: 'codex',
   title: 'Codex',
   install: 'npm install -g @openai/codex',
@@ -54,12 +56,13 @@ export const codex: Adapter = {
     };
   },
 
+  async extraUsage(program, request) {
+    return request.env.CODEX_API_KEY || hasOtherServer(request.env) ? undefined : creditsDue(program, request);
+  },
+
   async launch(request, ask) {
     const { role, site, model } = request;
-    const args = ['--skip-git-repo-check', ...overrides(UNATTENDED)];
-    // Codex refuses a second choice of sandbox.
-    const chosen = request.args.some((arg) => SANDBOX_FLAG.test(arg));
-    if (!chosen) args.push('-s', sandboxOf(request));
+    const args = ['--skip-git-repo-check', ...overrides(UNATTENDED), ...(await sandboxArgs(request, ask))];
     if (role !== 'maker') args.push(...detachedArgs(request));
     else if (site.cwd) args.push('--add-dir', site.root);
     if (model) args.push('--model', model);
@@ -73,7 +76,7 @@ export const codex: Adapter = {
 
 async function account(env: Env, ask: Ask): Promise<Account> {
   // `codex login status` knows neither of keys in the environment nor of other providers.
-  if (env.OPENAI_BASE_URL || OTHER_SERVER.test(configOf(env))) return { login: 'unknown' };
+  if (hasOtherServer(env)) return { login: 'unknown' };
   // It prints a part of a stored key, so none of its text is passed on.
   const { code, cut, output } = await ask('login', 'status');
   const subscribed = /^Logged in using ChatGPT/m.test(output);
@@ -90,11 +93,8 @@ async function account(env: Env, ask: Ask): Promise<Account> {
   return { login: 'no', hint: 'Run `codex login`, or set CODEX_API_KEY.' };
 }
 
-function sandboxOf({ role, site }: LaunchRequest): string {
-  if (role === 'council') return 'read-only';
-  // Where its own sandbox cannot start, every command would fail in silence. Pawl's then confines them alone.
-  if (site.innermost) return 'danger-full-access';
-  return role === 'maker' ? 'workspace-write' : 'read-only';
+function hasOtherServer(env: Env): boolean {
+  return Boolean(env.OPENAI_BASE_URL) || OTHER_SERVER.test(configOf(env));
 }
 
 function detachedArgs({ role, schema, site }: LaunchRequest): string[] {

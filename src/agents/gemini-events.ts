@@ -1,12 +1,16 @@
 import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
 import { type Json, objectOf, sumOf, textOf } from './json.ts';
-import { failed, refusal, unavailable, usageLimit } from './wording.ts';
+import { failed, refusal, refusedAccount, unavailable, usageLimit } from './wording.ts';
 
 const TITLE = 'Gemini CLI';
 export const LOG_IN = 'Run `gemini` and sign in, or set a valid GEMINI_API_KEY';
 
 export const NO_LOGIN = 41;
+/** It signs in before its first event, so only its log has this. */
+const INELIGIBLE =
+  /^(?:Error authenticating|An unexpected critical error occurred): ?(?:\w*Error: )?(.*(?:Code Assist|GOOGLE_CLOUD_PROJECT|[Yy]our (?:current )?account).*)/;
+const OTHER_ACCOUNT = 'Run `gemini` and choose an API key or Vertex AI with /auth, or name another agent';
 const MAX_MESSAGE = 2 ** 21;
 /** It waits out a shorter delay by itself. */
 const LONG_WAIT_MS = 300_000;
@@ -20,6 +24,7 @@ export function geminiReader(progress: Progress): Reader {
   let warning = '';
   /** What the server said, if a request ended the turn. */
   let refused: string | undefined;
+  let ineligible: string | undefined;
 
   function finish(result: Json): void {
     // Cached tokens are inside the input. Only the total has the thoughts.
@@ -59,8 +64,15 @@ export function geminiReader(progress: Progress): Reader {
       return progress.message;
     },
 
+    log(line) {
+      ineligible ??= INELIGIBLE.exec(line.slice(0, 1000))?.[1];
+      return undefined;
+    },
+
     exit(code) {
-      if (code === NO_LOGIN) progress.ending = unavailable('login', `${TITLE} is not logged in`, refused ?? '', LOG_IN);
+      if (code !== 0 && ineligible) progress.ending = refusedAccount(TITLE, ineligible, OTHER_ACCOUNT);
+      else if (code === NO_LOGIN)
+        progress.ending = unavailable('login', `${TITLE} is not logged in`, refused ?? '', LOG_IN);
       else if (refused !== undefined) progress.ending = troubleOf(code, refused) ?? progress.ending;
     },
   };
@@ -81,7 +93,7 @@ function troubleOf(code: number, said: string): Ending | undefined {
   if (status === 400 && /API_KEY_INVALID|API key (not valid|expired)/.test(said)) {
     return refusal(TITLE, 401, said, LOG_IN);
   }
-  if ([400, 429].includes(status) && /spend(ing)? cap|credits? (balance|are depleted)|limit: 0(?![\d.])/i.test(said)) {
+  if ([400, 429].includes(status) && /credits? (balance|are depleted)|limit: 0(?![\d.])/i.test(said)) {
     return refusal(TITLE, 402, said, LOG_IN);
   }
   if (status === 429) {

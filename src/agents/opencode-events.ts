@@ -78,6 +78,9 @@ export function opencodeReader(progress: Progress): Reader {
 function retryEnding(retry: Json): Ending | undefined {
   const said = complaintOf(retry.message);
   const next = amountOf(retry.next) ?? 0;
+  // Only a 429 is retried, of the statuses under which a server speaks of the account.
+  const refused = refusal(TITLE, 429, said, LOG_IN);
+  if (refused?.cause !== 'server') return refused;
   if (next - Date.now() > LONG_WAIT_MS) return usageLimit(TITLE, next);
   if (textOf(objectOf(retry.action).reason).endsWith('_limit')) return usageLimit(TITLE);
   if (NO_CREDIT.test(said)) return refusal(TITLE, 402, said, LOG_IN);

@@ -1,8 +1,8 @@
 import type { Cli } from '../core/contract.ts';
-import type { Ending, Turn } from '../core/turn.ts';
+import type { Ending, Turn, Unavailable } from '../core/turn.ts';
 import { messageOf, PawlError } from '../system/errors.ts';
 import type { Exit } from '../system/process.ts';
-import type { Adapter, Ask, Launch, Progress, TurnRequest } from './adapter.ts';
+import type { Adapter, Ask, Launch, LaunchRequest, Progress, TurnRequest } from './adapter.ts';
 import { parseObject } from './json.ts';
 import { closingObject, replyOf } from './reply.ts';
 import { activityLine, failed, failedExit, unavailable } from './wording.ts';
@@ -10,21 +10,28 @@ import { activityLine, failed, failedExit, unavailable } from './wording.ts';
 const LINGER_MS = 5000;
 const ASK_MS = 60_000;
 
+/** An agent whose events do not tell of extra usage, and that is asked before each turn. */
+export interface Metered {
+  extraUsage?(program: string, request: LaunchRequest): Promise<Unavailable | undefined>;
+}
+
 /** One turn of an agent CLI that prints a JSON event on each line. */
-export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnRequest): Promise<Turn> {
+export async function streamTurn(adapter: Adapter & Metered, cli: Cli, request: TurnRequest): Promise<Turn> {
   const { site, env, role = 'maker', timeoutMs, silenceMs } = request;
   const program = cli.bin ?? adapter.program;
   const ask: Ask = (...args) => site.run({ argv: [program, ...args], env, timeoutMs: ASK_MS, signal: request.signal });
   const asked = { ...request, role, env: { ...site.env, ...env }, model: cli.model, args: cli.args ?? [] };
   const progress: Progress = { message: '', usage: { tokens: 0, cost: null } };
+  const missed = (ending: Unavailable): Turn => ({ ending, reply: {}, usage: progress.usage, output: '' });
+  const limit = mayBill(request) ? undefined : await adapter.extraUsage?.(program, asked);
+  if (limit) return missed(limit);
   let launch: Launch;
   try {
     launch = await adapter.launch(asked, ask);
   } catch (error) {
     // Another attempt would fail in the same way, where another maker may not.
     const remedy = (error instanceof PawlError && error.hint) || 'Mend its settings';
-    const ending = unavailable('program', `${adapter.title} could not be started`, messageOf(error), remedy);
-    return { ending, reply: {}, usage: progress.usage, output: '' };
+    return missed(unavailable('program', `${adapter.title} could not be started`, messageOf(error), remedy));
   }
 
   const reader = adapter.reader(progress);
@@ -39,6 +46,8 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
     stopper.abort();
   };
   const watchEnding = (): void => {
+    const { ending } = progress;
+    if (ending?.kind === 'unavailable' && ending.billable && mayBill(request)) progress.ending = undefined;
     if (progress.ending) {
       linger ??= setTimeout(stop, LINGER_MS);
       if (progress.ending.kind === 'unavailable') stop();
@@ -79,6 +88,11 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
   // A message from the middle of a turn is no answer, whatever it ends in.
   const answer = ending.kind === 'done' ? (progress.answer ?? closingObject(progress.message)) : undefined;
   return { ending, reply: replyOf(answer), answer, usage: progress.usage, output: exit.output };
+}
+
+/** A cost budget says how many dollars the run may spend, and so allows extra usage past a subscription. */
+function mayBill({ costLeft }: TurnRequest): boolean {
+  return costLeft !== undefined;
 }
 
 /** Most programs take no cap, but those that report as they go can be stopped at one. */

@@ -7,6 +7,10 @@ type Failed = Extract<Ending, { kind: 'failed' }>;
 const MAX_ACTIVITY = 120;
 const MAX_QUOTE = 240;
 const MAX_SCANNED = 4000;
+/** Servers say these under a 400 or a 429 too, which would pass for a crash or for a rate limit. */
+const SPEND_CAP = /spend(ing)?[ _](cap|limit)|specified (workspace )?API usage limits|billing[ _]hard[ _]limit/i;
+const CLOSED_ACCOUNT =
+  /(organization|account|workspace) (has been|is|was) (disabled|suspended|deactivated|not active)|account_deactivated|disabled organization/i;
 
 /** What an agent is doing, fit for one line of a terminal. */
 export function activityLine(text: string, root: string): string {
@@ -37,8 +41,26 @@ export function usageLimit(title: string, until?: number): Unavailable {
   return Number.isNaN(new Date(until ?? Number.NaN).getTime()) ? limit : { ...limit, until };
 }
 
+/** The plan is used up, and the program would go on for money. */
+export function extraUsage(title: string, until?: number): Unavailable {
+  const limit = usageLimit(title, until);
+  return { ...limit, why: `${limit.why}, and only a cost budget allows paid extra usage`, billable: true };
+}
+
+export function spendCap(title: string, said: string): Unavailable {
+  return unavailable('credit', `${title} has reached its account's spend cap`, said, 'Have the cap raised');
+}
+
+export function refusedAccount(title: string, said: string, remedy: string): Unavailable {
+  return unavailable('login', `${title}'s account was refused`, said, remedy);
+}
+
 /** What an HTTP status from a model's server means, if it is no fault of the work. */
 export function refusal(title: string, status: number, said: string, logIn: string): Unavailable | undefined {
+  if ([400, 402, 403, 429].includes(status)) {
+    if (SPEND_CAP.test(said)) return spendCap(title, said);
+    if (CLOSED_ACCOUNT.test(said)) return refusedAccount(title, said, `Use another account. ${logIn}`);
+  }
   if (status === 401 || status === 403) return unavailable('login', `${title}'s login was refused`, said, logIn);
   if (status === 402) return unavailable('credit', `${title} has no credit`, said, 'Add credit to the account');
   if (status === 404) return unavailable('model', `${title} cannot use its model`, said, 'Correct the model');

@@ -6,6 +6,10 @@ import { duration } from './words.ts';
 /** The first pause where no reset is stated. Each further one is three times as long. */
 const FIRST_PAUSE_MS = { server: 5000, limit: 60_000 };
 const LONGEST_PAUSE_MS = 15 * 60_000;
+/** How many tries in a row may each be billed for a request. */
+const MAX_BILLED = 3;
+/** The dollars of extra usage that a hint offers. */
+const OFFER = 10;
 
 export function withOutage(state: State, seat: Seat, ending: Unavailable): State {
   // Makers that race meet one outage together, which must not lengthen the pause for each.
@@ -34,12 +38,16 @@ export function staffed(state: State, step: Step): Step {
   const first = all.find(({ retry }) => (retry ?? Infinity) === until);
   const causes = all.map(({ ending }) => ending.why).join('; ');
   const why = step.kind === 'review' ? `The checker could not work: ${causes}` : causes;
-  if (until === Infinity) return block(why, first?.ending.hint);
+  const isBillable = all.some(({ ending }) => ending.billable);
+  const pay = `pawl resume --cost ${Math.ceil(state.spend.cost ?? 0) + OFFER}`;
+  const hint = isBillable ? `To pay for it, run \`${pay}\`. ${first?.ending.hint}` : first?.ending.hint;
+  if (until === Infinity) return block(why, hint);
   const limit = limitPassed(state, until);
-  if (!limit) return { key: step.key, kind: 'wait', n: step.n, until, why };
+  const waiting = isBillable ? `${why}. To pay for it, run \`pawl stop && ${pay}\`` : why;
+  if (!limit) return { key: step.key, kind: 'wait', n: step.n, until, why: waiting };
   const time = new Date(until).toISOString().slice(0, 16).replace('T', ' ');
   const when = first?.ending.until === until ? `It resets at ${time} UTC,` : 'The next try would be';
-  return block(`${why}. ${when} beyond ${limit}.`, first?.ending.hint);
+  return block(`${why}. ${when} beyond ${limit}.`, hint);
 }
 
 function isFree({ outages, now }: State, seat: Seat): boolean {
@@ -47,11 +55,12 @@ function isFree({ outages, now }: State, seat: Seat): boolean {
   return !outage || (outage.retry ?? Infinity) <= now;
 }
 
-function retryTime({ cause, until = 0 }: Unavailable, missed: number, now: number): number | undefined {
+function retryTime({ cause, until = 0, billable }: Unavailable, missed: number, now: number): number | undefined {
   if (cause !== 'limit' && cause !== 'server') return undefined;
+  if (billable && (!until || missed >= MAX_BILLED)) return undefined;
   if (until > now && missed === 1) return until;
   // A reset that was stated and did not come must not be asked about in a tight loop.
-  const first = FIRST_PAUSE_MS[until ? 'server' : cause];
+  const first = FIRST_PAUSE_MS[until && !billable ? 'server' : cause];
   return Math.max(until, now + Math.min(first * 3 ** (missed - 1), LONGEST_PAUSE_MS));
 }
 

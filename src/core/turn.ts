@@ -25,6 +25,8 @@ export interface Unavailable {
   why: string;
   hint: string;
   until?: number;
+  /** The agent could go on past this limit for money, and a try may be billed. A cost budget allows that. */
+  billable?: boolean;
 }
 
 /** How a turn ended. `denied` names the tools that were refused on the way. `interrupted` means that Pawl was stopped. */

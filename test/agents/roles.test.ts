@@ -83,7 +83,6 @@ describe.each(['claude', 'codex'])('the real %s', (agent) => {
     const { place, turn, requests } = await stage(agent, (root) => [read(root), PASS, { say: 'Done.' }]);
     const mark = `${place.scratch}/ran`;
     plant(agent, place, mark);
-    place.innermost = true;
     // A diff can name a skill or a file in the way that a user would call for one.
     expect(
       await turn({ ...CHECKER, brief: 'Review this: $lint $tidy $deep-lint $linked-tidy /lint @AGENTS.md' }),
@@ -107,7 +106,6 @@ describe.each(['claude', 'codex'])('the real %s', (agent) => {
     const advice = { answer: { advice: 'Bisect it' } };
     const { place, turn, requests } = await stage(agent, (root) => [read(root), edit(root), advice]);
     plant(agent, place, `${place.dir}/app/new`);
-    place.innermost = true;
     expect(await turn(COUNCIL)).toMatchObject({ ending: { kind: 'done' }, ...advice });
     expect(requests.join()).not.toMatch(/plum pudding|PLANTED/);
     expect(fs.existsSync(`${place.dir}/app/new`)).toBe(false);

@@ -6,7 +6,7 @@ import { turnAt } from './turn.ts';
 function replay(agent, lines, after = '', request = {}, servers = '[]') {
   const stream = lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n');
   const script = `#!/bin/sh
-case "$*" in *'mcp list --json') echo '${servers}'; exit;; esac
+case "$*" in *'mcp list --json') echo '${servers}'; exit;; *'sandbox -c'*|*app-server) exit;; esac
 cat "$0.jsonl"
 echo
 ${after}

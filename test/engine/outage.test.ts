@@ -120,3 +120,16 @@ test('a silent maker is ended, and what it left is measured', async () => {
   expect(result.outcome).toBe('success');
   expect((await json('show', '1')).turn).toMatch(/: silence/);
 });
+
+test('extra usage is tried only at a stated reset, and the offered command allows it', async () => {
+  const { top, run, json, pawl } = project({});
+  const extra = (reset) =>
+    `echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","isUsingOverage":true,"resetsAt":'${reset}'}}'`;
+  const turns = [`touch half; ${extra('$(($(date +%s) + 2))')}; sleep 20`, `${extra('null')}; ${done()}`];
+  const maker = standIn(top, 'maker', [...turns, `${extra('null')}; test -f half && ${MARKS}`]);
+  const result = await run({ ...MARK, maker: maker.agent, budget: ONCE });
+  expect(result).toMatchObject({ code: 3, attempts: [], reason: expect.stringContaining('extra usage') });
+  expect(maker.calls()).toHaveLength(2);
+  const [, offered] = /`pawl (resume --cost \d+)`/.exec((await pawl('status')).stdout);
+  expect(verdicts(await json(...offered.split(' ')))).toEqual(['promoted']);
+});
