@@ -127,8 +127,11 @@ export function fold(before: State | undefined, event: Entry): State {
     }
     case 'stopped':
       return { ...state, ...NO_OUTAGE, clock: undefined };
-    default:
-      return { ...state, ...foldDelivery(state, event) };
+    default: {
+      const delivered = foldDelivery(state, event);
+      if (!delivered) throw new Error(`No event is called "${event.type}"`);
+      return { ...state, ...delivered };
+    }
   }
 }
 
