@@ -73,7 +73,8 @@ export function outcomeOf(probe: Probe, audit: Audit, ran: Ran, files: string[])
         probe.run,
         files,
       );
-    if (crash?.isOwn) return outcome(audit, 'cannot-run', `the probe is broken: ${clip(crash.error, 200)}`, output);
+    if (crash?.isOwn && !isExpected(probe, crash.error))
+      return outcome(audit, 'cannot-run', `the probe is broken: ${clip(crash.error, 200)}`, output);
     const special = audit.verdicts.find(({ when }) => {
       return typeof when !== 'string' && ('exit' in when ? when.exit === ran.code : failureBy(when, lines));
     });
@@ -110,6 +111,11 @@ function resultOf(
   if (failure && fail && 'matches' in fail) return ['fails', failure];
   const hasFailed = code === 1 || (code === 101 && lines.some(([text]) => PANIC.test(text)));
   return complaints.length === 0 || (hasFailed && !fail) ? ['fails', failure ?? said] : ['cannot-run', said];
+}
+
+/** The claim may be that the project reports this very error in a file that the probe gives it. */
+function isExpected({ fail }: Probe, error: string): boolean {
+  return fail !== undefined && 'missing' in fail && !failureBy(fail, [[error, 'stderr']]);
 }
 
 const watchdog = vm.createContext();
