@@ -56,8 +56,24 @@ export function signer(file: string, silenceMs: number): number | undefined {
   const [pid, start, space] = readLink(file)?.split(',') ?? [];
   if (!pid) return undefined;
   const isForeign = space && space !== namespace();
-  const lives = isForeign ? Date.now() - (lstat(file)?.mtimeMs ?? 0) < silenceMs : startOf(Number(pid)) === start;
+  const touched = lstat(file)?.mtimeMs ?? 0;
+  const lives = isForeign ? Date.now() - touched < silenceMs : isAlive(Number(pid), start, touched);
   return lives ? Number(pid) : undefined;
+}
+
+function isAlive(pid: number, signedStart: string | undefined, touched: number): boolean {
+  const start = startOf(pid);
+  if (process.platform === 'linux' || (start && signedStart)) return start === signedStart;
+  // A sandbox on macOS refused `ps` to one of the two. The id then counts, unless its process is known to be a later one.
+  return exists(pid) && !(Date.parse(`${start} UTC`) > touched);
+}
+
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
 }
 
 function generation(folder: string): number {
@@ -81,11 +97,11 @@ function readLink(file: string): string | undefined {
   }
 }
 
-/** When a process started, which tells it from a later one with the same id. Empty once it is dead. */
+/** When a process started, which tells it from a later one with the same id. Empty if it is dead or cannot be seen. */
 function startOf(pid: number): string {
   if (process.platform !== 'linux') {
     const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
-    return spawnSync('ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env }).stdout.trim();
+    return spawnSync('ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env }).stdout?.trim() ?? '';
   }
   try {
     const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, list, lstat, parents, readText, remove, removeAndPrune } from '../system/files.ts';
+import { runProcess } from '../system/process.ts';
 
 /** Tools write these inside dependency folders all the time. They are not copied, and not a change. */
 const SCRATCH = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
@@ -41,7 +42,7 @@ export async function provide(dir: string, supplies: Supply[], ledger: string, r
         [source, target],
         [supply.root, dir],
       ];
-      await copy(source, target, relocate ? moves : []);
+      await copy(source, target, relocate ? moves : [], await clone(source, target));
       current = stamp();
     }
     stamps.push(current);
@@ -72,12 +73,25 @@ function fingerprint(top: string): string {
 
 type Move = [from: string, to: string];
 
-async function copy(source: string, target: string, moves: Move[]): Promise<void> {
+/** Node does not clone files on APFS, where the system's `cp` does. False if nothing was cloned. */
+async function clone(source: string, target: string): Promise<boolean> {
+  if (process.platform !== 'darwin') return false;
+  const { code } = await runProcess({ argv: ['cp', '-cR', source, target], cwd: '/', env: process.env });
+  if (code !== 0) remove(target);
+  return code === 0;
+}
+
+/** Where the target `isCloned`, its files and folders are there already, and only the differences are left to make. */
+async function copy(source: string, target: string, moves: Move[], isCloned: boolean): Promise<void> {
   const stat = fs.lstatSync(source);
+  if (isCloned && !stat.isDirectory() && !stat.isFile()) remove(target);
   if (stat.isDirectory()) {
-    fs.mkdirSync(target);
-    const names = list(source).filter((name) => !SCRATCH.has(name));
-    for (const name of names) await copy(`${source}/${name}`, `${target}/${name}`, moves);
+    if (isCloned) fs.chmodSync(target, stat.mode | 0o700);
+    else fs.mkdirSync(target);
+    for (const name of list(source)) {
+      if (!SCRATCH.has(name)) await copy(`${source}/${name}`, `${target}/${name}`, moves, isCloned);
+      else if (isCloned) remove(`${target}/${name}`);
+    }
     // Lets the display and Ctrl-C through during a long copy.
     await new Promise(setImmediate);
   } else if (stat.isSymbolicLink() && moves.length === 0) {
@@ -88,7 +102,7 @@ async function copy(source: string, target: string, moves: Move[]): Promise<void
     const inCopy = from && to && path.join(to, path.relative(from, leadsTo));
     fs.symlinkSync(inCopy ? path.relative(path.dirname(target), inCopy) || '.' : leadsTo, target);
   } else if (stat.isFile()) {
-    fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+    if (!isCloned) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
     if (moves.length > 0 && stat.size < MAX_LAUNCHER_BYTES && NAMES_ITS_ROOT.test(source)) rewrite(target, moves);
     fs.utimesSync(target, stat.atime, stat.mtime);
   }
