@@ -13,6 +13,9 @@ const ADDRESS = /^(?:\w+:\/\/)?(?:[^@/]+@)?([\w.-]+)(?::\d+\/|[:/])([\w.-]+\/[\w
 const GITHUB = /^((ssh|www)\.)?github(\.com)?([-_][\w-]+)?$/i;
 const FIELDS = '{number, state, draft, url: .html_url, merged: (.merged_at != null)} | tojson';
 
+export const PULL_SETTING =
+  '"Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General';
+
 export interface Pull {
   number: number;
   state: 'open' | 'closed';
@@ -63,16 +66,22 @@ export async function pulls(
     const waitMs = limitIn(said.stdout.join('\n'));
     if (waitMs === undefined) {
       const why = isLate ? 'it took too long' : clip([...said.stderr, ...detailsOf(found)].join(' '), 400);
-      throw new PawlError(
-        `gh could not reach the pull requests of ${name}: ${why}`,
-        'See that this works: gh auth status',
-      );
+      throw new PawlError(`gh could not reach the pull requests of ${name}: ${why}`, remedyFor(why));
     }
     if (waitMs > PATIENCE_MS || tries === TRIES)
       throw new PawlError("GitHub's rate limit is reached.", `Try again in ${duration(Math.max(waitMs, 1000))}.`);
     onActivity(`waiting ${duration(waitMs)} for GitHub's rate limit`);
     await delay(waitMs, undefined, { signal });
   }
+}
+
+function remedyFor(refusal: string): string {
+  if (refusal.includes('GitHub Actions is not permitted'))
+    return `Turn on ${PULL_SETTING}, for the repository and its organization.`;
+  if (refusal.includes('not accessible by integration'))
+    return 'Give the workflow the permission "pull-requests: write".';
+  if (refusal.includes('not accessible by personal access token')) return 'Let the token write pull requests.';
+  return 'See that this works: gh auth status';
 }
 
 function detailsOf(found: unknown[]): string[] {

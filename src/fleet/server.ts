@@ -97,7 +97,7 @@ export function noServer({ address }: Settings, error: unknown): PawlError {
 export function refusal({ address, namespace }: Settings, error: unknown): PawlError {
   return new PawlError(
     `The Temporal server at ${address} refuses namespace "${namespace}": ${causeOf(error)}`,
-    'Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY. The server must be 1.31 or later, with standalone activities on.',
+    'Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY. The server must be 1.31 or later, with activity.enableStandalone set to true in its dynamic configuration.',
   );
 }
 

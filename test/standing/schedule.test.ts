@@ -107,7 +107,7 @@ test("a git hook ticks after a commit, and leaves the user's own hook as it was"
 needs('actionlint')('GitHub: valid workflows with least permissions, and no expression in a script', async () => {
   const delivering = { from: 'origin/main', deliver: 'pr', maker: 'codex' };
   for (const [trigger, more, on, permissions] of [
-    [{ cron: '0 8 * * 7,1', timezone: 'Asia/Tokyo' }, {}, { schedule: [{ cron: '0 8 * * 0,1' }] }, ['read']],
+    [{ cron: '0 8 * * 7,1', timezone: 'Asia/Tokyo' }, {}, { schedule: [{ cron: '0 8 * * 0,1' }, {}] }, ['read']],
     [{ watch: ['./src/'] }, {}, { push: { paths: ['src', 'src/**', '!loops/*/STATE.md'] } }, ['read']],
     [{ webhook: 'red' }, delivering, { repository_dispatch: { types: ['red'] } }, ['write', 'write']],
   ]) {
@@ -121,6 +121,35 @@ needs('actionlint')('GitHub: valid workflows with least permissions, and no expr
     expect(steps.map(({ run }) => run).join()).not.toContain('${{');
     expect(steps.find(({ name }) => name === 'Tick').env.LOOP).toBe(file);
   }
+});
+
+test('a workflow that ticks rarely keeps its cache in use, and one for Claude Code takes a subscription', async () => {
+  const jobsOf = async (cron) =>
+    parse((await scheduled({ cron }, { maker: 'claude' }).schedule('show', 'github')).files[0].text).jobs;
+  const { tick, keep } = await jobsOf('*/5 * 1 * *');
+  expect(tick.steps).toContainEqual(keep.steps[0]);
+  expect(tick.if).toBe(keep.if.replace('==', '!='));
+  expect(tick.steps.find(({ name }) => name === 'Tick').env).toHaveProperty('CLAUDE_CODE_OAUTH_TOKEN');
+  expect(Object.keys(await jobsOf('0 8 * * 1-5'))).toEqual(['tick']);
+});
+
+test('a tick outlives the Node that installed it, and one that cannot start is told once', async () => {
+  const { install, sh, read, write, lines } = scheduled({ every: '1h' }, { notify: 'cat >> ~/told' });
+  const launcher = (await install('cron')).log.replace(/log$/, 'tick.sh');
+  write({ [launcher]: read(launcher).replace(quoted(process.execPath), '/gone/node') });
+  sh(`rm ~/told; sh ${quoted(launcher)}`);
+  expect(lines('checked')).toHaveLength(1);
+  write({ '../bin/node': '#!/bin/sh\nexit 1\n' });
+  sh(`! sh ${quoted(launcher)} && ! sh ${quoted(launcher)}`);
+  expect(lines('told').map(JSON.parse)).toMatchObject([{ trouble: 'failing' }]);
+});
+
+test('on a Mac, cron is refused for a login that is in the keychain', async () => {
+  const { schedule, env, write, top } = scheduled({ every: '1h' }, { maker: 'claude' });
+  write({ '../mac.cjs': 'Object.defineProperty(process, "platform", { value: "darwin" })' });
+  env.NODE_OPTIONS = `--require ${top}/mac.cjs`;
+  expect((await schedule('show', 'cron')).error.hint).toContain('--on launchd');
+  expect((await schedule('show', 'launchd')).error).toBeUndefined();
 });
 
 test('a workflow is installed and removed, but never over the edits of its user', async () => {

@@ -1,4 +1,5 @@
 import { quoted } from '../../system/quote.ts';
+import { requireLoginForCron } from './mac.ts';
 import { clockOf, control, cronLine, requireOwnZone, type Scheduler } from './scheduler.ts';
 
 export const cron: Scheduler = {
@@ -7,6 +8,7 @@ export const cron: Scheduler = {
   pieces(subject) {
     const trigger = clockOf(subject, 'cron');
     requireOwnZone(trigger, 'cron');
+    requireLoginForCron(subject);
     // Cron reads a bare % as the end of the command.
     const launcher = quoted(subject.launcher).replaceAll('%', "'\\%'");
     return [{ path: 'crontab', text: `${cronLine(trigger, 'cron')} /bin/sh ${launcher} # ${subject.post.key}\n` }];

@@ -5,7 +5,6 @@ import { clip } from '../../core/words.ts';
 import type { Project } from '../../journal/home.ts';
 import { PawlError } from '../../system/errors.ts';
 import { readText, remove, sha256, writeAtomic } from '../../system/files.ts';
-import { quoted } from '../../system/quote.ts';
 import { amendRecord, keepNotify, type Post } from '../tick-record.ts';
 import { dueAfter } from '../trigger.ts';
 import { cron } from './cron.ts';
@@ -13,6 +12,8 @@ import { gitHook } from './git-hook.ts';
 import { github } from './github.ts';
 import { forget, type Installed, installedIn, remember } from './installed.ts';
 import { launchd } from './launchd.ts';
+import { launcherOf } from './launcher.ts';
+import { diskAccessNotes } from './mac.ts';
 import { managed } from './managed.ts';
 import type { Piece, Scheduler, Subject } from './scheduler.ts';
 import { systemd } from './systemd.ts';
@@ -52,23 +53,8 @@ export async function propose(project: Project, post: Post, on: string): Promise
   if (!scheduler.local) return { on, subject, pieces, notes: scheduler.notes };
   const keys =
     'A tick gets no key from this shell: log your agent in, or export keys in the file "env" beside tick.sh.';
-  return { on, subject, pieces, launcher: launcherOf(subject), notes: [...scheduler.notes, keys] };
-}
-
-/** Every scheduler on this machine starts this one script, and so has one path to quote. */
-function launcherOf({ project, post, launcher }: Subject): Piece {
-  const { PATH, PAWL_SANDBOX } = process.env;
-  const variables = Object.entries({ PATH, PAWL_SANDBOX, PAWL_HOME: project.home });
-  const pawl = [process.execPath, process.argv[1] ?? ''].map(quoted).join(' ');
-  const text = `here=$(dirname "$0")
-exec >>"$here/log" 2>&1
-# A git hook has these, and they would lead every command to your repository.
-unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_PREFIX
-${variables.flatMap(([name, value]) => (value ? `export ${name}=${quoted(value)}` : [])).join('\n')}
-if [ -f "$here/env" ]; then . "$here/env"; fi
-cd ${quoted(project.root)} && exec ${pawl} serve ${quoted(post.file)} --once
-`;
-  return { path: launcher, text };
+  const access = scheduler.local === 'clock' ? diskAccessNotes(subject, on) : [];
+  return { on, subject, pieces, launcher: launcherOf(subject, on), notes: [...access, ...scheduler.notes, keys] };
 }
 
 export async function carryOut({

@@ -2,6 +2,7 @@ import { CronPattern } from 'croner';
 import type { Draft } from '../../contract/contract.ts';
 import type { LoopTrigger } from '../../contract/loop.ts';
 import { intervalMs } from '../../contract/trigger.ts';
+import type { AgentName } from '../../core/contract.ts';
 import { clip } from '../../core/words.ts';
 import type { Project } from '../../journal/home.ts';
 import { PawlError } from '../../system/errors.ts';
@@ -38,6 +39,12 @@ export interface Scheduler {
 
 /** The values of each field of a cron line. A field that takes every value is undefined. */
 export type Fields = Partial<Record<'minute' | 'hour' | 'day' | 'month' | 'weekday', number[]>>;
+
+/** The agent programs that a tick may start. A loop that names no maker most likely gets Claude Code. */
+export function agentsOf({ makers, checker, council, mode }: Draft): AgentName[] {
+  const named = [...makers, checker, ...council].flatMap((agent) => (agent && 'agent' in agent ? agent.agent : []));
+  return makers.length === 0 && mode !== 'ops' ? ['claude', ...named] : named;
+}
 
 export function clockOf({ trigger, post }: Subject, scheduler: string): LoopTrigger {
   if (!trigger) throw noTrigger(`Nothing in ${post.loop}`);
