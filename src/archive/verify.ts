@@ -9,6 +9,7 @@ import { PawlError } from '../system/errors.ts';
 import type { Sandbox } from '../system/sandbox/confinement.ts';
 import { storeOf } from '../workspace/area.ts';
 import { Sieve } from '../workspace/candidate.ts';
+import { IgnoreRules } from '../workspace/ignore.ts';
 import type { Opened } from './open.ts';
 import { type Finding, Remeasuring } from './remeasure.ts';
 import { replayable, reprobe } from './reprobe.ts';
@@ -71,7 +72,7 @@ async function* measured(state: State, context: Context): AsyncIterable<Finding>
 export async function uncoveredBy({ project, state, items, lacks }: Opened): Promise<string[]> {
   const { contract, baseline, best, ledger } = state;
   const live = [...contract.checks, ...contract.holdouts].flatMap(({ name, live }) => (live ? `"${name}"` : []));
-  const sieve = new Sieve(storeOf(project, state), baseline.snapshot, contract.scope, baseline.hidden?.paths);
+  const sieve = new Sieve(storeOf(project, state), baseline.snapshot, new IgnoreRules(), contract.scope);
   const edited = (await sieve.besideWork(baseline.snapshot, best.snapshot)).filter(({ before }) => before);
   const outside = (ledger?.rows.filter(({ probe }) => probe).length ?? 0) - replayable(state).length;
   const isReviewed = (part: State): boolean =>

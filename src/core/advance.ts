@@ -135,6 +135,7 @@ function nextAction(state: State, attempt: Attempt, candidate: Candidate): Step 
 function whyNothing({ merge, start, candidate, ending }: Attempt): string {
   if (merge) return `attempt ${start.attempt} already holds its edits`;
   if (candidate?.dropped.length) return 'every edit was dropped';
+  if (candidate?.ignoredWork?.length) return 'the project ignores every file that it wrote';
   if (ending.kind === 'interrupted') return 'the maker was stopped before it changed anything';
   const denied = ending.kind === 'done' && ending.denied?.length ? `, and was refused ${some(ending.denied)}` : '';
   return `the maker changed nothing${denied}`;

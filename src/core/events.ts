@@ -97,8 +97,17 @@ export interface Candidate {
   isDocs?: boolean;
   /** The amendments that `amend` kept. With any, the tests are measured as they are here. */
   amended?: string[];
-  /** New files that no snapshot holds, because the project ignores them. */
+  /** Some of the new paths that the project ignores. */
   ignored: string[];
+  /** The files there that look like the maker's own work. Only `raw` holds them. */
+  ignoredWork?: string[];
+  /** Those that an amended ignore file has let in. */
+  unignored?: string[];
+}
+
+export interface IgnoredWork {
+  n: number;
+  paths: string[];
 }
 
 export interface Trial {
@@ -182,6 +191,8 @@ export interface ItemResult {
   gates: { id: string; summary: string }[];
   /** Its best, if that meets its goal. A gate may still wait. */
   work?: Snapshot;
+  /** What its best lacks, because the project ignores it. */
+  ignored?: IgnoredWork[];
   /** The cause will stop every other item too: no agent can work, or a halting guard failed. */
   halts?: boolean;
   /** Its run is of no more use, and `resume` gives it a new one. */
@@ -239,6 +250,7 @@ type Happening =
       brief: Hash;
       start: { attempt: number; snapshot: Snapshot };
       plan?: Reply;
+      base?: Snapshot;
     }
   | { type: 'sent'; key: string; id: string }
   | { type: 'returned'; key: string }

@@ -1,4 +1,4 @@
-import type { Amendment, Snapshot } from './events.ts';
+import type { Amendment, IgnoredWork, Snapshot } from './events.ts';
 import { type Attempt, attemptAt, makingOf, type Point, type State } from './state.ts';
 
 /** The attempts whose work a snapshot holds, newest first. Attempt 0, the baseline, holds none. */
@@ -38,4 +38,16 @@ export function floorOf(state: State, n: number): Snapshot {
 /** Whether attempt `n` holds amendments that best does not. */
 export function amendsBest(state: State, n: number): boolean {
   return floorOf(state, n) !== floorOf(state, state.best.attempt);
+}
+
+/** What the attempts behind best wrote into ignored files, less what a later one wrote again. */
+export function ignoredWorkOf(state: State): IgnoredWork[] {
+  const seen = new Set<string>();
+  const held = lineage(state, state.best.attempt);
+  // With no best, the last attempt is where the user will look.
+  return (held.length > 0 ? held : state.attempts.slice(-1)).flatMap(({ n, candidate }) => {
+    const paths = candidate?.ignoredWork?.filter((path) => !seen.has(path)) ?? [];
+    for (const path of [...paths, ...(candidate?.unignored ?? [])]) seen.add(path);
+    return paths.length > 0 ? { n, paths } : [];
+  });
 }

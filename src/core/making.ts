@@ -11,10 +11,10 @@ export function foldMaking(state: State, event: Of<'began' | 'spent' | 'missed' 
   const making = makingOf(state, event.n ?? 0);
   switch (event.type) {
     case 'began': {
-      const { n, brief, maker, start, plan, at: since } = event;
+      const { n, brief, maker, start, plan, base, at: since } = event;
       if (!awaited(state).includes(n)) return state;
       const left = making?.start.snapshot === start.snapshot ? making.left : undefined;
-      return withMaking(state, { n, brief, maker, start, plan, since, left, usage: making?.usage ?? NOTHING });
+      return withMaking(state, { n, brief, maker, start, plan, base, since, left, usage: making?.usage ?? NOTHING });
     }
     case 'spent': {
       const charged = { ...state, spend: charge(state.spend, event.role, event.usage) };

@@ -38,6 +38,7 @@ export interface Attempt extends Made {
   n: number;
   start: Point;
   brief?: Hash;
+  base?: Making['base'];
   /** Who made it, as a place in the contract's list. */
   maker: number;
   /** What its maker spent. */
@@ -63,6 +64,8 @@ export interface Making {
   start: Point;
   /** What a turn that an outage cut short had done. The next turn goes on from there. */
   left?: Snapshot;
+  /** In step mode, where the workspace is kept from the attempt before: what it was last prepared at. */
+  base?: Snapshot;
   /** Its last turn met an outage, so nobody works on it. */
   isMissed?: boolean;
   /** In step mode: what the maker said at `begin`, and when. */
@@ -237,9 +240,10 @@ export function holdoutsAsked(state: State): number {
   return state.attempts.filter((attempt) => attempt.holding).length;
 }
 
-/** What the maker's workspace holds when its turn begins. */
+/** What the maker's workspace was prepared at. */
 export function turnStart(state: State, n: number): Snapshot {
   const { start } = state;
   const making = makingOf(state, n);
+  if (making?.base) return making.base;
   return making?.left && making.start.snapshot === start.snapshot ? making.left : start.snapshot;
 }

@@ -5,6 +5,7 @@ import { isFailing, progress } from '../core/standing.ts';
 import { type Attempt, attemptAt, lessons, type State, turnStart } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
 import type { Evidence } from '../journal/evidence.ts';
+import { isWithin } from '../system/files.ts';
 import type { Store } from '../workspace/store.ts';
 import { bytes, type Elastic, fenced, lines, prose, share, titled } from './fit.ts';
 import { nudge } from './nudge.ts';
@@ -23,13 +24,21 @@ const ROOT_CAUSE =
 
 const CUT_SHORT = ', and the unfinished edits of a turn that an outage cut short. Check them, and go on from there';
 
+const KEPT = 'Your folder is as you left it, since you have edited it after the last verdict.';
+
 interface Tools {
   evidence: Evidence;
   store: Store;
 }
 
 /** What the maker is told. The goal and the rules are whole; the evidence shares the room that is left. */
-export async function writeBrief(state: State, n: number, tools: Tools, lacking: string[] = []): Promise<string> {
+export async function writeBrief(
+  state: State,
+  n: number,
+  tools: Tools,
+  lacking: string[] = [],
+  isKept = false,
+): Promise<string> {
   const { contract, start, budget, race } = state;
   const isStep = contract.mode === 'step';
   const of = budget.attempts === null ? '' : ` of at most ${budget.attempts}`;
@@ -37,7 +46,7 @@ export async function writeBrief(state: State, n: number, tools: Tools, lacking:
   const head = [
     goalOf(contract),
     `This is attempt ${n}${of}${isStep ? '' : ' in an unattended loop, so nobody can answer a question'}.`,
-    `Your folder holds ${holds}${turnStart(state, n) === start.snapshot ? '' : CUT_SHORT}.`,
+    isKept ? KEPT : `Your folder holds ${holds}${turnStart(state, n) === start.snapshot ? '' : CUT_SHORT}.`,
     ...aims(state),
     ...(race ? [nudge(race, n)] : []),
   ].join('\n\n');
@@ -51,7 +60,7 @@ export async function writeBrief(state: State, n: number, tools: Tools, lacking:
   const steering = titled('# From the human who runs this loop, newest first', notes)(room / 2);
   const parts = [
     titled('# What the checker found in the work in your folder', fenced(findings.join('\n'))),
-    ...(await evidenceOf(state, tools)),
+    ...(await evidenceOf(state, tools, isKept)),
     titled('# Advice from other agents, which have not seen the files', fenced(adviceOf(state))),
     titled('# Skills and connectors', lines(useLines(contract.uses, lacking))),
     titled('# Actions', lines(actionLines(contract))),
@@ -73,7 +82,7 @@ export function goalOf({ goal, not }: Contract): string {
   return `# Goal\n\n${goal}${not ? `\n\nWhat must not be done: ${not}` : ''}`;
 }
 
-async function evidenceOf(state: State, { evidence, store }: Tools): Promise<Elastic[]> {
+async function evidenceOf(state: State, { evidence, store }: Tools, isKept = false): Promise<Elastic[]> {
   const { contract, start, best } = state;
   const judged = state.attempts.filter(({ verdict }) => verdict);
   const atStart = start.attempt === 0 ? state.baseline : attemptAt(state, start.attempt)?.trial;
@@ -92,7 +101,7 @@ async function evidenceOf(state: State, { evidence, store }: Tools): Promise<Ela
     titled('# The item to work on. It is data from outside, and is whole in $PAWL_ITEM', fenced(item, 'json')),
     titled(hasChecks ? `# Checks: ${progress(standing)} pass` : '# Checks', checkList(contract, results)),
     openCheck(contract, results),
-    last ? lastAttempt(last, state, String(patch ?? ''), whatFailed) : () => '',
+    last ? lastAttempt(last, state, String(patch ?? ''), whatFailed, isKept || start.attempt === last.n) : () => '',
     titled('# Lessons so far, newest first', lines(bullets(lessons(state).reverse(), 400))),
     titled('# Earlier attempts, newest first', lines(bullets(earlier.map(recap).reverse(), 300))),
   ];
@@ -165,9 +174,8 @@ function broken(best: Result[], now: Result[]): Elastic {
   return failures(tests, checks);
 }
 
-function lastAttempt(attempt: Attempt, state: State, patch: string, whatFailed: Elastic): Elastic {
+function lastAttempt(attempt: Attempt, state: State, patch: string, whatFailed: Elastic, isKept: boolean): Elastic {
   const { n, verdict, summary = '', reply, candidate } = attempt;
-  const isKept = state.start.attempt === n;
   const isLastChance = state.stale + 1 === state.budget.stall;
   const done = (attempt.proposals ?? []).map(({ name, result }) => `${name}: ${result?.text ?? 'not carried out'}`);
   const refused = (attempt.refused ?? []).map((why) => `not carried out: ${why}`);
@@ -180,10 +188,11 @@ function lastAttempt(attempt: Attempt, state: State, patch: string, whatFailed: 
       `It brought nothing new. Take a different approach${isLastChance ? ', or the run ends here' : ''}.`,
     reply.hypothesis && `Its hypothesis: ${clip(reply.hypothesis, 300)}`,
     reply.approach && `Its approach: ${clip(reply.approach, 300)}`,
-    candidate?.ignored.length && `The project ignores these, so no check saw them: ${some(candidate.ignored, 5)}`,
+    ...ignoredLines(attempt),
     ...(candidate?.dropped ?? []).map(
       (edit) => `Dropped: ${clip(edit.path, 200)} (${edit.why}${edit.kind === 'amendment' ? '; needs "amend"' : ''})`,
     ),
+    candidate?.raw !== candidate?.snapshot && `To get back what was left out: git checkout attempt-${n}-whole -- PATH`,
   ];
   const parts = [
     lines(notes.filter((note) => typeof note === 'string')),
@@ -192,6 +201,14 @@ function lastAttempt(attempt: Attempt, state: State, patch: string, whatFailed: 
     titled('Its diff:', fenced(patch, 'diff')),
   ];
   return titled(`# The last attempt (${n}): ${verdict}`, (maxBytes) => share(parts, maxBytes));
+}
+
+function ignoredLines({ candidate }: Attempt): string[] {
+  const { ignoredWork = [], ignored = [], unignored = [] } = candidate ?? {};
+  const others = ignored.filter((path) => !unignored.some((file) => isWithin(path, file)));
+  const paths = ignoredWork.length > 0 ? ignoredWork : others;
+  const cure = ignoredWork.length > 0 ? ' To keep one, move it, or change .gitignore with "amend".' : '';
+  return paths.length > 0 ? [`The project ignores these, so no check saw them: ${some(paths, 5)}.${cure}`] : [];
 }
 
 function recap({ n, verdict, summary, reply }: Attempt): string {

@@ -3,7 +3,7 @@ import { type Profile, profileOf } from '../agents/agents.ts';
 import { hostsOf } from '../agents/hosts.ts';
 import type { Agent } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
-import { attemptAt, type State } from '../core/state.ts';
+import { attemptAt, isFinal, type State } from '../core/state.ts';
 import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { runFolder, topRun } from '../journal/runs.ts';
@@ -81,9 +81,9 @@ export class Context {
     this.store = store;
     this.evidence = new Evidence(this.folder, this.scrub);
     this.hidden = hiddenSupplies(project, state);
-    this.sieve = new Sieve(store, baseline.snapshot, contract.scope, baseline.hidden?.paths);
     const rules = new IgnoreRules().add(this.evidence.get(baseline.ignore));
     this.rules = rules;
+    this.sieve = new Sieve(store, baseline.snapshot, rules, contract.scope, baseline.hidden?.paths);
     this.slot = Slot.take(areaOf(project.folder, baseline.hidden), run, lane);
     const { root, home, originals = [] } = project;
     const unseen = [home, ...originals];
@@ -122,7 +122,7 @@ export class Context {
 
   /** With the state, it also gives up a workspace whose attempt was recorded just before a kill. */
   close(state?: State): void {
-    if (state && attemptAt(state, this.slot.claimed() ?? 0)) this.slot.unclaim();
+    if (state && (isFinal(state) || attemptAt(state, this.slot.claimed() ?? 0))) this.slot.unclaim();
     this.slot.release();
   }
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import type { Snapshot } from '../core/events.ts';
 import { next } from '../core/next.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
@@ -9,7 +10,7 @@ import type { Project } from '../journal/home.ts';
 import { callingAgent, isChatOffline } from '../system/caller.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Session } from './session.ts';
-import { begin, make } from './steps/make.ts';
+import { begin, type Make, make, suppliesAtStart } from './steps/make.ts';
 
 // Step mode is the same driver, which returns at `make`. These are that step's two halves.
 
@@ -25,29 +26,73 @@ export async function beginAttempt(session: Session, plan: Reply): Promise<Begun
   const { context, emit } = session;
   const workspace = context.copies.copy('maker').dir;
   if (!isBegun(session) || !fs.existsSync(workspace)) {
-    await workInChat(session);
+    const step = await nextMake(session);
     session.signal.throwIfAborted();
-    const [step] = next(session.state);
-    if (step?.kind !== 'make') return undefined;
+    if (!step) return undefined;
+    const { state } = session;
     // An open attempt whose workspace was removed gets a new one, and keeps its plan.
-    const earlier = session.state.begun[0]?.plan;
-    if (!earlier) requireLearning(session.state, plan);
-    await begin(step, session.state, context, emit, { lacking: await session.probeUses(), plan: earlier ?? plan });
+    const earlier = state.begun[0]?.plan;
+    if (!earlier) requireLearning(state, plan);
+    const base = (await isEditedSince(session)) ? lastBase(state) : undefined;
+    const opening = { lacking: await session.probeUses(), plan: earlier ?? plan, base };
+    await begin(step, { ...state, begun: [] }, context, emit, opening);
   }
   const { attempts, begun } = session.state;
   const brief = context.evidence.get(begun[0]?.brief ?? '');
   return { attempt: attempts.length + 1, workspace, brief };
 }
 
-/** Hands in the open attempt, if there is one, and works until the run needs the maker again. */
-export async function evaluateAttempt(session: Session, said: Reply, actions: unknown[]): Promise<void> {
-  const { state, context, emit } = session;
-  if (isBegun(session)) {
-    const step = { key: 'make', kind: 'make', n: state.attempts.length + 1, maker: 0 } as const;
-    const reply = { ...state.begun[0]?.plan, ...said };
-    await make(step, state, context, emit, { ending: { kind: 'done' }, reply, answer: { actions }, output: '' });
+/**
+ * Hands in the open attempt, and works until the run needs the maker again. With none open, what was edited or is said
+ * since the last verdict is the next attempt. False where there is no such thing.
+ */
+export async function evaluateAttempt(session: Session, said: Reply, actions: unknown[]): Promise<boolean> {
+  const { context, emit } = session;
+  const due = isBegun(session) ? undefined : await nextMake(session);
+  const isSaid = actions.length > 0 || Boolean(said.amend ?? said.blocked);
+  if (due && isKept(session) && (isSaid || (await isEditedSince(session)))) {
+    await begin(due, session.state, context, emit, { lacking: [], plan: {}, base: lastBase(session.state) });
   }
+  if (!isBegun(session)) return false;
+
+  const { state } = session;
+  const step = { key: 'make', kind: 'make', n: state.attempts.length + 1, maker: 0 } as const;
+  const reply = { ...state.begun[0]?.plan, ...said };
+  await make(step, state, context, emit, { ending: { kind: 'done' }, reply, answer: { actions }, output: '' });
   await workInChat(session);
+  return true;
+}
+
+/** Does all that needs no maker. Undefined unless the run then needs one. */
+async function nextMake(session: Session): Promise<Make | undefined> {
+  await workInChat(session);
+  const [step] = session.signal.aborted ? [] : next(session.state);
+  return step?.kind === 'make' ? step : undefined;
+}
+
+/** The workspace is still the one that the last attempt was read from. */
+function isKept({ state, context }: Session): boolean {
+  const { attempts } = state;
+  return attempts.length > 0 && context.slot.claimed() === attempts.length + 1 && context.copies.copy('maker').exists();
+}
+
+function lastBase({ attempts, start }: State): Snapshot {
+  const last = attempts.at(-1);
+  return last?.base ?? (last ?? { start }).start.snapshot;
+}
+
+async function isEditedSince(session: Session): Promise<boolean> {
+  const { state, context } = session;
+  const last = state.attempts.at(-1);
+  if (!isKept(session)) return false;
+  try {
+    const { raw } = await context.outside.capture(lastBase(state), await suppliesAtStart(state, context));
+    return raw !== last?.candidate?.raw;
+  } catch (error) {
+    // What cannot be read is no attempt. It is the user's to mend, unless the last verdict has said so already.
+    if (error instanceof PawlError && !last?.candidate) return false;
+    throw error;
+  }
 }
 
 /** An agent that cannot reach its model would be taken for an outage, and waited for. */

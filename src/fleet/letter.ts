@@ -44,7 +44,9 @@ export function snapshotsFor({ job, state }: Pick<Letter, 'job' | 'state'>): Sna
       floorOf(state, n),
     ]),
     begun.flatMap(({ start, left }) => [start.snapshot, floorOf(state, start.attempt), left]),
-    job.kind === 'make' ? attempts.slice(-BRANCHES).map(({ candidate }) => candidate?.snapshot) : [],
+    job.kind === 'make'
+      ? attempts.slice(-BRANCHES).flatMap(({ candidate }) => [candidate?.snapshot, candidate?.raw])
+      : [],
     job.kind === 'loss' ? [job.snapshot] : [],
   ].flatMap((some) => some.filter((snapshot) => snapshot !== undefined));
 }

@@ -4,6 +4,7 @@ import type { ItemResult, Started } from '../core/events.ts';
 import { FORMAT } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { firstUncleared } from '../core/items.ts';
+import { ignoredWorkOf } from '../core/lineage.ts';
 import { isDone } from '../core/next.ts';
 import type { Listed } from '../core/state.ts';
 import { isFinal, type State } from '../core/state.ts';
@@ -78,6 +79,7 @@ export function resultOf(state: State, halts: boolean): ItemResult {
     attempts: attempts.length,
     gates: gates.map(({ id, summary }) => ({ id, summary })),
     work: isMet ? best.snapshot : undefined,
+    ignored: ignoredWorkOf(state),
     halts: end?.outcome === 'blocked' && (halts || state.halted !== undefined),
   };
 }

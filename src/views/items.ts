@@ -1,4 +1,4 @@
-import type { Outcome } from '../core/events.ts';
+import type { IgnoredWork, Outcome } from '../core/events.ts';
 import { firstUncleared, isFinished } from '../core/items.ts';
 import type { List, Listed, State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
@@ -46,13 +46,22 @@ export function itemLine(item: Listed): string {
   return `${result.outcome}: ${name}${isFinished(item) ? '' : ` (${clip(result.reason, 300)})`}`;
 }
 
+/** New files that an ignore rule kept out of the work, and how to get them. */
+export function ignoredNotes(ignored: IgnoredWork[], run: string): string[] {
+  return ignored.map(
+    ({ n, paths }) =>
+      `The project ignores ${some(paths, 5)}, which attempt ${n} wrote. No check saw that, and apply leaves it out. It is in: pawl diff ${n} --run ${run}`,
+  );
+}
+
 /** What discovery found and this run leaves alone. */
-export function listNotes({ skipped, held, left }: List): string[] {
+export function listNotes({ items, skipped, held, left }: List): string[] {
   const runs = [...new Set(held.map(({ run }) => run))];
   const notes = [
     skipped > 0 && `Skipped ${count(skipped, 'item')} that an earlier run has done, applied or not.`,
     held.length > 0 &&
       `Left ${some(held.map(({ id }) => id))} to an earlier run, which waits: pawl status --run ${runs[0]}`,
+    ...items.flatMap(({ run = '', latest }) => ignoredNotes(latest?.ignored ?? [], run)),
     left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
   ];
   return notes.filter((note) => typeof note === 'string');

@@ -2,6 +2,7 @@ import { shortfalls } from '../core/budget.ts';
 import type { Outcome, Verdict } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/items.ts';
+import { ignoredWorkOf } from '../core/lineage.ts';
 import { targetText } from '../core/metric.ts';
 import { median } from '../core/noise.ts';
 import { isJudged } from '../core/risk.ts';
@@ -12,7 +13,7 @@ import { clip, count, some } from '../core/words.ts';
 import type { Duty } from '../journal/duties.ts';
 import { auditNotes, claimsOf, type Health, healthOf, type RunClaim } from './audit.ts';
 import { confinementNotes } from './confinement.ts';
-import { itemsOf, listNotes, type RunItem } from './items.ts';
+import { ignoredNotes, itemsOf, listNotes, type RunItem } from './items.ts';
 
 /** A run, as `--json` prints it and the library returns it. This shape is public. */
 export interface Run {
@@ -177,6 +178,7 @@ function uncovered(state: State): string[] {
   if (blind.length > 0) notes.push(`No per-test results came from ${some(blind)}.`);
   const dropped = attemptAt(state, best.attempt)?.candidate?.dropped.map((edit) => edit.path) ?? [];
   if (dropped.length > 0) notes.push(`Best lacks the maker's edits to ${some(dropped)}, which were dropped.`);
+  notes.push(...ignoredNotes(ignoredWorkOf(state), state.run));
   const review = state.reviews[best.snapshot];
   if (best.standing.proofs?.length === 0) notes.push('No new test proves the goal yet.');
   for (const { name, result } of attempts.flatMap(({ proposals = [] }) => proposals)) {

@@ -115,7 +115,10 @@ export function attemptRow({ n, verdict, summary = '', candidate, reply, proposa
     ...proposals.map(({ name, result }) => `action ${name}: ${clip(result?.text ?? 'not carried out', 200)}`),
     ...refused.map((why) => `action refused: ${why}`),
   ];
-  const dropped = (candidate?.dropped ?? []).map((edit) => `dropped ${clip(edit.path, 200)}: ${edit.why}`);
+  const dropped = [
+    ...(candidate?.dropped ?? []).map((edit) => `dropped ${clip(edit.path, 200)}: ${edit.why}`),
+    ...(candidate?.ignoredWork ?? []).map((file) => `dropped ${clip(file, 200)}: the project ignores it`),
+  ];
   const rest = dropped.length > SHOWN_DROPPED ? [`dropped ${dropped.length - SHOWN_DROPPED} more`] : [];
   const told = verdict ? `${verdict}: ${clip(summary, 600)}` : 'handed in, not yet judged';
   return [`Attempt ${n}`, told, ...amended, ...actions, ...dropped.slice(0, SHOWN_DROPPED), ...rest];

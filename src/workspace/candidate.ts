@@ -2,6 +2,8 @@ import type { Scope } from '../core/contract.ts';
 import type { Candidate, Dropped, Snapshot } from '../core/events.ts';
 import { graftTests } from '../core/inner-tests.ts';
 import { parents } from '../system/files.ts';
+import type { IgnoreRules } from './ignore.ts';
+import { unignored } from './ignored-work.ts';
 import { LINK } from './import.ts';
 import { kindsFor, onlyAddsTests } from './kinds.ts';
 import type { Difference, Store } from './store.ts';
@@ -27,13 +29,15 @@ export interface Terms {
 export class Sieve {
   private readonly store: Store;
   private readonly baseline: Snapshot;
+  private readonly rules: IgnoreRules;
   private readonly kindOf: ReturnType<typeof kindsFor>;
   /** The folders in which holdouts lie. A link in the place of one would put other files in theirs. */
   private readonly reserved: Set<string>;
 
-  constructor(store: Store, baseline: Snapshot, scope: Scope, hidden: string[] = []) {
+  constructor(store: Store, baseline: Snapshot, rules: IgnoreRules, scope: Scope, hidden: string[] = []) {
     this.store = store;
     this.baseline = baseline;
+    this.rules = rules;
     this.kindOf = kindsFor(scope);
     this.reserved = new Set(hidden.flatMap(parents));
   }
@@ -57,15 +61,17 @@ export class Sieve {
     });
     const dropped = [...refused, ...inTheWay(edits, refused)];
     const gone = new Set(dropped.map((edit) => edit.path));
-    const kept = edits.filter((edit) => !gone.has(edit.path));
+    const allowed = edits.filter((edit) => !gone.has(edit.path));
+    const ignoring = await this.ignoredAmong(allowed, start, originals);
+    const kept = allowed.filter((edit) => !ignoring.ignoredWork?.includes(edit.path));
 
-    const snapshot = gone.size === 0 ? raw : await this.store.write(start, kept.map(forwards));
+    const snapshot = kept.length === edits.length ? raw : await this.store.write(start, kept.map(forwards));
     const holdsTests = [...kept, ...earlier].some(({ path }) => this.isTest(path));
     const newTests = holdsTests ? await this.newTests(snapshot, floor) : [];
     const mayGraft = [...kept, ...earlier].some(({ path }) => path.endsWith('.rs'));
     const hasTests =
       newTests.length > 0 || floor !== this.baseline || (mayGraft && (await this.grafts(snapshot)).length > 0);
-    const candidate = { snapshot, raw, dropped, ignored, hasTests };
+    const candidate = { snapshot, raw, dropped, ignored, ...ignoring, hasTests };
 
     // An amended test may need a new helper, so with `amend` all tests are measured, and shown at the gate, together.
     if (amends && kept.some(({ path, before }) => this.kindOf(path, !before).kind !== 'work')) {
@@ -117,6 +123,20 @@ export class Sieve {
     const snapshot = await this.without(candidate.snapshot, scripts);
     const bare = candidate.bare === candidate.snapshot ? snapshot : await this.without(candidate.bare, scripts);
     return { ...candidate, snapshot, bare, dropped: [...candidate.dropped, ...dropped] };
+  }
+
+  /** The new files that the project ignores, by whether it still does once the `allowed` edits are made. */
+  private async ignoredAmong(
+    allowed: Difference[],
+    start: Snapshot,
+    known: Map<string, unknown>,
+  ): Promise<Pick<Candidate, 'ignoredWork' | 'unignored'>> {
+    const fresh = allowed.filter(({ path, before }) => !before && !known.has(path));
+    const ignored = fresh.map(({ path }) => path).filter((path) => this.rules.ignores(path));
+    if (ignored.length === 0) return {};
+    const whole = await this.store.write(start, allowed.map(forwards));
+    const letIn = await unignored(this.store, this.baseline, whole, ignored);
+    return { ignoredWork: ignored.filter((path) => !letIn.includes(path)), unignored: letIn };
   }
 
   private without(snapshot: Snapshot, changes: Difference[]): Promise<Snapshot> {

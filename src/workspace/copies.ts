@@ -15,6 +15,7 @@ import { Copy, type Known } from './copy.ts';
 import { hasRoom, provide, type Supply } from './dependencies.ts';
 import { environment } from './environment.ts';
 import { exactly, type IgnoreRules } from './ignore.ts';
+import { ignoredWork } from './ignored-work.ts';
 import { importRoots } from './python.ts';
 import type { Store } from './store.ts';
 import { Survey } from './survey.ts';
@@ -171,7 +172,7 @@ export class Copies {
 
   /** Takes a snapshot of the workspace, which was last prepared at `start`. */
   async capture(start: Snapshot, supplies: Supply[]): Promise<Capture> {
-    const { store, rules } = this.layout;
+    const { store, rules, project } = this.layout;
     const copy = this.copy('maker');
     const paths = supplies.map((supply) => supply.path);
     const dirt = copy.exists() ? await copy.scan() : undefined;
@@ -185,9 +186,10 @@ export class Copies {
     const added = new Set(dirt.added);
     const replaced = dirt.deleted.filter((file) => ![...parents(file), file].some((above) => added.has(above)));
     for (const file of [...dirt.touched, ...replaced, ...dirt.added]) await survey.visit(file);
+    const files = [...survey.files, ...ignoredWork(copy.dir, survey.excluded.ignored, project)];
     const raw = await store.write(start, [
       ...dirt.deleted.map((file) => ({ path: file, blob: undefined })),
-      ...survey.files.map((file) => ({ path: file, file: path.join(copy.dir, file) })),
+      ...files.map((file) => ({ path: file, file: path.join(copy.dir, file) })),
     ]);
     this.known.set('maker', Promise.resolve({ ...dirt, at: start }));
     return { raw, ignored: survey.excluded.ignored.slice(0, NAMED_IGNORED), links: survey.links };

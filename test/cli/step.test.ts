@@ -76,6 +76,34 @@ test.each(['../loop.yaml', 'verify.sh', '../outside.sh', 'the journal'])('an alt
   expect((await p.json('evaluate')).outcome).toBe('success');
 });
 
+test('edits after a verdict are the next attempt, and no other run or begin erases them', async () => {
+  const { json, pawl, loop, read } = project();
+  await json('start', loop(SUITE));
+  const { workspace } = await json('begin');
+  write(workspace, { 'src/text.js': library({ first: 'text' }), 'notes.md': 'Mine\n' });
+  await json('evaluate');
+  expect((await pawl('evaluate')).stdout).toContain('nothing in the workspace has changed');
+
+  write(workspace, { 'src/text.js': HALF });
+  const { run } = await json('status');
+  await json('run', 'Leave another', '--check', 'test -f other', '--agent-command', 'touch other');
+  expect(verdicts(await json('evaluate'))).toEqual(['regressed', 'promoted']);
+
+  write(workspace, { 'src/text.js': RIGHT });
+  expect(await json('begin')).toMatchObject({ workspace, brief: expect.stringContaining('as you left it') });
+  expect(await json('evaluate')).toMatchObject({ outcome: 'success', best: { attempt: 3 } });
+  expect(await json('evaluate', '--amend', 'Too late')).toMatchObject({ code: 2 });
+  await json('apply', '--yes', '--run', run);
+  expect([read('src/text.js'), read('notes.md')]).toEqual([RIGHT, 'Mine\n']);
+});
+
+test('a late --amend brings back the edits that were dropped for lack of it', async () => {
+  const { attempt, json } = await started({ ...MARK, checks: { there: 'test -f Makefile' } });
+  expect(verdicts(await attempt({ Makefile: '' }))).toEqual(['repeat']);
+  const run = await json('evaluate', '--amend', 'It needs one');
+  expect([verdicts(run), run.gates.length]).toEqual([['repeat', 'promoted'], 1]);
+});
+
 test('an action is proposed at evaluate, and a plea blocks the run', async () => {
   const { attempt, read } = await started({
     ...MARK,

@@ -21,7 +21,14 @@ export async function bench(files, { before = 'true', git = false, scope = {} } 
     store,
     rules: survey.rules,
   });
-  const sieve = new Sieve(store, baseline, { edit: [], protect: [], release: [], frozen: [], hidden: [], ...scope });
+  const sieve = new Sieve(store, baseline, survey.rules, {
+    edit: [],
+    protect: [],
+    release: [],
+    frozen: [],
+    hidden: [],
+    ...scope,
+  });
   const supplies = survey.excluded.dependency.map((file) => ({ path: file, root: user.dir }));
 
   /** Moves a copy to a snapshot, and runs shell in it. */

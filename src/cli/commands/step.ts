@@ -8,7 +8,7 @@ import { Session } from '../../engine/session.ts';
 import { requireUnaltered } from '../../engine/sources.ts';
 import { beginAttempt, evaluateAttempt, noteCaller } from '../../engine/stepping.ts';
 import { readCalling } from '../../journal/callers.ts';
-import { findProject } from '../../journal/home.ts';
+import { findProject, type Project } from '../../journal/home.ts';
 import { chooseRun, listRuns, readRun, type StoredRun } from '../../journal/runs.ts';
 import { callingAgent } from '../../system/caller.ts';
 import { PawlError } from '../../system/errors.ts';
@@ -25,11 +25,7 @@ export async function begin(flags: CommonFlags & Reply): Promise<void> {
   const { project } = stored;
   const begun =
     isOpen(stored.state) && (await within(stored, flags, (session) => beginAttempt(session, replyOf({ ...flags }))));
-  if (!begun) {
-    const { state } = readRun(project, stored.state.run);
-    const { outcome, reason, next } = runOf(state, seenFrom(project, state.run));
-    throw new PawlError(`The run has ended, as ${outcome}: ${reason}`, `Tell the user. Next: ${next.join(', or ')}`);
-  }
+  if (!begun) throw ended(project, readRun(project, stored.state.run).state);
   answer(flags, begun, [
     ['Attempt', String(begun.attempt)],
     ['Workspace', begun.workspace],
@@ -46,15 +42,28 @@ export async function evaluate(flags: CommonFlags & Reply & { action?: string[] 
     throw new PawlError('No attempt has begun, so there is nothing to evaluate.', 'Begin one: pawl begin');
   }
   const actions = (flags.action ?? []).map(actionOf);
-  if (isOpen(before))
-    await within(stored, flags, (session) => evaluateAttempt(session, replyOf({ ...flags }), actions));
+  const said = replyOf({ ...flags });
+  const isNew = isOpen(before) && (await within(stored, flags, (session) => evaluateAttempt(session, said, actions)));
 
   const { state } = readRun(project, before.run);
+  if (!isNew && state.end && (said.amend || said.blocked || actions.length > 0)) throw ended(project, state);
   const last = state.attempts.at(-1);
-  const rows: Row[] = last && before.begun.length === 0 ? [attemptRow(last)] : [];
+  const isRepeated = last && !isNew && before.attempts.at(-1)?.verdict;
+  const rows: Row[] = isRepeated ? [attemptRow(last), ['Note', repeatNote(state)]] : [];
   if (last?.candidate?.raw === last?.start.snapshot) rows.push(['Note', 'Only edits in the workspace count.']);
   report(project, state, flags, rows);
   process.exitCode = state.end || last?.verdict ? 0 : EXIT.interrupted;
+}
+
+function repeatNote({ end }: State): string {
+  return end
+    ? 'That is the earlier verdict. The run has ended, so no later edit is judged.'
+    : 'That is the earlier verdict: nothing in the workspace has changed since.';
+}
+
+function ended(project: Project, state: State): PawlError {
+  const { outcome, reason, next } = runOf(state, seenFrom(project, state.run));
+  return new PawlError(`The run has ended, as ${outcome}: ${reason}`, `Tell the user. Next: ${next.join(', or ')}`);
 }
 
 /** Claude Code asks before each read or edit outside its folders. */

@@ -45,7 +45,9 @@ export async function make(
     const asked = candidate && ending.kind === 'done' ? readProposals(state, answer?.actions, candidate.snapshot) : {};
     emit({ type: 'made', n, ending, reply, output: evidence.put(turn.output), candidate, ...asked });
   }
-  slot.unclaim();
+  // The calling agent may go on editing, so in step mode the workspace stays its own.
+  if (state.contract.mode === 'step') slot.claim(n + 1);
+  else slot.unclaim();
 }
 
 /** Hands in an attempt whose maker was stopped, with whatever it had done. */
@@ -70,26 +72,28 @@ async function askMaker(step: Make, state: State, context: Context, emit: Emit):
   return turnOf({ agent, role: 'maker', copy: 'maker', n: step.n, brief, connectors }, state, context, emit);
 }
 
-/** Prepares the workspace for a turn, and returns the brief. */
+/** Prepares the workspace for a turn, and returns the brief. With a `base`, the workspace stays as it is. */
 export async function begin(
   { n, maker }: Make,
   state: State,
   context: Context,
   emit: Emit,
-  { lacking, plan }: { lacking: string[]; plan?: Reply },
+  { lacking, plan, base }: { lacking: string[]; plan?: Reply; base?: Snapshot },
 ): Promise<string> {
   const { hooks, slot, evidence } = context;
   const { contract, start } = state;
   // The calling agent is in no sandbox of Pawl's, so its dependencies must be real files.
   const copies = contract.mode === 'step' ? context.outside : context.copies;
   hooks.onActivity('preparing the workspace');
+  // After a kill, a workspace that is half prepared must not pass for the maker's work.
+  if (!base) slot.unclaim();
   const [, brief] = await Promise.all([
-    copies.prepare('maker', turnStart(state, n), await suppliesAtStart(state, context), branches(state)),
-    writeBrief(state, n, context, lacking),
+    base ?? copies.prepare('maker', turnStart(state, n), await suppliesAtStart(state, context), branches(state)),
+    writeBrief(state, n, context, lacking, base !== undefined),
   ]);
   hooks.signal.throwIfAborted();
+  emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan, base });
   slot.claim(n);
-  emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan });
   return brief;
 }
 
@@ -111,7 +115,7 @@ async function sift(
 }
 
 /** A start whose manifest broke `setup` still needs a workspace in which to mend it. */
-function suppliesAtStart({ start, baseline }: State, { supplier }: Context): Promise<Supply[]> {
+export function suppliesAtStart({ start, baseline }: State, { supplier }: Context): Promise<Supply[]> {
   return supplier.suppliesFor(start.snapshot).catch((error: unknown) => {
     if (error instanceof SetupError) return supplier.suppliesFor(baseline.snapshot);
     throw error;
@@ -119,8 +123,10 @@ function suppliesAtStart({ start, baseline }: State, { supplier }: Context): Pro
 }
 
 function branches({ baseline, best, attempts }: State): Record<string, Snapshot> {
-  const made = attempts
-    .slice(-BRANCHES)
-    .flatMap(({ n, candidate }) => (candidate ? [[`attempt-${n}`, candidate.snapshot]] : []));
+  const made = attempts.slice(-BRANCHES).flatMap(({ n, candidate }) => {
+    if (!candidate) return [];
+    const { snapshot, raw } = candidate;
+    return [[`attempt-${n}`, snapshot], ...(raw === snapshot ? [] : [[`attempt-${n}-whole`, raw]])];
+  });
   return { ...Object.fromEntries(made), baseline: baseline.snapshot, best: best.snapshot };
 }

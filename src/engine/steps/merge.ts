@@ -22,5 +22,5 @@ export async function merge(
   // `pawl diff N` shows the dropped edits too, where they still apply.
   const whole = candidate.raw === candidate.snapshot ? merged : await ontoBest(candidate.raw);
   const raw = 'snapshot' in whole ? whole.snapshot : merged.snapshot;
-  return { type: 'merged', n, onto, candidate: { ...sifted, raw, dropped } };
+  return { type: 'merged', n, onto, candidate: { ...sifted, raw, dropped, ignoredWork: candidate.ignoredWork } };
 }
