@@ -25,6 +25,7 @@ import { Lanes } from './lanes.ts';
 import { type Means, meansFor, sandboxOf, withChecker } from './means.ts';
 import { perform } from './perform.ts';
 import { towardsProof } from './reframe.ts';
+import { remember, secretsHere } from './secrets.ts';
 import { startEvent } from './start.ts';
 import { connectorsOf, lackingUses } from './uses.ts';
 
@@ -63,6 +64,7 @@ export class Session {
     let session: Session | undefined;
     try {
       observer.onActivity?.('taking a snapshot of the project');
+      remember(runFolder(project, run), secretsHere(project.root, draft.carry));
       const first = await startEvent(project, run, stowKeys(cast, runFolder(project, run)));
       session = new this(project, writer(project, run, first), means, observer);
       await session.measureBaseline();
@@ -77,6 +79,7 @@ export class Session {
 
   static async resume({ project, folder, state }: StoredRun, changes: Changes, observer: Observer): Promise<Session> {
     const loop = { ...state.contract, checker: changes.checker ?? state.checker };
+    remember(folder, secretsHere(project.root, loop.carry));
     const means = await admitted(await this.findMeans(project, loop, false, stowedKeys(folder)), loop, observer);
     if (changes.checker && means.checker?.fault) throw means.checker.fault;
     return new this(

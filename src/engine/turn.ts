@@ -7,6 +7,7 @@ import type { AgentRole, Turn, Usage } from '../core/turn.ts';
 import { clearMeter, setMeter } from '../journal/meter.ts';
 import { PawlError } from '../system/errors.ts';
 import { rebased } from '../system/files.ts';
+import { MARK } from '../system/secrets/scanner.ts';
 import type { Role } from '../workspace/copies.ts';
 import { requireConsent } from './confining.ts';
 import type { Context, Emit } from './context.ts';
@@ -33,7 +34,7 @@ export async function turnOf(asking: Asking, state: State, context: Context, emi
   const placed = { ...agent, ...own };
   const turn = await takeTurn(placed, {
     role,
-    brief: scrub(brief),
+    brief: explained(scrub(brief)),
     schema,
     connectors,
     site,
@@ -59,4 +60,11 @@ async function refusedTurn({ project, hooks }: Context): Promise<Turn | undefine
     const ending = { kind: 'unavailable', cause: 'program', why: error.message, hint: error.hint } as const;
     return { ending, reply: {}, usage: { tokens: 0, cost: null }, output: '' };
   }
+}
+
+/** An agent must not take the mark for code. The note comes first, since a brief ends with how to reply. */
+function explained(brief: string): string {
+  return brief.includes(MARK)
+    ? `Below, ${MARK} stands for a secret. The files have the real value.\n\n${brief}`
+    : brief;
 }

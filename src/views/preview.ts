@@ -241,7 +241,7 @@ function capabilityLines({ contract, baseline }: State, means: Means): string[] 
     ...contract.uses.map((use) => useLine(use, means.lacking?.includes(use.name))),
     ...(given.length > 0 ? [`Copies get ${some(given, 5)}.`] : []),
     ...(setup ? [`Setup: ${clip(setup, 120)}`] : []),
-    ...(secret.length > 0 ? [`Withheld unless carried: ${some(secret.sort().map((name) => `$${name}`))}.`] : []),
+    ...(secret.length > 0 ? [`Withheld unless carried: ${some(secret, 20)}.`] : []),
   ];
 }
 

@@ -189,7 +189,7 @@ test('a secret is not pushed, in any form or from a later shell, and what the re
   });
 
   delete p.env.CACHE_URL;
-  p.sh('rm ~/.codex/auth.json');
+  p.sh('rm ~/.codex/auth.json .env');
   expect((await p.json('apply', '--pr', '--yes')).error.message).toContain(places);
   expect(hub.remote('branch') + p.sh('cat "$PAWL_HOME"/projects/*/runs/*/fingerprints.json')).not.toMatch(
     /pawl\/|made-up/,
