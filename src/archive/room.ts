@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
 import { isFinal, type State } from '../core/state.ts';
 import type { Project } from '../journal/home.ts';
 import { journalFile, writerOf } from '../journal/journal.ts';
-import { listRuns, readRun, runFolder, topRun } from '../journal/runs.ts';
+import { orphansIn } from '../journal/moved.ts';
+import { listRuns, readableRun, runFolder, topRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
-import { list, lstat, readText } from '../system/files.ts';
+import { list, lstat } from '../system/files.ts';
 import { holder, signer } from '../system/lock.ts';
 import { Slot } from '../workspace/slot.ts';
 import { leftScratch } from './scratch.ts';
@@ -28,7 +28,7 @@ export interface Room {
 /** The runs in `named` go, whatever they hold. */
 export function roomOf(project: Project, named: string[]): Room {
   const ids = listRuns(project);
-  const states = new Map(ids.map((id) => [id, stateOf(project, id)]));
+  const states = new Map(ids.map((id) => [id, readableRun(project, id)?.state]));
   const all = [...states.values()].filter((state) => state !== undefined);
   const kept = new Map(ids.map((id) => [id, named.includes(id) ? null : whyKept(states.get(id), all)]));
   for (const id of ids.toReversed()) {
@@ -45,15 +45,6 @@ export function roomOf(project: Project, named: string[]): Room {
     slots: slotsOf(project).filter((slot) => list(slot).length > 1 && isSpare(slot)),
     leftovers: [...leftScratch(project.home), ...(isBusy(project) ? [] : leftoversOf(project))],
   };
-}
-
-function stateOf(project: Project, id: string): State | undefined {
-  try {
-    return readRun(project, id).state;
-  } catch (error) {
-    if (error instanceof PawlError) return undefined;
-    throw error;
-  }
 }
 
 function whyKept(state: State | undefined, all: State[]): string | null {
@@ -111,12 +102,21 @@ function leftoversOf(project: Project): string[] {
   ];
 }
 
-/** The state of projects whose own folder is no more. */
-export function orphansOf({ home }: Project): { root: string; folder: string; bytes: number }[] {
-  return inside(path.join(home, 'projects')).flatMap((folder) => {
-    const root = readText(path.join(folder, 'root'));
-    return root && !fs.existsSync(root) ? { root, folder, bytes: bytesOf([folder]) } : [];
+/** The state of projects whose own folder is no more. `unapplied` counts the runs whose work may be nowhere else. */
+export function orphansOf({ home }: Project): { root: string; folder: string; bytes: number; unapplied: number }[] {
+  return orphansIn(home).map(({ root, folder }) => {
+    const project = { root, home, folder };
+    const unapplied = listRuns(project).filter((id) => mayHoldWork(readableRun(project, id)?.state)).length;
+    return { root, folder, bytes: bytesOf([folder]), unapplied };
   });
+}
+
+function mayHoldWork(state: State | undefined): boolean {
+  if (!state?.end || state.end.outcome === 'blocked' || state.ledger) return true;
+  const { best, baseline, deliveries, pushed } = state;
+  const isPushed = pushed?.branch !== undefined && pushed.attempt === best.attempt;
+  const isApplied = deliveries.some(({ done, attempt }) => done && attempt === best.attempt);
+  return (best.snapshot !== baseline.snapshot || baseline.earlier !== undefined) && !isApplied && !isPushed;
 }
 
 /** As `du` counts. It passes over what it may not read, such as an overlay's work folder. */

@@ -5,6 +5,7 @@ import { callingAgent } from '../system/caller.ts';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { isWithin, lstat, parents, readText, sha256, writeAtomic } from '../system/files.ts';
 import { quoted } from '../system/quote.ts';
+import { followMove, hasMoved, identityOf } from './moved.ts';
 
 /** A project, and the folder outside it where Pawl keeps its runs. */
 export interface Project {
@@ -13,6 +14,8 @@ export interface Project {
   home: string;
   /** This project's part of it. */
   folder: string;
+  /** Its earlier runs were started under another path. */
+  hasMoved?: boolean;
   /** On a worker: where the driver has the project and its state. The two may share a machine. */
   originals?: string[];
 }
@@ -36,7 +39,9 @@ export function findProject(cwd: string): Project {
     .basename(root)
     .replace(/[^\w-]+/g, '_')
     .slice(0, 40)}-${sha256(root).slice(0, 10)}`;
-  return { root, home, folder: path.join(home, 'projects', name) };
+  const own = path.join(home, 'projects', name);
+  const folder = followMove(home, root, own);
+  return { root, home, folder, ...((folder !== own || hasMoved(own)) && { hasMoved: true }) };
 }
 
 /** In step mode an agent calls Pawl from its workspace. A maker that Pawl started has no business with the project. */
@@ -58,6 +63,9 @@ export function createFolder(project: Project): void {
     fs.mkdirSync(project.folder, { recursive: true, mode: 0o700 });
     // Written each time, so that a folder which cannot be written shows here.
     writeAtomic(path.join(project.folder, 'root'), project.root);
+    const identity = identityOf(project.root);
+    const file = path.join(project.folder, 'identity');
+    if (readText(file) !== identity) writeAtomic(file, identity);
   });
 }
 

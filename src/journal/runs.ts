@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Event } from '../core/events.ts';
+import type { Entry, Event } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
@@ -11,6 +11,7 @@ import { createFolder, type Project } from './home.ts';
 import { readInbox } from './inbox.ts';
 import { journalFile, readJournal, writerOf } from './journal.ts';
 import { readMeters } from './meter.ts';
+import { strayRuns } from './moved.ts';
 
 export const RUN_ID = /^\d{8}-\d{6}-\d{3}$/;
 
@@ -33,10 +34,15 @@ export function topRun(id: string): string {
   return id.replace(/\.\d+$/, '');
 }
 
-/** Reserves an id, which is the time in UTC. A draft's id is one that no listing shows. */
+/**
+ * Reserves an id, which is the time in UTC. After the clock was set back it is just past the last id, so that ids
+ * stay in the order of their runs. A draft's id is one that no listing shows.
+ */
 export function newRunId(project: Project, draft: boolean): string {
   createFolder(project);
-  for (let time = Date.now(); ; time++) {
+  const taken = list(path.join(project.folder, 'runs')).filter((id) => RUN_ID.test(id));
+  const last = timeOf(taken.sort().at(-1) ?? '') || 0;
+  for (let time = Math.max(Date.now(), last + 1); ; time++) {
     const stamp = new Date(time).toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
     const id = draft ? `${stamp}-preview` : stamp;
     if (!fs.mkdirSync(runFolder(project, id), { recursive: true })) continue;
@@ -44,6 +50,10 @@ export function newRunId(project: Project, draft: boolean): string {
     sign(path.join(runFolder(project, id), 'starter'));
     return id;
   }
+}
+
+function timeOf(id: string): number {
+  return Date.parse(id.replace(/^(....)(..)(..)-(..)(..)(..)-(...)$/, '$1-$2-$3T$4:$5:$6.$7Z'));
 }
 
 /** Oldest first. */
@@ -61,7 +71,8 @@ export function readRun(project: Project, id?: string): StoredRun {
   const ids = listRuns(project);
   const found = id ?? ids.at(-1);
   if (ids.length === 0 || found === undefined) {
-    throw new PawlError(`There is no run yet in ${project.root}.`, 'Start one: pawl run "Make the tests pass"');
+    const hints = ['Start one: pawl run "Make the tests pass"', ...strayRuns(project.home, project.root)];
+    throw new PawlError(`There is no run yet in ${project.root}.`, hints.join('\n'));
   }
   if (!ids.includes(topRun(found)) || !fs.existsSync(journalFile(runFolder(project, found)))) {
     throw new PawlError(`This project has no run "${found}".`, `Its runs are: ${some(ids.reverse(), 5)}`);
@@ -69,11 +80,38 @@ export function readRun(project: Project, id?: string): StoredRun {
   const folder = runFolder(project, found);
   const running = writerOf(folder) !== undefined;
   // Read before the journal, to which they may be moving just now.
-  const pending = [...readInbox(folder), ...readMeters(folder)];
+  const pending = pendingIn(folder);
   const { entries } = readJournal<Event>(folder);
   const owed = pending.filter(({ message }) => !entries.some((entry) => entry.message === message));
-  const state = [...entries, ...owed].reduce<State | undefined>(fold, undefined) as State;
+  const state = [...entries, ...owed].reduce<State | undefined>(foldIn(project), undefined) as State;
   return { project, folder, state, running };
+}
+
+/** The fold for a project's journals, which name the path that it had when each run started. */
+export function foldIn({ root, hasMoved }: Project): typeof fold {
+  return (state, event) => fold(state, hasMoved && event.type === 'started' ? { ...event, project: root } : event);
+}
+
+function pendingIn(folder: string): Entry[] {
+  try {
+    return [...readInbox(folder), ...readMeters(folder)];
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new PawlError(
+      `A file in inbox or meters of ${folder} is damaged.`,
+      'Delete the one that is no whole JSON, or start a new run.',
+    );
+  }
+}
+
+/** As `readRun`, for a look through all runs, which one that is damaged must not bar. */
+export function readableRun(project: Project, id: string): StoredRun | undefined {
+  try {
+    return readRun(project, id);
+  } catch (error) {
+    if (error instanceof PawlError) return undefined;
+    throw error;
+  }
 }
 
 /** As `readRun`, for a command that changes the run: with several at work, it does not guess. */

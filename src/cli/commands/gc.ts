@@ -29,10 +29,7 @@ export async function gc(named: string[], flags: CommonFlags): Promise<void> {
     ),
     runRow('Goes', going),
     ['Copies', ...(spare > 0 ? [`${size(spare)} can go. The next run makes its own, and so starts slower.`] : [])],
-    [
-      'Orphans',
-      ...orphans.map(({ root, folder, bytes }) => `${root} is gone. Delete ${folder} to free ${size(bytes)}.`),
-    ],
+    ['Orphans', ...orphans.map(orphanLine)],
   ]);
 
   const document = { bytes: before, runs: room.runs, orphans };
@@ -51,6 +48,12 @@ export async function gc(named: string[], flags: CommonFlags): Promise<void> {
     ['Freed', size(freed), ...(isWhole ? [] : ['Snapshots stay for now, since another command is at work here.'])],
     ['To free more', ...(left.length > 0 ? ['pawl gc RUN'] : [])],
   ]);
+}
+
+function orphanLine({ root, folder, bytes, unapplied }: ReturnType<typeof orphansOf>[number]): string {
+  if (unapplied === 0) return `${root} is gone. Delete ${folder} to free ${size(bytes)}.`;
+  const work = `${folder} (${size(bytes)}) holds the unapplied work of ${count(unapplied, 'run')}`;
+  return `${root} is gone, and ${work}. If the project has moved, run this there: pawl status`;
 }
 
 /** The largest first. */
