@@ -1,4 +1,7 @@
+import { clip } from '../core/words.ts';
 import { explained, messageOf, PawlError } from '../system/errors.ts';
+import { DamagedStore } from '../system/git.ts';
+import { quoted } from '../system/quote.ts';
 import { colours, layOut, printable, printableJson } from '../views/terminal.ts';
 import type { Row } from '../views/text.ts';
 import { EXIT } from './exit.ts';
@@ -18,13 +21,28 @@ export function answer(flags: CommonFlags, document: object, rows: Row[]): void 
   process.stdout.write(flags.json ? printableJson(document) : layOut(rows, process.stdout));
 }
 
+/** A result of any size, at the pace of its reader. It stops where the reader has gone. */
+export async function print(parts: AsyncIterable<string | Buffer> | string[]): Promise<void> {
+  for await (const part of parts) {
+    const error = await new Promise((resolve) => process.stdout.write(part, resolve));
+    if (error) return;
+  }
+}
+
 /** Where all but the result goes. */
 export function progressStream(flags: CommonFlags): NodeJS.WriteStream {
   return flags.json ? process.stderr : process.stdout;
 }
 
+function damaged({ dir, message }: DamagedStore): PawlError {
+  return new PawlError(
+    `The snapshots in ${dir} are damaged: ${clip(message.split('\n')[0] ?? '', 200)}`,
+    `Restore that folder. Or set it aside, with the work of the runs so far, and start a new run: mv ${quoted(dir)} ${quoted(`${dir}.damaged`)}`,
+  );
+}
+
 export function fail(thrown: unknown, json: boolean): void {
-  const error = explained(thrown);
+  const error = thrown instanceof DamagedStore ? damaged(thrown) : explained(thrown);
   const report = (code: number, message: string, hint: string): void => {
     const { red } = colours(process.stderr);
     process.stderr.write(`${red('pawl:')} ${printable(message)}\n${printable(hint)}\n`);

@@ -79,15 +79,23 @@ export function removeAndPrune(root: string, file: string): void {
   prune(root, file);
 }
 
-/** Removes the empty folders above a file. It follows no link. */
-export function prune(root: string, file: string): void {
-  const folders = parents(file).map((folder) => path.join(root, folder));
-  const end = folders.findIndex((folder) => !lstat(folder)?.isDirectory());
+/** Removes the empty folders above a file, up to one that is `kept`. */
+export function prune(root: string, file: string, kept?: Set<string>): void {
   try {
-    for (const folder of folders.slice(0, end < 0 ? undefined : end).reverse()) fs.rmdirSync(folder);
+    for (const folder of foldersAbove(root, file).reverse()) {
+      if (kept?.has(folder)) return;
+      fs.rmdirSync(path.join(root, folder));
+    }
   } catch {
     // The folder holds something else.
   }
+}
+
+/** The folders above a file that exist, outermost first. It follows no link. */
+export function foldersAbove(root: string, file: string): string[] {
+  const all = parents(file);
+  const end = all.findIndex((folder) => !lstat(path.join(root, folder))?.isDirectory());
+  return end < 0 ? all : all.slice(0, end);
 }
 
 /** `a` and `a/b` for `a/b/c`. */

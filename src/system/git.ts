@@ -13,6 +13,8 @@ export interface GitCall {
   input?: string | Iterable<string | Buffer>;
   /** Output past this is not wanted: git is ended, and the start is returned. */
   maxBytes?: number;
+  /** Takes the output as it comes, in place of the result. Git is ended if this stops early. */
+  consume?(chunks: AsyncIterable<Buffer>): Promise<void>;
   signal?: AbortSignal;
   /** It is quick, and would leave a lock if it were killed. So it runs to its end, whatever becomes of Pawl. */
   finishes?: boolean;
@@ -20,6 +22,16 @@ export interface GitCall {
 
 export class GitError extends Error {
   override readonly name = 'GitError';
+}
+
+/** Git could not read what Pawl had stored. */
+export class DamagedStore extends GitError {
+  readonly dir: string;
+
+  constructor(dir: string, cause: string) {
+    super(cause);
+    this.dir = dir;
+  }
 }
 
 /** The variables through which a hook or a wrapper points git at some other repository. */
@@ -55,27 +67,37 @@ export function fields(output: Buffer | string): string[] {
 }
 
 async function spawnGit(args: string[], call: GitCall, detached: boolean): Promise<Buffer> {
-  const { cwd, env, input = '', maxBytes = Infinity, signal, finishes = false } = call;
+  const { cwd, env, input = '', maxBytes = Infinity, consume, signal, finishes = false } = call;
   if (!finishes) startWatchdog();
   const child = spawn('git', args, { cwd, env, detached: detached || finishes, signal });
   if (!finishes) watchGently(child);
   const chunks: Buffer[] = [];
   let bytes = 0;
-  child.stdout.on('data', (chunk: Buffer) => {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    if (bytes > maxBytes) child.stdout.destroy();
+  const collect = async (output: AsyncIterable<Buffer>): Promise<void> => {
+    for await (const chunk of output) {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > maxBytes) return;
+    }
+  };
+  let isCut = false;
+  const taken = (consume ?? collect)(child.stdout).finally(() => {
+    isCut = !child.stdout.readableEnded;
+    child.stdout.destroy();
   });
   const fed = pipeline(typeof input === 'string' ? [input] : input, child.stdin).catch((error: unknown) => error);
   const [[code], stderr, inputError] = await Promise.all([
     once(child, 'close').catch(missing),
     text(child.stderr),
     fed,
+    // Its error waits until git has ended.
+    taken.catch(() => {}),
   ]);
 
   // A broken pipe only means that git left early, and its own words say why.
   if (inputError && !/^(EPIPE|ERR_STREAM)/.test(codeOf(inputError) ?? '')) throw inputError;
-  if (code !== 0 && bytes <= maxBytes) throw new GitError(stderr.trim() || `git ${args[0]} exited with ${code}`);
+  if (code !== 0 && !isCut) throw new GitError(stderr.trim() || `git ${args[0]} exited with ${code}`);
+  await taken;
   return Buffer.concat(chunks, Math.min(bytes, maxBytes));
 }
 

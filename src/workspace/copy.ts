@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
-import { emptyFolder, isWithin, list, lstat, remove, removeAndPrune } from '../system/files.ts';
+import { emptyFolder, isWithin, list, lstat, parents, remove, removeAndPrune } from '../system/files.ts';
 import { fields } from '../system/git.ts';
+import { folded, hasOtherCase, Spelling } from '../system/spelling.ts';
 import { isBuildCache } from './ignore.ts';
 import { SETTLING_MS } from './snapshot.ts';
 import { differences, type Store, writeGitFolder } from './store.ts';
@@ -46,11 +47,11 @@ export class Copy {
       this.git(['diff-files', '-z', '--no-renames']).then(differences),
       this.git(['ls-files', '-z', '--others', '--directory']).then(fields),
     ]);
-    return {
-      touched: changed.filter(({ after }) => after && after.mode !== '160000').map((change) => change.path),
-      deleted: changed.filter(({ after }) => !after || after.mode === '160000').map((change) => change.path),
-      added: others.map((file) => file.replace(/\/$/, '')),
-    };
+    const added = others.map((file) => file.replace(/\/$/, ''));
+    const gone = changed.filter(({ after }) => !after || after.mode === '160000').map((change) => change.path);
+    const deleted = new Set([...gone, ...(await this.respelled(added))]);
+    const touched = changed.map((change) => change.path).filter((file) => !deleted.has(file));
+    return { touched, deleted: [...deleted], added };
   }
 
   /** Leaves exactly the snapshot's files, and the paths in `spare`. */
@@ -77,6 +78,16 @@ export class Copy {
       'packed-refs': refs.join(''),
     });
     fs.copyFileSync(this.index, path.join(dir, 'index'), fs.constants.COPYFILE_FICLONE);
+  }
+
+  /** Where the disk ignores case, git still finds a file under its old name after a rename of case alone. */
+  private async respelled(added: string[]): Promise<string[]> {
+    const suspects = new Set(added.filter((file) => hasOtherCase(this.dir, file)).map(folded));
+    if (suspects.size === 0) return [];
+    const spelling = new Spelling(this.dir);
+    const isSuspect = (file: string): boolean => [...parents(file), file].some((above) => suspects.has(above));
+    const tracked = fields(await this.git(['ls-files', '-z']));
+    return tracked.filter((file) => isSuspect(folded(file)) && spelling.of(file) !== file);
   }
 
   private async patch(snapshot: Snapshot, spare: string[], known?: Known): Promise<void> {

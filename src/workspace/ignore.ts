@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import ignore from 'ignore';
 
-/** Where `apply` stages files, on the project's own disk so that they can be renamed into place. */
+/** Where `apply` stages files, beside their targets so that they can be renamed into place. */
 export const STAGING = '.pawl-apply';
 
 const DEPENDENCIES = /(^|\/)(node_modules|bower_components|\.venv|__pypackages__)$/;
@@ -25,16 +25,23 @@ const CACHES = new Set([
   STAGING,
 ]);
 
+/** As the first line of all rules, it makes them match in any case, as git's `core.ignorecase` does. */
+export const ANY_CASE = '# core.ignorecase\n';
+
 /** Why an untracked path is in no snapshot. */
 export type Exclusion = 'dependency' | 'cache' | 'ignored';
 
 /** Every ignore file of a project as one list, which a run freezes. */
 export class IgnoreRules {
   text = '';
-  private readonly matcher = ignore({ ignorecase: false, allowRelativePaths: true });
+  private matcher = ignore({ ignorecase: false, allowRelativePaths: true });
 
   /** Adds the ignore file of `folder`. Later rules win, so add the deeper files last. */
   add(rules: string, folder = ''): this {
+    if (this.text === '' && rules.startsWith(ANY_CASE)) {
+      this.text = ANY_CASE;
+      this.matcher = ignore({ ignorecase: true, allowRelativePaths: true });
+    }
     const lines = rules.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith('#'));
     const anchored = folder ? lines.map((line) => below(folder, line)) : lines;
     this.matcher.add(anchored);

@@ -2,7 +2,7 @@ import type fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import { PawlError } from '../system/errors.ts';
-import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
+import { lstat, readText, remove, sha256, writeAtomic } from '../system/files.ts';
 import { STAGING } from './ignore.ts';
 import type { Edit } from './import.ts';
 import type { Store } from './store.ts';
@@ -20,17 +20,17 @@ interface Memory {
 
 /**
  * A snapshot of a whole folder, read byte by byte: no index of the user's is trusted. `tracked` paths count even if
- * ignored. With `mayRecall`, files that look as they did the last time are not read again.
+ * ignored. For a run's baseline, files that look as they did the last time are not read again.
  */
 export async function snapshotFolder(
   store: Store,
   dir: string,
   skip: string[],
   tracked: Iterable<string> = [],
-  mayRecall = false,
+  isBaseline = false,
 ): Promise<{ snapshot: Snapshot; survey: Survey }> {
-  requireWhole(dir);
-  const known = mayRecall ? recall(store) : undefined;
+  if (isBaseline) requireWhole(dir);
+  const known = isBaseline ? recall(store) : undefined;
   const unseen = new Map(known?.stamps);
   const settled = Date.now() - SETTLING_MS;
   const stamps: Memory['stamps'] = [];
@@ -47,16 +47,16 @@ export async function snapshotFolder(
 
   const snapshot = await store.write(known?.snapshot, edits);
   if (known && edits.length === 0) store.hold(snapshot);
-  else if (mayRecall) remember(store, { snapshot, stamps });
+  else if (isBaseline) remember(store, { snapshot, stamps });
   return { snapshot, survey };
 }
 
 /** Half of a delivery is nothing to build on. */
-function requireWhole(dir: string): void {
+export function requireWhole(dir: string): void {
   if (!lstat(path.join(dir, STAGING))) return;
   throw new PawlError(
     'An apply or undo is under way or was cut short, so your files may be half changed.',
-    `Repeat that command. To keep the files as they are, delete the folder ${STAGING}.`,
+    `Repeat that command. To keep the files as they are, delete each folder named ${STAGING}.`,
   );
 }
 
@@ -67,14 +67,23 @@ function stampOf({ size, ino, mtimeMs, ctimeMs }: fs.Stats): string {
 
 function remember(store: Store, memory: Memory): void {
   writeAtomic(path.join(store.dir, 'refs/recalled'), `${memory.snapshot}\n`);
-  writeAtomic(path.join(store.dir, 'recalled.json'), JSON.stringify(memory));
+  writeAtomic(path.join(store.dir, 'recalled.json'), JSON.stringify({ ...memory, sum: sumOf(memory) }));
 }
 
-/** A memory counts only while the ref keeps its snapshot in the store. */
+/** A memory counts only if it is whole, and while the ref keeps its snapshot in the store. */
 function recall(store: Store): Memory | undefined {
   const kept = readText(path.join(store.dir, 'refs/recalled'))?.trim();
   const text = readText(path.join(store.dir, 'recalled.json'));
-  return text?.startsWith(`{"snapshot":"${kept}"`) ? JSON.parse(text) : undefined;
+  try {
+    const memory = JSON.parse(text ?? '');
+    return memory.snapshot === kept && memory.sum === sumOf(memory) ? memory : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function sumOf({ snapshot, stamps }: Memory): string {
+  return sha256(JSON.stringify([snapshot, stamps]));
 }
 
 /** Lets go of the last snapshot, so that removing its runs removes its files too. */

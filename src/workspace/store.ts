@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { remove, writeAtomic } from '../system/files.ts';
-import { fields, type GitCall, git } from '../system/git.ts';
+import { DamagedStore, fields, type GitCall, GitError, git } from '../system/git.ts';
 import { holder } from '../system/lock.ts';
 import { type Edit, importStream } from './import.ts';
 
@@ -13,6 +13,10 @@ export const VERBATIM = '* -text -eol -filter -ident -working-tree-encoding\n';
 
 /** More than this would not fit a command line. */
 const MAX_PATHS = 2000;
+
+/** Git's words for an object that is lost or garbled. */
+const DAMAGE =
+  /object file .* is empty|is corrupt|bad (tree )?object|inflate: |unable to (read|unpack) (tree |sha1 file|[\da-f]{40})|packfile .*(too small|does not match|cannot be)|index file .*\.idx/;
 
 const CONFIG = `[core]
 repositoryformatversion = 0
@@ -76,7 +80,9 @@ export class Store {
   }
 
   git(args: string[], call: Partial<GitCall> = {}): Promise<Buffer> {
-    return git(args, { cwd: this.dir, ...call, env: { GIT_DIR: this.dir, ...call.env } });
+    return git(args, { cwd: this.dir, ...call, env: { GIT_DIR: this.dir, ...call.env } }).catch((error: unknown) => {
+      throw error instanceof GitError && DAMAGE.test(error.message) ? new DamagedStore(this.dir, error.message) : error;
+    });
   }
 
   /** A new snapshot: `base` with some paths changed. Its cost follows the edits, not the tree. */
@@ -93,9 +99,21 @@ export class Store {
     return from === to ? [] : differences(await this.git(['diff-tree', '-r', '-z', '--no-renames', from, to]));
   }
 
+  /** The files of `to` that git takes for moved or copied, each with the path in `from` that it came from. */
+  async origins(from: Snapshot, to: Snapshot, percentAlike: number): Promise<Map<string, string>> {
+    const args = ['diff-tree', '-r', '-z', '--name-status', `-C${percentAlike}%`, '--diff-filter=CR', from, to];
+    const rows = String(await this.git(args)).matchAll(/\w+\0([^\0]+)\0([^\0]+)\0/g);
+    return new Map(Array.from(rows, ([, origin = '', file = '']) => [file, origin]));
+  }
+
+  /** The start of a patch, for reading. */
   async patch(from: Snapshot, to: Snapshot, maxBytes?: number): Promise<Buffer> {
-    const binary = maxBytes === undefined ? ['--binary'] : [];
-    return this.git(['diff-tree', '-r', '-p', '-M', ...binary, from, to], { maxBytes });
+    return this.git(['diff-tree', '-r', '-p', '-M', from, to], { maxBytes });
+  }
+
+  /** A whole patch that git can apply, as it comes. */
+  async streamPatch(from: Snapshot, to: Snapshot, consume: GitCall['consume']): Promise<void> {
+    await this.git(['diff-tree', '-r', '-p', '-M', '--binary', from, to], { consume });
   }
 
   /** The text diff of some paths, or of all. */
@@ -119,9 +137,10 @@ export class Store {
     const input = blobs.map((blob) => `${blob.id}\n`).join('');
     const output = await this.git(['cat-file', '--batch=%(objectsize)'], { input });
     let offset = 0;
-    return blobs.map(() => {
+    return blobs.map(({ id }) => {
       const start = output.indexOf('\n', offset) + 1;
       const end = start + Number(output.toString('latin1', offset, start));
+      if (Number.isNaN(end)) throw new DamagedStore(this.dir, `${id} is missing`);
       offset = end + 1;
       return output.subarray(start, end);
     });

@@ -4,8 +4,10 @@ import path from 'node:path';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { isWithin, lstat, parents, readText } from '../system/files.ts';
 import { fields, orNothing, userGit } from '../system/git.ts';
-import { type Exclusion, IgnoreRules } from './ignore.ts';
+import { Spelling } from '../system/spelling.ts';
+import { ANY_CASE, type Exclusion, exactly, IgnoreRules } from './ignore.ts';
 import { MAX_FILE_BYTES } from './import.ts';
+import { isInnerWorktree } from './worktree.ts';
 
 export const MAX_FILES = 500_000;
 /** What Pawl itself writes into a project. */
@@ -26,6 +28,7 @@ export class Survey {
   /** Paths that belong whatever the rules say, and the folders above them. */
   private readonly tracked = new Set<string>();
   private readonly learns: boolean;
+  private readonly spelling: Spelling;
 
   /** With `rules`, they are frozen. Without, the walk reads each ignore file and repository that it meets. */
   constructor(root: string, skip: string[], rules?: IgnoreRules) {
@@ -33,6 +36,7 @@ export class Survey {
     this.skip = new Set(skip);
     this.rules = rules ?? new IgnoreRules();
     this.learns = !rules;
+    this.spelling = new Spelling(root);
   }
 
   track(files: Iterable<string>): this {
@@ -49,8 +53,13 @@ export class Survey {
     return this;
   }
 
+  /** Where the disk ignores case, a file's old name still leads to it, and must not count as a second file. */
+  async visit(file: string): Promise<void> {
+    if ((this.spelling.of(file) ?? file) === file) await this.sort(file);
+  }
+
   /** `inherited` is the exclusion of a folder that was entered only for the tracked files in it. */
-  async visit(file: string, inherited?: Exclusion): Promise<void> {
+  private async sort(file: string, inherited?: Exclusion): Promise<void> {
     if (this.skip.has(file) || RENDERED.test(file) || path.basename(file).toLowerCase() === '.git') return;
     const stat = lstat(`${this.root}/${file}`);
     if (!stat && file.includes('\uFFFD')) {
@@ -70,13 +79,18 @@ export class Survey {
   private async enter(folder: string, inherited?: Exclusion): Promise<void> {
     const dir = path.join(this.root, folder);
     const names = namesIn(dir).sort();
+    if (folder && names.includes('.git') && isInnerWorktree(this.root, dir)) {
+      if (this.learns) this.rules.add(`${exactly(folder)}/`);
+      this.excluded.ignored.push(folder);
+      return;
+    }
     if (this.learns && names.includes('.gitignore'))
       this.rules.add(readText(path.join(dir, '.gitignore')) ?? '', folder);
     if (this.learns && names.includes('.git')) {
       const listed = await userGit(['ls-files', '-z'], { cwd: dir }).catch(orNothing);
       this.track(fields(listed ?? '').map((file) => path.join(folder, file)));
     }
-    for (const name of names) await this.visit(folder ? `${folder}/${name}` : name, inherited);
+    for (const name of names) await this.sort(folder ? `${folder}/${name}` : name, inherited);
   }
 
   private take(file: string, stat: fs.Stats): void {
@@ -113,10 +127,12 @@ function namesIn(dir: string): string[] {
 /** The user's global ignore file, and the repository's `info/exclude`. */
 async function personalRules(root: string): Promise<string> {
   const ask = (...args: string[]): Promise<string | undefined> => userGit(args, { cwd: root }).catch(orNothing);
-  const [global, local] = await Promise.all([
+  const [global, local, ignoresCase] = await Promise.all([
     ask('config', '--type=path', 'core.excludesFile'),
     ask('rev-parse', '--git-path', 'info/exclude'),
+    ask('config', '--type=bool', 'core.ignoreCase'),
   ]);
   const standard = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git/ignore');
-  return [global ?? standard, local].map((file) => (file && readText(path.resolve(root, file))) ?? '').join('\n');
+  const texts = [global ?? standard, local].map((file) => (file && readText(path.resolve(root, file))) ?? '');
+  return [ignoresCase === 'true' ? ANY_CASE : '', ...texts].join('\n');
 }

@@ -134,3 +134,10 @@ test('works in a linked worktree', async () => {
   expect(user.has('../linked/mark')).toBe(true);
   expect(user.everything()).toBe(before);
 });
+
+test('ignores by any case where git does, and freezes that', async () => {
+  const files = { '.gitignore': '*.env\n', 'PROD.ENV': '' };
+  const { paths, attempt } = await bench(files, { before: 'git init -q; git config core.ignorecase true' });
+  expect(await paths()).toEqual(['.gitignore']);
+  expect((await attempt('touch TEST.ENV')).ignored).toEqual(['TEST.ENV']);
+});

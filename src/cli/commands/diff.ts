@@ -1,10 +1,13 @@
+import { StringDecoder } from 'node:string_decoder';
 import { findProject } from '../../journal/home.ts';
 import { readRun } from '../../journal/runs.ts';
 import { attemptOf } from '../../views/receipt.ts';
-import { colouredPatch } from '../../views/terminal.ts';
+import { colouredPatch, printableJson } from '../../views/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { changedFile } from '../../workspace/store.ts';
-import { answer, type CommonFlags } from '../output.ts';
+import { answer, type CommonFlags, print } from '../output.ts';
+
+type Chunks = AsyncIterable<Buffer>;
 
 export async function diff(n: number | undefined, flags: CommonFlags): Promise<void> {
   const stored = readRun(findProject(process.cwd()), flags.run);
@@ -13,15 +16,43 @@ export async function diff(n: number | undefined, flags: CommonFlags): Promise<v
   const from = attempt?.start.snapshot ?? baseline.snapshot;
   const to = attempt ? (attempt.candidate?.raw ?? from) : best.snapshot;
   const store = storeOf(stored.project, stored.state);
-  const patch = await store.patch(from, to);
+  const files = (await store.diff(from, to)).map(changedFile);
+  const document = { run, attempt: n ?? best.attempt, files, patch: '' };
 
-  if (flags.json) {
-    const files = (await store.diff(from, to)).map(changedFile);
-    answer(flags, { run, attempt: n ?? best.attempt, files, patch: patch.toString() }, []);
-  } else if (patch.length === 0) {
-    process.stderr.write(attempt ? `Attempt ${n} left no change.\n` : 'Best is still the baseline.\n');
+  if (files.length === 0) {
+    if (flags.json) answer(flags, document, []);
+    else process.stderr.write(attempt ? `Attempt ${n} left no change.\n` : 'Best is still the baseline.\n');
+  } else if (flags.json) {
+    // The patch goes between the document's last two quotes. Until it begins, an error can still be the document.
+    const whole = printableJson(document);
+    const end = whole.lastIndexOf('"');
+    await store.streamPatch(from, to, (chunks) => print(escaped(whole.slice(0, end), chunks)));
+    await print([whole.slice(end)]);
   } else {
     // Piped, it stays a patch that git can apply, byte for byte.
-    process.stdout.write(process.stdout.isTTY ? colouredPatch(patch.toString(), process.stdout) : patch);
+    await store.streamPatch(from, to, (chunks) => print(process.stdout.isTTY ? coloured(chunks) : chunks));
   }
+}
+
+async function* escaped(opening: string, chunks: Chunks): AsyncIterable<string> {
+  let before = opening;
+  for await (const text of decoded(chunks)) {
+    yield before + printableJson(Object(text)).slice(1, -'"\n'.length);
+    before = '';
+  }
+}
+
+/** A line's colour follows from its start, so each is held until it is whole. */
+async function* coloured(chunks: Chunks): AsyncIterable<string> {
+  let rest = '';
+  for await (const text of decoded(chunks)) {
+    const end = text.lastIndexOf('\n') + 1;
+    if (end > 0) yield colouredPatch(rest + text.slice(0, end), process.stdout);
+    rest = end > 0 ? text.slice(end) : rest + text;
+  }
+}
+
+async function* decoded(chunks: Chunks): AsyncIterable<string> {
+  const decoder = new StringDecoder();
+  for await (const chunk of chunks) yield decoder.write(chunk);
 }
