@@ -1,10 +1,31 @@
-/** The permissions of the files that an `apply` deletes, which no snapshot knows. */
-export type Modes = [path: string, mode: number][];
+/** What no snapshot knows of a file, or of a folder, whose path then ends in a slash. */
+export interface Permissions {
+  path: string;
+  mode: number;
+  uid: number;
+  gid: number;
+}
+
+export interface FilesDelivery {
+  to: 'files';
+  attempt: number;
+  before: string;
+  after: string;
+  /** Of what the `apply` removes, and of what it moves, under both names. */
+  permissions?: Permissions[];
+  /** All that older journals have of `permissions`. */
+  modes?: [path: string, mode: number][];
+  /** The folders that the user had where files were added. */
+  folders?: string[];
+  /** The stopped git operation, such as a rebase, that the work was meant for. */
+  during?: string;
+}
 
 /** What one `apply` changed: the project's files, or a new branch. */
-export type Delivery =
-  | { to: 'files'; attempt: number; before: string; after: string; modes: Modes }
-  | { to: 'branch'; attempt: number; branch: string; commit: string };
+export type Delivery = (FilesDelivery | { to: 'branch'; attempt: number; branch: string; commit: string }) & {
+  /** It grows with each `apply` in the project, of whichever run. */
+  order?: number;
+};
 
 /** What has gone to a remote. Nothing takes it back. */
 export interface Pushed {

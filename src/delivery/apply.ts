@@ -1,4 +1,4 @@
-import type { Delivery } from '../core/delivery.ts';
+import type { Delivery, FilesDelivery } from '../core/delivery.ts';
 import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
 import type { Hooks } from '../engine/context.ts';
@@ -7,18 +7,24 @@ import { readRun, type StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { storeOf } from '../workspace/area.ts';
 import { findHidden } from '../workspace/hidden.ts';
-import { merge } from '../workspace/merge.ts';
+import { lineByLine, merge } from '../workspace/merge.ts';
 import { withCheckout } from '../workspace/ref.ts';
-import { snapshotFolder } from '../workspace/snapshot.ts';
+import { requireWhole, snapshotFolder } from '../workspace/snapshot.ts';
 import type { Difference, Store } from '../workspace/store.ts';
 import { mergeBase } from './base.ts';
 import { commitChanges, createBranch, isOnBranch, requireNewBranch, treeWith } from './branch.ts';
 import { requireCleared } from './clearance.ts';
 import { delivered, exclusively } from './delivered.ts';
-import { modesOfDeleted, requireUntouched, writeChanges } from './files.ts';
+import { requireUntouched } from './files.ts';
+import { nextOrder } from './order.ts';
+import { notePermissions, rememberedIn } from './permissions.ts';
+import { replay } from './replay.ts';
+import { operationAt, requireOwnFiles, resolves, underWay } from './repository.ts';
 import type { Delivered } from './types.ts';
+import { requireNoneLeft, sift } from './uncommitted.ts';
 import { takeBack } from './undo.ts';
 import { requireNoWorse } from './verify.ts';
+import { mendCutShort, writeChanges } from './write.ts';
 
 export interface ApplyOptions extends Hooks {
   branch?: string;
@@ -45,37 +51,95 @@ export function apply(run: StoredRun, options: ApplyOptions): Promise<Delivered>
       if (last.to === 'files' && branch !== undefined) {
         throw new PawlError('An apply or undo was cut short in your files.', 'First run pawl apply or pawl undo.');
       }
+      if (last.to === 'files' && last.attempt === state.best.attempt) return finish(stored, store, last, options);
       await takeBack(stored, store);
     }
     await requireCleared(stored, options);
-    const { attempt } = state.best;
+    return branch === undefined ? toFiles(stored, store, options) : toBranch(stored, store, branch, options);
+  });
+}
 
-    const agree = async (changes: Difference[]): Promise<void> => {
-      await options.consent?.(delivered(state, attempt, changes, branch));
-      options.signal.throwIfAborted();
-    };
+async function toFiles(stored: StoredRun, store: Store, options: ApplyOptions): Promise<Delivered> {
+  const { project, state } = stored;
+  const { root } = project;
+  const { attempt } = state.best;
+  requireWhole(root);
+  // This comes first, since the operation's own conflicts would otherwise pass for the user's edits.
+  const during = await mayWrite(stored, store, await store.diff(state.baseline.snapshot, state.best.snapshot), options);
+  const planned = await plan(stored, store, root, [], options);
+  const { before, after, changes } = planned;
+  const result = delivered(state, attempt, changes);
+  if (changes.length === 0) return result;
+  await requireOwnFiles(root, changes);
+  await agree(result, options);
+  await requireUntouched(store, root, before, changes);
+  const noted = await notePermissions(store, root, planned);
+  const delivery: FilesDelivery = { to: 'files', attempt, before, after, during, ...noted };
+  const care = { from: before, remembered: rememberedIn(delivery) };
+  await record(stored, store, delivery, () => writeChanges(store, root, changes, care));
+  return result;
+}
 
-    if (branch === undefined) {
-      const { before, after, changes } = await plan(stored, store, project.root, [], options);
-      if (changes.length === 0) return delivered(state, attempt, changes);
-      await agree(changes);
-      await requireUntouched(store, project.root, before, changes);
-      const delivery: Delivery = { to: 'files', attempt, before, after, modes: modesOfDeleted(project.root, changes) };
-      await record(stored, store, delivery, () => writeChanges(store, project.root, changes));
-      return delivered(state, attempt, changes);
-    }
+/** Goes on from wherever an `apply` or an `undo` was cut short, until all of the work is in place. */
+async function finish(
+  stored: StoredRun,
+  store: Store,
+  delivery: FilesDelivery,
+  options: ApplyOptions,
+): Promise<Delivered> {
+  const { project, state, folder } = stored;
+  const { root } = project;
+  await requireCleared(stored, options);
+  const all = await store.diff(delivery.before, delivery.after);
+  if (!delivery.during) await mayWrite(stored, store, all, options);
+  await mendCutShort(store, root, all);
+  const { before, changes, conflicts } = await replay(store, root, [delivery.before, delivery.after], true);
+  if (conflicts.length > 0) {
+    throw new PawlError(
+      `The apply is still cut short: you have since edited the same lines, in ${some(conflicts, 10)}.`,
+      `This takes the work back, and keeps your lines: pawl undo --run ${state.run}`,
+    );
+  }
+  const edits = changes.map(({ path, after }) => ({ path, blob: after }));
+  const whole = await store.write(await read(stored, store, root, [], options), edits);
+  if (whole !== delivery.after) await measure(stored, { after: whole, changes }, options);
+  const result = delivered(state, delivery.attempt, all);
+  await requireOwnFiles(root, changes);
+  await agree(result, options);
+  await requireUntouched(store, root, before, changes);
+  await writeChanges(store, root, changes, { from: before, remembered: rememberedIn(delivery), whole: all });
+  await send(folder, { type: 'applied' });
+  return result;
+}
 
-    if (await isOnBranch(readRun(project, state.run), branch)) return delivered(state, attempt, [], branch);
-    await requireNewBranch(project.root, branch);
-    return withCheckout(project, state.baseline.origin?.ref ?? 'HEAD', async (checkout) => {
-      const { changes } = await plan(stored, store, checkout.dir, checkout.files, options, 'the last commit');
-      if (changes.length === 0) return delivered(state, attempt, changes);
-      await agree(changes);
-      const commit = await commitChanges(state, await treeWith(store, state, checkout, changes), checkout.commit);
-      const create = () => createBranch(project.root, branch, commit);
-      await record(stored, store, { to: 'branch', attempt, branch, commit }, create);
-      return delivered(state, attempt, changes, branch);
-    });
+async function toBranch(stored: StoredRun, store: Store, branch: string, options: ApplyOptions): Promise<Delivered> {
+  const { project, state } = stored;
+  const { attempt } = state.best;
+  const ref = state.baseline.origin?.ref ?? 'HEAD';
+  if (await isOnBranch(readRun(project, state.run), branch)) return delivered(state, attempt, [], branch);
+  await requireNewBranch(project.root, branch);
+  const operation = /^(HEAD|@)(?![\w/-])/.test(ref) ? await operationAt(project.root) : undefined;
+  if (operation?.isHalfWay) throw underWay(operation, 'the branch would start from its half-done HEAD');
+
+  return withCheckout(project, ref, async (checkout) => {
+    const head = await read(stored, store, checkout.dir, checkout.files, options);
+    const start = await mergeBase(stored, store, head, 'branch');
+    // A run that started from a ref has seen nothing uncommitted.
+    const committed = state.baseline.origin ? start : head;
+    const { base, best, omitted, derived } = await sift(store, committed, start, state.best.snapshot);
+    const merged = await merge(store, base, head, best, state.baseline.origin ? undefined : lineByLine);
+    if ('conflicts' in merged) throw conflict(stored, merged.conflicts, 'the last commit');
+    await requireNoneLeft(store, [committed, start, merged.snapshot], derived);
+    const changes = await store.diff(head, merged.snapshot);
+    if (changes.length === 0) return { ...delivered(state, attempt, changes), left: omitted };
+    await measure(stored, { after: merged.snapshot, changes }, options);
+
+    const result = { ...delivered(state, attempt, changes, branch), left: omitted };
+    await agree(result, options);
+    const commit = await commitChanges(state, await treeWith(store, state, checkout, changes), checkout.commit);
+    const create = () => createBranch(project.root, branch, commit);
+    await record(stored, store, { to: 'branch', attempt, branch, commit }, create);
+    return result;
   });
 }
 
@@ -88,32 +152,69 @@ export async function plan(
   options: Hooks & { force?: boolean },
   commit?: string,
 ): Promise<Plan> {
-  const { baseline, best, contract, run } = stored.state;
-  options.onActivity('reading your files');
+  const before = await read(stored, store, dir, tracked, options);
+  const base = await mergeBase(stored, store, before, commit ? 'branch' : 'files');
+  const merged = await merge(store, base, before, stored.state.best.snapshot);
+  if ('conflicts' in merged) throw conflict(stored, merged.conflicts, commit);
+  const after = merged.snapshot;
+  const changes = await store.diff(before, after);
+  await measure(stored, { after, changes }, options);
+  return { base, before, after, changes };
+}
+
+async function read(
+  { state }: StoredRun,
+  store: Store,
+  dir: string,
+  tracked: string[],
+  hooks: Hooks,
+): Promise<Snapshot> {
+  const { baseline, best, contract } = state;
+  hooks.onActivity('reading your files');
   const sides = await Promise.all([store.files(baseline.snapshot), store.files(best.snapshot)]);
   const known = [...tracked, ...sides.flatMap((files) => [...files.keys()])];
   const skip = [...contract.carry.files, ...findHidden(dir, contract.scope.hidden)];
-  const { snapshot: before } = await snapshotFolder(store, dir, skip, known);
+  return (await snapshotFolder(store, dir, skip, known)).snapshot;
+}
 
-  const base = await mergeBase(stored, store, before, commit ? 'branch' : 'files');
-  const merged = await merge(store, base, before, best.snapshot);
-  if ('conflicts' in merged) {
-    throw new PawlError(
-      `Nothing was changed: ${commit ?? 'your work'} conflicts with the run's in ${some(merged.conflicts, 10)}.`,
-      commit
-        ? 'Commit the work that the run started from (for --pr, push it too), start a new run, or apply to your files.'
-        : `Set your edits aside, or take the run's work on a branch: pawl apply --branch pawl/${run}`,
-    );
-  }
-  const after = merged.snapshot;
-  const changes = await store.diff(before, after);
-  if (changes.length > 0 && after !== best.snapshot && !options.force) await requireNoWorse(stored, after, options);
-  return { base, before, after, changes };
+function conflict({ state }: StoredRun, files: string[], commit?: string): PawlError {
+  return new PawlError(
+    `Nothing was changed: ${commit ?? 'your work'} conflicts with the run's in ${some(files, 10)}.`,
+    commit
+      ? 'Commit the work that the run started from (for --pr, push it too), start a new run, or apply to your files.'
+      : `Set your edits aside, or take the run's work on a branch: pawl apply --branch pawl/${state.run}`,
+  );
+}
+
+async function measure(
+  stored: StoredRun,
+  { after, changes }: Pick<Plan, 'after' | 'changes'>,
+  options: Hooks & { force?: boolean },
+): Promise<void> {
+  if (changes.length === 0 || after === stored.state.best.snapshot || options.force) return;
+  await requireNoWorse(stored, after, options);
+}
+
+/** Refuses in the middle of a git operation, unless the work is meant for it. Then it gives that operation's id. */
+async function mayWrite(
+  { project: { root } }: StoredRun,
+  store: Store,
+  work: Difference[],
+  { force }: ApplyOptions,
+): Promise<string | undefined> {
+  const operation = work.length > 0 ? await operationAt(root, work) : undefined;
+  if (!operation || force || (await resolves(store, root, operation, work))) return operation?.id;
+  throw underWay(operation, 'aborting it could wipe the work', ' To make the work part of it, add --force.');
+}
+
+async function agree(result: Delivered, { consent, signal }: ApplyOptions): Promise<void> {
+  await consent?.(result);
+  signal.throwIfAborted();
 }
 
 /** The intent is recorded first, so that a change which a kill cuts short can be taken back. */
 async function record(stored: StoredRun, store: Store, delivery: Delivery, act: () => Promise<unknown>): Promise<void> {
-  await send(stored.folder, { type: 'applying', delivery });
+  await send(stored.folder, { type: 'applying', delivery: { ...delivery, order: nextOrder(stored.project) } });
   try {
     await act();
   } catch (error) {

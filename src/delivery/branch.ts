@@ -9,7 +9,7 @@ import { orNothing, userGit } from '../system/git.ts';
 import { titleOf } from '../views/report/report.ts';
 import type { Checkout } from '../workspace/ref.ts';
 import type { Difference, Store } from '../workspace/store.ts';
-import { writeChanges } from './files.ts';
+import { writeChanges } from './write.ts';
 
 /** The trailer by which Pawl knows a commit of its own. */
 export const TREE_MARK = 'Pawl-Tree';
@@ -52,15 +52,17 @@ export async function treeWith(store: Store, state: State, onto: Checkout, chang
   }
   const cwd = state.project;
   const env = { GIT_INDEX_FILE: path.join(onto.dir, '../branch.index'), GIT_WORK_TREE: onto.dir };
-  const run = (args: string[], input?: string): Promise<string> =>
-    userGit(['-c', 'core.splitIndex=false', '-c', 'core.fsmonitor=false', ...args], { cwd, env, input });
+  const settings = ['core.splitIndex', 'core.fsmonitor', 'core.ignoreCase'].flatMap((key) => ['-c', `${key}=false`]);
+  const run = (args: string[], input?: string): Promise<string> => userGit([...settings, ...args], { cwd, env, input });
+  const listed = (some: Difference[]): string => some.map((change) => `${change.path}\0`).join('');
   await writeChanges(store, onto.dir, changes);
   try {
     // A commit that was fetched for this run is not yet in the user's repository.
     if (onto.remote) await run(['fetch', '--quiet', '--no-write-fetch-head', '--', onto.remote.name, onto.remote.ref]);
     await run(['read-tree', onto.commit]);
-    const paths = changes.map((change) => `${change.path}\0`).join('');
-    await run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], paths);
+    // Where the disk ignores case, a file's old name still leads to it, so removals are named as such.
+    await run(['update-index', '--force-remove', '-z', '--stdin'], listed(changes.filter(({ after }) => !after)));
+    await run(['update-index', '--add', '--replace', '-z', '--stdin'], listed(changes.filter(({ after }) => after)));
     return await run(['write-tree']);
   } catch (error) {
     throw uncommitted(error);

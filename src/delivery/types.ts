@@ -12,4 +12,6 @@ export interface Delivered {
   url: string | null;
   /** Empty when there was nothing to change. */
   files: { path: string; change: 'added' | 'modified' | 'deleted' }[];
+  /** Files of the user's that were left out: uncommitted ones from a branch, or edited ones from an `undo`. */
+  left?: string[];
 }

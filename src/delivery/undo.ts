@@ -1,17 +1,22 @@
+import type { FilesDelivery } from '../core/delivery.ts';
 import type { State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
 import { send } from '../journal/inbox.ts';
 import type { StoredRun } from '../journal/runs.ts';
 import { isDiskFull, messageOf, PawlError } from '../system/errors.ts';
-import { prune } from '../system/files.ts';
+import { parents } from '../system/files.ts';
 import { userGit } from '../system/git.ts';
 import { storeOf } from '../workspace/area.ts';
-import { merge } from '../workspace/merge.ts';
-import type { Store } from '../workspace/store.ts';
+import { requireWhole } from '../workspace/snapshot.ts';
+import type { Difference, Store } from '../workspace/store.ts';
 import { tipOf } from './branch.ts';
 import { delivered, exclusively } from './delivered.ts';
-import { requireUntouched, reread, writeChanges } from './files.ts';
+import { requireUntouched } from './files.ts';
+import { rememberedIn } from './permissions.ts';
+import { replay } from './replay.ts';
+import { operationAt, requireOwnFiles, underWay } from './repository.ts';
 import type { Delivered } from './types.ts';
+import { makeFolder, mendCutShort, writeChanges } from './write.ts';
 
 type Consent = (plan: Delivered) => Promise<void>;
 
@@ -46,26 +51,45 @@ export async function takeBack(
     return plan;
   }
 
-  const applied = await store.diff(delivery.before, delivery.after);
-  const paths = applied.map((change) => change.path);
-  const now = await reread(store, delivery.after, root, paths);
-  const merged = await merge(store, delivery.after, now, delivery.before);
-  if ('conflicts' in merged) {
-    throw new PawlError(
-      `Nothing was changed: you have edited the same lines since, in ${some(merged.conflicts, 10)}.`,
-      `Take those edits back first, or revert by hand what this shows: pawl diff --run ${state.run}`,
-    );
-  }
-  const changes = await store.diff(now, merged.snapshot);
-  const plan = delivered(state, delivery.attempt, changes);
+  const whole = await store.diff(delivery.after, delivery.before);
+  const operation = await operationAt(root, whole);
+  if (operation && operation.id !== delivery.during)
+    throw underWay(operation, 'your files are not yet as it will leave them');
+  if (delivery.done) requireWhole(root);
+  else await mendCutShort(store, root, whole);
+  const { before, changes, conflicts } = await replay(store, root, [delivery.after, delivery.before], !delivery.done);
+  if (delivery.done) requireUndoable(state, changes, conflicts);
+  const plan = { ...delivered(state, delivery.attempt, changes), left: conflicts };
+  await requireOwnFiles(root, changes);
   await consent?.(plan);
-  await requireUntouched(store, root, now, changes);
+  await requireUntouched(store, root, before, changes);
   await begin();
-  await writeChanges(store, root, changes, delivery.modes);
-  // A kill may have come between a folder and its file.
-  for (const { path: file, before } of applied) if (!before) prune(root, file);
+  const remembered = rememberedIn(delivery);
+  await writeChanges(store, root, changes, { from: before, remembered, folders: new Set(delivery.folders), whole });
+  for (const folder of displaced(delivery, whole, conflicts)) makeFolder(root, folder, remembered);
   await send(folder, { type: 'undone' });
   return plan;
+}
+
+/** Whole files can wait for the user, and the `undo` is not used up. Half-changed ones must become whole. */
+function requireUndoable({ run }: State, changes: Difference[], conflicts: string[]): void {
+  if (conflicts.length > 0) {
+    throw new PawlError(
+      `Nothing was changed: you have edited the same lines since, in ${some(conflicts, 10)}.`,
+      `Take those edits back first, or revert by hand what this shows: pawl diff --run ${run}`,
+    );
+  }
+  if (changes.length > 0) return;
+  throw new PawlError(
+    `Nothing was changed: the work of run ${run} is not in your files, so there is nothing to undo here.`,
+    'If it is on another branch or in a stash, go there and undo again.',
+  );
+}
+
+/** The folders in whose place the `apply` put a file, empty ones among them. */
+function displaced({ folders = [] }: FilesDelivery, back: Difference[], left: string[]): string[] {
+  const gone = new Set(back.filter(({ path, after }) => !after && !left.includes(path)).map(({ path }) => path));
+  return folders.filter((folder) => [...parents(folder), folder].some((one) => gone.has(one)));
 }
 
 /** Others may have fetched a pushed branch, and were told of its pull request. */

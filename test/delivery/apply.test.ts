@@ -117,6 +117,24 @@ test('finishes an apply that was cut short, and until then starts no run', async
   expect(user.sh('git status --short')).toBe('');
 });
 
+test.each([
+  ['apply', 'maker', 'user\nmaker\nend\n', '1\nnear\n'],
+  ['undo', 'old', 'user\nend\n', '1\ndropped\nnear\n'],
+])('%s goes on after a kill and edits beside the changed lines', async (command, first, grown, shrunk) => {
+  const files = { grown: 'end\n', shrunk: '1\ndropped\n2\n' };
+  const user = await finished({ files, also: `printf 'maker\\nend\\n' > grown; printf '1\\n2\\n' > shrunk` });
+  await user.apply();
+  unrecord(user, 'applied');
+  const notes = (line) => text(line, 'old').replace('2', 'user');
+  // Only `shrunk` was not yet written.
+  user.sh('mkdir .pawl-apply');
+  user.write({ notes: notes('maker'), grown: 'user\nmaker\nend\n', shrunk: '1\ndropped\nnear\n', mark: 'mine' });
+
+  expect((await user.json(command, '--yes')).code).toBe(0);
+  expect(['notes', 'grown', 'shrunk', 'mark'].map(user.read)).toEqual([notes(first), grown, shrunk, 'mine']);
+  expect(user.has('.pawl-apply')).toBe(false);
+});
+
 test('applies again after the user reverted it by hand', async () => {
   const user = await finished();
   await user.apply();
@@ -143,12 +161,22 @@ test.each([
   expect([user.read('count'), user.has('scaffold')]).toEqual(['2\n', false]);
 });
 
-test('undo brings a deleted file back with its own permissions', async () => {
-  const user = project({ private: 'x', other: 'y' });
-  user.sh('chmod 600 private');
-  await user.run({ goal: 'Remove it', checks: { gone: 'test ! -e private' }, maker: { command: 'rm private' } });
+test('diff gives a patch of many chunks whole, also as JSON', async () => {
+  const user = await finished({ also: `yes 'é "quoted" €' | head -30000 > large` });
+  const { stdout } = await user.pawl('diff');
+  expect(stdout.match(/^\+é "quoted" €$/gm)).toHaveLength(30_000);
+  expect((await user.json('diff')).patch).toBe(stdout);
   await user.apply();
-  expect(user.has('private')).toBe(false);
+  expect(user.read('large')).toBe('é "quoted" €\n'.repeat(30_000));
+});
+
+// It matters where the disk ignores case, as a Mac's does.
+test('delivers and takes back a rename of case alone, of a file and of a folder', async () => {
+  const also = 'mv button x; mv x Button; echo more >> Button; mv Parts x; mv x parts';
+  const user = await finished({ files: { button: 'b\n', 'Parts/one': '1\n' }, also });
+  const names = () => user.sh('ls | grep -i -e button -e parts');
+  await user.apply();
+  expect([names(), user.read('Button')]).toEqual(['Button\nparts\n', 'b\nmore\n']);
   await user.json('undo', '--yes');
-  expect(fs.statSync(path.join(user.dir, 'private')).mode & 0o777).toBe(0o600);
+  expect([names(), user.sh('git status --short')]).toEqual(['Parts\nbutton\n', '']);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { MARK } from '../support/sample.ts';
 import { expectRefusal, finished, text } from './finished.ts';
 
 const OWN_STATE = 'cksum .git/index .git/HEAD notes; git rev-parse HEAD; ls';
@@ -23,6 +24,20 @@ test("commits the run's work without the user's private work, and moves nothing 
 test('refuses work that rests on an uncommitted file', async () => {
   const user = await finished({ before: 'echo secret > diary', also: 'echo more >> diary' });
   await expectRefusal(user, ['apply', '--branch', 'fix'], 'Commit the work that the run started from');
+});
+
+test('leaves out uncommitted files and edits that the maker moved, and refuses text that it copied', async () => {
+  const code = 'the first line of the code\nthe second line of it\n';
+  const before = 'echo pin 1234 > diary; echo private >> code; echo private >> list';
+  const also = 'mkdir docs; mv diary code docs; echo maker >> docs/code; echo maker >> list';
+  const user = await finished({ files: { code, list: 'one\n' }, before, also });
+  expect(await user.json('apply', '--branch', 'fix', '--yes')).toMatchObject({ code: 0, left: ['docs/diary'] });
+  expect(user.sh('git ls-tree -r --name-only fix')).toBe('docs/code\nlist\nmark\nnotes\n');
+  expect(user.sh('git show fix:docs/code fix:list')).toBe(`${code}maker\none\nmaker\n`);
+
+  user.write({ diary: 'a thought that I have told nobody\n' });
+  await user.run({ ...MARK, maker: { command: 'touch mark; cat diary >> notes' } });
+  await expectRefusal(user, ['apply', '--branch', 'other', '--force'], 'notes would hold text');
 });
 
 test('commits all of the work after it was applied to the files, and spares a branch that has moved', async () => {

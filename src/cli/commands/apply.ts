@@ -18,7 +18,10 @@ export async function apply(flags: Flags): Promise<void> {
     const consent = async (plan: Delivered, base?: string, text = ''): Promise<void> => {
       live.pause();
       if (!willAsk(flags)) return;
-      live.print([['Text', ...text.split('\n').filter(Boolean)], fileRow(plan.files), unfinished(plan)], '\n');
+      live.print(
+        [['Text', ...text.split('\n').filter(Boolean)], fileRow(plan.files), leftOut(plan), unfinished(plan)],
+        '\n',
+      );
       const question = base
         ? `Push ${plan.branch}, with a draft pull request against ${base}?`
         : `Apply attempt ${plan.attempt} to ${where}?`;
@@ -30,15 +33,20 @@ export async function apply(flags: Flags): Promise<void> {
 
   const { run, attempt, files, url } = result;
   if (files.length === 0) {
+    if (result.left?.length) return answer(flags, result, [['Applied', 'Nothing.'], leftOut(result)]);
     const why = attempt === 0 ? 'no attempt was promoted' : `the work of attempt ${attempt} is there already`;
     return answer(flags, result, [['Applied', `Nothing: ${why}.`]]);
   }
   const undo = seenFrom(stored.project, run).alone ? 'pawl undo' : `pawl undo --run ${run}`;
   answer(flags, result, [
     ['Applied', `Attempt ${attempt} of run ${run}, to ${url ?? where}.`],
-    ...(willAsk(flags) ? [] : [fileRow(files), unfinished(result)]),
+    ...(willAsk(flags) ? [] : [fileRow(files), leftOut(result), unfinished(result)]),
     url ? ['Next', 'Review the draft. Pawl never merges it.'] : ['To take back', undo],
   ]);
+}
+
+function leftOut({ left = [] }: Delivered): Row {
+  return ['Left out', ...left.map((file) => `${file} is a file of yours that you have not committed.`)];
 }
 
 function unfinished({ outcome }: Delivered): Row {

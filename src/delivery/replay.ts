@@ -1,0 +1,54 @@
+import type { Snapshot } from '../core/events.ts';
+import { distance } from '../workspace/hunks.ts';
+import { type FileMerge, likeGit, lineByLine, mergeEdits } from '../workspace/merge.ts';
+import type { Difference, Store } from '../workspace/store.ts';
+import { namesByFile, reread } from './files.ts';
+
+export interface Replay {
+  before: Snapshot;
+  after: Snapshot;
+  changes: Difference[];
+  /** Files in which the user has changed the very same lines. There `after` has theirs. */
+  conflicts: string[];
+}
+
+/** Plans the way of a recorded delivery, in either direction, over the files as they are now. */
+export async function replay(
+  store: Store,
+  root: string,
+  [from, to]: [Snapshot, Snapshot],
+  isCutShort: boolean,
+): Promise<Replay> {
+  const paths = (await store.diff(from, to)).map((change) => change.path);
+  const read = await reread(store, from, root, paths);
+  const before = isCutShort ? await underNewNames(store, from, read, namesByFile(root, paths)) : read;
+  const { edits, conflicts } = await mergeEdits(store, from, before, to, fromEitherSide(isCutShort));
+  const after = await store.write(before, edits);
+  return { before, after, changes: await store.diff(before, after), conflicts };
+}
+
+/** In the middle of a rename of case alone, a file's name does not tell how far it has come. Its text does. */
+async function underNewNames(store: Store, from: Snapshot, read: Snapshot, groups: string[][]): Promise<Snapshot> {
+  const renamed = new Map(groups.flatMap(([a = '', b]) => (b ? [[a, b] as const, [b, a] as const] : [])));
+  const edits = (await store.diff(from, read)).flatMap(({ path, after }) => {
+    const name = renamed.get(path);
+    return name
+      ? [
+          { path, blob: undefined },
+          { path: name, blob: after },
+        ]
+      : [];
+  });
+  return store.write(read, edits);
+}
+
+/** The user may have edited a file that was where it should be already. It is then more like that than like `from`. */
+function fromEitherSide(isCutShort: boolean): FileMerge {
+  return async (store, from, now, to) => {
+    if (!now || !to) return { blob: now, clashes: true };
+    const plain = await likeGit(store, from, now, to);
+    const isThere = !from || (await distance(store, to, now)) < (await distance(store, from, now));
+    if (isThere) return isCutShort ? { blob: now, clashes: false } : plain;
+    return plain.clashes ? lineByLine(store, from, now, to) : plain;
+  };
+}
