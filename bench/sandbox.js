@@ -1,4 +1,4 @@
-// What the sandbox adds to one command, with a dependency layer and a home folder that has caches and credentials.
+// What the sandbox adds to one command, with a dependency layer and a home folder that has toolchains, caches and credentials.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -9,10 +9,11 @@ import { figure, inScratch, median, write } from './support.js';
 const ROUNDS = 100;
 const PARTS = `
 export { runProcess, shell } from './system/process.ts';
-export { chooseSandbox, runConfined } from './system/sandbox/sandbox.ts';
-export { homeRules } from './workspace/access.ts';
+export { chooseSandbox } from './system/sandbox/sandbox.ts';
+export { Runner } from './workspace/runner.ts';
 `;
 const CACHES = ['.cache/go-build', '.npm/_cacache', '.cargo/registry', '.m2/repository', 'go/pkg'];
+const TOOLS = ['.nvm/versions/node/v20/bin', '.pyenv/shims', '.rustup/toolchains', '.local/bin'];
 const LOGINS = ['.ssh/id', '.aws/credentials', '.config/gh/hosts.yml', '.gnupg/keys', '.netrc', '.claude/login'];
 
 const filesIn = (folder, count) => Array.from({ length: count }, (_, n) => `${folder}/${n % 100}/${n}`);
@@ -23,31 +24,36 @@ await inScratch(async (project) => {
   for (const folder of [dir, state]) fs.mkdirSync(folder, { recursive: true });
   write(project, empty(filesIn('node_modules', 10_000)));
   write(home, empty([...filesIn('.', 100), ...CACHES.flatMap((cache) => filesIn(cache, 500)), ...LOGINS]));
-  const { runProcess, shell, chooseSandbox, runConfined, homeRules } = await load(path.join(state, 'parts.cjs'));
+  write(home, {
+    ...empty(TOOLS.flatMap((tool) => filesIn(tool, 50))),
+    '.gitconfig': '[user]\n',
+    '.npmrc': 'fund=false',
+  });
+  const { runProcess, shell, chooseSandbox, Runner } = await load(path.join(state, 'parts.cjs'));
 
-  Object.assign(process.env, { HOME: home, PAWL_SANDBOX: 'auto' });
+  const PATH = [...TOOLS.map((tool) => path.join(home, tool)), process.env.PATH].join(':');
+  Object.assign(process.env, { HOME: home, PATH, PAWL_SANDBOX: 'auto' });
   const { sandbox, problem } = await chooseSandbox(process.env.PAWL_HOME, state);
   if (!sandbox) return console.log(`The sandbox was not measured: ${problem}.`);
 
   const job = { argv: shell('true') };
-  const env = { PATH: process.env.PATH, HOME: home };
+  const env = { PATH, HOME: home };
   const layers = sandbox.overlays ? [{ source: path.join(project, 'node_modules'), path: 'node_modules' }] : [];
-  const confined = () => {
-    const rules = homeRules({ network: true }, []);
-    const hidden = [...rules.hidden, process.env.PAWL_HOME];
-    return runConfined(sandbox, job, { ...rules, hidden, dir, project, cwd: '', env, layers, state, network: true });
-  };
+  const contract = { dir: '', carry: { home: [], variables: [] } };
+  const runner = new Runner({ dir: state, project, unseen: [process.env.PAWL_HOME], contract, sandbox });
+  const confinement = { dir, project, cwd: '', env, writable: [], readOnly: [], layers, state, network: true };
+  const confined = () => runner.run(job, { access: { network: true }, scratch: state, confinement });
   const added = [];
   for (let round = 0; round < ROUNDS; round++) {
     added.push((await timed(confined)) - (await timed(() => runProcess({ ...job, cwd: dir, env }))));
   }
   const detail = `${sandbox.name} ${sandbox.overlays ? 'with' : 'without'} overlays, median of ${ROUNDS}`;
-  figure('The sandbox adds to a command', median(added), ' ms', { most: 20, detail });
+  figure('The sandbox adds to a command', median(added), ' ms', { most: 25, detail });
 });
 
 async function load(outfile) {
   const resolveDir = fileURLToPath(new URL('../src', import.meta.url));
-  await build({ stdin: { contents: PARTS, resolveDir }, bundle: true, platform: 'node', outfile });
+  await build({ stdin: { contents: PARTS, resolveDir }, bundle: true, platform: 'node', outfile, logLevel: 'error' });
   return createRequire(import.meta.url)(outfile);
 }
 

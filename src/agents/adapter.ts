@@ -49,7 +49,7 @@ export interface Profile {
   reportsTokens: boolean;
   /** The names of the token-like variables that are its own login. Pawl withholds the others. */
   variables: RegExp | undefined;
-  /** Its own folders, which a sandbox must leave writable. They may not exist yet. */
+  /** The folders of its login, and of its cloud's, which a sandbox lends it. They may not exist yet. */
   homes(env: Env): string[];
 }
 

@@ -3,17 +3,17 @@ import type { Account, Adapter, Ask } from './adapter.ts';
 import { claudeReader } from './claude-events.ts';
 import { connectorArgs } from './claude-mcp.ts';
 import { type Json, objectOf, parseObject } from './json.ts';
-import { inHome, readSettings } from './settings.ts';
+import { type Cloud, cloudFolder, inHome, readSettings } from './settings.ts';
 
 /** The smallest cap that survives rounding. Claude Code refuses a cap of zero. */
 const MIN_COST = 0.0001;
 /** Its own ten take three minutes. These outlast a hiccup, and Pawl backs off from anything longer. */
 const RETRIES = '4';
 
-const CLOUDS = [
-  { flag: 'CLAUDE_CODE_USE_BEDROCK', variables: 'AWS_', folder: '.aws' },
-  { flag: 'CLAUDE_CODE_USE_VERTEX', variables: 'GOOGLE_APPLICATION_CREDENTIALS$|CLOUDSDK_', folder: '.config/gcloud' },
-  { flag: 'CLAUDE_CODE_USE_FOUNDRY', variables: 'AZURE_', folder: '.azure' },
+const CLOUDS: { flag: string; variables: string; name: Cloud }[] = [
+  { flag: 'CLAUDE_CODE_USE_BEDROCK', variables: 'AWS_', name: 'aws' },
+  { flag: 'CLAUDE_CODE_USE_VERTEX', variables: 'GOOGLE_APPLICATION_CREDENTIALS$|CLOUDSDK_', name: 'gcloud' },
+  { flag: 'CLAUDE_CODE_USE_FOUNDRY', variables: 'AZURE_', name: 'azure' },
 ];
 
 /** These would tie it to the Claude Code from which Pawl was started. */
@@ -109,7 +109,7 @@ function isSubscription({ authMethod, apiKeySource }: Json, env: Env): boolean {
 }
 
 function homes(env: Env): string[] {
-  return [configFolder(env), ...cloudsOf(env).map((cloud) => inHome(env, cloud.folder))];
+  return [configFolder(env), ...cloudsOf(env).map((cloud) => cloudFolder(env, cloud.name))];
 }
 
 function configFolder(env: Env): string {

@@ -7,7 +7,7 @@ import type { Account, Adapter, LaunchRequest } from './adapter.ts';
 import { geminiReader, LOG_IN, NO_LOGIN } from './gemini-events.ts';
 import { type Json, objectOf, textOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
-import { inHome, readSettings } from './settings.ts';
+import { cloudFolder, inHome, readSettings } from './settings.ts';
 
 /** Its own ten take four minutes. */
 const MAX_REQUESTS = 3;
@@ -57,7 +57,7 @@ export const gemini: Adapter = {
       reportsCost: false,
       reportsTokens: true,
       variables: inCloud ? /^(GEMINI_|GOOGLE_)/ : /^(GEMINI_|GOOGLE_(API_KEY|CLOUD_ACCESS_TOKEN)$)/,
-      homes: (env) => [configFolder(env), ...(inCloud ? cloudFiles(env) : [])],
+      homes: (env) => [configFolder(env), ...(inCloud ? [cloudFolder(env, 'gcloud')] : [])],
     };
   },
 
@@ -99,7 +99,8 @@ function makeHome(request: LaunchRequest): string {
   fs.mkdirSync(folder);
   const lent = list(own).filter((name) => (role === 'maker' ? !NOT_LENT.test(name) : LOGIN_FILES.test(name)));
   for (const name of lent) fs.symlinkSync(path.join(own, name), path.join(folder, name));
-  fs.symlinkSync(variablesFile(env), path.join(home, '.env'));
+  const variables = readSettings('/', variablesFile(env)).match(/^[ \t]*(export +)?(GEMINI|GOOGLE)_.*/gm) ?? [];
+  fs.writeFileSync(path.join(home, '.env'), variables.join('\n'), { mode: 0o600 });
   if (role === 'maker') {
     fs.symlinkSync(path.join(own, '../.agents'), path.join(home, '.agents'));
   } else {
@@ -131,14 +132,14 @@ function accountOf(env: Env): Account {
   if (method === 'oauth-personal') {
     // A login may also be in the system's keychain. The list of accounts then names it.
     const active = parseJsonc(readSettings(configFolder(env), 'google_accounts.json'))?.active;
-    if (has('oauth_creds.json')) return { login: 'yes', payer: "your Google account's plan" };
+    // Google no longer serves a personal account, and only a request shows which kind this is.
+    if (has('oauth_creds.json')) return { login: 'unknown', payer: "your organisation's Code Assist licence" };
     return active || env.GOOGLE_CLOUD_ACCESS_TOKEN ? { login: 'unknown' } : missing;
   }
   if (method !== 'gemini-api-key') return method ? { login: 'unknown' } : missing;
   // A key that was typed into it is in the system's keychain.
   if (!withFile(env).GEMINI_API_KEY) return { login: 'unknown', payer: 'a stored API key' };
-  const stray = env.GEMINI_API_KEY && has('oauth_creds.json') ? { strayKey: 'GEMINI_API_KEY' } : {};
-  return { login: 'yes', payer: 'the API key in $GEMINI_API_KEY', ...stray };
+  return { login: 'yes', payer: 'the API key in $GEMINI_API_KEY' };
 }
 
 /** How it logs in, by its own order of precedence. Empty if it has no way. */
@@ -162,10 +163,6 @@ function withFile(env: Env): Env {
 function variablesFile(env: Env): string {
   const file = path.join(configFolder(env), '.env');
   return fs.existsSync(file) ? file : path.join(configFolder(env), '../.env');
-}
-
-function cloudFiles(env: Env): string[] {
-  return [env.GOOGLE_APPLICATION_CREDENTIALS || inHome(env, '.config/gcloud')];
 }
 
 function configFolder(env: Env): string {

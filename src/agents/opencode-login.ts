@@ -5,7 +5,7 @@ import type { Account, Ask } from './adapter.ts';
 import { type Json, listOf, objectOf, textOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
 import { LOG_IN } from './opencode-events.ts';
-import { inHome, readSettings } from './settings.ts';
+import { type Cloud, cloudFolder, inHome, readSettings } from './settings.ts';
 
 /** With no model named, it picks among the providers that have a key. */
 const COMMON = ['anthropic', 'openai', 'google', 'openrouter', 'opencode', 'xai', 'groq', 'mistral', 'deepseek'];
@@ -20,18 +20,16 @@ const VARIABLES: Record<string, string[]> = {
   moonshotai: ['MOONSHOT_API_KEY'],
   togetherai: ['TOGETHER_API_KEY'],
 };
-const CLOUD_FOLDERS: Record<string, string> = { 'amazon-bedrock': '.aws', 'google-vertex': '.config/gcloud' };
+const CLOUDS: Record<string, Cloud> = { 'amazon-bedrock': 'aws', 'google-vertex': 'gcloud' };
 
 export function loginVariables(env: Env, model?: string): RegExp {
   const names = providersOf(env, model).flatMap((provider) => variablesOf(env, provider));
   return new RegExp(`^(${['OPENCODE_AUTH_CONTENT', ...names].join('|')})$`);
 }
 
-/** Its configuration and its cache hold code that it runs later, so they are not among these. */
 export function homesOf(env: Env, model?: string): string[] {
-  const clouds = providersOf(env, model).flatMap((provider) => CLOUD_FOLDERS[provider] ?? []);
-  const state = path.join(env.XDG_STATE_HOME || inHome(env, '.local/state'), 'opencode');
-  return [dataFolder(env), state, ...clouds.map((name) => inHome(env, name))];
+  const clouds = providersOf(env, model).flatMap((provider) => CLOUDS[provider] ?? []);
+  return [dataFolder(env), ...clouds.map((cloud) => cloudFolder(env, cloud))];
 }
 
 export function accountOf(env: Env, model?: string): Account {

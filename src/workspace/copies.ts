@@ -4,12 +4,12 @@ import type { Contract } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { PawlError } from '../system/errors.ts';
 import { emptyFolder, isNearlyFull, isWithin, list, parents, remove } from '../system/files.ts';
-import { runProcess } from '../system/process.ts';
 import type { Allowlist, Confinement, Sandbox } from '../system/sandbox/confinement.ts';
 import { forgetStrayCaches } from '../system/sandbox/home.ts';
-import { canNest, runConfined } from '../system/sandbox/sandbox.ts';
+import { holdsForeign, layerable } from '../system/sandbox/mounts.ts';
+import { canNest } from '../system/sandbox/sandbox.ts';
 import type { Site } from '../system/site.ts';
-import { type Access, homeRules, otherCheckouts } from './access.ts';
+import type { Access } from './access.ts';
 import type { Capture } from './candidate.ts';
 import { Copy, type Known } from './copy.ts';
 import { hasRoom, provide, type Supply } from './dependencies.ts';
@@ -17,6 +17,7 @@ import { environment } from './environment.ts';
 import { exactly, type IgnoreRules } from './ignore.ts';
 import { ignoredWork } from './ignored-work.ts';
 import { importRoots } from './python.ts';
+import { Runner } from './runner.ts';
 import type { Store } from './store.ts';
 import { Survey } from './survey.ts';
 
@@ -38,7 +39,7 @@ export interface Layout {
   /** The slot's folder. */
   dir: string;
   project: string;
-  /** What a sandbox hides beside the project: all of Pawl's state above all. */
+  /** What a sandbox hides beside the project. The first is all of Pawl's state. */
   unseen: string[];
   contract: Contract;
   baseline: Snapshot;
@@ -53,7 +54,7 @@ export interface Layout {
 export class Copies {
   private readonly layout: Layout;
   private readonly layers = new Map<Role, Confinement['layers']>();
-  private readonly checkouts: string[];
+  private readonly runner: Runner;
   /** The snapshot that each copy was last prepared at. */
   private readonly held = new Map<Role, Snapshot>();
   /** Scans since which nothing has run in the copy. Each spares the next move one. */
@@ -62,7 +63,7 @@ export class Copies {
 
   constructor(layout: Layout) {
     this.layout = layout;
-    this.checkouts = layout.sandbox ? otherCheckouts(layout.project) : [];
+    this.runner = new Runner(layout);
   }
 
   /** The folder has the project's own name, which some tools read. */
@@ -81,18 +82,18 @@ export class Copies {
     this.known.delete(role);
     this.held.delete(role);
 
-    await copy.moveTo(snapshot, paths, known);
+    await Promise.all([copy.moveTo(snapshot, paths, known), this.runner.learn(supplies)]);
     this.held.set(role, snapshot);
     copy.giveGit(snapshot, branches, `${rules.text}${paths.map(exactly).join('\n')}\n`);
     fs.mkdirSync(path.join(copy.dir, contract.dir), { recursive: true });
     emptyFolder(path.join(dir, `${role}.scratch`));
 
     // What `setup` makes must be real files, since the other copies get it.
-    const canLayer = (supply: Supply): boolean =>
-      sandbox?.overlays === true &&
-      role !== 'setup' &&
-      !supply.watched &&
-      fs.statSync(path.join(supply.root, supply.path)).isDirectory();
+    const isUnmounted = sandbox?.overlays && role !== 'setup' ? layerable() : () => false;
+    const canLayer = ({ root, path: file, watched }: Supply): boolean => {
+      const source = fs.realpathSync(path.join(root, file));
+      return !watched && isUnmounted(source) && fs.statSync(source).isDirectory() && !holdsForeign(source);
+    };
     const placed = supplies.filter((supply) => hasRoom(copy.dir, supply.path));
     const copied = placed.filter((supply) => !canLayer(supply));
     await provide(copy.dir, copied, path.join(dir, `${role}.supplies`), !sandbox?.remounts);
@@ -129,27 +130,23 @@ export class Copies {
   }
 
   private place(role: Role, access: Access): Site {
-    const { project, unseen, contract, store, sandbox } = this.layout;
+    const { project, contract, store, sandbox } = this.layout;
     const { dir } = this.copy(role);
     const root = sandbox?.remounts ? project : dir;
     const scratch = path.join(this.layout.dir, `${role}.scratch`);
-    const carried = access.live ? 'all' : contract.carry.variables;
+    // An action runs from the baseline, and in a loop without a maker there is nothing else.
+    const isTrusted = access.live === true && (role === 'action' || contract.mode === 'ops');
+    const carried = isTrusted ? 'all' : contract.carry.variables;
     const own = environment({ project, dir, root, importRoots: this.importRoots ?? [] }, carried);
     const env = { ...own, PAWL_ITEM: contract.item?.json };
-    const place = { dir, root, cwd: contract.dir, scratch, env };
-    if (!sandbox) {
-      const cwd = path.join(dir, contract.dir);
-      return { ...place, run: (job) => runProcess({ ...job, cwd, env: { ...env, ...job.env } }) };
-    }
-
-    const { hidden, writable, readOnly } = homeRules(access, contract.carry.home);
     const confinement = {
       dir,
       project,
       cwd: contract.dir,
-      hidden: [...hidden, ...unseen, ...this.checkouts],
-      writable: [...writable, scratch],
-      readOnly: [...readOnly, path.join(store.dir, 'objects')],
+      env,
+      hidden: [],
+      writable: [scratch],
+      readOnly: [path.join(store.dir, 'objects')],
       layers: this.layers.get(role) ?? [],
       state: path.join(this.layout.dir, `${role}.sandbox`),
       inherited:
@@ -157,11 +154,11 @@ export class Copies {
           ? path.join(this.layout.dir, 'setup.sandbox')
           : undefined,
       network: access.network,
-      allowlist: this.layout.allowlistFor?.(access),
-      sockets: access.live === true,
+      allowlist: sandbox && this.layout.allowlistFor?.(access),
+      sockets: isTrusted,
     };
-    const run: Site['run'] = (job) => runConfined(sandbox, job, { ...confinement, env: { ...env, ...job.env } });
-    return { ...place, innermost: !canNest(), run };
+    const run: Site['run'] = (job) => this.runner.run(job, { access, isTrusted, scratch, confinement });
+    return { dir, root, cwd: contract.dir, scratch, env, run, ...(sandbox && { innermost: !canNest() }) };
   }
 
   /** The snapshot's own files that commands have written to or removed since the copy was prepared. */

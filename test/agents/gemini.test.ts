@@ -126,7 +126,7 @@ test.each([
     'a key beside a login',
     { '.gemini/oauth_creds.json': '{}' },
     { GEMINI_API_KEY: 'made-up' },
-    { strayKey: 'GEMINI_API_KEY' },
+    { payer: 'the API key in $GEMINI_API_KEY' },
   ],
   [
     'a login that is selected',
@@ -135,7 +135,7 @@ test.each([
       '.gemini/settings.json': '{"security":{"auth":{"selectedType":"oauth-personal"}}}',
     },
     { GEMINI_API_KEY: 'made-up' },
-    { login: 'yes', payer: "your Google account's plan" },
+    { login: 'unknown', payer: "your organisation's Code Assist licence" },
   ],
 ])('the account with %s', async (_name, files, variables, expected) => {
   const account = await gemini.account({ HOME: temporary(files), ...variables });

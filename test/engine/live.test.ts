@@ -9,7 +9,7 @@ import { stage, USERS } from '../system/sandbox/stage.ts';
 const ASK = 'fetch(process.argv[2]).then(({ ok }) => process.exit(ok ? 0 : 1));';
 
 for (const user of USERS) {
-  needs('bwrap')(`only a live check has credentials, and it is measured with no edit, as ${user}`, async () => {
+  needs('bwrap')(`a live check has only what is carried, and is measured with no edit, as ${user}`, async () => {
     let isClosed = false;
     const tracker = http.createServer((request, response) => {
       isClosed ||= request.url === '/close';
@@ -19,17 +19,20 @@ for (const user of USERS) {
     await once(tracker.listen(0, '127.0.0.1'), 'listening');
     const ask = `node ask.js http://127.0.0.1:${tracker.address().port}`;
     const logins = { home: { '.netrc': 'made-up' }, variables: { TRACKER_TOKEN: 'made-up' } };
-    const { succeeds } = stage({ 'ask.js': ASK }, { user, ...logins });
-
-    const run = await succeeds({
+    const { succeeds, run, pawl } = stage({ 'ask.js': ASK }, { user, ...logins });
+    const loop = {
       network: false,
-      checks: {
-        plain: 'test -z "$TRACKER_TOKEN" && ! grep made-up ~/.netrc',
-        closed: { run: `test "$TRACKER_TOKEN" = made-up && grep made-up ~/.netrc && ${ask}`, live: true },
-      },
+      checks: { closed: { run: `test "$TRACKER_TOKEN" = made-up && grep -q made-up ~/.netrc && ${ask}`, live: true } },
       maker: turns('true', `${ask}/close`),
-      budget: { attempts: 2 },
-    });
-    expect(verdicts(run)).toEqual(['repeat', 'promoted']);
+    };
+
+    expect((await run(loop)).outcome).not.toBe('success');
+    const told = (await pawl('show', '1')).stdout.replace(/\s+/g, ' ');
+    expect(told).toContain('carry: [~/.netrc, $TRACKER_TOKEN]');
+
+    const carried = await succeeds({ ...loop, carry: ['~/.netrc', '$TRACKER_TOKEN'], budget: { attempts: 2 } });
+    expect(verdicts(carried)).toEqual(['repeat', 'promoted']);
+    // Without a maker, no code but the user's can run.
+    expect((await run({ ...loop, maker: 'none' })).outcome).toBe('no-op');
   });
 }

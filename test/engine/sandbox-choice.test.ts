@@ -34,9 +34,9 @@ sandboxed('one check can be cut off the network', async () => {
 });
 
 sandboxed('checks find what setup downloaded into a cache', async () => {
-  const { succeeds, has } = stage(FILES, { home: { '.cargo/old': '' } });
+  const { succeeds, has } = stage(FILES, { home: { '.cargo/registry/old': '' } });
   const setup = 'mkdir -p ~/go && touch ~/go/module ~/.cargo/crate';
-  await succeeds({ ...holding('ls ~/go/module ~/.cargo/crate ~/.cargo/old'), setup });
+  await succeeds({ ...holding('ls ~/go/module ~/.cargo/crate ~/.cargo/registry/old'), setup });
   expect(['../home/go', '../home/.cargo/crate'].filter(has)).toEqual([]);
 });
 

@@ -40,7 +40,7 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
 
   test('a command sees its copy, and no secret, and its writes land nowhere else', async () => {
     const variables = { SERVICE_TOKEN: 'made-up', CARRIED_TOKEN: 'carried', PLAIN: 'plain' };
-    const home = { ...LOGINS, 'notes/today': 'notes', '.pypirc': 'carried' };
+    const home = { ...LOGINS, 'notes/today': 'notes', 'notes/other': 'made-up', '.pypirc': 'carried' };
     const { top, dir, state, succeeds, read, has } = stage(FILES, { ...setting, home, variables });
     const strays = [`${top}/stray`, `${top}/home/stray`, `${top}/home/notes/stray`, `/var/tmp/${randomUUID()}`];
     const loop = holding(
@@ -53,20 +53,21 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
           .join(' ')}`,
       ),
       'grep notes ~/notes/today',
+      never('cat ~/notes/other'),
       'grep carried ~/.pypirc',
       'test "$SERVICE_TOKEN,$CARRIED_TOKEN,$PLAIN" = ,carried,plain',
       'git log --oneline',
       'mktemp',
       ...[...strays, '~/notes/today', `${dir}/source.txt`].map((file) => `(echo stray > ${file}) || true`),
     );
-    await succeeds({ ...loop, carry: ['~/.pypirc', '$CARRIED_TOKEN'] });
+    await succeeds({ ...loop, carry: ['~/.pypirc', '~/notes/today', '$CARRIED_TOKEN'] });
     expect(strays.filter(has)).toEqual([]);
     expect([read('source.txt'), read('../home/notes/today'), has('mark')]).toEqual(['source', 'notes', false]);
   });
 
   test('a change to a dependency or a cache reaches the next check, and no further', async () => {
     const files = { ...FILES, 'node_modules/dep/index.js': 'original' };
-    const { succeeds, read, has } = stage(files, { ...setting, home: { '.cache/tool/kept': 'kept' } });
+    const { succeeds, read, has } = stage(files, { ...setting, home: { '.cache/pnpm/kept': 'kept' } });
     const cache = '~/.cache/new';
     const patch = ['grep original node_modules/dep/index.js', 'echo patched > node_modules/dep/index.js'];
     await succeeds({
@@ -74,7 +75,7 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
       checks: {
         first: strictly(...patch, never(`grep -s maker ${cache}`), `echo check > ${cache}`),
         second: strictly('grep patched node_modules/dep/index.js', `grep check ${cache}`, 'test -f mark'),
-        third: 'grep kept ~/.cache/tool/kept',
+        third: 'grep kept ~/.cache/pnpm/kept',
       },
     });
     expect([read('node_modules/dep/index.js'), has('../home/.cache/new')]).toEqual(['original', false]);

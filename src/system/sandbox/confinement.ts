@@ -13,8 +13,12 @@ export interface Confinement {
   hidden: string[];
   /** These win over `hidden`, and may lie inside it. */
   writable: string[];
-  /** These win over both, and may lie inside either. */
+  /** These win over both, and may lie inside either. Of two rules for a path, that of the inner folder holds. */
   readOnly: string[];
+  /** Those of `readOnly` in which tools expect to write. With `overlays` they may, for as long as the command runs. */
+  layered?: string[];
+  /** What is shown at `path`, in place of the user's own. Each source is in a list above. Only where it `remounts`. */
+  standIns?: { source: string; path: string }[];
   /** Folders that are shown in the copy at `path`, under a private layer. Only for a sandbox with `overlays`. */
   layers: { source: string; path: string }[];
   /** A folder of the sandbox's own. What is below its `layers` goes when the copy is prepared anew; the rest lasts. */

@@ -1,86 +1,50 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, list, lstat, remove, sha256 } from '../files.ts';
+import { type Cache, cachesOf, isKnownCache } from './caches.ts';
 import type { Confinement } from './confinement.ts';
-import { type CanLayer, layer, made, outermost, passingLayer, real } from './mounts.ts';
+import { type CanLayer, holdsForeign, layer, type Mount, made, passingLayer, real } from './mounts.ts';
 
-/** What a cache is without a layer: it starts `empty`, is a `store` to be read, or is `shared` by caches of both kinds. */
-type Kind = 'empty' | 'store' | 'shared';
-
-/** Worth keeping from one command to the next. Other writes below the home folder last for one command. */
-const IN_HOME: Record<string, Kind> = {
-  '.cache': 'shared',
-  '.npm': 'empty',
-  '.cargo': 'store',
-  '.m2': 'store',
-  '.gradle': 'store',
-  go: 'store',
-};
-const MOVED_BY: Record<string, Kind> = {
-  XDG_CACHE_HOME: 'shared',
-  npm_config_cache: 'empty',
-  NPM_CONFIG_CACHE: 'empty',
-  PIP_CACHE_DIR: 'empty',
-  UV_CACHE_DIR: 'empty',
-  GOCACHE: 'empty',
-  CARGO_TARGET_DIR: 'empty',
-  GOPATH: 'store',
-  GOMODCACHE: 'store',
-  CARGO_HOME: 'store',
-  GRADLE_USER_HOME: 'store',
-};
-/** In a shared cache, the folders whose tools fail where they cannot write. */
-const MUST_WRITE = /^(go-build|golangci-lint|staticcheck|pip|uv|yarn|deno|node-gyp|composer|ccache|sccache|zig)$/;
-
-const DOWNLOADS = /^(node|pnpm|pypoetry|ms-playwright|Cypress|puppeteer|prisma|bazel|coursier|huggingface|torch)$/;
-
-/** Tools expect to write below the home folder and in their caches, so they may, in private. */
-export function homeAndCaches(confinement: Confinement, canLayer: CanLayer): string[] {
-  const { env } = confinement;
+/** A home folder that is not hidden. Tools expect to write in it, so they may, in private. */
+export function wholeHome({ env, hidden, readOnly }: Confinement, canLayer: CanLayer): Mount[] {
   const home = real(env.HOME);
-  const caches = new Map<string, Kind>();
-  for (const [name, kind] of Object.entries(MOVED_BY)) {
-    const cache = path.isAbsolute(env[name] ?? '') && real(env[name]);
-    if (cache) caches.set(cache, kind);
-  }
-  const hasHome = home !== undefined && home !== '/';
-  for (const [name, kind] of hasHome ? Object.entries(IN_HOME) : []) {
-    const usual = path.join(home ?? '', name);
-    // A link that leads nowhere cannot be mounted on.
-    if (real(usual) || !lstat(usual)) caches.set(real(usual) ?? usual, kind);
-  }
-
-  const layered = outermost([...caches.keys()].filter(canLayer));
-  const others = [...caches].filter(([cache]) => !canLayer(cache)).sort();
-  return [
-    ...(hasHome ? homeFolder(home, canLayer) : []),
-    ...others.flatMap(([cache, kind]) => plainCache(cache, kind, confinement)),
-    ...layered.flatMap((cache) => layeredCache(cache, caches.get(cache) ?? 'shared', confinement)),
-  ];
-}
-
-function homeFolder(home: string, canLayer: CanLayer): string[] {
-  if (canLayer(home)) return passingLayer(home);
+  const names = (paths: string[]): boolean => paths.includes(env.HOME ?? '') || paths.includes(home ?? '');
+  if (!home || home === '/' || (names(hidden) && !names(readOnly))) return [];
   const show = (child: string): string[] =>
     lstat(child)?.isSymbolicLink() ? ['--symlink', fs.readlinkSync(child), child] : ['--ro-bind-try', child, child];
-  return ['--tmpfs', home, ...list(home).flatMap((name) => show(path.join(home, name)))];
+  const args = (): string[] =>
+    canLayer(home)
+      ? passingLayer(home)
+      : ['--tmpfs', home, ...list(home).flatMap((name) => show(path.join(home, name)))];
+  return [{ target: home, kind: 'shown', args }];
 }
 
-function layeredCache(cache: string, kind: Kind, { state, inherited }: Confinement): string[] {
-  // A layer cannot lie inside the folder that it covers.
-  if (isWithin(cache, state)) return [];
-  const own = ownFolder(state, cache, kind);
-  const fetched = inherited && path.join(ownFolder(inherited, cache, kind), 'upper');
-  const sources = [cache, fetched].flatMap((source) => real(source) ?? []);
-  return sources.length > 0 ? layer(sources, own, cache) : ['--bind', made(own, 'upper'), cache];
+/** Each cache gets a place of the copy's own for what is written to it. `named` is the path by which tools reach it. */
+export function cacheMounts(confinement: Confinement, canLayer: CanLayer): (Mount & { named: string })[] {
+  const { env, state, project } = confinement;
+  const caches = cachesOf(env);
+  const shared = caches.filter(({ kind }) => kind === 'shared').map((cache) => cache.path);
+  return caches.flatMap((cache) => {
+    const outer = shared.find((folder) => folder !== cache.path && isWithin(folder, cache.path));
+    const target = outer ? path.join(real(outer) ?? outer, path.relative(outer, cache.path)) : real(cache.path);
+    // A link that leads nowhere cannot be mounted on.
+    if (!target && lstat(cache.path)) return [];
+    const place = target ?? path.join(real(env.HOME) ?? '', path.basename(cache.path));
+    // A layer cannot lie inside the folder that it covers.
+    if (isWithin(project, place) || (cache.kind !== 'shared' && isWithin(place, state))) return [];
+    const args = (): string[] => cacheAt(place, cache, confinement, canLayer);
+    return { target: place, kind: cache.kind === 'shared' ? 'cache' : 'writable', args, named: cache.path };
+  });
 }
 
-function plainCache(cache: string, kind: Kind, { state }: Confinement): string[] {
-  if (kind === 'store' && real(cache)) return [];
-  const shown = kind === 'shared' ? list(cache).filter((name) => !MUST_WRITE.test(name)) : [];
-  const children = shown.map((name) => path.join(cache, name));
-  const own = made(ownFolder(state, cache, kind), 'plain');
-  return ['--bind', own, cache, ...children.flatMap((child) => ['--ro-bind-try', child, child])];
+function cacheAt(target: string, cache: Cache, { state, inherited }: Confinement, canLayer: CanLayer): string[] {
+  const own = ownFolder(state, cache);
+  const users = cache.kind === 'shared' ? undefined : real(cache.path);
+  const fetched = real(inherited && path.join(ownFolder(inherited, cache), 'upper'));
+  const sources = [users, fetched].flatMap((source) => source ?? []);
+  if (sources.length === 0) return ['--bind', made(own, 'upper'), target];
+  if (sources.every((source) => canLayer(source) && !holdsForeign(source))) return layer(sources, own, target);
+  return users && cache.kind === 'store' ? ['--ro-bind', users, target] : ['--bind', made(own, 'plain'), target];
 }
 
 /** Empties what commands have put into caches, but for the tools' own folders, so that no result can wait there. */
@@ -88,12 +52,11 @@ export function forgetStrayCaches(state: string): void {
   const caches = path.join(state, 'caches');
   for (const own of list(caches).filter((name) => name.startsWith('shared-'))) {
     for (const layer of ['upper', 'plain'].map((name) => path.join(caches, own, name))) {
-      for (const name of list(layer))
-        if (!MUST_WRITE.test(name) && !DOWNLOADS.test(name)) remove(path.join(layer, name));
+      for (const name of list(layer)) if (!isKnownCache(name)) remove(path.join(layer, name));
     }
   }
 }
 
-function ownFolder(state: string, cache: string, kind: Kind): string {
-  return path.join(state, 'caches', `${kind}-${sha256(cache).slice(0, 12)}`);
+function ownFolder(state: string, cache: Cache): string {
+  return path.join(state, 'caches', `${cache.kind}-${sha256(cache.path).slice(0, 12)}`);
 }

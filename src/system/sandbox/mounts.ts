@@ -1,16 +1,82 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, readText } from '../files.ts';
+import { isWithin, list, lstat, readText } from '../files.ts';
 
 export type CanLayer = (folder: string) => boolean;
 
-/** The kernel lays no private layer over a folder that has another mount inside. */
+export interface Mount {
+  target: string;
+  /** A `mask` is empty and new for each command. A `cache` holds only what commands have put there. */
+  kind: 'mask' | 'cache' | 'shown' | 'writable';
+  args(): string[];
+}
+
+const MAX_LINKS = 40;
+const MAX_ENTRIES = 2000;
+const foreign = new Map<string, boolean>();
+
+/** The kernel lays no private layer over a folder that has another mount inside. Mounts come and go, so ask each time. */
 export function layerable(): CanLayer {
   const rows = (readText('/proc/self/mountinfo') ?? '').split('\n');
   const unescaped = (text: string): string =>
     text.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
   const mounts = rows.flatMap((row) => row.split(' ')[4] ?? []).map(unescaped);
   return (folder) => !mounts.some((mount) => mount !== folder && isWithin(folder, mount));
+}
+
+/**
+ * Below a layer, nothing of another owner or group can be written, since the sandbox knows only the user's own ids.
+ * This looks for such a thing that the user could write, among the entries nearest to the top.
+ */
+export function holdsForeign(top: string): boolean {
+  const look = (): boolean => {
+    const queue = entriesOf(top);
+    for (const file of queue) {
+      const stat = lstat(file);
+      if (!stat || stat.isSymbolicLink()) continue;
+      if ((stat.uid !== process.getuid?.() || stat.gid !== process.getgid?.()) && may(file, fs.constants.W_OK))
+        return true;
+      if (stat.isDirectory()) queue.push(...entriesOf(file).slice(0, Math.max(0, MAX_ENTRIES - queue.length)));
+    }
+    return false;
+  };
+  if (!foreign.has(top)) foreign.set(top, look());
+  return foreign.get(top) === true;
+}
+
+export function may(file: string, mode: number): boolean {
+  try {
+    fs.accessSync(file, mode);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The whole paths of what is in a folder. One that cannot be read holds nothing. */
+export function entriesOf(folder: string): string[] {
+  return may(folder, fs.constants.R_OK | fs.constants.X_OK) ? list(folder).map((name) => path.join(folder, name)) : [];
+}
+
+/** The links that are followed on the way to a file, each by its real place. */
+export function linksOn(file: string): string[] {
+  if (real(file) === file) return [];
+  const links: string[] = [];
+  const names = file.split('/');
+  for (let at = '/'; names.length > 0 && links.length < MAX_LINKS; ) {
+    const next = path.join(at, names.shift() ?? '');
+    if (lstat(next)?.isSymbolicLink()) {
+      const target = fs.readlinkSync(next);
+      links.push(next);
+      names.unshift(...target.split('/'));
+      if (path.isAbsolute(target)) at = '/';
+    } else at = next;
+  }
+  return links;
+}
+
+export function isFolder(file: string): boolean {
+  return fs.existsSync(`${file}/`);
 }
 
 /** Shows `sources` at `target`, the last on top. Writes land below `own`. */
@@ -45,5 +111,10 @@ export function onPath(variable = ''): string[] {
 
 /** Undefined for what does not exist. Bubblewrap cannot mount through a link. */
 export function real(file: string | undefined): string | undefined {
-  return file && fs.existsSync(file) ? fs.realpathSync.native(file) : undefined;
+  try {
+    return file && fs.existsSync(file) ? fs.realpathSync.native(file) : undefined;
+  } catch {
+    // It has just gone, or is a pipe that has no path.
+    return undefined;
+  }
 }

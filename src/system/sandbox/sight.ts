@@ -1,0 +1,103 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isWithin, sha256 } from '../files.ts';
+import type { Confinement } from './confinement.ts';
+import { cacheMounts, wholeHome } from './home.ts';
+import { type CanLayer, isFolder, layer, linksOn, type Mount, passingLayer, real } from './mounts.ts';
+
+/** Bubblewrap's arguments for a confinement's rules. An outer path comes before an inner one, whose rule then holds. */
+export function mountsFor(confinement: Confinement, canLayer: CanLayer): string[] {
+  const { env, writable, readOnly, standIns = [] } = confinement;
+  const caches = cacheMounts(confinement, canLayer);
+  // A cache lasts, so no link is made in it. What the link leads to is mounted in its place.
+  const placeOf = (file: string): string => {
+    const parent = real(path.dirname(file));
+    const isInCache = caches.some(({ target, kind }) => kind === 'cache' && target === parent);
+    return isInCache ? path.join(parent ?? '', path.basename(file)) : wouldBe(file);
+  };
+  // Of two for one path, the later holds.
+  const rules = [
+    ...masks(confinement),
+    ...shown(confinement, placeOf, canLayer),
+    ...wholeHome(confinement, canLayer),
+    ...caches,
+    ...standIns.filter(({ source }) => isFolder(source)).map(({ source, path: file }) => bind(source, placeOf(file))),
+    ...projectMounts(confinement),
+  ];
+  const mounts = withoutIdle(new Map(rules.map((mount) => [mount.target, mount])));
+
+  const files = standIns.filter(({ source }) => !isFolder(source));
+  const reached = [env.HOME ?? '/', ...writable, ...readOnly, ...caches.map(({ named }) => named)];
+  const links = new Map(
+    [...reached, ...standIns.map(({ path: file }) => file)]
+      .flatMap(linksOn)
+      .map((link) => [link, fs.readlinkSync(link)] as const),
+  );
+  const fresh = new Set(standIns.map(({ path: file }) => placeOf(file)));
+  const isEmptyAround = (file: string): boolean => {
+    const outer = around(mounts, file);
+    return outer !== undefined && (outer.kind === 'mask' || fresh.has(outer.target));
+  };
+  for (const { source, path: file } of files) {
+    // Unlike a mount, a link lets a tool replace the file, as `git config --global` does.
+    if (isEmptyAround(placeOf(file))) links.set(placeOf(file), source);
+    else mounts.push(bind(source, placeOf(file), '--ro-bind'));
+  }
+  const remade = [...links].filter(([link]) => isEmptyAround(link));
+  return [...mounts.flatMap(({ args }) => args()), ...remade.flatMap(([link, target]) => ['--symlink', target, link])];
+}
+
+function masks({ hidden, project }: Confinement): Mount[] {
+  const mask = (one: string): string[] =>
+    isFolder(one) ? ['--perms', '0700', '--tmpfs', one] : ['--dev-bind', '/dev/null', one];
+  return hidden
+    .flatMap((one) => real(one) ?? [])
+    .filter((one) => !isWithin(project, one))
+    .map((target) => ({ target, kind: 'mask', args: () => mask(target) }));
+}
+
+function shown(confinement: Confinement, placeOf: (file: string) => string, canLayer: CanLayer): Mount[] {
+  const { writable, readOnly, layered = [] } = confinement;
+  const show = (file: string): Mount[] => {
+    const source = real(file);
+    if (!source) return [];
+    const target = placeOf(file);
+    const hasLayer = layered.includes(file) && source === target && canLayer(source) && isFolder(source);
+    return [{ target, kind: 'shown', args: () => (hasLayer ? passingLayer(source) : ['--ro-bind', source, target]) }];
+  };
+  return [...writable.flatMap((one) => real(one) ?? []).map((one) => bind(one, one)), ...readOnly.flatMap(show)];
+}
+
+function projectMounts({ dir, project, layers, state }: Confinement): Mount[] {
+  const layered = layers.map(({ source, path: file }): Mount => {
+    const target = path.join(project, file);
+    const own = path.join(state, 'layers', sha256(file).slice(0, 12));
+    return { target, kind: 'writable', args: () => layer([source], own, target) };
+  });
+  return [bind(dir, project), ...layered];
+}
+
+function bind(source: string, target: string, flag = '--bind'): Mount {
+  return { target, kind: 'writable', args: () => [flag, source, target] };
+}
+
+/** Each mount takes time. None is needed to hide what is hidden already, or to show what is shown. */
+function withoutIdle(rules: Map<string, Mount>): Mount[] {
+  const kept: Mount[] = [];
+  for (const mount of [...rules.values()].sort((a, b) => a.target.length - b.target.length)) {
+    const outer = around(kept, mount.target)?.kind;
+    const isIdle =
+      mount.kind === 'mask' ? outer === 'mask' || outer === 'cache' : mount.kind === 'shown' && outer === 'shown';
+    if (!isIdle) kept.push(mount);
+  }
+  return kept;
+}
+
+function around(mounts: Mount[], file: string): Mount | undefined {
+  return mounts.findLast(({ target }) => isWithin(target, file));
+}
+
+/** The real path of a file that may not exist. */
+function wouldBe(file: string): string {
+  return real(file) ?? path.join(wouldBe(path.dirname(file)), path.basename(file));
+}

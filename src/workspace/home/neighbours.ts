@@ -1,0 +1,92 @@
+import path from 'node:path';
+import { isWithin, lstat, parents } from '../../system/files.ts';
+import type { Env } from '../../system/process.ts';
+import { entriesOf, isFolder, real } from '../../system/sandbox/mounts.ts';
+import { pathOf, smallText } from './folders.ts';
+
+const MANIFEST = new RegExp(
+  `(^|/)(${[
+    /package\.json|pnpm-workspace\.yaml|deno\.jsonc?|[tj]sconfig[^/]*\.json/,
+    /Cargo\.toml|go\.(mod|work)|pyproject\.toml|Pipfile|requirements[^/]*\.(txt|in)|environment\.ya?ml/,
+    /Gemfile|composer\.json|pubspec\.yaml|mix\.exs|Package\.swift|CMakeLists\.txt/,
+    /pom\.xml|settings\.gradle(\.kts)?|[^/]*\.[cf]sproj/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})$`,
+);
+/** Where Python records an editable install. */
+const EDITABLE = /\.(pth|egg-link)$|\/__editable__[^/]*\.py$/;
+const PATH = /(?<=^|[\s"'=:>(]|file:\/\/)(?:\.\.|~)?\/[^\s"'<>,;()[\]*#]+/gm;
+/** What tools look for in the folders above a project. */
+const ABOVE =
+  /\/(node_modules|package\.json|Cargo\.(toml|lock)|go\.work(\.sum)?|rust-toolchain(\.toml)?|\.(tool-versions|nvmrc|editorconfig|\w+-version))$/;
+
+/** Finds the folders outside a project that it depends on, and those that they depend on. */
+export class Neighbours {
+  /** As they are reached. */
+  readonly found = new Set<string>();
+  private readonly project: string;
+  private readonly env: Env;
+  private readonly mayShow: (file: string) => boolean;
+
+  constructor(project: string, env: Env, mayShow: (file: string) => boolean) {
+    this.project = project;
+    this.env = env;
+    this.mayShow = mayShow;
+    this.addAbove(project);
+  }
+
+  /** Files of the user's own project, never a maker's. Those that are neither a manifest nor a link are passed over. */
+  addFile(file: string, isLink: boolean): void {
+    if (isLink) this.add(file);
+    else if (MANIFEST.test(file)) this.addNamedIn(file);
+  }
+
+  /** A folder of installed packages, where a neighbour is a link or an editable install. */
+  addInstalled(folder: string): void {
+    const linked = path.basename(folder) === 'node_modules' ? entriesOf(folder) : [];
+    const packages = linked.flatMap((one) => (path.basename(one).startsWith('@') ? entriesOf(one) : one));
+    const vendored = path.basename(folder) === 'vendor' ? entriesOf(folder).flatMap(entriesOf) : [];
+    for (const one of [...packages, ...vendored]) if (lstat(one)?.isSymbolicLink()) this.add(one);
+
+    const libraries = [folder, path.join(folder, 'lib')]
+      .flatMap(entriesOf)
+      .filter((one) => /\/python[\d.]+$/.test(one));
+    const records = libraries.flatMap((one) => entriesOf(path.join(one, 'site-packages')));
+    for (const record of records) if (EDITABLE.test(record)) this.addNamedIn(record);
+  }
+
+  private addNamedIn(file: string): void {
+    for (const word of smallText(file).match(PATH) ?? []) this.add(pathOf(word, path.dirname(file), this.env));
+  }
+
+  private add(file: string): void {
+    const place = real(file);
+    if (!place || this.found.has(file) || isWithin(this.project, place) || isWithin(place, this.project)) return;
+    if (!this.mayShow(place)) return;
+    const isNew = ![...this.found].some((one) => real(one) === place);
+    this.found.add(file);
+    if (!isNew || !isFolder(place)) return;
+    for (const entry of entriesOf(place)) this.addFile(entry, false);
+    this.addInstalled(path.join(place, 'node_modules'));
+    this.addAbove(place);
+  }
+
+  private addAbove(folder: string): void {
+    const above = parents(folder).filter(Boolean).flatMap(entriesOf);
+    for (const file of above.filter((one) => ABOVE.test(one) && this.mayShow(one) && !this.found.has(one))) {
+      this.found.add(file);
+      if (/\/(Cargo\.toml|go\.work)$/.test(file)) this.addMembers(file);
+    }
+  }
+
+  /** A workspace cannot be loaded without its other members. */
+  private addMembers(file: string): void {
+    const text = smallText(file);
+    const listed = file.endsWith('.work') ? text : (/^members\s*=\s*\[([^\]]*)/m.exec(text)?.[1] ?? '');
+    for (const word of listed.match(/(?<=")[^",\s]+(?=")|\.\/\S+/g) ?? []) {
+      const member = path.resolve(path.dirname(file), word);
+      for (const one of member.endsWith('/*') ? entriesOf(path.dirname(member)) : [member]) this.add(one);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+import path from 'node:path';
+import type { Contract } from '../core/contract.ts';
+import type { Snapshot } from '../core/events.ts';
+import { isWithin } from '../system/files.ts';
+import { type Env, type Exit, runProcess } from '../system/process.ts';
+import type { Confinement, Sandbox } from '../system/sandbox/confinement.ts';
+import { runConfined } from '../system/sandbox/sandbox.ts';
+import type { Site } from '../system/site.ts';
+import { type Access, foldersLent, otherCheckouts } from './access.ts';
+import type { Supply } from './dependencies.ts';
+import { hintsFor } from './home/hints.ts';
+import { type Lent, withLogins } from './home/logins.ts';
+import { HomeView } from './home/view.ts';
+import { LINK } from './import.ts';
+import type { Store } from './store.ts';
+
+type Job = Parameters<Site['run']>[0];
+
+interface Setting {
+  dir: string;
+  project: string;
+  unseen: string[];
+  contract: Contract;
+  baseline: Snapshot;
+  store: Store;
+  sandbox?: Sandbox;
+}
+
+interface Place {
+  access: Access;
+  /** Nothing of a maker's can run here. */
+  isTrusted: boolean;
+  scratch: string;
+  /** All but the user's own folders. */
+  confinement: Confinement;
+}
+
+/** Runs a copy's commands, with what they may see of the user's folders and borrow of their logins. */
+export class Runner {
+  private readonly setting: Setting;
+  private readonly checkouts: string[];
+  private view?: HomeView;
+  private learned?: Promise<void>;
+
+  constructor(setting: Setting) {
+    this.setting = setting;
+    this.checkouts = setting.sandbox ? otherCheckouts(setting.project) : [];
+  }
+
+  /** Finds the project's neighbours, by the user's own files. What a maker or its `setup` names is not shown. */
+  async learn(supplies: Supply[]): Promise<void> {
+    const { project, store, baseline, sandbox } = this.setting;
+    if (!sandbox) return;
+    this.learned ??= store
+      .files(baseline)
+      .then((files) => this.home().addProject([...files].map(([file, { mode }]) => [file, mode === LINK])));
+    await this.learned;
+    const own = supplies.filter(({ root }) => root === project);
+    this.home().addInstalled(own.map((supply) => path.join(project, supply.path)));
+  }
+
+  async run(job: Job, place: Place): Promise<Exit> {
+    const { project, contract, sandbox, unseen } = this.setting;
+    const { access, isTrusted, scratch, confinement } = place;
+    const env = { ...confinement.env, ...job.env };
+    const cwd = path.join(project, contract.dir);
+    const folders = foldersLent(access, {
+      argv: job.argv,
+      cwd,
+      env: withoutScratch(env, place),
+      mayWrap: access.homes?.length === 0 || (isTrusted && sandbox !== undefined),
+      carried: sandbox ? this.home().carried : [],
+    });
+    const logins = path.join(unseen[0] ?? this.setting.dir, 'logins');
+
+    return withLogins({ folders, env, scratch, sandbox, logins, signal: job.signal }, async (lent) => {
+      const sight = sandbox && this.sight(job, place, env, lent);
+      const exit = await (sandbox && sight
+        ? runConfined(sandbox, job, sight)
+        : runProcess({ ...job, cwd: path.join(confinement.dir, contract.dir), env }));
+      if (exit.code === 0 || exit.cut || isTrusted) return exit;
+      const isLoginless = access.homes?.length === 0 && folders.length === 0;
+      const failure = { command: job.argv.join(' '), output: exit.output, cwd, env, live: access.live, isLoginless };
+      const hints = hintsFor(failure, sight, [project, ...unseen, ...this.checkouts]);
+      return { ...exit, output: [exit.output, ...hints.map((hint) => `\nPawl: ${hint}\n`)].join('') };
+    });
+  }
+
+  private sight({ argv }: Job, { isTrusted, confinement }: Place, env: Env, lent: Lent): Confinement {
+    const { project, contract, unseen } = this.setting;
+    const home = this.home();
+    const rules = isTrusted ? home.open() : home.rules(argv, path.join(project, contract.dir), lent.named);
+    return {
+      ...confinement,
+      env: { ...env, ...rules.env, ...lent.env },
+      hidden: [...rules.hidden, ...unseen, ...this.checkouts],
+      writable: [...confinement.writable, ...lent.writable],
+      readOnly: [...confinement.readOnly, ...rules.readOnly, ...lent.readOnly],
+      layered: [...rules.layered, ...lent.readOnly],
+      standIns: [...rules.standIns, ...lent.standIns],
+    };
+  }
+
+  private home(): HomeView {
+    const { dir, project, contract, unseen, sandbox } = this.setting;
+    const place = { project, unseen, carry: contract.carry, checkouts: this.checkouts };
+    this.view ??= new HomeView({ ...place, folder: path.join(dir, 'settings'), remounts: sandbox?.remounts === true });
+    return this.view;
+  }
+}
+
+/** An adapter may lead its agent to a home in the scratch folder. The user's own is the one that `homes` names. */
+function withoutScratch(env: Env, { access, scratch }: Place): Env {
+  const own = access.homes?.[0];
+  const isMoved = own !== undefined && isWithin(scratch, env.GEMINI_CLI_HOME ?? '/');
+  return isMoved ? { ...env, GEMINI_CLI_HOME: path.dirname(own) } : env;
+}

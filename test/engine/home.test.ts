@@ -1,0 +1,134 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { describe, expect, onTestFinished } from 'vitest';
+import { temporary, write } from '../support/folder.ts';
+import { needs } from '../support/needs.ts';
+import { until } from '../system/alive.ts';
+import { holding, never, stage, strictly, USERS } from '../system/sandbox/stage.ts';
+
+const SECRET = 'token=made-up\n';
+const SECRETS = [
+  '.bashrc',
+  '.profile',
+  '.zsh_history',
+  'work/other/notes',
+  'work/library/.env',
+  'work/library/app/.env.local',
+  'dotfiles/zshrc',
+  '.local/share/other/data',
+  '.local/share/uv/credentials/all',
+  '.tool/credentials.json',
+  '.tool/config.yml',
+  '.cargo/credentials.toml',
+  '.m2/settings.xml',
+  '.gradle/gradle.properties',
+  '.cache/huggingface/stored_tokens',
+  '.cache/browser/page',
+  '.npm/_logs/last',
+  'go/src/other/main.go',
+  '.codex/auth.json',
+];
+const NEEDED = {
+  '.tool/bin/tool': '#!/bin/sh\ncat "$(dirname "$0")/../data/text"',
+  '.tool/data/text': 'tool',
+  '.local/share/apps/app/bin/app': '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../text"',
+  '.local/share/apps/app/text': 'app',
+  'dotfiles/own.sh': '#!/bin/sh\necho own',
+  'scripts/judge.sh': 'true',
+  'work/library/index.js': 'library',
+  'work/library/package.json': '{ "dependencies": { "deeper": "file:../deeper" } }',
+  'work/deeper/index.js': 'deeper',
+  'work/linked/index.js': 'linked',
+  'work/editable/module.py': 'editable',
+  '.m2/repository/jar': 'jar',
+  '.cache/huggingface/hub/model': 'model',
+  '.npmrc': 'registry=https://registry.example.invalid/\n//registry.example.invalid/:_authToken=made-up\n',
+  '.gitconfig': `[include]\npath = dotfiles/git\n[url "https://made-up@example.invalid/"]\ninsteadOf = short:\n`,
+  'dotfiles/git': '[user]\nname = Included\n[core]\nexcludesFile = ~/.ignored\n[github]\ntoken = made-up\n',
+  '.ignored': 'mine\n',
+};
+
+const SETTINGS = USERS.flatMap((user) => ['overlays', 'no overlays'].map((kind) => ({ user, kind })));
+
+describe.each(SETTINGS)('as $user, with $kind', (setting) => {
+  needs('bwrap')('the home folder shows what is needed, and no secret beside it or inside it', async () => {
+    const moved = temporary({ 'other/key': SECRET });
+    fs.chmodSync(moved, 0o755);
+    const files = { ...NEEDED, ...Object.fromEntries(SECRETS.map((file) => [file, SECRET])) };
+    const { home, env, succeeds } = stage({}, { ...setting, home: files, variables: { XDG_CONFIG_HOME: moved } });
+    const project = `${home}/work/project`;
+    write(project, {
+      'package.json': '{ "dependencies": { "library": "file:../library" } }',
+      '.gitignore': 'node_modules\n.venv\n',
+      '.venv/pyvenv.cfg': '',
+      '.venv/lib/python3.11/site-packages/editable.pth': `${home}/work/editable\n`,
+    });
+    const link = (target, file) => execFileSync('sh', ['-c', `mkdir -p $(dirname ${file}); ln -s ${target} ${file}`]);
+    link('../../linked', `${project}/node_modules/linked`);
+    link('../share/apps/app/bin/app', `${home}/.local/bin/app`);
+    link('../dotfiles/own.sh', `${home}/bin/own`);
+    env.PATH = `${home}/.tool/bin:${home}/.local/bin:${home}/bin:${env.PATH}`;
+
+    const loop = holding(
+      'test "$(tool) $(app) $(own)" = "tool app own"',
+      'sh ~/scripts/judge.sh',
+      'sh -lc tool',
+      'cat ../library/index.js ../deeper/index.js node_modules/linked/index.js ../editable/module.py',
+      'cat ~/.m2/repository/jar ~/.cache/huggingface/hub/model',
+      'grep ^registry ~/.npmrc',
+      'test "$(git config user.name)" = Included',
+      'git check-ignore mine',
+      ...(setting.kind === 'overlays' ? ['git config --global user.name Another'] : []),
+      // The pattern must not find this command's own text.
+      never('grep -Rsl "made-u[p]" ~ "$XDG_CONFIG_HOME" | grep .'),
+    );
+    await succeeds(loop, project);
+    expect(fs.readFileSync(`${home}/.gitconfig`, 'utf8')).toBe(NEEDED['.gitconfig']);
+  });
+});
+
+needs('bwrap')(
+  'a command that lacks a hidden path is told how to carry it, and a maker cannot link to one',
+  async () => {
+    const { home, run, pawl, succeeds } = stage({}, { home: { 'data/table': 'made-up' } });
+    const maker = {
+      command: `ln -s ${home}/data data; echo '{ "a": "file:${home}/data" }' > package.json; touch mark`,
+    };
+    const loop = { maker, checks: { reads: 'grep -q made-up "$HOME/data/table" && test -f mark' } };
+    expect((await run(loop)).outcome).not.toBe('success');
+    const { stdout } = await pawl('show', '1');
+    expect(stdout.replace(/\s+/g, ' ')).toContain('carry: [~/data/table]');
+    await succeeds({ ...loop, maker: { command: 'touch mark' }, carry: ['~/data/table'] });
+  },
+);
+
+const canMount = process.getuid?.() === 0 && spawnSync('unshare', ['-m', 'true']).status === 0;
+
+describe.runIf(canMount)('what keeps a layer from working', () => {
+  needs('bwrap')('a mount that appears in the middle of a run does not end it', async () => {
+    const { top, dir, home, start, loop, state } = stage({}, { home: { '.pyenv/drive/.keep': '' } });
+    const wait = `touch waiting; until test -f go; do sleep 0.05; done; touch mark`;
+    const file = loop({ goal: 'Mark', maker: { command: wait }, checks: { mark: 'test -f mark' } });
+    const { ended } = start(['run', file, '--yes'], dir);
+    const waiting = () => execFileSync('find', [top, '-name', 'waiting'], { encoding: 'utf8' }).trim();
+    await until(() => fs.existsSync(state) && waiting());
+    execFileSync('mount', ['-t', 'tmpfs', 'tmpfs', `${home}/.pyenv/drive`]);
+    onTestFinished(() => void execFileSync('umount', ['-l', `${home}/.pyenv/drive`]));
+    fs.writeFileSync(waiting().replace(/waiting$/, 'go'), '');
+    expect((await ended).code).toBe(0);
+  });
+
+  needs('bwrap')("a folder of another group, or below another owner's, can be written", async () => {
+    const outer = temporary({ 'own/.keep': '' });
+    const files = { '.gitignore': 'node_modules\n', 'node_modules/dep/index.js': '' };
+    const home = { '.npm/_cacache/index/old': '' };
+    const place = stage(files, { home, variables: { TMPDIR: `${outer}/own` } });
+    place.sh(`chgrp 12345 node_modules/dep ~/.npm/_cacache/index; chmod 755 ${outer}; chown 12345 ${outer}`);
+    const writes = strictly(
+      'touch node_modules/dep/new ~/.npm/_cacache/new',
+      'mkdir -p ~/.npm/_cacache/index/new',
+      'mktemp',
+    );
+    await place.succeeds(holding(writes));
+  });
+});
