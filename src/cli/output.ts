@@ -22,7 +22,7 @@ export function answer(flags: CommonFlags, document: object, rows: Row[]): void 
 }
 
 /** A result of any size, at the pace of its reader. It stops where the reader has gone. */
-export async function print(parts: AsyncIterable<string | Buffer> | string[]): Promise<void> {
+export async function print(parts: AsyncIterable<string | Buffer> | Iterable<string | Buffer>): Promise<void> {
   for await (const part of parts) {
     const error = await new Promise((resolve) => process.stdout.write(part, resolve));
     if (error) return;

@@ -61,6 +61,7 @@ function open(path: string, file: string): number {
   }
 }
 
-function quote(path: string): string {
+/** A path as git reads it between quotes. */
+export function quote(path: string): string {
   return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }

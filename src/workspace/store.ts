@@ -111,11 +111,6 @@ export class Store {
     return this.git(['diff-tree', '-r', '-p', '-M', from, to], { maxBytes });
   }
 
-  /** A whole patch that git can apply, as it comes. */
-  async streamPatch(from: Snapshot, to: Snapshot, consume: GitCall['consume']): Promise<void> {
-    await this.git(['diff-tree', '-r', '-p', '-M', '--binary', from, to], { consume });
-  }
-
   /** The text diff of some paths, or of all. */
   async patchOf(from: Snapshot, to: Snapshot, paths: string[] = []): Promise<Buffer> {
     const only = paths.length > MAX_PATHS ? [] : paths;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { turns } from '../support/sample.ts';
 import { LISTING } from '../workspace/bench.ts';
@@ -168,6 +169,18 @@ test('diff gives a patch of many chunks whole, also as JSON', async () => {
   expect((await user.json('diff')).patch).toBe(stdout);
   await user.apply();
   expect(user.read('large')).toBe('é "quoted" €\n'.repeat(30_000));
+});
+
+long()('diff gives an exact patch of texts that are too long for git to compare', async () => {
+  const lines = 'yes | head -2100000';
+  const before = `${lines} > edited; (${lines}; echo 1) > gone; git add -A; git commit -qm long`;
+  const also = `rm gone; (${lines}; printf end) > 'é new'; (echo n; yes | head -2099999) > edited; chmod +x edited`;
+  const user = await finished({ before, also });
+  const { stdout } = await user.pawl('diff');
+  expect(stdout).toContain('@@ -1,4 +1,4 @@\n-y\n+n\n y\n y\n y\n');
+  user.write({ '../patch': stdout });
+  user.sh('git apply ../patch');
+  expect(await user.json('apply', '--yes')).toMatchObject({ code: 0, files: [] });
 });
 
 // It matters where the disk ignores case, as a Mac's does.

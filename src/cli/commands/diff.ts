@@ -4,10 +4,9 @@ import { readRun } from '../../journal/runs.ts';
 import { attemptOf } from '../../views/receipt.ts';
 import { colouredPatch, printableJson } from '../../views/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
+import { type Chunks, streamPatch } from '../../workspace/patch.ts';
 import { changedFile } from '../../workspace/store.ts';
 import { answer, type CommonFlags, print } from '../output.ts';
-
-type Chunks = AsyncIterable<Buffer>;
 
 export async function diff(n: number | undefined, flags: CommonFlags): Promise<void> {
   const stored = readRun(findProject(process.cwd()), flags.run);
@@ -26,19 +25,19 @@ export async function diff(n: number | undefined, flags: CommonFlags): Promise<v
     // The patch goes between the document's last two quotes. Until it begins, an error can still be the document.
     const whole = printableJson(document);
     const end = whole.lastIndexOf('"');
-    await store.streamPatch(from, to, (chunks) => print(escaped(whole.slice(0, end), chunks)));
+    const opening = [whole.slice(0, end)];
+    await streamPatch(store, from, to, (chunks) => print(escaped(opening, chunks)));
     await print([whole.slice(end)]);
   } else {
     // Piped, it stays a patch that git can apply, byte for byte.
-    await store.streamPatch(from, to, (chunks) => print(process.stdout.isTTY ? coloured(chunks) : chunks));
+    await streamPatch(store, from, to, (chunks) => print(process.stdout.isTTY ? coloured(chunks) : chunks));
   }
 }
 
-async function* escaped(opening: string, chunks: Chunks): AsyncIterable<string> {
-  let before = opening;
+/** The first chunk of all takes the `opening` with it. */
+async function* escaped(opening: string[], chunks: Chunks): AsyncIterable<string> {
   for await (const text of decoded(chunks)) {
-    yield before + printableJson(Object(text)).slice(1, -'"\n'.length);
-    before = '';
+    yield (opening.pop() ?? '') + printableJson(Object(text)).slice(1, -'"\n'.length);
   }
 }
 
