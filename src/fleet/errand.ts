@@ -38,7 +38,7 @@ export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   baseline: ['baselined', 'reframed'],
   consult: ['advised'],
   make: ['began', 'missed', 'made'],
-  measure: ['measured'],
+  measure: ['measured', 'trimmed'],
   confirm: ['confirmed', 'trimmed'],
   hold: ['held'],
   review: ['missed', 'reviewed', 'ended'],

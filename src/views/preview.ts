@@ -232,16 +232,16 @@ function capabilityLines({ contract, baseline }: State, means: Means): string[] 
     ...carry.variables.map((name) => `$${name}`),
   ];
   // A worker withholds variables of its own, and this machine's do not reach it.
-  const secret = (contract.fleet ? [] : withheld(carry.variables)).filter(
-    (name) => !logins.some((login) => login?.test(name)),
-  );
+  const secret = (contract.fleet ? [] : withheld(carry.variables))
+    .filter((name) => !logins.some((login) => login?.test(name)))
+    .map((name) => `$${name}`);
   return [
     ...(contract.makers.some((maker) => 'command' in maker) ? ['The maker is your own command.'] : []),
     ...accountLines(means),
     ...contract.uses.map((use) => useLine(use, means.lacking?.includes(use.name))),
     ...(given.length > 0 ? [`Copies get ${some(given, 5)}.`] : []),
     ...(setup ? [`Setup: ${clip(setup, 120)}`] : []),
-    ...(secret.length > 0 ? [`Withheld unless carried: ${some(secret, 20)}.`] : []),
+    ...(secret.length > 0 ? [`Withheld unless carried: ${some(secret.sort(), 20)}.`] : []),
   ];
 }
 
