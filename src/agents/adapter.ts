@@ -20,6 +20,8 @@ export interface TurnRequest {
   /** US dollars. */
   costLeft?: number;
   tokensLeft?: number;
+  /** The run has a cost budget, which allows extra usage past a subscription. */
+  mayBill?: boolean;
   signal: AbortSignal;
   /** Gets one short line whenever the agent does something new. */
   onActivity(text: string): void;

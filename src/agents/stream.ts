@@ -23,7 +23,7 @@ export async function streamTurn(adapter: Adapter & Metered, cli: Cli, request: 
   const asked = { ...request, role, env: { ...site.env, ...env }, model: cli.model, args: cli.args ?? [] };
   const progress: Progress = { message: '', usage: { tokens: 0, cost: null } };
   const missed = (ending: Unavailable): Turn => ({ ending, reply: {}, usage: progress.usage, output: '' });
-  const limit = mayBill(request) ? undefined : await adapter.extraUsage?.(program, asked);
+  const limit = request.mayBill ? undefined : await adapter.extraUsage?.(program, asked);
   if (limit) return missed(limit);
   let launch: Launch;
   try {
@@ -47,7 +47,7 @@ export async function streamTurn(adapter: Adapter & Metered, cli: Cli, request: 
   };
   const watchEnding = (): void => {
     const { ending } = progress;
-    if (ending?.kind === 'unavailable' && ending.billable && mayBill(request)) progress.ending = undefined;
+    if (ending?.kind === 'unavailable' && ending.billable && request.mayBill) progress.ending = undefined;
     if (progress.ending) {
       linger ??= setTimeout(stop, LINGER_MS);
       if (progress.ending.kind === 'unavailable') stop();
@@ -88,11 +88,6 @@ export async function streamTurn(adapter: Adapter & Metered, cli: Cli, request: 
   // A message from the middle of a turn is no answer, whatever it ends in.
   const answer = ending.kind === 'done' ? (progress.answer ?? closingObject(progress.message)) : undefined;
   return { ending, reply: replyOf(answer), answer, usage: progress.usage, output: exit.output };
-}
-
-/** A cost budget says how many dollars the run may spend, and so allows extra usage past a subscription. */
-function mayBill({ costLeft }: TurnRequest): boolean {
-  return costLeft !== undefined;
 }
 
 /** Most programs take no cap, but those that report as they go can be stopped at one. */

@@ -31,11 +31,17 @@ export function shortfalls({ budget, spend, attempts }: State): Shortfall[] {
   return found;
 }
 
-export type Allowance = Partial<Record<'timeoutMs' | 'silenceMs' | 'costLeft' | 'tokensLeft', number>>;
+export type Allowance = Partial<Record<'timeoutMs' | 'silenceMs' | 'costLeft' | 'tokensLeft', number>> & {
+  mayBill: boolean;
+};
 
 /** What an agent's next turn may use. */
 export function allowance({ budget, spend, race, attempts }: State, role: AgentRole): Allowance {
-  const own = { timeoutMs: budget.attemptMs ?? undefined, silenceMs: budget.silenceMs ?? undefined };
+  const own = {
+    timeoutMs: budget.attemptMs ?? undefined,
+    silenceMs: budget.silenceMs ?? undefined,
+    mayBill: budget.cost !== null,
+  };
   // Work that is already paid for is reviewed even when the budget has run out, as it is still measured.
   if (role === 'checker') return own;
   // Makers that race share what is left, so that together they cannot spend it several times.

@@ -11,6 +11,7 @@ import { explained, messageOf } from '../system/errors.ts';
 import { lstat, remove } from '../system/files.ts';
 import { tryLock } from '../system/lock.ts';
 import { choose, type Rest, toResume } from './tick-choice.ts';
+import { restAtLimit } from './tick-limit.ts';
 import { readingOf } from './tick-reading.ts';
 import {
   amendRecord,
@@ -139,6 +140,9 @@ async function work(teller: Teller, draft: Draft, hands: Hands): Promise<Ticked 
   const choice = rechecked ?? (await choose(project, post.key, draft, runs, greenAt, hooks));
   signal.throwIfAborted();
   if ('result' in choice) return resumed ? endOf(resumed) : { ...choice, hasFailed: choice.result === 'held' };
+  const last = runs.at(-1);
+  const limited = last && !draft.budget.cost && restAtLimit(project, last);
+  if (limited) return limited;
   // The oracle took time, in which the user may have started a run.
   runs = runsOf(project, post.file);
   return busy() ?? endOf(await drive(() => hands.start(choice.found)));

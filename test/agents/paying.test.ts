@@ -47,7 +47,7 @@ needs('claude')("Claude Code's extra usage is a usage limit, unless there is a c
   await withLimits(place, limits);
   expect((await turn()).ending).toMatchObject({ cause: 'limit', billable: true, until: RESET * 1000 });
   expect(requests).toHaveLength(1);
-  expect((await turn({ costLeft: 5 })).ending).toEqual({ kind: 'done' });
+  expect((await turn({ mayBill: true })).ending).toEqual({ kind: 'done' });
 });
 
 needs('claude')("a spend cap on Claude Code's extra usage is not waited for", async () => {

@@ -133,3 +133,18 @@ test('extra usage is tried only at a stated reset, and the offered command allow
   const [, offered] = /`pawl (resume --cost \d+)`/.exec((await pawl('status')).stdout);
   expect(verdicts(await json(...offered.split(' ')))).toEqual(['promoted']);
 });
+
+test('ticks do not try extra usage again, and a cost budget allows it to the checker too', async () => {
+  const { top, json, loop } = project({});
+  const info = { status: 'rejected', isUsingOverage: true, resetsAt: Math.ceil(Date.now() / 1000) + 3 * 86_400 };
+  const extra = `echo '${JSON.stringify({ type: 'rate_limit_event', rate_limit_info: info })}'`;
+  const maker = standIn(top, 'maker', [`${extra}; ${MARKS}`]);
+  const checker = standIn(top, 'checker', [`${extra}; ${verdict({ verdict: 'pass', findings: [] })}`]);
+  for (const [i, kind] of [MARK, { ...MARK, discover: { run: `echo '{"id":"a"}'` } }].entries()) {
+    const file = loop({ ...kind, maker: maker.agent, checker: checker.agent, trigger: { every: '1h' } });
+    await json('serve', file, '--once');
+    expect(JSON.stringify(await json('serve', file, '--once'))).toContain('would be billed');
+    expect(maker.calls()).toHaveLength(2 * i + 1);
+    expect(await json('resume', '--cost', '5')).toMatchObject({ outcome: 'success' });
+  }
+});
