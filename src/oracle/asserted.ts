@@ -28,10 +28,15 @@ const KILLED = [130, 137, 143];
 const SEARCH = /^(git )?([efz]?grep|rg)( |$)/;
 const TAKES_NO_LINES = /^(wc|xargs)( |$)/;
 const COUNTS = / (-\w*c\w*|--count)( |$)/;
-const ENDLESS = /^(yes( |$)|cat \/dev\/)|^(\S+ )*(tail|logs|journalctl) (.* )?(-[fF]|--follow)\b/;
+const ENDLESS = /^yes( |$)|^(\S+ )*(tail|logs|journalctl) (.* )?(-[fF]|--follow)\b/;
+const ENDLESS_INPUT = /^(?!head |dd ).*\/dev\/(u?random|zero)\b/;
 const GIVES_UP = /^(false|(exit|return)(?! 0$)( .*)?)$/;
 const JUMPS = /^(false|exit|return|break|continue)( |$)/;
-const READS_STATUS = /\$\{?\?|PIPESTATUS/;
+const TEST = /^(test|\[) /;
+const PREPARES = /^(\.|source|export|unset|rm) /;
+/** Past its first command, `$?` is that command's. */
+const READS_STATUS = /^(?:(?!&&|\|\|)[^;\n])*(\$\{?\?|PIPESTATUS)/;
+const BEFORE_COMMAND = String.raw`(?:^|[;&|(){!\`]|\b(?:if|elif|while|until|then|do|else|function) )\s*`;
 
 /** `judgesOutput` says that a `fail` rule reads what is printed, so a search that finds nothing has done its job. */
 export function assertionsIn(script: ParsedScript, text: string, judgesOutput: boolean): Assertions {
@@ -45,13 +50,29 @@ export function assertionsIn(script: ParsedScript, text: string, judgesOutput: b
   const statements = (list: readonly Statement[], isOutermost = false): void => {
     for (const [i, { command, background }] of list.entries()) {
       const next = list[i + 1];
-      const isAsked = next && READS_STATUS.test(textOf(next)) && !/^(echo|printf) /.test(wordsOf(next.command));
+      const isAsked = next && READS_STATUS.test(textOf(next)) && !/^(echo|printf|trap) /.test(wordsOf(next.command));
       if (background && ownsJobs) continue;
       enter(command);
       if (isAsked || !hasOwnStatus(command) || (isOutermost && !next && !background)) continue;
       const { pos, end } = command;
       found.commands.push({ pos, end, kind: background ? 'stage' : 'statement', tolerated: toleratedOf(command) });
     }
+  };
+
+  // A loop or a branch has only the status of a command inside it, which is asserted there or not at all.
+  const hasOwnStatus = (node: Node): boolean =>
+    node.type === 'AndOr'
+      ? !isConditional(node)
+      : ['Command', 'Pipeline', 'Subshell', 'TestCommand'].includes(unwrapped(node).type);
+
+  // `grep -q TODO notes && exit 1` and `[ -f .env ] && . ./.env` are each an `if`.
+  const isConditional = (list: AndOr): boolean => {
+    const last = lastOf(list);
+    const [asks, does] = [wordsOf(lastOf(list.commands[0] ?? list)), wordsOf(last)];
+    if (list.operators.at(-1) !== '&&') return false;
+    if (isAssignment(last)) return TEST.test(asks) || !/\$\((?!\()/.test(textOf(last));
+    const reports = judgesOutput && (SEARCH.test(asks) || TEST.test(asks)) && /^(echo|printf) /.test(does);
+    return JUMPS.test(does) || (TEST.test(asks) && PREPARES.test(does)) || reports;
   };
 
   const toleratedOf = (node: Node): number[] => {
@@ -62,7 +83,7 @@ export function assertionsIn(script: ParsedScript, text: string, judgesOutput: b
     return /^wait( |$)/.test(words) ? KILLED : [];
   };
 
-  const pipeline = ({ commands, prefixes }: Pipeline): void => {
+  const pipeline = ({ commands, prefixes, pos }: Pipeline): void => {
     if (prefixes.some(({ type }) => type === 'Negation')) return;
     // What never ends by itself must be cut short, and so must all that passes its output on.
     const isEndless = commands.slice(0, -1).some(neverEnds);
@@ -76,12 +97,15 @@ export function assertionsIn(script: ParsedScript, text: string, judgesOutput: b
       const takesNone = rest.some((later) => TAKES_NO_LINES.test(wordsOf(later)) || unwrapped(later).type === 'While');
       const mayFindNone = SEARCH.test(words) && (judgesOutput || takesNone || COUNTS.test(words));
       const tolerated = mayFindNone ? [BROKEN_PIPE, NO_MATCH] : [BROKEN_PIPE];
-      found.commands.push({ pos: stage.pos, end: stage.end, kind: 'stage', tolerated });
+      // To dash, a leading `time` is a program of the first stage.
+      found.commands.push({ pos: i === 0 ? pos : stage.pos, end: stage.end, kind: 'stage', tolerated });
     }
   };
 
   const neverEnds = (stage: CommandNode): boolean =>
-    ENDLESS.test(wordsOf(stage)) || /\bwhile (true|:|sleep)/.test(textOf(stage));
+    ENDLESS.test(wordsOf(stage)) ||
+    (stage.type === 'Command' && ENDLESS_INPUT.test(textOf(stage))) ||
+    /\bwhile (true|:|sleep)/.test(textOf(stage));
 
   const andOr = (list: AndOr): void => {
     const { commands, operators } = list;
@@ -106,8 +130,9 @@ export function assertionsIn(script: ParsedScript, text: string, judgesOutput: b
   statements(script.commands, true);
   // A function's commands must succeed only if every call of it must. Callers are defined after what they call.
   for (const [name, body] of [...functions].reverse()) {
-    const mentions = text.match(new RegExp(`(?<![\\w./-])${name.replace(/\W/g, '\\$&')}(?![\\w./-])`, 'g')) ?? [];
-    if (calls.filter((call) => call === name).length === mentions.length - 1) enter(body);
+    const mentions = text.match(new RegExp(`${BEFORE_COMMAND}${name.replace(/\W/g, '\\$&')}(?![\\w./=-])`, 'gm')) ?? [];
+    const asserted = calls.filter((call) => call === name).length;
+    if (asserted > 0 && asserted >= mentions.length - 1) enter(body);
   }
   return found;
 }
@@ -116,18 +141,6 @@ function bodiesOf(node: Exclude<CommandNode, { type: 'Command' | 'Function' | 'R
   if (node.type === 'If') return [node.then, ...node.elif.map((branch) => branch.then), node.else ?? []].flat();
   if (node.type === 'Case') return node.items.map((item) => item.body);
   return 'body' in node && typeof node.body === 'object' && node.body.type === 'CompoundList' ? [node.body] : [];
-}
-
-/** A loop or a branch has only the status of a command inside it, which is asserted there or not at all. */
-function hasOwnStatus(node: Node): boolean {
-  if (node.type === 'AndOr') return !isConditional(node);
-  return ['Command', 'Pipeline', 'Subshell', 'TestCommand'].includes(unwrapped(node).type);
-}
-
-/** `grep -q TODO notes && exit 1` is an `if`: there, a failure is the good case. */
-function isConditional(list: AndOr): boolean {
-  const last = lastOf(list);
-  return list.operators.at(-1) === '&&' && (JUMPS.test(wordsOf(last)) || isAssignment(last));
 }
 
 /** The command that comes last in a list, a pipeline or a group. */
