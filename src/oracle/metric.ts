@@ -42,7 +42,7 @@ export async function sampleMetric(metric: Metric, site: Site, limits: Limits, k
 
   const score = numberOf(found);
   if (score === undefined) {
-    const isGrouped = /^[-+]?\d.*[,_' ]\d/.test(found.text);
+    const isGrouped = /^[-+]?[\d.]+[,_' ]\d/.test(found.text);
     const why = isGrouped ? 'has a separator, and so can be read in two ways' : 'is no finite number';
     throw fault(`"${clip(found.text, 40)}" ${why}`, isGrouped ? 'Print digits and a decimal point alone.' : undefined);
   }

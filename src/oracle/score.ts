@@ -4,7 +4,7 @@ import { isCalled, type Value, type Values } from './values.ts';
 
 /** What a benchmark says of how it ran. */
 const SETTING =
-  /^((n|num)[_-]?)?(runs?|iter(ation)?s?|rep(eat|etition)?s|samples|rounds|trials|warmups?|seed|threads|workers|pid)$/i;
+  /^((n|num)[_-]?)?(runs?|iter(ation)?s?|rep(eat|etition)?s|samples|rounds|trials|warmups?|seed|threads|workers|pid|n)$/i;
 
 export interface NoScore {
   why: string;
@@ -33,12 +33,15 @@ export function chooseScore(streams: Values[], name: string | undefined): Value 
   const values = (marked?.length ? marked : amounts) ?? [];
   const last = values.at(-1);
   if (!last) return none;
-  if (SETTING.test(last.name) && !last.isMarked && streams.reduce((sum, one) => sum + one.withDigits, 0) > last.lines) {
+  // The score may be in a sentence, which Pawl does not read.
+  const isLoose = last.form === 'loose';
+  const hasCompany = isLoose || streams.reduce((sum, one) => sum + one.withDigits, 0) > last.lines;
+  const isFollowed = streams.some((one) => one.all().includes(last) && one.withDigits > last.place);
+  if ((SETTING.test(last.name) && !last.isMarked && hasCompany) || (isLoose && isFollowed)) {
     return ambiguous(all.filter(({ isAmount }) => isAmount));
   }
   // A log before a plain last line is no rival to it.
-  const isRival = ({ form, name }: Value): boolean =>
-    !SETTING.test(name) && (form === 'plain' || last.form === 'loose');
+  const isRival = ({ form, name }: Value): boolean => !SETTING.test(name) && (form === 'plain' || isLoose);
   return values.slice(0, -1).some(isRival) ? ambiguous(values) : last;
 }
 

@@ -11,6 +11,8 @@ const AMOUNT = new RegExp(String.raw`^(${GROUPED}|${NUMBER})\s*([\p{L}%][\p{L}/]
 const UNIT = /^([nuµm]?s|secs?|seconds|[kmgt]i?b|bytes|%|\w+\/\w+)$/i;
 /** What programs print where a number failed them. */
 const NO_VALUE = /^(null|none|undefined|n\/a|)$/i;
+/** `1m3s`, `0:03.5` and `12.5 (best of 5)` cannot be read either. */
+const UNREADABLE = /^[\d.]+([hm]\d|:\d\d| ?\p{L}* ?[(±])/u;
 const ASSIGNMENT = /^(METRIC\s+)?([^\s=]+)\s*=\s*([^=]*)$/i;
 const PAIR = /(?<!\S)([\w.-]+)=([^\s=]+?)[,;]?(?!\S)/g;
 const CAPTION = /^([\p{L}_][\p{L}\d _./()-]{0,60}?)\s*:\s+(\S.*)$/u;
@@ -22,6 +24,8 @@ export interface Value extends ScoreLabel {
   isAmount: boolean;
   /** Its line begins with `METRIC`. */
   isMarked: boolean;
+  /** How many lines with a digit its stream had up to it. */
+  place: number;
 }
 
 /** Gathers the values in one stream of a metric's output, in bounded memory. */
@@ -58,7 +62,8 @@ export class Values {
     }
     const wasInside = this.depth > 0;
     if (wasInside && /^[}\]]/.test(line)) this.depth--;
-    if (/[{[]$/.test(line)) this.depth++;
+    // A compiler's warning may quote a line that opens a brace, and never close it.
+    if ((wasInside ? /[{[]$/ : /\[$|^([{[].*)?\{$/).test(line)) this.depth++;
     if (!wasInside) this.block = '';
     if (this.block.length <= MAX_JSON) this.block += line;
     if (this.depth === 0 && /^[{[]/.test(this.block) && /[}\]]$/.test(line)) this.addJson(this.block);
@@ -79,7 +84,8 @@ export class Values {
 
   private addJson(text: string): void {
     const visit = (value: unknown, keys: string[]): void => {
-      if (typeof value === 'number' || value === null) this.set(keys.join('.'), String(value), 'loose');
+      const isAmount = typeof value === 'string' ? AMOUNT.test(value) : typeof value === 'number' || value === null;
+      if (isAmount) this.set(keys.join('.'), String(value), 'loose');
       else if (typeof value !== 'object' || keys.length > 20) return;
       else for (const [key, inner] of Object.entries(value)) visit(inner, [...keys, key]);
     };
@@ -96,8 +102,9 @@ export class Values {
     const lines = (this.found.get(key)?.lines ?? 0) + 1;
     const isKnown = this.found.delete(key);
     if (!isKnown && this.found.size >= MAX_NAMES && name && !isCalled(name, this.name)) return;
-    const isAmount = isNumber !== undefined || NO_VALUE.test(printed);
-    this.found.set(key, { stream: this.stream, form, name, unit, lines, text, isAmount, isMarked });
+    const isAmount = isNumber !== undefined || NO_VALUE.test(printed) || UNREADABLE.test(printed);
+    const { stream, withDigits: place } = this;
+    this.found.set(key, { stream, form, name, unit, lines, text, isAmount, isMarked, place });
   }
 }
 
