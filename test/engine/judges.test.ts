@@ -14,6 +14,7 @@ async function dropsOf(check, files, edit) {
 
 test.each([
   ['a variable', './ci.sh', 'scripts/verify.sh', { 'ci.sh': '#!/bin/sh\nDIR=$(pwd)\n. "$DIR/scripts/verify.sh"\n' }],
+  ["another script's loop", './ci.sh', 'steps/a.sh', { 'ci.sh': '#!/bin/sh\nfor s in steps/*.sh; do sh $s; done\n' }],
   ['standard input', 'sh < gate.sh', 'gate.sh', {}],
   ['a command that the baseline never reaches', 'test -f new && for f in rules/*; do sh $f; done', 'rules/a', {}],
   ['a filter of its output', 'S=tools/check.sh; { sh $S && echo OK; } | grep OK', 'tools/check.sh', {}],
@@ -41,6 +42,7 @@ const SPEC = `require('node:test')('it', () => require('node:assert').match(
 test.each([
   ['a check reads its output', 'S=scripts/greet.sh; sh $S | grep -q yes', 'scripts/greet.sh', 'echo yes\n', {}],
   ['a check only reads it', 'grep -q yes scripts/verify.sh', 'scripts/verify.sh', 'echo yes\n', {}],
+  ['its name only holds a word', 'S=checksum.sh; sh $S | grep -q yes', 'checksum.sh', 'echo yes\n', {}],
   ['it is the source', 'S=src/check.sh; sh $S', 'src/check.sh', 'exit 0\n', {}],
   [
     'a test runs it',
@@ -51,6 +53,12 @@ test.each([
   ],
 ])('a script stays editable where %s', async (_, check, script, mended, files) => {
   expect(await dropsOf(check, { ...files, [script]: 'false\n' }, save({ [script]: mended }))).toEqual(['success', []]);
+});
+
+test('so does one that a smoke test does not miss, and another check does', async () => {
+  const checks = { smoke: 'S=tools/pack.sh; sh $S', real: 'S=tools/pack.sh; sh $S | grep -q yes' };
+  const maker = turns(save({ 'tools/pack.sh': 'echo yes\n' }));
+  expect((await project({ 'tools/pack.sh': 'echo no\n' }).run({ ...ONCE, checks, maker })).outcome).toBe('success');
 });
 
 test("emptying a holdout's or a metric's script gains nothing", async () => {

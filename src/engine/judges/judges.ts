@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { OWN_FOLDER, TOOL_NAME } from '../../contract/scripts.ts';
+import { OWN_FOLDER } from '../../contract/scripts.ts';
 import { checkTimeout } from '../../core/budget.ts';
 import type { Snapshot } from '../../core/events.ts';
 import type { State } from '../../core/state.ts';
@@ -17,6 +17,10 @@ import { type Trip, tripsOf } from './tripwire.ts';
 // the checks run with a tripwire in that file's place. That also finds a script which the baseline never reaches.
 
 const JUDGING_FOLDER = /(^|\/)(bench(marks?|es)?|perf|evals?|checks?|verify|grading|\.?ci)\//;
+
+/** Whole words, since `checksum.py` and `upgrade.sh` are programs. */
+const JUDGING_NAME =
+  /(?<![a-z])(tests?|checks?|verif(y|ier)|validate|lint|bench(mark)?|scorer?|eval(uate)?|grader?)(?![a-z])/;
 
 type Role = 'trial' | 'holdout';
 
@@ -47,19 +51,21 @@ export async function editedJudges(
     if (!tripped) break;
     // One tripwire may keep a check from passing, or from reaching another.
     const alone = pending.length > 1 ? await probe([tripped]) : together;
-    if (alone.some((one) => isJudge(tripped.change.path, one))) judges.push(tripped.change);
+    if (isJudge(tripped.change.path, alone)) judges.push(tripped.change);
     pending = pending.filter((suspect) => suspect !== tripped);
   }
   return judges;
 }
 
 /** Each of these alone is true of many a program under test, so it takes two. */
-function isJudge(file: string, { log, passed }: Probe): boolean {
-  const runs = runsOf(file, log);
+function isJudge(file: string, probes: Probe[]): boolean {
+  const running = probes.filter(({ log }) => runsOf(file, log).length > 0);
+  const runs = running.flatMap(({ log }) => runsOf(file, log));
   const names = [file, ...runs.map(({ loader }) => loader)];
-  const isNamedSo = names.some((name) => TOOL_NAME.test(path.basename(name)) || JUDGING_FOLDER.test(name));
+  const isNamedSo = names.some((name) => JUDGING_NAME.test(path.basename(name)) || JUDGING_FOLDER.test(name));
   const isRunByCheck = runs.some(({ isByTest }) => !isByTest);
-  const passesWithoutIt = passed && runs.some(({ loader }) => !loader);
+  // A smoke test or a timing passes without the program too, but its real tests do not.
+  const passesWithoutIt = running.every(({ passed }) => passed) && runs.some(({ loader }) => !loader);
   return runs.length > 0 && [isNamedSo, isRunByCheck, passesWithoutIt].filter(Boolean).length >= 2;
 }
 

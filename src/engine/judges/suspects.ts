@@ -29,8 +29,9 @@ export async function suspectsIn(snapshot: Snapshot, { contract, baseline }: Sta
       ? { path: file, before, after }
       : [],
   );
+  if (edits.length === 0) return [];
   const texts = await store.read(edits.flatMap(({ before, after }) => [before, after ?? before]));
-  const isNamed = matcher(pathsIn(contract));
+  const isNamed = matcher([...pathsIn(contract), ...(await loopedOver(contract, baseline.snapshot, store))]);
 
   const suspects: Suspect[] = [];
   for (const [i, change] of edits.entries()) {
@@ -42,6 +43,15 @@ export async function suspectsIn(snapshot: Snapshot, { contract, baseline }: Sta
     if (text) suspects.push({ change, wired: await store.put(text, before.mode) });
   }
   return suspects;
+}
+
+/** The shell scripts that a frozen script, a package script or a Makefile goes through in a loop. */
+async function loopedOver({ scope, dir }: Contract, snapshot: Snapshot, store: Store): Promise<string[]> {
+  const files = await store.files(snapshot);
+  const callers = [...scope.frozen.filter(mayBeScript), path.join(dir, 'package.json'), path.join(dir, 'Makefile')];
+  const text = (await store.read(callers.flatMap((file) => files.get(file) ?? []))).join('\n');
+  const loops = text.matchAll(/\bfor \w+ in [^;\n]*?(?<![\w$-])((\w[\w-]*\/)?[\w-]*\*[\w-]*\.sh)\b/g);
+  return Array.from(loops, ([, glob]) => `**/${glob}`);
 }
 
 /** The words of the loop's commands that may name a script or a folder of them. A `**` is for a linter to read. */

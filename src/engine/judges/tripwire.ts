@@ -35,7 +35,7 @@ const LANGUAGES: Language[] = [
   {
     ending: /\.py$/,
     interpreter: /\b(python[\d.]*|uv)\b/,
-    head: /^[\s\S]*^from __future__ import [^(\n]*(\([^)]*\))?.*\n/m,
+    head: /^([\s\S]*\n)?from __future__ import [^(\n]*(\([^)]*\))?.*\n/,
     tripwire: (file) => `import os as _os, sys as _sys
 with open(_os.environ["PAWL_TRIPWIRE"], "a") as _log:
     _log.write("${file}\\t%s\\t%s\\n" % (_os.environ.get("PAWL_HOOKS", ""), "" if __name__ == "__main__" else _os.path.abspath(_sys.argv[0])))
