@@ -24,15 +24,18 @@ export function ignoredWork(dir: string, ignored: string[], project: string): st
     for (const name of names) if (found.length <= MAX_FILES) found.push(...filesIn(`${file}/${name}`));
     return found;
   };
+  const isAtTop = (file: string): boolean =>
+    !file.includes('/') || list(path.join(dir, file, '..')).some((name) => isManifest(name));
   // `dist` beside a manifest is a build's, and `src/build` is not. Only a `lib` that the user has built is known to be one.
   const isBuilt = (file: string): boolean => {
     if (!BUILT.test(file) || path.extname(file)) return BUILT.test(file);
-    const isAtTop = !file.includes('/') || list(path.join(dir, file, '..')).some((name) => isManifest(name));
-    return isAtTop && (!/(^|\/)(lib|bin)$/.test(file) || lstat(path.join(project, file)) !== undefined);
+    return isAtTop(file) && (!/(^|\/)(lib|bin)$/.test(file) || lstat(path.join(project, file)) !== undefined);
   };
-  return possiblyNeeded(ignored)
+  // In the same way, `app/logs` may be a page of the product.
+  const inner = ignored.filter((file) => /\/(logs?|coverage)$/.test(file) && !isAtTop(file));
+  return [...possiblyNeeded(ignored), ...inner]
     .filter((file) => !isBuilt(file))
-    .map(filesIn)
+    .map((file) => possiblyNeeded(filesIn(file)))
     .filter((files) => files.length <= MAX_FILES)
     .flat()
     .slice(0, MAX_FILES);

@@ -2,16 +2,17 @@ import { expect, test } from 'vitest';
 import { project, verdicts } from '../support/project.ts';
 import { MARK, save, say, turns } from '../support/sample.ts';
 
-const FILES = { '.gitignore': 'data/\nbuild/\n*.log\n' };
+const FILES = { '.gitignore': 'data/\nbuild/\n*.log\nlogs\n' };
 const WRITTEN = save({ 'src/data/rates.json': '{}\n', 'src/build/plan.js': '1\n', 'build/out.js': '', 'run.log': '' });
 
 test('a new source file that an ignore rule swallows is named, and stays within reach', async () => {
   const p = project(FILES);
-  const { outcome, uncovered } = await p.run({ ...MARK, maker: turns(`${WRITTEN}; touch mark`) });
+  const logs = save({ 'src/logs/page.js': '1\n', 'src/logs/a.log': '', 'logs/out.txt': '' });
+  const { outcome, uncovered } = await p.run({ ...MARK, maker: turns(`${WRITTEN}; ${logs}; touch mark`) });
   const note = uncovered.find((line) => line.includes('ignores'));
   expect([outcome, note]).toEqual([
     'success',
-    expect.stringMatching(/ignores src\/build\/plan.js, src\/data\/rates.json,/),
+    expect.stringMatching(/ignores src\/build\/plan.js, src\/data\/rates.json, src\/logs\/page.js,/),
   ]);
   await p.apply();
   expect(p.has('src')).toBe(false);
