@@ -87,7 +87,7 @@ export class Values {
       const isAmount = typeof value === 'string' ? AMOUNT.test(value) : typeof value === 'number' || value === null;
       if (isAmount) this.set(keys.join('.'), String(value), 'loose');
       else if (typeof value !== 'object' || keys.length > 20) return;
-      else for (const [key, inner] of Object.entries(value)) visit(inner, [...keys, key]);
+      else for (const [key, inner] of Object.entries(value ?? {})) visit(inner, [...keys, key]);
     };
     try {
       visit(JSON.parse(text), []);
