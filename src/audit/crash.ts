@@ -30,6 +30,7 @@ const LIBRARY = /^node:|node_modules\/|\/lib\/python|-packages\/|^<frozen |^<ano
 const REJECTIONS = [
   /^([^\s:]+): .*(syntax error|unexpected (EOF|operator)|bad substitution|illegal (number|option)|can't cd)/i,
   /^([^\s:]+): .*(expression expected|operator expected|parameter not set|unbound variable)/,
+  /^syntax error at (\S+) line \d/,
   /^(?:vet: )?(\S+\.go):\d+:\d+: /,
   /^([^\s:]+):\d+(?::\d+)?: (?:fatal )?error: /,
   /^(\S+)\(\d+,\d+\): error TS/,
@@ -38,7 +39,7 @@ const REJECTIONS = [
 const SCRIPT = /(^|\/)(ba|da|z)?sh$|^-e$|\.\w+$/;
 const RUST_PLACE = /^ *--> (.+):\d+:\d+$/;
 const TOOL_COMPLAINT =
-  /^(?:\/\S*\/)?([ef]?grep|rg|sed|[gm]?awk|jq|find|cut|tr|head|tail|sort|uniq|wc|xargs|git|go|node): (.*)/;
+  /^(?:\/\S*\/)?([ef]?grep|rg|sed|[gm]?awk|jq|find|cut|tr|head|tail|sort|uniq|wc|cat|ls|date|stat|diff|xargs|git|go|node): (.*)/;
 const MISUSE =
   /invalid|unrecognized|unknown|illegal|unmatched|unterminated|missing|requires|must|syntax|parse error|compile error|not defined|bad option|extra operand|trailing backslash|expression #|is not a git|cannot find main/i;
 

@@ -45,6 +45,7 @@ test("a mistake in a probe refutes nothing, and one in the project's code does",
     ['sh -c "if then" || true', 'confirmed', 'did not happen', { missing: 'yntax error' }],
     ['sh torn.sh || exit 1', FALSE, 'yntax error'],
     ['grep -E "(" config.ini | grep -q port', BROKEN, 'grep: '],
+    ['ls --absent | grep -q config', BROKEN, 'ls: '],
     ['sed s/a config.ini', BROKEN, 'sed: '],
   ]));
 
