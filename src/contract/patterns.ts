@@ -23,8 +23,9 @@ export function requireMatches(contract: Contract, files: string[], unseen: stri
       const others = files.filter((file) => !isListed(file));
       const meant = respelled(glob, contract.dir, others) ?? misspelled(glob, others);
       const isAnnounced = isNamedIn(contract, glob);
-      // A pattern that forbids may be for what must not come. One exact name that nothing mentions is a slip.
-      const isToCome = key === 'protect' ? !meant && (isAnnounced || isPattern(glob)) : !meant || isAnnounced;
+      // A pattern that forbids may be for what must not come. An exact name, or a miss in a folder that is there, is a slip.
+      const isOpen = isPattern(glob) && !files.some((file) => parents(file).includes(picomatch.scan(glob).base));
+      const isToCome = key === 'protect' ? !meant && (isAnnounced || isOpen) : !meant || isAnnounced;
       if (isToCome) continue;
       const nearest = meant ?? closest(glob, pathsOf(files));
       const cure =

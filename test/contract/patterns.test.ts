@@ -30,6 +30,8 @@ test.each([
 test('an exact name to protect must exist, or be announced', () => {
   expect(hintFor({ protect: ['expected.csv'] })).toContain('**/expected.csv');
   expect(hintFor({ protect: ['expected.csv'] }, { goal: 'Never write expected.csv.' })).toBeUndefined();
+  expect(hintFor({ protect: ['data/*.text'] })).toContain('data/gold.txt');
+  expect(hintFor({ protect: ['**/data/*.text'] })).toBeUndefined();
   expect(hintFor({ protect: ['gold.txt'] }, { goal: 'Match gold.txt' })).toContain('data/gold.txt');
 });
 
