@@ -103,7 +103,7 @@ const guardKeys = {
     .describe('Where per-test results come from. Default: auto'),
   times: upTo(MAX_TIMES).describe(`How often in a row it must pass, up to ${MAX_TIMES}. Default: 1`),
   live: yesOrNo.describe(
-    'It reads the outside world: it gets your credentials, and is measured even when no file changed',
+    'It reads the outside world, and is measured even when no file changed. With a maker, carry the credentials that it needs',
   ),
   network: network.describe(
     "Whether it may use the network, or which hosts. Default: the loop's, but never false when live",

@@ -20,6 +20,8 @@ import { limitsText, type Row, standingText, titleOf } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 
 const SHOWN_FAILING = 5;
+const SIGHT =
+  'Of your home folder, commands see only tools, caches, their settings, neighbours that the project names and what you carry. An agent also has its own login.';
 const KEEP: Record<Contract['keep'], string> = {
   better: 'best',
   'no-worse': 'best, or a later attempt that was no worse',
@@ -194,15 +196,20 @@ function evidenceLine({ name, live, fail }: Check, result: CheckStanding | undef
   return `${name}: ${evidence}${live ? ', live' : ''}`;
 }
 
-function sandboxLines({ checks, network, hosts, fleet }: Contract, means: Means): string[] {
+function sandboxLines({ mode, checks, network, hosts, fleet }: Contract, means: Means): string[] {
   const { sandbox } = sandboxOf(means);
   const live = checks.filter((check) => check.live).map((check) => check.name);
+  const access =
+    mode === 'ops' || !sandbox
+      ? `With ${fleet ? "a worker's" : 'your'} credentials`
+      : 'Live, and given only the secrets that you carry';
   const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
   return [
     ...(sandbox ? [`Sandbox: ${sandbox.name}${layers}${network ? '' : '; the oracle has no network'}.`] : []),
+    ...(sandbox && mode !== 'ops' ? [SIGHT] : []),
     ...(hosts ? [`Network: only ${[some(hosts, 8), "each agent's own hosts"].filter(Boolean).join(', and ')}.`] : []),
     ...checks.flatMap((check) => (check.hosts ? `Network of ${check.name}: ${some(check.hosts, 8) || 'no host'}` : [])),
-    ...(live.length > 0 ? [`With ${fleet ? "a worker's" : 'your'} credentials: ${some(live)}.`] : []),
+    ...(live.length > 0 ? [`${access}: ${some(live)}.`] : []),
     ...(fleet
       ? [
           `Fleet: the project's files go to ${clip(fleet.remote, 120)}. The agents and the sandbox are those of worker ${means.fleet?.worker}.`,

@@ -11,13 +11,12 @@ import { limitsText } from './text.ts';
 
 /** What Pawl cannot promise for this loop on this machine. */
 export function weaknesses({ contract, baseline, budget }: State, standing: Standing, means: Means): string[] {
-  const { holdouts, metric, checks, scope } = contract;
+  const { holdouts, metric, scope } = contract;
   if (contract.mode === 'ops')
     return ['The actions run with your rights, outside any sandbox.', ...agentWeaknesses(means, budget)];
   const quoted = (all: { name: string }[]): string => some(all.map(({ name }) => `"${name}"`));
   const blind = standing.checks.filter((check) => !check.formats && !check.diagnostics);
   const counted = standing.checks.filter((check) => check.diagnostics);
-  const live = checks.filter((check) => check.live);
   const mayEditTests = scope.edit.length === 0 || scope.edit.some((glob) => glob === '**' || namesOnlyTests([glob]));
   const bare = holdouts.filter((holdout) => holdout.files.length === 0);
   const found = [
@@ -32,7 +31,6 @@ export function weaknesses({ contract, baseline, budget }: State, standing: Stan
     metric && metric.source !== 'time' && 'The maker may edit code that runs in the process which prints the score.',
     contract.verifier && "If the verifier loads the maker's code into its own process, that code can print its answer.",
     metric && standing.checks.length + holdouts.length === 0 && 'Only the metric judges: skipping the work would win.',
-    live.length > 0 && `The maker's code runs with your credentials in ${quoted(live)}, if that check executes it.`,
     contract.prove &&
       !mayEditTests &&
       `A proof is a new test, and one outside ${some(scope.edit)} will be dropped. Add your tests' folder to --edit.`,

@@ -24,7 +24,7 @@ export function buildCommands(pawl: Command): void {
       '--fail <rule>',
       'the FAIL of each --check: exit (default), any-output, matches:RE, missing:RE, equals:TEXT',
     )
-    .option('--live', 'each --check reads the outside world, with your credentials')
+    .option('--live', 'each --check reads the outside world')
     .option('--state <text>', 'a board or tracker that holds progress, beside loops/NAME/STATE.md')
     .option('--gate <text>', 'what waits for a human (repeatable); standard for only the six that always do', more)
     .option('--convention <text>', 'a rule that holds on every run (repeatable)', more)

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { isWithin } from '../../../src/system/files.ts';
 import { runProcess, shell } from '../../../src/system/process.ts';
 import { wrapLimited } from '../../../src/system/sandbox/allowlist.ts';
 import { runConfined } from '../../../src/system/sandbox/sandbox.ts';
 import { seatbelt } from '../../../src/system/sandbox/seatbelt.ts';
-import { temporary } from '../../support/folder.ts';
+import { HomeView } from '../../../src/workspace/home/view.ts';
+import { temporary, write } from '../../support/folder.ts';
 import { needs } from '../../support/needs.ts';
 
 // Only a Mac can enforce a profile. Elsewhere these tests read it, by the rule that the last match holds.
@@ -67,6 +68,18 @@ test('the profile shows and opens only what the confinement names', async () => 
   const temporaries = [`${env.TMPDIR}/a`, `${env.GOCACHE}/a`, `${apple}/tmp.aB3dE6gH9j/a`, '/dev/null'];
   const others = [`${apple}/xcrun_db`, '/tmp/other', at('.agent/missing')];
   expect([...temporaries, ...others].filter((file) => allows(profile, 'file-write*', file))).toEqual(temporaries);
+});
+
+test('of the home folder it shows a toolchain, and nothing unknown', async () => {
+  const { top, at, confinement } = setUp();
+  write(at(''), { '.tool/bin/tool': '#!/bin/sh', '.ssh/key': '' });
+  vi.stubEnv('HOME', at('')).stubEnv('PATH', at('.tool/bin'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const place = { project: confinement.project, carry: { home: [], variables: [] }, unseen: [], checkouts: [] };
+  const rules = new HomeView({ ...place, folder: `${top}/settings`, remounts: false }).rules([], top, []);
+  const { profile } = await launch(seatbelt().wrap([], { ...confinement, ...rules }));
+  const seen = ['.tool/bin/tool', '.ssh/key', 'notes'].filter((file) => allows(profile, 'file-read*', at(file)));
+  expect(seen).toEqual(['.tool/bin/tool']);
 });
 
 needs('curl')("with a list, the only ways out are the proxy's port and those listed on loopback", async () => {
