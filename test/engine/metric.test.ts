@@ -54,7 +54,7 @@ test('says why there is no score, and shows the maker the output', async () => {
   const user = bench();
   const maker = turns(cost('crash'), cost('NaN'), cost('silent'), cost('hang'));
   const run = await user.run({ ...FASTER, maker, budget: { 'check-time': '3s', stall: 4 } });
-  const whys = [/exited with 3/, /"NaN" is no finite number/, /no number/, /check-time limit/];
+  const whys = [/exited with 3/, /"NaN" is no finite number/, /that is gone/, /check-time limit/];
   expect(run.attempts).toMatchObject(whys.map((why) => ({ verdict: 'error', summary: expect.stringMatching(why) })));
   expect(run).toMatchObject({ outcome: 'stalled', best: { attempt: 0, metric: 100 } });
   expect((await user.pawl('show', '2', '--brief')).stdout).toContain('out of cheese');
