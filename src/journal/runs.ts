@@ -5,7 +5,7 @@ import { fold } from '../core/fold.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
-import { list } from '../system/files.ts';
+import { list, rebased } from '../system/files.ts';
 import { sign } from '../system/lock.ts';
 import { createFolder, type Project } from './home.ts';
 import { readInbox } from './inbox.ts';
@@ -134,7 +134,12 @@ export function itemRuns({ project, state }: StoredRun): StoredRun[] {
 
 /** The runs of one loop file, oldest first. */
 export function runsOf(project: Project, file: string): StoredRun[] {
-  return runsWith(project, `"file":${JSON.stringify(file)},`);
+  if (!project.hasMoved) return runsWith(project, `"file":${JSON.stringify(file)},`);
+  // A contract names the file where it lay when the run started.
+  return runsWith(project, '"file":').filter(({ folder, state: { contract } }) => {
+    const [first] = readJournal<Event>(folder).entries;
+    return first?.type === 'started' && contract.file && rebased(contract.file, first.project, project.root) === file;
+  });
 }
 
 /** The runs whose journal holds this text, which spares folding the others. One that cannot be read is left out. */
