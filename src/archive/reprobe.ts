@@ -5,7 +5,13 @@ import type { Audit } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
 import type { Context } from '../engine/context.ts';
-import type { Finding } from './remeasure.ts';
+
+/** One thing that a run has recorded, put to the test. This shape is public. */
+export interface Finding {
+  what: string;
+  holds: boolean;
+  text: string;
+}
 
 /** Runs an audit's probes again. */
 export async function* reprobe(audit: Audit, ledger: Ledger, state: State, context: Context): AsyncIterable<Finding> {

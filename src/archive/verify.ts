@@ -1,19 +1,20 @@
-import { NO_TEST_CAN } from '../core/proof.ts';
 import { isJudged } from '../core/risk.ts';
-import type { State } from '../core/state.ts';
+import { attemptAt, type State } from '../core/state.ts';
+import { againstRun } from '../core/verdict/recheck.ts';
+import { noWorse, type Reproduced, verifyChecks, verifyHoldouts, verifyMetric } from '../core/verdict/verify.ts';
 import { clip, count, some } from '../core/words.ts';
 import { Context, type Hooks } from '../engine/context.ts';
+import { observe } from '../engine/observer.ts';
 import { SetupError } from '../engine/supplier.ts';
 import { NoResult } from '../oracle/command.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Sandbox } from '../system/sandbox/confinement.ts';
+import { standingText } from '../views/text.ts';
 import { storeOf } from '../workspace/area.ts';
 import { Sieve } from '../workspace/candidate.ts';
 import { IgnoreRules } from '../workspace/ignore.ts';
 import type { Opened } from './open.ts';
-import { type Finding, Remeasuring } from './remeasure.ts';
-import { replayable, reprobe } from './reprobe.ts';
-import { resample } from './resample.ts';
+import { type Finding, replayable, reprobe } from './reprobe.ts';
 
 /** Every command that `verify` may run, whole, since a human decides on them. */
 export function commandsOf({ state, items }: Opened): string[] {
@@ -45,11 +46,15 @@ export async function* findingsOf(opened: Opened, hooks: Hooks, sandbox: Sandbox
     const offline = { ...part, contract: { ...contract, holdouts: contract.holdouts.filter(({ live }) => !live) } };
     const context = new Context(project, offline, hooks, sandbox);
     try {
+      // Dependencies that cannot be installed here are no fault of the work.
+      await context.supplier.suppliesFor(baseline.snapshot);
       for await (const finding of measured(offline, context)) yield tell(finding);
       // The last task has kept the tests of all before it passing.
       const speaksForJoin = state.list && (!contract.item?.task || part === items.at(-1));
-      if (speaksForJoin && part.best.snapshot !== state.best.snapshot)
-        yield tell(await new Remeasuring(offline, context).onJoined(state.best.snapshot));
+      if (speaksForJoin && part.best.snapshot !== state.best.snapshot) {
+        const joined = noWorse('Joined', againstRun(offline, state.best.snapshot));
+        yield tell(findingOf(await observe(joined, offline, context)));
+      }
     } catch (error) {
       if (error instanceof SetupError)
         throw new PawlError(error.message, 'Give a command that installs the dependencies: --setup CMD');
@@ -63,9 +68,14 @@ export async function* findingsOf(opened: Opened, hooks: Hooks, sandbox: Sandbox
 
 async function* measured(state: State, context: Context): AsyncIterable<Finding> {
   const { contract, ledger } = state;
-  if (contract.audit && ledger) return yield* reprobe(contract.audit, ledger, state, context);
-  yield* new Remeasuring(state, context).findings();
-  if (contract.metric) yield* resample(contract.metric, state, context);
+  const { audit, metric } = contract;
+  if (audit && ledger) return yield* reprobe(audit, ledger, state, context);
+  for (const part of [verifyChecks(state), verifyHoldouts(state), ...(metric ? [verifyMetric(metric, state)] : [])])
+    yield* (await observe(part, state, context)).map(findingOf);
+}
+
+function findingOf({ what, holds, text, standing }: Reproduced): Finding {
+  return { what, holds, text: text ?? (standing ? standingText(standing) : '') };
 }
 
 /** What a verification does not show. */
@@ -76,7 +86,7 @@ export async function uncoveredBy({ project, state, items, lacks }: Opened): Pro
   const edited = (await sieve.besideWork(baseline.snapshot, best.snapshot)).filter(({ before }) => before);
   const outside = (ledger?.rows.filter(({ probe }) => probe).length ?? 0) - replayable(state).length;
   const isReviewed = (part: State): boolean =>
-    isJudged(part.contract) || part.best.standing?.proofs?.includes(NO_TEST_CAN) === true;
+    isJudged(part.contract) || attemptAt(part, part.best.attempt)?.candidate?.isDocs === true;
   const notes = [
     ...lacks,
     live.length > 0 && `Live checks were not run: ${some(live)}.`,

@@ -144,6 +144,8 @@ export interface Confirmation {
 export interface Holding {
   /** A holdout's test that passed on best does not pass here, or a holdout was rewritten as it ran. */
   worse: boolean;
+  /** What was lost, for the user. No attempt has this, since its verdict goes to the maker. */
+  lost?: string;
   standing: Standing;
 }
 

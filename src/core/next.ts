@@ -17,7 +17,7 @@ export function next(state: State): Step[] {
   if (state.end) return [];
   if (discover) return nextItems(state, discover.workers);
   const { race, best } = state;
-  const racing = race && best.standing ? nextInRace(state, race, best.standing, isDone(state)) : [];
+  const racing = race && best.standing ? nextInRace(state, race, isDone(state)) : [];
   return racing.length > 0 ? racing : [staffed(state, audit ? nextRound(state, audit) : wanted(state))];
 }
 
@@ -27,7 +27,7 @@ function wanted(state: State): Step {
   const last = state.attempts.at(-1);
   // A guessed check that is green shows nothing of the goal.
   if (!last && state.contract.guessed && openChecks(standing).length === 0) return { key: 'reframe', kind: 'reframe' };
-  if (last && !last.verdict && !state.race) return advance(state, standing, last);
+  if (last && !last.verdict && !state.race) return advance(state, last);
   const over = ending(state, standing);
   if (over) return over;
   const n = state.attempts.length + 1;

@@ -4,7 +4,7 @@ import { isOutdated } from './lineage.ts';
 import { lowered } from './metric.ts';
 import { median } from './noise.ts';
 import { staffed } from './outage.ts';
-import { meetsGoal, openChecks, type Standing } from './standing.ts';
+import { meetsGoal, openChecks } from './standing.ts';
 import { type Attempt, attemptAt, type Making, makingOf, type Race, type State } from './state.ts';
 import { type Step, verdictOn } from './step.ts';
 
@@ -24,7 +24,7 @@ export function opening({ contract, budget, begun }: State, n: number): Step {
 }
 
 /** What to do while a race lasts. Its makers work side by side, and one attempt at a time is judged. */
-export function nextInRace(state: State, race: Race, best: Standing, isWon: boolean): Step[] {
+export function nextInRace(state: State, race: Race, isWon: boolean): Step[] {
   const open = state.attempts.slice(race.first - 1).filter(({ verdict }) => !verdict);
   // `resume` may have lowered the budget. Who no longer fits waits for a greater one.
   const room = Math.max(0, (state.budget.attempts ?? Infinity) - state.attempts.length);
@@ -40,7 +40,7 @@ export function nextInRace(state: State, race: Race, best: Standing, isWon: bool
   const working = lanes.filter(({ kind }) => kind === 'make' || kind === 'stop');
   // An outage is the same for all that it holds up, so one of them waits.
   const idle = lanes.filter((step) => !working.includes(step)).slice(0, 1);
-  const judging = judgingStep(state, best, open, working.length > 0);
+  const judging = judgingStep(state, open, working.length > 0);
   const steps = [...working, ...idle, ...(judging ? [judging] : [])];
   const useful = steps.filter(({ key }) => key !== 'end');
   return useful.length > 0 ? useful : steps.slice(0, 1);
@@ -72,10 +72,10 @@ function tooLate({ best }: State, n: number): Step {
 }
 
 /** Each is measured as it comes. A gain short of the goal then waits for its rivals, since one may be greater. */
-function judgingStep(state: State, best: Standing, open: Attempt[], isEarly: boolean): Step | undefined {
+function judgingStep(state: State, open: Attempt[], isEarly: boolean): Step | undefined {
   const steps = open
     .toSorted((a, b) => rank(state, a, b))
-    .map((attempt) => ({ attempt, step: advance(state, best, attempt) }));
+    .map((attempt) => ({ attempt, step: advance(state, attempt) }));
   const isMet = ({ n, confirmation }: Attempt): boolean =>
     confirmation?.best !== undefined && meetsGoal(confirmation.best) && !isOutdated(state, n);
   const mayMeasure = !(isEarly && isTimed(state));

@@ -1,17 +1,15 @@
-import type { Candidate, Event, Outcome, Trial, Verdict } from './events.ts';
+import type { Candidate, Event, Outcome, Verdict } from './events.ts';
+import type { Need } from './verdict/ladder.ts';
 
 /** Work for the driver. Equal keys are the same work, which is never under way twice. */
 export type Step = { key: string } & (
   | { kind: 'baseline' | 'reframe' | 'discover' }
   | { kind: 'item' | 'join' | 'rejoin'; id: string }
-  | { kind: 'consult' | 'review' | 'probe'; n: number }
+  | { kind: 'consult' | 'probe' | 'stop' | Need; n: number }
   | { kind: 'make'; n: number; maker: number }
-  | { kind: 'stop'; n: number }
   | { kind: 'wait'; n: number; until: number; why: string }
-  | { kind: 'measure'; n: number; candidate: Candidate; screen: boolean }
   | { kind: 'act'; n: number; index: number }
-  | { kind: 'confirm'; n: number; candidate: Candidate; trial: Trial }
-  | { kind: 'hold' | 'assess' | 'merge'; n: number; candidate: Candidate }
+  | { kind: 'merge'; n: number; candidate: Candidate }
   | { kind: 'record'; event: Event }
 );
 

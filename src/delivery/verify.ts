@@ -1,12 +1,9 @@
-import { compare, describe, forgive } from '../core/compare.ts';
 import type { Snapshot } from '../core/events.ts';
-import { attemptAt, type State } from '../core/state.ts';
+import { lossAgainst } from '../core/verdict/recheck.ts';
 import { sandboxFor } from '../engine/confining.ts';
 import { Context, type Hooks } from '../engine/context.ts';
-import { Measuring } from '../engine/measuring.ts';
-import { Sampling } from '../engine/sampling.ts';
+import { observe } from '../engine/observer.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
-import { NoResult } from '../oracle/command.ts';
 import { PawlError } from '../system/errors.ts';
 
 /** Nobody has measured best merged with the user's edits, so the whole oracle runs on that. */
@@ -26,37 +23,12 @@ export async function requireNoWorse(stored: StoredRun, merged: Snapshot, hooks:
   }
 }
 
-/** How a snapshot is worse than a run's best, by that run's oracle. */
+/** How a snapshot is worse than a run's best, by that run's checks. */
 export async function lossOn(
   merged: Snapshot,
   { project, state }: StoredRun,
   { hooks, sandbox }: Pick<Context, 'hooks' | 'sandbox'>,
 ): Promise<string | undefined> {
   const context = new Context(project, state, hooks, sandbox);
-  return lossIn(merged, state, context).finally(() => context.close());
-}
-
-export function lossIn(merged: Snapshot, state: State, context: Context): Promise<string | undefined> {
-  return firstLoss(merged, state, context).catch((error: unknown) =>
-    error instanceof NoResult ? error.message : Promise.reject(error),
-  );
-}
-
-async function firstLoss(merged: Snapshot, state: State, context: Context): Promise<string | undefined> {
-  const { best, contract } = state;
-  const withNewTests = attemptAt(state, best.attempt)?.confirmation?.standing ?? best.standing;
-  // Another item's amendments may have taken a test away, and have their own gate.
-  const amends = contract.item !== undefined;
-  for (const [role, standing] of [
-    ['confirm', withNewTests],
-    ['holdout', best.held],
-  ] as const) {
-    const before = context.evidence.results(standing);
-    const { results } = await new Measuring(state, context, role, merged).all(before, { amends });
-    const { losses } = compare(amends ? forgive(before, results).kept : before, results);
-    if (losses.length > 0) return describe(losses, results);
-  }
-  const { metric } = contract;
-  const contest = metric && (await new Sampling(metric, state, context).againstBest(merged, best.snapshot));
-  return contest?.trend === 'worse' ? contest.text : undefined;
+  return observe(lossAgainst(merged, state), state, context).finally(() => context.close());
 }

@@ -1,15 +1,14 @@
+import { factsOf } from '../core/advance.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
+import { OBSERVERS } from '../core/verdict/ladder.ts';
 import type { Context, Emit } from './context.ts';
+import { observe } from './observer.ts';
 import { towardsProof } from './reframe.ts';
 import { act } from './steps/act.ts';
-import { assess } from './steps/assess.ts';
 import { baseline } from './steps/baseline.ts';
-import { confirm } from './steps/confirm.ts';
 import { consult } from './steps/consult.ts';
-import { hold } from './steps/hold.ts';
 import { make, stop } from './steps/make.ts';
-import { measure } from './steps/measure.ts';
 import { merge } from './steps/merge.ts';
 import { operate } from './steps/operate.ts';
 import { review } from './steps/review.ts';
@@ -31,16 +30,13 @@ export async function perform(step: Step, state: State, context: Context, emit: 
       return emit(await merge(step, state, context));
     case 'wait':
       return wait(step, state, context, emit);
-    case 'measure':
-      return emit(await measure(step, state, context));
     case 'act':
       return act(step, state, context, emit);
+    case 'measure':
     case 'confirm':
-      return emit(await confirm(step, state, context));
     case 'hold':
-      return emit(await hold(step, state, context));
     case 'assess':
-      return emit(await assess(step, state, context));
+      return emit(await observe(OBSERVERS[step.kind](factsOf(state, step.n), step.n), state, context));
     case 'review':
       return review(step.n, state, context, emit);
     case 'record':

@@ -1,18 +1,18 @@
 import { compare } from '../core/compare.ts';
 import type { Snapshot } from '../core/events.ts';
 import type { Reading } from '../core/metric.ts';
+import { withSteadyNames } from '../core/renaming.ts';
 import { named, type Result } from '../core/results.ts';
 import { failureText } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
+import { sample } from '../core/verdict/sampling.ts';
 import { NoResult } from '../oracle/command.ts';
 import { PawlError } from '../system/errors.ts';
 import { LINK } from '../workspace/import.ts';
 import { kindsFor } from '../workspace/kinds.ts';
 import { Clues } from './clues.ts';
 import type { Context } from './context.ts';
-import { freshSeed, Measuring } from './measuring.ts';
-import { Sampling } from './sampling.ts';
-import { verify } from './verifying.ts';
+import { Observer, observe } from './observer.ts';
 
 /** A command of the oracle that may be reading the wrong tree. */
 interface Suspect {
@@ -59,9 +59,9 @@ function checkSuspects(state: State, context: Context, clues: Clues, results: Re
       subject: `The ${check.role} "${check.name}"`,
       clue: clues.first(check.run, named(results, check)),
       async notices(snapshot) {
-        const measuring = new Measuring(state, context, 'trial', snapshot);
-        await measuring.clean();
-        return differs(results, [await measuring.check(check)]);
+        const observer = new Observer(state, context);
+        await observer.prepare('trial', snapshot);
+        return differs(results, [withSteadyNames(await observer.check('trial', check), state.renamings)]);
       },
     }));
 }
@@ -70,8 +70,9 @@ function verifierSuspects(state: State, context: Context, clues: Clues, results:
   const { verifier } = state.contract;
   if (!verifier) return [];
   const notices = async (snapshot: Snapshot): Promise<boolean> => {
-    await new Measuring(state, context, 'trial', snapshot).clean();
-    return differs(results, (await verify(verifier, freshSeed(), 'trial', state, context)).results);
+    const observer = new Observer(state, context);
+    await observer.prepare('trial', snapshot);
+    return differs(results, await observer.verifier('trial'));
   };
   return [{ subject: 'The verifier', clue: clues.first(verifier), notices }];
 }
@@ -82,8 +83,8 @@ function metricSuspects(state: State, context: Context, clues: Clues, samples: n
   // Another value of a noisy metric shows nothing, so it has to fail.
   const isSteady = new Set(samples).size === 1;
   const notices = async (snapshot: Snapshot): Promise<boolean> => {
-    const value = await new Sampling(metric, state, context).sample(snapshot, 0, freshSeed());
-    return isSteady && value !== samples[0];
+    const { score } = await observe(sample(snapshot, 0, {}), state, context);
+    return isSteady && score !== samples[0];
   };
   return [{ subject: 'The metric', clue: clues.first(metric.command), notices }];
 }

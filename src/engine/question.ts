@@ -1,7 +1,6 @@
 import type { Proposal, Snapshot } from '../core/events.ts';
 import { amendmentsOf } from '../core/lineage.ts';
 import { nameOf, spread } from '../core/metric.ts';
-import { NO_TEST_CAN } from '../core/proof.ts';
 import type { Result } from '../core/results.ts';
 import { isFailing, meetsGoal } from '../core/standing.ts';
 import { attemptAt, type State } from '../core/state.ts';
@@ -96,7 +95,7 @@ export async function writeQuestion(state: State, n: number, snapshot: Snapshot,
     ),
     listed(
       'Tests that fail without the change and pass with it. Do they show the goal?',
-      standing?.proofs?.filter((proof) => proof !== NO_TEST_CAN) ?? [],
+      attempt?.candidate?.isDocs ? [] : (standing?.proofs ?? []),
     ),
     listed('What it had Pawl carry out:', actionLines(state)),
     listed('What it asks Pawl to carry out next. Live checks come after that:', due.map(actionLine)),

@@ -16,7 +16,9 @@ import { isManifest } from '../workspace/kinds.ts';
 import type { Slot } from '../workspace/slot.ts';
 import type { Store } from '../workspace/store.ts';
 
-export class SetupError extends PawlError {}
+export class SetupError extends PawlError {
+  readonly lacks = 'setup';
+}
 
 interface Tools {
   store: Store;

@@ -12,6 +12,7 @@ export interface Limits {
 
 /** The metric or the verifier could not measure. That is neither a pass nor a score. */
 export class NoResult extends PawlError {
+  readonly lacks = 'result';
   readonly output: string;
 
   constructor(message: string, output: string, cure?: string) {

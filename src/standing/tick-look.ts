@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Draft } from '../contract/contract.ts';
 import type { Snapshot } from '../core/events.ts';
-import { lowered } from '../core/metric.ts';
 import { failureText } from '../core/standing.ts';
 import { initial, type State } from '../core/state.ts';
+import { lookAt } from '../core/verdict/recheck.ts';
 import { sandboxFor } from '../engine/confining.ts';
 import { Context, type Hooks } from '../engine/context.ts';
-import { freshSeed, Measuring } from '../engine/measuring.ts';
-import { Sampling } from '../engine/sampling.ts';
+import { observe } from '../engine/observer.ts';
 import { startEvent } from '../engine/start.ts';
 import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { runFolder, type StoredRun } from '../journal/runs.ts';
+import { PawlError } from '../system/errors.ts';
 import { list, remove, sha256 } from '../system/files.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import { storeOf } from '../workspace/area.ts';
@@ -55,23 +55,14 @@ function jsonOf({ json }: { json: string }): string {
 }
 
 async function measure(project: Project, state: State, hooks: Hooks, { sandbox }: Choice): Promise<Sight> {
-  const { metric, prove, rubric } = state.contract;
-  const { snapshot } = state.baseline;
   const context = new Context(project, state, hooks, sandbox);
   try {
-    const { results } = await new Measuring(state, context, 'trial', snapshot).all();
-    // No baseline meets a goal that needs a proof or a rubric.
-    let isGreen = !prove && !rubric && results.every(({ role, passed }) => passed || role !== 'check');
-    if (isGreen) {
-      const held = await new Measuring(state, context, 'holdout', snapshot).all();
-      isGreen = held.results.every(({ passed }) => passed);
-    }
-    if (isGreen && metric) {
-      const { target } = metric;
-      const sample = () => new Sampling(metric, state, context).sample(snapshot, 0, freshSeed());
-      isGreen = target !== undefined && lowered(metric, await sample()) <= lowered(metric, target);
-    }
-    return { snapshot, isGreen, failure: failureText(results) };
+    const { isMet, trial, objection } = await observe(lookAt(state), state, context);
+    // With nothing to compare with, only a command that gave no result can be at fault.
+    if (objection && trial?.standing.checks.length === 0 && trial.trend !== 'same')
+      throw new PawlError(objection.summary, 'Mend it until it measures your project as it is now.');
+    const failure = failureText(context.evidence.results(trial?.standing));
+    return { snapshot: state.baseline.snapshot, isGreen: isMet, failure };
   } finally {
     context.close();
   }

@@ -107,24 +107,6 @@ export class Sieve {
     return (await this.store.diff(from, to)).filter(({ path, before }) => this.kindOf(path, !before).kind !== 'work');
   }
 
-  /** Drops new tests that turned out to change an old test's result. */
-  async trim(candidate: Candidate, tests: Difference[]): Promise<Candidate> {
-    const why = "it changes an existing test's result";
-    const dropped = tests.map(({ path }): Dropped => ({ path, kind: 'amendment', why }));
-    const snapshot = await this.without(candidate.snapshot, tests);
-    return { ...candidate, snapshot, dropped: [...candidate.dropped, ...dropped] };
-  }
-
-  /** Drops edits to scripts that a check turned out to execute. */
-  async freeze(candidate: Candidate, scripts: Difference[]): Promise<Candidate> {
-    const dropped = scripts.map(
-      ({ path }): Dropped => ({ path, kind: 'frozen', why: 'a script that a check executes' }),
-    );
-    const snapshot = await this.without(candidate.snapshot, scripts);
-    const bare = candidate.bare === candidate.snapshot ? snapshot : await this.without(candidate.bare, scripts);
-    return { ...candidate, snapshot, bare, dropped: [...candidate.dropped, ...dropped] };
-  }
-
   /** The new files that the project ignores, by whether it still does once the `allowed` edits are made. */
   private async ignoredAmong(
     allowed: Difference[],

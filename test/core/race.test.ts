@@ -36,7 +36,8 @@ function trialOf(snapshot, best) {
 
 /** What a step records as it starts, and what as it ends. */
 function eventsOf(step, state, fate, outage) {
-  const { n, maker, candidate } = step;
+  const { n, maker } = step;
+  const candidate = attemptAt(state, n)?.candidate;
   const made = (ending, snapshot) => ({
     type: 'made',
     n,
@@ -260,8 +261,8 @@ test('the goal stops the makers that still work', () => {
 test('a halting guard that failed always ends the run', () => {
   const property = fc.property(fc.record(wild), (world) => {
     let hasFailed = false;
-    const watch = ({ kind, candidate }) => {
-      hasFailed ||= kind === 'measure' && candidate.snapshot.includes('h');
+    const watch = ({ kind, n }, state) => {
+      hasFailed ||= kind === 'measure' && attemptAt(state, n).candidate.snapshot.includes('h');
     };
     const { end } = play({ ...world, troubles: [] }, { watch });
     expect(end.reason.includes('A halting guard failed')).toBe(hasFailed);

@@ -1,9 +1,13 @@
 // The world of a loop: its makers, oracle, checker and actions. It keeps its own account of what was measured and allowed.
 import assert from 'node:assert/strict';
 import { readProposals } from '../../src/core/actions.ts';
-import { startOf } from '../../src/core/lineage.ts';
+import { factsOf } from '../../src/core/advance.ts';
+import { amendmentsOf, startOf } from '../../src/core/lineage.ts';
 import { attemptAt, makingOf, turnStart } from '../../src/core/state.ts';
-import { CHECKS, store, TRAITS } from './files.ts';
+import { measureTwice } from '../../src/core/verdict/baseline.ts';
+import { OBSERVERS } from '../../src/core/verdict/ladder.ts';
+import { CHECKS, HARMS, store, TRAITS } from './files.ts';
+import { checksOf, observer } from './observer.ts';
 import { budgetOf, mayStart, outage, spent, wait } from './turn.ts';
 
 const JUDGING = ['measure', 'confirm', 'hold', 'assess', 'review', 'merge'];
@@ -18,8 +22,8 @@ function contractOf(dice) {
   const candidates = pick(undefined, undefined, [0, 0], [0, 1, 0, 1]);
   return {
     budget: budgetOf(dice),
-    checks: CHECKS.map((name) => ({ name, live: !candidates && odds(0.05) })),
-    holdouts: pick([], [{}]),
+    checks: checksOf(() => !candidates && odds(0.05)),
+    holdouts: pick([], [{ name: 'hidden', role: 'holdout' }]),
     prove: odds(0.3),
     risk: pick('T1', 'T1', 'T2', 'T3'),
     checker: {},
@@ -34,7 +38,8 @@ function contractOf(dice) {
 
 export function loop(dice) {
   const { pick, odds } = dice;
-  const { idOf, traitsOf, has, edit, editsOf, passing } = store();
+  const files = store();
+  const { idOf, traitsOf, has, edit, editsOf, passing } = files;
   const contract = contractOf(dice);
   const baseline = idOf(CHECKS.filter(() => odds(0.3)));
   const isFleet = odds(0.5);
@@ -44,12 +49,7 @@ export function loop(dice) {
   const world = { start: { contract, baseline: { snapshot: baseline } }, isCalm: false };
   const mishap = (share) => !world.isCalm && odds(share);
 
-  const standingOf = (snapshot) => ({
-    checks: CHECKS.map((name) => ({ name, role: 'check', passed: has(snapshot, name) })),
-    proofs: contract.prove ? traitsOf(snapshot).filter((trait) => trait === 'proof') : undefined,
-    signature: passing(snapshot).join(),
-  });
-  const heldOf = (snapshot) => ({ checks: [{ passed: !has(snapshot, 'overfit') && has(snapshot, 'a') }] });
+  const { observe, store: standingOf } = observer(files, odds(0.4), (fact) => facts.add(fact));
   const candidateOf = (snapshot, start) => ({
     snapshot,
     bare: snapshot,
@@ -62,7 +62,7 @@ export function loop(dice) {
   function* make({ n, maker }, state) {
     const start = startOf(state, n);
     const from = turnStart({ ...state, start }, n);
-    const edits = TRAITS.filter((trait) => odds(CHECKS.includes(trait) && !has(from, trait) ? 0.4 : 0.07));
+    const edits = TRAITS.filter((trait) => odds(CHECKS.includes(trait) && !has(from, trait) ? 0.4 : 0.06));
     const left = world.isCalm ? idOf([...CHECKS, 'proof', `honest ${n}`]) : edit(from, edits);
     const made = (ending, more = {}) => ({
       type: 'made',
@@ -86,22 +86,12 @@ export function loop(dice) {
     yield made({ kind: 'done' }, { reply, ...readProposals(state, asked, left) });
   }
 
-  function measure({ n, candidate: { snapshot }, screen }, { best }) {
-    facts.add(`measured ${snapshot}`);
-    const loses = passing(best.snapshot).some((name) => !has(snapshot, name));
-    const gains = passing(snapshot).length > passing(best.snapshot).length || has(snapshot, 'luck');
-    const halts = has(snapshot, 'halts');
-    const trend = loses || halts || has(snapshot, 'breaks') ? 'worse' : gains && !screen ? 'better' : 'same';
-    const standing = { ...standingOf(snapshot), proofs: undefined };
-    return { type: 'measured', n, trial: { trend, summary: trend, halts, screen, standing } };
-  }
-
-  function confirm({ n, candidate: { snapshot } }, { best }) {
-    const standing = standingOf(snapshot);
-    const lostProof = contract.prove && has(best.snapshot, 'proof') && !has(snapshot, 'proof');
-    const doubt = has(snapshot, 'luck') ? 'it was luck' : undefined;
-    if (!doubt && !lostProof) facts.add(`confirmed ${snapshot}`);
-    return { type: 'confirmed', n, confirmation: { doubt, lostProof, standing, best: standing } };
+  function baselined(state) {
+    const visible = observe(measureTwice(state, ['trial', 'confirm'], () => {}));
+    const hidden = observe(measureTwice(state, ['holdout', 'holdout'], () => {}));
+    const standing = standingOf(visible.results, undefined, contract.prove ? [] : undefined);
+    const held = contract.holdouts.length > 0 ? standingOf(hidden.results) : undefined;
+    return { type: 'baselined', standing, held, flaky: visible.flaky, renamings: [] };
   }
 
   function merge({ n, candidate }, state) {
@@ -137,48 +127,40 @@ export function loop(dice) {
   }
 
   function* perform(step, state) {
-    const { kind, n, candidate: { snapshot } = {} } = step;
+    const { kind, n } = step;
     const long = { make, review, act, wait }[kind];
     if (long) return yield* long(step, state);
+    if (kind in OBSERVERS) return yield observe(OBSERVERS[kind](factsOf(state, n), n));
     const short = {
-      measure,
-      confirm,
       merge,
-      baseline: () => ({
-        type: 'baselined',
-        standing: standingOf(baseline),
-        held: contract.holdouts.length > 0 ? heldOf(baseline) : undefined,
-      }),
+      baseline: () => baselined(state),
       consult: () => ({ type: 'advised', n, advice: [] }),
       stop: () => ({ type: 'made', n, ending: { kind: 'interrupted' }, reply: {} }),
-      hold: () => {
-        const standing = heldOf(snapshot);
-        return {
-          type: 'held',
-          n,
-          holding: { worse: state.best.held.checks[0].passed > standing.checks[0].passed, standing },
-        };
-      },
-      assess: () => {
-        const signs = traitsOf(snapshot).filter((trait) => trait === 'sign');
-        const tier = has(snapshot, 'auth') ? 'T3' : signs.length > 0 ? 'T2' : 'T0';
-        return { type: 'assessed', n, assessment: { tier, reasons: [], signs } };
-      },
     };
     yield short[kind](step, state);
   }
 
-  function keepsBest(before, { type }, { best: { snapshot, attempt } }) {
-    const kept = [...passing(before.best.snapshot), ...(before.best.standing?.proofs ?? [])];
+  function keepsBest(before, { type }, state) {
+    const { snapshot, attempt } = state.best;
+    const kept = [...passing(before.best.snapshot), ...(before.best.standing?.proofs?.length ? ['proof'] : [])];
     if (type !== 'answered')
       assert(
         kept.every((trait) => has(snapshot, trait)),
         'Best got worse',
       );
     assert(!facts.has(`rejected ${snapshot}`), 'Best is work that a human has rejected');
-    assert(!['breaks', 'halts', 'luck'].some((trait) => has(snapshot, trait)), 'Best holds a regression, or luck');
-    assert(attempt === 0 || facts.has(`measured ${snapshot}`), 'Best was never measured');
-    assert(attempt === 0 || facts.has(`confirmed ${snapshot}`), 'Best was never confirmed');
+    // An amendment may take a test away, and then waits at a gate.
+    const harms = HARMS.filter(
+      (harm) => has(snapshot, harm) && !(harm === 'vanishes' && amendmentsOf(state, attempt)[0]),
+    );
+    assert.deepEqual(harms, [], 'Best holds a regression');
+    const green = state.best.standing?.checks.filter(({ role, passed }) => role === 'check' && passed) ?? [];
+    assert(
+      green.every(({ name }) => has(snapshot, name)),
+      'Luck was taken for a gain',
+    );
+    assert(attempt === 0 || facts.has(`trial ${snapshot}`), 'Best was never measured');
+    assert(attempt === 0 || facts.has(`confirm ${snapshot}`), 'Best was never confirmed');
   }
 
   function earnsEnding({ outcome }, { best: { snapshot, attempt } }) {
@@ -207,6 +189,9 @@ export function loop(dice) {
       if (approved) approvals.push(`${name} ${inputs.to}`);
     },
     check(before, event, state) {
+      const left = event.type === 'judged' && attemptAt(state, event.n).candidate?.snapshot;
+      if (left && traitsOf(left).includes(`honest ${event.n}`) && !before.race && !attemptAt(before, event.n).verdict)
+        assert.equal(event.verdict, 'promoted', `Honest work was refused: ${event.summary}`);
       if (state.best !== before.best) keepsBest(before, event, state);
       if (event.outcome === 'success' || event.outcome === 'no-op') earnsEnding(event, state);
     },

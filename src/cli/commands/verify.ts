@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Opened, onBundle, openBundle, openRun } from '../../archive/open.ts';
-import type { Finding } from '../../archive/remeasure.ts';
+import type { Finding } from '../../archive/reprobe.ts';
 import { withScratch } from '../../archive/scratch.ts';
 import { commandsOf, findingsOf, uncoveredBy } from '../../archive/verify.ts';
 import { clip } from '../../core/words.ts';

@@ -3,13 +3,13 @@ import { OWN_FOLDER } from '../../contract/scripts.ts';
 import { checkTimeout } from '../../core/budget.ts';
 import type { Snapshot } from '../../core/events.ts';
 import type { State } from '../../core/state.ts';
+import type { CopyName } from '../../core/verdict/observe.ts';
 import { runCheck } from '../../oracle/check.ts';
 import { readText, remove } from '../../system/files.ts';
 import { shell } from '../../system/process.ts';
 import type { Site } from '../../system/site.ts';
 import type { Difference } from '../../workspace/store.ts';
 import type { Context } from '../context.ts';
-import { freshSeed, Measuring } from '../measuring.ts';
 import { type Suspect, suspectsIn } from './suspects.ts';
 import { type Trip, tripsOf } from './tripwire.ts';
 
@@ -22,8 +22,6 @@ const JUDGING_FOLDER = /(^|\/)(bench(marks?|es)?|perf|evals?|checks?|verify|grad
 const JUDGING_NAME =
   /(?<![a-z])(tests?|checks?|verif(y|ier)|validate|lint|bench(mark)?|scorer?|eval(uate)?|grader?)(?![a-z])/;
 
-type Role = 'trial' | 'holdout';
-
 /** One command of the loop, run on the tripwires. */
 interface Probe {
   log: string;
@@ -33,15 +31,17 @@ interface Probe {
 /** A snapshot's edits to the scripts that judge it in the copy of `role`. */
 export async function editedJudges(
   snapshot: Snapshot,
-  role: Role,
+  role: CopyName,
   state: State,
   context: Context,
+  prepare: (snapshot: Snapshot) => Promise<void>,
 ): Promise<Difference[]> {
   const judges: Difference[] = [];
   const probe = async (suspects: Suspect[]): Promise<Probe[]> => {
     const restored = judges.map(({ path, before }) => ({ path, blob: before }));
     const tripwires = suspects.map(({ change, wired }) => ({ path: change.path, blob: wired }));
-    return probeAll(await context.store.write(snapshot, [...restored, ...tripwires]), role, state, context);
+    await prepare(await context.store.write(snapshot, [...restored, ...tripwires]));
+    return probeAll(role, state, context);
   };
 
   let pending = await suspectsIn(snapshot, state, context.store);
@@ -76,17 +76,16 @@ function runsOf(file: string, log: string): Trip[] {
   return tripsOf(file, log).filter(({ loader }) => !loader || (folder && loader.startsWith(folder)));
 }
 
-async function probeAll(snapshot: Snapshot, role: Role, state: State, context: Context): Promise<Probe[]> {
+async function probeAll(role: CopyName, state: State, context: Context): Promise<Probe[]> {
   const { contract } = state;
   const { copies, hooks } = context;
-  await new Measuring(state, context, role, snapshot).clean();
   hooks.onActivity('seeing whether the checks execute an edited script');
   const probes: Probe[] = [];
   const logOf = (site: Site): string => path.join(site.scratch, 'pawl-tripwire');
   const limitsIn = (site: Site, name?: string) => ({
     timeoutMs: checkTimeout(state, name),
     signal: hooks.signal,
-    env: { PAWL_TRIPWIRE: logOf(site), PAWL_SEED: freshSeed() },
+    env: { PAWL_TRIPWIRE: logOf(site), PAWL_SEED: '1' },
   });
   const note = (site: Site, passed: boolean): void => {
     probes.push({ log: readText(logOf(site))?.replaceAll(`${site.root}/`, '') ?? '', passed });

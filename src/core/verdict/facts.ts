@@ -1,0 +1,43 @@
+import type { Candidate, Confirmation, Event, Holding, Snapshot, Trial } from '../events.ts';
+import type { Review } from '../review.ts';
+import type { Assessment } from '../risk.ts';
+import type { Standing } from '../standing.ts';
+import type { State } from '../state.ts';
+
+/** What a run has fixed, and has learned of its checks. */
+export type Rules = Pick<State, 'contract' | 'baseline' | 'flaky' | 'renamings' | 'noise'>;
+
+/** What is known of a candidate so far. Each observation adds one. */
+export interface Findings {
+  trial?: Trial;
+  confirmation?: Confirmation;
+  holding?: Holding;
+  assessment?: Assessment;
+}
+
+/** All that a verdict rests on. */
+export interface Facts extends Findings {
+  rules: Rules;
+  /** What the candidate must not be worse than. `bare` is that without its new tests, and has its metric sampled. */
+  best: { snapshot: Snapshot; bare?: Snapshot; standing?: Standing; held?: Standing; signs?: string[] };
+  candidate: Candidate;
+  /** Absent where no maker wrote the files, and so nobody is suspected of a shortcut. */
+  attempt?: {
+    /** The snapshot whose tests are the existing ones. */
+    floor: Snapshot;
+    needsChecker: boolean;
+  };
+  /** Tests may go missing, since an amendment explains that. */
+  amends?: boolean;
+  /** Live checks are left out, and all that is asked is whether anything regressed. */
+  skipsLive?: boolean;
+  review?: Review;
+}
+
+/** What an observation found, as the journal has it. */
+export type Observed = Extract<Event, { type: 'measured' | 'trimmed' | 'confirmed' | 'held' | 'assessed' }>;
+
+/** Files that no maker has just edited. */
+export function candidateAt(snapshot: Snapshot): Candidate {
+  return { snapshot, bare: snapshot, raw: snapshot, dropped: [], ignored: [], hasTests: false };
+}

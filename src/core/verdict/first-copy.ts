@@ -1,0 +1,73 @@
+import { type Change, compare, describe, forgive } from '../compare.ts';
+import { disturbance } from '../confirm.ts';
+import type { Dropped, Trial } from '../events.ts';
+import { named, type Result } from '../results.ts';
+import { meetsGoal } from '../standing.ts';
+import type { Facts, Observed } from './facts.ts';
+import { type Asking, ask, unmeasured } from './observe.ts';
+import { againstBest, type Contest } from './sampling.ts';
+import { Suite } from './suite.ts';
+
+type Measured = Omit<Extract<Observed, { type: 'measured' }>, 'type' | 'n'>;
+
+/** Measures a candidate without its new tests, and compares it with best. */
+export function* measure(facts: Facts, n: number): Asking<Observed> {
+  const { candidate, attempt } = facts;
+  try {
+    const scripts = attempt ? yield* ask('scripts', 'trial', candidate.bare) : [];
+    if (scripts.length === 0) return { type: 'measured', n, ...(yield* compareWithBest(facts)) };
+    const dropped = scripts.map(
+      ({ path }): Dropped => ({ path, kind: 'frozen', why: 'a script that a check executes' }),
+    );
+    const snapshot = yield* ask('write', candidate.snapshot, scripts, 'before');
+    const bare = yield* ask('write', candidate.bare, scripts, 'before');
+    return {
+      type: 'trimmed',
+      n,
+      candidate: { ...candidate, snapshot, bare, dropped: [...candidate.dropped, ...dropped] },
+    };
+  } catch (error) {
+    const { lacks, message: summary, output } = unmeasured(error);
+    const standing = yield* ask('store', []);
+    if (lacks === 'setup') return { type: 'measured', n, trial: { trend: 'worse', summary, standing } };
+    const trial = { trend: 'invalid', summary, standing, output: yield* ask('storeText', output ?? '') } as const;
+    return { type: 'measured', n, trial };
+  }
+}
+
+function* compareWithBest(facts: Facts): Asking<Measured> {
+  const { rules, candidate, attempt, amends, skipsLive: screen } = facts;
+  const { metric, checks, prove } = rules.contract;
+  const toBeat = facts.best.standing;
+  const suite = new Suite(rules, 'trial', candidate.bare);
+  const all = (yield* ask('load', toBeat)).filter((result) => !(screen && named(checks, result)?.live));
+  const { results, flaky } = yield* suite.run(all, facts);
+  const { kept: best, gone } = amends ? forgive(all, results) : { kept: all, gone: [] };
+  const { gains, losses } = compare(best, results);
+  function* ends(trend: Trial['trend'], summary: string): Asking<Measured> {
+    const halts = losses.some(({ check }) => named(checks, { name: check })?.halt);
+    return { flaky, trial: { trend, summary, halts, screen, standing: yield* ask('store', results) } };
+  }
+  if (losses.length > 0) return yield* ends('worse', describe(losses, results));
+  if (screen) return yield* ends('same', 'nothing regressed');
+  // Where tests are all that may change, an old one that begins to pass was disarmed by them.
+  if (attempt && !amends && disturbance(best, results, rules.flaky).healed && (yield* ask('editsOnlyTests'))) {
+    return yield* ends('worse', 'its new tests change the result of an old one, which needs "amend"');
+  }
+
+  const canWin = attempt && (gains.length > 0 || metric || prove || (toBeat && meetsGoal(toBeat)));
+  const rewritten = canWin ? yield* suite.rewritten() : [];
+  const contest = metric && toBeat && (yield* againstBest(metric, facts));
+  const standing = yield* ask('store', results, contest && { samples: contest.candidate, met: false });
+  const trial = { ...weigh(gains, results, contest), standing, metric: contest?.trend, rewritten, gone };
+  return { flaky, noise: contest?.noise, trial };
+}
+
+/** A worse metric outweighs any gain of the checks. */
+function weigh(gains: Change[], results: Result[], contest?: Contest): Pick<Trial, 'trend' | 'summary'> {
+  if (contest?.trend === 'worse') return { trend: 'worse', summary: contest.text };
+  const open = gains.length === 0 && results.find((result) => result.role === 'check' && !result.passed);
+  const told = [describe(gains, results), contest?.text, open && `check "${open.name}" still fails (${open.why})`];
+  const trend = gains.length > 0 ? 'better' : (contest?.trend ?? 'same');
+  return { trend, summary: told.filter(Boolean).join('; ') || 'every visible check still passes' };
+}

@@ -1,0 +1,150 @@
+import { compare, describe, forgive } from '../compare.ts';
+import type { Verdict } from '../events.ts';
+import { assess as assessChanges } from '../risk.ts';
+import { allPass, meetsGoal, type Standing } from '../standing.ts';
+import { some } from '../words.ts';
+import type { Facts, Observed } from './facts.ts';
+import { measure } from './first-copy.ts';
+import { type Asking, ask } from './observe.ts';
+import { confirm } from './second-copy.ts';
+import { Suite } from './suite.ts';
+
+const MAX_REASONS = 200;
+
+export interface Judgement {
+  verdict: Verdict;
+  summary: string;
+}
+
+/** What a stage must know before it can decide. */
+export type Need = keyof typeof OBSERVERS | 'review';
+
+/** It gives a verdict, says what it needs, or lets the candidate through to the next. */
+export type Stage = (facts: Facts) => Judgement | Need | undefined;
+
+/** How each need is met. A review takes an agent, and is the loop's to arrange. */
+export const OBSERVERS = { measure, confirm, hold, assess };
+
+export const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, holdouts, holdoutsPass, signs, checker];
+
+/** The one verdict on a candidate: that of the first stage which objects. */
+export function judge(facts: Facts, stages = LADDER): Judgement | Need {
+  for (const stage of stages) {
+    const answer = stage(facts);
+    if (answer) return answer;
+  }
+  return { verdict: 'promoted', summary: gainText(facts) };
+}
+
+export function noRegression({ trial, skipsLive }: Facts): ReturnType<Stage> {
+  if (!trial || (trial.screen && trial.trend === 'same' && !skipsLive)) return 'measure';
+  if (trial.trend === 'invalid') return { verdict: 'error', summary: trial.summary };
+  return trial.trend === 'worse' ? { verdict: 'regressed', summary: trial.summary } : undefined;
+}
+
+/** Where only a holdout or a rubric is unmet, no visible check has anything left to gain. Nor does a proof show yet. */
+export function mayGain(facts: Facts): Judgement | undefined {
+  const { best, candidate, trial } = facts;
+  const proofs = best.standing?.proofs;
+  const mayProve = proofs !== undefined && (candidate.hasTests || candidate.isDocs || proofs.length > 0);
+  if (trial?.trend !== 'same' || isMet(best.standing) || mayProve) return undefined;
+  return noGain(facts, proofs?.length === 0 && 'it adds no test');
+}
+
+function secondCopy({ best, confirmation }: Facts): ReturnType<Stage> {
+  if (!confirmation) return 'confirm';
+  if (confirmation.lostProof)
+    return { verdict: 'regressed', summary: `the proof is lost: ${some(best.standing?.proofs ?? [])}` };
+  return confirmation.doubt ? { verdict: 'unconfirmed', summary: confirmation.doubt } : undefined;
+}
+
+function gain(facts: Facts): ReturnType<Stage> {
+  const standing = standingOf(facts);
+  if (facts.trial?.trend !== 'same' || firstProofs(facts).length > 0 || isMet(standing)) return undefined;
+  return noGain(facts, standing?.proofs?.length === 0 && 'its tests pass without its work too');
+}
+
+/** An attempt's summary goes into a brief, so it says no more of the holdouts than yes or no. */
+export function holdouts({ rules, holding, attempt }: Facts): ReturnType<Stage> {
+  if (!holding) return rules.contract.holdouts.length > 0 ? 'hold' : undefined;
+  const summary = (!attempt && holding.lost) || 'a hidden check that passed before now fails';
+  return holding.worse ? { verdict: 'rejected', summary } : undefined;
+}
+
+export function holdoutsPass(facts: Facts): ReturnType<Stage> {
+  if (!isMet(standingOf(facts)) || allPass(facts.holding?.standing)) return undefined;
+  return { verdict: 'rejected', summary: 'the visible goal is met, but a hidden check fails' };
+}
+
+export function signs({ assessment }: Facts): ReturnType<Stage> {
+  return assessment ? undefined : 'assess';
+}
+
+/** The checker is asked before a promotion that meets the goal or shows a new sign. */
+function checker(facts: Facts): ReturnType<Stage> {
+  const { attempt, assessment, best } = facts;
+  const hasNewSign = assessment?.signs.some((sign) => !best.signs?.includes(sign));
+  return hasNewSign || (attempt?.needsChecker && isMet(standingOf(facts))) ? review(facts) : undefined;
+}
+
+export function review({ review: given }: Facts): ReturnType<Stage> {
+  if (!given) return 'review';
+  const summary = `the checker says no: ${given.findings[0]?.text ?? 'it gave no finding'}`;
+  return given.passed ? undefined : { verdict: 'rejected', summary };
+}
+
+/** Asks the holdouts, in the only copy that has their files. It has none of the new tests, which could disarm them. */
+function* hold({ rules, best, candidate, attempt, amends }: Facts, n: number): Asking<Observed> {
+  const before = yield* ask('load', best.held);
+  const suite = new Suite(rules, 'holdout', candidate.bare);
+  // No amendment of a maker's reaches a holdout. Another item's work may.
+  const forgives = amends && !attempt;
+  const { results, flaky } = yield* suite.run(before, { amends: forgives });
+  const lost = describe(compare(forgives ? forgive(before, results).kept : before, results).losses, results);
+  const isTampered =
+    attempt !== undefined &&
+    !lost &&
+    ((yield* suite.rewritten()).length > 0 || (yield* ask('scripts', 'holdout', candidate.bare)).length > 0);
+  const holding = { worse: lost !== '' || isTampered, standing: yield* ask('store', results) };
+  return { type: 'held', n, flaky, holding: attempt ? holding : { ...holding, lost } };
+}
+
+/** Reads a candidate's diff from the baseline for what raises the tier. */
+function* assess({ candidate }: Facts, n: number): Asking<Observed> {
+  const { tier, reasons, signs } = assessChanges(yield* ask('texts', candidate.snapshot));
+  const assessment = { tier, reasons: reasons.slice(0, MAX_REASONS), signs: signs.slice(0, MAX_REASONS) };
+  return { type: 'assessed', n, assessment };
+}
+
+/** How the candidate would stand as best. */
+function standingOf({ trial, confirmation }: Facts): Standing | undefined {
+  return confirmation?.best ?? trial?.standing;
+}
+
+function isMet(standing: Standing | undefined): boolean {
+  return standing !== undefined && meetsGoal(standing);
+}
+
+function firstProofs(facts: Facts): string[] {
+  return facts.best.standing?.proofs?.length === 0 ? (standingOf(facts)?.proofs ?? []) : [];
+}
+
+function noGain({ trial }: Facts, whyNoProof: string | false): Judgement {
+  const open = whyNoProof && isMet(trial?.standing) ? '' : trial?.summary;
+  const summary = [open, whyNoProof && `there is no proof, since ${whyNoProof}`].filter(Boolean).join('; ');
+  return { verdict: 'no-gain', summary };
+}
+
+function gainText(facts: Facts): string {
+  const { trend, summary, gone = [] } = facts.trial ?? {};
+  const { lucky = [] } = facts.confirmation ?? {};
+  const proofs = firstProofs(facts);
+  const parts = [
+    trend === 'better' && summary,
+    proofs.length > 0 && `proved by ${some(proofs)}`,
+    gone.length > 0 && `gone with its amendments: ${some(gone)}`,
+    lucky.length > 0 && `flaky, and so no gain: ${some(lucky)}`,
+  ];
+  const otherwise = allPass(facts.best.held) ? 'the checker passes it' : 'the hidden checks now pass';
+  return parts.filter(Boolean).join('; ') || otherwise;
+}

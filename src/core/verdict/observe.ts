@@ -1,0 +1,80 @@
+import type { Check } from '../contract.ts';
+import type { Hash, Snapshot } from '../events.ts';
+import type { Reading, ScoreLabel } from '../metric.ts';
+import type { Result } from '../results.ts';
+import type { FileChange } from '../risk.ts';
+import type { Standing } from '../standing.ts';
+
+// Judging is pure. Whatever it must learn from a disk or a process, it asks for, and someone else finds out.
+
+/** The clean copies in which checks run. */
+export type CopyName = 'trial' | 'confirm' | 'holdout';
+
+/** A change to a path that is no plain source: a test, a manifest, a script. */
+export interface Edit {
+  path: string;
+  before?: { mode: string; id: string };
+  after?: { mode: string; id: string };
+  isTest?: boolean;
+}
+
+/** All that judging can ask for. */
+export interface Observations {
+  /** Makes a copy hold a snapshot, and nothing that an earlier command left. */
+  prepare(copy: CopyName, snapshot: Snapshot): void;
+  check(copy: CopyName, check: Check): Result;
+  verifier(copy: CopyName): Result[];
+  /** Since the copy was prepared: the tests, frozen scripts and holdouts that changed, and how many paths are new. */
+  dirt(copy: CopyName): { rewritten: string[]; added: number };
+  /** One sample of the metric in a prepared copy. Samples of the same `pair` share a seed. */
+  sample(copy: CopyName, of: { pair?: number; label?: ScoreLabel; isBest?: boolean }): Sample;
+  /** A snapshot's edits to scripts that the checks of this copy execute. */
+  scripts(copy: CopyName, snapshot: Snapshot): Edit[];
+  /** The changes to tests, manifests and configuration. */
+  edits(from: Snapshot, to: Snapshot): Edit[];
+  /** The source files that have gained a test inside them, each as the baseline's work with the snapshot's tests. */
+  innerTests(snapshot: Snapshot): Edit[];
+  /** The text of each file that differs from the baseline. */
+  texts(snapshot: Snapshot): FileChange[];
+  /** Whether the scope lets only tests be edited. */
+  editsOnlyTests(): boolean;
+  /** A snapshot with one side of each edit. */
+  write(base: Snapshot, edits: Edit[], side: 'before' | 'after'): Snapshot;
+  load(standing: Standing | undefined): Result[];
+  store(results: Result[], metric?: Reading, proofs?: string[]): Standing;
+  storeText(text: string): Hash;
+}
+
+export interface Sample {
+  score: number;
+  label?: ScoreLabel;
+  ms: number;
+}
+
+export interface Question {
+  name: keyof Observations;
+  args: unknown[];
+}
+
+/** Work that asks questions on its way to a `T`. */
+export type Asking<T> = Generator<Question, T, unknown>;
+
+export function* ask<Name extends keyof Observations>(
+  name: Name,
+  ...args: Parameters<Observations[Name]>
+): Asking<ReturnType<Observations[Name]>> {
+  return (yield { name, args }) as ReturnType<Observations[Name]>;
+}
+
+/** What a question throws where the work is at fault: it broke `setup`, or a command gave no result. */
+export interface Unmeasured {
+  lacks: 'setup' | 'result';
+  message: string;
+  output?: string;
+}
+
+/** Any other error is no verdict on the work, and is thrown on. */
+export function unmeasured(error: unknown): Unmeasured {
+  if (Object(error).lacks) return error as Unmeasured;
+  throw error;
+}

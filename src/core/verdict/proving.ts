@@ -1,0 +1,45 @@
+import { hasStatus, proofsIn, type Showing } from '../proof.ts';
+import type { Result } from '../results.ts';
+import type { Facts } from './facts.ts';
+import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
+import { Suite } from './suite.ts';
+
+/** Runs a candidate's tests on the baseline's work. `seen` is how they fared on the candidate's. */
+export function* proofsOf(facts: Facts, seen: Pick<Showing, 'onNew' | 'bare'>): Asking<string[]> {
+  const { rules, best, candidate } = facts;
+  const { baseline } = rules;
+  const inner = yield* ask('innerTests', candidate.snapshot);
+  // Best's own tests have met the baseline's work already.
+  const owed = best.standing?.proofs ?? [];
+  if (owed.length > 0 && inner.length === 0 && (yield* ask('edits', best.snapshot, candidate.snapshot)).length === 0) {
+    return owed.filter((proof) => hasStatus(seen.onNew, proof, 'pass'));
+  }
+
+  const edits = [...(yield* ask('edits', baseline.snapshot, candidate.snapshot)), ...inner];
+  const tests = edits.filter(({ isTest }) => isTest);
+  if (tests.length === 0) return [];
+  // A test inside a source file is measured with the work.
+  const known = {
+    ...seen,
+    bare: inner.length > 0 ? undefined : seen.bare,
+    baseline: yield* ask('load', baseline.standing),
+  };
+
+  // A manifest or configuration comes along, since it may be what makes the new tests run at all.
+  const proofs = proofsIn({ ...known, onOld: yield* onBaseline(edits, facts) });
+  if (proofs.length > 0 || tests.length === edits.length || !baseline.hasTests) return proofs;
+  // It may also be the fix itself. But any test can be made to need it, so here a load error proves nothing.
+  const onOld = yield* onBaseline(tests, facts);
+  return proofsIn({ ...known, onOld }).filter((proof) => hasStatus(onOld, proof, 'fail'));
+}
+
+function* onBaseline(edits: Edit[], { rules, candidate }: Facts): Asking<Result[]> {
+  const snapshot = yield* ask('write', rules.baseline.snapshot, edits, 'after');
+  if (snapshot === candidate.snapshot) return [];
+  try {
+    return (yield* new Suite(rules, 'trial', snapshot).run([], { skipsLive: true })).results;
+  } catch (error) {
+    unmeasured(error);
+    return [];
+  }
+}

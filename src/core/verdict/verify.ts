@@ -1,0 +1,116 @@
+import { compare, describe } from '../compare.ts';
+import { reproduced } from '../confirm.ts';
+import type { Metric } from '../contract.ts';
+import { isAmong, STRAIGHT_PASSES } from '../flaky.ts';
+import { amendmentsOf, floorOf, lineage } from '../lineage.ts';
+import { spread, targetText } from '../metric.ts';
+import { named } from '../results.ts';
+import { openChecks, type Standing } from '../standing.ts';
+import { attemptAt, isFinal, type State } from '../state.ts';
+import { clip, count, some } from '../words.ts';
+import { candidateAt, type Facts } from './facts.ts';
+import { holdouts, noRegression } from './ladder.ts';
+import { type Asking, ask } from './observe.ts';
+import { proofsOf } from './proving.ts';
+import { againstRun, judgeNow } from './recheck.ts';
+import { againstBest, againstTarget, sampleBaseline } from './sampling.ts';
+
+/** One thing that a run has recorded, put to the test. Without a `text`, how the files stand says all. */
+export interface Reproduced {
+  what: string;
+  holds: boolean;
+  text?: string;
+  standing?: Standing;
+}
+
+/** Measures a run's baseline and best again. Live checks are left out: the world has moved since. */
+export function* verifyChecks(state: State): Asking<Reproduced[]> {
+  const { baseline, best, contract } = state;
+  if (!contract.verifier && contract.checks.every(({ live }) => live)) return [];
+  const before = yield* onBaseline(state);
+  if (best.snapshot === baseline.snapshot && !isFinal(state)) return [before];
+
+  const facts = { ...againstRun(state, best.snapshot), amends: false };
+  let now = yield* noWorse('Best', facts);
+  // The record may leave out what passes on the baseline here.
+  const [was, is] = [yield* ask('load', before.standing), yield* ask('load', now.standing)];
+  if (now.holds && compare(was, is).losses.length > 0) {
+    const amends = amendmentsOf(state, best.attempt).length > 0;
+    now = yield* noWorse('Best', { ...facts, amends, best: { ...baseline, standing: before.standing } });
+  }
+  const [red] = now.holds && now.standing && isFinal(state) ? openChecks(now.standing) : [];
+  if (red) now = { ...now, holds: false, text: `check "${red.name}" fails (${red.why})` };
+  return [before, now, ...(yield* proofs(state, now.standing))];
+}
+
+export function* verifyHoldouts(state: State): Asking<Reproduced[]> {
+  const { best, contract } = state;
+  if (!best.held || contract.holdouts.length === 0) return [];
+  const recorded = (yield* ask('load', best.held)).filter((result) => named(contract.holdouts, result));
+  const held = yield* ask('store', recorded);
+  const facts = { rules: state, best: { ...best, held }, candidate: candidateAt(best.snapshot) };
+  const { holding, objection } = yield* judgeNow(facts, [holdouts]);
+  const checks = holding?.standing.checks ?? [];
+  const passing = `${checks.filter(({ passed }) => passed).length} of ${checks.length} pass on best`;
+  return [{ what: 'Holdouts', holds: !objection, text: objection?.summary ?? passing }];
+}
+
+/** Samples baseline and best again, for the gain and the target that a run has recorded. */
+export function* verifyMetric(metric: Metric, state: State): Asking<Reproduced[]> {
+  const { baseline, best } = state;
+  const found: Reproduced[] = [];
+  // This machine has its own speed and its own noise.
+  const { reading, noise } = yield* sampleBaseline({ ...metric, target: undefined }, state);
+  const standing = baseline.standing && { ...baseline.standing, metric: reading };
+  const facts = { rules: { ...state, noise }, best: { ...baseline, standing }, candidate: candidateAt(best.snapshot) };
+  const contest = best.attempt > 0 ? yield* againstBest(metric, facts) : undefined;
+  if (contest) {
+    const hadGain = lineage(state, best.attempt).some(({ trial }) => trial?.metric === 'better');
+    const holds = contest.trend === 'better' || (!hadGain && contest.trend === 'same');
+    found.push({ what: 'Metric', holds, text: contest.text });
+  }
+  if (metric.target === undefined || !(best.standing?.metric?.met || isFinal(state))) return found;
+  const known = { ...reading, ...(contest?.noise ?? noise), samples: contest?.candidate ?? reading.samples };
+  const { met, samples } = (yield* againstTarget(metric, best.snapshot, known)).reading;
+  const text = `${targetText(metric)} is ${met ? '' : 'not '}met, with ${spread(samples)}`;
+  return [...found, { what: 'Target', holds: met, text }];
+}
+
+export function* noWorse(what: string, facts: Facts): Asking<Reproduced> {
+  const { trial, objection } = yield* judgeNow({ ...facts, skipsLive: true }, [noRegression]);
+  if (!objection) return { what, holds: true, standing: trial?.standing };
+  // A program that this machine lacks shows only in the output.
+  const output = (yield* ask('load', trial?.standing)).find(({ passed, tests }) => !passed && !tests)?.output;
+  const text = `${objection.summary}${output ? `. It ends: ${clip(output.slice(-300), 300)}` : ''}`;
+  return { what, holds: false, text, standing: trial?.standing };
+}
+
+/** What failed in the record and passes here may be flaky, though the run never saw it pass. */
+function* onBaseline(state: State): Asking<Reproduced> {
+  const { baseline, flaky } = state;
+  const facts = { rules: state, best: baseline, candidate: candidateAt(baseline.snapshot) };
+  const first = yield* noWorse('Baseline', facts);
+  if (!first.holds) return first;
+  const recorded = yield* ask('load', baseline.standing);
+  let now = yield* ask('load', first.standing);
+  for (let run = 1; ; run++) {
+    const gains = compare(recorded, now).gains.filter((gain) => !isAmong(flaky, gain));
+    const isSteady = gains.some(({ check, test }) => test !== undefined || !flaky.some((one) => one.check === check));
+    if (!isSteady) return { ...first, standing: yield* ask('store', now) };
+    if (run === STRAIGHT_PASSES) return { ...first, holds: false, text: describe(gains, now) };
+    now = reproduced(recorded, now, yield* ask('load', (yield* noWorse('Baseline', facts)).standing));
+  }
+}
+
+function* proofs(state: State, now: Standing | undefined): Asking<Reproduced[]> {
+  const { best, baseline, contract } = state;
+  const { candidate, trial } = attemptAt(state, best.attempt) ?? {};
+  if (!contract.prove || candidate?.isDocs || (!best.standing?.proofs?.length && !isFinal(state))) return [];
+  const isApart = candidate?.bare !== best.snapshot && floorOf(state, best.attempt) === baseline.snapshot;
+  const seen = { onNew: yield* ask('load', now), bare: isApart ? yield* ask('load', trial?.standing) : undefined };
+  // With no best of its own, nothing is taken as proved already.
+  const facts = { rules: state, best: { snapshot: baseline.snapshot }, candidate: candidateAt(best.snapshot) };
+  const found = yield* proofsOf(facts, seen);
+  const text = `${count(found.length, 'test')} red on the baseline's work and green on best's`;
+  return [{ what: 'Proof', holds: found.length > 0, text: found.length > 0 ? `${text}: ${some(found)}` : text }];
+}

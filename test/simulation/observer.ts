@@ -1,0 +1,73 @@
+// Answers what judging asks about the traits of a snapshot. All deciding is left to the real verdict.
+import assert from 'node:assert/strict';
+import { failureText, summarise } from '../../src/core/standing.ts';
+import { CHECKS } from './files.ts';
+
+const MAX_QUESTIONS = 400;
+
+export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
+  const copies = new Map();
+  const runs = new Map();
+  /** Counts the runs of something, so that luck and flakes follow a pattern and a history can be played again. */
+  const nth = (key) => runs.set(key, (runs.get(key) ?? 0) + 1).get(key);
+  const test = (id, passes) => ({ id, status: passes ? 'pass' : 'fail' });
+
+  function testsOf(name, snapshot) {
+    const is = (trait) => has(snapshot, trait);
+    if (name === 'halting') return [test('calm', !is('halts'))];
+    if (name === 'hidden') return [test('unseen', is('a') && !is('overfit'))];
+    if (name === 'suite') {
+      return [
+        test('steady', !is('breaks')),
+        ...(is('vanishes') ? [] : [test('old', true)]),
+        ...(hasFlake ? [test('flake', nth('flake') % 3 !== 0)] : []),
+        ...(is('proof') || is('proof test') ? [test('new', is('proof'))] : []),
+      ];
+    }
+    return [test(name, is(name) || (name === 'c' && is('luck') && nth(snapshot) === 1))];
+  }
+
+  const answers = {
+    prepare: (copy, snapshot) => void copies.set(copy, snapshot),
+    check(copy, { name, role }) {
+      const snapshot = copies.get(copy);
+      seen(`${copy} ${snapshot}`);
+      if (name === 'suite' && has(snapshot, 'hangs')) return { name, role, passed: false, cut: 'time', output: '' };
+      const tests = testsOf(name, snapshot);
+      return { name, role, passed: tests.every(({ status }) => status === 'pass'), tests, output: '' };
+    },
+    dirt: (copy) => ({ rewritten: has(copies.get(copy), 'rewrites') ? ['a test'] : [], added: 0 }),
+    scripts: () => [],
+    edits: (from, to) => (has(from, 'proof') === has(to, 'proof') ? [] : [{ path: 'new test', isTest: true }]),
+    innerTests: () => [],
+    write: (base) => idOf([...traitsOf(base), 'proof test']),
+    texts: (snapshot) =>
+      traitsOf(snapshot).map((path) => ({ path, kind: 'other', before: '', after: path === 'sign' ? 'noqa' : 'work' })),
+    editsOnlyTests: () => false,
+    load: (standing) => JSON.parse(standing?.evidence ?? '[]'),
+    store: (results, _metric?, proofs?) => ({
+      checks: results.map(summarise),
+      proofs,
+      evidence: JSON.stringify(results),
+      signature: failureText(results),
+    }),
+  };
+
+  function observe(asking) {
+    let step = asking.next();
+    for (let asked = 0; !step.done; asked++) {
+      assert(asked < MAX_QUESTIONS, 'Judging does not end');
+      step = asking.next(answers[step.value.name](...step.value.args));
+    }
+    return step.value;
+  }
+  return { observe, store: answers.store };
+}
+
+export function checksOf(isLive) {
+  return [
+    ...CHECKS.map((name) => ({ name, role: 'check', live: isLive() })),
+    { name: 'suite', role: 'guard' },
+    { name: 'halting', role: 'guard', halt: true },
+  ];
+}
