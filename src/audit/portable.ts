@@ -45,7 +45,8 @@ const fileSchema = z.object({
 
 /** All of an audit's contract that its probes depend on, as a loop. */
 export function loopOf({ contract, budget }: State): Portable['loop'] {
-  const { goal, dir, network, from, setup, carry } = contract;
+  const { goal, dir, from, setup, carry } = contract;
+  const network = contract.hosts ?? contract.network;
   const audit = contract.audit as Audit;
   const verdicts = audit.verdicts.map(({ name, when }) => ({ [name]: when }));
   const carried = [

@@ -139,7 +139,7 @@ class ListSession extends Session {
 
   /** What an item spends is the list's too, under the same id, and so only once. */
   private relay({ at: _, message, ...event }: Entry): void {
-    if (event.type === 'spent' || event.type === 'waiting' || event.type === 'waited') this.emit(event, message);
+    if (['spent', 'waiting', 'waited', 'refused'].includes(event.type)) this.emit(event, message);
   }
 
   private item(id: string): Required<Listed> {

@@ -22,11 +22,11 @@ const PAGES = {
   'in-a-chat.md': ['start', 'begin', 'evaluate'],
   'lists.md': ['discover'],
   'metrics.md': ['metric', 'verifier'],
+  'network.md': ['network'],
   'pull-requests.md': ['deliver'],
   'reports.md': ['report', 'verify', 'gc'],
   'reuse.md': ['reuse'],
   'review.md': ['risk', 'checker', 'council'],
-  'sandbox.md': ['network'],
   'triggers.md': ['trigger', 'serve', 'schedule'],
 };
 

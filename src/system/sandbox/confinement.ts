@@ -38,7 +38,7 @@ export interface Allowlist {
 }
 
 export interface Sandbox {
-  name: 'bubblewrap' | 'sandbox-runtime';
+  name: 'bubblewrap' | 'seatbelt';
   /** The copy appears at the project's own path. */
   remounts: boolean;
   /** Folders can be shown under a private layer, so they need not be copied. */

@@ -26,7 +26,7 @@ const STORES = { GOPATH: 'go', CARGO_HOME: '.cargo' };
 /** The sandbox that is a part of macOS. It allows and forbids paths, and cannot show one in another's place. */
 export function seatbelt(): Sandbox {
   return {
-    name: 'sandbox-runtime',
+    name: 'seatbelt',
     remounts: false,
     overlays: false,
     async wrap(argv, confinement) {

@@ -138,6 +138,18 @@ needs(
   expect(asked).toEqual(new Set(['http://plain.test/ made:up!', 'api.good.test:443 made:up!']));
 });
 
+needs('bwrap')("a list tells what was refused to its items, and an audit's recheck keeps to the hosts", async () => {
+  const { succeeds, pawl } = stage(FILES);
+  const ask = 'node get.js https://refused.test';
+  const discover = { run: `echo '[{"id":"a"}]'` };
+  const list = await succeeds({ ...MARK, discover, maker: { command: `${ask}; touch mark` }, network: [] });
+  expect(list.refusedHosts).toEqual(['refused.test']);
+
+  const maker = { command: say({ claims: [{ text: 'It is reached', where: 'get.js:1', probe: { run: ask } }] }) };
+  await succeeds({ audit: { subject: 'get.js' }, maker, network: ['a.test'], budget: { attempts: 4 } });
+  expect(JSON.parse((await pawl('audit', 'export', '--json')).stdout).loop.network).toEqual(['a.test']);
+});
+
 for (const [agent, model] of [
   ['claude'],
   ['codex'],
