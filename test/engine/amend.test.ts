@@ -46,7 +46,7 @@ test('every kind of amendment is dropped without amend and kept with it, but no 
     ...MARK,
     checks: { mark: 'sh check.sh' },
     holdouts: { unseen: { run: 'sh holdout/a.sh', files: ['holdout'] } },
-    scope: { protect: ['data'] },
+    scope: { protect: ['data/**'] },
     checker: CHECKER,
   };
   const edits = save(Object.fromEntries([...amendments, ...frozen].map((file) => [file, ':'])));
@@ -115,7 +115,7 @@ test('the fullest brief keeps its limit, its doors and the newest steering', asy
     checks: { mark: 'seq 9000; false' },
     holdouts: { unseen: 'true' },
     checker: { ...CHECKER, rubric: wide(1000) },
-    scope: { edit: ['a', 'package.json', ...paths], protect: [...paths, ...paths.map((file) => `!${file}x`)] },
+    scope: { edit: ['a', 'package.json', ...paths], protect: paths.flatMap((file) => [`${file}/*`, `!${file}x`]) },
     actions: Object.fromEntries(paths.map((_, i) => [`send-${i}`, { run: 'true', inputs: ['to', 'body'] }])),
   };
   const { user, brief } = await tried(loop, ['seq 9000 > a; echo {} > package.json'], GREEN);
