@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Contract } from '../core/contract.ts';
 import { isWithin, list, readText } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
 import { AGENTS, type AgentFolder, agentFolders } from './home/agent-folders.ts';
@@ -13,6 +14,11 @@ export interface Access {
   live?: boolean;
   /** For an agent: the folders that hold its login. None are known for a command, which may wrap any agent. */
   homes?: string[];
+}
+
+/** Whether the loop's live checks get the user's credentials: it has no maker, or one that may edit nothing. */
+export function keepsCredentials({ mode, scope }: Pick<Contract, 'mode' | 'scope'>): boolean {
+  return mode === 'ops' || (scope.protect.includes('**') && scope.release.length === 0);
 }
 
 interface Command {

@@ -9,7 +9,7 @@ import { forgetStrayCaches } from '../system/sandbox/home.ts';
 import { holdsForeign, layerable } from '../system/sandbox/mounts.ts';
 import { canNest } from '../system/sandbox/sandbox.ts';
 import type { Site } from '../system/site.ts';
-import type { Access } from './access.ts';
+import { type Access, keepsCredentials } from './access.ts';
 import type { Capture } from './candidate.ts';
 import { Copy, type Known } from './copy.ts';
 import { hasRoom, provide, type Supply } from './dependencies.ts';
@@ -134,8 +134,9 @@ export class Copies {
     const { dir } = this.copy(role);
     const root = sandbox?.remounts ? project : dir;
     const scratch = path.join(this.layout.dir, `${role}.scratch`);
-    // An action runs from the baseline, and in a loop without a maker there is nothing else.
-    const isTrusted = access.live === true && (role === 'action' || contract.mode === 'ops');
+    const isPristine = role !== 'maker' && this.held.get(role) === this.layout.baseline;
+    // An action runs from the baseline.
+    const isTrusted = access.live === true && (role === 'action' || (keepsCredentials(contract) && isPristine));
     const carried = isTrusted ? 'all' : contract.carry.variables;
     const own = environment({ project, dir, root, importRoots: this.importRoots ?? [] }, carried);
     const env = { ...own, PAWL_ITEM: contract.item?.json };

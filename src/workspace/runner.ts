@@ -4,15 +4,20 @@ import type { Snapshot } from '../core/events.ts';
 import { isWithin } from '../system/files.ts';
 import { type Env, type Exit, runProcess } from '../system/process.ts';
 import type { Confinement, Sandbox } from '../system/sandbox/confinement.ts';
+import { isFolder } from '../system/sandbox/mounts.ts';
 import { runConfined } from '../system/sandbox/sandbox.ts';
+import { executedBy } from '../system/sandbox/temporary.ts';
 import type { Site } from '../system/site.ts';
 import { type Access, foldersLent, otherCheckouts } from './access.ts';
 import type { Supply } from './dependencies.ts';
+import { pathOf } from './home/folders.ts';
 import { hintsFor } from './home/hints.ts';
 import { type Lent, withLogins } from './home/logins.ts';
 import { HomeView } from './home/view.ts';
 import { LINK } from './import.ts';
 import type { Store } from './store.ts';
+
+const FILE_ARGUMENT = /^(?:--[\w-]+=)?(\/.*)$/;
 
 type Job = Parameters<Site['run']>[0];
 
@@ -86,19 +91,34 @@ export class Runner {
     });
   }
 
-  private sight({ argv }: Job, { isTrusted, confinement }: Place, env: Env, lent: Lent): Confinement {
-    const { project, contract, unseen } = this.setting;
-    const home = this.home();
-    const rules = isTrusted ? home.open() : home.rules(argv, path.join(project, contract.dir), lent.named);
+  private sight({ argv }: Job, { access, isTrusted, confinement }: Place, env: Env, lent: Lent): Confinement {
+    const { unseen } = this.setting;
+    const programs = this.inLoop([...argv.flatMap(executedBy), ...argv.slice(0, 1).filter(path.isAbsolute)]);
+    // Such as a file of settings among an agent's `args`.
+    const files = access.homes?.length ? this.inLoop(argv.flatMap((word) => FILE_ARGUMENT.exec(word)?.[1] ?? [])) : [];
+    const rules = isTrusted ? this.home().open() : this.home().rules([...programs, ...lent.named]);
     return {
       ...confinement,
       env: { ...env, ...rules.env, ...lent.env },
       hidden: [...rules.hidden, ...unseen, ...this.checkouts],
       writable: [...confinement.writable, ...lent.writable],
-      readOnly: [...confinement.readOnly, ...rules.readOnly, ...lent.readOnly],
+      readOnly: [
+        ...confinement.readOnly,
+        ...rules.readOnly,
+        ...lent.readOnly,
+        ...files.filter((file) => !isFolder(file)),
+      ],
       layered: [...rules.layered, ...lent.readOnly],
       standIns: [...rules.standIns, ...lent.standIns],
     };
+  }
+
+  /** The paths that the user wrote. A command that an agent wrote, such as an audit's probe, brings nothing into sight. */
+  private inLoop(words: string[]): string[] {
+    const { project, contract } = this.setting;
+    const loop = words.length > 0 ? JSON.stringify({ ...contract, item: undefined }) : '';
+    const written = words.filter((word) => loop.includes(JSON.stringify(word).slice(1, -1)));
+    return written.map((word) => pathOf(word, path.join(project, contract.dir), process.env));
   }
 
   private home(): HomeView {

@@ -1,6 +1,6 @@
 summary: draft and grade replies to mail; you approve each
 blanks:
-  maildir: { ask: "Where is the Maildir?", draft: ~/Maildir }
+  maildir: { ask: "Where is the Maildir, from ~/?", draft: ~/Maildir }
   send: { ask: "Which command sends the message on its standard input?", draft: sendmail -t -oi }
   rubric:
     ask: What must a reply be like?
@@ -27,6 +27,7 @@ loop:
       run: node {{folder}}/inbox.mjs sent {{maildir}}
       live: true
       task: Propose the action "send", with the item's "to" and the draft's exact text as "body"
+  carry: ["{{maildir}}"]
   scope: { edit: [replies/**] }
   checker: { rubric: "{{rubric}}" }
   actions:

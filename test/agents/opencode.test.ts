@@ -7,6 +7,7 @@ import { runProcess } from '../../src/system/process.ts';
 import { site, temporary, write } from '../support/folder.ts';
 import { scriptedModel, TOKENS_PER_STEP } from '../support/model.ts';
 import { needs } from '../support/needs.ts';
+import { stage as confined } from '../system/sandbox/stage.ts';
 import { turnAt } from './turn.ts';
 
 const SERVER = fileURLToPath(new URL('../support/mcp-server.js', import.meta.url));
@@ -134,4 +135,12 @@ test("it keeps only the key of its model's provider", () => {
   expect(['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GITHUB_TOKEN'].filter((name) => variables.test(name))).toEqual([
     'OPENAI_API_KEY',
   ]);
+});
+
+needs('opencode', 'bwrap')('it can take its first turn ever in a sandbox without overlays', async () => {
+  const { home, env, succeeds } = confined({ 'a.txt': '' }, { kind: 'no overlays' });
+  Object.assign(env, await scriptedModel('opencode', home, [{ run: 'touch mark' }, { say: 'Done.' }]));
+  const checker = { command: `echo '{"verdict":"pass"}'` };
+  await succeeds({ maker: 'opencode', checker, checks: { mark: 'test -f mark' } });
+  expect(fs.readdirSync(`${home}/.config/opencode`)).toEqual(['opencode.json']);
 });

@@ -32,7 +32,8 @@ for (const user of USERS) {
 
     const carried = await succeeds({ ...loop, carry: ['~/.netrc', '$TRACKER_TOKEN'], budget: { attempts: 2 } });
     expect(verdicts(carried)).toEqual(['repeat', 'promoted']);
-    // Without a maker, no code but the user's can run.
-    expect((await run({ ...loop, maker: 'none' })).outcome).toBe('no-op');
+    // Without a maker or an edit, no code but the user's can run.
+    for (const idle of [{ maker: 'none' }, { scope: { protect: ['**'] } }])
+      expect((await run({ ...loop, ...idle })).outcome).toBe('no-op');
   });
 }

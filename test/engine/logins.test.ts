@@ -33,10 +33,11 @@ describe.each([{ kind: 'overlays' }, { kind: 'no overlays', user: 'an ordinary u
     };
     const state = { '.claude.json': '{ "userID": "me", "projects": { "a": "private" } }' };
     const { home, succeeds, sh } = stage({}, { ...setting, home: { ...allWith('old'), ...own, ...records, ...state } });
+    sh('cd; echo linked > rules.md; ln -s ../rules.md .claude/RULES.md; echo @RULES.md > .claude/MORE.md');
     const everything = () => sh('cd; find .claude* .codex .gemini .local/share -type f | sort; cat .claude/s*.json');
     const before = everything();
     const command = strictly(
-      'grep old ~/.claude/skills/old/SKILL.md && grep me ~/.claude.json',
+      'grep linked ~/.claude/RULES.md && grep old ~/.claude/skills/old/SKILL.md && grep me ~/.claude.json',
       never('grep -Rs "privat[e]" ~/.claude* ~/.codex ~/.gemini | grep .'),
       ...Object.values(LOGINS).map(([file, login]) =>
         store(`~/${file}`, { ...login('new'), OPENAI_API_KEY: 'theirs' }),
@@ -118,6 +119,9 @@ const WRAPPERS = {
   claude: 'claude -p --permission-mode acceptEdits --allowedTools Bash',
   codex: 'codex exec -s danger-full-access -',
 };
+const SKILLED = Object.fromEntries(
+  ['.claude/plugins', '.claude/skills', '.codex/skills'].map((name) => [`${name}/a`, '']),
+);
 const PASSES = { command: `echo '{"verdict":"pass"}'` };
 
 describe.each(['claude', 'codex'])('against a server that rotates its token, the real %s', (agent) => {
@@ -131,7 +135,7 @@ describe.each(['claude', 'codex'])('against a server that rotates its token, the
   ];
   for (const [how, loop, setting] of cases) {
     long(needs(agent, 'bwrap', 'openssl'))(`is still logged in after it has worked ${how}`, async () => {
-      const { home, env, succeeds } = stage({ 'source.txt': '' }, setting);
+      const { home, env, succeeds } = stage({ 'source.txt': '' }, { ...setting, home: SKILLED });
       const steps = [...Array(loop.candidates ?? 1).fill({ run: 'touch mark' }), { say: 'Done.' }];
       const vendor = await subscription(agent, home, steps);
       Object.assign(env, vendor.env);

@@ -4,7 +4,8 @@ type Fields = Record<string, unknown>;
 
 /** A refresh changes these fields and no other, so no other can be set by whoever holds a copy. */
 const REFRESHED = /token|refresh|access|expir|scope/i;
-const EXPIRY = /^(expiresAt|expiry_date|expires)$/;
+/** Gemini CLI's is not among them, since Google's refresh token can be used again. */
+const EXPIRY = /^(expiresAt|expires)$/;
 /** Agents refresh a token this long before it expires. */
 const EARLY_MS = 5 * 60_000;
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, sha256 } from '../files.ts';
+import { isWithin, lstat, rebased, sha256 } from '../files.ts';
 import type { Confinement } from './confinement.ts';
 import { cacheMounts, wholeHome } from './home.ts';
 import { type CanLayer, isFolder, layer, linksOn, type Mount, passingLayer, real } from './mounts.ts';
@@ -15,35 +15,38 @@ export function mountsFor(confinement: Confinement, canLayer: CanLayer): string[
     const isInCache = caches.some(({ target, kind }) => kind === 'cache' && target === parent);
     return isInCache ? path.join(parent ?? '', path.basename(file)) : wouldBe(file);
   };
+  const placed = standIns.map(({ source, path: file }) => ({ source, target: placeOf(file), exists: real(file) }));
+  const folders = placed.filter(({ source }) => isFolder(source));
   // Of two for one path, the later holds.
   const rules = [
     ...masks(confinement),
     ...shown(confinement, placeOf, canLayer),
     ...wholeHome(confinement, canLayer),
     ...caches,
-    ...standIns.filter(({ source }) => isFolder(source)).map(({ source, path: file }) => bind(source, placeOf(file))),
+    ...folders.filter(({ exists }) => exists).map(({ source, target }) => bind(source, target)),
     ...projectMounts(confinement),
   ];
   const mounts = withoutIdle(new Map(rules.map((mount) => [mount.target, mount])));
 
-  const files = standIns.filter(({ source }) => !isFolder(source));
-  const reached = [env.HOME ?? '/', ...writable, ...readOnly, ...caches.map(({ named }) => named)];
-  const links = new Map(
-    [...reached, ...standIns.map(({ path: file }) => file)]
-      .flatMap(linksOn)
-      .map((link) => [link, fs.readlinkSync(link)] as const),
-  );
-  const fresh = new Set(standIns.map(({ path: file }) => placeOf(file)));
-  const isEmptyAround = (file: string): boolean => {
+  /** Whether something new can be made there, for this command alone. */
+  const isFree = (file: string): boolean => {
     const outer = around(mounts, file);
-    return outer !== undefined && (outer.kind === 'mask' || fresh.has(outer.target));
+    const own = folders.find(({ target }) => target === outer?.target);
+    return own ? !lstat(rebased(file, own.target, own.source)) : outer?.kind === 'mask';
   };
-  for (const { source, path: file } of files) {
-    // Unlike a mount, a link lets a tool replace the file, as `git config --global` does.
-    if (isEmptyAround(placeOf(file))) links.set(placeOf(file), source);
-    else mounts.push(bind(source, placeOf(file), '--ro-bind'));
+  const named = [...caches.map((cache) => cache.named), ...standIns.map((standIn) => standIn.path)];
+  const passed = [env.HOME ?? '/', ...writable, ...readOnly, ...named].flatMap(linksOn);
+  const links = new Map(passed.map((link) => [link, fs.readlinkSync(link)]));
+  for (const { source, target, exists } of placed) {
+    if (isFolder(source)) {
+      if (!exists && !links.has(target) && (isFree(target) || around(mounts, target)?.kind === 'cache'))
+        mounts.push(bind(source, target));
+    } else if (isFree(target)) {
+      // Unlike a mount, a link lets a tool replace the file, as `git config --global` does.
+      links.set(target, source);
+    } else if (exists && !isWithin(confinement.project, target)) mounts.push(bind(source, target, '--ro-bind'));
   }
-  const remade = [...links].filter(([link]) => isEmptyAround(link));
+  const remade = [...links].filter(([link]) => isFree(link));
   return [...mounts.flatMap(({ args }) => args()), ...remade.flatMap(([link, target]) => ['--symlink', target, link])];
 }
 
@@ -57,12 +60,15 @@ function masks({ hidden, project }: Confinement): Mount[] {
 }
 
 function shown(confinement: Confinement, placeOf: (file: string) => string, canLayer: CanLayer): Mount[] {
-  const { writable, readOnly, layered = [] } = confinement;
+  const { env, writable, readOnly, layered = [] } = confinement;
+  // The sandbox's probe has tried a layer on the home folder's file system. Another may not take one.
+  const device = lstat(real(env.HOME) ?? '/')?.dev;
   const show = (file: string): Mount[] => {
     const source = real(file);
     if (!source) return [];
     const target = placeOf(file);
-    const hasLayer = layered.includes(file) && source === target && canLayer(source) && isFolder(source);
+    const stat = source === target && layered.includes(file) ? lstat(source) : undefined;
+    const hasLayer = stat?.isDirectory() && stat.dev === device && canLayer(source);
     return [{ target, kind: 'shown', args: () => (hasLayer ? passingLayer(source) : ['--ro-bind', source, target]) }];
   };
   return [...writable.flatMap((one) => real(one) ?? []).map((one) => bind(one, one)), ...readOnly.flatMap(show)];

@@ -44,13 +44,15 @@ const MOVED_BY = [
 const SECRET_NAME = new RegExp(
   [
     /\.env(\.(?!example|sample|template|dist).*|rc)?/,
-    /\.?(git-)?(credentials?|secrets?|(\w+[-_])?tokens?|auth|oauth\w*)(\.(json|ya?ml|toml|txt|ini|db|tfrc\.json))?/,
-    /\.?(netrc|pgpass|pypirc|(ba|z)sh(rc|env|_profile)|z?profile|\w*_history)/,
+    /\.?(git-)?(credentials?|secrets?)(\.(json|ya?ml|toml|txt|ini|db|tfrc\.json))?/,
+    /\.?(netrc|pgpass|pypirc|(ba|z)sh(rc|env|_profile)|zprofile|\w*_history)|\.profile/,
     /id_(rsa|dsa|ecdsa|ed25519)|.*\.(key|tfstate|tfvars)/,
   ]
     .map(({ source }) => `^(${source})$`)
     .join('|'),
 );
+/** Deeper in a package, these are translations and the like. */
+const SECRET_AT_TOP = /^\.?(\w+[-_]tokens?|token|auth|oauth\w*)(\.(json|ya?ml|toml|txt))?$/;
 const SECRET_FOLDER = /^(\.?(credentials|secrets)|\.(ssh|aws|gnupg))$/;
 /** With one of these in it, a folder of such a name is a package. */
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|c|h)$/;
@@ -77,15 +79,17 @@ export function holdsSecret(text: string): boolean {
 }
 
 /** What looks like a secret in a folder that is shown, down to `depth` folders below it. */
-export function secretsIn(folder: string, depth: number): string[] {
+export function secretsIn(folder: string, depth: number, isTop = true): string[] {
   return entriesOf(folder).flatMap((file) => {
     const name = path.basename(file);
     const stat = lstat(file);
     if (stat?.isDirectory()) {
       if (SECRET_FOLDER.test(name) && !entriesOf(file).some((one) => SOURCE.test(one))) return file;
-      return (depth > 0 || name === '.git') && !NOT_SEARCHED.test(name) ? secretsIn(file, depth - 1) : [];
+      return depth > 0 && ![name, path.basename(folder)].some((one) => NOT_SEARCHED.test(one))
+        ? secretsIn(file, depth - 1, false)
+        : [];
     }
-    return stat?.isFile() && isSecret(file) ? file : [];
+    return stat?.isFile() && (isSecret(file) || (isTop && SECRET_AT_TOP.test(name))) ? file : [];
   });
 }
 

@@ -12,6 +12,17 @@ const XDG = {
   XDG_STATE_HOME: '.local/state',
   XDG_CACHE_HOME: '.cache',
 };
+/** A home folder, and those in it that hold the things of many programs. */
+const MIXED = [
+  '',
+  '.local',
+  ...Object.values(XDG),
+  'Documents',
+  'Desktop',
+  'Downloads',
+  'Library',
+  'Library/Application Support',
+];
 /** Where WSL shows the user's Windows profile. */
 const WINDOWS_HOMES = '/mnt/c/Users';
 /** A service's account may have one of these for a home. */
@@ -30,8 +41,11 @@ export function xdg(env: Env, name: keyof typeof XDG): string {
 export function privateFolders(env: Env): string[] {
   const moved = (Object.keys(XDG) as (keyof typeof XDG)[]).map((name) => xdg(env, name));
   const shared = cachesOf(env).flatMap((cache) => (cache.kind === 'shared' ? cache.path : []));
-  const others = [accountHome(), sudoerHome(env), env.ZDOTDIR, env.XDG_RUNTIME_DIR, WINDOWS_HOMES];
-  const all = [homeOf(env), path.join(homeOf(env), '.local'), ...moved, ...shared, ...others];
+  const homes = [homeOf(env), accountHome(), sudoerHome(env)].flatMap((home) => real(home) ?? []);
+  const inHomes = homes
+    .filter((home) => !OF_THE_SYSTEM.test(home))
+    .flatMap((home) => MIXED.map((name) => path.join(home, name)));
+  const all = [...inHomes, ...moved, ...shared, env.ZDOTDIR, env.XDG_RUNTIME_DIR, WINDOWS_HOMES];
   const existing = all.flatMap((folder) => real(folder) ?? []).filter(isFolder);
   // What lies in /run is masked as a whole.
   return [...new Set(existing)].filter((folder) => !OF_THE_SYSTEM.test(folder) && !isWithin('/run', folder));

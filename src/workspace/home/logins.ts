@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isWithin, list, lstat, readText, sha256 } from '../../system/files.ts';
 import { inTurn, lending, loanFolder } from '../../system/login/lending.ts';
 import type { Loan } from '../../system/login/loan.ts';
-import { readLogin, type Store, writeLogin } from '../../system/login/stores.ts';
+import { readLogin, type Store } from '../../system/login/stores.ts';
 import type { Env } from '../../system/process.ts';
 import type { Confinement, Sandbox } from '../../system/sandbox/confinement.ts';
 import { entriesOf, isFolder, may, real } from '../../system/sandbox/mounts.ts';
@@ -136,26 +136,16 @@ function geminiVariables(folder: AgentFolder, parent: string, lent: Lent): void 
 }
 
 function storesIn(folder: AgentFolder, { env, sandbox }: Borrower): Store[] {
-  const inKeychain = sandbox && process.platform === 'darwin' && folder.movedBy === 'CLAUDE_CONFIG_DIR';
+  const inKeychain = sandbox?.name === 'sandbox-runtime' && folder.movedBy === 'CLAUDE_CONFIG_DIR';
   const item = inKeychain ? keychainItem(folder.path, env) : undefined;
   const names = list(folder.path).filter((name) => folder.logins?.test(name));
   return item ? [item] : names.map((name) => ({ file: path.join(folder.path, name) }));
 }
 
-/**
- * On macOS Claude Code's login is in the keychain, which stays hidden. Without one, it uses a file. The item is lent
- * only once it has been written and read back, since a refresh that could not be stored would log the user out.
- */
+/** On macOS Claude Code's login is in the keychain, which stays hidden. Where it finds none, it reads the file. */
 function keychainItem(folder: string, env: Env): Store | undefined {
   const suffix = env.CLAUDE_CONFIG_DIR ? `-${sha256(env.CLAUDE_CONFIG_DIR).slice(0, 8)}` : '';
   const keychain = { service: `Claude Code-credentials${suffix}`, account: env.USER || os.userInfo().username };
   const store = { file: path.join(folder, '.credentials.json'), keychain };
-  const text = readLogin(store);
-  if (!text?.startsWith('{')) return undefined;
-  try {
-    writeLogin(store, text);
-    return readLogin(store) === text ? store : undefined;
-  } catch {
-    return undefined;
-  }
+  return readLogin(store)?.startsWith('{') ? store : undefined;
 }

@@ -62,14 +62,13 @@ export class Tools {
     return this;
   }
 
-  /** The programs and scripts that a command, started in `cwd`, names by their paths. */
-  addExecuted(command: string, cwd: string): this {
+  /** The programs and scripts that a script in `cwd` names by their paths. */
+  private addExecuted(command: string, cwd: string): void {
     for (const word of executedBy(command)) this.addProgram(pathOf(word, cwd, this.env));
-    return this;
   }
 
   /** A folder, and what the programs in it need, such as a virtual environment's interpreter. */
-  addFolder(folder: string): void {
+  private addFolder(folder: string): void {
     if (this.show(folder)) this.search(path.join(folder, 'bin'));
   }
 
@@ -111,7 +110,7 @@ export class Tools {
     if (this.searched.has(`${folder}/`) || this.isWide(folder)) return;
     this.searched.add(`${folder}/`);
     const names = may(folder, fs.constants.R_OK) ? list(folder) : [];
-    const isTop = this.hidden.includes(path.dirname(folder)) && !folder.includes('/.', path.dirname(folder).length - 1);
+    const isTop = this.hidden.includes(path.dirname(folder)) && !path.basename(folder).startsWith('.');
     const isInData = path.dirname(folder) === real(xdg(this.env, 'XDG_DATA_HOME'));
     const isMixed = /dotfiles$/.test(folder) || (isTop && !isInData && !names.some((name) => OF_A_TOOL.test(name)));
     if (!isMixed) this.addFolder(folder);

@@ -26,7 +26,7 @@ export interface Place {
   remounts: boolean;
 }
 
-const TOOL_DEPTH = 0;
+const TOOL_DEPTH = 1;
 const NEIGHBOUR_DEPTH = 3;
 
 /** What the commands of a run see of the user's own folders. It is worked out once. */
@@ -84,12 +84,11 @@ export class HomeView {
     }
   }
 
-  /** For a command that a maker's code may run in. It may start its `programs` and what it names itself. */
-  rules(argv: string[], cwd: string, programs: string[]): Rules {
+  /** For a command that a maker's code may run in. It may start its `programs` too. */
+  rules(programs: string[]): Rules {
     this.common ??= this.shared();
     const own = new Tools(this.env, this.closed);
-    for (const word of argv) own.addExecuted(word, cwd);
-    for (const program of [...argv.filter(path.isAbsolute).slice(0, 1), ...programs]) own.addProgram(program);
+    for (const program of programs) own.addProgram(program);
     const { shown, hidden } = this.withoutSecrets([...own.found], TOOL_DEPTH);
     const { readOnly, layered } = this.common;
     return {
@@ -116,7 +115,7 @@ export class HomeView {
     const tools = this.withoutSecrets([...this.tools.found], TOOL_DEPTH);
     const neighbours = this.withoutSecrets([...this.neighbours.found], NEIGHBOUR_DEPTH);
     const caches = cachesOf(env).flatMap((cache) => (cache.kind === 'shared' ? [] : cache.path));
-    const hidden = [homeOf(env), ...this.closed, ...this.logins, ...tools.hidden, ...neighbours.hidden];
+    const hidden = [...this.closed, ...this.logins, ...tools.hidden, ...neighbours.hidden];
     // A refresh of a login that is merely shown would be lost, so an agent's is always lent.
     const lent = agentFolders(env).filter(({ logins }) => logins);
     const isLent = (file: string): boolean =>
@@ -126,9 +125,7 @@ export class HomeView {
     const carried = [...this.carried.filter((file) => !isLent(file)), ...this.inSharedCaches(this.carried)];
     const shown = [...tools.shown, ...neighbours.shown, ...carried];
     return {
-      hidden: [...new Set(hidden)]
-        .filter((file) => file !== '/' && !this.isCarried(file))
-        .concat(lent.map(({ path }) => path)),
+      hidden: [...new Set(hidden)].filter((file) => !this.isCarried(file)).concat(lent.map(({ path }) => path)),
       readOnly: [...shown, ...caches, ...settings.readOnly],
       layered: [...shown, this.place.folder],
       standIns: settings.standIns,
