@@ -39,7 +39,7 @@ await inScratch(async (project) => {
   const job = { argv: shell('true') };
   const env = { PATH, HOME: home };
   const layers = sandbox.overlays ? [{ source: path.join(project, 'node_modules'), path: 'node_modules' }] : [];
-  const contract = { dir: '', carry: { home: [], variables: [] } };
+  const contract = { dir: '', holdouts: [], carry: { home: [], variables: [] } };
   const runner = new Runner({ dir: state, project, unseen: [process.env.PAWL_HOME], contract, sandbox });
   const confinement = { dir, project, cwd: '', env, writable: [], readOnly: [], layers, state, network: true };
   const confined = () => runner.run(job, { access: { network: true }, scratch: state, confinement });

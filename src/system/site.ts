@@ -12,7 +12,7 @@ export interface Site {
   scratch: string;
   /** The environment that commands get. */
   env: Env;
-  /** A sandbox stands around commands, and no other can start inside it. */
+  /** Set where a sandbox stands around commands: whether no other can start inside it. */
   innermost?: boolean;
   /** Runs a program here. `job.env` is laid over `env`. */
   run(job: Omit<Job, 'cwd' | 'env'> & { env?: Env }): Promise<Exit>;

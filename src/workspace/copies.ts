@@ -158,7 +158,8 @@ export class Copies {
       allowlist: sandbox && this.layout.allowlistFor?.(access),
       sockets: isTrusted,
     };
-    const run: Site['run'] = (job) => this.runner.run(job, { access, isTrusted, scratch, confinement });
+    const run: Site['run'] = (job) =>
+      this.runner.run(job, { access, isTrusted, isHoldout: role === 'holdout', scratch, confinement });
     return { dir, root, cwd: contract.dir, scratch, env, run, ...(sandbox && { innermost: !canNest() }) };
   }
 

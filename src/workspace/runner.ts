@@ -10,13 +10,14 @@ import { executedBy } from '../system/sandbox/temporary.ts';
 import type { Site } from '../system/site.ts';
 import { type Access, foldersLent, otherCheckouts } from './access.ts';
 import type { Supply } from './dependencies.ts';
-import { pathOf } from './home/folders.ts';
+import { pathOf, smallText } from './home/folders.ts';
 import { hintsFor } from './home/hints.ts';
 import { type Lent, withLogins } from './home/logins.ts';
 import { HomeView } from './home/view.ts';
 import { LINK } from './import.ts';
 import type { Store } from './store.ts';
 
+const INSTALLED = /\/(s?bin|\.bin|shims|node_modules)\//;
 const FILE_ARGUMENT = /^(?:--[\w-]+=)?(\/.*)$/;
 
 type Job = Parameters<Site['run']>[0];
@@ -35,6 +36,7 @@ interface Place {
   access: Access;
   /** Nothing of a maker's can run here. */
   isTrusted: boolean;
+  isHoldout: boolean;
   scratch: string;
   /** All but the user's own folders. */
   confinement: Confinement;
@@ -83,31 +85,33 @@ export class Runner {
       const exit = await (sandbox && sight
         ? runConfined(sandbox, job, sight)
         : runProcess({ ...job, cwd: path.join(confinement.dir, contract.dir), env }));
-      if (exit.code === 0 || exit.cut || isTrusted) return exit;
+      if (exit.cut || isTrusted) return exit;
       const isLoginless = access.homes?.length === 0 && folders.length === 0;
-      const failure = { command: job.argv.join(' '), output: exit.output, cwd, env, live: access.live, isLoginless };
-      const hints = hintsFor(failure, sight, [project, ...unseen, ...this.checkouts]);
+      const failure = { ...exit, command: job.argv.join(' '), cwd, env, live: access.live, isLoginless };
+      const hints = hintsFor(failure, sight, [project, ...unseen, ...this.checkouts, ...this.heldOut()]);
       return { ...exit, output: [exit.output, ...hints.map((hint) => `\nPawl: ${hint}\n`)].join('') };
     });
   }
 
-  private sight({ argv }: Job, { access, isTrusted, confinement }: Place, env: Env, lent: Lent): Confinement {
+  private sight(
+    { argv }: Job,
+    { access, isTrusted, isHoldout, confinement }: Place,
+    env: Env,
+    lent: Lent,
+  ): Confinement {
     const { unseen } = this.setting;
     const programs = this.inLoop([...argv.flatMap(executedBy), ...argv.slice(0, 1).filter(path.isAbsolute)]);
     // Such as a file of settings among an agent's `args`.
     const files = access.homes?.length ? this.inLoop(argv.flatMap((word) => FILE_ARGUMENT.exec(word)?.[1] ?? [])) : [];
+    const heldOut = isHoldout ? [] : this.heldOut();
     const rules = isTrusted ? this.home().open() : this.home().rules([...programs, ...lent.named]);
+    const shown = [...rules.readOnly, ...lent.readOnly, ...files.filter((file) => !isFolder(file))];
     return {
       ...confinement,
       env: { ...env, ...rules.env, ...lent.env },
-      hidden: [...rules.hidden, ...unseen, ...this.checkouts],
+      hidden: [...rules.hidden, ...unseen, ...this.checkouts, ...heldOut],
       writable: [...confinement.writable, ...lent.writable],
-      readOnly: [
-        ...confinement.readOnly,
-        ...rules.readOnly,
-        ...lent.readOnly,
-        ...files.filter((file) => !isFolder(file)),
-      ],
+      readOnly: [...confinement.readOnly, ...shown.filter((file) => !heldOut.includes(file))],
       layered: [...rules.layered, ...lent.readOnly],
       standIns: [...rules.standIns, ...lent.standIns],
     };
@@ -119,6 +123,16 @@ export class Runner {
     const loop = words.length > 0 ? JSON.stringify({ ...contract, item: undefined }) : '';
     const written = words.filter((word) => loop.includes(JSON.stringify(word).slice(1, -1)));
     return written.map((word) => pathOf(word, path.join(project, contract.dir), process.env));
+  }
+
+  /** What tells of the holdouts from outside the project: the loop's file, and the scripts that only they execute. */
+  private heldOut(): string[] {
+    const { project, contract } = this.setting;
+    if (contract.holdouts.length === 0) return [];
+    const others = JSON.stringify({ ...contract, holdouts: undefined, scope: undefined });
+    const words = contract.holdouts.flatMap(({ run }) => executedBy(run)).filter((word) => !others.includes(word));
+    const scripts = this.inLoop(words).filter((file) => !INSTALLED.test(file) && smallText(file));
+    return [...scripts, contract.file ?? []].flat().filter((file) => !isWithin(project, file));
   }
 
   private home(): HomeView {

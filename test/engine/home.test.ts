@@ -44,7 +44,7 @@ const NEEDED = {
   '.cache/huggingface/hub/model': 'model',
   '.npmrc': 'registry=https://registry.example.invalid/\n//registry.example.invalid/:_authToken=made-up\n',
   '.gitconfig': `[include]\npath = dotfiles/git\n[url "https://made-up@example.invalid/"]\ninsteadOf = short:\n`,
-  'dotfiles/git': '[user]\nname = Included\n[core]\nexcludesFile = ~/.ignored\n[github]\ntoken = made-up\n',
+  'dotfiles/git': '[user]\nname = Included\n[core]\nexcludesFile = ~/.ignored\n[assistant]\nid = made-up\n',
   '.ignored': 'mine\n',
 };
 
@@ -101,6 +101,15 @@ needs('bwrap')(
     await succeeds({ ...loop, maker: { command: 'touch mark' }, carry: ['~/data/table'] });
   },
 );
+
+needs('bwrap')("TMPDIR may lie in the home folder, and a holdout's script beside a check's stays hidden", async () => {
+  const scripts = { 'tools/judges/check.sh': 'test -f mark', 'tools/judges/held.sh': 'test -f mark # private' };
+  const { top, home, env, succeeds } = stage({}, { home: { ...scripts, 'tmp/old': '' } });
+  env.TMPDIR = `${home}/tmp`;
+  const blind = never(`grep -s "privat[e]\\|holdout[s]" ~/tools/judges/* ${top}/loop.yaml | grep .`);
+  const loop = holding('mktemp', blind, 'sh ~/tools/judges/check.sh || true');
+  await succeeds({ ...loop, holdouts: { held: 'sh ~/tools/judges/held.sh' } });
+});
 
 const canMount = process.getuid?.() === 0 && spawnSync('unshare', ['-m', 'true']).status === 0;
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { isWithin, list } from '../files.ts';
+import { isWithin } from '../files.ts';
 import type { Env } from '../process.ts';
-import { isFolder, real } from './mounts.ts';
+import { entriesOf, isOpenFolder, real } from './mounts.ts';
 import { temporariesOf } from './temporary.ts';
 
 export interface Cache {
@@ -59,9 +59,9 @@ export function isKnownCache(name: string): boolean {
 
 /** What is worth keeping from one command to the next. A shared folder in the home folder need not exist. */
 export function cachesOf(env: Env): Cache[] {
-  const home = env.HOME && isFolder(env.HOME) && env.HOME !== '/' ? env.HOME : undefined;
+  const home = env.HOME && isOpenFolder(env.HOME) && env.HOME !== '/' ? env.HOME : undefined;
   const named = (name: string): string[] =>
-    (env[name] ?? '').split(':').filter((folder) => path.isAbsolute(folder) && isFolder(folder));
+    (env[name] ?? '').split(':').filter((folder) => path.isAbsolute(folder) && isOpenFolder(folder));
   const shared = SHARED.flatMap((one) => {
     const folders = new Set([...(home ? [path.join(home, one.inHome)] : []), ...one.movedBy.flatMap(named)]);
     return [...folders].flatMap((folder) => withCaches(folder, one));
@@ -73,10 +73,10 @@ export function cachesOf(env: Env): Cache[] {
 }
 
 function withCaches(folder: string, shared: SharedFolder): Cache[] {
-  const there = list(folder);
+  const there = entriesOf(folder).map((one) => path.basename(one));
   const inside = (['empty', 'store'] as const).flatMap((kind) =>
     namesIn(shared[kind])
-      .filter((name) => there.includes(topOf(name)) && isFolder(path.join(folder, name)))
+      .filter((name) => there.includes(topOf(name)) && isOpenFolder(path.join(folder, name)))
       .map((name) => ({ path: path.join(folder, name), kind })),
   );
   return [{ path: folder, kind: 'shared' }, ...inside];

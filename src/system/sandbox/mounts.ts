@@ -55,12 +55,14 @@ export function may(file: string, mode: number): boolean {
 
 /** The whole paths of what is in a folder. One that cannot be read holds nothing. */
 export function entriesOf(folder: string): string[] {
-  return may(folder, fs.constants.R_OK | fs.constants.X_OK) ? list(folder).map((name) => path.join(folder, name)) : [];
+  return isOpenFolder(folder) ? list(folder).map((name) => path.join(folder, name)) : [];
 }
 
 /** The links that are followed on the way to a file, each by its real place. */
 export function linksOn(file: string): string[] {
-  if (real(file) === file) return [];
+  const place = real(file);
+  if (place === file) return [];
+  if (!place) return linksOn(path.dirname(path.resolve(file)));
   const links: string[] = [];
   const names = file.split('/');
   for (let at = '/'; names.length > 0 && links.length < MAX_LINKS; ) {
@@ -77,6 +79,10 @@ export function linksOn(file: string): string[] {
 
 export function isFolder(file: string): boolean {
   return fs.existsSync(`${file}/`);
+}
+
+export function isOpenFolder(file: string): boolean {
+  return isFolder(file) && may(file, fs.constants.R_OK | fs.constants.X_OK);
 }
 
 /** Shows `sources` at `target`, the last on top. Writes land below `own`. */

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { isWithin, lstat, rebased, sha256 } from '../files.ts';
 import type { Confinement } from './confinement.ts';
 import { cacheMounts, wholeHome } from './home.ts';
-import { type CanLayer, isFolder, layer, linksOn, type Mount, passingLayer, real } from './mounts.ts';
+import { type CanLayer, isFolder, isOpenFolder, layer, linksOn, type Mount, passingLayer, real } from './mounts.ts';
+import { temporariesOf } from './temporary.ts';
 
 /** Bubblewrap's arguments for a confinement's rules. An outer path comes before an inner one, whose rule then holds. */
 export function mountsFor(confinement: Confinement, canLayer: CanLayer): string[] {
@@ -35,7 +36,7 @@ export function mountsFor(confinement: Confinement, canLayer: CanLayer): string[
     return own ? !lstat(rebased(file, own.target, own.source)) : outer?.kind === 'mask';
   };
   const named = [...caches.map((cache) => cache.named), ...standIns.map((standIn) => standIn.path)];
-  const passed = [env.HOME ?? '/', ...writable, ...readOnly, ...named].flatMap(linksOn);
+  const passed = [env.HOME ?? '/', env.TMPDIR ?? '/', ...writable, ...readOnly, ...named].flatMap(linksOn);
   const links = new Map(passed.map((link) => [link, fs.readlinkSync(link)]));
   for (const { source, target, exists } of placed) {
     if (isFolder(source)) {
@@ -47,7 +48,12 @@ export function mountsFor(confinement: Confinement, canLayer: CanLayer): string[
     } else if (exists && !isWithin(confinement.project, target)) mounts.push(bind(source, target, '--ro-bind'));
   }
   const remade = [...links].filter(([link]) => isFree(link));
-  return [...mounts.flatMap(({ args }) => args()), ...remade.flatMap(([link, target]) => ['--symlink', target, link])];
+  const temporary = temporariesOf(env).filter((one) => ['mask', 'cache'].includes(around(mounts, one)?.kind ?? ''));
+  return [
+    ...mounts.flatMap(({ args }) => args()),
+    ...temporary.flatMap((one) => ['--dir', one]),
+    ...remade.flatMap(([link, target]) => ['--symlink', target, link]),
+  ];
 }
 
 function masks({ hidden, project }: Confinement): Mount[] {
@@ -68,7 +74,7 @@ function shown(confinement: Confinement, placeOf: (file: string) => string, canL
     if (!source) return [];
     const target = placeOf(file);
     const stat = source === target && layered.includes(file) ? lstat(source) : undefined;
-    const hasLayer = stat?.isDirectory() && stat.dev === device && canLayer(source);
+    const hasLayer = stat && stat.dev === device && isOpenFolder(source) && canLayer(source);
     return [{ target, kind: 'shown', args: () => (hasLayer ? passingLayer(source) : ['--ro-bind', source, target]) }];
   };
   return [...writable.flatMap((one) => real(one) ?? []).map((one) => bind(one, one)), ...readOnly.flatMap(show)];

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { lstat } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
+import { keysByShape } from '../../system/secrets/values.ts';
 import { homeOf, smallText, xdg } from './folders.ts';
 
 /** Where programs keep their logins, in the home folder. No link and no manifest brings one of these into sight. */
@@ -75,7 +76,7 @@ export function credentialFiles(env: Env): string[] {
 }
 
 export function holdsSecret(text: string): boolean {
-  return HOLDS_SECRET.test(text);
+  return HOLDS_SECRET.test(text) || /PRIVATE KEY-----|anaconda\.\w+\/t\//.test(text) || keysByShape(text).length > 0;
 }
 
 /** What looks like a secret in a folder that is shown, down to `depth` folders below it. */

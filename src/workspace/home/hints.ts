@@ -9,6 +9,7 @@ import { textsBehind } from './scripts.ts';
 
 export interface Failure {
   command: string;
+  code: number;
   output: string;
   /** Where it started, in the user's own project. */
   cwd: string;
@@ -23,6 +24,9 @@ const MAY_USE = {
   npm: '.npmrc',
   pnpm: '.npmrc',
   yarn: '.npmrc',
+  pip: '.config/pip/pip.conf',
+  gradle: '.gradle/gradle.properties',
+  gradlew: '.gradle/gradle.properties',
   curl: '.netrc',
   git: '.git-credentials',
   mvn: '.m2/settings.xml',
@@ -35,13 +39,15 @@ const REFUSED =
 
 /** What a failed command may have lacked, and how to give it that. It names paths and variables, never what they hold. */
 export function hintsFor(failure: Failure, sight: Confinement | undefined, neverShown: string[]): string[] {
-  const { command, output, cwd, env, live, isLoginless } = failure;
-  if (!sight && !live) return [];
+  const { command, code, output, cwd, env, live, isLoginless } = failure;
+  // A live check may be judged by what it prints, whatever its exit code.
+  if (!live && (code === 0 || !sight)) return [];
+  const isRefused = REFUSED.test(output);
+  if (code === 0 && !isRefused) return [];
   const texts = live ? textsBehind(command, cwd, env) : [command];
   const words = (pattern: RegExp, from: string[]): string[] =>
     [...new Set(from.flatMap((text) => text.match(pattern) ?? []))].slice(0, MAX_WORDS);
 
-  const isRefused = REFUSED.test(output);
   const logins = new Map(Object.entries({ ...((live || isRefused) && LOGIN_OF), ...(isRefused && MAY_USE) }));
   const named = [
     ...words(PATH, [...texts, output]).map((word) => pathOf(word.replace(/(?<=\w)\.$/, ''), cwd, env)),
@@ -70,13 +76,18 @@ export function hintsFor(failure: Failure, sight: Confinement | undefined, never
 }
 
 /** Whether it exists, and would be shown if it were carried. The innermost rule holds. */
-function isHidden(file: string, { hidden, readOnly, writable }: Confinement, neverShown: string[]): boolean {
+function isHidden(
+  file: string,
+  { hidden, readOnly, writable, standIns = [] }: Confinement,
+  neverShown: string[],
+): boolean {
   const place = real(file);
   if (!place || neverShown.some((one) => isWithin(one, place))) return false;
   const depth = (paths: string[]): number =>
     Math.max(0, ...paths.map((one) => real(one) ?? one).map((one) => (isWithin(one, place) ? one.length : 0)));
   const shown = [...readOnly, ...writable];
   // A folder on the way to something that is shown is there.
-  if ([...shown, ...neverShown].some((one) => isWithin(place, one))) return false;
+  const inner = [...shown, ...neverShown, ...standIns.map((one) => one.path).filter((one) => one !== file)];
+  if (inner.some((one) => isWithin(file, one) || isWithin(place, one))) return false;
   return depth(hidden) > depth(shown);
 }

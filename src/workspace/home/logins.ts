@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isWithin, list, lstat, readText, sha256 } from '../../system/files.ts';
+import { isWithin, lstat, readText, sha256 } from '../../system/files.ts';
 import { inTurn, lending, loanFolder } from '../../system/login/lending.ts';
 import type { Loan } from '../../system/login/loan.ts';
 import { readLogin, type Store } from '../../system/login/stores.ts';
@@ -74,7 +74,6 @@ function standIn(
 ): string | undefined {
   const own = path.join(parent, path.basename(folder.path));
   const settings = entriesOf(folder.path).filter((file) => folder.shown.test(path.basename(file)) && real(file));
-  const logins = entriesOf(folder.path).filter((file) => folder.logins?.test(path.basename(file)));
   const variable = folder.movedBy ?? folder.parentBy;
   fs.mkdirSync(own, { recursive: true, mode: 0o700 });
   for (const file of settings) {
@@ -89,7 +88,7 @@ function standIn(
   if (folder.of === 'gemini') geminiVariables(folder, parent, lent);
 
   if (sandbox?.remounts) lent.standIns.push({ source: own, path: folder.path });
-  else if (!variable) lent.readOnly.push(...logins);
+  else if (!variable) lent.readOnly.push(...loginsIn(folder));
   else if (!isWithin(scratch, env[variable] ?? '/')) lent.env[variable] = folder.movedBy ? own : parent;
   if (!sandbox?.remounts && variable?.startsWith('XDG_')) {
     // Other programs look there too.
@@ -136,10 +135,13 @@ function geminiVariables(folder: AgentFolder, parent: string, lent: Lent): void 
 }
 
 function storesIn(folder: AgentFolder, { env, sandbox }: Borrower): Store[] {
-  const inKeychain = sandbox?.name === 'sandbox-runtime' && folder.movedBy === 'CLAUDE_CONFIG_DIR';
+  const inKeychain = sandbox?.name === 'seatbelt' && folder.movedBy === 'CLAUDE_CONFIG_DIR';
   const item = inKeychain ? keychainItem(folder.path, env) : undefined;
-  const names = list(folder.path).filter((name) => folder.logins?.test(name));
-  return item ? [item] : names.map((name) => ({ file: path.join(folder.path, name) }));
+  return item ? [item] : loginsIn(folder).map((file) => ({ file }));
+}
+
+function loginsIn(folder: AgentFolder): string[] {
+  return entriesOf(folder.path).filter((file) => folder.logins?.test(path.basename(file)));
 }
 
 /** On macOS Claude Code's login is in the keychain, which stays hidden. Where it finds none, it reads the file. */

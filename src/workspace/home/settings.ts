@@ -27,6 +27,12 @@ const IN_HOME = [
 const IN_CONFIG = ['pip/pip.conf', 'uv/uv.toml', 'pypoetry/config.toml', 'pnpm/rc', 'go/env', 'mise/config.toml'];
 const MOVED_BY = ['NPM_CONFIG_USERCONFIG', 'npm_config_userconfig', 'PIP_CONFIG_FILE', 'UV_CONFIG_FILE', 'GOENV'];
 
+/** Other programs keep their keys in sections of their own. */
+const GIT_SECTIONS = new Set(
+  `add advice alias am apply author blame branch checkout clean clone color column commit committer core diff feature
+  fetch filter format gc grep http include includeif index init interactive lfs log maintenance merge pack protocol pull
+  push rebase receive remote rerere safe stash status submodule tag transfer uploadpack url user worktree`.split(/\s+/),
+);
 /** Without the user's key, each commit that is to be signed would fail. */
 const GIT_SIGNING = /^\s*(gpgsign|forcesignannotated)\b/i;
 export const GIT_INCLUDE = /^[ \t]*path\s*=\s*"?([^"\n]*?)"?[ \t\r]*$/gim;
@@ -79,8 +85,9 @@ function clean(text: string): string {
 
 function cleanGit(text: string): string {
   const sections = text.replace(/\\\r?\n/g, '').split(/^(?=[ \t]*\[)/m);
-  const isLogin = (header = ''): boolean => /^\s*\[(credential|sendemail|imap)\b/i.test(header) || holdsSecret(header);
-  const kept = sections.filter((section) => !isLogin(section.split('\n')[0])).join('');
+  const isKept = ([header = '']: string[]): boolean =>
+    GIT_SECTIONS.has(/^\s*\[(\w+)/.exec(header)?.[1]?.toLowerCase() ?? '') && !holdsSecret(header);
+  const kept = sections.filter((section) => isKept(section.split('\n'))).join('');
   return keepLines(kept, (line) => !GIT_SIGNING.test(line) && !/^\s*(#|;)/.test(line));
 }
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, list, lstat } from '../../system/files.ts';
+import { isWithin, lstat } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
-import { entriesOf, isFolder, may, onPath, real } from '../../system/sandbox/mounts.ts';
+import { entriesOf, isFolder, linksOn, may, onPath, real } from '../../system/sandbox/mounts.ts';
 import { executedBy } from '../../system/sandbox/temporary.ts';
 import { homeOf, pathOf, smallText, xdg } from './folders.ts';
 
@@ -101,7 +101,7 @@ export class Tools {
   private search(folder: string): void {
     if (this.searched.has(folder) || NOT_SEARCHED.test(folder)) return;
     this.searched.add(folder);
-    const isHidden = this.isHidden(folder);
+    const isHidden = this.isHidden(real(folder) ?? folder);
     for (const file of entriesOf(folder)) if (isHidden || lstat(file)?.isSymbolicLink()) this.addProgram(file);
   }
 
@@ -109,7 +109,7 @@ export class Tools {
   private addAround(folder: string): void {
     if (this.searched.has(`${folder}/`) || this.isWide(folder)) return;
     this.searched.add(`${folder}/`);
-    const names = may(folder, fs.constants.R_OK) ? list(folder) : [];
+    const names = entriesOf(folder).map((file) => path.basename(file));
     const isTop = this.hidden.includes(path.dirname(folder)) && !path.basename(folder).startsWith('.');
     const isInData = path.dirname(folder) === real(xdg(this.env, 'XDG_DATA_HOME'));
     const isMixed = /dotfiles$/.test(folder) || (isTop && !isInData && !names.some((name) => OF_A_TOOL.test(name)));
@@ -121,7 +121,7 @@ export class Tools {
     const place = real(file);
     if (!place || this.isWide(place)) return false;
     // A link in a hidden folder must be there, wherever it leads.
-    if (this.isHidden(place) || this.isHidden(file)) this.found.add(path.resolve(file));
+    if ([place, ...linksOn(file)].some((one) => this.isHidden(one))) this.found.add(path.resolve(file));
     return true;
   }
 
