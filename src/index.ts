@@ -7,10 +7,10 @@ import { apply as applyRun } from './delivery/apply.ts';
 import { deliver } from './delivery/deliver.ts';
 import { push } from './delivery/push.ts';
 import type { Delivered } from './delivery/types.ts';
+import { startRun } from './engine/open.ts';
 import { findProject } from './journal/home.ts';
 import { chooseRun, readRun } from './journal/runs.ts';
 import { attend } from './standing/attend.ts';
-import { sessionFor } from './standing/list.ts';
 import { explained, PawlError } from './system/errors.ts';
 import { type Run, type RunAttempt, runOf } from './views/run.ts';
 import { seenFrom } from './views/seen.ts';
@@ -70,7 +70,7 @@ export async function run(loop: Loop | string, { cwd = '.', signal, onEvent }: R
     };
 
     const draft = draftContract({ loop, flags: {}, cwd: fs.realpathSync(cwd), root: project.root });
-    const session = await sessionFor(draft).start(project, draft, { signal, onEvent: relay, onActivity });
+    const session = await startRun(project, draft, { signal, onEvent: relay, onActivity });
     await session.work().finally(() => session.close());
     await notifier.done();
     const hooks = { signal: signal ?? new AbortController().signal, onActivity };

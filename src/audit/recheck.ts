@@ -3,7 +3,7 @@ import type { Loop } from '../contract/loop.ts';
 import { DOES_NOT_FIT, type Finding, type Row, verdictsText } from '../core/claims.ts';
 import type { Audit } from '../core/contract.ts';
 import { count } from '../core/words.ts';
-import { type Observer, writer } from '../engine/session.ts';
+import { type Observer, Session, writer } from '../engine/session.ts';
 import { startEvent } from '../engine/start.ts';
 import { Evidence } from '../journal/evidence.ts';
 import { createFolder, type Project } from '../journal/home.ts';
@@ -13,7 +13,7 @@ import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import { loopOf, type Portable } from './portable.ts';
-import { AuditSession } from './session.ts';
+import { AuditMachine } from './session.ts';
 
 const DISPUTE = 'its two probes still disagree';
 
@@ -28,9 +28,9 @@ export interface Setting {
 /** Runs an audit's probes again on today's sources. With `accepts`, today's findings become the rows' own. */
 export async function recheck({ folder, state }: StoredRun, accepts: boolean, setting: Setting): Promise<void> {
   const rows = state.ledger?.rows.filter(({ probe, kept }) => probe && kept !== false) ?? [];
-  await today(loopOf(state), setting, false, async (session) => {
+  await today(loopOf(state), setting, false, async ({ session, probing, ledger }) => {
     const weak = rows.map((row) => row.weak);
-    const found = await session.probing.findings(rows, session.ledger.pins, weak);
+    const found = await probing.findings(rows, ledger.pins, weak);
     const findings = found.map((finding, i) => stillDisputed(rows[i] as Row, finding));
     if (setting.onlyNews && rows.every((row, i) => (row.now ?? row).verdict === findings[i]?.verdict)) return;
     const [hash] = findings[0]?.output ?? [];
@@ -54,12 +54,12 @@ export async function merge(first: Portable, second: Portable | undefined, setti
   const pins = { ...second?.loop.audit.pins, ...first.loop.audit.pins };
   const loop = { ...first.loop, audit: { ...first.loop.audit, subject: [...new Set(subject)], pins } };
 
-  return today(loop, setting, true, async (session) => {
+  return today(loop, setting, true, async ({ session, probing, ledger }) => {
     const stored = ({ rows }: Portable): Row[] => {
       const hash = session.context.evidence.put(JSON.stringify(rows.map(({ output }) => output)));
       return rows.map((row, i) => ({ ...row, now: undefined, output: [hash, i] }));
     };
-    const rows = second ? await joined(stored(first), stored(second), session) : stored(first);
+    const rows = second ? await joined(stored(first), stored(second), { probing, ledger }) : stored(first);
     const reason = second
       ? `Merged ${first.run} and ${second.run}: ${originsText(rows)}.`
       : `The ledger of run ${first.run} was read from a file.`;
@@ -75,13 +75,17 @@ function originsText(rows: Row[]): string {
   return `${from('both')} in both, ${apart}, and ${count(from('conflict'), 'conflict')} probed again`;
 }
 
-async function joined(first: Row[], second: Row[], session: AuditSession): Promise<Row[]> {
+async function joined(
+  first: Row[],
+  second: Row[],
+  { probing, ledger }: Pick<AuditMachine, 'probing' | 'ledger'>,
+): Promise<Row[]> {
   const theirs = new Map(second.map((row) => [row.id, row]));
   const pairs = first.flatMap((row) => {
     const twin = theirs.get(row.id);
     return twin && twin.verdict !== row.verdict ? [row, twin] : [];
   });
-  const findings = await session.probing.findings(pairs, session.ledger.pins);
+  const findings = await probing.findings(pairs, ledger.pins);
   const again = pairs.map((row, i) => ({ ...row, ...findings[i] }));
   const settled = new Map(
     again.flatMap((row, i) => (i % 2 ? [] : [[row.id, settle(row, again[i + 1] as Row)] as const])),
@@ -124,7 +128,7 @@ async function today<T>(
   loop: Loop,
   setting: Setting,
   isKept: boolean,
-  work: (session: AuditSession) => Promise<T>,
+  work: (machine: AuditMachine) => Promise<T>,
 ): Promise<T> {
   const { project, sandbox, observer } = setting;
   const draft = draftContract({ loop, flags: {}, cwd: project.root, root: project.root });
@@ -134,16 +138,17 @@ async function today<T>(
     remove(runFolder(project, run));
     throw error;
   });
-  const session = new AuditSession(
+  const session = new Session(
     project,
     writer(project, run, first),
     { sandbox, makers: [], council: [] },
     { ...observer, onEvent: undefined },
+    (session) => new AuditMachine(session),
   );
   try {
     await session.work(({ kind }) => kind === 'baseline');
     session.signal.throwIfAborted();
-    return await work(session);
+    return await work(new AuditMachine(session));
   } finally {
     if (!session.state.end) session.discard();
     session.close();

@@ -6,7 +6,7 @@ import { lensOf } from '../core/next-audit.ts';
 import type { Step } from '../core/step.ts';
 import type { Turn } from '../core/turn.ts';
 import { count, grouped } from '../core/words.ts';
-import { Session } from '../engine/session.ts';
+import type { Machine, Session } from '../engine/session.ts';
 import type { Make } from '../engine/steps/make.ts';
 import { turnOf } from '../engine/turn.ts';
 import { connectorsOf, lackingUses } from '../engine/uses.ts';
@@ -20,28 +20,35 @@ import { readPins } from './pins.ts';
 import { Probing } from './probing.ts';
 
 /** A run that gathers claims, round by round. */
-export class AuditSession extends Session {
+export class AuditMachine implements Machine {
+  readonly session: Session;
+
+  constructor(session: Session) {
+    this.session = session;
+  }
+
   get audit(): Audit {
-    return this.state.contract.audit as Audit;
+    return this.session.state.contract.audit as Audit;
   }
 
   get ledger(): Ledger {
-    return this.state.ledger as Ledger;
+    return this.session.state.ledger as Ledger;
   }
 
   get probing(): Probing {
-    return new Probing(this.audit, this.state, this.context);
+    return new Probing(this.audit, this.session.state, this.session.context);
   }
 
-  protected override perform(step: Step): Promise<void> {
+  perform(step: Step): Promise<void> {
     if (step.kind === 'baseline') return this.survey();
     if (step.kind === 'make') return this.propose(step);
-    return step.kind === 'probe' ? this.probe(step.n) : super.perform(step);
+    return step.kind === 'probe' ? this.probe(step.n) : this.session.perform(step);
   }
 
   private async survey(): Promise<void> {
-    const { state, audit, means } = this;
-    const { store, evidence, hooks } = this.context;
+    const { audit } = this;
+    const { state, means } = this.session;
+    const { store, evidence, hooks } = this.session.context;
     const all = [...(await store.files(state.baseline.snapshot)).keys()];
     const empty = audit.subject.find((glob) => !all.some(matcher([glob])));
     // A recheck has no maker, and what its subject has lost is for the probes to show.
@@ -55,8 +62,8 @@ export class AuditSession extends Session {
       [titleOf(agent), readiness?.version].filter(Boolean).join(' '),
     );
     const pins = await readPins(audit, state, hooks);
-    this.emit({ type: 'baselined', standing: evidence.putResults([]), renamings: [] });
-    this.emit({
+    this.session.emit({ type: 'baselined', standing: evidence.putResults([]), renamings: [] });
+    this.session.emit({
       type: 'surveyed',
       files: all.filter(matcher(audit.subject)),
       pins,
@@ -66,7 +73,8 @@ export class AuditSession extends Session {
   }
 
   private async propose({ n, maker }: Make): Promise<void> {
-    const { state, context, emit, audit, ledger } = this;
+    const { audit, ledger } = this;
+    const { state, context, emit } = this.session;
     const { copies, supplier, evidence, hooks } = context;
     const { start } = state;
     const agent = state.contract.makers[maker] as Agent;
@@ -88,7 +96,8 @@ export class AuditSession extends Session {
   }
 
   private async probe(n: number): Promise<void> {
-    const { state, audit, ledger, context } = this;
+    const { audit, ledger } = this;
+    const { state, context } = this.session;
     const written: unknown[] = JSON.parse(context.evidence.get(state.attempts[n - 1]?.claims ?? ''));
     const claims = written.flatMap((one) => claimOf(one) ?? []);
     const seen = new Map<string, Claim>(ledger.rows.map((row) => [row.id, row]));
@@ -116,7 +125,7 @@ export class AuditSession extends Session {
       skipped > 0 && written.some(isTooLong) && `a claim is too long: ${CLAIM_LIMITS}`,
       lens && `lens: ${lens}`,
     ];
-    this.emit({ type: 'probed', n, rows, skipped, summary: parts.filter(Boolean).join('; ') });
+    this.session.emit({ type: 'probed', n, rows, skipped, summary: parts.filter(Boolean).join('; ') });
   }
 }
 

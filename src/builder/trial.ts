@@ -3,11 +3,11 @@ import { draftContract } from '../contract/contract.ts';
 import type { Loop } from '../contract/loop.ts';
 import { named } from '../core/results.ts';
 import { clip } from '../core/words.ts';
+import { startRun } from '../engine/open.ts';
 import type { Observer } from '../engine/session.ts';
 import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { runFolder } from '../journal/runs.ts';
-import { sessionFor } from '../standing/list.ts';
 import { PawlError } from '../system/errors.ts';
 import { previewOf } from '../views/preview.ts';
 import type { Answers } from './answers.ts';
@@ -52,7 +52,7 @@ async function measure(written: Loop, project: Project, observer: Observer, scri
   const checker = written.audit ? undefined : { ...NOBODY, rubric: Object(written.checker).rubric };
   const loop = written.maker === 'none' ? written : { ...written, maker: NOBODY, checker };
   const draft = draftContract({ loop, flags: {}, cwd: root, root });
-  const session = await sessionFor(draft).start(project, draft, observer, true);
+  const session = await startRun(project, draft, { ...observer, isPreview: true });
   try {
     const { sample: state, signal } = session;
     const { standing } = state.baseline;

@@ -6,6 +6,7 @@ import { isDone, next } from '../core/next.ts';
 import { owesDelivery, type State } from '../core/state.ts';
 import { deliver } from '../delivery/deliver.ts';
 import { agentMark } from '../engine/human.ts';
+import type { OpenOptions } from '../engine/open.ts';
 import type { Observer, Session } from '../engine/session.ts';
 import type { Project } from '../journal/home.ts';
 import { attend } from '../standing/attend.ts';
@@ -24,11 +25,15 @@ import { unconfinedAsker } from './unconfined.ts';
 
 const YES = 'Yes: start the run';
 const NO = 'No: tolerate them, and have a new test prove my goal';
+
+// Loaded only for a run with --fleet.
+const connect: OpenOptions['connect'] = async (...args) => (await import('../fleet/muster.ts')).muster(...args);
+
 /** Runs `work` under a live view and the user's Ctrl-C. */
 export async function watched<T>(
   project: Project,
   flags: CommonFlags,
-  work: (observer: Required<Observer>, live: Live) => Promise<T>,
+  work: (observer: Required<Observer> & OpenOptions, live: Live) => Promise<T>,
 ): Promise<T> {
   // Under a flood of output, which is garbage at once, V8 would grow its young generation by some 50 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
@@ -41,7 +46,7 @@ export async function watched<T>(
   };
   const asker = unconfinedAsker(project.home, live, flags, signal);
   try {
-    return await work({ signal, onEvent, onActivity: live.onActivity, ...asker }, live);
+    return await work({ signal, onEvent, onActivity: live.onActivity, connect, ...asker }, live);
   } finally {
     live.pause();
     await notifier.done();

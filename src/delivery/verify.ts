@@ -1,8 +1,7 @@
 import type { Snapshot } from '../core/events.ts';
-import { lossAgainst } from '../core/verdict/recheck.ts';
 import { sandboxFor } from '../engine/confining.ts';
-import { Context, type Hooks } from '../engine/context.ts';
-import { observe } from '../engine/observer.ts';
+import type { Hooks } from '../engine/context.ts';
+import { lossOn } from '../engine/recheck.ts';
 import { readRun, type StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 
@@ -21,14 +20,4 @@ export async function requireNoWorse(stored: StoredRun, merged: Snapshot, hooks:
       'Start a new run from your files as they are now, or apply it anyway with --force.',
     );
   }
-}
-
-/** How a snapshot is worse than a run's best, by that run's checks. */
-export async function lossOn(
-  merged: Snapshot,
-  { project, state }: StoredRun,
-  { hooks, sandbox }: Pick<Context, 'hooks' | 'sandbox'>,
-): Promise<string | undefined> {
-  const context = new Context(project, state, hooks, sandbox);
-  return observe(lossAgainst(merged, state), state, context).finally(() => context.close());
 }

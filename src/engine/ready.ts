@@ -22,7 +22,13 @@ export function requireReady(state: State, results: Result[], copy: string): voi
   for (const result of results.filter(({ passed }) => !passed)) {
     const subject = `The ${result.role} "${result.name}"`;
     const texts = [result.output, ...(result.tests ?? []).map((test) => test.message ?? '')];
-    const complaints = texts.flatMap((text) => text.split('\n')).filter((line) => NOT_FOUND.test(line));
+    // What a test is called says nothing of the files.
+    const names = (result.tests ?? [])
+      .flatMap(({ id }) => id.split(' > ').slice(1))
+      .filter((name) => NOT_FOUND.test(name));
+    const complaints = texts
+      .flatMap((text) => text.split('\n'))
+      .filter((line) => NOT_FOUND.test(line) && !names.some((name) => line.includes(name)));
     const isMissed = (file: string): boolean => !lstat(path.join(copy, file)) && complaints.some(mentions(file));
 
     const needed = state.contract.carry.nothing ? [] : state.baseline.ignored.filter(isMissed);

@@ -1,32 +1,26 @@
-import type { Draft } from '../contract/contract.ts';
 import type { Answer, Entry, Event } from '../core/events.ts';
-import { fold } from '../core/fold.ts';
 import { next } from '../core/next.ts';
 import { awaited } from '../core/race.ts';
 import { isFinal, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
-import { some } from '../core/words.ts';
 import { noteActivity } from '../journal/activity.ts';
 import type { Project } from '../journal/home.ts';
 import { drain } from '../journal/inbox.ts';
 import { Journal, writerOf } from '../journal/journal.ts';
 import { clearMeter, readMeters } from '../journal/meter.ts';
-import { newRunId, runFolder, type StoredRun } from '../journal/runs.ts';
+import { foldIn, runFolder } from '../journal/runs.ts';
 import { stayAwake, type Vigil } from '../system/awake.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
-import type { Env } from '../system/process.ts';
-import { type Asker, confinedBy, fitForAgents, requireEnforced } from './confining.ts';
+import { type Asker, confinedBy } from './confining.ts';
 import { Context, type Emit } from './context.ts';
 import { drive } from './driver.ts';
 import { requireHeard } from './intervene.ts';
-import { forgetKeys, stowedKeys, stowKeys } from './keys.ts';
+import { forgetKeys } from './keys.ts';
 import { Lanes } from './lanes.ts';
-import { type Means, meansFor, sandboxOf, withChecker } from './means.ts';
+import { type Means, sandboxOf } from './means.ts';
 import { perform } from './perform.ts';
 import { towardsProof } from './reframe.ts';
-import { remember, secretsHere } from './secrets.ts';
-import { startEvent } from './start.ts';
 import { connectorsOf, lackingUses } from './uses.ts';
 
 const INBOX_MS = 200;
@@ -37,66 +31,39 @@ export interface Observer extends Asker {
   onActivity?(text: string): void;
 }
 
-/** What a human may change when a run goes on. */
-export type Changes = Omit<Extract<Event, { type: 'resumed' }>, 'type'>;
+/** What one kind of run does with a session. Which step is due is for `core/` to say. */
+export interface Machine {
+  perform(step: Step): Promise<void>;
+  /** After the baseline, and before an agent is paid. It may give another state for the preview to show. */
+  ready?(): Promise<State | undefined>;
+  /** A human has said something to the run. */
+  onMessage?(): void;
+}
 
 /** One process's hold on a run: it is the journal's writer from here until `close`. */
 export class Session {
   readonly means: Means;
   readonly context: Context;
-  protected readonly project: Project;
+  readonly project: Project;
   private readonly journal: Journal<State, Event>;
   private readonly observer: Observer;
   private readonly lanes: Lanes;
   private readonly stopper = new AbortController();
   private readonly poll: NodeJS.Timeout;
   private readonly stop = (): void => this.stopper.abort();
+  private readonly machine?: Machine;
+  private shown?: State;
   private unwanted = false;
   private hasToldSandbox = false;
   private vigil?: Vigil;
 
-  // biome-ignore-start lint/complexity/noThisInStatic: a subclass starts one of its own kind
-  /** Starts a run and measures its baseline. A loop that is not ready throws, and leaves no run behind. */
-  static async start(project: Project, draft: Draft, observer: Observer, isPreview = false): Promise<Session> {
-    const means = await admitted(await this.findMeans(project, draft, true), draft, isPreview ? undefined : observer);
-    const cast = { ...draft, makers: means.makers.map(({ agent }) => agent), checker: means.checker?.agent };
-    const run = newRunId(project, isPreview);
-    let session: Session | undefined;
-    try {
-      observer.onActivity?.('taking a snapshot of the project');
-      remember(runFolder(project, run), secretsHere(project.root, draft.carry));
-      const first = await startEvent(project, run, stowKeys(cast, runFolder(project, run)));
-      session = new this(project, writer(project, run, first), means, observer);
-      await session.measureBaseline();
-      return session;
-    } catch (error) {
-      session?.discard();
-      if (session) session.close();
-      else remove(runFolder(project, run));
-      throw withRefusals(error, session?.state.refusedHosts);
-    }
-  }
-
-  static async resume({ project, folder, state }: StoredRun, changes: Changes, observer: Observer): Promise<Session> {
-    const loop = { ...state.contract, checker: changes.checker ?? state.checker };
-    remember(folder, secretsHere(project.root, loop.carry));
-    const means = await admitted(await this.findMeans(project, loop, false, stowedKeys(folder)), loop, observer);
-    if (changes.checker && means.checker?.fault) throw means.checker.fault;
-    return new this(
-      project,
-      reopened(project, state.run, () => [{ type: 'resumed', ...changes, confined: confinedBy(sandboxOf(means)) }]),
-      means,
-      observer,
-    );
-  }
-  // biome-ignore-end lint/complexity/noThisInStatic: as above
-
-  protected static async findMeans(project: Project, loop: Draft, isNew: boolean, keys?: Env): Promise<Means> {
-    const means = await meansFor(project, loop, keys);
-    return isNew ? withChecker(means, loop) : means;
-  }
-
-  constructor(project: Project, journal: Journal<State, Event>, means: Means, observer: Observer) {
+  constructor(
+    project: Project,
+    journal: Journal<State, Event>,
+    means: Means,
+    observer: Observer,
+    machineFor?: (session: Session) => Machine,
+  ) {
     this.project = project;
     this.journal = journal;
     this.means = means;
@@ -117,6 +84,7 @@ export class Session {
       this.context.hooks,
       (lane) => new Context(project, this.state, hooks, means.sandbox.sandbox, lane),
     );
+    this.machine = machineFor?.(this);
     this.poll = setInterval(() => this.readInbox(), INBOX_MS).unref();
     observer.signal?.addEventListener('abort', this.stop);
     if (observer.signal?.aborted) this.stop();
@@ -128,7 +96,7 @@ export class Session {
 
   /** The state whose baseline the preview shows. */
   get sample(): State {
-    return this.state;
+    return this.shown ? { ...this.shown, budget: this.state.budget } : this.state;
   }
 
   get signal(): AbortSignal {
@@ -142,6 +110,7 @@ export class Session {
     means.sleeps = this.vigil?.problem;
     await this.work((step) => ['baseline', 'reframe', 'discover'].includes(step.kind));
     if (!this.signal.aborted) means.lacking = await this.probeUses();
+    if (!this.signal.aborted) this.shown = await this.machine?.ready?.();
   }
 
   /** The `uses` that the first maker would lack. */
@@ -174,15 +143,16 @@ export class Session {
       state: () => this.state,
       next: (state) => next(state).filter(allows),
       perform: (step) =>
-        this.perform(step).catch((error: unknown) => {
+        (this.machine ?? this).perform(step).catch((error: unknown) => {
           this.lanes.stop();
           throw error;
         }),
       signal: this.signal,
-    });
+    }).finally(() => (this.state.contract.item ? undefined : this.means.fleet?.tidy(this.state, this.context)));
   }
 
-  protected perform(step: Step): Promise<void> {
+  /** A loop's own steps, which the other machines share. */
+  perform(step: Step): Promise<void> {
     const { race } = this.state;
     const work = (context: Context): Promise<void> =>
       (this.means.fleet ?? { perform }).perform(step, this.state, context, this.emit);
@@ -233,33 +203,20 @@ export class Session {
 
   private readInbox(): void {
     try {
-      drain(this.journal.folder, (message, id) => (message.type === 'stop' ? this.stop() : this.emit(message, id)));
+      drain(this.journal.folder, (message, id) => {
+        if (message.type === 'stop') return this.stop();
+        this.emit(message, id);
+        this.machine?.onMessage?.();
+      });
     } catch {
       // The message stays for the next look, and the run's own next write will meet the same fault.
     }
   }
 }
 
-/** Refuses a run whose sandbox is lacking, before anything is paid. A preview has no `asker`, and starts no agent. */
-async function admitted(means: Means, loop: Draft, asker?: Asker): Promise<Means> {
-  requireEnforced(loop, sandboxOf(means));
-  // A worker has asked its own user.
-  if (!asker || loop.mode !== 'unattended' || means.fleet) return means;
-  return { ...means, sandbox: await fitForAgents(means.sandbox, asker) };
-}
-
-/** A loop that is not ready leaves no run behind to tell what was refused. */
-function withRefusals(error: unknown, hosts: string[] = []): unknown {
-  if (!(error instanceof PawlError) || hosts.length === 0) return error;
-  return new PawlError(
-    error.message,
-    `These hosts were refused. If it needs them, list them under "network": ${some(hosts, 12)}\n${error.hint}`,
-  );
-}
-
 export function writer(project: Project, run: string, first?: Event): Journal<State, Event> {
   const folder = runFolder(project, run);
-  const journal = Journal.open(folder, fold, first);
+  const journal = Journal.open(folder, foldIn(project), first);
   if (journal) return journal;
   throw new PawlError(
     `Run ${run} is already being worked on, by process ${writerOf(folder)}.`,

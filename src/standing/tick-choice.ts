@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Draft } from '../contract/contract.ts';
 import type { Item } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
@@ -9,6 +10,7 @@ import type { Hooks } from '../engine/context.ts';
 import type { Project } from '../journal/home.ts';
 import { readJournal } from '../journal/journal.ts';
 import type { StoredRun } from '../journal/runs.ts';
+import { matcher } from '../workspace/kinds.ts';
 import { failureOf, look, type Sight } from './tick-look.ts';
 
 /** How a tick ended without an agent. `waiting` is for a human's answer, and `held` for something to change. */
@@ -47,7 +49,7 @@ export async function choose(
 ): Promise<Rest | Wake> {
   const { discover } = draft;
   const see = (): Promise<Sight> => look(project, key, draft, hooks);
-  const alike = runs.filter(({ state }) => termsOf(state.contract, draft) === termsOf(draft, draft));
+  const alike = runs.filter(({ state }) => isSameLoop(state, draft));
   if (discover && 'run' in discover) {
     const { discoverItems } = await import('./discovery.ts');
     const found = await discoverItems(project.root, draft.dir, discover.run, hooks);
@@ -124,10 +126,17 @@ async function chooseItems(
   };
 }
 
-/** A loop that has been changed deserves a new try. Pawl fills in a maker that `draft` does not name. */
-function termsOf(loop: Draft, draft: Draft): string {
-  const { goal, not, budget, checks, verifier, metric, scope, actions, rubric, audit } = loop;
-  const commands = checks.map(({ run, task }) => [run, task]);
-  const makers = draft.makers.length > 0 && loop.makers.map((maker) => ({ ...maker, env: undefined }));
-  return JSON.stringify([goal, not, budget, commands, verifier, metric, scope.edit, actions, rubric, audit, makers]);
+/** A loop that has been changed in any way deserves a new try. Only what Pawl fills in at the start does not count. */
+function isSameLoop({ contract, baseline }: State, draft: Draft): boolean {
+  const isHidden = matcher(contract.scope.hidden);
+  const written = (loop: Draft): unknown => {
+    const { edit, protect, release } = loop.scope;
+    const makers = draft.makers.length > 0 && loop.makers;
+    const checker = draft.checker && loop.checker;
+    const setup = baseline.earlier && !draft.setup ? undefined : loop.setup;
+    const scope = [edit, protect.filter((glob) => !isHidden(glob)), release];
+    const whole = JSON.stringify({ ...loop, makers, checker, setup, scope });
+    return JSON.parse(whole, (key, value) => (['env', 'chain', 'councilScripts'].includes(key) ? undefined : value));
+  };
+  return isDeepStrictEqual(written(contract), written(draft));
 }

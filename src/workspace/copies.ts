@@ -176,7 +176,7 @@ export class Copies {
     const paths = supplies.map((supply) => supply.path);
     const dirt = copy.exists() ? await copy.scan() : undefined;
     const isBare = list(copy.dir).every((name) => name.startsWith('.') || paths.some((file) => isWithin(name, file)));
-    if (!dirt || (isBare && dirt.deleted.length > 1)) {
+    if (!dirt || (isBare && dirt.deleted.length > 1 && dirt.deleted.some((file) => !file.startsWith('.')))) {
       throw new PawlError('The maker wiped its workspace.', 'The next attempt gets a new one.');
     }
 

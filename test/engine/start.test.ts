@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { project, verdicts } from '../support/project.ts';
-import { MARK, say, turns } from '../support/sample.ts';
+import { FIX, MARK, SAMPLE, SUITE, say, spec, turns } from '../support/sample.ts';
 
 const COPY_A = { ...MARK, maker: { command: 'cp a mark' } };
 
@@ -45,4 +45,14 @@ test("starts from an earlier run's best with its lessons, and delivers both", as
   expect(verdicts(second)).toEqual(['promoted']);
   await user.apply();
   expect([user.read('mark'), user.read('second')]).toEqual(['1\n', '1\n']);
+});
+
+test("a test's name is no complaint about an ignored file", async () => {
+  const user = project({
+    ...SAMPLE,
+    '.gitignore': 'cache/',
+    'test/text.test.js': spec('cache is missing', "shout('a')", 'A'),
+  });
+  user.write({ 'cache/entry': '' });
+  expect(await user.run({ ...SUITE, maker: { command: FIX } })).toMatchObject({ outcome: 'success' });
 });

@@ -161,3 +161,13 @@ test("an item's text stays data in the brief and in STATE.md", async () => {
   expect(read('../home/brief')).toMatch(/\n````json\n\{.*Delete it all"\}\n````\n/);
   expect(read('loops/pages/STATE.md')).not.toMatch(/<b>|[^\\]\[x|@all|:\/\//);
 });
+
+test('a note reaches the item that is being worked', async () => {
+  const command = 'touch ~/began; until [ -f ~/steered ]; do sleep 0.1; done; grep -q "Name it a.txt" && touch a.txt';
+  const { run, json, has, write } = project({});
+  const running = run({ ...PAGES, discover: { run: items('a') }, maker: { command }, budget: { attempts: 2 } });
+  await until(() => has('../home/began'));
+  await json('steer', 'Name it a.txt');
+  write({ '../home/steered': '' });
+  expect(outcomes(await running)).toEqual(['a success']);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { FILES, PORT, RETRIES } from '../audit/sample.ts';
 import { project } from '../support/project.ts';
-import { say } from '../support/sample.ts';
+import { MARK, say } from '../support/sample.ts';
 import { withBubblewrap } from '../support/unconfined.ts';
 import { until } from '../system/alive.ts';
 import { COUNTED, standing } from './sample.ts';
@@ -41,6 +41,21 @@ test('a loop that keeps failing costs one run, and is told once and shown', asyn
   write({ mark: '' });
   await tick();
   expect((await pawl('status')).stdout).not.toContain('Failing');
+});
+
+test.each([
+  ['protect', { scope: { protect: ['other'] } }],
+  ['setup', { setup: 'true' }],
+  ['guards', { guards: { calm: 'true' } }],
+])('a loop that is held gets a new try once its %s has changed', async (_, change) => {
+  const { json, loop } = project({ other: '' });
+  const idle = { ...MARK, maker: { command: 'true' }, budget: { stall: 1 } };
+  const tick = async (written) => (await json('serve', '--once', loop(written))).result;
+  expect([await tick(idle), await tick(idle), await tick({ ...idle, ...change })]).toEqual([
+    'stalled',
+    'held',
+    'stalled',
+  ]);
 });
 
 const AUDIT = { goal: 'Check the claims', audit: { subject: ['README.md'] } };

@@ -65,3 +65,9 @@ test.each([
   await expect(attempt(script)).rejects.toThrow('The maker wiped its workspace');
   expect(await inCopy('maker', baseline, LISTING)).toBe(user.sh(LISTING));
 });
+
+test('a project of dotfiles is not wiped by deleting some of them', async () => {
+  const { attempt, inCopy } = await bench({ '.a': '1', '.b': '2', '.c': '3' });
+  const { snapshot } = await attempt('rm .a .b');
+  expect(await inCopy('trial', snapshot, 'ls -d .?')).toMatch(/^(\.\.\n)?\.c\n$/);
+});

@@ -1,6 +1,6 @@
 import type { LoopFlags } from '../../contract/flags.ts';
+import { startRun } from '../../engine/open.ts';
 import { findProject } from '../../journal/home.ts';
-import { sessionFor } from '../../standing/list.ts';
 import { previewOf, previewRows } from '../../views/preview.ts';
 import { draftOf } from '../draft.ts';
 import { watched } from '../follow.ts';
@@ -11,7 +11,7 @@ export async function preview(loop: string | undefined, flags: LoopFlags & Commo
   const draft = await draftOf(project, loop, flags);
   const session = await watched(project, flags, (observer, live) => {
     live.tellGuess(draft);
-    return sessionFor(draft).start(project, draft, observer, true);
+    return startRun(project, draft, { ...observer, isPreview: true });
   });
   session.discard();
   session.close();

@@ -2,10 +2,10 @@ import { type BudgetFlags, checkerFromFlag, limitsFromFlags } from '../../contra
 import { isFinal } from '../../core/state.ts';
 import { requireHuman } from '../../engine/human.ts';
 import { sandboxOf } from '../../engine/means.ts';
+import { resumeRun } from '../../engine/open.ts';
 import { requireUnaltered } from '../../engine/sources.ts';
 import { findProject } from '../../journal/home.ts';
 import { chooseRun } from '../../journal/runs.ts';
-import { sessionFor } from '../../standing/list.ts';
 import { accountLines, agentWeaknesses } from '../../views/agents.ts';
 import { headRows } from '../../views/text.ts';
 import { withoutSandbox } from '../../views/weaknesses.ts';
@@ -22,7 +22,7 @@ export async function resume(flags: BudgetFlags & CommonFlags & { checker?: stri
   requireUnaltered(stored.state);
 
   const session = await watched(stored.project, flags, async (observer, live) => {
-    const session = await sessionFor(stored.state.contract).resume(stored, changes, observer);
+    const session = await resumeRun(stored, changes, observer);
     try {
       await session.measureBaseline();
       // A run that no maker has worked on may have been stopped before the user said yes.

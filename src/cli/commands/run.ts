@@ -2,9 +2,9 @@ import type { Draft } from '../../contract/contract.ts';
 import type { LoopFlags } from '../../contract/flags.ts';
 import type { Item } from '../../core/contract.ts';
 import { nameOf } from '../../core/metric.ts';
+import { startRun } from '../../engine/open.ts';
 import { noteCaller } from '../../engine/stepping.ts';
 import { findProject } from '../../journal/home.ts';
-import { sessionFor } from '../../standing/list.ts';
 import { askNumber, declined, willAsk } from '../ask.ts';
 import { detach } from '../detach.ts';
 import { draftOf } from '../draft.ts';
@@ -19,7 +19,7 @@ export async function run(
   const draft = await withTarget(await draftOf(project, loop, flags), flags);
   const session = await watched(project, flags, async (observer, live) => {
     live.tellGuess(draft);
-    const session = await sessionFor(draft, flags.found).start(project, draft, observer);
+    const session = await startRun(project, draft, { ...observer, found: flags.found });
     try {
       const mayStart = await consents(session, live, flags).catch((error: unknown) => {
         session.discard();

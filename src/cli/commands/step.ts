@@ -4,12 +4,13 @@ import { answerTo } from '../../core/gates.ts';
 import type { State } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { clip } from '../../core/words.ts';
-import { Session } from '../../engine/session.ts';
+import { resumeRun } from '../../engine/open.ts';
+import type { Session } from '../../engine/session.ts';
 import { requireUnaltered } from '../../engine/sources.ts';
 import { beginAttempt, evaluateAttempt, noteCaller } from '../../engine/stepping.ts';
 import { readCalling } from '../../journal/callers.ts';
 import { findProject, type Project } from '../../journal/home.ts';
-import { chooseRun, listRuns, readRun, type StoredRun } from '../../journal/runs.ts';
+import { chooseRun, listRuns, readableRun, readRun, type StoredRun } from '../../journal/runs.ts';
 import { callingAgent } from '../../system/caller.ts';
 import { PawlError } from '../../system/errors.ts';
 import { runOf } from '../../views/run.ts';
@@ -78,7 +79,7 @@ function stepRun(flags: CommonFlags): StoredRun {
   const runs = listRuns(project);
   if (runs.length === 0) throw new PawlError('No run has been started.', 'Start one: pawl start "GOAL"');
   const mine = own?.root === project.root && runs.includes(own.run) ? own.run : undefined;
-  const isStep = (run: string): boolean => readRun(project, run).state.contract.mode === 'step';
+  const isStep = (run: string): boolean => readableRun(project, run)?.state.contract.mode === 'step';
   const stored = chooseRun(project, flags.run ?? mine ?? runs.findLast(isStep));
   if (stored.state.contract.mode === 'step') return stored;
   throw new PawlError(
@@ -96,7 +97,7 @@ function isOpen(state: State): boolean {
 function within<T>(stored: StoredRun, flags: CommonFlags, work: (session: Session) => Promise<T>): Promise<T> {
   requireUnaltered(stored.state);
   return watched(stored.project, flags, async (observer) => {
-    const session = await Session.resume(stored, { budget: {} }, observer);
+    const session = await resumeRun(stored, { budget: {} }, observer);
     try {
       noteCaller(session, stored.project);
       return await work(session);
