@@ -17,7 +17,7 @@ const PATIENCE = 'mcp_optional_startup_grace_ms=30000';
  * Turns off every MCP server but those that a maker's loop names. No flag does that and leaves the user's model and
  * provider, so Codex is asked which servers it would start with the `args` of this turn.
  */
-export async function mcpLaunch(request: LaunchRequest, args: string[], ask: Ask, config: string): Promise<Launch> {
+export async function mcpLaunch(request: LaunchRequest, args: string[], ask: Ask, configs: Json[]): Promise<Launch> {
   const connectors = request.role === 'maker' ? request.connectors : undefined;
   const { names = [], servers = {} } = connectors ?? {};
   // The last `-c mcp_servers` replaces all that came before it, here as in the turn.
@@ -26,7 +26,7 @@ export async function mcpLaunch(request: LaunchRequest, args: string[], ask: Ask
   const env: Env = {};
   const settings = names.length > 0 ? [PATIENCE] : [];
   const listed = await listServers(askAlike).catch((error: unknown) => {
-    if (mayHaveServers(request, config)) throw error;
+    if (mayHaveServers(request, configs)) throw error;
     settings.push('features.plugins=false');
     return new Map<string, Json>();
   });
@@ -52,10 +52,10 @@ export async function mcpLaunch(request: LaunchRequest, args: string[], ask: Ask
 }
 
 /** Where no settings could hold a server, a turn can do without the list. */
-function mayHaveServers({ site, args }: LaunchRequest, config: string): boolean {
+function mayHaveServers({ site, args }: LaunchRequest, configs: Json[]): boolean {
   const folders = site.cwd.split('/').map((_, depth, parts) => path.join(site.dir, ...parts.slice(0, depth + 1)));
   const inProject = [site.dir, ...folders].some((folder) => fs.existsSync(path.join(folder, '.codex')));
-  return inProject || settingsIn(args).length > 0 || /mcp_servers|profile/.test(config);
+  return inProject || settingsIn(args).length > 0 || configs.some((config) => config.mcp_servers ?? config.profile);
 }
 
 /** Each server's transport, by name. */

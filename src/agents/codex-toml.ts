@@ -1,3 +1,14 @@
+import { parse } from 'smol-toml';
+import type { Json } from './json.ts';
+
+export function parseToml(text: string): Json | undefined {
+  try {
+    return parse(text, { integersAsBigInt: 'asNeeded' });
+  } catch {
+    return undefined;
+  }
+}
+
 export type Toml = string | boolean | Toml[] | { [key: string]: Toml };
 
 /** A value as `codex -c` takes it. Only inside such a table can a key hold a dot. */

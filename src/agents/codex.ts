@@ -8,12 +8,10 @@ import { codexReader, TOKEN_LOG } from './codex-events.ts';
 import { mcpLaunch } from './codex-mcp.ts';
 import { distrust } from './codex-project.ts';
 import { sandboxArgs } from './codex-sandbox.ts';
-import { overrides } from './codex-toml.ts';
+import { overrides, parseToml } from './codex-toml.ts';
+import { type Json, objectOf, textOf } from './json.ts';
 import { inHome, readSettings } from './settings.ts';
 import type { Metered } from './stream.ts';
-
-const OTHER_SERVER = /^[^#\n]*\b(model_provider\s*=(?!\s*["']openai["'])|openai_base_url\s*=)/m;
-const PROVIDER_KEY = /^[^#\n]*\benv_key\s*=\s*["'](\w+)["']/gm;
 
 /** What a session sets for the commands that it runs. */
 const PARENT_VARIABLES = [
@@ -46,8 +44,9 @@ export const codex: Adapter & Metered = {
   account,
 
   profile(env) {
-    const keys = [...configOf(env).matchAll(PROVIDER_KEY)].map(([, name]) => `${name}$`);
-    const logins = ['CODEX_', 'OPENAI_', ...keys];
+    const providers = configsOf(env).flatMap((config) => Object.values(objectOf(config.model_providers)));
+    const keys = providers.map((provider) => textOf(objectOf(provider).env_key)).filter((key) => /^\w+$/.test(key));
+    const logins = ['CODEX_', 'OPENAI_', ...keys.map((key) => `${key}$`)];
     return {
       reportsCost: false,
       reportsTokens: true,
@@ -68,7 +67,7 @@ export const codex: Adapter & Metered = {
     if (model) args.push('--model', model);
     // Of two `-c` for one key the later wins. The flags that follow keep `--image` from taking the final `-`.
     args.push(...request.args);
-    const mcp = await mcpLaunch(request, args, ask, configOf(request.env));
+    const mcp = await mcpLaunch(request, args, ask, configsOf(request.env));
     const env = { ...mcp.env, RUST_LOG: `${request.env.RUST_LOG || 'error'},${TOKEN_LOG}` };
     return { args: ['exec', '--json', ...args, ...mcp.args, '-'], env };
   },
@@ -94,7 +93,8 @@ async function account(env: Env, ask: Ask): Promise<Account> {
 }
 
 function hasOtherServer(env: Env): boolean {
-  return Boolean(env.OPENAI_BASE_URL) || OTHER_SERVER.test(configOf(env));
+  const isOther = (config: Json): unknown => config.openai_base_url || (config.model_provider ?? 'openai') !== 'openai';
+  return Boolean(env.OPENAI_BASE_URL) || configsOf(env).some(isOther);
 }
 
 function detachedArgs({ role, schema, site }: LaunchRequest): string[] {
@@ -110,6 +110,8 @@ function configFolder(env: Env): string {
   return env.CODEX_HOME || inHome(env, '.codex');
 }
 
-function configOf(env: Env): string {
-  return [configFolder(env), '/etc/codex'].map((folder) => readSettings(folder, 'config.toml')).join('\n');
+/** The user's and the machine's, and each profile in them. Codex itself complains of one that is broken. */
+function configsOf(env: Env): Json[] {
+  const files = [configFolder(env), '/etc/codex'].map((folder) => parseToml(readSettings(folder, 'config.toml')) ?? {});
+  return files.flatMap((config) => [config, ...Object.values(objectOf(config.profiles)).map(objectOf)]);
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { parseToml } from '../agents/codex-toml.ts';
 import { type Json, listOf, objectOf, textOf } from '../agents/json.ts';
 import { parseJsonc } from '../agents/jsonc.ts';
 import { list, readText } from '../system/files.ts';
@@ -16,8 +17,6 @@ export interface Installed {
   agents: string[];
   blocks: Block[];
 }
-
-const TOML_TABLE = /^[ \t]*\[\s*(mcp_servers|agents)\s*\.\s*(?:"([^"\n]+)"|'([^'\n]+)'|([\w-]+))/gm;
 
 /** What the four agents would find here. It reads their files, and starts nothing. */
 export class Survey {
@@ -42,8 +41,8 @@ export class Survey {
       opencode: `${XDG_CONFIG_HOME || `${home}/.config`}/opencode`,
     });
 
-    const state = this.json(`${CLAUDE_CONFIG_DIR || home}/.claude.json`);
-    this.add('server', 'project', ['claude'], keys(this.json(`${root}/.mcp.json`).mcpServers));
+    const state = this.settings(`${CLAUDE_CONFIG_DIR || home}/.claude.json`);
+    this.add('server', 'project', ['claude'], keys(this.settings(`${root}/.mcp.json`).mcpServers));
     this.add('server', 'project', ['claude'], keys(objectOf(objectOf(state.projects)[root]).mcpServers));
     this.add('server', 'user', ['claude'], keys(state.mcpServers));
     this.openCodeSettings('project', root);
@@ -56,17 +55,21 @@ export class Survey {
       this.add('sub-agent', scope, [agent], this.subAgents(`${folder}/agents`));
     }
     this.add('skill', scope, ['codex', 'gemini', 'opencode'], this.skills(`${top}/.agents/skills`));
-    this.add('server', scope, ['gemini'], keys(this.json(`${own.gemini}/settings.json`).mcpServers));
+    this.add('server', scope, ['gemini'], keys(this.settings(`${own.gemini}/settings.json`).mcpServers));
     this.add('skill', scope, ['opencode'], this.skills(`${own.opencode}/skill`));
     this.add('sub-agent', scope, ['opencode'], this.subAgents(`${own.opencode}/agent`));
     this.openCodeSettings(scope, own.opencode);
-    for (const [, table, ...name] of this.read(`${own.codex}/config.toml`, readText)?.matchAll(TOML_TABLE) ?? []) {
-      this.add(table === 'agents' ? 'sub-agent' : 'server', scope, ['codex'], [name.join('')]);
-    }
+    const codex = this.settings(`${own.codex}/config.toml`, parseToml);
+    const roles = Object.entries(objectOf(codex.agents)).filter(([, one]) => typeof one === 'object');
+    this.add('server', scope, ['codex'], keys(codex.mcp_servers));
+    this.add('sub-agent', scope, ['codex'], keys(Object.fromEntries(roles)));
   }
 
   private openCodeSettings(scope: Scope, folder: string): void {
-    for (const { mcp, agent } of [this.json(`${folder}/opencode.json`), this.json(`${folder}/opencode.jsonc`)]) {
+    for (const { mcp, agent } of [
+      this.settings(`${folder}/opencode.json`),
+      this.settings(`${folder}/opencode.jsonc`),
+    ]) {
       const subAgents = Object.entries(objectOf(agent)).filter(([, one]) => objectOf(one).mode === 'subagent');
       this.add('server', scope, ['opencode'], keys(mcp));
       this.add('sub-agent', scope, ['opencode'], keys(Object.fromEntries(subAgents)));
@@ -74,13 +77,13 @@ export class Survey {
   }
 
   private claudePlugins(claude: string, root: string): void {
-    const { plugins } = this.json(`${claude}/plugins/installed_plugins.json`);
+    const { plugins } = this.settings(`${claude}/plugins/installed_plugins.json`);
     for (const [id, installs] of Object.entries(objectOf(plugins))) {
       for (const { installPath, projectPath } of listOf(installs).map(objectOf)) {
         if (!textOf(installPath) || (projectPath && projectPath !== root)) continue;
         const scope = projectPath ? 'project' : 'user';
         const named = (names: string[]): string[] => names.map((name) => `${id.split('@')[0]}:${name}`);
-        const servers = this.json(`${installPath}/.mcp.json`);
+        const servers = this.settings(`${installPath}/.mcp.json`);
         this.add('skill', scope, ['claude'], named(this.skills(`${installPath}/skills`)));
         this.add('sub-agent', scope, ['claude'], named(this.subAgents(`${installPath}/agents`)));
         this.add('server', scope, ['claude'], named(keys(servers.mcpServers ?? servers)));
@@ -104,10 +107,11 @@ export class Survey {
     return (this.read(folder, list) ?? []).flatMap((file) => /^(?!readme\.)(.+)\.(md|toml)$/i.exec(file)?.[1] ?? []);
   }
 
-  private json(file: string): Json {
-    const json = parseJsonc(this.read(file, readText)?.trim() || '{}');
-    if (!json) this.unread.add(file);
-    return json ?? {};
+  private settings(file: string, parse = parseJsonc): Json {
+    const text = this.read(file, readText)?.trim();
+    const settings = text ? parse(text) : {};
+    if (!settings) this.unread.add(file);
+    return settings ?? {};
   }
 
   private read<T>(file: string, how: (file: string) => T): T | undefined {

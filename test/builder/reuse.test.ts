@@ -38,7 +38,8 @@ test('what the four agents have installed is mapped to the blocks, by name only'
     '.claude.json': JSON.stringify({
       projects: { [p.dir]: { mcpServers: { here: server } }, '/other': { mcpServers: { hush: server } } },
     }),
-    '.codex/config.toml': '[mcp_servers.memory]\r\nargs = ["hush"]\r\n[mcp_servers.memory.env]\n[mcp_servers."a.b"]\n',
+    '.codex/config.toml':
+      '[mcp_servers.memory]\r\nargs = ["hush"]\r\n[mcp_servers.memory.env]\n[mcp_servers]\n"a.b" = {}\n',
     '.codex/agents/scout.toml': '',
     '.gemini/skills/cron-jobs/SKILL.md': skill('hush'),
     '.gemini/settings.json': JSON.stringify({ mcpServers: { docs: server } }),
