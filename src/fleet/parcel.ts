@@ -1,11 +1,13 @@
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import { remove } from '../system/files.ts';
+import { orNothing } from '../system/git.ts';
 import type { Store } from '../workspace/store.ts';
 import { seal, unseal } from './seal.ts';
 
-// A parcel is a commit. Its one file is a sealed letter, and its parents are the snapshots that the letter speaks of.
-// Snapshots have no parents of their own, so this is what lets git see what the other side has, and send the rest.
+// A parcel is a commit. Its one file is sealed: a letter, and a pack of the snapshots that the letter speaks of.
+// Its parent is the base: a baseline without its secrets, and all that travels in the clear. Git sends that once,
+// and the pack holds only what the base lacks.
 
 /** All that Temporal carries of a parcel. */
 export interface Ticket {
@@ -14,38 +16,70 @@ export interface Ticket {
   key: string;
 }
 
+interface Opened<Letter> {
+  letter: Letter;
+  snapshots: Snapshot[];
+}
+
+interface Parcel extends Opened<object> {
+  ref: string;
+  /** A new base. Without one, the store's last serves. */
+  base?: Snapshot;
+}
+
+const BASE = 'refs/fleet/clear';
 const STAMP = 'Pawl <pawl@localhost> 0 +0000';
 const SNAPSHOT = /^tree \w{40}\nauthor (Pawl <pawl@localhost> 0 \+0000)\ncommitter \1\n\nSnapshot\n$/;
+
+/** The base of the last parcel that came or went, if there was one. */
+export async function lastBase(store: Store): Promise<Snapshot[]> {
+  const id = await store.git(['rev-parse', '--verify', '--quiet', BASE]).catch(orNothing);
+  return id ? [String(id).trim()] : [];
+}
 
 /** Writes a parcel into the store, and has `send` take it away. */
 export async function wrap(
   store: Store,
-  { ref, letter, snapshots }: { ref: string; letter: object; snapshots: Snapshot[] },
+  { ref, letter, snapshots, base }: Parcel,
   send: (ticket: Ticket) => Promise<void>,
 ): Promise<Ticket> {
-  const { sealed, key } = seal(letter);
+  // With the last base beside it, git sends only what differs in a new one.
+  const bases = [...new Set([...(base ? [base] : []), ...(await lastBase(store))])];
+  const pack = await store.git(['pack-objects', '--quiet', '--revs', '--stdout'], { input: beyond(bases, snapshots) });
+  const { sealed, key } = seal({ letter, snapshots }, pack);
   const blob = await store.put(sealed, '100644');
   const tree = String(await store.git(['mktree'], { input: `100644 blob ${blob.id}\tletter\n` })).trim();
-  const parents = [...new Set(snapshots)].map((snapshot) => `parent ${snapshot}\n`).join('');
+  const parents = bases.map((one) => `parent ${one}\n`).join('');
   const input = `tree ${tree}\n${parents}author ${STAMP}\ncommitter ${STAMP}\n\nParcel\n`;
   const commit = String(await store.git(['hash-object', '-t', 'commit', '-w', '--stdin'], { input })).trim();
   const ticket = { ref, commit, key };
   await send(ticket).finally(() => discard(store, blob.id));
+  if (base) await store.git(['update-ref', BASE, base]);
   return ticket;
 }
 
-/** Opens a parcel that has been fetched. Git has by then checked each object against its id. */
-export async function unwrap<Letter>(
-  store: Store,
-  { commit, key }: Ticket,
-): Promise<{ letter: Letter; snapshots: Snapshot[] }> {
+/** Opens a parcel that has been fetched, and puts its snapshots into the store. Git checks each object against its id. */
+export async function unwrap<Letter>(store: Store, { commit, key }: Ticket): Promise<Opened<Letter>> {
   const ids = await store.git(['rev-parse', `${commit}:letter`, `${commit}^@`]);
-  const [blob = '', ...snapshots] = String(ids).trim().split('\n');
-  const [sealed, ...commits] = await store.read([blob, ...snapshots].map((id) => ({ id, mode: '' })));
+  const [blob = '', ...bases] = String(ids).trim().split('\n');
+  const [sealed = Buffer.alloc(0)] = await store.read([{ id: blob, mode: '' }]);
   discard(store, blob);
+  const { value, pack } = unseal<Opened<Letter>>(sealed, key);
+  const { snapshots } = value;
+
+  await store.git(['unpack-objects', '-q'], { input: [pack] });
+  await store.git(['rev-list', '--objects', '--quiet', '--stdin'], { input: beyond(bases, snapshots) });
+  const commits = await store.read(snapshots.map((id) => ({ id, mode: '' })));
   const odd = snapshots.find((_, i) => !SNAPSHOT.test(String(commits[i])));
   if (odd) throw new Error(`${odd} is not the id that its files give`);
-  return { letter: unseal<Letter>(sealed ?? Buffer.alloc(0), key), snapshots };
+  const [base] = bases;
+  if (base && !(await lastBase(store)).includes(base)) await store.git(['update-ref', BASE, base]);
+  return value;
+}
+
+/** Git's words for all that the snapshots hold and the bases lack. */
+function beyond(bases: Snapshot[], snapshots: Snapshot[]): string {
+  return [...new Set(snapshots), ...bases.map((base) => `^${base}^{tree}`), ''].join('\n');
 }
 
 /** Letters are many, and of no use once they are sent or read. */

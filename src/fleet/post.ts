@@ -2,19 +2,18 @@ import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import { isFinal, type State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
+import { scannerOf } from '../engine/secrets.ts';
 import type { Project } from '../journal/home.ts';
 import { topRun } from '../journal/runs.ts';
 import { messageOf, PawlError } from '../system/errors.ts';
-import { orNothing } from '../system/git.ts';
 import { areaOf } from '../workspace/area.ts';
+import { leaksIn } from '../workspace/leaks.ts';
+import { isEnvFile } from '../workspace/secrets.ts';
 import type { Store } from '../workspace/store.ts';
 import { type Letter, type Order, RESULTS, type Reply, snapshotsIn } from './errand.ts';
 import { snapshotsFor } from './letter.ts';
-import { type Ticket, unwrap, wrap } from './parcel.ts';
+import { lastBase, type Ticket, unwrap, wrap } from './parcel.ts';
 import { NotThere, type Remote } from './remote.ts';
-
-/** The last baseline that went to a remote. The next run's is sent as what differs from it. */
-const BASE = 'refs/fleet/base';
 
 const TIDY_MS = 30_000;
 
@@ -35,20 +34,15 @@ export class Post {
 
   async send(id: string, letter: Letter, store: Store, signal: AbortSignal): Promise<Order> {
     const { job, state } = letter;
-    const { snapshot } = state.baseline;
-    const snapshots = snapshotsFor(letter);
-    const isFirst = job.kind === 'baseline';
-    const earlier = isFirst && (await store.git(['rev-parse', '--verify', '--quiet', BASE]).catch(orNothing));
-    if (earlier) snapshots.push(String(earlier).trim());
-
-    const ticket = await wrap(store, { ref: `${this.prefix(state)}${id}`, letter, snapshots }, ({ ref, commit }) => {
+    const isFirst = job.kind === 'baseline' && !state.contract.item;
+    const base = isFirst ? await this.withoutSecrets(state, store) : undefined;
+    const parcel = { ref: `${this.prefix(state)}${id}`, letter, snapshots: snapshotsFor(letter), base };
+    const ticket = await wrap(store, parcel, ({ ref, commit }) => {
       const gone = this.stale.splice(0).map((old): [string] => [old]);
       return this.remote.push(store, [[ref, commit], ...gone], signal);
     });
-    if (isFirst && !state.contract.item) {
-      await this.remote.push(store, [[`refs/pawl/${this.area(state)}/base`, snapshot]], signal);
-      await store.git(['update-ref', BASE, snapshot]);
-    }
+    // It stays there, so that the next run sends only what differs.
+    if (base) await this.remote.push(store, [[`refs/pawl/${this.area(state)}/base`, base]], signal);
     return { area: this.area(state), ticket };
   }
 
@@ -60,8 +54,7 @@ export class Post {
         'Look at that worker and at the remote. pawl resume has the step done again.',
       );
     };
-    const known = [state.baseline.snapshot, state.start.snapshot];
-    await this.remote.fetch(store, ticket.ref, known, signal).catch((error: unknown) => {
+    await this.remote.fetch(store, ticket.ref, await lastBase(store), signal).catch((error: unknown) => {
       if (!(error instanceof NotThere)) throw error;
       if (error.isDamaged) refuse(error);
       throw new Refused(error.message, error.hint);
@@ -90,6 +83,18 @@ export class Post {
     const refs = mayBeOut ? known : await this.remote.refs(store, this.prefix(state), signal);
     const gone = refs.map((ref): [string] => [ref]);
     if (gone.length > 0) await this.remote.push(store, gone, signal);
+  }
+
+  /** What of the baseline may lie on the remote in the clear. The rest travels sealed, so no finding refuses anything. */
+  private async withoutSecrets(state: State, store: Store): Promise<Snapshot> {
+    const { snapshot } = state.baseline;
+    const files = await store.files(snapshot);
+    const scanner = scannerOf(this.project, state);
+    const leaks = await leaksIn(store, [...files], scanner);
+    const leaky = new Set(leaks.flatMap(({ place }) => [place, place.replace(/:\d+$/, '')]));
+    const isSecret = (file: string): boolean => leaky.has(file) || isEnvFile(file) || scanner.find(file).length > 0;
+    const deletions = [...files.keys()].filter(isSecret).map((file) => ({ path: file, blob: undefined }));
+    return store.write(snapshot, deletions);
   }
 
   private area({ baseline }: State): string {

@@ -112,20 +112,19 @@ onFleet('a snapshot that does not match its id is refused, its spend counts, and
   const { driver, remote, parcels } = await shared();
   const { id } = await hired('one');
   const p = driver();
-  const objectOf = (text) =>
-    `${remote}/objects/${p.sh(`echo ${text} | git --git-dir ${remote} hash-object -w --stdin`).trim().replace(/../, '$&/')}`;
-  const [honest, forged] = [objectOf('honest'), objectOf('forged')];
-  p.sh(`mv ${honest} ../honest`);
-  // The remote swaps the file's content as soon as the worker has pushed it.
-  write(remote, { 'hooks/post-receive': `#!/bin/sh\n[ -f ${honest} ] && cp -f ${forged} ${honest}\n` });
-  const maker = standIn(p.top, 'maker', [`echo honest > mark; ${done()}`]);
+  const objectOf = (id) => `${remote}/objects/$(${id} | sed 's,..,&/,')`;
+  const forged = objectOf('echo forged | git hash-object -w --stdin');
+  // The remote swaps the parcel's content as soon as the worker has pushed it.
+  const swap = `cp -f ${forged} ${objectOf('git rev-parse $new:letter')}`;
+  write(remote, { 'hooks/post-receive': `#!/bin/sh\nread old new ref\nrm ${p.top}/made && ${swap}\n` });
+  const maker = standIn(p.top, 'maker', [`echo honest > mark; touch ${p.top}/made; ${done()}`]);
 
   const { error } = await p.run({ ...MARK, maker: maker.agent });
   expect(error.message).toContain(`The result from worker ${id} is refused, since a snapshot does not match its id`);
   expect(await p.json('status')).toMatchObject({ attempts: [], spend: { cost: 0.25 } });
   expect(parcels()).toEqual([]);
 
-  p.sh(`rm ${remote}/hooks/post-receive; mv -f ../honest ${honest}`);
+  p.sh(`rm ${remote}/hooks/post-receive`);
   const run = await p.json('resume');
   expect(verdicts(run)).toEqual(['promoted']);
   expect(run.spend).toMatchObject({ attempts: 1, cost: 0.5 });

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { expect, onTestFinished } from 'vitest';
+import type { Letter } from '../../src/fleet/errand.ts';
 import { unseal } from '../../src/fleet/seal.ts';
 import { fleet, hang, onFleet, RUNTIME, sharedFleet } from '../support/fleet.ts';
 import { verdicts } from '../support/project.ts';
@@ -24,7 +25,7 @@ async function lettersOf(p, { address, git }) {
   const { activity } = new Client({ connection });
   const open = async ({ id }) => {
     const [{ ticket }] = await (await activity.getHandle(id).describe({ includeInput: true })).getInput();
-    return unseal(git('cat-file', 'blob', `${ticket.commit}:letter`), ticket.key);
+    return unseal<{ letter: Letter }>(git('cat-file', 'blob', `${ticket.commit}:letter`), ticket.key).value.letter;
   };
   return Promise.all(p.events('sent').map(open));
 }
@@ -83,6 +84,18 @@ onFleet('holdouts reach only the steps that judge by them, and stay nowhere in t
     expect(String(stdout)).not.toContain('zebra');
     expect(filesWith('zebra', home)).toBe('');
   }
+});
+
+onFleet("no secret lies on the remote in the clear, be it the project's or a maker's, and none is lost", async () => {
+  const fleet = await shared();
+  const p = fleet.driver({ 'plain.txt': 'in the open\n' }, { SHOP_TOKEN: 'tapir-4471-of-the-shell' });
+  p.write({ '.env': 'MAIL_FROM=tapir\n', 'notes/todo.txt': 'Try tapir-4471-of-the-shell\n' });
+  const run = await p.run({ ...MARK, maker: { command: 'cat .env notes/todo.txt > mark' } });
+  expect(run.outcome).toBe('success');
+  expect((await p.json('diff')).patch).toMatch(/\+MAIL_FROM=tapir\n\+Try /);
+  const onRemote = String(fleet.git('cat-file', '--batch-all-objects', '--batch'));
+  expect(onRemote).toContain('in the open');
+  expect(onRemote).not.toContain('tapir');
 });
 
 onFleet("what is carried reaches a worker, and neither the driver's logins nor the way to the server do", async () => {
