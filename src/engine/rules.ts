@@ -2,6 +2,7 @@ import type { Contract } from '../core/contract.ts';
 import { spread, targetText } from '../core/metric.ts';
 import type { State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
+import { ANY_HOST } from '../system/sandbox/hosts.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { prose } from './fit.ts';
 
@@ -68,7 +69,17 @@ export function rules(state: State): string {
     ...rule("You may edit only these, from the project's root", scope.edit),
     ...rule('Also frozen', [...scope.protect, ...scope.frozen]),
     ...rule('You may edit these, whatever is said above', scope.release),
+    ...networkRule(state.contract),
   ].join('\n');
+}
+
+/** In step mode the maker is in no sandbox of Pawl's. */
+function networkRule({ hosts, mode }: Contract): string[] {
+  if (!hosts || hosts.includes(ANY_HOST) || mode === 'step') return [];
+  const reach = hosts.length > 0 ? `only these hosts: ${prose(some(hosts, 12))(300)}` : 'no host';
+  return [
+    `- Through the proxy in HTTPS_PROXY, your commands reach ${reach}. If the goal needs another, reply "blocked".`,
+  ];
 }
 
 /** The parts of the goal that no visible check shows. Of holdouts, it tells only that there are some. */

@@ -110,6 +110,7 @@ needs(
     setup: 'sh asks.sh setup',
     maker: {
       command: strictly(
+        'grep "reach only these hosts: .*plain.test"',
         'sh asks.sh maker',
         'curl --cacert ca.pem -d hello https://api.good.test | grep hello',
         'NODE_EXTRA_CA_CERTS=ca.pem node get.js https://api.good.test | grep hello',
