@@ -3,9 +3,7 @@ import path from 'node:path';
 import { isWithin } from '../system/files.ts';
 import { GIT_LOCATION } from '../system/git.ts';
 import type { Env } from '../system/process.ts';
-import { isTokenLike, keysWithin } from '../system/secrets/values.ts';
-
-export { isTokenLike };
+import { keysWithin, namesSecret } from '../system/secrets/values.ts';
 
 /**
  * These pass even with a password in them. Without its proxy an agent reaches no model, and without its index a package
@@ -20,7 +18,7 @@ const OF_THE_CALLER = /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT
 /** The names of the variables that commands do not get: those that name a secret, or hold one. */
 export function withheld(carried: string[]): string[] {
   const isSecret = ([name, value = '']: [string, string | undefined]): boolean =>
-    isTokenLike(name) || (!ROUTE.test(name) && keysWithin(value.replace(JAVA_PROXY, '')).length > 0);
+    namesSecret(name, value) || (!ROUTE.test(name) && keysWithin(value.replace(JAVA_PROXY, '')).length > 0);
   return Object.entries(process.env)
     .filter(isSecret)
     .flatMap(([name]) => (carried.includes(name) ? [] : name));

@@ -54,6 +54,13 @@ test.each([
   ['DATABASE_URL', url('postgres', 'app:Made%2FUp1', 'db.internal/app'), ['Made%2FUp1', 'Made/Up1']],
   ['DATABASE_URL', url('postgres', 'postgres:postgres', 'db.internal/app'), ['postgres:postgres@db.internal']],
   ['DATABASE_URL', url('postgres', 'postgres:postgres', 'localhost:5432/app'), []],
+  ['DATABASE_URL', url('postgres', 'shop:shop_dev', 'localhost/shop_dev'), []],
+  ['DB', 'app:MadeUp04@tcp(db.internal:3306)/app', ['MadeUp04']],
+  ['DB', 'root:root@tcp(localhost:3306)/app', []],
+  ['DB', 'jdbc:oracle:thin:app/MadeUp05@//db.internal/app', ['MadeUp05']],
+  ['NODE_URL', 'https://node.internal/v2/MadeUp0123456789madeUp', ['MadeUp0123456789madeUp']],
+  ['JOB_URL', 'https://ci.internal/commit/0123456789abcdef0123456789abcdef', []],
+  ['PROJECT_signingKey', 'madeup0123456789', ['madeup0123456789']],
   ['STORE', 'Server=a;Password=sunflower;AccountKey=MadeUp01==', ['Password=sunflower', 'MadeUp01==']],
   ['MIRROR', url('https', 'madeup0123456789ab', 'code.internal'), ['madeup0123456789ab']],
   ['NOTE', `use ${TOKEN}`, [TOKEN]],
@@ -74,8 +81,10 @@ test('variables are withheld by name and by value, and those that honest work ne
     MYSQL_PWD: 'x',
     NOTE: TOKEN,
     OPENAI_API_KEY_2: 'x',
+    OTLP_HEADERS: 'x-team=madeup0123456789',
   };
   const plain = {
+    AUTH_URL: 'http://localhost:3000/auth',
     DATABASE_URL: url('postgres', 'postgres:postgres', 'localhost/test'),
     GIT_CONFIG_KEY_0: 'http.extraHeader',
     HTTPS_PROXY: url('http', 'ann:MadeUp02', '127.0.0.1:1'),
@@ -83,6 +92,7 @@ test('variables are withheld by name and by value, and those that honest work ne
     KEYBOARD: 'us',
     MAX_TOKENS: '100',
     PIP_INDEX_URL: url('http', 'ann:MadeUp03', '127.0.0.1:1'),
+    SKIP_AUTH: '1',
     XAUTHORITY: '/tmp/x',
   };
   const user = project({}, { variables: { ...secret, ...plain, GIT_CONFIG_COUNT: '1' } });

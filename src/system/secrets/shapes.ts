@@ -40,6 +40,7 @@ const SHAPES: Record<string, RegExp> = {
   'a Databricks token': /dapi[\da-f]{32}/,
   'a Docker token': /dckr_pat_[\w-]{27}/,
   'a Figma token': /figd_[\w-]{40,200}/,
+  'an age key': /AGE-SECRET-KEY-1[A-Z\d]{58}/,
   // Without its last line, since one in a diff or a shortened log may have none.
   'a private key':
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\{1,2}[nr]){1,40}-?[A-Za-z\d+/=]{16,4000}){1,200}/,

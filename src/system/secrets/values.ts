@@ -10,21 +10,31 @@ export interface Secret {
 }
 
 const TOKEN_LIKE =
-  /SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|(API|ACCESS|PRIVATE)KEY|API_KEYS|SSHPASS)\d*(_|$)|(^|_)(KEY|PAT|AUTH|PASS|DSN)\d*(_|$)|_(PWD?|COOKIE|WEBHOOK(_URL)?)(_?\d+)?$|(^|_)(JWT|BEARER|CREDS|AUTHORIZATION|BW_SESSION)$/i;
+  /SECRET|PASSW|PASSPHRASE|CREDENTIAL|(TOKEN|(API|ACCESS|PRIVATE)KEY|API_KEYS|SSHPASS)\d*(_|$)|(^|_)(KEY|PAT|AUTH|PASS|DSN)\d*(_|$)|_(PWD?|COOKIE|WEBHOOK(_URL)?)(_?\d+)?$|(^|_)(JWT|BEARER|CREDS|AUTHORIZATION|BW_SESSION|MNEMONIC|SEED_PHRASE)$/i;
+/** Such a name counts only with a value that looks random: `signingKey`, but not `KEYTIMEOUT` or `MAX_TOKENS`. */
+const HINTS = /(KEY|TOKEN|PASS|SALT|HEADER)S?$|^OP_SESSION_/i;
 /** Git's settings, and a folder that a tool was started in. */
 const ONLY_LOOKS_SO = /^GIT_CONFIG_KEY_\d+$|(^|_)(OLD|ORIG|ORIGINAL|INIT|HOST|CALLER|START)_PWD$/i;
 /** Such a name leaves no doubt. `SORT_KEY` and `TOKEN_HEADER` do. */
-const NAMES_A_KEY = /(SECRET|PASS(WORD|WD|PHRASE)?|_PWD?|TOKEN|(API|SECRET|ACCESS|PRIVATE)_?KEYS?)(_?\d+)?$/i;
-const NAMES_NO_KEY = /PUBLI(C|SHABLE)|(^|_)(ID|SHA|HASH|COMMIT|VERSION|NAME|BUCKET|HOST|DOMAIN|PATH|FILE|DIR|SOCK)$/i;
+const NAMES_A_KEY =
+  /(SECRET|PASS(WORD|WD|PHRASE)?|_PWD?|TOKEN|MNEMONIC|SEED_PHRASE|(API|SECRET|ACCESS|PRIVATE)_?KEYS?)(_?\d+)?$/i;
+const NAMES_NO_KEY =
+  /PUBLI(C|SHABLE)|(^|_)(ID|SHA|HASH|COMMIT|VERSION|NAME|BUCKET|HOST|DOMAIN|ADDRESS|MODEL|PATH|FILE|DIR|SOCK)$/i;
 const URL_IS_KEY = /WEBHOOK|DSN|SECRET|TOKEN$/i;
 
 const PATH = /^(~|\.\.?|\/[A-Z]?[a-z._-]+)\//;
 const URL = /^[a-z][\w+.:-]{0,30}:\/\//i;
+const SWITCH = /^(true|false|yes|no|on|off|0|1)$/i;
+const OWN_SERVER = /^https?:\/\/(localhost|127\.0\.0\.1)(:\d+)?[a-z/-]*$/;
 const TEMPLATE = /^(\$[A-Z_]+|\$\d|\$[{(].*|\{.*\}|<.*>|%\w+%|[*x]+|\[redacted\].*)$/;
 const WORD = /^([A-Z]?[a-z]{0,12}|[A-Z]{0,12}|[\d.]{0,9})$/;
 const SETTING =
-  /(?:passw(?:or)?d|pwd|secret|token|(?:account|access|api)_?key|\bsig)["']?\s?(?:=|(?<=["']\s?):)\s?["']?([^\s;&,"']{1,2000})/gi;
+  /(?:passw(?:or)?d|pwd|secret|token|(?:account|access|api)[-_]?key|\bsig)["']?\s?(?:=|(?<=["']\s?):)\s?["']?([^\s;&,"']{1,2000})/gi;
 const AUTHORIZATION = /\b(?:Bearer|Basic) ([\w.~+/=-]{16,})|\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,})/gi;
+/** A whole part of a URL's path or query. Hashes and ids are seldom in both letter cases, and keys mostly are. */
+const IN_URL = /(?<=[/=])(?=[\w-]{0,200}[a-z])(?=[\w-]{0,200}[A-Z])[\w-]{20,200}(?=$|[/?&])/g;
+/** How Go's MySQL driver and Oracle write a login. */
+const OTHER_LOGIN = /^(?:jdbc:oracle:\w+:)?([\w.-]+)(?::(.+)@(?:tcp|unix)\(|(?<=^jdbc:.*)\/(.+)@\/*)/;
 const STAND_INS = new Set(
   `a access admin api app auth change changeit changeme ci client db default demo dev development dummy example fake guest here
   id jwt key local me minioadmin mock mongo my mysql no none not pass passwd password placeholder postgres pw rabbitmq real redis
@@ -33,6 +43,12 @@ const STAND_INS = new Set(
 
 export function isTokenLike(name: string): boolean {
   return TOKEN_LIKE.test(name) && !ONLY_LOOKS_SO.test(name);
+}
+
+/** Whether a variable's name makes its value a secret. `SKIP_AUTH=1` and `AUTH_URL=http://localhost` only sound so. */
+export function namesSecret(name: string, value: string): boolean {
+  if (SWITCH.test(value) || OWN_SERVER.test(value)) return false;
+  return isTokenLike(name) || (HINTS.test(name) && looksRandom(value) && !PATH.test(value));
 }
 
 /** A default, a sample or a template, such as `postgres`, `test-token` or `${PASSWORD}`. It guards nothing. */
@@ -54,13 +70,15 @@ export function keysWithin(value: string): string[] {
     return isWeak(key) ? whole : key;
   });
   const headers = Array.from(value.matchAll(AUTHORIZATION), ([, given, jwt]) => given ?? jwt ?? '');
-  return [...new Set([...keysByShape(value), ...settings, ...headers.filter(looksRandom)])];
+  const parts = /^(https?|wss?):\/\/\S+$/.test(value) ? (value.match(IN_URL) ?? []) : [];
+  const shaped = keysByShape(value.replace(OTHER_LOGIN, '://$1:$2$3@'));
+  return [...new Set([...shaped, ...settings, ...[...headers, ...parts].filter(looksRandom)])];
 }
 
 /** The logins in a text's URLs, and its well-known kinds of key. */
 export function keysByShape(text: string): string[] {
   const passwords = loginsIn(text).flatMap(({ user, password, host, isLocal }) => {
-    if (isLocal && (password === user || isStandIn(password))) return [];
+    if (isLocal && (isStandIn(password) || isStandIn(password.replace(user, '')))) return [];
     if (TEMPLATE.test(password)) return [];
     return isWeak(password) ? `${user}:${password}@${host}` : [password, decoded(password)];
   });
@@ -83,7 +101,7 @@ export function secretsIn(name: string, given: string, source: string, isPrivate
   const value = given.trim();
   const secret = (text: string, isKey: boolean): Secret => ({ text, source, isKey });
   const keys = keysWithin(value).map((text) => secret(text, true));
-  const isNamed = isTokenLike(name);
+  const isNamed = namesSecret(name, value);
   if (!(isNamed || isPrivate) || isStandIn(value) || PATH.test(value)) return keys;
   const isSure = NAMES_A_KEY.test(name) && !NAMES_NO_KEY.test(name);
   if (isWeak(value)) {
