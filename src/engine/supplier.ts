@@ -5,8 +5,9 @@ import type { Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import { topRun } from '../journal/runs.ts';
+import { readCache, writeCache } from '../system/cache.ts';
 import { PawlError } from '../system/errors.ts';
-import { isWithin, readText, remove, sha256, writeAtomic } from '../system/files.ts';
+import { isWithin, remove, sha256 } from '../system/files.ts';
 import { shell } from '../system/process.ts';
 import type { Copies } from '../workspace/copies.ts';
 import type { Supply } from '../workspace/dependencies.ts';
@@ -58,14 +59,14 @@ export class Supplier {
     if (!setup) return this.given;
 
     const record = path.join(slot.dir, 'setup.json');
-    let done: { key?: string; paths: string[] } = JSON.parse(readText(record) ?? '{}');
-    if (done.key !== key) {
+    let paths = readCache<string[]>(record, key);
+    if (!paths) {
       remove(record);
       this.made = undefined;
-      done = { key, paths: await this.runSetup(setup, manifests.length > 0 ? snapshot : baseline.snapshot) };
-      writeAtomic(record, JSON.stringify(done));
+      paths = await this.runSetup(setup, manifests.length > 0 ? snapshot : baseline.snapshot);
+      writeCache(record, paths, key);
     }
-    this.made = { key, supplies: done.paths.map((file) => ({ path: file, root: copies.copy('setup').dir })) };
+    this.made = { key, supplies: paths.map((file) => ({ path: file, root: copies.copy('setup').dir })) };
     return this.made.supplies;
   }
 

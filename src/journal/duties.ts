@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readText, writeAtomic } from '../system/files.ts';
+import { readCache, writeCache } from '../system/cache.ts';
 
 // Which worker has which step, for whoever looks in from another terminal. Like activity, it is no part of the state.
 
@@ -13,9 +13,9 @@ export interface Duty {
 }
 
 export function writeDuties(folder: string, duties: Duty[]): void {
-  writeAtomic(path.join(folder, 'duties.json'), JSON.stringify(duties));
+  writeCache(path.join(folder, 'duties.json'), duties);
 }
 
 export function readDuties(folder: string): Duty[] {
-  return JSON.parse(readText(path.join(folder, 'duties.json')) ?? '[]');
+  return readCache<Duty[]>(path.join(folder, 'duties.json')) ?? [];
 }

@@ -4,7 +4,8 @@ import path from 'node:path';
 import type { Draft } from '../contract/contract.ts';
 import type { LoopTrigger } from '../contract/loop.ts';
 import type { Project } from '../journal/home.ts';
-import { readText, sha256, writeAtomic } from '../system/files.ts';
+import { readCache, writeCache } from '../system/cache.ts';
+import { readText } from '../system/files.ts';
 import type { Post } from './tick-record.ts';
 
 export interface Reading {
@@ -16,14 +17,14 @@ export interface Reading {
 export async function readingOf({ root }: Project, { file, loop, folder }: Post): Promise<Reading> {
   const memory = path.join(folder, 'reading');
   const pawl = [import.meta.url, fs.statSync(new URL(import.meta.url)).ctimeMs];
-  const stamp = sha256(JSON.stringify([pawl, os.homedir(), file, readText(file)]));
-  const kept = readText(memory);
-  if (kept?.startsWith(stamp)) return JSON.parse(kept.slice(stamp.length));
+  const key = JSON.stringify([pawl, os.homedir(), file, readText(file)]);
+  const kept = readCache<Reading>(memory, key);
+  if (kept) return kept;
 
   const { draftContract } = await import('../contract/contract.ts');
   const { readLoop } = await import('../contract/file.ts');
   const draft = draftContract({ loop: file, flags: {}, cwd: root, root });
   const reading = { draft, trigger: readLoop(file, loop).trigger };
-  writeAtomic(memory, stamp + JSON.stringify(reading));
+  writeCache(memory, reading, key);
   return reading;
 }

@@ -1,8 +1,9 @@
 import type fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
+import { readCache, writeCache } from '../system/cache.ts';
 import { PawlError } from '../system/errors.ts';
-import { lstat, readText, remove, sha256, writeAtomic } from '../system/files.ts';
+import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
 import { STAGING } from './ignore.ts';
 import type { Edit } from './import.ts';
 import type { Store } from './store.ts';
@@ -67,23 +68,12 @@ function stampOf({ size, ino, mtimeMs, ctimeMs }: fs.Stats): string {
 
 function remember(store: Store, memory: Memory): void {
   writeAtomic(path.join(store.dir, 'refs/recalled'), `${memory.snapshot}\n`);
-  writeAtomic(path.join(store.dir, 'recalled.json'), JSON.stringify({ ...memory, sum: sumOf(memory) }));
+  writeCache(path.join(store.dir, 'recalled.json'), memory, memory.snapshot);
 }
 
-/** A memory counts only if it is whole, and while the ref keeps its snapshot in the store. */
+/** A memory counts only while the ref keeps its snapshot in the store. */
 function recall(store: Store): Memory | undefined {
-  const kept = readText(path.join(store.dir, 'refs/recalled'))?.trim();
-  const text = readText(path.join(store.dir, 'recalled.json'));
-  try {
-    const memory = JSON.parse(text ?? '');
-    return memory.snapshot === kept && memory.sum === sumOf(memory) ? memory : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function sumOf({ snapshot, stamps }: Memory): string {
-  return sha256(JSON.stringify([snapshot, stamps]));
+  return readCache(path.join(store.dir, 'recalled.json'), readText(path.join(store.dir, 'refs/recalled'))?.trim());
 }
 
 /** Lets go of the last snapshot, so that removing its runs removes its files too. */
