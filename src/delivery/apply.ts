@@ -129,7 +129,7 @@ async function toBranch(stored: StoredRun, store: Store, branch: string, options
     const { base, best, omitted, derived } = await sift(store, committed, start, state.best.snapshot);
     const merged = await merge(store, base, head, best, state.baseline.origin ? undefined : lineByLine);
     if ('conflicts' in merged) throw conflict(stored, merged.conflicts, 'the last commit');
-    await requireNoneLeft(store, [committed, start, merged.snapshot], derived);
+    if (!options.force) await requireNoneLeft(store, [committed, start, merged.snapshot], derived);
     const changes = await store.diff(head, merged.snapshot);
     if (changes.length === 0) return { ...delivered(state, attempt, changes), left: omitted };
     await measure(stored, { after: merged.snapshot, changes }, options);
@@ -197,13 +197,17 @@ async function measure(
 
 /** Refuses in the middle of a git operation, unless the work is meant for it. Then it gives that operation's id. */
 async function mayWrite(
-  { project: { root } }: StoredRun,
+  stored: StoredRun,
   store: Store,
   work: Difference[],
-  { force }: ApplyOptions,
+  options: ApplyOptions,
 ): Promise<string | undefined> {
+  const { root } = stored.project;
   const operation = work.length > 0 ? await operationAt(root, work) : undefined;
-  if (!operation || force || (await resolves(store, root, operation, work))) return operation?.id;
+  if (!operation || options.force || (await resolves(store, root, operation, work))) return operation?.id;
+  // The run started from this very merge, as one does that mends the tests which it broke.
+  if (!operation.isHalfWay && (await read(stored, store, root, [], options)) === stored.state.baseline.snapshot)
+    return operation.id;
   throw underWay(operation, 'aborting it could wipe the work', ' To make the work part of it, add --force.');
 }
 

@@ -58,6 +58,6 @@ export async function requireUntouched(
   }
 }
 
-function isFolder(root: string, file: string): boolean {
+export function isFolder(root: string, file: string): boolean {
   return lstat(path.join(root, file))?.isDirectory() === true;
 }

@@ -62,8 +62,9 @@ export async function mendOverwritten(store: Store, root: string): Promise<void>
   const { path: name = '', before, after }: Partial<Difference> = JSON.parse(readText(path.join(root, NOTE)) || '{}');
   const file = path.join(root, name);
   if (before && after && lstat(file)?.isFile()) {
-    if ((await isStartOf(store, file, after)) || (await isStartOf(store, file, before)))
-      await fill(store, file, before);
+    const part = fs.readFileSync(file);
+    const texts = await store.read([before, after]);
+    if (texts.some((text) => part.equals(text.subarray(0, part.length)))) await fill(store, file, before);
   }
   remove(path.join(root, NOTE));
 }
@@ -72,19 +73,4 @@ export async function mendOverwritten(store: Store, root: string): Promise<void>
 function fill(store: Store, file: string, blob: Blob): Promise<void> {
   const { O_WRONLY, O_TRUNC, O_NOFOLLOW } = fs.constants;
   return unpack(store, [{ blob, open: () => fs.openSync(file, O_WRONLY | O_TRUNC | O_NOFOLLOW) }]);
-}
-
-async function isStartOf(store: Store, file: string, blob: Blob): Promise<boolean> {
-  const handle = fs.openSync(file, 'r');
-  let left = fs.fstatSync(handle).size;
-  const consume = async (chunks: AsyncIterable<Buffer>): Promise<void> => {
-    for await (const chunk of chunks) {
-      const own = Buffer.alloc(Math.min(left, chunk.length));
-      fs.readSync(handle, own);
-      if (left === 0 || !own.equals(chunk.subarray(0, own.length))) return;
-      left -= own.length;
-    }
-  };
-  await store.git(['cat-file', 'blob', blob.id], { consume }).finally(() => fs.closeSync(handle));
-  return left === 0;
 }

@@ -6,6 +6,7 @@ import { codeOf } from '../system/errors.ts';
 import { list, lstat, parents } from '../system/files.ts';
 import { EXECUTABLE, LINK } from '../workspace/import.ts';
 import type { Blob, Difference, Store } from '../workspace/store.ts';
+import { isFolder } from './files.ts';
 
 // A snapshot knows only the exec bit. Owners, modes and empty folders are read from the disk, and kept in the delivery.
 
@@ -23,9 +24,8 @@ export async function notePermissions(
   root: string,
   { before, after, changes }: { before: Snapshot; after: Snapshot; changes: Difference[] },
 ): Promise<Pick<FilesDelivery, 'permissions' | 'folders'>> {
-  const isFolder = (file: string): boolean => lstat(path.join(root, file))?.isDirectory() === true;
   const foldersIn = (file: string): string[] =>
-    isFolder(file) ? [file, ...list(path.join(root, file)).flatMap((name) => foldersIn(`${file}/${name}`))] : [];
+    isFolder(root, file) ? [file, ...list(path.join(root, file)).flatMap((name) => foldersIn(`${file}/${name}`))] : [];
   const added = changes.filter((change) => !change.before).map((change) => change.path);
   const deleted = changes.filter((change) => !change.after).map((change) => change.path);
   const displaced = added.flatMap(foldersIn);
@@ -38,30 +38,27 @@ export async function notePermissions(
   for (const folder of [...emptied, ...displaced]) sources.set(`${folder}/`, folder);
   const staying = new Set(deleted.length > 0 ? [...(await store.files(after)).keys()].flatMap(parents) : []);
   const origins = added.length > 0 ? await store.origins(before, after, PERCENT_ALIKE) : new Map();
-  for (const [file, origin] of withRewritten(root, origins, added, deleted)) {
+  addRewritten(root, origins, added, deleted);
+  for (const [file, origin] of origins) {
     sources.set(file, origin);
     // A folder that goes with its files has moved too.
     const old = parents(origin).reverse();
     for (const [i, folder] of parents(file).reverse().entries()) {
       const source = old[i];
-      if (source && emptied.has(source) && !staying.has(source) && !isFolder(folder)) sources.set(`${folder}/`, source);
+      if (source && emptied.has(source) && !staying.has(source) && !isFolder(root, folder))
+        sources.set(`${folder}/`, source);
     }
   }
   const permissions = [...sources].flatMap(([file, source]) => {
     const stat = lstat(path.join(root, source));
     return stat ? { path: file, mode: stat.mode, uid: stat.uid, gid: stat.gid } : [];
   });
-  return { permissions, folders: [...new Set([...added.flatMap(parents), ...displaced])].filter(isFolder) };
+  const folders = [...new Set([...added.flatMap(parents), ...displaced])].filter((one) => isFolder(root, one));
+  return { permissions, folders };
 }
 
 /** A file that was moved and wholly rewritten is known by its name. A private one, also by being the only one left. */
-function withRewritten(
-  root: string,
-  found: Map<string, string>,
-  added: string[],
-  deleted: string[],
-): Map<string, string> {
-  const origins = new Map(found);
+function addRewritten(root: string, origins: Map<string, string>, added: string[], deleted: string[]): void {
   const unclaimed = (): string[] => {
     const claimed = new Set(origins.values());
     return deleted.filter((file) => !claimed.has(file));
@@ -75,7 +72,6 @@ function withRewritten(
   const secret = unclaimed().find((file) => ((lstat(path.join(root, file))?.mode ?? 0o004) & 0o004) === 0);
   const [only, ...others] = unknown();
   if (secret && only && others.length === 0) origins.set(only, secret);
-  return origins;
 }
 
 export function rememberedIn({ modes = [], permissions = [] }: FilesDelivery): Remembered {

@@ -6,9 +6,8 @@ import { namesByFile, reread } from './files.ts';
 
 export interface Replay {
   before: Snapshot;
-  after: Snapshot;
   changes: Difference[];
-  /** Files in which the user has changed the very same lines. There `after` has theirs. */
+  /** Files in which the user has changed the very same lines. There `changes` keep theirs. */
   conflicts: string[];
 }
 
@@ -23,23 +22,15 @@ export async function replay(
   const read = await reread(store, from, root, paths);
   const before = isCutShort ? await underNewNames(store, from, read, namesByFile(root, paths)) : read;
   const { edits, conflicts } = await mergeEdits(store, from, before, to, fromEitherSide(isCutShort));
-  const after = await store.write(before, edits);
-  return { before, after, changes: await store.diff(before, after), conflicts };
+  return { before, changes: await store.diff(before, await store.write(before, edits)), conflicts };
 }
 
 /** In the middle of a rename of case alone, a file's name does not tell how far it has come. Its text does. */
 async function underNewNames(store: Store, from: Snapshot, read: Snapshot, groups: string[][]): Promise<Snapshot> {
   const renamed = new Map(groups.flatMap(([a = '', b]) => (b ? [[a, b] as const, [b, a] as const] : [])));
-  const edits = (await store.diff(from, read)).flatMap(({ path, after }) => {
-    const name = renamed.get(path);
-    return name
-      ? [
-          { path, blob: undefined },
-          { path: name, blob: after },
-        ]
-      : [];
-  });
-  return store.write(read, edits);
+  const moved = (await store.diff(from, read)).filter(({ path }) => renamed.has(path));
+  const edits = moved.map(({ path, after }) => ({ path: renamed.get(path) ?? path, blob: after }));
+  return store.write(read, [...moved.map(({ path }) => ({ path, blob: undefined })), ...edits]);
 }
 
 /** The user may have edited a file that was where it should be already. It is then more like that than like `from`. */

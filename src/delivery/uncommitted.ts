@@ -31,12 +31,9 @@ export async function sift(store: Store, head: Snapshot, base: Snapshot, best: S
   const own = byPath(await uncommitted(store, head, base));
   if (own.size === 0) return sifted;
   const work = byPath(await store.diff(base, best));
-  const alone = (changes: Difference[]): Promise<Snapshot> =>
-    store.write(
-      undefined,
-      changes.map(({ path, after }) => ({ path, blob: after })),
-    );
   const added = [...work.values()].filter((change) => !change.before);
+  const editOf = ({ path, after }: Difference): Edit => ({ path, blob: after });
+  const alone = (changes: Difference[]): Promise<Snapshot> => store.write(undefined, changes.map(editOf));
   const origins = await store.origins(await alone([...own.values()]), await alone(added), PERCENT_ALIKE);
 
   const toBase: Edit[] = [];
@@ -58,7 +55,10 @@ export async function sift(store: Store, head: Snapshot, base: Snapshot, best: S
   return { ...sifted, base: await store.write(base, toBase), best: await store.write(best, toBest) };
 }
 
-/** Refuses a `result` that still has a file or a line which only the user's uncommitted work had. */
+/**
+ * Refuses a `result` that has an uncommitted file of the user's, or most of what one adds to the commit. Less is no
+ * copy: a maker writes the lines that the user's notes ask for, and the same idioms as they.
+ */
 export async function requireNoneLeft(
   store: Store,
   [head, base, result]: [Snapshot, Snapshot, Snapshot],
@@ -69,14 +69,18 @@ export async function requireNoneLeft(
   const copy = (await store.diff(head, result)).find(({ after }) => blobs.has(after?.id));
   if (copy) throw refusal(copy.path);
 
-  const own = new Set((await addedLines(store, head, base)).map(({ text }) => text));
-  const isTelling = ({ text, file }: Line): boolean =>
-    !IMPORT.test(text) && (derived.has(file) ? /[\p{L}\d]/u.test(text) : text.length >= TELLING_LENGTH);
-  for (const line of await addedLines(store, head, result)) {
-    if (!own.has(line.text) || !isTelling(line)) continue;
-    const isCommitted = await store.git(['grep', '-qF', '-f', '-', head], { input: line.text }).catch(orNothing);
-    if (!isCommitted) throw refusal(line.file);
-    own.delete(line.text);
+  const made = new Map<string, string>();
+  for (const [file, lines] of await addedLines(store, [head, result])) for (const line of lines) made.set(line, file);
+  // Logs and data that lie about would cost more than all the rest.
+  const settings = derived.size > 0 ? [] : ['-c', 'core.bigFileThreshold=1m'];
+  for (const own of (await addedLines(store, [head, base], settings)).values()) {
+    const copied = own.filter((line) => made.has(line));
+    if (copied.join('').length * 2 < own.join('').length) continue;
+    for (const line of copied) {
+      const file = made.get(line) ?? '';
+      if (line.length < TELLING_LENGTH && !derived.has(file)) continue;
+      if (!(await store.git(['grep', '-qF', '-f', '-', head], { input: line }).catch(orNothing))) throw refusal(file);
+    }
   }
 }
 
@@ -86,20 +90,17 @@ async function uncommitted(store: Store, head: Snapshot, base: Snapshot): Promis
   return (await store.diff(head, base)).filter(({ after }) => after && !known.has(after.id));
 }
 
-interface Line {
-  file: string;
-  text: string;
-}
-
-async function addedLines(store: Store, from: Snapshot, to: Snapshot): Promise<Line[]> {
-  const patch = await store.git(['diff-tree', '-r', '-p', '-M', '--unified=0', '--output-indicator-new=>', from, to]);
-  let file = '';
-  return String(patch)
-    .split('\n')
-    .flatMap((line) => {
-      file = line.match(/^\+\+\+ "?b\/(.*?)"?\t?$/)?.[1] ?? file;
-      return line.startsWith('>') ? { file, text: line.slice(1).trim() } : [];
-    });
+/** By file, the added lines that say something. */
+async function addedLines(store: Store, ends: Snapshot[], settings: string[] = []): Promise<Map<string, string[]>> {
+  const patch = await store.git([...settings, 'diff-tree', '-r', '-p', '-M', '--output-indicator-new=>', ...ends]);
+  const [, ...parts] = String(patch).split(/\n\+\+\+ "?b\//);
+  const added = new Map<string, string[]>();
+  for (const [name = '', ...rows] of parts.map((part) => part.split('\n'))) {
+    const lines = rows.filter((row) => /^>.*[\p{L}\d]/u.test(row)).map((row) => row.slice(1).trim());
+    const telling = lines.filter((line) => !IMPORT.test(line));
+    added.set(name.replace(/"?\t?$/, ''), telling);
+  }
+  return added;
 }
 
 function byPath(changes: Difference[]): Map<string, Difference> {
@@ -109,6 +110,6 @@ function byPath(changes: Difference[]): Map<string, Difference> {
 function refusal(file: string): PawlError {
   return new PawlError(
     `Nothing was changed: on the branch, ${file} would hold text that you have not committed.`,
-    'Commit the work that the run started from, or apply to your files: pawl apply',
+    'Commit the work that the run started from, or apply to your files: pawl apply. To commit that text too, add --force.',
   );
 }

@@ -6,6 +6,7 @@ import { emptyFolder, foldersAbove, list, lstat, parents, prune, remove } from '
 import { folded, Spelling } from '../system/spelling.ts';
 import { STAGING } from '../workspace/ignore.ts';
 import type { Difference, Store } from '../workspace/store.ts';
+import { isFolder } from './files.ts';
 import { canOverwrite, linkedFiles, mendOverwritten, overwrite } from './overwrite.ts';
 import { newcomerIn, type Remembered, setPermissions } from './permissions.ts';
 import { type Staged, stage, unstage } from './stage.ts';
@@ -39,11 +40,21 @@ export async function writeChanges(store: Store, root: string, changes: Differen
     isWhole = false;
     respellFolders(root, whole);
 
-    const writer = new Writer(store, root, deleted, remembered);
+    const going = new Set(deleted.map(folded));
     const swaps = new Set(staged.filter(({ change }) => !change.before && obstacleTo(root, change.path)));
     // What must make way for a file of its name may have moved, so it goes when all else is in place.
-    for (const one of staged) if (!swaps.has(one)) await writer.place(one, linked.has(one.change.path));
-    for (const one of swaps) await writer.place(one, false);
+    for (const one of [...staged.filter((other) => !swaps.has(other)), ...swaps]) {
+      const { change, file, permissions, isOwned } = one;
+      const obstacle = !change.before && obstacleTo(root, change.path);
+      if (obstacle) clear(root, obstacle, going);
+      makeFolder(root, path.dirname(change.path), remembered);
+      const isInPlace = (linked.has(change.path) || !isOwned) && canOverwrite(root, change);
+      if (!isInPlace && renamed(root, one)) continue;
+      // That frees just the room which the new text needs.
+      remove(file);
+      await overwrite(store, root, change);
+      setPermissions(path.join(root, change.path), permissions);
+    }
 
     unstage(root, written);
     const spelling = new Spelling(root);
@@ -78,7 +89,7 @@ export async function mendCutShort(store: Store, root: string, changes: Differen
 export function makeFolder(root: string, folder: string, remembered: Remembered): void {
   for (const one of [...parents(folder), folder]) {
     const target = path.join(root, one);
-    if (lstat(target)?.isDirectory()) continue;
+    if (isFolder(root, one)) continue;
     // Under its name it is never without its owner and mode.
     const draft = path.join(path.dirname(target), STAGING, 'folder');
     const isFirst = fs.mkdirSync(path.dirname(draft), { recursive: true });
@@ -89,54 +100,29 @@ export function makeFolder(root: string, folder: string, remembered: Remembered)
   }
 }
 
-class Writer {
-  private readonly store: Store;
-  private readonly root: string;
-  private readonly going: Set<string>;
-  private readonly remembered: Remembered;
-
-  constructor(store: Store, root: string, deleted: string[], remembered: Remembered) {
-    this.store = store;
-    this.root = root;
-    this.going = new Set(deleted.map(folded));
-    this.remembered = remembered;
+/** False for a file that is mounted, and can be written in place. */
+function renamed(root: string, { change, file }: Staged): boolean {
+  try {
+    fs.renameSync(file, path.join(root, change.path));
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'EBUSY' && canOverwrite(root, change)) return false;
+    throw error;
   }
+}
 
-  async place(staged: Staged, isLinked: boolean): Promise<void> {
-    const { root } = this;
-    const { change, file, isOwned } = staged;
-    if ((isLinked || !isOwned) && canOverwrite(root, change)) return this.overwrite(staged);
-    const obstacle = !change.before && obstacleTo(root, change.path);
-    if (obstacle) this.clear(obstacle);
-    makeFolder(root, path.dirname(change.path), this.remembered);
-    try {
-      fs.renameSync(file, path.join(root, change.path));
-    } catch (error) {
-      if (codeOf(error) !== 'EBUSY' || !canOverwrite(root, change)) throw error;
-      await this.overwrite(staged);
-    }
-  }
-
-  private async overwrite({ change, file, permissions }: Staged): Promise<void> {
-    // That frees just the room which the new text needs.
-    remove(file);
-    await overwrite(this.store, this.root, change);
-    setPermissions(path.join(this.root, change.path), permissions);
-  }
-
-  /** It removes only files that are to go anyway, and empty folders. */
-  private clear(file: string): void {
-    const target = path.join(this.root, file);
-    if (lstat(target)?.isDirectory()) {
-      for (const name of list(target)) this.clear(`${file}/${name}`);
-      fs.rmdirSync(target);
-    } else if (this.going.delete(folded(file))) fs.unlinkSync(target);
-    else {
-      throw new PawlError(
-        `${file} is taken: by a file that came just now, or by one whose name differs only in case.`,
-        'Try again, or take the work on a branch: pawl apply --branch NAME',
-      );
-    }
+/** It removes only files that are `going` anyway, and empty folders. */
+function clear(root: string, file: string, going: Set<string>): void {
+  const target = path.join(root, file);
+  if (isFolder(root, file)) {
+    for (const name of list(target)) clear(root, `${file}/${name}`, going);
+    fs.rmdirSync(target);
+  } else if (going.delete(folded(file))) fs.unlinkSync(target);
+  else {
+    throw new PawlError(
+      `${file} is taken: by a file that came just now, or by one whose name differs only in case.`,
+      'Try again, or take the work on a branch: pawl apply --branch NAME',
+    );
   }
 }
 

@@ -18,7 +18,7 @@ export async function mergeHunks(
   if (!mine || !other) return undefined;
   const known = new Set(mine.map((hunk) => JSON.stringify(hunk)));
   const wanted = other.filter((hunk) => !known.has(JSON.stringify(hunk)));
-  const free = wanted.filter((hunk) => !mine.some(({ start, end }) => start < hunk.end && hunk.start < end));
+  const free = wanted.filter((hunk) => !mine.some((own) => collide(own, hunk)));
 
   const old = linesOf(...(await store.read([base])));
   const parts: string[][] = [];
@@ -31,6 +31,12 @@ export async function mergeHunks(
   // What was a last line without its end may now have another after it.
   const text = lines.map((line, i) => (line.endsWith('\n') || i === lines.length - 1 ? line : `${line}\n`)).join('');
   return { text: Buffer.from(text, 'latin1'), clashes: free.length < wanted.length };
+}
+
+/** Hunks that only touch collide too if both bring the same line, which would else be there twice. */
+function collide(a: Hunk, b: Hunk): boolean {
+  if (a.start < b.end && b.start < a.end) return true;
+  return a.start <= b.end && b.start <= a.end && a.lines.some((line) => /\w/.test(line) && b.lines.includes(line));
 }
 
 /** How many lines are taken out or put in between two blobs. */

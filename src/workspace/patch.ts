@@ -47,24 +47,19 @@ export async function streamPatch(
 
 /** Those that have the bytes for too many lines. Git compares nothing where a file only moves. */
 async function largeChanges(store: Store, changes: Difference[]): Promise<Difference[]> {
-  const [olds, news] = [changes.map(({ before }) => before?.id), changes.map(({ after }) => after?.id)];
-  const ids = [...olds, ...news].filter((id) => id !== undefined);
+  const ids = changes.flatMap(({ before, after }) => [before?.id, after?.id]).filter((id) => id !== undefined);
   const listed = await store.git(['cat-file', '--batch-check=%(objectsize)'], { input: `${ids.join('\n')}\n` });
-  const sizes = new Map(
-    String(listed)
-      .split('\n')
-      .map((size, i) => [ids[i], Number(size)]),
-  );
+  const sizes = String(listed).split('\n');
+  const bytes = new Map(ids.map((id, i) => [id, Number(sizes[i])]));
+  const added = new Set(changes.map(({ before, after }) => !before && after?.id));
+  const deleted = new Set(changes.map(({ before, after }) => !after && before?.id));
   // Git cannot be told to leave out a file and not the folder that takes its place.
   const folders = new Set(changes.flatMap((change) => parents(change.path)));
   return changes.filter(({ path: file, before, after }) => {
-    const bytes = (before ? (sizes.get(before.id) ?? 0) : 0) + (after ? (sizes.get(after.id) ?? 0) : 0);
-    if (!(bytes > MAX_LINES) || folders.has(file) || before?.mode === LINK || after?.mode === LINK) return false;
-    if (before && after) return before.id !== after.id;
-    const id = (before ?? after)?.id;
-    return !changes.some((other) =>
-      before ? !other.before && other.after?.id === id : !other.after && other.before?.id === id,
-    );
+    const [old, now] = [before?.id ?? '', after?.id ?? ''];
+    const isSame = old === now || (!now && added.has(old)) || (!old && deleted.has(now));
+    if (isSame || folders.has(file) || before?.mode === LINK || after?.mode === LINK) return false;
+    return (bytes.get(old) ?? 0) + (bytes.get(now) ?? 0) > MAX_LINES;
   });
 }
 

@@ -136,6 +136,16 @@ test.each([
   expect(user.has('.pawl-apply')).toBe(false);
 });
 
+test('undo does not double a line that the user has put back', async () => {
+  const user = await finished({
+    files: { list: 'a\ndropped\nb\nc\nd\n' },
+    also: `printf 'a\nb\nc\nd\n' > list; seq 9 >> list`,
+  });
+  await user.apply();
+  user.write({ list: user.read('list').replace('b', 'dropped\nand needed\nb') });
+  await expectRefusal(user, ['undo'], 'the same lines since, in list');
+});
+
 test('applies again after the user reverted it by hand', async () => {
   const user = await finished();
   await user.apply();

@@ -37,7 +37,15 @@ test('leaves out uncommitted files and edits that the maker moved, and refuses t
 
   user.write({ diary: 'a thought that I have told nobody\n' });
   await user.run({ ...MARK, maker: { command: 'touch mark; cat diary >> notes' } });
-  await expectRefusal(user, ['apply', '--branch', 'other', '--force'], 'notes would hold text');
+  await expectRefusal(user, ['apply', '--branch', 'other'], 'notes would hold text');
+  expect((await user.json('apply', '--branch', 'other', '--force', '--yes')).code).toBe(0);
+});
+
+test('commits work that only shares a line with an uncommitted file', async () => {
+  const idiom = `echo 'if __name__ == "__main__":'`;
+  const before = `echo 'run_my_experiment(with_these, two_arguments)' > scratch; ${idiom} >> scratch`;
+  const user = await finished({ before, also: `${idiom} >> notes` });
+  expect(await user.json('apply', '--branch', 'fix', '--yes')).toMatchObject({ code: 0, branch: 'fix' });
 });
 
 test('commits all of the work after it was applied to the files, and spares a branch that has moved', async () => {

@@ -17,9 +17,11 @@ test('waits for a git operation to end, wherever that could harm the work', asyn
   await expectRefusal(user, ['undo'], 'git bisect reset');
 });
 
-test('delivers work that resolves the conflict which the run started from', async () => {
-  const before = `${DIVERGED}; git merge side || true`;
-  const user = await finished({ files: { both: '' }, before, also: 'echo resolved > both' });
+test.each([
+  ['resolves the conflict', 'true', 'echo resolved > both'],
+  ['builds on the merge', 'echo resolved > both; git add both', 'true'],
+])('delivers work that %s which the run started from', async (_, own, also) => {
+  const user = await finished({ files: { both: '' }, before: `${DIVERGED}; git merge side || ${own}`, also });
   await user.apply();
   expect(user.read('both')).toBe('resolved\n');
   expect((await user.json('undo', '--yes')).code).toBe(0);
