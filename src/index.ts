@@ -12,8 +12,8 @@ import { findProject } from './journal/home.ts';
 import { chooseRun, readRun } from './journal/runs.ts';
 import { attend } from './standing/attend.ts';
 import { explained, PawlError } from './system/errors.ts';
-import { type Run, type RunAttempt, runOf } from './views/run.ts';
-import { seenFrom } from './views/seen.ts';
+import { jsonOf, type Run, type RunAttempt } from './views/run.ts';
+import { readView } from './views/seen.ts';
 
 export { PawlError } from './system/errors.ts';
 export type { Delivered, Loop, Run, RunAttempt };
@@ -55,7 +55,7 @@ export interface ApplyOptions extends ReadOptions {
 export async function run(loop: Loop | string, { cwd = '.', signal, onEvent }: RunOptions = {}): Promise<Run> {
   return withPlainErrors(async () => {
     const project = findProject(cwd);
-    const view = (state: State): Run => runOf(state, seenFrom(project, state.run));
+    const view = (state: State): Run => jsonOf(readView({ project, state }));
     const onActivity = (text: string): void => onEvent?.({ type: 'activity', text });
     const notifier = attend(project, onActivity);
     const relay = (entry: Entry, state: State): void => {
@@ -82,10 +82,7 @@ export async function run(loop: Loop | string, { cwd = '.', signal, onEvent }: R
 
 /** Reads a run, whether it is working, stopped or over. */
 export function read({ cwd = '.', run: id }: ReadOptions = {}): Promise<Run> {
-  return withPlainErrors(async () => {
-    const { project, state } = readRun(findProject(cwd), id);
-    return runOf(state, seenFrom(project, state.run));
-  });
+  return withPlainErrors(async () => jsonOf(readView(readRun(findProject(cwd), id))));
 }
 
 /** Does what `pawl apply --yes` does. A conflict or a worse merge throws a `PawlError`, and changes nothing. */

@@ -7,7 +7,7 @@ import { Evidence } from '../journal/evidence.ts';
 import type { Project } from '../journal/home.ts';
 import { journalFile, readJournal } from '../journal/journal.ts';
 import { readRun, runFolder, type StoredRun } from '../journal/runs.ts';
-import { explained, messageOf, PawlError } from '../system/errors.ts';
+import { DamagedRecord, explained, messageOf, PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';
 import { storeOf } from '../workspace/area.ts';
 import { evidenceOf } from './evidence.ts';
@@ -66,9 +66,11 @@ export async function openBundle(file: string, home: string, dir: string, setup?
 /** An error as a fault of the bundle in `dir`, whose files the user cannot restore. */
 export function onBundle(thrown: unknown, dir: string): unknown {
   const error = explained(thrown);
-  const why = clip(messageOf(error).replaceAll(`${dir}/`, ''), 300);
-  if (!(error instanceof PawlError)) return unsound(`its records are none that Pawl writes (${why})`);
-  return error.hint.startsWith('Restore') ? unsound(why.replace(/(, so this.*|\.)$/, '')) : error;
+  const told = (text: string): string => clip(text.replaceAll(`${dir}/`, ''), 300);
+  if (error instanceof DamagedRecord) return unsound(told(error.fault));
+  return error instanceof PawlError
+    ? error
+    : unsound(`its records are none that Pawl writes (${told(messageOf(error))})`);
 }
 
 /** The run, and then its joined items. */
@@ -91,12 +93,8 @@ function chainOf(project: Project, parts: [State, ...State[]]): Opened['chain'] 
   for (const { run, contract, contractHash } of parts) {
     const folder = runFolder(project, run);
     const due = evidenceOf(folder).filter(({ hash, isHeld }) => !isHeld || lstat(path.join(folder, 'evidence', hash)));
-    if (hashed(contract).contractHash !== contractHash) {
-      throw new PawlError(
-        `The contract of run ${run} does not match its hash.`,
-        'Restore its journal, or start a new run.',
-      );
-    }
+    if (hashed(contract).contractHash !== contractHash)
+      throw new DamagedRecord(`The contract of run ${run} does not match its hash`, 'its journal');
     for (const { hash } of due) new Evidence(folder).get(hash);
     chain.records += readJournal(folder).entries.length;
     chain.evidence += due.length;

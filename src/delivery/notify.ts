@@ -16,7 +16,7 @@ const LONG_WAIT_MS = 60_000;
 export class Notifier {
   private readonly project: Project;
   private readonly warn: (text: string) => void;
-  private queue: Promise<void> = Promise.resolve();
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(project: Project, warn: (text: string) => void) {
     this.project = project;
@@ -27,25 +27,27 @@ export class Notifier {
     const { notify, dir } = state.contract;
     if (!notify || !(event.type === 'ended' || opensGate(event, state) || isLongWait(event, state))) return;
     const seen = seenFrom(this.project, state.run);
-    const input = `${JSON.stringify(runOf(state, { ...seen, running: !state.end }))}\n`;
-    const job = {
-      argv: shell(notify),
-      cwd: path.join(this.project.root, dir),
-      env: process.env,
-      input,
-      timeoutMs: NOTIFY_MS,
-    };
-    this.queue = this.queue.then(async () => {
-      const { code, cut, output } = await runProcess(job);
-      if (code !== 0)
-        this.warn(`notify ${cut ? 'did not end' : `exited with ${code}`}: ${clip(output.slice(-200), 200)}`);
-    });
+    const run = runOf(state, { ...seen, running: !state.end });
+    this.queue = this.queue.then(() => runNotify(notify, path.join(this.project.root, dir), run, this.warn));
   };
 
   /** Resolves once all that is due has been told. */
-  done(): Promise<void> {
-    return this.queue;
+  async done(): Promise<void> {
+    await this.queue;
   }
+}
+
+/** False if the command failed. */
+export async function runNotify(
+  command: string,
+  cwd: string,
+  news: object,
+  warn: (text: string) => void,
+): Promise<boolean> {
+  const job = { argv: shell(command), cwd, env: process.env, timeoutMs: NOTIFY_MS };
+  const { code, cut, output } = await runProcess({ ...job, input: `${JSON.stringify(news)}\n` });
+  if (code !== 0) warn(`notify ${cut ? 'did not end' : `exited with ${code}`}: ${clip(output.slice(-200), 200)}`);
+  return code === 0;
 }
 
 /** A gate at which the run ends at once is told with that outcome, and not twice. */

@@ -6,7 +6,7 @@ import type { Reading } from '../core/metric.ts';
 import { median } from '../core/noise.ts';
 import type { Result } from '../core/results.ts';
 import { failureText, type Standing, summarise } from '../core/standing.ts';
-import { PawlError } from '../system/errors.ts';
+import { DamagedRecord } from '../system/errors.ts';
 import { lstat, sha256, writeAtomic } from '../system/files.ts';
 
 /** A run's raw evidence (briefs, outputs, results), stored by hash so that events stay small. */
@@ -31,7 +31,7 @@ export class Evidence {
     const file = path.join(this.folder, path.basename(hash));
     const bytes = lstat(file) && fs.readFileSync(file);
     if (bytes && sha256(bytes) === hash) return bytes.toString();
-    throw new PawlError(`The evidence in ${file} was altered or removed.`, 'Restore that file, or start a new run.');
+    throw new DamagedRecord(`The evidence in ${file} was altered or removed`);
   }
 
   putResults(results: Result[], metric?: Reading, proofs?: string[]): Standing {

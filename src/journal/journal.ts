@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Entry, FORMAT } from '../core/events.ts';
 import { Jumps } from '../system/clock.ts';
-import { PawlError } from '../system/errors.ts';
+import { DamagedRecord, PawlError } from '../system/errors.ts';
 import { lstat, sha256, writeAtomic } from '../system/files.ts';
 import { holder, type Lock, tryLock } from '../system/lock.ts';
 
@@ -54,10 +54,8 @@ function entryIn<E>(event: string): Entry<E> | undefined {
 }
 
 function damaged(file: string, line: number): PawlError {
-  return new PawlError(
-    `Line ${line} of ${file} was altered or damaged, so this run cannot be trusted.`,
-    'Restore that file, or start a new run.',
-  );
+  const fault = `Line ${line} of ${file} was altered or damaged`;
+  return new DamagedRecord(fault, 'that file', ', so this run cannot be trusted');
 }
 
 /** The one writer of a run's events, and the state that they fold to. */

@@ -1,18 +1,16 @@
 import path from 'node:path';
 import type { Entry } from '../core/events.ts';
-import { isFinished } from '../core/items.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import type { Project } from '../journal/home.ts';
 import { readText, writeAtomic } from '../system/files.ts';
-import { tally } from '../views/audit.ts';
-import { itemLine, listNotes } from '../views/items.ts';
 import { inMarkdown } from '../views/markdown.ts';
-import { runOf } from '../views/run.ts';
-import { spendText, standingText } from '../views/text.ts';
+import { type RunView, viewOf } from '../views/model.ts';
+import { atMost } from '../views/rows.ts';
+import { itemText, scoreText, spendText } from '../views/text.ts';
 
 export const MARK = '<!-- Pawl rewrites all above this line. What stands below it is kept. -->';
-const NEWS: Entry['type'][] = ['judged', 'probed', 'closed', 'answered', 'ended'];
+const NEWS: Entry['type'][] = ['judged', 'probed', 'closed', 'answered', 'stopped', 'ended'];
 const SHOWN = 100;
 const LEAST_GAP_MS = 1000;
 
@@ -21,41 +19,37 @@ export function stateKeeper({ root }: Project, warn: (text: string) => void): (e
   let last = 0;
   return (event, state) => {
     const { name } = state.contract;
-    if (!name || !NEWS.includes(event.type) || (isWorking(state) && event.at - last < LEAST_GAP_MS)) return;
+    // Between two steps of a chat, nothing is at work.
+    const running = state.clock !== undefined && state.contract.mode !== 'step';
+    if (!name || !NEWS.includes(event.type) || (running && event.at - last < LEAST_GAP_MS)) return;
     last = event.at;
     const file = path.join(root, 'loops', name, 'STATE.md');
     try {
       const notes = readText(file)?.split(MARK).at(-1)?.trim();
-      writeAtomic(file, `${page(name, state)}\n\n${MARK}\n${notes ? `\n${notes}\n` : ''}`);
+      const page = statePage(name, viewOf(state, { running, alone: false }));
+      writeAtomic(file, `${page}\n\n${MARK}\n${notes ? `\n${notes}\n` : ''}`);
     } catch {
       warn(`${file} could not be written. The run goes on.`);
     }
   };
 }
 
-/** Between two steps of a chat, nothing is at work. */
-function isWorking({ end, contract }: State): boolean {
-  return !end && contract.mode !== 'step';
-}
-
-function page(name: string, state: State): string {
-  const { outcome, reason, gates, next, uncovered } = runOf(state, { running: isWorking(state), alone: false });
-  const { list, ledger, attempts, best, contract } = state;
-  const done = list
-    ? list.items.filter(isFinished).map(itemLine)
-    : attempts.filter(({ verdict }) => verdict === 'promoted').map(({ n, summary }) => `Attempt ${n}: ${summary}`);
-  const open = list ? [...list.items.filter((item) => !isFinished(item)).map(itemLine), ...listNotes(list)] : uncovered;
+export function statePage(name: string, view: RunView): string {
+  const { run, now, status, reason, items, ledger, attempts, best, gates, notes, next } = view;
+  const kept = attempts.filter(({ verdict, isUndone }) => verdict === 'promoted' && !isUndone);
+  const done =
+    items?.filter(({ isDone }) => isDone).map(itemText) ?? kept.map(({ n, summary }) => `Attempt ${n}: ${summary}`);
+  const open = [...(items ?? []).filter(({ isDone }) => !isDone).map(itemText), ...notes.map(({ text }) => text)];
   const tried = attempts.flatMap(({ n, verdict, summary, reply }) =>
     verdict && verdict !== 'promoted'
       ? `Attempt ${n}, ${verdict}: ${[reply.approach, summary].filter(Boolean).join(' - ')}`
       : [],
   );
   const facts = [
-    `Run ${state.run}, as of ${new Date(state.now).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
-    `${outcome ?? 'open'}: ${reason}`,
-    ...(ledger ? [`Claims: ${tally(ledger.rows)}`] : []),
-    ...(best.standing && !ledger ? [`Best: ${standingText(best.standing, contract.metric)}`] : []),
-    `Spent: ${spendText(state)}`,
+    `Run ${run}, as of ${new Date(now).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
+    `${status}: ${reason}`,
+    ...(ledger || best.standing ? [`${ledger ? 'Claims' : 'Best'}: ${scoreText(view)}`] : []),
+    `Spent: ${spendText(view)}`,
   ];
   return [
     `# ${inMarkdown(name)}`,
@@ -69,6 +63,6 @@ function page(name: string, state: State): string {
 }
 
 function bullets(lines: string[]): string {
-  const rest = lines.length > SHOWN ? [`and ${lines.length - SHOWN} more`] : [];
-  return [...lines.slice(0, SHOWN), ...rest].map((line) => `- ${inMarkdown(clip(line, 400))}`).join('\n') || 'Nothing.';
+  const shown = atMost(lines, SHOWN).map((line) => `- ${inMarkdown(clip(line, 400))}`);
+  return shown.join('\n') || 'Nothing.';
 }

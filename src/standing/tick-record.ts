@@ -26,6 +26,8 @@ export interface TickRecord {
   at?: number;
   result?: string;
   reason?: string;
+  /** The run that it worked on, which holds the work until that is applied. */
+  run?: string;
   /** When a tick last found nothing to do. Runs before that say nothing of a failure after it. */
   greenAt?: number;
   /** While a scheduler or `serve` is to tick by the clock: when next, and from when that counts as missed. */
@@ -45,7 +47,7 @@ export interface TickRecord {
 export interface TickStatus {
   loop: string;
   working: boolean;
-  last: { at: string; result: string; reason: string } | null;
+  last: { at: string; result: string; reason: string; run: string | null } | null;
   due: string | null;
   missed: string | null;
   failures: number;
@@ -107,11 +109,11 @@ export function overdue({ due }: TickRecord): number | undefined {
 export function tickStatuses(project: Project): TickStatus[] {
   return postFolders(project).flatMap((folder) => {
     const record = readRecord(folder);
-    const { loop, at, result = '', reason = '', due, failures = 0 } = record;
+    const { loop, at, result = '', reason = '', run = null, due, failures = 0 } = record;
     if (!loop || !(at || due)) return [];
     const working = holder(path.join(folder, 'lock')) !== undefined;
     const missed = (working ? undefined : overdue(record)) ?? record.missed;
-    const last = at ? { at: instant(at), result, reason } : null;
+    const last = at ? { at: instant(at), result, reason, run } : null;
     return {
       loop,
       working,

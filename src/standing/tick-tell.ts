@@ -1,10 +1,7 @@
 import path from 'node:path';
-import { clip } from '../core/words.ts';
+import { runNotify } from '../delivery/notify.ts';
 import type { Project } from '../journal/home.ts';
-import { runProcess, shell } from '../system/process.ts';
 import { type Post, readRecord } from './tick-record.ts';
-
-const NOTIFY_MS = 60_000;
 
 export interface Teller {
   project: Project;
@@ -21,10 +18,6 @@ export async function tell(
 ): Promise<boolean> {
   warn(reason);
   const { notify } = readRecord(post.folder);
-  if (!notify) return true;
-  const input = `${JSON.stringify({ loop: post.loop, trouble, reason, ...more, next: ['pawl status'] })}\n`;
-  const job = { cwd: path.join(project.root, notify.dir), env: process.env, input, timeoutMs: NOTIFY_MS };
-  const { code, output } = await runProcess({ argv: shell(notify.command), ...job });
-  if (code !== 0) warn(`notify exited with ${code}: ${clip(output.slice(-200), 200)}`);
-  return code === 0;
+  const news = { loop: post.loop, trouble, reason, ...more, next: ['pawl status'] };
+  return !notify || runNotify(notify.command, path.join(project.root, notify.dir), news, warn);
 }

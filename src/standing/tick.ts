@@ -79,24 +79,24 @@ async function recorded(teller: Teller, hands: Hands): Promise<Ticked> {
   amendRecord(post, { isWorking: true, due: record.due && nextDue(Date.now()), missed });
   remove(askedFile(post));
 
-  const close = async (result: string, reason: string, hasFailed?: boolean): Promise<void> => {
+  const close = async ({ result, reason, run }: TickRecord, hasFailed?: boolean): Promise<void> => {
     const { failures: before = 0, greenAt, due } = readRecord(post.folder);
     const failures = hasFailed === undefined ? before : hasFailed ? before + 1 : 0;
     const at = Date.now();
     // No scheduler is installed on a runner of GitHub's, which ticks all the same.
     const next = due || process.env.GITHUB_ACTIONS ? nextDue(at) : undefined;
-    const ending = { at, result, reason, failures, isWorking: hands.signal.aborted };
+    const ending = { at, result, reason, run, failures, isWorking: hands.signal.aborted };
     amendRecord(post, { ...ending, due: next, greenAt: result === 'quiet' ? at : greenAt });
     if (hasFailed && failures === FAILING)
       await tell(teller, 'failing', `${FAILING} ticks in a row have failed. The last: ${reason}`);
   };
   try {
     const { hasFailed, ...ticked } = await work(teller, (await reading).draft, hands);
-    await close(ticked.result, ticked.reason, hasFailed);
+    await close(ticked, hasFailed);
     return ticked;
   } catch (error) {
-    if (hands.signal.aborted) await close('stopped', 'It was interrupted.');
-    else await close('error', clip(messageOf(explained(error)), 500), true);
+    if (hands.signal.aborted) await close({ result: 'stopped', reason: 'It was interrupted.' });
+    else await close({ result: 'error', reason: clip(messageOf(explained(error)), 500) }, true);
     throw error;
   }
 }
@@ -143,7 +143,7 @@ async function work(teller: Teller, draft: Draft, hands: Hands): Promise<Ticked 
   const last = runs.at(-1);
   const limited = last && !draft.budget.cost && restAtLimit(project, last);
   if (limited) return limited;
-  // The oracle took time, in which the user may have started a run.
+  // The checks took time, in which the user may have started a run.
   runs = runsOf(project, post.file);
   return busy() ?? endOf(await drive(() => hands.start(choice.found)));
 }

@@ -16,6 +16,16 @@ export class PawlError extends Error {
   }
 }
 
+/** A stored record is not as Pawl wrote it. `fault` says which. */
+export class DamagedRecord extends PawlError {
+  readonly fault: string;
+
+  constructor(fault: string, file = 'that file', effect = '') {
+    super(`${fault}${effect}.`, `Restore ${file}, or start a new run.`);
+    this.fault = fault;
+  }
+}
+
 /** The system's name for an error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;

@@ -2,6 +2,7 @@ import { coverage, isFlipped, type Ledger, misfits, type Row } from '../core/cla
 import { roundsOf } from '../core/next-audit.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
+import { atMost } from './rows.ts';
 
 export const UNCONFINED =
   "No sandbox: the probes are an agent's commands, and will run with your rights, your files and the network.";
@@ -34,17 +35,8 @@ export interface Health {
 export function claimsOf({ rows }: Ledger): RunClaim[] {
   return rows.map((row) => {
     const { id, text, where, weak, pins, kept = null, origin } = row;
-    return {
-      id,
-      text,
-      where,
-      verdict: (row.now ?? row).verdict,
-      flipped: isFlipped(row),
-      weak,
-      pinned: pins !== null,
-      kept,
-      origin,
-    };
+    const { verdict } = row.now ?? row;
+    return { id, text, where, verdict, flipped: isFlipped(row), weak, pinned: pins !== null, kept, origin };
   });
 }
 
@@ -60,7 +52,7 @@ export function healthOf({ rows }: Ledger): Health {
   };
 }
 
-export function healthText({ ledger }: State): string {
+export function healthText({ ledger }: { ledger?: Ledger }): string {
   const { kept = null, recheckable = null } = ledger ? healthOf(ledger) : {};
   const percent = (share: number | null): string => `${Math.round((share ?? 0) * 100)}%`;
   const sorted = ledger?.rows.filter((row) => row.kept !== undefined).length ?? 0;
@@ -90,8 +82,7 @@ export function claimLines(ledger: Ledger, most: number): string[] {
   const notable = [
     ...new Set([...live.filter(isFlipped), ...misfits(ledger), ...live.filter(({ result }) => result === 'fails')]),
   ];
-  const rest = notable.length > most ? [`and ${notable.length - most} more`] : [];
-  return [tally(rows) || 'none', ...notable.slice(0, most).map(claimLine), ...rest];
+  return [tally(rows) || 'none', ...atMost(notable.map(claimLine), most)];
 }
 
 /** What an audit does not show. */

@@ -13,12 +13,16 @@ export interface Decision {
 }
 
 export async function decisionOf(project: Project, state: State, gate: Gate): Promise<Decision> {
+  const { rows, patch } = await detailsOf(project, state, gate);
+  return { rows: [['Gate', gate.id, gate.summary], ...rows], patch };
+}
+
+export async function detailsOf(project: Project, state: State, gate: Gate): Promise<Decision> {
   if ('run' in gate) {
     const own = readRun(project, gate.run).state;
     const inner = waitingGates(own).find(({ id }) => id === gate.id);
-    return inner ? decisionOf(project, own, { ...inner, summary: gate.summary }) : { rows: [], patch: '' };
+    return inner ? detailsOf(project, own, inner) : { rows: [], patch: '' };
   }
-  const head: Row = ['Gate', gate.id, gate.summary];
   if ('index' in gate) {
     const proposal = attemptAt(state, gate.n)?.proposals?.[gate.index];
     const action = state.contract.actions.find(({ name }) => name === proposal?.name);
@@ -30,7 +34,6 @@ export async function decisionOf(project: Project, state: State, gate: Gate): Pr
     // An action can deliver the candidate before the work's own gate is asked.
     const amends = amendmentsOf(state, gate.n).map(({ paths, why }) => `${paths.join(', ')}: ${why}`);
     const rows: Row[] = [
-      head,
       ['Runs', ...(action?.run.split('\n') ?? []), where],
       ['Inputs', ...inputs],
       riskRow(state),
@@ -50,7 +53,6 @@ export async function decisionOf(project: Project, state: State, gate: Gate): Pr
     paths,
   );
   const rows: Row[] = [
-    head,
     riskRow(state),
     ['Reason', ...amendments.map(({ why }) => why)],
     ['Tests gone', ...amendments.flatMap(({ gone }) => gone)],

@@ -1,7 +1,14 @@
-import type { IgnoredWork, Outcome } from '../core/events.ts';
+import type { Outcome } from '../core/events.ts';
+import { answerTo } from '../core/gates.ts';
 import { firstUncleared, isFinished } from '../core/items.ts';
-import type { List, Listed, State } from '../core/state.ts';
-import { clip, count, some } from '../core/words.ts';
+import type { State } from '../core/state.ts';
+
+const REASONS = {
+  'not started': 'It has not started.',
+  running: 'It is under way.',
+  stopped: 'It was stopped before it ended. Nothing is lost.',
+  'to be resumed': 'It waits to be resumed.',
+};
 
 /** One item of a list. This shape is public. */
 export interface RunItem {
@@ -13,63 +20,36 @@ export interface RunItem {
   run: string | null;
 }
 
-export function itemsOf(state: State, { items }: List): RunItem[] {
+export interface ItemView extends RunItem {
+  status: Outcome | keyof typeof REASONS;
+  task?: string;
+  isGoalMet: boolean;
+  /** Its goal is met, and no gate stands before its work. */
+  isDone: boolean;
+  attempts: number;
+  /** The number of the list's first best that holds its work. */
+  mergedAt?: number;
+}
+
+export function itemsOf(state: State, running: boolean): ItemView[] | undefined {
   const gated = firstUncleared(state);
-  return items.map((item) => {
-    const { id, run = null, result, join } = item;
+  return state.list?.items.map((item): ItemView => {
+    const { id, run = null, task, result, latest, join, isReopened } = item;
     const isBehind = gated?.join && join && join.before.attempt >= gated.join.after.attempt && isFinished(item);
-    if (isBehind)
-      return {
-        id,
-        run,
-        outcome: 'blocked',
-        reason: `Its goal is met, on top of item ${gated.id}, which waits at a gate.`,
-      };
+    const ending = isBehind
+      ? { outcome: 'blocked' as const, reason: `Its goal is met, on top of item ${gated.id}, which waits at a gate.` }
+      : result;
+    const open = !run ? 'not started' : isReopened ? 'to be resumed' : running ? 'running' : 'stopped';
+    const isRejected = latest?.gates.some((gate) => answerTo(state, gate.id)?.approved === false);
     return {
-      id,
-      run,
-      outcome: result?.outcome ?? null,
-      reason: result?.reason ?? `It ${progressOf(item)}.`,
+      ...{ id, run, task: task?.text },
+      status: ending?.outcome ?? open,
+      outcome: ending?.outcome ?? null,
+      reason: ending?.reason ?? REASONS[open],
+      isGoalMet: isFinished(item) || (latest?.work !== undefined && !isRejected),
+      isDone: isFinished(item) && !isBehind,
+      attempts: latest?.attempts ?? 0,
+      mergedAt: join?.after.attempt,
     };
   });
-}
-
-function progressOf({ run, isReopened }: Listed): string {
-  if (isReopened) return 'waits to be resumed';
-  return run ? 'is under way' : 'has not started';
-}
-
-export function itemLine(item: Listed): string {
-  const { id, task, run, result, isReopened } = item;
-  const name = clip(task ? `${id}. ${task.text}` : id, 80);
-  if (!result) return `${isReopened ? 'to be resumed' : run ? 'under way' : 'not started'}: ${name}`;
-  return `${result.outcome}: ${name}${isFinished(item) ? '' : ` (${clip(result.reason, 300)})`}`;
-}
-
-/** New files that an ignore rule kept out of the work, and how to get them. */
-export function ignoredNotes(ignored: IgnoredWork[], run: string): string[] {
-  return ignored.map(
-    ({ n, paths }) =>
-      `The project ignores ${some(paths, 5)}, which attempt ${n} wrote. No check saw that, and apply leaves it out. It is in: pawl diff ${n} --run ${run}`,
-  );
-}
-
-/** What discovery found and this run leaves alone. */
-export function listNotes({ items, skipped, held, left }: List): string[] {
-  const runs = [...new Set(held.map(({ run }) => run))];
-  const notes = [
-    skipped > 0 && `Skipped ${count(skipped, 'item')} that an earlier run has done, applied or not.`,
-    held.length > 0 &&
-      `Left ${some(held.map(({ id }) => id))} to an earlier run, which waits: pawl status --run ${runs[0]}`,
-    ...items.flatMap(({ run = '', latest }) => ignoredNotes(latest?.ignored ?? [], run)),
-    left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
-  ];
-  return notes.filter((note) => typeof note === 'string');
-}
-
-/** Of a long list, the items that failed or wait come first. */
-export function itemLines({ items }: List, most: number): string[] {
-  const troubled = items.filter((item) => item.result && !isFinished(item));
-  const shown = items.length > most ? [...new Set([...troubled, ...items])].slice(0, most) : items;
-  return [...shown.map(itemLine), ...(items.length > most ? [`and ${items.length - most} more: pawl log`] : [])];
 }

@@ -1,13 +1,11 @@
 import { createLogUpdate } from 'log-update';
 import type { Contract } from '../core/contract.ts';
 import type { Entry } from '../core/events.ts';
-import { waitingGates } from '../core/gates.ts';
-import { isDone } from '../core/next.ts';
-import { attemptAt, type State } from '../core/state.ts';
-import { clip, count } from '../core/words.ts';
-import { itemLine } from './items.ts';
-import { colours, isTerminal, layOut, printable } from './terminal.ts';
-import { adviceRow, attemptRow, makingRow, makingRows, type Row, spendText, standingText, untilText } from './text.ts';
+import type { State } from '../core/state.ts';
+import { clip } from '../core/words.ts';
+import { type RunView, viewOf } from './model.ts';
+import { colours, isTerminal, layOut, oneLine } from './terminal.ts';
+import { adviceText, attemptRow, itemText, makingRow, type Row, scoreText, spendText, untilText } from './text.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
@@ -17,7 +15,8 @@ export class Live {
   private readonly stream: NodeJS.WriteStream;
   private readonly footer?: ReturnType<typeof createLogUpdate>;
   private timer?: NodeJS.Timeout;
-  private state?: State;
+  /** Most events show nothing, so the record is worked out only when it is read. */
+  private view?: () => RunView;
   private activity = '';
 
   constructor(stream: NodeJS.WriteStream) {
@@ -31,22 +30,22 @@ export class Live {
   };
 
   readonly onEvent = (event: Entry, state: State): void => {
-    this.state = state;
-    if (event.type === 'began' && !event.plan && !this.footer) this.print([makingRow(state, event)]);
-    if (event.type === 'missed') {
-      this.print([['Outage', `${state.race && event.n ? `attempt ${event.n}: ` : ''}${event.ending.why}`]]);
-    }
+    let known: RunView | undefined;
+    const view = (): RunView => (known ??= viewOf(state, { running: true, alone: true }));
+    this.view = view;
+    if (event.type === 'began' && !event.plan && !this.footer)
+      this.print([makingRow(state, { n: event.n, agent: state.contract.makers[event.maker] })]);
+    if (event.type === 'missed')
+      this.print([['Outage', `${view().race && event.n ? `attempt ${event.n}: ` : ''}${event.ending.why}`]]);
     if (event.type === 'waiting') this.print([['Waiting', untilText(event.wait)]]);
-    const item = event.type === 'closed' && state.list?.items.find(({ run }) => run === event.run);
-    if (item) this.print([['Item', itemLine(item)]]);
-    if (event.type === 'advised') this.print([adviceRow(event.advice)]);
-    const attempt = (event.type === 'judged' || event.type === 'probed') && attemptAt(state, event.n);
+    const item = event.type === 'closed' && view().items?.find(({ run }) => run === event.run);
+    if (item) this.print([['Item', itemText(item)]]);
+    if (event.type === 'advised') this.print([['Council', ...event.advice.map(adviceText)]]);
+    const attempt =
+      (event.type === 'judged' || event.type === 'probed') && view().attempts.find(({ n }) => n === event.n);
     if (attempt) this.print([attemptRow(attempt)]);
-    if (attempt && attempt.verdict === 'promoted' && !isDone(state)) {
-      this.print(
-        waitingGates(state).map(({ id }) => ['Gate', `${id} waits, and the run goes on`, `pawl approve ${id}`]),
-      );
-    }
+    if (attempt && attempt.verdict === 'promoted' && !view().isGoalMet)
+      this.print(view().gates.map(({ id }) => ['Gate', `${id} waits, and the run goes on`, `pawl approve ${id}`]));
     if (event.type === 'answered') this.print([[event.answer.approved ? 'Approved' : 'Rejected', event.answer.gate]]);
     if (event.type === 'steered') this.print([['Steered', clip(event.text, 200)]]);
   };
@@ -71,23 +70,19 @@ export class Live {
   }
 
   private draw(): void {
-    const { state } = this;
+    const view = this.view?.();
     const paint = colours(this.stream);
-    const fitted = (text: string): string => printable(clip(text, Math.max(20, this.stream.columns - 3)));
+    const fitted = (text: string): string => oneLine(text, Math.max(20, this.stream.columns - 3));
     const frame = paint.cyan(FRAMES[Math.floor(Date.now() / FRAME_MS) % FRAMES.length]);
-    if (!state?.best.standing) {
+    if (!view?.best.standing) {
       this.footer?.(`${frame} ${fitted(this.activity)}`);
       return;
     }
-    const n = state.attempts.filter((attempt) => attempt.verdict).length + 1;
-    const which = state.race ? `Attempts ${state.race.first} to ${state.race.last}` : `Attempt ${n}`;
-    const spend = spendText(state, Date.now() - (state.clock ?? Date.now()));
-    const standing = state.ledger
-      ? count(state.ledger.rows.length, 'claim')
-      : standingText(state.best.standing, state.contract.metric);
-    const figures = paint.dim(fitted(`${standing} · ${spend}`));
+    const { race, spend, wait, making } = view;
+    const which = race ? `Attempts ${race.first} to ${race.last}` : `Attempt ${spend.attempts + 1}`;
+    const figures = paint.dim(fitted(`${scoreText(view)} · ${spendText(view)}`));
     // In a race, some may work while others wait.
-    const doing = state.wait && makingRows(state).length === 0 ? `waiting ${untilText(state.wait)}` : this.activity;
+    const doing = wait && making.length === 0 ? `waiting ${untilText(wait)}` : this.activity;
     this.footer?.(`${frame} ${fitted(`${which}: ${doing}`)}\n  ${figures}`);
   }
 }

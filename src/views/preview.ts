@@ -13,9 +13,7 @@ import { possiblyNeeded, supplyHint } from '../workspace/hint.ts';
 import { accountLines, agentWeaknesses, everyone } from './agents.ts';
 import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
-import { refusedLines } from './confinement.ts';
-import { listNotes } from './items.ts';
-import { flakyNames } from './run.ts';
+import { flakyNames, listNotes, refusedLines } from './notes.ts';
 import { limitsText, type Row, standingText, titleOf } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 
@@ -205,7 +203,7 @@ function sandboxLines({ mode, checks, network, hosts, fleet }: Contract, means: 
       : 'Live, and given only the secrets that you carry';
   const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
   return [
-    ...(sandbox ? [`Sandbox: ${sandbox.name}${layers}${network ? '' : '; the oracle has no network'}.`] : []),
+    ...(sandbox ? [`Sandbox: ${sandbox.name}${layers}${network ? '' : '; the checks have no network'}.`] : []),
     ...(sandbox && mode !== 'ops' ? [SIGHT] : []),
     ...(hosts ? [`Network: only ${[some(hosts, 8), "each agent's own hosts"].filter(Boolean).join(', and ')}.`] : []),
     ...checks.flatMap((check) => (check.hosts ? `Network of ${check.name}: ${some(check.hosts, 8) || 'no host'}` : [])),
@@ -267,7 +265,7 @@ function baselineLines(state: State, standing: Standing): string[] {
     `${count(baseline.files, 'file')} from ${source}: ${standingText(standing, contract.metric)}.`,
     ...failing,
     ...refusedLines(state),
-    ...(flaky.length > 0 ? [`Flaky: ${some(flakyNames(state))}`] : []),
+    ...(flaky.length > 0 ? [`Flaky: ${some(flakyNames(state.flaky))}`] : []),
     ...(lacking.length > 0 ? [warning, ...supplyHint(lacking)] : []),
   ];
 }

@@ -12,8 +12,9 @@ import type { StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { storeOf } from '../workspace/area.ts';
 import { type ChangedFile, changedFile } from '../workspace/store.ts';
-import { makerOf } from './run.ts';
-import { adviceRow, costText, type Row, titleOf } from './text.ts';
+import { makerOf } from './model.ts';
+import { atMost, type Row, row } from './rows.ts';
+import { adviceText, costText, titleOf } from './text.ts';
 
 const SHOWN_TESTS = 10;
 const SHOWN_LINES = 15;
@@ -119,37 +120,42 @@ export function attemptOf({ state }: StoredRun, n: number): StoredRun['state']['
 }
 
 export function receiptRows(receipt: Receipt): Row[] {
-  const { attempt, verdict, summary, turn, reply, spend, checks, confirmation, review } = receipt;
-  const said = (text?: string): string[] => (text ? [clip(text, 1000)] : []);
+  const { attempt, verdict, summary, advice, files, dropped, review } = receipt;
+  const findings = review?.findings.map(({ text, blocking }) => `${blocking ? 'blocking' : 'advice'}: ${text}`) ?? [];
   return [
     [`Attempt ${attempt}`, verdict ? `${verdict}: ${summary}` : summary],
-    adviceRow(receipt.advice),
-    ['Maker', ...(turn ? [turn] : [])],
-    ['Hypothesis', ...said(reply.hypothesis)],
-    ['Approach', ...said(reply.approach)],
-    ['Lesson', ...said(reply.lesson)],
-    ['Blocked', ...said(reply.blocked)],
-    ['Changed', ...receipt.files.map(({ path }) => path)],
-    ['Amended', ...(receipt.amended.length > 0 ? [...said(reply.amend), ...receipt.amended] : [])],
+    ['Council', ...advice.map(adviceText)],
+    ...makerRows(receipt),
+    ['Changed', ...files.map(({ path }) => path)],
+    ['Dropped', ...dropped.map((edit) => `${edit.path}: ${edit.why}`)],
+    ...evidenceRows(receipt),
+    row('Checker', review && (review.passed ? 'pass' : 'fail'), ...findings),
+  ];
+}
+
+export function makerRows({ turn, reply, amended, spend }: Receipt): Row[] {
+  const said = (text = ''): string => clip(text, 1000);
+  return [
+    row('Maker', turn),
+    row('Hypothesis', said(reply.hypothesis)),
+    row('Approach', said(reply.approach)),
+    row('Lesson', said(reply.lesson)),
+    row('Blocked', said(reply.blocked)),
+    row('Amended', amended.length > 0 && said(reply.amend), ...amended),
+    row('Spent', spend.tokens > 0 && `${count(spend.tokens, 'token')}, ${costText(spend)}`),
+  ];
+}
+
+export function evidenceRows(receipt: Receipt): Row[] {
+  return [
     ['Actions', ...receipt.actions.map(({ name, result }) => `${name}: ${result ?? 'not carried out'}`)],
-    ['Dropped', ...receipt.dropped.map((edit) => `${edit.path}: ${edit.why}`)],
-    ['Spent', ...(spend.tokens > 0 ? [`${count(spend.tokens, 'token')}, ${costText(spend)}`] : [])],
-    ['Maker said', ...(verdict === 'error' ? tail(receipt.output) : [])],
-    ['Measured', ...checks.flatMap(measuredLines)],
+    ['Maker said', ...(receipt.verdict === 'error' ? tail(receipt.output) : [])],
+    ['Measured', ...receipt.checks.flatMap(measuredLines)],
     ['No result', ...tail(receipt.unmeasured)],
-    ['Samples', ...(receipt.samples.length > 0 ? [receipt.samples.map(number).join(', ')] : [])],
-    ['Confirmed', ...confirmation.flatMap(measuredLines)],
+    row('Samples', receipt.samples.map(number).join(', ')),
+    ['Confirmed', ...receipt.confirmation.flatMap(measuredLines)],
     ['Proofs', ...receipt.proofs],
     ['Holdouts', ...receipt.holdouts.flatMap(measuredLines)],
-    [
-      'Checker',
-      ...(review
-        ? [
-            review.passed ? 'pass' : 'fail',
-            ...review.findings.map(({ text, blocking }) => `${blocking ? 'blocking' : 'advice'}: ${text}`),
-          ]
-        : []),
-    ],
   ];
 }
 
@@ -161,8 +167,7 @@ function measuredLines({ name, passed, why, ms, tests, output }: Measured): stri
   const most = failing.length > 3 ? 6 : SHOWN_LINES;
   const messages = failing.slice(0, SHOWN_TESTS).flatMap(({ id, message = '' }) => {
     const lines = message.split('\n').filter((line) => line.trim());
-    const shown = lines.length > most ? [...lines.slice(0, most), '… (--json has the rest)'] : lines;
-    return [id, ...shown.map((line) => `  ${line}`)];
+    return [id, ...atMost(lines, most, () => '… (--json has the rest)').map((line) => `  ${line}`)];
   });
   const rest = failing.length > SHOWN_TESTS ? [`and ${failing.length - SHOWN_TESTS} more`] : [];
   return [head, ...(failing.length > 0 ? [...messages, ...rest] : tail(output)).map((line) => `  ${line}`)];

@@ -1,16 +1,22 @@
 import { readDuties } from '../journal/duties.ts';
 import type { Project } from '../journal/home.ts';
-import { listRuns, runFolder, runningRuns, topRun } from '../journal/runs.ts';
-import type { Seen } from './run.ts';
+import { writerOf } from '../journal/journal.ts';
+import { listRuns, readableRun, runFolder, runningRuns, type StoredRun, topRun } from '../journal/runs.ts';
+import { type RunView, type Seen, viewOf } from './model.ts';
 
 /** How a run stands among the project's other runs. */
 export function seenFrom(project: Project, run: string): Seen {
+  const top = topRun(run);
   const running = runningRuns(project);
-  const alone = listRuns(project).at(-1) === run && running.every((id) => id === run);
-  const duties = running.includes(topRun(run)) ? readDuties(runFolder(project, topRun(run))) : [];
+  const duties = running.includes(top) ? readDuties(runFolder(project, top)) : [];
   return {
-    running: running.includes(run),
-    alone,
+    running: writerOf(runFolder(project, run)) !== undefined,
+    alone: listRuns(project).at(-1) === run && running.every((id) => id === run),
     duties: duties.filter((duty) => [duty.run, topRun(duty.run)].includes(run)),
+    list: top === run ? undefined : readableRun(project, top),
   };
+}
+
+export function readView({ project, state }: Pick<StoredRun, 'project' | 'state'>): RunView {
+  return viewOf(state, seenFrom(project, state.run));
 }

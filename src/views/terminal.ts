@@ -1,5 +1,6 @@
 import pc from 'picocolors';
-import type { Row } from './text.ts';
+import type { Options } from 'wrap-ansi';
+import type { Row } from './rows.ts';
 
 const LABEL_WIDTH = 14;
 /** Control characters, and those that reorder text. A tab and a line feed are harmless. */
@@ -9,7 +10,7 @@ const TONES = {
   green: /^(success|no-op|promoted|ok)(?=:)/,
   yellow: /^(blocked|stalled|exhausted|stopped|no-gain|repeat|unconfirmed|rejected|absent)(?=:)|^dropped\b/,
   red: /^(regressed|error|missing|differs)(?=:)/,
-  cyan: /^running(?=:)|^pawl .*/,
+  cyan: /^(running|waiting)(?=:)|^pawl .*/,
 } as const;
 
 type Stream = NodeJS.WriteStream;
@@ -58,10 +59,23 @@ export function layOut(rows: Row[], stream: Stream): string {
   return laid.join('');
 }
 
-/** Later parts hang under the first. A command stays whole, so that it can be copied. */
+/** As much of a text as fits on one line. */
+export function oneLine(text: string, width: number): string {
+  const [first = '', rest] = broken(printable(text).replace(/\s+/g, ' '), width - 1, { hard: true, wordWrap: false });
+  return rest ? `${first}…` : first;
+}
+
+/** Later parts hang under the first. A command stays whole, so that it can be copied, and so does a path. */
 function wrap(line: string, width: number): string[] {
-  if (line.length <= width || COMMAND.test(line)) return [line];
+  const isAscii = /^[ -~]*$/.test(line);
+  if (width === Infinity || (isAscii && line.length <= width) || COMMAND.test(line)) return [line];
   const indent = ' '.repeat(Math.min(line.length - line.trimStart().length, 8));
-  const parts = line.match(new RegExp(`\\S.{0,${width - indent.length - 3}}(?=\\s|$)|\\S+`, 'g')) ?? [];
-  return parts.map((part, i) => `${indent}${i ? '  ' : ''}${part.trimEnd()}`);
+  const parts = broken(line, width - indent.length - 2, { hard: !isAscii });
+  return parts.map((part, i) => `${indent}${i ? '  ' : ''}${part}`);
+}
+
+/** The library is slow to start, so it is loaded for the first line that needs it. */
+function broken(text: string, width: number, options: Options): string[] {
+  const { default: wrapAnsi }: typeof import('wrap-ansi') = require('wrap-ansi');
+  return wrapAnsi(text, width, options).split('\n');
 }

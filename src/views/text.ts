@@ -4,20 +4,18 @@ import { nameOf, spread } from '../core/metric.ts';
 import type { Advice } from '../core/review.ts';
 import type { Tally } from '../core/spend.ts';
 import { progress, type Standing } from '../core/standing.ts';
-import { type Attempt, holdoutsAsked, type State } from '../core/state.ts';
 import type { Wait } from '../core/turn.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
-import { claimLines, healthText } from './audit.ts';
-import { notAppliedText } from './confinement.ts';
-import { itemLines } from './items.ts';
-import { attemptsOf, runOf, type Seen } from './run.ts';
+import { claimLines, healthText, tally } from './audit.ts';
+import type { ItemView } from './items.ts';
+import { type AttemptView, type RunView, viewOf } from './model.ts';
+import { atMost, type Row, row } from './rows.ts';
 
 const SHOWN_DROPPED = 5;
 const SHOWN_ITEMS = 12;
 const SHOWN_FILES = 40;
 
-/** A label and what stands beside it. Views are rows of plain text, and the terminal lays them out. */
-export type Row = [label: string, ...lines: string[]];
+export type { Row };
 
 /** "1 of 2 checks and 14 of 20 tests pass; ms is 180". */
 export function standingText(standing: Standing, metric?: Metric): string {
@@ -38,18 +36,30 @@ export function standingText(standing: Standing, metric?: Metric): string {
   return parts.filter(Boolean).join('; ') || 'guards only';
 }
 
+/** What a run has to show, in one line. */
+export function scoreText({ items, ledger, best, contract }: RunView): string {
+  if (items) return `${items.filter(({ isDone }) => isDone).length} of ${count(items.length, 'item')} done`;
+  if (ledger) return tally(ledger.rows) || 'No claim yet';
+  return best.standing ? standingText(best.standing, contract.metric) : 'Nothing is measured yet';
+}
+
+/** The time spent up to now, in whole seconds. */
+export function spentMs({ spend: { ms, since = Date.now() } }: RunView): number {
+  return Math.round((ms + Date.now() - since) / 1000) * 1000;
+}
+
 /** What is spent, each figure against its limit. */
-export function spendText(state: State, moreMs = 0): string {
-  const { spend, budget, list, contract } = state;
-  const attempts = attemptsOf(state);
+export function spendText(view: RunView): string {
+  const { spend, budget, items, contract } = view;
+  const { attempts } = spend;
   const of = (limit: number | null, format: (amount: number) => string): string =>
     limit === null ? '' : ` of ${format(limit)}`;
   const tokens = `${grouped(spend.tokens)}${of(budget.tokens, grouped)} tokens`;
   return [
-    budget.attempts === null || list
+    budget.attempts === null || items
       ? count(attempts, 'attempt')
       : `${grouped(attempts)} of ${count(budget.attempts, 'attempt')}`,
-    `${duration(Math.round((spend.ms + moreMs) / 1000) * 1000)}${of(budget.timeMs, duration)}`,
+    `${duration(spentMs(view))}${of(budget.timeMs, duration)}`,
     ...(spend.tokens > 0 ? [tokens] : []),
     ...((attempts > 0 && contract.mode !== 'ops') || spend.cost !== null
       ? [`${costText(spend)}${spend.cost === null ? '' : of(budget.cost, dollars)}`]
@@ -61,7 +71,7 @@ export function costText({ cost, unpriced }: Tally): string {
   return cost === null ? 'cost unknown' : `${unpriced > 0 ? 'at least ' : ''}${dollars(cost)}`;
 }
 
-function roleSpend({ spend }: State): string[] {
+function roleSpend({ spend }: RunView): string[] {
   const roles = Object.entries(spend.roles);
   if (roles.length < 2 || spend.tokens === 0) return [];
   return roles.map(([role, tally]) => `  ${role}: ${count(tally.tokens, 'token')}, ${costText(tally)}`);
@@ -73,23 +83,18 @@ export function titleOf(agent: Agent): string {
 }
 
 /** Who has an attempt that is under way. */
-export function makingRow({ contract }: State, { n, maker }: { n: number; maker: number }): [string, string] {
-  const agent = contract.makers[maker];
+export function makingRow({ contract }: Pick<RunView, 'contract'>, { n, agent }: RunView['making'][number]): Row {
   return [`Attempt ${n}`, `${agent && contract.makers.length > 1 ? titleOf(agent) : 'the maker'} is working`];
 }
 
 /** Which worker has which step. */
-export function dutyLines({ list }: State, { duties = [] }: Seen): string[] {
-  return duties
+export function dutyLines({ items, workers = [] }: RunView): string[] {
+  return workers
     .map(({ worker, run, step }) => {
-      const item = list?.items.find((one) => one.run === run);
+      const item = items?.find((one) => one.run === run);
       return `${worker ?? 'waiting for a worker'}: ${step}${item ? `, of item ${clip(item.id, 60)}` : ''}`;
     })
     .sort();
-}
-
-export function makingRows(state: State): [string, string][] {
-  return state.begun.filter(({ isMissed }) => !isMissed).map((making) => makingRow(state, making));
 }
 
 /** "until Fri 08:03, 2h 5m from now". */
@@ -109,7 +114,15 @@ export function limitsText({ attempts, timeMs, cost, tokens }: Budget): string {
   return limits.filter(Boolean).join(' or ');
 }
 
-export function attemptRow({ n, verdict, summary = '', candidate, reply, proposals = [], refused = [] }: Attempt): Row {
+type Told = Pick<AttemptView, 'n' | 'verdict' | 'summary' | 'candidate' | 'reply' | 'proposals' | 'refused'>;
+
+export function attemptRow(attempt: Told): Row {
+  const { n, verdict, summary = '' } = attempt;
+  const told = verdict ? `${verdict}: ${clip(summary, 600)}` : 'handed in, not yet judged';
+  return [`Attempt ${n}`, told, ...attemptDetails(attempt)];
+}
+
+export function attemptDetails({ candidate, reply, proposals = [], refused = [] }: Told): string[] {
   const amended = candidate?.amended ? [`amends ${some(candidate.amended)}: ${clip(reply.amend ?? '', 200)}`] : [];
   const actions = [
     ...proposals.map(({ name, result }) => `action ${name}: ${clip(result?.text ?? 'not carried out', 200)}`),
@@ -119,87 +132,84 @@ export function attemptRow({ n, verdict, summary = '', candidate, reply, proposa
     ...(candidate?.dropped ?? []).map((edit) => `dropped ${clip(edit.path, 200)}: ${edit.why}`),
     ...(candidate?.ignoredWork ?? []).map((file) => `dropped ${clip(file, 200)}: the project ignores it`),
   ];
-  const rest = dropped.length > SHOWN_DROPPED ? [`dropped ${dropped.length - SHOWN_DROPPED} more`] : [];
-  const told = verdict ? `${verdict}: ${clip(summary, 600)}` : 'handed in, not yet judged';
-  return [`Attempt ${n}`, told, ...amended, ...actions, ...dropped.slice(0, SHOWN_DROPPED), ...rest];
+  return [...amended, ...actions, ...atMost(dropped, SHOWN_DROPPED, (n) => `dropped ${n} more`)];
+}
+
+export function itemText({ id, task, status, outcome, reason, isDone }: ItemView): string {
+  return `${status}: ${clip(task ? `${id}. ${task}` : id, 80)}${outcome && !isDone ? ` (${clip(reason, 300)})` : ''}`;
+}
+
+export function outcomeRow({ status, reason, hint }: RunView): Row {
+  return ['Outcome', `${status}: ${clip(reason, 1200)}`, ...(hint?.split('\n') ?? [])];
+}
+
+export function outcomeRows(...run: Parameters<typeof viewOf>): Row[] {
+  return summaryRows(viewOf(...run));
 }
 
 /** How a run stands or ended: the outcome, the reason, what was not covered, and what to type. */
-export function outcomeRows(state: State, seen: Seen): Row[] {
-  const { outcome, reason, risk, basis, gates, uncovered, next } = runOf(state, seen);
-  const { best, end, deliveries, contract } = state;
-  const applied = deliveries.map((delivery) => {
-    const where = delivery.to === 'branch' ? `the branch ${delivery.branch}` : 'your files';
-    return `${state.list ? 'the joined work' : `attempt ${delivery.attempt}`} to ${where}${delivery.done ? '' : ', cut short: apply again, or undo'}`;
-  });
+export function summaryRows(view: RunView): Row[] {
+  const { wait, best, holdouts, risk, basis, riskReasons, gates, notes, next } = view;
+  const held = best.held && holdouts;
+  const why = riskReasons.length > 0 ? `: ${some(riskReasons, 2)}` : '';
   return [
-    [
-      'Outcome',
-      `${outcome ?? (seen.running ? 'running' : contract.mode === 'step' ? 'open' : 'stopped')}: ${clip(reason, 1200)}`,
-      ...(end?.hint ? end.hint.split('\n') : []),
-    ],
-    ['Waiting', ...(state.wait ? [untilText(state.wait)] : [])],
-    ...resultRows(state),
-    ['Holdouts', ...holdoutLines(state)],
-    [
-      'Risk',
-      ...(risk >= 'T2'
-        ? [`${risk}, ${basis}${state.riskReasons.length > 0 ? `: ${some(state.riskReasons, 2)}` : ''}`]
-        : []),
-    ],
-    [
-      'Gates',
-      ...gates.map(({ id, summary }) => (reason.includes(summary) ? `${id} waits` : `${id} waits: ${summary}`)),
-    ],
-    ['Spent', spendText(state), ...roleSpend(state)],
-    ['Not covered', ...uncovered],
-    [
-      'Applied',
-      ...(applied.length === 0 && !state.pushed && best.snapshot !== state.baseline.snapshot
-        ? [notAppliedText(state)]
-        : applied),
-    ],
-    ['To take back', ...(deliveries.at(-1)?.done ? [`pawl undo${seen.alone ? '' : ` --run ${state.run}`}`] : [])],
-    ['Pushed', ...pushedLines(state)],
+    outcomeRow(view),
+    row('Waiting', wait && untilText(wait)),
+    ...resultRows(view),
+    row('Holdouts', held && `${passing(best.held)} pass on best; they ran ${count(held.asked, 'time')}`),
+    row('Risk', risk >= 'T2' && `${risk}, ${basis}${why}`),
+    ['Gates', ...gates.map(({ id, summary, isReason }) => (isReason ? `${id} waits` : `${id} waits: ${summary}`))],
+    ['Spent', spendText(view), ...roleSpend(view)],
+    ['Not covered', ...notes.map(({ text }) => text)],
+    ...deliveryRows(view),
     ['Next', ...next],
   ];
 }
 
-function resultRows(state: State): Row[] {
-  const { best, list, ledger, contract } = state;
-  if (list) return [['Items', ...itemLines(list, SHOWN_ITEMS)]];
-  if (ledger)
-    return [
-      ['Claims', ...claimLines(ledger, SHOWN_ITEMS)],
-      ['Health', healthText(state)],
-    ];
+/** "2 of 3". */
+export function passing({ checks }: Pick<Standing, 'checks'> = { checks: [] }): string {
+  return `${checks.filter(({ passed }) => passed).length} of ${checks.length}`;
+}
+
+function resultRows(view: RunView): Row[] {
+  const { best, items, ledger } = view;
+  if (items) {
+    // Of a long list, the items that failed or wait come first.
+    const troubled = items.length > SHOWN_ITEMS ? items.filter(({ outcome, isDone }) => outcome && !isDone) : [];
+    const lines = [...new Set([...troubled, ...items])].map(itemText);
+    return [['Items', ...atMost(lines, SHOWN_ITEMS, (n) => `and ${n} more: pawl log`)]];
+  }
+  if (ledger) return [row('Claims', ...claimLines(ledger, SHOWN_ITEMS)), ['Health', healthText(view)]];
   const which = best.attempt === 0 ? 'the baseline' : `attempt ${best.attempt}`;
-  return [['Best', best.standing ? `${which}: ${standingText(best.standing, contract.metric)}` : which]];
+  return [['Best', best.standing ? `${which}: ${scoreText(view)}` : which]];
 }
 
-function pushedLines({ pushed }: State): string[] {
-  if (!pushed) return [];
-  const { remote, branch, url, withheld, isWhole } = pushed;
-  if (withheld) return [`Nothing. ${withheld}`];
-  return [`${branch}, to ${remote}${isWhole ? '' : '; its pull request is not written yet'}`, ...(url ? [url] : [])];
+export function deliveryRows(view: RunView): Row[] {
+  const { applied, deliveries, applyRest, undo, pushed, best, items = [], sandbox, contract } = view;
+  const all = count(items.length, items[0]?.task ? 'task' : 'item');
+  const lines = deliveries.map((one) => {
+    const what = one.items === undefined ? `attempt ${one.attempt}` : `${one.items} of ${all}`;
+    const where = one.to === 'branch' ? `the branch ${one.branch}` : 'your files';
+    return `${what} to ${where}${one.done ? '' : ', cut short: apply again, or undo'}`;
+  });
+  // Only a sandbox around all of a run keeps it from the user's files. In step mode none stands around the maker.
+  const isSure = sandbox !== null && sandbox !== 'none' && contract.mode !== 'step';
+  if (applied === 'no' && !pushed && best.hasChanged)
+    lines.push(isSure ? 'Not yet: your files are untouched.' : 'Not yet.');
+  if (applied === 'partly') lines.push(applyRest ? `For the rest: ${applyRest}` : 'The rest is not applied.');
+  return [['Applied', ...lines], row('To take back', undo), pushed ? pushedRow(pushed) : ['Pushed']];
 }
 
-function holdoutLines(state: State): string[] {
-  const { held } = state.best;
-  if (!held) return [];
-  const passing = held.checks.filter((check) => check.passed).length;
-  return [
-    `${passing} of ${held.checks.length} pass on best; candidates were put to them ${count(holdoutsAsked(state), 'time')}`,
-  ];
+function pushedRow({ remote, branch, url, withheld, isWhole }: NonNullable<RunView['pushed']>): Row {
+  if (withheld) return ['Pushed', `Nothing. ${withheld}`];
+  return row('Pushed', `${branch}, to ${remote}${isWhole ? '' : '; its pull request is not written yet'}`, url);
 }
 
-export function adviceRow(advice: Advice[] = []): Row {
-  const seat = ({ seat, text, empty, votes }: Advice): string =>
-    `${seat}${votes === undefined ? '' : `, ${count(votes, 'vote')}`}: ${text ? clip(text, 300) : `the seat is empty: ${empty}`}`;
-  return ['Council', ...advice.map(seat)];
+export function adviceText({ seat, text, empty, votes }: Advice): string {
+  return `${seat}${votes === undefined ? '' : `, ${count(votes, 'vote')}`}: ${text ? clip(text, 300) : `it did not answer: ${empty}`}`;
 }
 
-export function headRows({ run, contract }: State): Row[] {
+export function headRows({ run, contract }: Pick<RunView, 'run' | 'contract'>): Row[] {
   return [
     ['Run', run],
     ['Goal', clip(contract.goal, 300)],
@@ -207,6 +217,6 @@ export function headRows({ run, contract }: State): Row[] {
 }
 
 export function fileRow(files: { path: string; change: string }[]): Row {
-  const rest = files.length > SHOWN_FILES ? [`and ${files.length - SHOWN_FILES} more`] : [];
-  return ['Files', ...files.slice(0, SHOWN_FILES).map(({ path, change }) => `${change.padEnd(9)}${path}`), ...rest];
+  const lines = files.map(({ path, change }) => `${change.padEnd(9)}${path}`);
+  return ['Files', ...atMost(lines, SHOWN_FILES)];
 }

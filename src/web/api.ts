@@ -6,6 +6,7 @@ import { answerGates, steeringText, steerRun, stopRun } from '../engine/interven
 import type { Project } from '../journal/home.ts';
 import { chooseRun, type StoredRun } from '../journal/runs.ts';
 import { explained, messageOf, PawlError } from '../system/errors.ts';
+import { readView } from '../views/seen.ts';
 import { printable } from '../views/terminal.ts';
 import { attemptView } from './data/attempt.ts';
 import { chartView } from './data/chart.ts';
@@ -14,7 +15,7 @@ import { gateView, waitingGate } from './data/gate.ts';
 import { gridView } from './data/grid.ts';
 import { homeView } from './data/home.ts';
 import { ledgerView } from './data/ledger.ts';
-import { runView } from './data/run.ts';
+import { runPage } from './data/run.ts';
 import { Runs } from './data/runs.ts';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -29,8 +30,8 @@ export function api(project: Project): Hono {
   const app = new Hono().use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseBody }));
 
   app.get('/runs', (c) => reply(c, homeView(runs, c.req.query())));
-  app.get('/runs/:run', (c) => reply(c, runView(read(c), c.req.query())));
-  app.get('/runs/:run/chart', (c) => reply(c, chartView(read(c).state)));
+  app.get('/runs/:run', (c) => reply(c, runPage(readView(read(c)), read(c), c.req.query())));
+  app.get('/runs/:run/chart', (c) => reply(c, chartView(readView(read(c)))));
   app.get('/runs/:run/grid', (c) => reply(c, gridView(read(c), c.req.query())));
   app.get('/runs/:run/ledger', (c) => reply(c, ledgerView(read(c), c.req.query())));
   app.get('/runs/:run/attempts/:n{\\d+}', async (c) => reply(c, await attemptView(read(c), Number(c.req.param('n')))));

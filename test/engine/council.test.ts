@@ -17,7 +17,7 @@ test('after something broke, members get one redacted question and no files, and
   });
   expect(await p.pawl('run', loop, '--yes')).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('3: the seat is empty'),
+    stdout: expect.stringContaining('3: it did not answer'),
   });
   expect(p.read('../ann')).toBe(p.read('../bob'));
   expect(p.read('../ann')).toContain('[redacted] smoke');

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { layOut, printable, printableJson } from '../../src/views/terminal.ts';
+import { layOut, oneLine, printable, printableJson } from '../../src/views/terminal.ts';
 
 const WORDS = 'lorem ipsum dolor sit amet '.repeat(12).trim();
 const onTerminal = (rows, columns) => stripVTControlCharacters(layOut(rows, { isTTY: true, columns })).split('\n');
@@ -10,6 +10,12 @@ test.skipIf(process.env.TERM === 'dumb').each([60, 80, 120])('lines fit %i colum
   expect(Math.max(...lines.map((line) => line.length))).toBeLessThan(columns);
   expect(lines.join(' ').replace(/ +/g, ' ').trim()).toBe(`Goal ${WORDS}`);
   expect(lines[1].search(/\S/)).toBe(lines[0].indexOf('lorem') + 2);
+});
+
+test.skipIf(process.env.TERM === 'dumb')('wide characters take two columns, and break without a space', () => {
+  const text = '修正'.repeat(20);
+  expect(onTerminal([['Goal', text]], 60).map((line) => line.match(/[修正]/g)?.length)).toEqual([21, 19, undefined]);
+  expect(oneLine(text, 9)).toBe('修正修正…');
 });
 
 test('a command is never broken, and a row with no lines is left out', () => {

@@ -8,9 +8,9 @@ import { findProject } from '../../journal/home.ts';
 import { journalFile, readJournal, writerOf } from '../../journal/journal.ts';
 import { readRun } from '../../journal/runs.ts';
 import { Live } from '../../views/live.ts';
-import { runOf } from '../../views/run.ts';
-import { seenFrom } from '../../views/seen.ts';
-import { headRows, outcomeRows } from '../../views/text.ts';
+import { jsonOf } from '../../views/run.ts';
+import { readView } from '../../views/seen.ts';
+import { headRows, summaryRows } from '../../views/text.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 
 const POLL_MS = 200;
@@ -44,6 +44,6 @@ export async function followLog(flags: CommonFlags): Promise<void> {
     }
   }
   live.pause();
-  const seen = seenFrom(project, first.run);
-  answer(flags, runOf(state ?? first, seen), outcomeRows(state ?? first, seen));
+  const view = readView({ project, state: state ?? first });
+  answer(flags, jsonOf(view), summaryRows(view));
 }

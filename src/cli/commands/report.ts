@@ -6,8 +6,6 @@ import { findProject } from '../../journal/home.ts';
 import { chooseRun, readRun } from '../../journal/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { asMarkdown, reportOf } from '../../views/report/report.ts';
-import { runOf } from '../../views/run.ts';
-import { seenFrom } from '../../views/seen.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 type Flags = CommonFlags & { format: 'md' | 'html'; bundle?: string; include?: Extra[] };
@@ -16,12 +14,10 @@ export async function report(flags: Flags): Promise<void> {
   if (flags.bundle !== undefined) return bundle(path.resolve(flags.bundle), flags);
   if (flags.include) throw new PawlError('--include is for a bundle.', 'Add --bundle FILE.');
   const stored = readRun(findProject(process.cwd()), flags.run);
-  const { project, state } = stored;
-  // A report is read later, when this may no longer be the latest run.
-  const rows = await reportOf(stored, runOf(state, { ...seenFrom(project, state.run), alone: false }).next);
+  const rows = await reportOf(stored);
   const text =
     flags.format === 'md' ? asMarkdown(rows) : await (await import('../../views/report/page.ts')).asPage(rows, stored);
-  if (flags.json) answer(flags, { run: state.run, format: flags.format, text }, []);
+  if (flags.json) answer(flags, { run: stored.state.run, format: flags.format, text }, []);
   else process.stdout.write(text);
 }
 

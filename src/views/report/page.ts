@@ -6,10 +6,11 @@ import { orNothing, userGit } from '../../system/git.ts';
 import { redactCode, replaceWhole, withoutPath } from '../../system/redact.ts';
 import { MARK } from '../../system/secrets/scanner.ts';
 import { storeOf } from '../../workspace/area.ts';
+import { readView } from '../seen.ts';
 import { printable } from '../terminal.ts';
-import type { Row } from '../text.ts';
 import style from './page.css?raw';
 import { titleOf } from './report.ts';
+import type { Section } from './sections.ts';
 
 const MAX_PATCH_BYTES = 400_000;
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
@@ -23,24 +24,23 @@ interface Line {
 }
 
 /** A report as one file with no script, which loads nothing. It also has the patch. */
-export async function asPage(report: Row[], stored: StoredRun): Promise<string> {
+export async function asPage(report: Section[], stored: StoredRun): Promise<string> {
   const { project, state } = stored;
-  const { baseline, best, end, run } = state;
+  const { baseline, best, status, run } = readView(stored);
   const title = await titleOf(state);
   const patch = await storeOf(project, state).patch(baseline.snapshot, best.snapshot, MAX_PATCH_BYTES);
   const isCut = patch.length === MAX_PATCH_BYTES;
   // A line that is cut in two could hold half a key, which no scanner knows.
   const lines = await linesOf(patch.subarray(0, Math.max(0, patch.lastIndexOf('\n'))).toString(), stored);
-  const outcome = end?.outcome ?? 'open';
   const page = await html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${outcome}: ${title}</title>
+<title>${status}: ${title}</title>
 <style>${raw(style)}</style>
 <main>
-<header><p>Pawl run ${run}</p><h1>${title}</h1><strong class="${outcome}">${outcome}</strong></header>
+<header><p>Pawl run ${run}</p><h1>${title}</h1><strong class="${status}">${status}</strong></header>
 ${report.map(sectionOf)}
 ${patch.length > 0 ? patchOf(lines, isCut) : ''}
 </main>
@@ -49,8 +49,8 @@ ${patch.length > 0 ? patchOf(lines, isCut) : ''}
   return String(page);
 }
 
-function sectionOf([title, ...lines]: Row): Html {
-  const shown = lines.map(printable).map((line) => (line.startsWith('pawl ') ? html`<code>${line}</code>` : line));
+function sectionOf({ title, lines, holds }: Section): Html {
+  const shown = lines.map(printable).map((line) => (holds === 'commands' ? html`<code>${line}</code>` : line));
   return html`<section><h2>${title}</h2><ul>${shown.map((line) => html`<li>${line}</li>`)}</ul></section>\n`;
 }
 

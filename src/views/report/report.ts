@@ -1,4 +1,3 @@
-import type { State } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
 import { scannerOf } from '../../engine/secrets.ts';
 import { findProject } from '../../journal/home.ts';
@@ -8,52 +7,54 @@ import type { Scanner } from '../../system/secrets/scanner.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { changedFile } from '../../workspace/store.ts';
 import { inMarkdown } from '../markdown.ts';
+import { viewOf } from '../model.ts';
+import { seenFrom } from '../seen.ts';
 import { printable } from '../terminal.ts';
-import type { Row } from '../text.ts';
-import { sectionsOf } from './sections.ts';
+import { type Section, sectionsOf } from './sections.ts';
 
 /** GitHub takes 65,536 characters, and a run has at most fifteen sections. */
 const SECTION_BYTES = 4200;
 const SHOWN = 50;
-/** These list the names of files and tests, in which what looks like an address or a password is neither. */
-const OF_NAMES = ['Baseline and best', 'Proofs', 'Files'];
 
 /** A run's evidence, fit for others to read. */
-export async function reportOf(stored: StoredRun, next: string[]): Promise<Row[]> {
+export async function reportOf(stored: StoredRun, next?: string[]): Promise<Section[]> {
   const { project, state } = stored;
   const changes = await storeOf(project, state).diff(state.baseline.snapshot, state.best.snapshot);
   const files = changes.map(changedFile).map(({ path, change }) => `${change} ${path}`);
-  const items = itemRuns(stored).map((item) => item.state);
+  // A report is read later, when this may no longer be the latest run.
+  const view = viewOf(state, { ...seenFrom(project, state.run), alone: false });
+  const items = itemRuns(stored).map(({ state, running }) => viewOf(state, { running, alone: false, list: stored }));
   const scanner = scannerOf(project, state);
-  return sectionsOf(state, items, files, next).map((section) =>
-    fitted(section, (text) => forOthers(text, state, scanner, OF_NAMES.includes(section[0]) ? redactCode : redact)),
+  return sectionsOf(view, items, files, next ?? view.next).map((section) =>
+    fitted(section, (text) => forOthers(text, state.project, scanner, section.holds === 'names' ? redactCode : redact)),
   );
 }
 
-export function asMarkdown(report: Row[]): string {
-  const section = ([title, ...lines]: Row): string =>
+export function asMarkdown(report: Section[]): string {
+  const section = ({ title, lines }: Section): string =>
     `## ${title}\n\n${lines.map((line) => `- ${inMarkdown(line)}\n`).join('')}`;
   return report.map(section).join('\n');
 }
 
 /** The subject of a commit or a pull request. */
-export async function titleOf(state: State): Promise<string> {
+export async function titleOf(state: StoredRun['state']): Promise<string> {
   const scanner = scannerOf(findProject(state.project), state);
-  return clip(printable(forOthers(state.contract.goal, state, scanner, redact)), 72);
+  return clip(printable(forOthers(state.contract.goal, state.project, scanner, redact)), 72);
 }
 
 /** A path in the project is given from its root. */
-function forOthers(text: string, { project }: State, scanner: Scanner, mask: typeof redact): string {
+function forOthers(text: string, project: string, scanner: Scanner, mask: typeof redact): string {
   return mask(withoutPath(text, project, '.'), scanner);
 }
 
-function fitted([title, ...lines]: Row, clean: (text: string) => string): Row {
-  const row: Row = [title];
-  for (const [i, given] of lines.entries()) {
+function fitted(section: Section, clean: (text: string) => string): Section {
+  const lines: string[] = [];
+  for (const [i, given] of section.lines.entries()) {
     const line = clip(clean(given), 800);
-    const isFull = i === SHOWN || Buffer.byteLength(asMarkdown([[...row, line]])) > SECTION_BYTES;
-    if (isFull) return [...row, `and ${lines.length - i} more`];
-    row.push(line);
+    const bytes = Buffer.byteLength(asMarkdown([{ ...section, lines: [...lines, line] }]));
+    const isFull = i === SHOWN || bytes > SECTION_BYTES;
+    lines.push(isFull ? `and ${section.lines.length - i} more` : line);
+    if (isFull) break;
   }
-  return row;
+  return { ...section, lines };
 }

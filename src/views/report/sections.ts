@@ -1,82 +1,79 @@
 import type { Verdict } from '../../core/events.ts';
-import { amendmentsOf } from '../../core/lineage.ts';
-import { named } from '../../core/results.ts';
 import type { Standing } from '../../core/standing.ts';
-import type { State } from '../../core/state.ts';
 import { count, some } from '../../core/words.ts';
 import { claimLines, healthText } from '../audit.ts';
-import { itemLine } from '../items.ts';
-import { runOf } from '../run.ts';
-import { adviceRow, limitsText, type Row, spendText, standingText } from '../text.ts';
+import type { RunView } from '../model.ts';
+import { adviceText, itemText, limitsText, passing, spendText, standingText } from '../text.ts';
 
 const SHOWN_CLAIMS = 40;
 
-/** What a report tells of a run. `items` are the runs of a list's items. */
-export function sectionsOf(state: State, items: State[], files: string[], next: string[]): Row[] {
-  const { outcome, reason, risk, basis, gates } = runOf(state, { running: false, alone: true });
-  const { contract, run, budget, list, ledger } = state;
-  const all = list ? items : [state];
-  const joined = new Set(list?.items.map(({ run, join }) => join && run));
-  const kept = ledger ? [] : all.filter((part) => !list || joined.has(part.run));
-  const each = (parts: State[], linesOf: (part: State) => string[]): string[] =>
-    parts.flatMap((part) => linesOf(part).map((line) => (list ? `Item ${part.contract.item?.id}: ${line}` : line)));
-  const unfinished = outcome === 'success' || outcome === 'no-op' ? [] : ['The goal is not met: this is unfinished.'];
-  const sections: Row[] = [
-    ['Goal', contract.goal, ...(contract.not ? [`Not: ${contract.not}`] : [])],
-    [
-      'Outcome',
-      outcome ? `${outcome}: ${reason}` : 'open: The run has not ended.',
-      ...(state.end?.hint ? [state.end.hint] : []),
-      ...unfinished,
-      `Pawl run ${run}, risk ${risk}, basis ${basis}.`,
-    ],
-    ['Gates', ...gates.map(({ id, summary }) => `${id} waits: ${summary}`)],
-    ['Items', ...(list?.items.map(itemLine) ?? [])],
-    ['Claims', ...(ledger ? [...claimLines(ledger, SHOWN_CLAIMS), `Health: ${healthText(state)}`] : [])],
-    ['Baseline and best', ...each(kept, measuredLines)],
-    ['Proofs', ...each(kept, ({ best }) => best.standing?.proofs ?? [])],
-    ['Files', ...files],
-    ['Amendments and dropped edits', ...each(kept, editLines)],
-    ['Checker', ...each(kept, checkerLines)],
-    ['Attempts', ...verdictLines(all)],
-    ['Diagnoses', ...each(ledger ? [] : all, diagnosisLines)],
-    ['Council', ...each(all, councilLines)],
-    ['Spend', spendText(state), `Limit: ${limitsText(budget) || 'none'}.`],
-    ['Not covered', ...new Set([state, ...kept].flatMap(uncoveredLines))],
-    ['Next', ...next],
+/** In the names of files and tests, what looks like an address or a password is neither. */
+export interface Section {
+  title: string;
+  lines: string[];
+  holds?: 'names' | 'commands';
+}
+
+/** What a report tells of a run. `ofItems` are the runs of a list's items. */
+export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], next: string[]): Section[] {
+  const { contract, run, risk, basis, gates, budget, items, ledger } = view;
+  const all = items ? ofItems : [view];
+  const merged = new Set(items?.map(({ run, mergedAt }) => mergedAt !== undefined && run));
+  const kept = ledger ? [] : all.filter((part) => !items || merged.has(part.run));
+  const each = (parts: RunView[], linesOf: (part: RunView) => string[]): string[] =>
+    parts.flatMap((part) => linesOf(part).map((line) => (items ? `Item ${part.contract.item?.id}: ${line}` : line)));
+  const unfinished = view.isGoalMet ? [] : ['The goal is not met: this is unfinished.'];
+  const ending = [`${view.status}: ${view.reason}`, ...(view.hint ? [view.hint] : []), ...unfinished];
+  // The checker's findings have a section of their own.
+  const notes = [view, ...kept].flatMap((part) => part.notes).filter(({ kind }) => kind !== 'finding');
+  const shared = notes.flatMap(({ text, isPrivate, redacted = [] }) => (isPrivate ? redacted : text));
+  const sections: Section[] = [
+    { title: 'Goal', lines: [contract.goal, ...(contract.not ? [`Not: ${contract.not}`] : [])] },
+    { title: 'Outcome', lines: [...ending, `Pawl run ${run}, risk ${risk}, basis ${basis}.`] },
+    { title: 'Gates', lines: gates.map(({ id, summary }) => `${id} waits: ${summary}`) },
+    { title: 'Items', lines: items?.map(itemText) ?? [] },
+    { title: 'Claims', lines: ledger ? [...claimLines(ledger, SHOWN_CLAIMS), `Health: ${healthText(view)}`] : [] },
+    { title: 'Baseline and best', lines: each(kept, measuredLines), holds: 'names' },
+    { title: 'Proofs', lines: each(kept, ({ best }) => best.standing?.proofs ?? []), holds: 'names' },
+    { title: 'Files', lines: files, holds: 'names' },
+    { title: 'Amendments and dropped edits', lines: each(kept, editLines) },
+    { title: 'Checker', lines: each(kept, checkerLines) },
+    { title: 'Attempts', lines: verdictLines(all) },
+    { title: 'Diagnoses', lines: each(ledger ? [] : all, diagnosisLines) },
+    { title: 'Council', lines: each(all, councilLines) },
+    { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.`] },
+    { title: 'Not covered', lines: [...new Set(shared)] },
+    { title: 'Next', lines: next, holds: 'commands' },
   ];
-  return sections.filter((section) => section.length > 1);
+  return sections.filter(({ lines }) => lines.length > 0);
 }
 
 /** Newest first, since a long report is cut. What a maker says is marked as its word. */
-function diagnosisLines({ attempts, revoked }: State): string[] {
-  return attempts.toReversed().flatMap(({ n, verdict, summary = '', reply }) => {
+function diagnosisLines({ attempts }: RunView): string[] {
+  return attempts.toReversed().flatMap(({ n, verdict, summary = '', reply, isUndone }) => {
     const { hypothesis, approach, lesson } = reply;
     const said = Object.entries({ hypothesis, approach, lesson }).flatMap(([key, text]) =>
       text ? `The maker's ${key}: ${text}` : [],
     );
-    const undone = revoked.includes(n) ? ['A human rejected it, and best went back'] : [];
+    const undone = isUndone ? ['A human rejected it, and best went back'] : [];
     const sentences = [`Attempt ${n}, ${verdict}: ${summary}`, ...undone, ...said];
     return verdict ? sentences.map((sentence) => sentence.replace(/(?<![.?!])$/, '.')).join(' ') : [];
   });
 }
 
-function councilLines({ attempts, contract }: State): string[] {
+function councilLines({ attempts, contract }: RunView): string[] {
   // The makers of one race share one advice.
   const calls = attempts.filter(({ advice }, i) => advice && advice !== attempts[i - 1]?.advice);
-  const said = calls.toReversed().flatMap(({ n, advice }) =>
-    adviceRow(advice)
-      .slice(1)
-      .map((line) => `Before attempt ${n}, ${line}`),
-  );
+  const said = calls
+    .toReversed()
+    .flatMap(({ n, advice = [] }) => advice.map((one) => `Before attempt ${n}, ${adviceText(one)}`));
   return contract.council.length > 0 ? [`It was asked ${count(calls.length, 'time')}.`, ...said] : [];
 }
 
 /** Of the holdouts, only a count is told. */
-function measuredLines({ baseline, best, contract }: State): string[] {
+function measuredLines({ baseline, best, contract }: RunView): string[] {
   const told = (label: string, { standing, held }: { standing?: Standing; held?: Standing }): string[] => {
-    const hidden =
-      held && `; ${held.checks.filter(({ passed }) => passed).length} of ${held.checks.length} holdouts pass`;
+    const hidden = held && `; ${passing(held)} holdouts pass`;
     return standing ? [`${label}: ${standingText(standing, contract.metric)}${hidden ?? ''}.`] : [];
   };
   const red = (baseline.standing?.checks ?? []).filter(({ role, passed }) => role === 'check' && !passed);
@@ -88,37 +85,28 @@ function measuredLines({ baseline, best, contract }: State): string[] {
   ];
 }
 
-function verdictLines(parts: State[]): string[] {
+function verdictLines(parts: RunView[]): string[] {
   const counts = new Map<Verdict, number>();
   for (const { verdict } of parts.flatMap(({ attempts }) => attempts))
     if (verdict) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
   return Array.from(counts, ([verdict, n]) => `${verdict}: ${n}`);
 }
 
-function editLines(state: State): string[] {
-  const amended = amendmentsOf(state, state.best.attempt).flatMap(({ paths, why, gone }) => [
+function editLines({ best, attempts, contract }: RunView): string[] {
+  const amended = best.amendments.flatMap(({ paths, why, gone }) => [
     `Amended ${some(paths, 10)}. The maker says: ${why}`,
     ...(gone.length > 0 ? [`Tests that went: ${some(gone, 10)}`] : []),
   ]);
-  const dropped = state.attempts.flatMap(({ candidate }) => candidate?.dropped ?? []);
+  const dropped = attempts.flatMap(({ candidate }) => candidate?.dropped ?? []);
   // A frozen path may be a holdout's.
-  const hides = state.contract.holdouts.length > 0;
+  const hides = contract.holdouts.length > 0;
   const told = dropped.map(
     ({ path, kind }) => `Dropped an edit to ${hides && kind === 'frozen' ? 'a frozen file' : path}`,
   );
   return [...amended, ...new Set(told)];
 }
 
-function checkerLines({ reviews, best }: State): string[] {
-  const review = reviews[best.snapshot];
+function checkerLines({ best: { review } }: RunView): string[] {
   if (!review) return ['No checker has seen this work.'];
   return [review.passed ? 'It passed this work.' : 'It vetoed this work.', ...review.findings.map(({ text }) => text)];
-}
-
-/** Without the holdouts' tests, what they and actions printed, or what another section has. */
-function uncoveredLines(state: State): string[] {
-  const flaky = state.flaky.filter(({ check }) => !named(state.contract.holdouts, { name: check }));
-  const { uncovered } = runOf({ ...state, flaky }, { running: false, alone: true });
-  const told = uncovered.filter((line) => !/^(Holdout|The checker notes|Best lacks)/.test(line));
-  return told.map((line) => line.replace(/^(The action .* did not succeed): .*/s, '$1.'));
 }

@@ -1,14 +1,10 @@
-import { attemptAt } from '../../core/state.ts';
 import { prose } from '../../engine/fit.ts';
 import type { StoredRun } from '../../journal/runs.ts';
-import { type Receipt, receiptOf, receiptRows } from '../../views/receipt.ts';
+import { evidenceRows, makerRows, type Receipt, receiptOf } from '../../views/receipt.ts';
 import type { Row } from '../../views/text.ts';
 import { type DiffView, patchBetween } from './diff.ts';
 
 const SHOWN_BYTES = 50_000;
-const MAKER_ROWS = ['Maker', 'Hypothesis', 'Approach', 'Lesson', 'Blocked', 'Amended', 'Spent'];
-/** The page shows these from the receipt's own fields. */
-const OWN_ROWS = ['Council', 'Changed', 'Dropped', 'Checker'];
 
 export interface AttemptView extends Pick<Receipt, 'verdict' | 'summary' | 'dropped' | 'advice'> {
   said: Row[];
@@ -22,8 +18,7 @@ export interface AttemptView extends Pick<Receipt, 'verdict' | 'summary' | 'drop
 export async function attemptView(stored: StoredRun, n: number): Promise<AttemptView> {
   const receipt = await receiptOf(stored, n);
   const { verdict, summary, dropped, advice, review, checks, confirmation } = receipt;
-  const { start, candidate } = attemptAt(stored.state, n) ?? {};
-  const rows = receiptRows(receipt).slice(1);
+  const { start, candidate } = stored.state.attempts.find((one) => one.n === n) ?? {};
   const raw = [
     ...checks.map(({ name, output }) => ({ name: `Output of ${name}`, text: output })),
     ...confirmation.map(({ name, output }) => ({ name: `Output of ${name}, in the second copy`, text: output })),
@@ -33,8 +28,8 @@ export async function attemptView(stored: StoredRun, n: number): Promise<Attempt
   ];
   return {
     ...{ verdict, summary, dropped, advice },
-    said: rows.filter(([label]) => MAKER_ROWS.includes(label)),
-    measured: rows.filter(([label]) => ![...MAKER_ROWS, ...OWN_ROWS].includes(label)),
+    said: makerRows(receipt),
+    measured: evidenceRows(receipt),
     review: review ? { passed: review.passed, findings: review.findings } : undefined,
     diff: start && candidate && (await patchBetween(stored, start.snapshot, candidate.raw)),
     raw: raw.filter(({ text }) => text.trim()).map(({ name, text }) => ({ name, text: prose(text)(SHOWN_BYTES) })),

@@ -1,7 +1,7 @@
 import { nameOf, spread, targetText } from '../../core/metric.ts';
 import { median } from '../../core/noise.ts';
-import type { State } from '../../core/state.ts';
 import { PawlError } from '../../system/errors.ts';
+import type { RunView } from '../../views/model.ts';
 
 export interface ChartView {
   name: string;
@@ -12,14 +12,14 @@ export interface ChartView {
   points: { samples: number[]; isPromoted: boolean; best: number }[];
 }
 
-export function chartView({ contract: { metric }, baseline, best, attempts, revoked }: State): ChartView {
+export function chartView({ contract: { metric }, baseline, best, attempts }: RunView): ChartView {
   const first = baseline.standing?.metric?.samples;
   if (!metric || !first) throw new PawlError('This run has measured no metric.', 'There is nothing to chart.');
   let level = median(first);
   const points = [{ samples: first, isPromoted: true, best: level }];
-  for (const { n, verdict, trial, confirmation } of attempts.filter((attempt) => attempt.verdict)) {
+  for (const { isUndone, verdict, trial, confirmation } of attempts.filter((attempt) => attempt.verdict)) {
     const samples = (confirmation?.best ?? trial?.standing)?.metric?.samples ?? [];
-    const isPromoted = verdict === 'promoted' && !revoked.includes(n) && samples.length > 0;
+    const isPromoted = verdict === 'promoted' && !isUndone && samples.length > 0;
     if (isPromoted) level = median(samples);
     points.push({ samples, isPromoted, best: level });
   }

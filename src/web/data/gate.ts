@@ -3,7 +3,7 @@ import type { State } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
 import type { StoredRun } from '../../journal/runs.ts';
 import { PawlError } from '../../system/errors.ts';
-import { decisionOf } from '../../views/gate.ts';
+import { detailsOf } from '../../views/gate.ts';
 import type { Row } from '../../views/text.ts';
 import { type DiffView, diffView } from './diff.ts';
 
@@ -15,10 +15,10 @@ export interface GateView {
 }
 
 export async function gateView({ project, state }: StoredRun, id: string): Promise<GateView> {
-  const { rows, patch } = await decisionOf(project, state, waitingGate(state, id));
+  const { rows, patch } = await detailsOf(project, state, waitingGate(state, id));
   const diff = diffView(patch);
   const isWhole = !diff.hasMore && diff.files.every(({ lines }) => lines);
-  return { rows: rows.filter(([label]) => label !== 'Gate'), diff, isWhole };
+  return { rows, diff, isWhole };
 }
 
 export function waitingGate(state: State, id: string): Gate {

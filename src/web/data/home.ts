@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { isFlipped, misfits } from '../../core/claims.ts';
-import { waitingGates } from '../../core/gates.ts';
 import { clip, count } from '../../core/words.ts';
-import { listRuns, type StoredRun } from '../../journal/runs.ts';
+import { listRuns } from '../../journal/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../standing/tick-record.ts';
 import { messageOf } from '../../system/errors.ts';
-import { resultText } from './grounds.ts';
+import { type RunView, viewOf } from '../../views/model.ts';
+import { scoreText } from '../../views/text.ts';
 import { type Page, pageOf, type Query } from './paging.ts';
-import { type Runs, statusOf } from './runs.ts';
+import type { Runs } from './runs.ts';
 
 export interface HomeView {
   project: string;
@@ -30,13 +30,13 @@ export function homeView(runs: Runs, query: Query): HomeView {
   const goals = new Set<string>();
   const listed = (run: string): Listed => {
     try {
-      const stored = runs.read(run);
-      const { state } = stored;
-      const row = { run, status: statusOf(stored), title: clip(state.contract.goal, 200), at: state.now };
-      const need = needOf(stored, goals.has(state.contract.goal));
-      goals.add(state.contract.goal);
+      const { state, running } = runs.read(run);
+      const view = viewOf(state, { running, alone: false });
+      const row = { run, status: view.status, title: clip(view.contract.goal, 200), at: view.now };
+      const need = needOf(view, goals.has(view.contract.goal));
+      goals.add(view.contract.goal);
       if (need) needs.push({ ...row, ...need });
-      return { ...row, text: resultText(state) };
+      return { ...row, text: scoreText(view) };
     } catch (error) {
       return { run, status: 'error', title: `Run ${run} cannot be read`, text: messageOf(error) };
     }
@@ -52,14 +52,14 @@ export function homeView(runs: Runs, query: Query): HomeView {
 }
 
 /** A gate waits until it is answered. Any other block is old news once a later run has taken up the goal. */
-function needOf({ state }: StoredRun, isSuperseded: boolean): { status: string; text: string } | undefined {
-  const gates = waitingGates(state).map(({ summary }) => summary);
+function needOf(view: RunView, isSuperseded: boolean): { status: string; text: string } | undefined {
+  const gates = view.gates.map(({ summary }) => summary);
   if (gates.length > 0) return { status: count(gates.length, 'gate'), text: clip(gates.join('; '), 300) };
   if (isSuperseded) return undefined;
-  if (state.end?.outcome === 'blocked') return { status: 'blocked', text: clip(state.end.reason, 300) };
-  const flipped = state.ledger?.rows.filter((row) => isFlipped(row) && row.kept !== false).length;
+  if (view.status === 'blocked') return { status: 'blocked', text: clip(view.reason, 300) };
+  const flipped = view.ledger?.rows.filter((row) => isFlipped(row) && row.kept !== false).length;
   if (flipped) return { status: 'flipped', text: `The latest recheck flipped ${count(flipped, 'claim')}.` };
-  const unfit = state.ledger && misfits(state.ledger).length;
+  const unfit = view.ledger && misfits(view.ledger).length;
   return unfit ? { status: 'does-not-fit', text: `No verdict fits ${count(unfit, 'claim')}.` } : undefined;
 }
 

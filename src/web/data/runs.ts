@@ -27,10 +27,3 @@ export class Runs {
     return stored;
   }
 }
-
-/** One word for how a run stands. */
-export function statusOf({ state: { end, wait, contract }, running }: StoredRun): string {
-  if (end) return end.outcome;
-  if (running) return wait ? 'waiting' : 'running';
-  return contract.mode === 'step' ? 'open' : 'stopped';
-}

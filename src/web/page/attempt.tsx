@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { count } from '../../core/words.ts';
 import type { AttemptView } from '../data/attempt.ts';
-import type { RunView } from '../data/run.ts';
+import type { RunPage } from '../data/run.ts';
 import { Diff } from './diff.tsx';
 import { Line } from './line.tsx';
 import { Badge, Card, Fold, Rows, Trouble, useTitle } from './parts.tsx';
 import { useData } from './requests.ts';
 
 export function Attempt({ run, n }: { run: string; n: number }): VNode {
-  const { data: view, error } = useData<RunView>(`runs/${run}`, 'live');
+  const { data: view, error } = useData<RunPage>(`runs/${run}`, 'live');
   useTitle(`Attempt ${n} · Pawl`);
   return (
     <>
@@ -18,7 +18,7 @@ export function Attempt({ run, n }: { run: string; n: number }): VNode {
   );
 }
 
-function Receipt({ view: { run, version, attempts }, n }: { view: RunView; n: number }): VNode {
+function Receipt({ view: { run, version, attempts }, n }: { view: RunPage; n: number }): VNode {
   const { data, error } = useData<AttemptView>(`runs/${run}/attempts/${n}`, version);
   if (!data) return <Trouble error={error} />;
   const { verdict, summary, said, advice, review, dropped, diff, measured, raw } = data;
@@ -32,7 +32,7 @@ function Receipt({ view: { run, version, attempts }, n }: { view: RunView; n: nu
         </div>
         {n > 0 && (
           <p>
-            <Badge word={verdict ?? 'on trial'} /> {summary}
+            <Badge word={verdict ?? 'being checked'} /> {summary}
           </p>
         )}
       </div>
@@ -41,7 +41,7 @@ function Receipt({ view: { run, version, attempts }, n }: { view: RunView; n: nu
           <ul class="lines">
             {advice.map(({ seat, text, empty, votes }) => (
               <Line
-                word={text ? 'advice' : 'empty seat'}
+                word={text ? 'advice' : 'no answer'}
                 title={`Seat ${seat}`}
                 lines={[text ?? empty ?? '']}
                 aside={votes === undefined ? '' : count(votes, 'vote')}

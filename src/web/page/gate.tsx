@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { GateView } from '../data/gate.ts';
-import type { RunView } from '../data/run.ts';
+import type { RunPage } from '../data/run.ts';
 import { Diff } from './diff.tsx';
 import { Card, Rows, Trouble } from './parts.tsx';
 import { useAction, useData } from './requests.ts';
@@ -10,7 +10,7 @@ import { useAction, useData } from './requests.ts';
 const SETTLE_MS = 1000;
 
 /** The buttons come after what they decide, and not before that has loaded. */
-export function Gate({ gate, view }: { gate: RunView['gates'][number]; view: RunView }): VNode {
+export function Gate({ gate, view }: { gate: RunPage['gates'][number]; view: RunPage }): VNode {
   const { run, gates, noGates } = view;
   const path = `runs/${run}/gates/${gate.id}`;
   const { data, error } = useData<GateView>(path, '');

@@ -28,13 +28,14 @@ export function Home(): VNode {
         </Card>
       )}
       {loops.length > 0 && (
-        <Card title="Standing loops">
+        <Card title="Scheduled loops">
           <ul class="lines">
             {loops.map(({ loop, working, last, due }) => (
               <Line
                 key={loop}
                 word={working ? 'running' : (last?.result ?? 'no tick yet')}
                 title={loop}
+                to={last?.run}
                 lines={last ? [`${when(last.at)}: ${last.reason}`] : []}
                 aside={due ? `due ${when(due)}` : ''}
               />

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RunView } from '../data/run.ts';
+import type { RunPage } from '../data/run.ts';
 import { Card, Rows, Trouble } from './parts.tsx';
 import { useAction } from './requests.ts';
 
 /** What the run is doing, and the means to steer or stop it. */
-export function Now({ view }: { view: RunView }): VNode | null {
+export function Now({ view }: { view: RunPage }): VNode | null {
   const { run, now, list, notes, noSteering, status } = view;
   const [text, setText] = useState('');
   const [steering, stopping] = [useAction(), useAction()];

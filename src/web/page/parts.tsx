@@ -9,7 +9,7 @@ const TONES = {
   good: /^(success|no-op|promoted|best|confirmed|pass)$/,
   bad: /^(regressed|error|refuted|failing|fail|blocking)$/,
   warn: /^(blocked|stalled|exhausted|unconfirmed|rejected|missed|dropped|does-not-fit|flipped.*|\d+ gates?)$/,
-  live: /^(running|waiting|open|on trial)$/,
+  live: /^(running|waiting|open|being checked)$/,
 };
 
 interface Parent {

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { clip } from '../../core/words.ts';
-import type { RunView } from '../data/run.ts';
+import type { RunPage } from '../data/run.ts';
 import { Chart } from './chart.tsx';
 import { Changes } from './diff.tsx';
 import { Gate } from './gate.tsx';
@@ -15,14 +15,16 @@ import { Gauges, Grounds, Next } from './summary.tsx';
 
 export function Run({ run }: { run: string }): VNode {
   const [page, setPage] = useState(0);
-  const { data: view, error } = useData<RunView>(`runs/${run}?page=${page}`, 'live');
+  const { data: view, error } = useData<RunPage>(`runs/${run}?page=${page}`, 'live');
   useTitle(view && `${view.status}: ${clip(view.goal, 60)} · Pawl`);
   if (!view) return <Trouble error={error} />;
   const { goal, status, reason, hint, has, version, gates, list, preview } = view;
   const title = clip(goal.trim().split('\n')[0] ?? '', 200);
   const waiting = list ? [] : gates;
   // A gate tells of itself, just below.
-  const told = waiting.reduce((text, { summary }) => text.replace(summary, ''), reason);
+  const told = waiting.some(({ isReason }) => isReason)
+    ? `${view.isGoalMet ? 'The goal is met. ' : ''}A gate waits.`
+    : reason;
   return (
     <>
       <Trouble error={error} />
@@ -70,13 +72,13 @@ export function Run({ run }: { run: string }): VNode {
 }
 
 /** A list's items, or else the attempts. */
-function Work({ view: { run, items, attempts, has }, turn }: { view: RunView; turn(page: number): void }): VNode {
+function Work({ view: { run, items, attempts, has }, turn }: { view: RunPage; turn(page: number): void }): VNode {
   if (items) {
     return (
       <Card title="Items">
         <ul class="lines">
-          {items.rows.map(({ id, outcome, title, reason, run: own }) => (
-            <Line key={id} word={outcome ?? (own ? 'open' : 'to do')} title={title} to={own} lines={[reason]} />
+          {items.rows.map(({ id, status, title, reason, run: own }) => (
+            <Line key={id} word={status} title={title} to={own} lines={[reason]} />
           ))}
         </ul>
         <Pager of={items} name="items" turn={turn} />
@@ -87,7 +89,7 @@ function Work({ view: { run, items, attempts, has }, turn }: { view: RunView; tu
   return (
     <Card title="Attempts" note="newest first">
       <ul class="lines">
-        {attempts.rows.map(({ n, verdict = 'on trial', hypothesis, lines, isBest }) => (
+        {attempts.rows.map(({ n, verdict = 'being checked', hypothesis, lines, isBest }) => (
           <Line
             key={n}
             word={verdict}

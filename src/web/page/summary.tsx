@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RunView } from '../data/run.ts';
+import type { RunPage } from '../data/run.ts';
 import { Card, Rows } from './parts.tsx';
 
-export function Gauges({ view }: { view: RunView }): VNode {
+export function Gauges({ view }: { view: RunPage }): VNode {
   return (
     <dl class="gauges">
       {view.gauges.map(({ name, spent, limit, share }) => (
@@ -19,7 +19,7 @@ export function Gauges({ view }: { view: RunView }): VNode {
   );
 }
 
-export function Grounds({ view: { grounds, uncovered, basis, risk, status } }: { view: RunView }): VNode {
+export function Grounds({ view: { grounds, uncovered, basis, risk, status } }: { view: RunPage }): VNode {
   return (
     <Card title="Why believe it" note={`${status === 'success' ? `${basis} · ` : ''}risk ${risk}`}>
       <ul class="marks">
@@ -39,7 +39,7 @@ export function Grounds({ view: { grounds, uncovered, basis, risk, status } }: {
   );
 }
 
-export function Next({ view: { next, delivery } }: { view: RunView }): VNode {
+export function Next({ view: { next, delivery } }: { view: RunPage }): VNode {
   const [copied, setCopied] = useState('');
   const copy = (command: string): Promise<void> =>
     navigator.clipboard.writeText(command).then(() => setCopied(command));

@@ -1,0 +1,166 @@
+import { owesReview } from '../core/advance.ts';
+import { answer } from '../core/answer.ts';
+import type { Ledger } from '../core/claims.ts';
+import type { Agent } from '../core/contract.ts';
+import type { Amendment, Outcome } from '../core/events.ts';
+import { isCleared, waitingGates, workGate } from '../core/gates.ts';
+import { amendmentsOf } from '../core/lineage.ts';
+import { isDone } from '../core/next.ts';
+import type { Review } from '../core/review.ts';
+import { isJudged } from '../core/risk.ts';
+import { type Attempt, holdoutsAsked, isFinal, type State } from '../core/state.ts';
+import type { Duty } from '../journal/duties.ts';
+import { type ItemView, itemsOf } from './items.ts';
+import { command, nextCommands } from './next.ts';
+import { flakyNames, type Note, notesOf } from './notes.ts';
+
+/** What a view needs to know beyond the journal. */
+export interface Seen {
+  running: boolean;
+  /** No other run would be taken for this one, so commands need no `--run`. */
+  alone: boolean;
+  duties?: Duty[];
+  /** Of an item's run: its list, which hears of answers, merges and applies first. */
+  list?: { state: State; running: boolean };
+}
+
+/** `makerName` is the agent's, `command`, or in step mode `caller`. What a human has rejected `isUndone`. */
+export type AttemptView = Attempt & { makerName: string; isUndone: boolean };
+
+type Recorded = 'run' | 'contract' | 'budget' | 'risk' | 'riskReasons' | 'baseline' | 'race' | 'wait' | 'pushed';
+
+/** All that is told of a run, worked out once. Status, the JSON, the report, STATE.md and the dashboard put it into words. */
+export interface RunView extends Pick<State, Recorded | 'now'> {
+  status: ItemView['status'] | 'waiting' | 'open';
+  /** Null while the run is open. */
+  outcome: Outcome | null;
+  reason: string;
+  hint?: string;
+  /** A gate may wait all the same. */
+  isGoalMet: boolean;
+  /** A process is working on it now. */
+  running: boolean;
+  basis: 'verified' | 'judged';
+  /** `isApproved` is absent where no human needs to be asked. */
+  best: State['best'] & { review?: Review; amendments: Amendment[]; isApproved?: boolean; hasChanged: boolean };
+  attempts: AttemptView[];
+  /** The attempts that a maker is at. */
+  making: { n: number; agent?: Agent }[];
+  items?: ItemView[];
+  ledger?: Ledger;
+  /** `isReason`: the run is blocked at this one, so its reason tells of it. */
+  gates: { id: string; summary: string; isReason: boolean }[];
+  /** `since` is when the time was last counted, while the run works. */
+  spend: State['spend'] & { attempts: number; since?: number };
+  /** Only on a fleet: the steps that are out, and who has each. */
+  workers?: Duty[];
+  /** How often the holdouts ran on a candidate. Null without any. */
+  holdouts: { asked: number } | null;
+  /** The tests and checks that both passed and failed on one snapshot. */
+  flaky: string[];
+  /** The sandbox's name, or `none` if any part of the run had none. Null where that is not on record. */
+  sandbox: string | null;
+  /** The hosts that a command asked for, and that `network` does not list. */
+  refusedHosts: string[];
+  applied: 'no' | 'partly' | 'yes';
+  /** `items` counts those of a list that each holds. */
+  deliveries: (State['deliveries'][number] & { items?: number })[];
+  /** The commands that apply the rest, and that take back the last apply, where they would work. */
+  applyRest?: string;
+  undo?: string;
+  /** What humans have told the maker. */
+  steering: string[];
+  notes: Note[];
+  /** The commands to type next, the likeliest first. */
+  next: string[];
+}
+
+export function viewOf(own: State, seen: Seen): RunView {
+  const state = seen.list ? asListed(own, seen.list.state) : own;
+  const { run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now, best, end, confined } = state;
+  const items = itemsOf(state, seen.running);
+  const listed = seen.list && itemsOf(seen.list.state, seen.list.running)?.find((item) => item.run === run);
+  const { status, outcome, reason, isGoalMet } = listed ?? progressOf(state, seen, items);
+  const answerable = seen.list && waitingGates(seen.list.state).map(({ id }) => id);
+  const gates = waitingGates(state).filter(({ id }) => answerable?.includes(id) ?? true);
+  const isApplied = state.deliveries.some(({ done, attempt }) => done && attempt === best.attempt);
+  const mayUndo = state.deliveries.at(-1)?.done && !contract.item;
+  const judged = state.attempts.filter(({ verdict }) => verdict).length;
+  return {
+    ...{ run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now },
+    ...{ status, outcome, reason, isGoalMet, items },
+    hint: listed ? undefined : end?.hint,
+    running: seen.running,
+    basis: isJudged(contract) ? 'judged' : 'verified',
+    best: {
+      ...best,
+      review: state.reviews[best.snapshot],
+      amendments: amendmentsOf(state, best.attempt),
+      isApproved: workGate(state, best) && isCleared(state, best),
+      hasChanged: best.snapshot !== baseline.snapshot,
+    },
+    attempts: state.attempts.map((one) => ({
+      ...one,
+      makerName: makerOf(state, one),
+      isUndone: state.revoked.includes(one.n),
+    })),
+    making: state.begun.flatMap(({ n, maker, isMissed }) => (isMissed ? [] : { n, agent: contract.makers[maker] })),
+    ledger: state.ledger,
+    gates: gates.map(({ id, summary }) => ({ id, summary, isReason: id === end?.gate })),
+    spend: {
+      ...state.spend,
+      attempts: items?.reduce((sum, item) => sum + item.attempts, 0) ?? judged,
+      since: seen.running ? state.clock : undefined,
+    },
+    workers: contract.fleet && (seen.duties ?? []),
+    holdouts: contract.holdouts.length > 0 ? { asked: holdoutsAsked(state) } : null,
+    flaky: flakyNames(state.flaky),
+    sandbox: confined ? ('name' in confined ? confined.name : 'none') : null,
+    refusedHosts: state.refusedHosts ?? [],
+    applied: isApplied ? 'yes' : state.deliveries.length > 0 ? 'partly' : 'no',
+    deliveries: state.deliveries.map((one) => ({
+      ...one,
+      items: items?.filter(({ mergedAt }) => mergedAt !== undefined && mergedAt <= one.attempt).length,
+    })),
+    applyRest: mayUndo && !isApplied && gates.length === 0 ? command('apply', run, seen.alone) : undefined,
+    undo: mayUndo ? command('undo', run, seen.alone) : undefined,
+    steering: state.notes,
+    notes: notesOf(state),
+    next: nextCommands(state, seen, isApplied),
+  };
+}
+
+/** An item's run, with the answers that its list holds for it, and the applies that took its work along. */
+function asListed(own: State, { list, answers, deliveries }: State): State {
+  const state = answers.reduce(answer, own);
+  const merged = list?.items.find(({ run }) => run === own.run)?.join?.after.attempt ?? Infinity;
+  const holding = deliveries.filter(({ attempt }) => attempt >= merged);
+  return { ...state, deliveries: holding.map((one) => ({ ...one, attempt: state.best.attempt })) };
+}
+
+type Progress = Pick<RunView, 'status' | 'outcome' | 'reason' | 'isGoalMet'>;
+
+function progressOf(state: State, { running }: Seen, items?: ItemView[]): Progress {
+  const { end, contract, wait, errands, begun } = state;
+  const isMet = items?.length ? items.every((item) => item.isGoalMet) : isDone(state) && !owesReview(state);
+  const isGoalMet = isFinal(state) || isMet;
+  if (end) return { status: end.outcome, outcome: end.outcome, reason: end.reason, isGoalMet };
+
+  const open = (status: RunView['status'], reason: string): Progress => ({ status, outcome: null, reason, isGoalMet });
+  if (running && wait) return open('waiting', `The run is waiting: ${wait.why}`);
+  if (running) return open('running', 'The run is working.');
+  if (contract.mode === 'step') {
+    const idle = isGoalMet ? 'The goal is met, and the run has not ended yet.' : 'The goal is not met yet.';
+    return open('open', begun[0] ? `Attempt ${begun[0].n} has begun.` : idle);
+  }
+  const isOut = items?.some(({ run, outcome }) => run && !outcome) || Object.keys(errands).length > 0;
+  const workers = 'Workers go on with any steps that they have, unless pawl stop has cancelled them.';
+  if (contract.fleet && isOut) return open('stopped', `The run was stopped, and nothing is lost. ${workers}`);
+  return open('stopped', 'The run was stopped before it ended. Nothing is lost.');
+}
+
+export function makerOf({ contract }: State, attempt: Attempt): string {
+  const maker = contract.makers[attempt.maker];
+  if (maker) return 'agent' in maker ? maker.agent : 'command';
+  return contract.mode === 'ops' ? 'none' : 'caller';
+}

@@ -1,0 +1,119 @@
+import type { IgnoredWork } from '../core/events.ts';
+import type { Flaky } from '../core/flaky.ts';
+import { ignoredWorkOf } from '../core/lineage.ts';
+import { targetText } from '../core/metric.ts';
+import { named } from '../core/results.ts';
+import { openChecks } from '../core/standing.ts';
+import { attemptAt, type List, type State } from '../core/state.ts';
+import { clip, count, some } from '../core/words.ts';
+import { auditNotes } from './audit.ts';
+
+const SHOWN_HOSTS = 12;
+
+/** One thing that a result does not show. */
+export interface Note {
+  kind: 'unmet' | 'untested' | 'flaky' | 'dropped' | 'ignored' | 'action' | 'finding' | 'items' | 'sandbox';
+  text: string;
+  /** It names a holdout's test, or has what an action printed. Others get `redacted`, or nothing. */
+  isPrivate?: boolean;
+  redacted?: string;
+}
+
+export function notesOf(state: State): Note[] {
+  const { ledger, list } = state;
+  const own = ledger ? as('untested', auditNotes(state)) : list ? as('items', listNotes(list)) : loopNotes(state);
+  return [...own, ...as('sandbox', sandboxNotes(state))];
+}
+
+function as(kind: Note['kind'], texts: string[]): Note[] {
+  return texts.map((text) => ({ kind, text }));
+}
+
+function loopNotes(state: State): Note[] {
+  const { best, contract, attempts, end, flaky } = state;
+  if (!best.standing) return as('untested', ['Nothing has been measured yet.']);
+  const { checks, proofs, metric } = best.standing;
+  const notes: Note[] = [];
+  const add = (kind: Note['kind'], text: string, more?: Partial<Note>): number => notes.push({ kind, text, ...more });
+
+  for (const { name, why, tests } of openChecks(best.standing)) {
+    const failing = tests?.failed ? `: ${some(tests.failing, 3, tests.failed)}` : '';
+    add('unmet', `Check "${name}" does not pass (${why})${failing}`);
+  }
+  for (const { name, why } of checks.filter(({ role, passed }) => role === 'guard' && !passed))
+    add('untested', `Guard "${name}" has old failures, which were tolerated (${why}).`);
+  if (contract.metric?.target !== undefined && !metric?.met)
+    add('unmet', `The target is not met: ${targetText(contract.metric)}.`);
+  for (const { name, why } of best.held?.checks.filter(({ passed }) => !passed) ?? [])
+    add('unmet', `Holdout "${name}" does not pass (${why}).`, { isPrivate: true });
+  const seen = flaky.filter(({ check }) => !named(contract.holdouts, { name: check }));
+  const redacted = seen.length > 0 ? flakyText(seen) : undefined;
+  if (flaky.length > 0) add('flaky', flakyText(flaky), { isPrivate: seen.length < flaky.length, redacted });
+  const skipped = checks.reduce((sum, check) => sum + (check.tests?.skipped ?? 0), 0);
+  if (skipped > 0) add('untested', `${count(skipped, 'test')} did not run, being skipped.`);
+  const blind = checks.filter((check) => !check.formats && !check.diagnostics).map((check) => `"${check.name}"`);
+  if (blind.length > 0) add('untested', `No per-test results came from ${some(blind)}.`);
+  const dropped = attemptAt(state, best.attempt)?.candidate?.dropped.map((edit) => edit.path) ?? [];
+  if (dropped.length > 0)
+    add('dropped', `Best lacks the maker's edits to ${some(dropped)}, which were dropped.`, { isPrivate: true });
+  notes.push(...as('ignored', ignoredNotes(ignoredWorkOf(state), state.run)));
+  if (proofs?.length === 0) add('unmet', 'No new test proves the goal yet.');
+  for (const { name, result } of attempts.flatMap(({ proposals = [] }) => proposals)) {
+    const failed = `The action "${name}" did not succeed`;
+    if (result?.ok === false)
+      add('action', `${failed}: ${clip(result.text, 200)}`, { isPrivate: true, redacted: `${failed}.` });
+  }
+  const review = state.reviews[best.snapshot];
+  for (const { text } of review?.findings ?? []) add('finding', `The checker notes: ${clip(text, 300)}`);
+  if (contract.not && !review) add('untested', 'Nothing checked the "not" rule.');
+  if (end?.outcome === 'no-op')
+    add('untested', 'If there is work to do, no check shows it. With --prove, a new test must.');
+  else if (review) add('untested', "Whatever the checks do not test rests on the checker's judgement.");
+  else if (best.attempt > 0) add('untested', 'Whatever the checks do not test: nobody has reviewed the diff.');
+  return notes;
+}
+
+export function flakyNames(flaky: Flaky[]): string[] {
+  return flaky.map(({ check, test }) => test ?? check);
+}
+
+function flakyText(flaky: Flaky[]): string {
+  return `Flaky, so neither gain nor regression: ${some(flakyNames(flaky))}. To hunt one, give its check "times".`;
+}
+
+/** New files that an ignore rule kept out of the work, and how to get them. */
+function ignoredNotes(ignored: IgnoredWork[], run: string): string[] {
+  return ignored.map(
+    ({ n, paths }) =>
+      `The project ignores ${some(paths, 5)}, which attempt ${n} wrote. No check saw that, and apply leaves it out. It is in: pawl diff ${n} --run ${run}`,
+  );
+}
+
+/** What discovery found and this run leaves alone. */
+export function listNotes({ items, skipped, held, left }: List): string[] {
+  const notes = [
+    skipped > 0 && `Skipped ${count(skipped, 'item')} that an earlier run has done, applied or not.`,
+    held[0] &&
+      `Left ${some(held.map(({ id }) => id))} to an earlier run, which waits: pawl status --run ${held[0].run}`,
+    ...items.flatMap(({ run = '', latest }) => ignoredNotes(latest?.ignored ?? [], run)),
+    left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
+  ];
+  return notes.filter((note) => typeof note === 'string');
+}
+
+/** What the sandbox did not keep in, and what it kept out. */
+function sandboxNotes(state: State): string[] {
+  const { confined, contract } = state;
+  if (!confined) return [];
+  if ('problem' in confined) {
+    return [`No sandbox (${confined.problem}): what ran had your rights, and could read and change your own files.`];
+  }
+  const refused = refusedLines(state);
+  const isOpen = contract.mode === 'unattended' && !contract.hosts;
+  return refused.length === 0 && isOpen ? ["The sandbox left the maker's network open."] : refused;
+}
+
+export function refusedLines({ refusedHosts = [] }: State): string[] {
+  if (refusedHosts.length === 0) return [];
+  return [`The sandbox refused these hosts, which "network" does not list: ${some(refusedHosts, SHOWN_HOSTS)}`];
+}
