@@ -3,7 +3,7 @@ import { answerTo } from '../core/gates.ts';
 import { firstUncleared, isFinished } from '../core/items.ts';
 import type { State } from '../core/state.ts';
 
-const REASONS = {
+export const REASONS = {
   'not started': 'It has not started.',
   running: 'It is under way.',
   stopped: 'It was stopped before it ended. Nothing is lost.',

@@ -73,7 +73,9 @@ test.for([
     let taken: string | undefined;
     world.check = (_before, { type }, folded) => {
       if (!NEWS.includes(type)) return;
-      const state = { ...folded, ...delivered, contract: { ...TOLD, ...folded.contract } };
+      const rows = folded.ledger?.rows.map((row) => ({ text: 'It holds', where: 'a.md', ...row }));
+      const ledger = rows && { ...folded.ledger, rows };
+      const state = { ...folded, ...delivered, ledger, contract: { ...TOLD, ...folded.contract } };
       const view = viewOf(state, { running: !state.end && user.odds(0.5), alone: false });
       const views = readViews(view, state);
       agree(views, `History ${seed}, after "${type}"`);
