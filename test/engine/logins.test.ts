@@ -129,6 +129,7 @@ describe.each(['claude', 'codex'])('against a server that rotates its token, the
   const racing = { maker: { agent }, candidates: 3, budget: { attempts: 3 } };
   const cases = [
     ['as a maker', { maker: { agent } }, {}],
+    ['as a checker', { maker: { command: 'touch mark' }, checker: agent }, {}],
     ['in a command', wrapped, { kind: 'no overlays', user: USERS.at(-1) }],
     ['in a race', racing, {}],
     ['in a race without a sandbox', racing, { variables: { PAWL_SANDBOX: 'off' } }],
@@ -136,7 +137,8 @@ describe.each(['claude', 'codex'])('against a server that rotates its token, the
   for (const [how, loop, setting] of cases) {
     long(needs(agent, 'bwrap', 'openssl'))(`is still logged in after it has worked ${how}`, async () => {
       const { home, env, succeeds } = stage({ 'source.txt': '' }, { ...setting, home: SKILLED });
-      const steps = [...Array(loop.candidates ?? 1).fill({ run: 'touch mark' }), { say: 'Done.' }];
+      const making = [...Array(loop.candidates ?? 1).fill({ run: 'touch mark' }), { say: 'Done.' }];
+      const steps = loop.checker ? [{ answer: { verdict: 'pass', findings: [] } }] : making;
       const vendor = await subscription(agent, home, steps);
       Object.assign(env, vendor.env);
       // One of Codex's addresses has a token-like name.
