@@ -23,7 +23,7 @@ loop:
         For what the issue lacks, propose "assign" with the login that CODEOWNERS or the code suggests, and "plan" with
         a few concrete steps. If either is in doubt, propose only "escalate", and do not guess.
   # With no edit to run, the live check keeps your login, and the maker needs none.
-  scope: { protect: ['**'] }
+  scope: { protect: ["**"] }
   actions:
     assign: { run: "node {{folder}}/triage.mjs assign {{repo}}", inputs: [owner], gate: false }
     plan: { run: "node {{folder}}/triage.mjs plan {{repo}}", inputs: [steps] }

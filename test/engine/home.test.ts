@@ -119,7 +119,8 @@ describe.runIf(canMount)('what keeps a layer from working', () => {
     const wait = `touch waiting; until test -f go; do sleep 0.05; done; touch mark`;
     const file = loop({ goal: 'Mark', maker: { command: wait }, checks: { mark: 'test -f mark' } });
     const { ended } = start(['run', file, '--yes'], dir);
-    const waiting = () => execFileSync('find', [top, '-name', 'waiting'], { encoding: 'utf8' }).trim();
+    // Folders come and go while it looks, so its exit code says nothing.
+    const waiting = () => spawnSync('find', [top, '-name', 'waiting'], { encoding: 'utf8' }).stdout.trim();
     await until(() => fs.existsSync(state) && waiting());
     execFileSync('mount', ['-t', 'tmpfs', 'tmpfs', `${home}/.pyenv/drive`]);
     onTestFinished(() => void execFileSync('umount', ['-l', `${home}/.pyenv/drive`]));
