@@ -3,6 +3,7 @@ import type { Budget } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import type { ProbedAgent } from '../engine/agent.ts';
 import type { Means } from '../engine/means.ts';
+import { present } from './rows.ts';
 import { titleOf } from './text.ts';
 
 const LOGINS = { yes: 'logged in', no: 'not logged in', unknown: 'login not confirmed' };
@@ -27,11 +28,10 @@ export function cautions({ agent, readiness }: ProbedAgent): string[] {
   const { version, strayKey } = readiness;
   const { title } = profileOf(agent);
   const tested = testedVersion(agent.agent);
-  const found = [
+  return present([
     strayKey && `${title} will bill $${strayKey}, and not your subscription. To use that: unset ${strayKey}`,
     version && version !== tested && `${title} ${version} is untested. Pawl was tested with ${tested}.`,
-  ];
-  return found.filter((line) => typeof line === 'string');
+  ]);
 }
 
 export function agentWeaknesses(means: Means, budget: Budget): string[] {
@@ -41,14 +41,14 @@ export function agentWeaknesses(means: Means, budget: Budget): string[] {
     return [...new Set(titles)].join(', ');
   };
   const [noCost, noTokens] = [silentOn('reportsCost'), silentOn('reportsTokens')];
-  const found = [
+  const found = present([
     ...all.flatMap(cautions),
     ...all.map(({ fault }) => fault && `${clip(fault.message, 200)} Its turns will be missed. ${fault.hint}`),
     budget.cost !== null && noCost && `The cost budget cannot be enforced: no cost is reported by ${noCost}.`,
     budget.tokens !== null && noTokens && `The token budget cannot be enforced: no tokens are reported by ${noTokens}.`,
     means.sleeps && `The machine cannot be kept awake (${means.sleeps}). While it sleeps, the run stands still.`,
-  ];
-  return [...new Set(found)].filter((line): line is string => Boolean(line));
+  ]);
+  return [...new Set(found)];
 }
 
 export function everyone({ makers, checker, council }: Means): ProbedAgent[] {

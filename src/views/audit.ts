@@ -2,7 +2,7 @@ import { coverage, isFlipped, type Ledger, misfits, type Row } from '../core/cla
 import { roundsOf } from '../core/next-audit.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
-import { atMost } from './rows.ts';
+import { atMost, counted, present } from './rows.ts';
 
 export const UNCONFINED =
   "No sandbox: the probes are an agent's commands, and will run with your rights, your files and the network.";
@@ -43,13 +43,9 @@ export function claimsOf({ rows }: Ledger): RunClaim[] {
 export function healthOf({ rows }: Ledger): Health {
   const share = (all: Row[], counts: (row: Row) => unknown): number | null =>
     all.length > 0 ? all.filter(counts).length / all.length : null;
-  return {
-    kept: share(
-      rows.filter(({ kept }) => kept !== undefined),
-      ({ kept }) => kept,
-    ),
-    recheckable: share(rows, ({ result, weak, pins }) => result !== 'cannot-run' && !weak && pins),
-  };
+  const sorted = rows.filter(({ kept }) => kept !== undefined);
+  const recheckable = share(rows, ({ result, weak, pins }) => result !== 'cannot-run' && !weak && pins);
+  return { kept: share(sorted, ({ kept }) => kept), recheckable };
 }
 
 export function healthText({ ledger }: { ledger?: Ledger }): string {
@@ -63,9 +59,8 @@ export function healthText({ ledger }: { ledger?: Ledger }): string {
 
 /** "3 confirmed, 1 refuted". */
 export function tally(rows: Row[]): string {
-  const counts = new Map<string, number>();
-  for (const { verdict } of rows.map((row) => row.now ?? row)) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-  return [...counts].map(([verdict, n]) => `${n} ${verdict}`).join(', ');
+  const counts = counted(rows.map((row) => (row.now ?? row).verdict));
+  return counts.map(([verdict, n]) => `${n} ${verdict}`).join(', ');
 }
 
 export function claimLine(row: Row): string {
@@ -95,7 +90,7 @@ export function auditNotes(state: State): string[] {
     const n = ledger.rows.filter(are).length;
     return n > 0 && `${count(n, 'row')}: ${what}.`;
   };
-  const notes = [
+  return present([
     bare.length > 0 && `No claim from ${some(bare, 20)}.`,
     unused.length > 0 && `These lenses had no turn: ${some(unused, 5)}.`,
     rowsThat(({ result }) => result === 'no-probe', 'no probe'),
@@ -104,6 +99,5 @@ export function auditNotes(state: State): string[] {
     rowsThat(({ probe, pins }) => probe && !pins, 'the probe reads something that is not pinned'),
     ledger.skipped > 0 && `${count(ledger.skipped, 'malformed claim')}: skipped.`,
     'Whether a probe tests what its claim says: an agent wrote both.',
-  ];
-  return notes.filter((note) => typeof note === 'string');
+  ]);
 }

@@ -4,7 +4,7 @@ import { attemptAt, type State } from '../core/state.ts';
 import type { Project } from '../journal/home.ts';
 import { readRun } from '../journal/runs.ts';
 import { storeOf } from '../workspace/area.ts';
-import type { Row } from './text.ts';
+import type { Row } from './rows.ts';
 
 /** Exactly what a gate decides. Nothing in it is cut short. */
 export interface Decision {
@@ -33,13 +33,8 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
     const where = `Outside the sandbox, with your credentials. It can read the candidate: pawl diff ${gate.n} --run ${state.run}`;
     // An action can deliver the candidate before the work's own gate is asked.
     const amends = amendmentsOf(state, gate.n).map(({ paths, why }) => `${paths.join(', ')}: ${why}`);
-    const rows: Row[] = [
-      ['Runs', ...(action?.run.split('\n') ?? []), where],
-      ['Inputs', ...inputs],
-      riskRow(state),
-      ['Amendments', ...amends],
-    ];
-    return { rows, patch: '' };
+    const runs: Row = ['Runs', ...(action?.run.split('\n') ?? []), where];
+    return { rows: [runs, ['Inputs', ...inputs], riskRow(state), ['Amendments', ...amends]], patch: '' };
   }
 
   const amendments = amendmentsOf(state, state.best.attempt);

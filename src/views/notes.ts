@@ -7,6 +7,7 @@ import { openChecks } from '../core/standing.ts';
 import { attemptAt, type List, type State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
 import { auditNotes } from './audit.ts';
+import { present } from './rows.ts';
 
 const SHOWN_HOSTS = 12;
 
@@ -91,14 +92,13 @@ function ignoredNotes(ignored: IgnoredWork[], run: string): string[] {
 
 /** What discovery found and this run leaves alone. */
 export function listNotes({ items, skipped, held, left }: List): string[] {
-  const notes = [
+  return present([
     skipped > 0 && `Skipped ${count(skipped, 'item')} that an earlier run has done, applied or not.`,
     held[0] &&
       `Left ${some(held.map(({ id }) => id))} to an earlier run, which waits: pawl status --run ${held[0].run}`,
     ...items.flatMap(({ run = '', latest }) => ignoredNotes(latest?.ignored ?? [], run)),
     left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
-  ];
-  return notes.filter((note) => typeof note === 'string');
+  ]);
 }
 
 /** What the sandbox did not keep in, and what it kept out. */

@@ -14,6 +14,7 @@ import { accountLines, agentWeaknesses, everyone } from './agents.ts';
 import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
 import { flakyNames, listNotes, refusedLines } from './notes.ts';
+import { present } from './rows.ts';
 import { limitsText, type Row, standingText, titleOf } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 
@@ -176,12 +177,11 @@ function evidenceLines({ contract, baseline }: State, standing: Standing): strin
   const { name, unit } = standing.metric?.label ?? {};
   const which = `${name ? `"${clip(name, 60)}"` : 'the number'}${unit ? `, in ${unit},` : ''}`;
   const how = metric?.source === 'time' ? 'the time taken by' : `${which} printed by`;
-  const lines = [
+  return present([
     ...[...contract.checks, ...contract.holdouts].map((check) => evidenceLine(check, named(results, check))),
     verifier && 'the verifier: name by name, as the baseline fixed them',
     metric && `${nameOf(metric)}: ${how} ${clip(metric.command, 80)}, in pairs against best until noise is ruled out`,
-  ];
-  return lines.filter((line) => typeof line === 'string');
+  ]);
 }
 
 function evidenceLine({ name, live, fail }: Check, result: CheckStanding | undefined): string {

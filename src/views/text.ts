@@ -9,7 +9,7 @@ import { clip, count, dollars, duration, grouped, some } from '../core/words.ts'
 import { claimLines, healthText, tally } from './audit.ts';
 import type { ItemView } from './items.ts';
 import { type AttemptView, type RunView, viewOf } from './model.ts';
-import { atMost, type Row, row } from './rows.ts';
+import { atMost, present, type Row, row } from './rows.ts';
 
 const SHOWN_DROPPED = 5;
 const SHOWN_ITEMS = 12;
@@ -27,13 +27,13 @@ export function standingText(standing: Standing, metric?: Metric): string {
   const scores = [checks.length > 0 && `${progress(standing)} checks`, ran > 0 && `${passed} of ${ran} tests`];
   const score = scores.filter(Boolean).join(' and ');
   const tallies = checks.flatMap((check) => check.diagnostics ?? []);
-  const parts = [
+  const parts = present([
     score && `${score} pass`,
     standing.proofs && (standing.proofs.length > 0 ? count(standing.proofs.length, 'proof') : 'no proof yet'),
     ...tallies.map((tally) => `${tallyText(tally)} from ${tally.tool}`),
     metric && standing.metric && `${nameOf(metric)} is ${spread(standing.metric.samples)}`,
-  ];
-  return parts.filter(Boolean).join('; ') || 'guards only';
+  ]);
+  return parts.join('; ') || 'guards only';
 }
 
 /** What a run has to show, in one line. */
@@ -44,8 +44,8 @@ export function scoreText({ items, ledger, best, contract }: RunView): string {
 }
 
 /** The time spent up to now, in whole seconds. */
-export function spentMs({ spend: { ms, since = Date.now() } }: RunView): number {
-  return Math.round((ms + Date.now() - since) / 1000) * 1000;
+export function spentMs({ spend: { ms, since } }: RunView): number {
+  return Math.round((ms + (since ? Date.now() - since : 0)) / 1000) * 1000;
 }
 
 /** What is spent, each figure against its limit. */
@@ -54,17 +54,14 @@ export function spendText(view: RunView): string {
   const { attempts } = spend;
   const of = (limit: number | null, format: (amount: number) => string): string =>
     limit === null ? '' : ` of ${format(limit)}`;
-  const tokens = `${grouped(spend.tokens)}${of(budget.tokens, grouped)} tokens`;
-  return [
-    budget.attempts === null || items
-      ? count(attempts, 'attempt')
-      : `${grouped(attempts)} of ${count(budget.attempts, 'attempt')}`,
+  const isPaid = view.attempts.length + attempts > 0 && contract.mode !== 'ops';
+  const ofAll = budget.attempts !== null && !items && `${grouped(attempts)} of ${count(budget.attempts, 'attempt')}`;
+  return present([
+    ofAll || count(attempts, 'attempt'),
     `${duration(spentMs(view))}${of(budget.timeMs, duration)}`,
-    ...(spend.tokens > 0 ? [tokens] : []),
-    ...((attempts > 0 && contract.mode !== 'ops') || spend.cost !== null
-      ? [`${costText(spend)}${spend.cost === null ? '' : of(budget.cost, dollars)}`]
-      : []),
-  ].join(', ');
+    spend.tokens > 0 && `${grouped(spend.tokens)}${of(budget.tokens, grouped)} tokens`,
+    spend.cost === null ? isPaid && costText(spend) : `${costText(spend)}${of(budget.cost, dollars)}`,
+  ]).join(', ');
 }
 
 export function costText({ cost, unpriced }: Tally): string {
@@ -105,13 +102,12 @@ export function untilText({ until }: Wait): string {
 }
 
 export function limitsText({ attempts, timeMs, cost, tokens }: Budget): string {
-  const limits = [
+  return present([
     attempts !== null && count(attempts, 'attempt'),
     timeMs !== null && duration(timeMs),
     cost !== null && dollars(cost),
     tokens !== null && count(tokens, 'token'),
-  ];
-  return limits.filter(Boolean).join(' or ');
+  ]).join(' or ');
 }
 
 type Told = Pick<AttemptView, 'n' | 'verdict' | 'summary' | 'candidate' | 'reply' | 'proposals' | 'refused'>;

@@ -7,6 +7,7 @@ import { type Means, sandboxOf } from '../engine/means.ts';
 import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
+import { present } from './rows.ts';
 import { limitsText } from './text.ts';
 
 /** What Pawl cannot promise for this loop on this machine. */
@@ -19,7 +20,7 @@ export function weaknesses({ contract, baseline, budget }: State, standing: Stan
   const counted = standing.checks.filter((check) => check.diagnostics);
   const mayEditTests = scope.edit.length === 0 || scope.edit.some((glob) => glob === '**' || namesOnlyTests([glob]));
   const bare = holdouts.filter((holdout) => holdout.files.length === 0);
-  const found = [
+  const found = present([
     ...withoutSandbox(contract, sandboxOf(means)),
     ...(contract.mode === 'step' ? inStepMode(contract) : []),
     holdouts.length === 0 && 'No holdouts: the maker sees every test, and code that special-cases them would pass.',
@@ -43,21 +44,20 @@ export function weaknesses({ contract, baseline, budget }: State, standing: Stan
     !limitsText(budget) && 'No budget: nothing caps what this run spends.',
     baseline.links.length > 0 &&
       `Links lead out of the project, and copies share their targets: ${some(baseline.links)}`,
-  ];
-  return [...new Set(found.filter((line) => typeof line === 'string'))];
+  ]);
+  return [...new Set(found)];
 }
 
 function inStepMode({ holdouts, budget, checker, hosts }: Contract): string[] {
   const isOffline = process.env.CODEX_SANDBOX_NETWORK_DISABLED && checker && 'agent' in checker;
-  const found = [
+  return present([
     "Step mode: the maker has the chat's own rights, and can reach your files and Pawl's state. A gate needs your terminal.",
     holdouts.length > 0 && 'So the holdouts are only out of sight: a maker that looks for them can read them.',
     hosts && 'So "network" limits the checks, and not the maker.',
     (budget.cost !== null || budget.tokens !== null) && "Pawl cannot see the chat's spend, so no budget counts it.",
     isOffline &&
       'This chat has no network, and the checker needs it. When it blocks, run pawl resume in your own terminal.',
-  ];
-  return found.filter((line) => typeof line === 'string');
+  ]);
 }
 
 /** How to get a sandbox, and whether agents start without one. */
@@ -72,12 +72,11 @@ export function withoutSandbox({ holdouts, checks, network }: Contract, choice: 
   if (choice.sandbox?.remounts) return [];
   if (choice.sandbox)
     return ['In this sandbox a process that detaches itself outlives its command, though still confined.'];
-  const found = [
+  return present([
     `No sandbox: ${choice.problem}. The maker and the checks run with your rights, and could reach outside their copies.`,
     ...cureLines(choice),
     'So gates rest on trust: a maker that tries can answer its own.',
     holdouts.length > 0 && 'So the holdouts are only out of sight: a maker that looks for them can read them.',
     (!network || [...checks, ...holdouts].some((check) => !check.network)) && 'So "network: false" is not enforced.',
-  ];
-  return found.filter((line) => typeof line === 'string');
+  ]);
 }

@@ -1,8 +1,8 @@
-import type { Verdict } from '../../core/events.ts';
 import type { Standing } from '../../core/standing.ts';
 import { count, some } from '../../core/words.ts';
 import { claimLines, healthText } from '../audit.ts';
 import type { RunView } from '../model.ts';
+import { counted, present } from '../rows.ts';
 import { adviceText, itemText, limitsText, passing, spendText, standingText } from '../text.ts';
 
 const SHOWN_CLAIMS = 40;
@@ -22,8 +22,9 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
   const kept = ledger ? [] : all.filter((part) => !items || merged.has(part.run));
   const each = (parts: RunView[], linesOf: (part: RunView) => string[]): string[] =>
     parts.flatMap((part) => linesOf(part).map((line) => (items ? `Item ${part.contract.item?.id}: ${line}` : line)));
-  const unfinished = view.isGoalMet ? [] : ['The goal is not met: this is unfinished.'];
-  const ending = [`${view.status}: ${view.reason}`, ...(view.hint ? [view.hint] : []), ...unfinished];
+  const unfinished = !view.isGoalMet && 'The goal is not met: this is unfinished.';
+  const ending = present([`${view.status}: ${view.reason}`, view.hint, unfinished]);
+  const verdicts = all.flatMap(({ attempts }) => attempts.map(({ verdict }) => verdict));
   // The checker's findings have a section of their own.
   const notes = [view, ...kept].flatMap((part) => part.notes).filter(({ kind }) => kind !== 'finding');
   const shared = notes.flatMap(({ text, isPrivate, redacted = [] }) => (isPrivate ? redacted : text));
@@ -38,7 +39,7 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Files', lines: files, holds: 'names' },
     { title: 'Amendments and dropped edits', lines: each(kept, editLines) },
     { title: 'Checker', lines: each(kept, checkerLines) },
-    { title: 'Attempts', lines: verdictLines(all) },
+    { title: 'Attempts', lines: counted(present(verdicts)).map(([verdict, n]) => `${verdict}: ${n}`) },
     { title: 'Diagnoses', lines: each(ledger ? [] : all, diagnosisLines) },
     { title: 'Council', lines: each(all, councilLines) },
     { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.`] },
@@ -83,13 +84,6 @@ function measuredLines({ baseline, best, contract }: RunView): string[] {
     ...failed.map((names) => `Failing on the baseline: ${names}`),
     ...told(`Best, attempt ${best.attempt}`, best),
   ];
-}
-
-function verdictLines(parts: RunView[]): string[] {
-  const counts = new Map<Verdict, number>();
-  for (const { verdict } of parts.flatMap(({ attempts }) => attempts))
-    if (verdict) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
-  return Array.from(counts, ([verdict, n]) => `${verdict}: ${n}`);
 }
 
 function editLines({ best, attempts, contract }: RunView): string[] {

@@ -4,7 +4,7 @@ import { Evidence } from '../../journal/evidence.ts';
 import type { StoredRun } from '../../journal/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { claimsOf, healthText, type RunClaim } from '../../views/audit.ts';
-import type { Row } from '../../views/text.ts';
+import { counted, present, type Row } from '../../views/rows.ts';
 import { isFound, mapPage, type Page, pageOf, type Query } from './paging.ts';
 
 export interface LedgerView {
@@ -18,8 +18,7 @@ export function ledgerView({ folder, state }: StoredRun, query: Query): LedgerVi
   const { ledger } = state;
   if (!ledger) throw new PawlError('This run is no audit.', 'It has no ledger.');
   const all = claimsOf(ledger).map((claim, i) => ({ claim, row: ledger.rows[i] as Claim, tags: tagsOf(claim) }));
-  const counts = new Map<string, number>();
-  for (const tag of all.flatMap(({ tags }) => tags)) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  const counts = counted(all.flatMap(({ tags }) => tags));
   const found = all
     .filter(({ tags }) => !query.filter || tags.includes(query.filter))
     .filter(({ claim }) => isFound(`${claim.id} ${claim.text} ${claim.where}`, query))
@@ -27,7 +26,7 @@ export function ledgerView({ folder, state }: StoredRun, query: Query): LedgerVi
   const outputOf = new Evidence(folder).outputs();
   return {
     health: healthText(state),
-    filters: Array.from(counts, ([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count),
+    filters: counts.map(([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count),
     claims: mapPage(pageOf(found, query.page, 25), ({ claim, row }) => ({
       ...claim,
       was: claim.flipped ? row.verdict : undefined,
@@ -38,7 +37,7 @@ export function ledgerView({ folder, state }: StoredRun, query: Query): LedgerVi
 
 function tagsOf({ verdict, flipped, weak, kept }: RunClaim): string[] {
   const tags = [verdict, flipped && 'flipped', weak && 'weak', kept !== null && (kept ? 'kept' : 'binned')];
-  return [...new Set(tags.filter((tag) => tag !== false))];
+  return [...new Set(present(tags))];
 }
 
 function rankOf(row: Claim): number {

@@ -3,19 +3,11 @@ import { whyNoHuman } from '../../engine/human.ts';
 import { readActivity } from '../../journal/activity.ts';
 import { Evidence } from '../../journal/evidence.ts';
 import { type StoredRun, topRun } from '../../journal/runs.ts';
-import type { ItemView } from '../../views/items.ts';
+import type { ItemView, RunItem } from '../../views/items.ts';
 import type { AttemptView, RunView } from '../../views/model.ts';
 import { previewRows } from '../../views/preview.ts';
-import {
-  attemptDetails,
-  costText,
-  deliveryRows,
-  dutyLines,
-  makingRow,
-  type Row,
-  spentMs,
-  untilText,
-} from '../../views/text.ts';
+import type { Row } from '../../views/rows.ts';
+import { attemptDetails, costText, deliveryRows, dutyLines, makingRow, spentMs, untilText } from '../../views/text.ts';
 import { type Ground, groundsOf } from './grounds.ts';
 import { mapPage, type Page, pageOf, type Query } from './paging.ts';
 
@@ -42,8 +34,10 @@ export interface RunPage
   preview: Row[];
   /** Newest first. */
   attempts: Page<{ n: number; verdict?: string; isBest: boolean; hypothesis?: string; lines: string[] }>;
-  items?: Page<Pick<ItemView, 'id' | 'run' | 'outcome' | 'reason'> & { status: string; title: string }>;
+  items?: Page<ListedItem>;
 }
+
+type ListedItem = RunItem & { status: string; title: string };
 
 /** One figure of spend against its budget. */
 interface Gauge {
@@ -84,14 +78,7 @@ export function runPage(view: RunView, { folder, state }: StoredRun, query: Quer
   };
 }
 
-function listedItem({
-  id,
-  run,
-  status,
-  outcome,
-  reason,
-  task = id,
-}: ItemView): NonNullable<RunPage['items']>['rows'][number] {
+function listedItem({ id, run, status, outcome, reason, task = id }: ItemView): ListedItem {
   return { id, run, status, outcome, reason, title: clip(task, 200) };
 }
 
@@ -128,6 +115,9 @@ function gaugesOf(view: RunView): Gauge[] {
     { ...gauge('Attempts', spend.attempts, budget.attempts, grouped), ...each },
     gauge('Time', spentMs(view), budget.timeMs, duration),
     gauge('Tokens', spend.tokens, budget.tokens, grouped),
-    { ...gauge('Cost', spend.cost ?? 0, budget.cost, dollars), spent: costText(spend).replace('cost ', '') },
+    {
+      ...gauge('Cost', spend.cost ?? 0, budget.cost, dollars),
+      spent: spend.cost === null ? 'unknown' : costText(spend),
+    },
   ];
 }
