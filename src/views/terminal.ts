@@ -1,10 +1,11 @@
 import pc from 'picocolors';
-import type { Options } from 'wrap-ansi';
 import type { Row } from './rows.ts';
 
 const LABEL_WIDTH = 14;
 /** Control characters, and those that reorder text. A tab and a line feed are harmless. */
 const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+/** Each of these takes one column. */
+const NARROW = /^[ -~…]*$/;
 const COMMAND = /^(pawl|sudo|echo|docker|rm|bwrap) /;
 const TONES = {
   green: /^(success|no-op|promoted|ok)(?=:)/,
@@ -61,21 +62,22 @@ export function layOut(rows: Row[], stream: Stream): string {
 
 /** As much of a text as fits on one line. */
 export function oneLine(text: string, width: number): string {
-  const [first = '', rest] = broken(printable(text).replace(/\s+/g, ' '), width - 1, { hard: true, wordWrap: false });
+  const [first = '', rest] = broken(printable(text).replace(/\s+/g, ' '), width - 1, false);
   return rest ? `${first}…` : first;
 }
 
-/** Later parts hang under the first. A command stays whole, so that it can be copied, and so does a path. */
+/** Later parts hang under the first. A command stays whole, so that it can be copied. */
 function wrap(line: string, width: number): string[] {
-  const isAscii = /^[ -~]*$/.test(line);
-  if (width === Infinity || (isAscii && line.length <= width) || COMMAND.test(line)) return [line];
+  const isNarrow = NARROW.test(line);
+  if (width === Infinity || (isNarrow && line.length <= width) || COMMAND.test(line)) return [line];
   const indent = ' '.repeat(Math.min(line.length - line.trimStart().length, 8));
-  const parts = broken(line, width - indent.length - 2, { hard: !isAscii });
-  return parts.map((part, i) => `${indent}${i ? '  ' : ''}${part}`);
+  const room = width - indent.length - 2;
+  const parts = isNarrow ? line.match(new RegExp(`\\S.{0,${room - 1}}(?=\\s|$)|\\S+`, 'g')) : broken(line, room, true);
+  return parts?.map((part, i) => `${indent}${i ? '  ' : ''}${part.trimEnd()}`) ?? [];
 }
 
-/** The library is slow to start, so it is loaded for the first line that needs it. */
-function broken(text: string, width: number, options: Options): string[] {
+/** The library takes half as long to start as all of `status`, so it is loaded only for text that needs it. */
+function broken(text: string, width: number, wordWrap: boolean): string[] {
   const { default: wrapAnsi }: typeof import('wrap-ansi') = require('wrap-ansi');
-  return wrapAnsi(text, width, options).split('\n');
+  return wrapAnsi(text, width, { hard: true, wordWrap }).split('\n');
 }
