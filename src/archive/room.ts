@@ -56,7 +56,7 @@ function whyKept(state: State | undefined, all: State[]): string | null {
   if (best.snapshot !== baseline.snapshot || baseline.earlier) return 'its best is not applied';
   if (state.ledger) return 'it has a ledger';
   if (state.list?.items.length) return 'it knows which items are done';
-  if (attempts.some(({ proposals }) => proposals?.some(({ starts }) => starts > 0))) return 'it records an action';
+  if (attempts?.some(({ proposals }) => proposals?.some(({ starts }) => starts > 0))) return 'it records an action';
   if (state === all.at(-1) && !isFinal(state)) return 'it is the latest, and can be resumed';
   // A trigger reads these two, and so does `schedule`.
   const loop = all.filter((other) => contract.file && other.contract.file === contract.file);

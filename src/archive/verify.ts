@@ -1,5 +1,5 @@
 import { isJudged } from '../core/risk.ts';
-import { attemptAt, type State } from '../core/state.ts';
+import { asLoop, attemptAt, type State } from '../core/state.ts';
 import { againstRun } from '../core/verdict/recheck.ts';
 import { noWorse, type Reproduced, verifyChecks, verifyHoldouts, verifyMetric } from '../core/verdict/verify.ts';
 import { clip, count, some } from '../core/words.ts';
@@ -52,7 +52,7 @@ export async function* findingsOf(opened: Opened, hooks: Hooks, sandbox: Sandbox
       // The last task has kept the tests of all before it passing.
       const speaksForJoin = state.list && (!contract.item?.task || part === items.at(-1));
       if (speaksForJoin && part.best.snapshot !== state.best.snapshot) {
-        const joined = noWorse('Joined', againstRun(offline, state.best.snapshot));
+        const joined = noWorse('Joined', againstRun(asLoop(offline), state.best.snapshot));
         yield tell(findingOf(await observe(joined, offline, context)));
       }
     } catch (error) {
@@ -70,6 +70,7 @@ async function* measured(state: State, context: Context): AsyncIterable<Finding>
   const { contract, ledger } = state;
   const { audit, metric } = contract;
   if (audit && ledger) return yield* reprobe(audit, ledger, state, context);
+  if (state.kind !== 'loop') return;
   for (const part of [verifyChecks(state), verifyHoldouts(state), ...(metric ? [verifyMetric(metric, state)] : [])])
     yield* (await observe(part, state, context)).map(findingOf);
 }

@@ -1,7 +1,7 @@
 import { coverage, LENSES, type Ledger, mendable, verdictsText } from '../core/claims.ts';
 import type { Audit } from '../core/contract.ts';
 import { lensOf } from '../core/next-audit.ts';
-import type { State } from '../core/state.ts';
+import type { AuditState } from '../core/state.ts';
 import { clip, count } from '../core/words.ts';
 import { goalOf, sizeFor } from '../engine/brief.ts';
 import { bytes, fenced, lines, share, titled } from '../engine/fit.ts';
@@ -32,7 +32,13 @@ End with one line of JSON. Give an empty list when you find nothing new: two suc
 {"claims": [{"text": "The port is 8080", "where": "README.md:12", "probe": {"run": "cat config.ini", "fail": {"missing": "^port=8080$"}}}]}`;
 
 /** `seenFile` lists every claim so far, since a brief has room only for the latest. */
-export function auditBrief(state: State, audit: Audit, ledger: Ledger, seenFile: string, lacking: string[]): string {
+export function auditBrief(
+  state: AuditState,
+  audit: Audit,
+  ledger: Ledger,
+  seenFile: string,
+  lacking: string[],
+): string {
   const { contract, attempts, notes } = state;
   const lens = lensOf(state, audit);
   const head = [

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { type Claim, type Ledger, mendable, type Row } from '../core/claims.ts';
 import type { Agent, Audit } from '../core/contract.ts';
 import { lensOf } from '../core/next-audit.ts';
+import type { AuditState } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import type { Turn } from '../core/turn.ts';
 import { count, grouped } from '../core/words.ts';
@@ -27,12 +28,16 @@ export class AuditMachine implements Machine {
     this.session = session;
   }
 
+  get state(): AuditState {
+    return this.session.state as AuditState;
+  }
+
   get audit(): Audit {
-    return this.session.state.contract.audit as Audit;
+    return this.state.contract.audit as Audit;
   }
 
   get ledger(): Ledger {
-    return this.session.state.ledger as Ledger;
+    return this.state.ledger as Ledger;
   }
 
   get probing(): Probing {
@@ -73,8 +78,8 @@ export class AuditMachine implements Machine {
   }
 
   private async propose({ n, maker }: Make): Promise<void> {
-    const { audit, ledger } = this;
-    const { state, context, emit } = this.session;
+    const { state, audit, ledger } = this;
+    const { context, emit } = this.session;
     const { copies, supplier, evidence, hooks } = context;
     const { start } = state;
     const agent = state.contract.makers[maker] as Agent;
@@ -96,8 +101,8 @@ export class AuditMachine implements Machine {
   }
 
   private async probe(n: number): Promise<void> {
-    const { audit, ledger } = this;
-    const { state, context } = this.session;
+    const { state, audit, ledger } = this;
+    const { context } = this.session;
     const written: unknown[] = JSON.parse(context.evidence.get(state.attempts[n - 1]?.claims ?? ''));
     const claims = written.flatMap((one) => claimOf(one) ?? []);
     const seen = new Map<string, Claim>(ledger.rows.map((row) => [row.id, row]));

@@ -2,7 +2,8 @@ import { setFlagsFromString } from 'node:v8';
 import { owesReview } from '../core/advance.ts';
 import type { Answer } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
-import { isDone, next } from '../core/next.ts';
+import { isDone } from '../core/loop/next.ts';
+import { next } from '../core/next.ts';
 import { owesDelivery, type State } from '../core/state.ts';
 import { deliver } from '../delivery/deliver.ts';
 import { agentMark } from '../engine/human.ts';
@@ -83,7 +84,7 @@ export async function workOn(session: Session, project: Project, live: Live, fla
     // Going on forgives whatever blocked the run, so any other cause is left for the user to read.
     if (state.end?.gate === undefined || !willAsk(flags) || agentMark()) return;
     live.pause();
-    if (state.attempts.at(-1)?.verdict) live.print([], '\n');
+    if (state.attempts?.at(-1)?.verdict) live.print([], '\n');
     const answers: Answer[] = [];
     for (const gate of waitingGates(state)) {
       await showGate(project, state, gate, flags);
@@ -107,7 +108,7 @@ export async function conclude(project: Project, state: State, flags: CommonFlag
 export function report(project: Project, state: State, flags: CommonFlags, first: Row[] = []): void {
   const seen = seenFrom(project, state.run);
   if (flags.json) new Live(process.stderr).print(outcomeRows(state, seen));
-  else if ((state.attempts.length > 0 || state.list) && first.length === 0) process.stdout.write('\n');
+  else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');
   answer(flags, runOf(state, seen), [...first, ...outcomeRows(state, seen)]);
   const needsCaller = state.contract.mode === 'step' && next(state)[0]?.kind === 'make';
   process.exitCode = state.end ? EXIT[state.end.outcome] : needsCaller ? 0 : EXIT.interrupted;

@@ -24,8 +24,8 @@ async function reasonToGoOn(session: string): Promise<string | undefined> {
   const { shortfalls } = await import('../core/budget.ts');
   const { state } = readRun(findProject(calling.root), calling.run);
   if (state.caller !== session) fs.rmSync(callingFile(home, session));
-  if (state.caller !== session || state.end || (state.begun.length === 0 && shortfalls(state).length > 0))
-    return undefined;
+  if (state.caller !== session || state.kind !== 'loop' || state.end) return undefined;
+  if (state.begun.length === 0 && shortfalls(state).length > 0) return undefined;
 
   const progress = `${state.attempts.length} ${state.begun.length > 0}`;
   const holds = progress === calling.progress ? (calling.holds ?? 0) + 1 : 1;

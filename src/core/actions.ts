@@ -1,6 +1,6 @@
 import type { Action } from './contract.ts';
 import type { Proposal, Snapshot } from './events.ts';
-import type { State } from './state.ts';
+import type { LoopState } from './state.ts';
 import { clip } from './words.ts';
 
 export const MAX_ACTIONS = 25;
@@ -9,7 +9,7 @@ export const MAX_INPUT_LENGTH = 30_000;
 
 /** Sorts what a reply says under `actions` into what can be carried out, and why the rest cannot. */
 export function readProposals(
-  state: State,
+  state: LoopState,
   said: unknown,
   snapshot: Snapshot,
 ): { proposals: Proposal[]; refused: string[] } {

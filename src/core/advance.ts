@@ -1,7 +1,7 @@
 import type { Candidate } from './events.ts';
 import { actionGate, answerTo, blockAt, isGradedFirst, isRejected, isRevoked } from './gates.ts';
 import { amendsBest, floorOf, isOutdated } from './lineage.ts';
-import { type Attempt, attemptAt, type State } from './state.ts';
+import { type Attempt, attemptAt, type LoopState, type State } from './state.ts';
 import { type Step, verdictOn } from './step.ts';
 import type { Facts } from './verdict/facts.ts';
 import { type Judgement, judge, mayGain, type Need, noRegression, review, signs } from './verdict/ladder.ts';
@@ -10,7 +10,7 @@ import { some } from './words.ts';
 type Next = Step | Judgement | Need;
 
 /** The next step of an attempt that is handed in. */
-export function advance(state: State, attempt: Attempt): Step {
+export function advance(state: LoopState, attempt: Attempt): Step {
   const { n, merge, trial, start } = attempt;
   const next = nextFor(state, attempt);
   if (typeof next === 'string') {
@@ -23,7 +23,7 @@ export function advance(state: State, attempt: Attempt): Step {
 }
 
 /** What the verdict on attempt `n` rests on. It has a candidate. */
-export function factsOf(state: State, n: number): Facts {
+export function factsOf(state: LoopState, n: number): Facts {
   const attempt = attemptAt(state, n) as Attempt & { candidate: Candidate };
   const { candidate, trial, confirmation, holding, assessment } = attempt;
   const ofBest = attemptAt(state, state.best.attempt);
@@ -49,13 +49,14 @@ export function needsChecker({ risk, contract, checker, checkerNamed }: State): 
 
 /** Best holds work, of this run or of the one that it starts from, which the checker must see and has not. */
 export function owesReview(state: State): boolean {
+  if (state.kind !== 'loop') return false;
   const { best, baseline, reviews } = state;
   const isOwed = best.attempt > 0 ? needsChecker(state) : (baseline.earlier?.risk ?? 'T0') >= 'T2';
-  return isOwed && !state.list && !reviews[best.snapshot];
+  return isOwed && !reviews[best.snapshot];
 }
 
 /** Around the verdict stands what only a run has: its history, its races and its actions. */
-function nextFor(state: State, attempt: Attempt): Next {
+function nextFor(state: LoopState, attempt: Attempt): Next {
   const { n, candidate, trial, ending, proposals = [] } = attempt;
   const repeats = (summary: string): Judgement => ({ verdict: 'repeat', summary });
   if (isRevoked(state, attempt)) return { verdict: 'rejected', summary: 'it builds on work that a human has rejected' };
@@ -81,22 +82,22 @@ function nextFor(state: State, attempt: Attempt): Next {
   );
 }
 
-function isLive({ contract }: State): boolean {
+function isLive({ contract }: LoopState): boolean {
   return contract.checks.some((check) => check.live);
 }
 
 /** Live checks read back what the actions did, so they come after them. */
-function isScreened(state: State, attempt: Attempt): boolean {
+function isScreened(state: LoopState, attempt: Attempt): boolean {
   return isLive(state) && dueAction(state, attempt) >= 0;
 }
 
-function dueAction({ contract }: State, { proposals = [] }: Attempt): number {
+function dueAction({ contract }: LoopState, { proposals = [] }: Attempt): number {
   // The actions of an ops loop are one job, which stops at the first that fails.
   if (contract.mode === 'ops' && proposals.some(({ result }) => result?.ok === false)) return -1;
   return proposals.findIndex((proposal) => !proposal.result);
 }
 
-function nextAction(state: State, attempt: Attempt, facts: Facts): Next | undefined {
+function nextAction(state: LoopState, attempt: Attempt, facts: Facts): Next | undefined {
   const { n, proposals = [] } = attempt;
   const index = dueAction(state, attempt);
   const proposal = proposals[index];
@@ -118,7 +119,7 @@ function whyNothing({ merge, start, candidate, ending }: Attempt): string {
   return `the maker changed nothing${denied}`;
 }
 
-function judgedBefore(state: State, { snapshot, bare }: Candidate): string | undefined {
+function judgedBefore(state: LoopState, { snapshot, bare }: Candidate): string | undefined {
   if (snapshot === state.baseline.snapshot) return 'the same files as the baseline';
   // The same files with `amend` are measured with their tests, and so anew.
   const twin = state.attempts.find(

@@ -1,17 +1,13 @@
 import type { Answer } from './events.ts';
-import { isCleared, waitingGates } from './gates.ts';
-import { answerItem } from './items.ts';
+import { isCleared, waitingGates, withAnswer } from './gates.ts';
 import { amendmentsOf, lineage } from './lineage.ts';
-import type { Attempt, State } from './state.ts';
+import type { Attempt, LoopState } from './state.ts';
 
 /** The state once a human has answered a gate. An answer to a gate that does not wait changes nothing. */
-export function answer(before: State, given: Answer): State {
+export function answer(before: LoopState, given: Answer): LoopState {
   const gate = waitingGates(before).find(({ id }) => id === given.gate);
   if (!gate) return before;
-  const reason = `Gate ${gate.id} was ${given.approved ? 'approved' : 'rejected'}, and the run waits to be resumed.`;
-  const end = before.end?.gate === gate.id ? { ...before.end, reason } : before.end;
-  const state = { ...before, end, answers: [...before.answers, given] };
-  if (state.list) return answerItem(state, state.list, given);
+  const state = withAnswer(before, given);
   if (given.approved || 'run' in gate) return state;
 
   const why = given.why ?? 'no reason was given';
@@ -26,7 +22,7 @@ export function answer(before: State, given: Answer): State {
 }
 
 /** Best moves back to before the gated work, and all that is built on that work is revoked. */
-function moveBack(state: State, text: string): State {
+function moveBack(state: LoopState, text: string): LoopState {
   const isInnocent = ({ n, assessment }: Attempt): boolean =>
     amendmentsOf(state, n).length === 0 && assessment?.tier !== 'T3' && state.contract.risk !== 'T3';
   const held = lineage(state, state.best.attempt);

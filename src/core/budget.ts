@@ -14,7 +14,7 @@ export interface Shortfall {
 }
 
 /** The budgets that have run out. */
-export function shortfalls({ budget, spend, attempts }: State): Shortfall[] {
+export function shortfalls({ budget, spend, attempts = [] }: State): Shortfall[] {
   const found: Shortfall[] = [];
   if (budget.attempts !== null && attempts.length >= budget.attempts) {
     found.push({ key: 'attempts', limit: count(budget.attempts, 'attempt'), more: `${attempts.length * 2}` });

@@ -1,6 +1,6 @@
 import type { Answer, Proposal, Snapshot } from './events.ts';
 import { amendmentsOf, lineage } from './lineage.ts';
-import type { Attempt, Listed, Point, State } from './state.ts';
+import type { Attempt, Listed, LoopState, Point, State } from './state.ts';
 import type { Step } from './step.ts';
 import { clip, count, some } from './words.ts';
 
@@ -13,11 +13,13 @@ export type Gate = { id: string; summary: string } & (
 
 /** The gates that wait. They follow from the state, so one that no longer applies cannot be answered. */
 export function waitingGates(state: State): Gate[] {
-  const last = state.attempts.at(-1);
-  const gates = state.list
-    ? state.list.items.flatMap(itemGates)
-    : [workGate(state, state.best), ...(last && mayAct(state, last) ? actionGates(state, last) : [])];
+  const gates = state.kind === 'loop' ? loopGates(state) : (state.list?.items.flatMap(itemGates) ?? []);
   return gates.flatMap((gate) => (gate && !answerTo(state, gate.id) ? [gate] : []));
+}
+
+function loopGates(state: LoopState): (Gate | undefined)[] {
+  const last = state.attempts.at(-1);
+  return [workGate(state, state.best), ...(last && mayAct(state, last) ? actionGates(state, last) : [])];
 }
 
 function itemGates({ id, run = '', latest }: Listed): Gate[] {
@@ -27,6 +29,12 @@ function itemGates({ id, run = '', latest }: Listed): Gate[] {
 export function blockAt(gate: Gate, lead: string): Step {
   const reason = `${lead} ${gate.summary}`;
   return { key: 'end', kind: 'record', event: { type: 'ended', outcome: 'blocked', reason, gate: gate.id } };
+}
+
+export function withAnswer<S extends State>(state: S, given: Answer): S {
+  const reason = `Gate ${given.gate} was ${given.approved ? 'approved' : 'rejected'}, and the run waits to be resumed.`;
+  const end = state.end?.gate === given.gate ? { ...state.end, reason } : state.end;
+  return { ...state, end, answers: [...state.answers, given] };
 }
 
 export function answerTo({ answers }: State, id: string): Answer | undefined {
@@ -67,14 +75,14 @@ export function isGradedFirst({ contract }: State, { proposals = [] }: Attempt):
 }
 
 /** Actions come once the checks that are not live show no regression. */
-function mayAct(state: State, attempt: Attempt): boolean {
+function mayAct(state: LoopState, attempt: Attempt): boolean {
   const { verdict, trial, candidate } = attempt;
   if (isGradedFirst(state, attempt) && !state.reviews[candidate?.snapshot ?? '']?.passed) return false;
   return !verdict && (trial?.trend === 'same' || trial?.trend === 'better') && !isRevoked(state, attempt);
 }
 
 /** Whether it builds on work that a human has rejected. */
-export function isRevoked(state: State, { n }: Attempt): boolean {
+export function isRevoked(state: LoopState, { n }: Attempt): boolean {
   return state.revoked.length > 0 && lineage(state, n).some((attempt) => state.revoked.includes(attempt.n));
 }
 

@@ -1,11 +1,31 @@
 import type { Answer, Entry, ItemEvent } from './events.ts';
-import type { List, Listed, State } from './state.ts';
+import { waitingGates, withAnswer } from './gates.ts';
+import type { List, Listed, ListState, State } from './state.ts';
 
-export function foldItem(state: State, event: Entry<ItemEvent>): State {
-  if (event.type === 'discovered') {
-    const { items, skipped, held, left } = event;
-    return state.list ? state : { ...state, list: { items, skipped, held, left, runs: 0 } };
+export function foldList(state: ListState, event: Entry): ListState | undefined {
+  const { list } = state;
+  switch (event.type) {
+    case 'discovered': {
+      const { items, skipped, held, left } = event;
+      return list ? state : { ...state, list: { items, skipped, held, left, runs: 0 } };
+    }
+    case 'opened':
+    case 'closed':
+    case 'joined':
+    case 'rejoined':
+      return foldItem(state, event);
+    case 'answered': {
+      const isWaiting = waitingGates(state).some(({ id }) => id === event.answer.gate);
+      return list && isWaiting ? answerItem(withAnswer(state, event.answer), list, event.answer) : state;
+    }
+    case 'resumed':
+      return list && state.end ? { ...state, list: reopenAll(list) } : state;
+    default:
+      return undefined;
   }
+}
+
+function foldItem(state: ListState, event: Exclude<ItemEvent, { type: 'discovered' }>): ListState {
   const { list, best } = state;
   const index = list?.items.findIndex((item) =>
     event.type === 'opened' ? item.id === event.id : item.run === event.run,
@@ -13,7 +33,7 @@ export function foldItem(state: State, event: Entry<ItemEvent>): State {
   const item = list?.items[index ?? -1];
   // A result for a run that a rejection has made void changes nothing.
   if (!list || !item || index === undefined) return state;
-  const changed = (change: Partial<Listed>, runs = list.runs): State => {
+  const changed = (change: Partial<Listed>, runs = list.runs): ListState => {
     return { ...state, list: { ...list, runs, items: list.items.with(index, { ...item, ...change }) } };
   };
 
@@ -49,13 +69,13 @@ export function isFinished({ result }: Listed): boolean {
 }
 
 /** `resume` gives every item that did not finish another go. */
-export function reopenAll(list: List): List {
+function reopenAll(list: List): List {
   const reopened = (item: Listed): Listed => (item.result?.isVoid ? afresh(item) : reopen(item));
   return { ...list, items: list.items.map((item) => (item.result && !isFinished(item) ? reopened(item) : item)) };
 }
 
 /** An item goes on once all its gates are answered. A rejection of joined work also undoes what was built on it. */
-export function answerItem(state: State, list: List, { gate, approved }: Answer): State {
+function answerItem(state: ListState, list: List, { gate, approved }: Answer): ListState {
   const hasGate = ({ latest }: Listed): boolean => latest?.gates.some(({ id }) => id === gate) === true;
   const undone = approved ? undefined : list.items.find(({ join }) => join?.gates.some(({ id }) => id === gate));
   const back = undone?.join?.before;
@@ -75,7 +95,7 @@ export function firstUncleared({ list, answers }: State): Listed | undefined {
 }
 
 /** Its run stopped at gates, and each has its answer. */
-function isDecided({ answers }: State, { latest }: Listed): boolean {
+function isDecided({ answers }: ListState, { latest }: Listed): boolean {
   const gates = latest?.gates ?? [];
   return gates.length > 0 && gates.every(({ id }) => answers.some(({ gate }) => gate === id));
 }

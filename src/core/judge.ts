@@ -1,18 +1,12 @@
 import type { Verdict } from './events.ts';
 import { isRevoked } from './gates.ts';
 import { isOutdated } from './lineage.ts';
+import { counted, update } from './making.ts';
 import { objections } from './review.ts';
-import { type Attempt, attemptAt, type Race, type State } from './state.ts';
-
-/** A result that comes after the verdict changes nothing. */
-export function update(state: State, n: number, change: Partial<Attempt>): State {
-  const attempt = attemptAt(state, n);
-  if (!attempt || attempt.verdict) return state;
-  return { ...state, attempts: state.attempts.with(state.attempts.lastIndexOf(attempt), { ...attempt, ...change }) };
-}
+import { type Attempt, attemptAt, type LoopState, type Race } from './state.ts';
 
 /** The state once an attempt has its verdict: what is best, and where the next one starts. */
-export function judge(state: State, n: number, verdict: Verdict, summary: string): State {
+export function judge(state: LoopState, n: number, verdict: Verdict, summary: string): LoopState {
   const attempt = attemptAt(state, n);
   if (!attempt || attempt.verdict) return state;
   const decided = decide(state, attempt, verdict, summary);
@@ -20,7 +14,7 @@ export function judge(state: State, n: number, verdict: Verdict, summary: string
   return state.race ? tally(decided, state.race, isFresh) : counted(decided, isFresh, [attempt]);
 }
 
-function decide(state: State, attempt: Attempt, verdict: Verdict, summary: string): State {
+function decide(state: LoopState, attempt: Attempt, verdict: Verdict, summary: string): LoopState {
   const { n, candidate, trial, confirmation, holding } = attempt;
   const isHalting = trial?.halts || confirmation?.halts;
   const judged = {
@@ -42,7 +36,7 @@ function decide(state: State, attempt: Attempt, verdict: Verdict, summary: strin
 }
 
 /** A race counts as one when it comes to ending the run: what one maker gains outweighs another's rut, or plea. */
-function tally(state: State, race: Race, hasNews: boolean): State {
+function tally(state: LoopState, race: Race, hasNews: boolean): LoopState {
   const { attempts } = state;
   const isFresh = race.isFresh || hasNews;
   const rivals = attempts.slice(race.first - 1);
@@ -53,12 +47,7 @@ function tally(state: State, race: Race, hasNews: boolean): State {
   return counted({ ...state, race: undefined }, isFresh, promoted.length > 0 ? promoted : rivals);
 }
 
-function counted(state: State, isFresh: boolean, heard: Attempt[]): State {
-  const plea = heard.find(({ reply }) => reply.blocked)?.reply.blocked;
-  return { ...state, stale: isFresh ? 0 : state.stale + 1, plea };
-}
-
-function isNew(state: State, attempt: Attempt, verdict: Verdict): boolean {
+function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
   if (verdict === 'promoted' || attempt.proposals?.some((proposal) => proposal.result?.ok)) return true;
   if (verdict === 'repeat' || verdict === 'error') return false;
 

@@ -1,5 +1,5 @@
 import type { Amendment, IgnoredWork, Snapshot } from './events.ts';
-import { type Attempt, attemptAt, makingOf, type Point, type State } from './state.ts';
+import { type Attempt, attemptAt, type LoopState, makingOf, type Point, type State } from './state.ts';
 
 /** The attempts whose work a snapshot holds, newest first. Attempt 0, the baseline, holds none. */
 export function lineage(state: State, n: number): Attempt[] {
@@ -15,7 +15,7 @@ export function isOutdated(state: State, n: number): boolean {
 }
 
 /** Where attempt `n` starts. Work that an outage cut short keeps its start when a rival moves it, unless that is rejected. */
-export function startOf(state: State, n: number): Point {
+export function startOf(state: LoopState, n: number): Point {
   const making = makingOf(state, n);
   if (!making?.left) return state.start;
   const isRevoked = lineage(state, making.start.attempt).some((one) => state.revoked.includes(one.n));
@@ -45,7 +45,7 @@ export function ignoredWorkOf(state: State): IgnoredWork[] {
   const seen = new Set<string>();
   const held = lineage(state, state.best.attempt);
   // With no best, the last attempt is where the user will look.
-  return (held.length > 0 ? held : state.attempts.slice(-1)).flatMap(({ n, candidate }) => {
+  return (held.length > 0 ? held : (state.attempts?.slice(-1) ?? [])).flatMap(({ n, candidate }) => {
     const paths = candidate?.ignoredWork?.filter((path) => !seen.has(path)) ?? [];
     for (const path of [...paths, ...(candidate?.unignored ?? [])]) seen.add(path);
     return paths.length > 0 ? { n, paths } : [];

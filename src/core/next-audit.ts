@@ -1,7 +1,7 @@
 import { shortfalls } from './budget.ts';
 import { type Ledger, mendable, misfits } from './claims.ts';
 import type { Audit } from './contract.ts';
-import type { State } from './state.ts';
+import type { AuditState } from './state.ts';
 import { block, end, type Step } from './step.ts';
 import { count, some } from './words.ts';
 
@@ -9,9 +9,10 @@ const DRY_ROUNDS = 2;
 const UNREADABLE = 'its last line is not one JSON object with a list of "claims"';
 
 /** The machine of an audit. An attempt is a round: `promoted` if it brought a new claim, and `repeat` if it was dry. */
-export function nextRound(state: State, audit: Audit): Step {
-  const { ledger, attempts } = state;
-  if (!ledger) return { key: 'baseline', kind: 'baseline' };
+export function nextRound(state: AuditState): Step {
+  const { ledger, attempts, contract } = state;
+  const { audit } = contract;
+  if (!ledger || !audit) return { key: 'baseline', kind: 'baseline' };
   const last = attempts.at(-1);
   if (last && !last.verdict) {
     const { n, claims, ending, reply } = last;
@@ -24,15 +25,15 @@ export function nextRound(state: State, audit: Audit): Step {
 }
 
 /** A round in which the maker failed is no lens's turn, and is not dry. */
-export function roundsOf({ attempts }: State): State['attempts'] {
+export function roundsOf({ attempts }: AuditState): AuditState['attempts'] {
   return attempts.filter(({ verdict }) => verdict && verdict !== 'error');
 }
 
-export function lensOf(state: State, { lenses }: Audit): string | undefined {
+export function lensOf(state: AuditState, { lenses }: Audit): string | undefined {
   return lenses[roundsOf(state).length % lenses.length];
 }
 
-function ending(state: State, { lenses }: Audit, ledger: Ledger): Step | undefined {
+function ending(state: AuditState, { lenses }: Audit, ledger: Ledger): Step | undefined {
   const { attempts, budget, stale } = state;
   const rounds = roundsOf(state);
   const dry = rounds.length - 1 - rounds.findLastIndex(({ verdict }) => verdict === 'promoted');

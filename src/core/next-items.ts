@@ -1,15 +1,16 @@
 import { shortfalls } from './budget.ts';
 import type { Outcome } from './events.ts';
 import { isFinished } from './items.ts';
-import type { List, Listed, State } from './state.ts';
+import type { List, Listed, ListState } from './state.ts';
 import { end, type Step } from './step.ts';
 import { clip, count } from './words.ts';
 
 const WORST_FIRST: Outcome[] = ['exhausted', 'stalled', 'blocked', 'success', 'no-op'];
 
 /** The machine of a list: several items may be worked at once, and their results are joined one at a time. */
-export function nextItems(state: State, workers: number): Step[] {
-  const { list, best } = state;
+export function nextItems(state: ListState): Step[] {
+  const { list, best, contract } = state;
+  const workers = contract.discover?.workers;
   if (!list) return [{ key: 'discover', kind: 'discover' }];
   const mayOpen = shortfalls(state).length === 0 && !list.items.some(stopsList);
   const busy = list.items.filter((item) => (item.result ? isJoinable(item) : item.run || mayOpen));
@@ -39,7 +40,7 @@ function stopsList({ task, result }: Listed): boolean {
   return result !== undefined && (result.halts || (task !== undefined && !result.work && result.gates.length === 0));
 }
 
-function ending(state: State, { items, skipped, held }: List): Step {
+function ending(state: ListState, { items, skipped, held }: List): Step {
   const done = items.filter(isFinished).length;
   const tally = `${done} of ${count(items.length, items[0]?.task ? 'task' : 'item')} ${done === 1 ? 'is' : 'are'} done.`;
   const limits = shortfalls(state).map(({ limit }) => limit);

@@ -1,4 +1,4 @@
-import type { State } from './state.ts';
+import type { TurnState } from './state.ts';
 import { block, type Step } from './step.ts';
 import type { Seat, Unavailable } from './turn.ts';
 import { duration } from './words.ts';
@@ -11,7 +11,7 @@ const MAX_BILLED = 3;
 /** The dollars of extra usage that a hint offers. */
 const OFFER = 10;
 
-export function withOutage(state: State, seat: Seat, ending: Unavailable): State {
+export function withOutage<S extends TurnState>(state: S, seat: Seat, ending: Unavailable): S {
   // Makers that race meet one outage together, which must not lengthen the pause for each.
   if (state.race && (state.end || !isFree(state, seat))) return state;
   const missed = (state.outages[seat]?.missed ?? 0) + 1;
@@ -19,14 +19,14 @@ export function withOutage(state: State, seat: Seat, ending: Unavailable): State
   return { ...state, outages: { ...state.outages, [seat]: outage }, idleSince: state.idleSince ?? state.now };
 }
 
-export function withoutOutage(state: State, seat: Seat): State {
+export function withoutOutage<S extends TurnState>(state: S, seat: Seat): S {
   // A turn that began before a rival met the limit does not show that it has passed.
   const outage = state.race && !isFree(state, seat) ? state.outages[seat] : undefined;
   return { ...state, outages: { ...state.outages, [seat]: outage }, idleSince: undefined };
 }
 
 /** The step with the first agent that can do it. Else a wait, or the end of the run where that is hopeless or too long. */
-export function staffed(state: State, step: Step): Step {
+export function staffed(state: TurnState, step: Step): Step {
   if (step.kind !== 'make' && step.kind !== 'review') return step;
   const seats: Seat[] = step.kind === 'make' ? [...state.contract.makers.keys()] : ['checker'];
   if (seats.length === 0 || isFree(state, step.kind === 'make' ? step.maker : 'checker')) return step;
@@ -50,7 +50,7 @@ export function staffed(state: State, step: Step): Step {
   return block(`${why}. ${when} beyond ${limit}.`, hint);
 }
 
-function isFree({ outages, now }: State, seat: Seat): boolean {
+function isFree({ outages, now }: TurnState, seat: Seat): boolean {
   const outage = outages[seat];
   return !outage || (outage.retry ?? Infinity) <= now;
 }
@@ -64,7 +64,7 @@ function retryTime({ cause, until = 0, billable }: Unavailable, missed: number, 
   return Math.max(until, now + Math.min(first * 3 ** (missed - 1), LONGEST_PAUSE_MS));
 }
 
-function limitPassed({ budget, spend, now, idleSince = now }: State, until: number): string | undefined {
+function limitPassed({ budget, spend, now, idleSince = now }: TurnState, until: number): string | undefined {
   const { timeMs, waitMs } = budget;
   if (timeMs !== null && spend.ms + until - now >= timeMs) return `the time budget of ${duration(timeMs)}`;
   if (waitMs !== null && until - idleSince > waitMs) return `the longest wait of ${duration(waitMs)} (budget.wait)`;

@@ -5,11 +5,11 @@ import { lowered } from './metric.ts';
 import { median } from './noise.ts';
 import { staffed } from './outage.ts';
 import { meetsGoal, openChecks } from './standing.ts';
-import { type Attempt, attemptAt, type Making, makingOf, type Race, type State } from './state.ts';
+import { type Attempt, attemptAt, type LoopState, type Making, makingOf, type Race, type TurnState } from './state.ts';
 import { type Step, verdictOn } from './step.ts';
 
 /** The numbers of the attempts that are due and not handed in. */
-export function awaited(state: State): number[] {
+export function awaited(state: TurnState): number[] {
   const { race, attempts } = state;
   if (!race) return [attempts.length + 1];
   const numbers = Array.from({ length: race.last - race.first + 1 }, (_, lane) => race.first + lane);
@@ -17,14 +17,14 @@ export function awaited(state: State): number[] {
 }
 
 /** Starts attempt `n`, with as many rivals as the loop wants and the budget has left. */
-export function opening({ contract, budget, begun }: State, n: number): Step {
+export function opening({ contract, budget, begun }: LoopState, n: number): Step {
   const last = Math.min(n - 1 + (contract.candidates?.length ?? 1), budget.attempts ?? Infinity);
   if (last <= n || begun.length > 0) return { key: `make-${n}`, kind: 'make', n, maker: 0 };
   return { key: 'race', kind: 'record', event: { type: 'raced', first: n, last } };
 }
 
 /** What to do while a race lasts. Its makers work side by side, and one attempt at a time is judged. */
-export function nextInRace(state: State, race: Race, isWon: boolean): Step[] {
+export function nextInRace(state: LoopState, race: Race, isWon: boolean): Step[] {
   const open = state.attempts.slice(race.first - 1).filter(({ verdict }) => !verdict);
   // `resume` may have lowered the budget. Who no longer fits waits for a greater one.
   const room = Math.max(0, (state.budget.attempts ?? Infinity) - state.attempts.length);
@@ -47,16 +47,16 @@ export function nextInRace(state: State, race: Race, isWon: boolean): Step[] {
 }
 
 /** The maker that the loop names for attempt `n`. */
-export function racerOf({ contract, race }: State, n: number): number {
+export function racerOf({ contract, race }: TurnState, n: number): number {
   return (race && contract.candidates?.[n - race.first]) ?? 0;
 }
 
-function atWork(state: State, n: number): Making | undefined {
+function atWork(state: LoopState, n: number): Making | undefined {
   const making = makingOf(state, n);
   return making?.isMissed ? undefined : making;
 }
 
-function lane(state: State, n: number): Step {
+function lane(state: LoopState, n: number): Step {
   const making = atWork(state, n);
   const step = { key: `make-${n}`, kind: 'make', n, maker: making?.maker ?? racerOf(state, n) } as const;
   // A turn that is under way goes on, whatever a rival's has met.
@@ -67,12 +67,12 @@ function stopping(n: number): Step {
   return { key: `stop-${n}`, kind: 'stop', n };
 }
 
-function tooLate({ best }: State, n: number): Step {
+function tooLate({ best }: LoopState, n: number): Step {
   return { ...verdictOn(n, 'no-gain', `attempt ${best.attempt} met the goal first`), key: 'judge' };
 }
 
 /** Each is measured as it comes. A gain short of the goal then waits for its rivals, since one may be greater. */
-function judgingStep(state: State, open: Attempt[], isEarly: boolean): Step | undefined {
+function judgingStep(state: LoopState, open: Attempt[], isEarly: boolean): Step | undefined {
   const steps = open
     .toSorted((a, b) => rank(state, a, b))
     .map((attempt) => ({ attempt, step: advance(state, attempt) }));
@@ -94,12 +94,12 @@ function isRefusal(step: Step): boolean {
 }
 
 /** A metric that varies may be a timing, which makers at work on the same machine would disturb. */
-function isTimed({ contract: { metric }, noise }: State): boolean {
+function isTimed({ contract: { metric }, noise }: LoopState): boolean {
   return metric !== undefined && (metric.source === 'time' || noise.jitters.some((jitter) => jitter > 0));
 }
 
 /** The greater gain first: by checks, then tests, then diagnostics, then the metric. */
-function rank({ contract: { metric } }: State, a: Attempt, b: Attempt): number {
+function rank({ contract: { metric } }: LoopState, a: Attempt, b: Attempt): number {
   const faults = ({ confirmation, trial }: Attempt): number[] => {
     const standing = confirmation?.best ?? trial?.standing;
     if (!standing) return [Infinity];

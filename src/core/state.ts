@@ -101,7 +101,8 @@ export interface List extends Found {
   runs: number;
 }
 
-export interface State extends Deliveries {
+/** What every kind of run has. */
+interface Common extends Deliveries {
   run: string;
   project: string;
   contract: Contract;
@@ -115,51 +116,23 @@ export interface State extends Deliveries {
   checker?: Agent;
   /** A checker that the user named is asked at any tier. */
   checkerNamed: boolean;
-  reviews: Record<Snapshot, Review>;
   answers: Answer[];
-  /** The attempts whose work a human has rejected. */
-  revoked: number[];
   /** What humans have told the maker, oldest first. */
   notes: string[];
-  /** The council's latest advice, and the attempt that it is for. */
-  advice?: { n: number; advice: Advice[] };
   /** What the user was shown before the run began. It tells of the machine too, so the state cannot derive it. */
   preview?: Hash;
   baseline: Baseline & Partial<BaselineFacts>;
   /** `held` is how it stands before the holdouts. */
   best: Point & { standing?: Standing; held?: Standing };
-  flaky: Flaky[];
-  renamings: Renaming[];
-  noise: Noise;
-  /** Where the next attempt starts. */
-  start: Point;
-  /** Those that are handed in, by number. Only a race leaves gaps. */
-  attempts: Attempt[];
-  begun: Making[];
-  race?: Race;
   /** On a fleet: the ids of the steps that are with a worker, by their keys. They outlive a driver that is killed. */
   errands: Record<string, string | undefined>;
-  /** A list has items in place of attempts, and its best is what is joined so far. */
-  list?: List;
-  ledger?: Ledger;
   /** In step mode: the chat session that works on the run, which the Stop hook keeps going. */
   caller?: string;
   /** Once a part of the run has had no sandbox, this stays so. Runs of earlier releases have no record. */
   confined?: Confined;
   /** The hosts that a command asked for, and that the loop does not list. */
   refusedHosts?: string[];
-  outages: Partial<Record<Seat, Outage>>;
-  /** Since when no agent has been able to work. */
-  idleSince?: number;
   wait?: Wait;
-  /** How each judged attempt failed, in a form that is equal when it comes again. */
-  signatures: string[];
-  /** Attempts in a row that brought nothing new. */
-  stale: number;
-  /** The maker's reason for giving up, until a human resumes the run. */
-  plea?: string;
-  /** What a halting guard found, until then too. */
-  halted?: string;
   spend: Spend;
   /** When the last event came. */
   now: number;
@@ -169,9 +142,53 @@ export interface State extends Deliveries {
   end?: { outcome: Outcome; reason: string; hint?: string; gate?: string };
 }
 
+/** What a run has whose own makers take turns. */
+interface Turns {
+  /** Where the next attempt starts. */
+  start: Point;
+  /** Those that are handed in, by number. Only a race leaves gaps. */
+  attempts: Attempt[];
+  begun: Making[];
+  outages: Partial<Record<Seat, Outage>>;
+  /** Since when no agent has been able to work. */
+  idleSince?: number;
+  /** Attempts in a row that brought nothing new. */
+  stale: number;
+  /** The maker's reason for giving up, until a human resumes the run. */
+  plea?: string;
+}
+
+interface Loop extends Turns {
+  flaky: Flaky[];
+  renamings: Renaming[];
+  noise: Noise;
+  race?: Race;
+  reviews: Record<Snapshot, Review>;
+  /** The attempts whose work a human has rejected. */
+  revoked: number[];
+  /** The council's latest advice, and the attempt that it is for. */
+  advice?: { n: number; advice: Advice[] };
+  /** How each judged attempt failed, in a form that is equal when it comes again. */
+  signatures: string[];
+  /** What a halting guard found, until a human resumes the run. */
+  halted?: string;
+}
+
+/** One kind's state. Any kind may be asked for another's field, and has none. */
+type Kind<Name, Own> = Common &
+  Own & { kind: Name } & Partial<Record<Exclude<keyof Loop | 'list' | 'ledger', keyof Own>, undefined>>;
+
+export type LoopState = Kind<'loop', Loop>;
+/** A list has items in place of attempts, and its best is what is joined so far. */
+export type ListState = Kind<'list', { list?: List }>;
+/** An audit's attempts are rounds, which bring claims and no edits. */
+export type AuditState = Kind<'audit', Turns & { ledger?: Ledger }>;
+export type TurnState = LoopState | AuditState;
+export type State = LoopState | ListState | AuditState;
+
 export function initial({ run, project, contract, contractHash, baseline, at }: Entry<Started>): State {
   const start = { attempt: 0, snapshot: baseline.snapshot };
-  return {
+  const common = {
     run,
     project,
     contract,
@@ -181,35 +198,35 @@ export function initial({ run, project, contract, contractHash, baseline, at }: 
     riskReasons: [],
     checker: contract.checker,
     checkerNamed: contract.checkerNamed,
-    reviews: {},
     answers: [],
-    revoked: [],
     notes: [],
     baseline,
     best: start,
-    start,
-    flaky: [],
-    renamings: [],
-    noise: { jitters: [], latest: 0 },
-    attempts: [],
-    begun: [],
     errands: {},
-    signatures: [],
-    stale: 0,
     spend: { ...NOTHING, ms: 0, roles: {} },
-    outages: {},
     now: at,
     clock: at,
     deliveries: [],
   };
+  if (contract.discover) return { ...common, kind: 'list' };
+  const turns = { ...common, start, attempts: [], begun: [], outages: {}, stale: 0 };
+  if (contract.audit) return { ...turns, kind: 'audit' };
+  const noise = { jitters: [], latest: 0 };
+  return { ...turns, kind: 'loop', flaky: [], renamings: [], noise, reviews: {}, revoked: [], signatures: [] };
 }
 
-export function attemptAt({ attempts }: State, n: number): Attempt | undefined {
+/** For what only a loop can be asked to do. */
+export function asLoop(state: State): LoopState {
+  if (state.kind !== 'loop') throw new Error(`Run ${state.run} is no loop`);
+  return state;
+}
+
+export function attemptAt({ attempts = [] }: State, n: number): Attempt | undefined {
   return attempts[n - 1]?.n === n ? attempts[n - 1] : attempts.findLast((attempt) => attempt.n === n);
 }
 
 export function makingOf({ begun }: State, n: number): Making | undefined {
-  return begun.find((making) => making.n === n);
+  return begun?.find((making) => making.n === n);
 }
 
 /** Only these two outcomes cannot be resumed. */
@@ -231,17 +248,17 @@ export function owesDelivery(state: State): boolean {
 
 /** What makers have learned, in this run and the one that it starts from. Oldest first. */
 export function lessons(state: State): string[] {
-  const learned = state.attempts.flatMap((attempt) => attempt.reply.lesson ?? []);
+  const learned = state.attempts?.flatMap((attempt) => attempt.reply.lesson ?? []) ?? [];
   return [...new Set([...(state.baseline.earlier?.lessons ?? []), ...learned])];
 }
 
 /** How often a candidate was put to the holdouts. Each answer tells the maker a little about them. */
-export function holdoutsAsked(state: State): number {
-  return state.attempts.filter((attempt) => attempt.holding).length;
+export function holdoutsAsked({ attempts = [] }: State): number {
+  return attempts.filter((attempt) => attempt.holding).length;
 }
 
 /** What the maker's workspace was prepared at. */
-export function turnStart(state: State, n: number): Snapshot {
+export function turnStart(state: TurnState, n: number): Snapshot {
   const { start } = state;
   const making = makingOf(state, n);
   if (making?.base) return making.base;

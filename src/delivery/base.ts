@@ -32,7 +32,8 @@ export async function mergeBase(run: StoredRun, store: Store, ours: Snapshot, to
 /** An earlier run may have gone on past `tip`, and that work is not this run's to take away. */
 function lineage({ project, state }: StoredRun, tip: Snapshot): Lineage {
   const { baseline, attempts, deliveries } = state;
-  const last = attempts.find(({ verdict, candidate }) => verdict === 'promoted' && candidate?.snapshot === tip)?.n ?? 0;
+  const last =
+    attempts?.find(({ verdict, candidate }) => verdict === 'promoted' && candidate?.snapshot === tip)?.n ?? 0;
   // In a race, an attempt can build on one with a higher number.
   const holds = (n: number, other: number): boolean => heldBy(state, n).some((one) => one.n === other);
   const isPast = (n: number): boolean => holds(n, last) || (n > last && !holds(last, n));

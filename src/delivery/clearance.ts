@@ -2,6 +2,7 @@ import { owesReview } from '../core/advance.ts';
 import type { Event } from '../core/events.ts';
 import { isCleared, workGate } from '../core/gates.ts';
 import { firstUncleared } from '../core/items.ts';
+import { asLoop } from '../core/state.ts';
 import { confinedBy, sandboxFor } from '../engine/confining.ts';
 import { Context, type Hooks } from '../engine/context.ts';
 import { review } from '../engine/steps/review.ts';
@@ -14,7 +15,7 @@ export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<v
   const { project, state } = stored;
   const { best, run } = state;
   if (owesReview(state)) await reviewNow(stored, hooks);
-  const verdict = readRun(project, run).state.reviews[best.snapshot];
+  const verdict = readRun(project, run).state.reviews?.[best.snapshot];
   if (verdict?.passed === false) {
     throw new PawlError(
       `Nothing was changed: the checker vetoed attempt ${best.attempt}: ${verdict.findings[0]?.text ?? 'no reason was given'}`,
@@ -39,7 +40,7 @@ async function reviewNow({ project, folder, state }: StoredRun, hooks: Hooks): P
   const onRefused = (host: string): void => emit({ type: 'refused', host });
   const context = new Context(project, state, { ...hooks, onRefused }, choice.sandbox);
   try {
-    await review(state.best.attempt, state, context, emit);
+    await review(state.best.attempt, asLoop(state), context, emit);
   } finally {
     context.close();
     for (const event of events) if (event.type !== 'ended' && event.type !== 'missed') await send(folder, event);

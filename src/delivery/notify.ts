@@ -60,6 +60,7 @@ function opensGate(event: Entry, state: State): boolean {
 function isLongWait(event: Entry, { outages }: State): boolean {
   if (event.type !== 'waiting') return false;
   return (
-    event.wait.until - event.at >= LONG_WAIT_MS || Object.values(outages).some((one) => one?.ending.cause === 'limit')
+    event.wait.until - event.at >= LONG_WAIT_MS ||
+    Object.values(outages ?? {}).some((one) => one?.ending.cause === 'limit')
   );
 }

@@ -2,7 +2,7 @@ import { compare } from '../core/compare.ts';
 import type { Contract } from '../core/contract.ts';
 import type { Result, TestResult } from '../core/results.ts';
 import { isFailing, progress } from '../core/standing.ts';
-import { type Attempt, attemptAt, lessons, type State, turnStart } from '../core/state.ts';
+import { type Attempt, attemptAt, type LoopState, lessons, turnStart } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
 import type { Evidence } from '../journal/evidence.ts';
 import { isWithin } from '../system/files.ts';
@@ -33,7 +33,7 @@ interface Tools {
 
 /** What the maker is told. The goal and the rules are whole; the evidence shares the room that is left. */
 export async function writeBrief(
-  state: State,
+  state: LoopState,
   n: number,
   tools: Tools,
   lacking: string[] = [],
@@ -69,7 +69,7 @@ export async function writeBrief(
 }
 
 /** The goal and the evidence, for a council. */
-export async function situation(state: State, tools: Tools): Promise<string> {
+export async function situation(state: LoopState, tools: Tools): Promise<string> {
   const goal = goalOf(state.contract);
   return `${goal}\n\n${share(await evidenceOf(state, tools), sizeFor(state.contract) - bytes(goal))}`;
 }
@@ -82,7 +82,7 @@ export function goalOf({ goal, not }: Contract): string {
   return `# Goal\n\n${goal}${not ? `\n\nWhat must not be done: ${not}` : ''}`;
 }
 
-async function evidenceOf(state: State, { evidence, store }: Tools, isKept = false): Promise<Elastic[]> {
+async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept = false): Promise<Elastic[]> {
   const { contract, start, best } = state;
   const judged = state.attempts.filter(({ verdict }) => verdict);
   const atStart = start.attempt === 0 ? state.baseline : attemptAt(state, start.attempt)?.trial;
@@ -108,12 +108,12 @@ async function evidenceOf(state: State, { evidence, store }: Tools, isKept = fal
 }
 
 /** Of the last race, the attempt that the maker's folder holds says the most. */
-function lastOf({ contract, start }: State, judged: Attempt[]): Attempt | undefined {
+function lastOf({ contract, start }: LoopState, judged: Attempt[]): Attempt | undefined {
   const recent = judged.slice(-(contract.candidates?.length ?? 1));
   return recent.find(({ n }) => n === start.attempt) ?? recent.at(-1);
 }
 
-function adviceOf({ advice, attempts, race }: State): string {
+function adviceOf({ advice, attempts, race }: LoopState): string {
   const given = advice?.n === (race?.first ?? attempts.length + 1) ? advice.advice.filter(({ text }) => text) : [];
   const ranked = given.toSorted((a, b) => (b.votes ?? 0) - (a.votes ?? 0));
   return ranked
@@ -174,7 +174,7 @@ function broken(best: Result[], now: Result[]): Elastic {
   return failures(tests, checks);
 }
 
-function lastAttempt(attempt: Attempt, state: State, patch: string, whatFailed: Elastic, isKept: boolean): Elastic {
+function lastAttempt(attempt: Attempt, state: LoopState, patch: string, whatFailed: Elastic, isKept: boolean): Elastic {
   const { n, verdict, summary = '', reply, candidate } = attempt;
   const isLastChance = state.stale + 1 === state.budget.stall;
   const done = (attempt.proposals ?? []).map(({ name, result }) => `${name}: ${result?.text ?? 'not carried out'}`);

@@ -1,5 +1,5 @@
 import { factsOf } from '../core/advance.ts';
-import type { State } from '../core/state.ts';
+import { asLoop, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { OBSERVERS } from '../core/verdict/ladder.ts';
 import type { Context, Emit } from './context.ts';
@@ -14,7 +14,10 @@ import { operate } from './steps/operate.ts';
 import { review } from './steps/review.ts';
 import { wait } from './steps/wait.ts';
 
-export async function perform(step: Step, state: State, context: Context, emit: Emit): Promise<void> {
+export async function perform(step: Step, run: State, context: Context, emit: Emit): Promise<void> {
+  if (step.kind === 'record') return emit(step.event);
+  if (step.kind === 'wait') return wait(step, run, context, emit);
+  const state = asLoop(run);
   switch (step.kind) {
     case 'baseline':
       return emit(await baseline(state, context));
@@ -28,8 +31,6 @@ export async function perform(step: Step, state: State, context: Context, emit: 
       return stop(step.n, state, context, emit);
     case 'merge':
       return emit(await merge(step, state, context));
-    case 'wait':
-      return wait(step, state, context, emit);
     case 'act':
       return act(step, state, context, emit);
     case 'measure':
@@ -39,8 +40,6 @@ export async function perform(step: Step, state: State, context: Context, emit: 
       return emit(await observe(OBSERVERS[step.kind](factsOf(state, step.n), step.n), state, context));
     case 'review':
       return review(step.n, state, context, emit);
-    case 'record':
-      return emit(step.event);
     default:
       throw new Error(`A loop has no step "${step.kind}"`);
   }

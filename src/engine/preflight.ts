@@ -4,7 +4,7 @@ import type { Reading } from '../core/metric.ts';
 import { withSteadyNames } from '../core/renaming.ts';
 import { named, type Result } from '../core/results.ts';
 import { failureText } from '../core/standing.ts';
-import type { State } from '../core/state.ts';
+import type { LoopState } from '../core/state.ts';
 import { sample } from '../core/verdict/sampling.ts';
 import { NoResult } from '../oracle/command.ts';
 import { PawlError } from '../system/errors.ts';
@@ -27,7 +27,7 @@ interface Suspect {
  * that tree first; then the command runs on copies whose source is broken or gone, and must notice.
  */
 export async function requireReadsCopy(
-  state: State,
+  state: LoopState,
   context: Context,
   results: Result[],
   reading?: Reading,
@@ -52,7 +52,7 @@ export async function requireReadsCopy(
   }
 }
 
-function checkSuspects(state: State, context: Context, clues: Clues, results: Result[]): Suspect[] {
+function checkSuspects(state: LoopState, context: Context, clues: Clues, results: Result[]): Suspect[] {
   return state.contract.checks
     .filter((check) => !check.live)
     .map((check) => ({
@@ -66,7 +66,7 @@ function checkSuspects(state: State, context: Context, clues: Clues, results: Re
     }));
 }
 
-function verifierSuspects(state: State, context: Context, clues: Clues, results: Result[]): Suspect[] {
+function verifierSuspects(state: LoopState, context: Context, clues: Clues, results: Result[]): Suspect[] {
   const { verifier } = state.contract;
   if (!verifier) return [];
   const notices = async (snapshot: Snapshot): Promise<boolean> => {
@@ -77,7 +77,7 @@ function verifierSuspects(state: State, context: Context, clues: Clues, results:
   return [{ subject: 'The verifier', clue: clues.first(verifier), notices }];
 }
 
-function metricSuspects(state: State, context: Context, clues: Clues, samples: number[]): Suspect[] {
+function metricSuspects(state: LoopState, context: Context, clues: Clues, samples: number[]): Suspect[] {
   const { metric } = state.contract;
   if (!metric || metric.source === 'verifier') return [];
   // Another value of a noisy metric shows nothing, so it has to fail.
@@ -106,7 +106,7 @@ async function noticesAny({ notices }: Suspect, snapshots: Snapshot[]): Promise<
 }
 
 /** The baseline with its source broken, and without it: a check that is red already may notice only that. */
-async function damagedSnapshots({ contract, baseline }: State, { store }: Context): Promise<Snapshot[]> {
+async function damagedSnapshots({ contract, baseline }: LoopState, { store }: Context): Promise<Snapshot[]> {
   const kindOf = kindsFor(contract.scope);
   const files = [...(await store.files(baseline.snapshot))];
   const source = files.filter(([file, { mode }]) => kindOf(file).kind === 'work' && mode !== LINK);

@@ -3,7 +3,7 @@ import { amendmentsOf } from '../core/lineage.ts';
 import { nameOf, spread } from '../core/metric.ts';
 import type { Result } from '../core/results.ts';
 import { isFailing, meetsGoal } from '../core/standing.ts';
-import { attemptAt, type State } from '../core/state.ts';
+import { attemptAt, type LoopState } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
 import type { Context } from './context.ts';
 import { type Elastic, fenced, lines, share, titled } from './fit.ts';
@@ -52,7 +52,12 @@ A blocking finding vetoes the work, and goes to the agent that must rework it. M
 missing evidence and your doubts as findings that do not block. Say "blocked" only if you cannot judge.`;
 
 /** What the checker is told. None of it is the maker's own account. */
-export async function writeQuestion(state: State, n: number, snapshot: Snapshot, context: Context): Promise<string> {
+export async function writeQuestion(
+  state: LoopState,
+  n: number,
+  snapshot: Snapshot,
+  context: Context,
+): Promise<string> {
   const { contract, baseline, risk } = state;
   const { store, evidence } = context;
   const attempt = attemptAt(state, n);
@@ -130,7 +135,7 @@ function resultLines({ name, role, passed, why, tests = [] }: Result): string[] 
   ];
 }
 
-function actionLines({ attempts }: State): string[] {
+function actionLines({ attempts }: LoopState): string[] {
   const done = attempts.flatMap(({ proposals = [] }) => proposals).filter(({ result }) => result?.ok);
   return done.map(actionLine);
 }

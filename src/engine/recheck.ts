@@ -1,4 +1,5 @@
 import type { Snapshot } from '../core/events.ts';
+import { asLoop } from '../core/state.ts';
 import { lossAgainst } from '../core/verdict/recheck.ts';
 import type { StoredRun } from '../journal/runs.ts';
 import { Context } from './context.ts';
@@ -11,5 +12,5 @@ export async function lossOn(
   { hooks, sandbox }: Pick<Context, 'hooks' | 'sandbox'>,
 ): Promise<string | undefined> {
   const context = new Context(project, state, hooks, sandbox);
-  return observe(lossAgainst(merged, state), state, context).finally(() => context.close());
+  return observe(lossAgainst(merged, asLoop(state)), state, context).finally(() => context.close());
 }

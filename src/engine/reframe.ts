@@ -2,7 +2,7 @@ import { hashed } from '../contract/freeze.ts';
 import type { Check, Contract } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import type { Result } from '../core/results.ts';
-import type { State } from '../core/state.ts';
+import type { LoopState } from '../core/state.ts';
 import { PawlError } from '../system/errors.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import type { Context } from './context.ts';
@@ -15,7 +15,7 @@ export function reframed(contract: Contract): Extract<Event, { type: 'reframed' 
 }
 
 /** A guessed check is not the goal: the project's tests become a guard, and the goal needs a proof. */
-export function towardsProof(state: State, { evidence, copies }: Context): Event {
+export function towardsProof(state: LoopState, { evidence, copies }: Context): Event {
   const { baseline } = state;
   const contract = proving(state);
   const asGuard = <T extends Check | Result>(one: T): T => ({ ...one, role: 'guard' });
@@ -26,7 +26,7 @@ export function towardsProof(state: State, { evidence, copies }: Context): Event
 }
 
 /** The one-liner's contract with `prove` on. */
-export function proving({ contract, checker }: State): Contract {
+export function proving({ contract, checker }: LoopState): Contract {
   requireProvable(contract);
   if (!checker) throw noChecker('no test shows its goal yet, and a new test must prove it');
   return { ...contract, guessed: false, prove: true };

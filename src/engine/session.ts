@@ -1,7 +1,7 @@
 import type { Answer, Entry, Event } from '../core/events.ts';
 import { next } from '../core/next.ts';
 import { awaited } from '../core/race.ts';
-import { isFinal, type State } from '../core/state.ts';
+import { asLoop, isFinal, type LoopState, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { noteActivity } from '../journal/activity.ts';
 import type { Project } from '../journal/home.ts';
@@ -94,6 +94,10 @@ export class Session {
     return this.journal.state;
   }
 
+  get loop(): LoopState {
+    return asLoop(this.state);
+  }
+
   /** The state whose baseline the preview shows. */
   get sample(): State {
     return this.shown ? { ...this.shown, budget: this.state.budget } : this.state;
@@ -126,7 +130,7 @@ export class Session {
 
   /** The user says that the failing tests are not the goal. */
   proveInstead(): void {
-    this.emit(towardsProof(this.state, this.context));
+    this.emit(towardsProof(this.loop, this.context));
   }
 
   /** Takes answers that were given in place, and opens the run again. */

@@ -1,6 +1,6 @@
 import type { Candidate } from '../core/events.ts';
 import { floorOf } from '../core/lineage.ts';
-import type { State } from '../core/state.ts';
+import type { LoopState } from '../core/state.ts';
 import type { Reply } from '../core/turn.ts';
 import type { Capture } from '../workspace/candidate.ts';
 import type { Context } from './context.ts';
@@ -12,7 +12,7 @@ const PROSE =
 /** The state's start with those of a maker's edits that the loop allows. */
 export async function candidateOf(
   capture: Capture,
-  state: State,
+  state: LoopState,
   { sieve, store }: Context,
   { amend }: Reply,
 ): Promise<Candidate> {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Snapshot } from '../core/events.ts';
 import { next } from '../core/next.ts';
-import type { State } from '../core/state.ts';
+import type { LoopState } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import type { Reply } from '../core/turn.ts';
 import { clip } from '../core/words.ts';
@@ -29,7 +29,7 @@ export async function beginAttempt(session: Session, plan: Reply): Promise<Begun
     const step = await nextMake(session);
     session.signal.throwIfAborted();
     if (!step) return undefined;
-    const { state } = session;
+    const { loop: state } = session;
     // An open attempt whose workspace was removed gets a new one, and keeps its plan.
     const earlier = state.begun[0]?.plan;
     if (!earlier) requireLearning(state, plan);
@@ -37,7 +37,7 @@ export async function beginAttempt(session: Session, plan: Reply): Promise<Begun
     const opening = { lacking: await session.probeUses(), plan: earlier ?? plan, base };
     await begin(step, { ...state, begun: [] }, context, emit, opening);
   }
-  const { attempts, begun } = session.state;
+  const { attempts, begun } = session.loop;
   const brief = context.evidence.get(begun[0]?.brief ?? '');
   return { attempt: attempts.length + 1, workspace, brief };
 }
@@ -51,11 +51,11 @@ export async function evaluateAttempt(session: Session, said: Reply, actions: un
   const due = isBegun(session) ? undefined : await nextMake(session);
   const isSaid = actions.length > 0 || Boolean(said.amend ?? said.blocked);
   if (due && isKept(session) && (isSaid || (await isEditedSince(session)))) {
-    await begin(due, session.state, context, emit, { lacking: [], plan: {}, base: lastBase(session.state) });
+    await begin(due, session.loop, context, emit, { lacking: [], plan: {}, base: lastBase(session.loop) });
   }
   if (!isBegun(session)) return false;
 
-  const { state } = session;
+  const { loop: state } = session;
   const step = { key: 'make', kind: 'make', n: state.attempts.length + 1, maker: 0 } as const;
   const reply = { ...state.begun[0]?.plan, ...said };
   await make(step, state, context, emit, { ending: { kind: 'done' }, reply, answer: { actions }, output: '' });
@@ -71,18 +71,17 @@ async function nextMake(session: Session): Promise<Make | undefined> {
 }
 
 /** The workspace is still the one that the last attempt was read from. */
-function isKept({ state, context }: Session): boolean {
-  const { attempts } = state;
+function isKept({ loop: { attempts }, context }: Session): boolean {
   return attempts.length > 0 && context.slot.claimed() === attempts.length + 1 && context.copies.copy('maker').exists();
 }
 
-function lastBase({ attempts, start }: State): Snapshot {
+function lastBase({ attempts, start }: LoopState): Snapshot {
   const last = attempts.at(-1);
   return last?.base ?? (last ?? { start }).start.snapshot;
 }
 
 async function isEditedSince(session: Session): Promise<boolean> {
-  const { state, context } = session;
+  const { loop: state, context } = session;
   const last = state.attempts.at(-1);
   if (!isKept(session)) return false;
   try {
@@ -119,12 +118,12 @@ export function noteCaller(session: Session, { home, root }: Project): void {
   writeCalling(home, caller, { root, run });
 }
 
-function isBegun({ state, context }: Session): boolean {
+function isBegun({ loop: state, context }: Session): boolean {
   return state.begun.length > 0 && context.slot.claimed() === state.attempts.length + 1;
 }
 
 /** Trying the same thing again is what a loop does when nothing stops it. */
-function requireLearning({ attempts, best }: State, { approach, lesson }: Reply): void {
+function requireLearning({ attempts, best }: LoopState, { approach, lesson }: Reply): void {
   const last = attempts.at(-1);
   if (!last || last.verdict === 'promoted') return;
   const hint = 'pawl begin --lesson "what it showed" --approach "what you will do differently"';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Agent } from '../core/contract.ts';
 import type { Event, Snapshot } from '../core/events.ts';
 import { startOf } from '../core/lineage.ts';
-import type { State } from '../core/state.ts';
+import { asLoop, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { clip } from '../core/words.ts';
 import { writeBrief } from '../engine/brief.ts';
@@ -130,8 +130,8 @@ export class Dispatcher implements Fleet {
     if (key) emit({ type: 'sent', key, id });
     if (job.kind === 'make') {
       // The worker's own word of this comes only with its result.
-      const start = startOf(state, job.n);
-      const brief = context.evidence.put(await writeBrief({ ...state, start }, job.n, context, this.lacking));
+      const start = startOf(asLoop(state), job.n);
+      const brief = context.evidence.put(await writeBrief({ ...asLoop(state), start }, job.n, context, this.lacking));
       const began = { type: 'began', n: job.n, maker: job.maker, brief, start } as const;
       emit(began, beganId(id, began));
     }

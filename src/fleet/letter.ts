@@ -1,7 +1,7 @@
 import type { Check, Contract } from '../core/contract.ts';
 import type { Hash, Snapshot } from '../core/events.ts';
 import { floorOf } from '../core/lineage.ts';
-import type { Attempt, State } from '../core/state.ts';
+import type { Attempt, LoopState, State } from '../core/state.ts';
 import { hiddenFolder } from '../engine/context.ts';
 import { BRANCHES } from '../engine/steps/make.ts';
 import { Evidence } from '../journal/evidence.ts';
@@ -16,7 +16,7 @@ const JUDGES_BY_HOLDOUTS: Job['kind'][] = ['baseline', 'hold', 'loss'];
 /** What a worker is given for one job: no more of the run than that job reads. */
 export function letterFor(job: Job, whole: State, project: Project): Omit<Letter, 'isSandboxed'> {
   const hasHoldouts = JUDGES_BY_HOLDOUTS.includes(job.kind);
-  const lean = withoutHistory(job, whole);
+  const lean = whole.kind === 'loop' ? withoutHistory(job, whole) : whole;
   const state = hasHoldouts ? lean : withoutHoldouts(lean);
   const { carry, uses } = state.contract;
   const evidence = new Evidence(runFolder(project, state.run));
@@ -33,7 +33,7 @@ export function letterFor(job: Job, whole: State, project: Project): Omit<Letter
 
 /** The snapshots that a letter's job may read. */
 export function snapshotsFor({ job, state }: Pick<Letter, 'job' | 'state'>): Snapshot[] {
-  const { baseline, best, start, attempts, begun } = state;
+  const { baseline, best, start = best, attempts = [], begun = [] } = state;
   const full = attempts.filter(({ output }) => output);
   return [
     [baseline.snapshot, baseline.earlier?.first, best.snapshot, start.snapshot, floorOf(state, start.attempt)],
@@ -58,7 +58,7 @@ function blanked(contract: Contract): Contract {
 }
 
 /** Measurements are most of a long run's state, and a job reads those of a few attempts. */
-function withoutHistory(job: Job, state: State): State {
+function withoutHistory(job: Job, state: LoopState): LoopState {
   const { contract, best, start, attempts } = state;
   const recent = attempts.filter(({ verdict }) => verdict).slice(-(contract.candidates?.length ?? 1));
   const read = [best.attempt, start.attempt, 'n' in job ? job.n : 0, ...recent.map(({ n }) => n)];
@@ -73,18 +73,22 @@ function withoutHistory(job: Job, state: State): State {
 function withoutHoldouts(state: State): State {
   const isVisible = ({ check }: { check: string }): boolean =>
     !state.contract.holdouts.some(({ name }) => name === check);
-  return {
-    ...state,
+  const blank = {
     contract: blanked(state.contract),
     baseline: { ...state.baseline, held: undefined },
     best: { ...state.best, held: undefined },
+  };
+  if (state.kind !== 'loop') return { ...state, ...blank };
+  return {
+    ...state,
+    ...blank,
     attempts: state.attempts.map((attempt) => ({ ...attempt, holding: undefined })),
     flaky: state.flaky.filter(isVisible),
     renamings: state.renamings.filter(isVisible),
   };
 }
 
-function evidenceOf({ baseline, best, attempts }: State): Hash[] {
+function evidenceOf({ baseline, best, attempts = [] }: State): Hash[] {
   const measured = attempts.flatMap(({ trial, confirmation }) => [trial?.standing, confirmation?.standing]);
   const hashes = [
     baseline.ignore,

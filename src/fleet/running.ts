@@ -65,7 +65,7 @@ export async function runErrand(order: Order, activity: Activity, station: Stati
     const fresh = list(path.join(folder, 'evidence')).filter((hash) => !given.has(hash));
     const evidence = new Evidence(folder);
     const reply: Reply = { kind: job.kind, ...results, evidence: fresh.map((hash) => evidence.get(hash)) };
-    const snapshots = [state.baseline.snapshot, state.start.snapshot, ...snapshotsIn(reply.events)];
+    const snapshots = [state.baseline.snapshot, (state.start ?? state.best).snapshot, ...snapshotsIn(reply.events)];
     const parcel = { ref: `${ticket.ref}-${activity.info.attempt}`, letter: reply, snapshots };
     const sent = await wrap(store, parcel, async ({ ref, commit }) => {
       await Promise.all([remote.push(store, [[ref, commit]]), store.git(['update-ref', LAST_OUT, commit])]);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { State } from '../core/state.ts';
+import { asLoop, type State } from '../core/state.ts';
 import { lossAgainst } from '../core/verdict/recheck.ts';
 import { Context, type Emit, type Hooks, hiddenFolder } from '../engine/context.ts';
 import { observe } from '../engine/observer.ts';
@@ -76,7 +76,7 @@ export class Workshop {
     try {
       const onRefused = (host: string): void => emit({ type: 'refused', host });
       const context = this.contextFor(project, state, { ...hooks, onRefused });
-      if (job.kind === 'loss') return await observe(lossAgainst(job.snapshot, state), state, context);
+      if (job.kind === 'loss') return await observe(lossAgainst(job.snapshot, asLoop(state)), state, context);
       if (job.kind === 'uses') return await lackingUses(job.maker, state, context);
       await perform(job, state, context, emit);
       return undefined;

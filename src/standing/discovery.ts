@@ -126,5 +126,5 @@ function isOwed({ run = '', result, isReopened }: Listed, project: Project): boo
   if (result) return result.gates.length > 0;
   if (!fs.existsSync(journalFile(runFolder(project, run)))) return false;
   const { answers, attempts } = readRun(project, run).state;
-  return isReopened || answers.length > 0 || attempts.some(({ proposals }) => proposals?.length);
+  return isReopened || answers.length > 0 || attempts?.some(({ proposals }) => proposals?.length) === true;
 }

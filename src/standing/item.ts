@@ -5,7 +5,7 @@ import { FORMAT } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { firstUncleared } from '../core/items.ts';
 import { ignoredWorkOf } from '../core/lineage.ts';
-import { isDone } from '../core/next.ts';
+import { isDone } from '../core/loop/next.ts';
 import type { Listed } from '../core/state.ts';
 import { isFinal, type State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
@@ -70,7 +70,7 @@ export function itemBudget({ budget, spend }: State, own: State['spend']): Budge
 
 /** A run without an end was held back by the list's budget. */
 export function resultOf(state: State, halts: boolean): ItemResult {
-  const { end, best, attempts } = state;
+  const { end, best, attempts = [] } = state;
   const gates = end?.gate ? waitingGates(state) : [];
   const isMet = isFinal(state) || (isDone(state) && gates.length > 0 && gates.every((gate) => 'snapshot' in gate));
   return {

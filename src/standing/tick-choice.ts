@@ -78,7 +78,8 @@ function restBy(stored: StoredRun, sight: Sight): Rest | undefined {
     const next = pushed?.branch ? `Merge ${pushed.url ?? pushed.branch}` : `Take it: pawl apply --run ${run}`;
     return { result: 'waiting', reason: `Run ${run} has done this work already. ${next}` };
   }
-  if (!isRepeat || !wasInVain(stored.state, stored.state.list?.runs ?? stored.state.attempts.length)) return undefined;
+  if (!isRepeat || !wasInVain(stored.state, stored.state.list?.runs ?? stored.state.attempts?.length ?? 0))
+    return undefined;
   const how = end ? `was ${end.outcome}` : 'was stopped';
   return { result: 'held', reason: `Run ${run} ${how} on these very files. See: pawl status --run ${run}` };
 }

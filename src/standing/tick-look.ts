@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Draft } from '../contract/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { failureText } from '../core/standing.ts';
-import { initial, type State } from '../core/state.ts';
+import { asLoop, initial, type State } from '../core/state.ts';
 import { lookAt } from '../core/verdict/recheck.ts';
 import { sandboxFor } from '../engine/confining.ts';
 import { Context, type Hooks } from '../engine/context.ts';
@@ -57,7 +57,7 @@ function jsonOf({ json }: { json: string }): string {
 async function measure(project: Project, state: State, hooks: Hooks, { sandbox }: Choice): Promise<Sight> {
   const context = new Context(project, state, hooks, sandbox);
   try {
-    const { isMet, trial, objection } = await observe(lookAt(state), state, context);
+    const { isMet, trial, objection } = await observe(lookAt(asLoop(state)), state, context);
     // With nothing to compare with, only a command that gave no result can be at fault.
     if (objection && trial?.standing.checks.length === 0 && trial.trend !== 'same')
       throw new PawlError(objection.summary, 'Mend it until it measures your project as it is now.');

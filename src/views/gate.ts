@@ -38,7 +38,7 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
   }
 
   const amendments = amendmentsOf(state, state.best.attempt);
-  const findings = state.reviews[gate.snapshot]?.findings.map((finding) => finding.text);
+  const findings = state.reviews?.[gate.snapshot]?.findings.map((finding) => finding.text);
   const isT3 = state.risk === 'T3';
   // T3 is a yes to all of the work. An amendment is a yes to the amended files alone.
   const paths = isT3 ? undefined : [...new Set(amendments.flatMap((amendment) => amendment.paths))];

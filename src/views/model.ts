@@ -5,10 +5,10 @@ import type { Agent } from '../core/contract.ts';
 import type { Amendment, Outcome } from '../core/events.ts';
 import { isCleared, waitingGates, workGate } from '../core/gates.ts';
 import { amendmentsOf } from '../core/lineage.ts';
-import { isDone } from '../core/next.ts';
+import { isDone } from '../core/loop/next.ts';
 import type { Review } from '../core/review.ts';
 import { isJudged } from '../core/risk.ts';
-import { type Attempt, holdoutsAsked, isFinal, type State } from '../core/state.ts';
+import { type Attempt, asLoop, holdoutsAsked, isFinal, type LoopState, type State } from '../core/state.ts';
 import type { Duty } from '../journal/duties.ts';
 import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
@@ -76,7 +76,7 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
 }
 
 export function viewOf(own: State, seen: Seen): RunView {
-  const state = seen.list ? asListed(own, seen.list.state) : own;
+  const state = seen.list ? asListed(asLoop(own), seen.list.state) : own;
   const { run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now, best, end, confined } = state;
   const items = itemsOf(state, seen.running);
   const listed = seen.list && itemsOf(seen.list.state, seen.list.running)?.find((item) => item.run === run);
@@ -85,7 +85,8 @@ export function viewOf(own: State, seen: Seen): RunView {
   const gates = waitingGates(state).filter(({ id }) => answerable?.includes(id) ?? true);
   const isApplied = state.deliveries.some(({ done, attempt }) => done && attempt === best.attempt);
   const mayUndo = state.deliveries.at(-1)?.done && !contract.item;
-  const judged = state.attempts.filter(({ verdict }) => verdict).length;
+  const { attempts = [], begun = [], revoked = [], flaky = [] } = state;
+  const judged = attempts.filter(({ verdict }) => verdict).length;
   return {
     ...{ run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now },
     ...{ status, outcome, reason, isGoalMet, items },
@@ -94,17 +95,17 @@ export function viewOf(own: State, seen: Seen): RunView {
     basis: isJudged(contract) ? 'judged' : 'verified',
     best: {
       ...best,
-      review: state.reviews[best.snapshot],
+      review: state.reviews?.[best.snapshot],
       amendments: amendmentsOf(state, best.attempt),
       isApproved: workGate(state, best) && isCleared(state, best),
       hasChanged: best.snapshot !== baseline.snapshot,
     },
-    attempts: state.attempts.map((one) => ({
+    attempts: attempts.map((one) => ({
       ...one,
       makerName: makerOf(state, one),
-      isUndone: state.revoked.includes(one.n),
+      isUndone: revoked.includes(one.n),
     })),
-    making: state.begun.flatMap(({ n, maker, isMissed }) => (isMissed ? [] : { n, agent: contract.makers[maker] })),
+    making: begun.flatMap(({ n, maker, isMissed }) => (isMissed ? [] : { n, agent: contract.makers[maker] })),
     ledger: state.ledger,
     gates: gates.map(({ id, summary }) => ({ id, summary, isReason: id === end?.gate })),
     spend: {
@@ -114,7 +115,7 @@ export function viewOf(own: State, seen: Seen): RunView {
     },
     workers: contract.fleet && (seen.duties ?? []),
     holdouts: contract.holdouts.length > 0 ? { asked: holdoutsAsked(state) } : null,
-    flaky: flakyNames(state.flaky),
+    flaky: flakyNames(flaky),
     sandbox: confined ? ('name' in confined ? confined.name : 'none') : null,
     refusedHosts: state.refusedHosts ?? [],
     applied: isApplied ? 'yes' : state.deliveries.length > 0 ? 'partly' : 'no',
@@ -131,7 +132,7 @@ export function viewOf(own: State, seen: Seen): RunView {
 }
 
 /** An item's run, with the answers that its list holds for it, and the applies that took its work along. */
-function asListed(own: State, { list, answers, deliveries }: State): State {
+function asListed(own: LoopState, { list, answers, deliveries }: State): State {
   const state = answers.reduce(answer, own);
   const merged = list?.items.find(({ run }) => run === own.run)?.join?.after.attempt ?? Infinity;
   const holding = deliveries.filter(({ attempt }) => attempt >= merged);
@@ -141,7 +142,7 @@ function asListed(own: State, { list, answers, deliveries }: State): State {
 type Progress = Pick<RunView, 'status' | 'outcome' | 'reason' | 'isGoalMet'>;
 
 function progressOf(state: State, { running }: Seen, items?: ItemView[]): Progress {
-  const { end, contract, wait, errands, begun } = state;
+  const { end, contract, wait, errands, begun = [] } = state;
   const isMet = items?.length ? items.every((item) => item.isGoalMet) : isDone(state) && !owesReview(state);
   const isGoalMet = isFinal(state) || isMet;
   if (end) return { status: end.outcome, outcome: end.outcome, reason: end.reason, isGoalMet };

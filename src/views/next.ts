@@ -8,7 +8,7 @@ export function command(words: string, run: string, isAlone: boolean): string {
 }
 
 export function nextCommands(state: State, seen: { running: boolean; alone: boolean }, isApplied: boolean): string[] {
-  const { end, best, baseline, attempts, run } = state;
+  const { end, best, baseline, attempts = [], begun = [], run } = state;
   const pawl = (words: string): string => command(words, run, seen.alone);
   const { mode, item } = state.contract;
   if (item) return [`pawl show ${attempts.length} --run ${run}`, `pawl status --run ${run.split('.')[0]}`];
@@ -19,7 +19,7 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
   if (!end && mode === 'step') {
     const last = attempts.at(-1);
     const learning = last?.verdict && last.verdict !== 'promoted' ? ' --lesson "…"' : '';
-    const isPending = state.begun.length > 0 || (last && !last.verdict);
+    const isPending = begun.length > 0 || (last && !last.verdict);
     return [pawl(isPending ? 'evaluate' : `begin --hypothesis "…" --approach "…"${learning}`), ...decide];
   }
 

@@ -31,7 +31,7 @@ function as(kind: Note['kind'], texts: string[]): Note[] {
 }
 
 function loopNotes(state: State): Note[] {
-  const { best, contract, attempts, end, flaky } = state;
+  const { best, contract, attempts = [], end, flaky = [] } = state;
   if (!best.standing) return as('untested', ['Nothing has been measured yet.']);
   const { checks, proofs, metric } = best.standing;
   const notes: Note[] = [];
@@ -64,7 +64,7 @@ function loopNotes(state: State): Note[] {
     if (result?.ok === false)
       add('action', `${failed}: ${clip(result.text, 200)}`, { isPrivate: true, redacted: `${failed}.` });
   }
-  const review = state.reviews[best.snapshot];
+  const review = state.reviews?.[best.snapshot];
   for (const { text } of review?.findings ?? []) add('finding', `The checker notes: ${clip(text, 300)}`);
   if (contract.not && !review) add('untested', 'Nothing checked the "not" rule.');
   if (end?.outcome === 'no-op')

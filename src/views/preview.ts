@@ -256,7 +256,7 @@ function useLine({ name, probe, fallback }: Use, isLacking = false): string {
 }
 
 function baselineLines(state: State, standing: Standing): string[] {
-  const { baseline, contract, flaky } = state;
+  const { baseline, contract, flaky = [] } = state;
   const source = contract.from ?? 'your working tree';
   const failing = [...standing.checks, ...(baseline.held?.checks ?? [])].flatMap(failingLines);
   const lacking = openChecks(standing).length === 0 || contract.carry.nothing ? [] : possiblyNeeded(baseline.ignored);
@@ -265,7 +265,7 @@ function baselineLines(state: State, standing: Standing): string[] {
     `${count(baseline.files, 'file')} from ${source}: ${standingText(standing, contract.metric)}.`,
     ...failing,
     ...refusedLines(state),
-    ...(flaky.length > 0 ? [`Flaky: ${some(flakyNames(state.flaky))}`] : []),
+    ...(flaky.length > 0 ? [`Flaky: ${some(flakyNames(flaky))}`] : []),
     ...(lacking.length > 0 ? [warning, ...supplyHint(lacking)] : []),
   ];
 }

@@ -4,7 +4,7 @@ import type { Result, TestResult } from '../core/results.ts';
 import type { Advice, Finding } from '../core/review.ts';
 import { NOTHING, type Tally } from '../core/spend.ts';
 import { isFailing, type Standing } from '../core/standing.ts';
-import { attemptAt, makingOf } from '../core/state.ts';
+import { type Attempt, attemptAt, makingOf } from '../core/state.ts';
 import type { Ending, Reply } from '../core/turn.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { Evidence } from '../journal/evidence.ts';
@@ -66,7 +66,7 @@ export async function receiptOf(stored: StoredRun, n: number): Promise<Receipt> 
     evidence.results(standing).map(({ name, role, passed, why, exit, ms, tests, output }) => {
       return { name, role, passed, why: why ?? null, exit, ms, tests: tests ?? null, output };
     });
-  const review = attempt?.candidate && state.reviews[attempt.candidate.snapshot];
+  const review = attempt?.candidate && state.reviews?.[attempt.candidate.snapshot];
   const store = storeOf(project, state);
   const changes = attempt?.candidate ? await store.diff(attempt.start.snapshot, attempt.candidate.snapshot) : [];
   const maker = attempt && state.contract.makers[attempt.maker];
@@ -109,13 +109,13 @@ function endingText(ending: Ending): string {
   return ending.kind === 'done' && ending.denied?.length ? `done, and was refused ${some(ending.denied)}` : ending.kind;
 }
 
-export function attemptOf({ state }: StoredRun, n: number): StoredRun['state']['attempts'][number] {
+export function attemptOf({ state }: StoredRun, n: number): Attempt {
   const attempt = attemptAt(state, n);
   if (attempt) return attempt;
   if (makingOf(state, n)) {
     throw new PawlError(`Attempt ${n} of run ${state.run} is not handed in yet.`, 'To see how it stands: pawl status');
   }
-  const has = `It has ${count(state.attempts.length, 'attempt')}`;
+  const has = `It has ${count(state.attempts?.length ?? 0, 'attempt')}`;
   throw new PawlError(`Run ${state.run} has no attempt ${n}.`, `${has}. To list them: pawl log`);
 }
 

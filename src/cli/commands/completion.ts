@@ -73,7 +73,9 @@ function valuesOf(place: string, words: string[]): string[] {
     }
     if (!/^(approve|reject|show|diff) /.test(place)) return [];
     const { state } = readRun(project, words.includes('--run') ? words[words.indexOf('--run') + 1] : undefined);
-    return place.endsWith(' n') ? state.attempts.map(({ n }) => String(n)) : waitingGates(state).map(({ id }) => id);
+    return place.endsWith(' n')
+      ? (state.attempts ?? []).map(({ n }) => String(n))
+      : waitingGates(state).map(({ id }) => id);
   } catch {
     // Outside a project, or before its first run, there is nothing to offer.
     return [];

@@ -26,7 +26,7 @@ export async function resume(flags: BudgetFlags & CommonFlags & { checker?: stri
     try {
       await session.measureBaseline();
       // A run that no maker has worked on may have been stopped before the user said yes.
-      if (session.state.attempts.length > 0 || session.state.begun.length > 0 || session.sample.list?.runs) {
+      if (session.state.attempts?.length || session.state.begun?.length || session.sample.list?.runs) {
         const { state, means } = session;
         const warnings = [...withoutSandbox(state.contract, sandboxOf(means)), ...agentWeaknesses(means, state.budget)];
         live.print([...headRows(state), ['Agents', ...accountLines(means)], ['Weaknesses', ...warnings]], '\n');

@@ -2,6 +2,7 @@ import { parseObject } from '../../agents/json.ts';
 import { replyOf } from '../../agents/reply.ts';
 import { answerTo } from '../../core/gates.ts';
 import type { State } from '../../core/state.ts';
+import { asLoop } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { clip } from '../../core/words.ts';
 import { resumeRun } from '../../engine/open.ts';
@@ -38,7 +39,8 @@ export async function begin(flags: CommonFlags & Reply): Promise<void> {
 
 export async function evaluate(flags: CommonFlags & Reply & { action?: string[] }): Promise<void> {
   const stored = stepRun(flags);
-  const { project, state: before } = stored;
+  const { project } = stored;
+  const before = asLoop(stored.state);
   if (before.begun.length === 0 && before.attempts.length === 0 && !before.end) {
     throw new PawlError('No attempt has begun, so there is nothing to evaluate.', 'Begin one: pawl begin');
   }
@@ -46,7 +48,7 @@ export async function evaluate(flags: CommonFlags & Reply & { action?: string[] 
   const said = replyOf({ ...flags });
   const isNew = isOpen(before) && (await within(stored, flags, (session) => evaluateAttempt(session, said, actions)));
 
-  const { state } = readRun(project, before.run);
+  const state = asLoop(readRun(project, before.run).state);
   if (!isNew && state.end && (said.amend || said.blocked || actions.length > 0)) throw ended(project, state);
   const last = state.attempts.at(-1);
   const isRepeated = last && !isNew && before.attempts.at(-1)?.verdict;

@@ -2,10 +2,10 @@ import type { Candidate, Confirmation, Event, Holding, Snapshot, Trial } from '.
 import type { Review } from '../review.ts';
 import type { Assessment } from '../risk.ts';
 import type { Standing } from '../standing.ts';
-import type { State } from '../state.ts';
+import type { LoopState } from '../state.ts';
 
 /** What a run has fixed, and has learned of its checks. */
-export type Rules = Pick<State, 'contract' | 'baseline' | 'flaky' | 'renamings' | 'noise'>;
+export type Rules = Pick<LoopState, 'contract' | 'baseline' | 'flaky' | 'renamings' | 'noise'>;
 
 /** What is known of a candidate so far. Each observation adds one. */
 export interface Findings {

@@ -1,7 +1,7 @@
 import type { Snapshot } from '../events.ts';
 import { lowered } from '../metric.ts';
 import { allPass, meetsGoal } from '../standing.ts';
-import { attemptAt, type State } from '../state.ts';
+import { attemptAt, type LoopState } from '../state.ts';
 import { candidateAt, type Facts, type Rules } from './facts.ts';
 import { holdouts, type Judgement, judge, noRegression, OBSERVERS, type Stage } from './ladder.ts';
 import type { Asking } from './observe.ts';
@@ -20,7 +20,7 @@ export function* judgeNow(given: Facts, stages: Stage[]): Asking<Facts & { objec
 }
 
 /** The facts for comparing a snapshot with a run's best, new tests included. */
-export function againstRun(state: State, snapshot: Snapshot): Facts {
+export function againstRun(state: LoopState, snapshot: Snapshot): Facts {
   const { best, contract } = state;
   const standing = attemptAt(state, best.attempt)?.confirmation?.standing ?? best.standing;
   // Another item's amendments may have taken a test away, and have their own gate.
@@ -33,7 +33,7 @@ export function againstRun(state: State, snapshot: Snapshot): Facts {
 }
 
 /** How a snapshot is worse than a run's best, by that run's checks. */
-export function* lossAgainst(snapshot: Snapshot, state: State): Asking<string | undefined> {
+export function* lossAgainst(snapshot: Snapshot, state: LoopState): Asking<string | undefined> {
   return (yield* judgeNow(againstRun(state, snapshot), [noRegression, holdouts])).objection?.summary;
 }
 

@@ -6,7 +6,7 @@ import { amendmentsOf, floorOf, lineage } from '../lineage.ts';
 import { spread, targetText } from '../metric.ts';
 import { named } from '../results.ts';
 import { openChecks, type Standing } from '../standing.ts';
-import { attemptAt, isFinal, type State } from '../state.ts';
+import { attemptAt, isFinal, type LoopState } from '../state.ts';
 import { clip, count, some } from '../words.ts';
 import { candidateAt, type Facts } from './facts.ts';
 import { holdouts, noRegression } from './ladder.ts';
@@ -24,7 +24,7 @@ export interface Reproduced {
 }
 
 /** Measures a run's baseline and best again. Live checks are left out: the world has moved since. */
-export function* verifyChecks(state: State): Asking<Reproduced[]> {
+export function* verifyChecks(state: LoopState): Asking<Reproduced[]> {
   const { baseline, best, contract } = state;
   if (!contract.verifier && contract.checks.every(({ live }) => live)) return [];
   const before = yield* onBaseline(state);
@@ -43,7 +43,7 @@ export function* verifyChecks(state: State): Asking<Reproduced[]> {
   return [before, now, ...(yield* proofs(state, now.standing))];
 }
 
-export function* verifyHoldouts(state: State): Asking<Reproduced[]> {
+export function* verifyHoldouts(state: LoopState): Asking<Reproduced[]> {
   const { best, contract } = state;
   if (!best.held || contract.holdouts.length === 0) return [];
   const recorded = (yield* ask('load', best.held)).filter((result) => named(contract.holdouts, result));
@@ -56,7 +56,7 @@ export function* verifyHoldouts(state: State): Asking<Reproduced[]> {
 }
 
 /** Samples baseline and best again, for the gain and the target that a run has recorded. */
-export function* verifyMetric(metric: Metric, state: State): Asking<Reproduced[]> {
+export function* verifyMetric(metric: Metric, state: LoopState): Asking<Reproduced[]> {
   const { baseline, best } = state;
   const found: Reproduced[] = [];
   // This machine has its own speed and its own noise.
@@ -86,7 +86,7 @@ export function* noWorse(what: string, facts: Facts): Asking<Reproduced> {
 }
 
 /** What failed in the record and passes here may be flaky, though the run never saw it pass. */
-function* onBaseline(state: State): Asking<Reproduced> {
+function* onBaseline(state: LoopState): Asking<Reproduced> {
   const { baseline, flaky } = state;
   const facts = { rules: state, best: baseline, candidate: candidateAt(baseline.snapshot) };
   const first = yield* noWorse('Baseline', facts);
@@ -102,7 +102,7 @@ function* onBaseline(state: State): Asking<Reproduced> {
   }
 }
 
-function* proofs(state: State, now: Standing | undefined): Asking<Reproduced[]> {
+function* proofs(state: LoopState, now: Standing | undefined): Asking<Reproduced[]> {
   const { best, baseline, contract } = state;
   const { candidate, trial } = attemptAt(state, best.attempt) ?? {};
   if (!contract.prove || candidate?.isDocs || (!best.standing?.proofs?.length && !isFinal(state))) return [];

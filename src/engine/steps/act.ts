@@ -1,7 +1,7 @@
 import { variableOf } from '../../contract/roles.ts';
 import { checkTimeout } from '../../core/budget.ts';
 import type { Event } from '../../core/events.ts';
-import type { State } from '../../core/state.ts';
+import type { LoopState } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
 import { shell } from '../../system/process.ts';
 import type { Context } from '../context.ts';
@@ -9,7 +9,7 @@ import type { Context } from '../context.ts';
 /** Carries out one action, outside the sandbox and with the user's credentials, so from files that no maker has touched. */
 export async function act(
   { n, index }: { n: number; index: number },
-  state: State,
+  state: LoopState,
   context: Context,
   emit: (event: Event) => void,
 ): Promise<void> {

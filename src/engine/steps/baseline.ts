@@ -1,6 +1,6 @@
 import type { Event } from '../../core/events.ts';
 import { named, type Result } from '../../core/results.ts';
-import type { State } from '../../core/state.ts';
+import type { LoopState } from '../../core/state.ts';
 import { type BaselineMeasurement, measureTwice } from '../../core/verdict/baseline.ts';
 import type { CopyName } from '../../core/verdict/observe.ts';
 import { sampleBaseline } from '../../core/verdict/sampling.ts';
@@ -12,7 +12,7 @@ import { proving, reframed, requireProvable } from '../reframe.ts';
 import { requireSameNames } from '../verifying.ts';
 
 /** Measures the baseline, and refuses one that no maker should be paid to work on. */
-export async function baseline(state: State, context: Context): Promise<Event> {
+export async function baseline(state: LoopState, context: Context): Promise<Event> {
   const { contract } = state;
   const { evidence } = context;
   if (contract.prove) requireProvable(contract);
@@ -39,7 +39,7 @@ export async function baseline(state: State, context: Context): Promise<Event> {
   };
 }
 
-function twice(state: State, context: Context, copies: [CopyName, CopyName]): Promise<BaselineMeasurement> {
+function twice(state: LoopState, context: Context, copies: [CopyName, CopyName]): Promise<BaselineMeasurement> {
   let first: Result[] | undefined;
   const inspect = (results: Result[], copy: CopyName): void => {
     const wanted = results.filter((result) => !named(state.contract.checks, result)?.optional);

@@ -1,6 +1,6 @@
 import type { Agent } from '../../core/contract.ts';
 import type { Advice } from '../../core/review.ts';
-import type { State } from '../../core/state.ts';
+import type { LoopState } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
 import { redact } from '../../system/redact.ts';
 import { Scanner } from '../../system/secrets/scanner.ts';
@@ -20,7 +20,7 @@ const ASK = `What is the root cause, and what should the next attempt do differe
 specific and short, and end with one line of JSON: {"advice": "…"}`;
 
 /** Puts one redacted question to every member, apart. With three or more answers, they then vote blind. */
-export async function consult(n: number, state: State, context: Context, emit: Emit): Promise<void> {
+export async function consult(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
   const { contract, project, baseline } = state;
   const { store, copies, hooks, evidence } = context;
   const scanner = new Scanner(secretsHere(project, contract.carry), remembered(context.folder));

@@ -2,7 +2,7 @@ import { readProposals } from '../../core/actions.ts';
 import type { Agent } from '../../core/contract.ts';
 import type { Candidate, Snapshot } from '../../core/events.ts';
 import { startOf } from '../../core/lineage.ts';
-import { attemptAt, makingOf, type State, turnStart } from '../../core/state.ts';
+import { attemptAt, type LoopState, makingOf, turnStart } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import type { Ending, Reply, Turn } from '../../core/turn.ts';
 import { PawlError } from '../../system/errors.ts';
@@ -22,7 +22,7 @@ export type Make = Extract<Step, { kind: 'make' }>;
 /** One turn of the maker, and the candidate that it leaves. In step mode the turn is over, and is `given`. */
 export async function make(
   step: Make,
-  current: State,
+  current: LoopState,
   context: Context,
   emit: Emit,
   given?: Omit<Turn, 'usage'>,
@@ -51,7 +51,7 @@ export async function make(
 }
 
 /** Hands in an attempt whose maker was stopped, with whatever it had done. */
-export async function stop(n: number, state: State, context: Context, emit: Emit): Promise<void> {
+export async function stop(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
   if (attemptAt(state, n)) return;
   const making = makingOf(state, n);
   if (making && context.slot.claimed() === n) {
@@ -62,7 +62,7 @@ export async function stop(n: number, state: State, context: Context, emit: Emit
   emit({ type: 'made', n, ...KILLED, output: context.evidence.put(''), candidate });
 }
 
-async function askMaker(step: Make, state: State, context: Context, emit: Emit): Promise<Turn> {
+async function askMaker(step: Make, state: LoopState, context: Context, emit: Emit): Promise<Turn> {
   const agent = state.contract.makers[step.maker] as Agent;
   const lacking = await lackingUses(agent, state, context);
   const connectors = connectorsOf(agent, lacking, state, context);
@@ -75,7 +75,7 @@ async function askMaker(step: Make, state: State, context: Context, emit: Emit):
 /** Prepares the workspace for a turn, and returns the brief. With a `base`, the workspace stays as it is. */
 export async function begin(
   { n, maker }: Make,
-  state: State,
+  state: LoopState,
   context: Context,
   emit: Emit,
   { lacking, plan, base }: { lacking: string[]; plan?: Reply; base?: Snapshot },
@@ -99,7 +99,7 @@ export async function begin(
 
 /** A workspace that cannot become a snapshot is the maker's fault, and the run goes on. */
 async function sift(
-  state: State,
+  state: LoopState,
   n: number,
   context: Context,
   supplies: Supply[],
@@ -115,14 +115,14 @@ async function sift(
 }
 
 /** A start whose manifest broke `setup` still needs a workspace in which to mend it. */
-export function suppliesAtStart({ start, baseline }: State, { supplier }: Context): Promise<Supply[]> {
+export function suppliesAtStart({ start, baseline }: LoopState, { supplier }: Context): Promise<Supply[]> {
   return supplier.suppliesFor(start.snapshot).catch((error: unknown) => {
     if (error instanceof SetupError) return supplier.suppliesFor(baseline.snapshot);
     throw error;
   });
 }
 
-function branches({ baseline, best, attempts }: State): Record<string, Snapshot> {
+function branches({ baseline, best, attempts }: LoopState): Record<string, Snapshot> {
   const made = attempts.slice(-BRANCHES).flatMap(({ n, candidate }) => {
     if (!candidate) return [];
     const { snapshot, raw } = candidate;

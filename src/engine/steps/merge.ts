@@ -1,5 +1,5 @@
 import type { Candidate, Event, Snapshot } from '../../core/events.ts';
-import { type Attempt, attemptAt, type State } from '../../core/state.ts';
+import { type Attempt, attemptAt, type LoopState } from '../../core/state.ts';
 import { type Merged, merge as mergeSnapshots } from '../../workspace/merge.ts';
 import type { Context } from '../context.ts';
 import { candidateOf } from '../sifting.ts';
@@ -7,7 +7,7 @@ import { candidateOf } from '../sifting.ts';
 /** Puts an attempt's edits onto the rival that has become best, as if its maker had started there. */
 export async function merge(
   { n, candidate }: { n: number; candidate: Candidate },
-  state: State,
+  state: LoopState,
   context: Context,
 ): Promise<Event> {
   const { start, reply } = attemptAt(state, n) as Attempt;

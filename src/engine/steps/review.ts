@@ -1,12 +1,12 @@
 import { readReview } from '../../core/review.ts';
-import { attemptAt, type State } from '../../core/state.ts';
+import { attemptAt, type LoopState } from '../../core/state.ts';
 import { some } from '../../core/words.ts';
 import type { Context, Emit } from '../context.ts';
 import { REVIEW_SCHEMA, writeQuestion } from '../question.ts';
 import { turnOf } from '../turn.ts';
 
 /** Asks the checker about one snapshot. Any answer but a pass or a veto blocks the run, and it is asked again on resume. */
-export async function review(n: number, state: State, context: Context, emit: Emit): Promise<void> {
+export async function review(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
   const { checker, risk, riskReasons } = state;
   const { copies, supplier, evidence, hooks } = context;
   // Attempt 0 is the work of the run that this one starts from.

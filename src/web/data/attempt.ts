@@ -18,7 +18,7 @@ export interface AttemptView extends Pick<Receipt, 'verdict' | 'summary' | 'drop
 export async function attemptView(stored: StoredRun, n: number): Promise<AttemptView> {
   const receipt = await receiptOf(stored, n);
   const { verdict, summary, dropped, advice, review, checks, confirmation } = receipt;
-  const { start, candidate } = stored.state.attempts.find((one) => one.n === n) ?? {};
+  const { start, candidate } = stored.state.attempts?.find((one) => one.n === n) ?? {};
   const raw = [
     ...checks.map(({ name, output }) => ({ name: `Output of ${name}`, text: output })),
     ...confirmation.map(({ name, output }) => ({ name: `Output of ${name}, in the second copy`, text: output })),

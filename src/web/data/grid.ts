@@ -18,7 +18,7 @@ export interface GridView {
 /** Tests against attempts. Only the evidence of the attempts in view is read, and none of a holdout. */
 export function gridView({ folder, state }: StoredRun, query: Query): GridView {
   const evidence = new Evidence(folder);
-  const shown = pageOf(state.attempts.toReversed(), query.attempts, ATTEMPTS_A_PAGE).rows.reverse();
+  const shown = pageOf(state.attempts?.toReversed() ?? [], query.attempts, ATTEMPTS_A_PAGE).rows.reverse();
   const standings: (Standing | undefined)[] = [
     state.baseline.standing,
     ...shown.map(({ trial, confirmation }) => (confirmation ?? trial)?.standing),

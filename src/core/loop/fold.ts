@@ -1,0 +1,79 @@
+import { answer } from '../answer.ts';
+import type { Entry, Proposal } from '../events.ts';
+import { isAmong } from '../flaky.ts';
+import { judge } from '../judge.ts';
+import { foldTurn, update } from '../making.ts';
+import { withoutOutage } from '../outage.ts';
+import { higher, startingTier } from '../risk.ts';
+import type { LoopState } from '../state.ts';
+
+export function foldLoop(before: LoopState, event: Entry): LoopState | undefined {
+  const state = learn(before, event);
+  switch (event.type) {
+    case 'baselined':
+      return { ...state, renamings: event.renamings };
+    case 'reframed': {
+      if (state.attempts.length > 0 || state.begun.length > 0) return state;
+      const { contract, contractHash, standing } = event;
+      const risk = higher(state.risk, startingTier(contract));
+      const measured = { baseline: { ...state.baseline, standing }, best: { ...state.best, standing } };
+      return { ...state, ...measured, contract, contractHash, risk };
+    }
+    case 'advised':
+      return { ...state, advice: { n: event.n, advice: event.advice } };
+    case 'raced':
+      return state.race || event.first !== state.attempts.length + 1
+        ? state
+        : { ...state, race: { first: event.first, last: event.last } };
+    case 'merged': {
+      const unmeasured = { trial: undefined, confirmation: undefined, holding: undefined, assessment: undefined };
+      const merged = { start: event.onto, candidate: event.candidate, merge: { conflicts: [] } };
+      return update(state, event.n, { ...unmeasured, ...merged });
+    }
+    case 'clashed':
+      return update(state, event.n, { merge: { conflicts: event.conflicts } });
+    case 'measured':
+      return update(state, event.n, { trial: event.trial });
+    case 'trimmed':
+      return update(state, event.n, { candidate: event.candidate });
+    case 'confirmed':
+      return update(state, event.n, { confirmation: event.confirmation });
+    case 'held':
+      return update(state, event.n, { holding: event.holding });
+    case 'acting':
+      return changeProposal(state, event, ({ starts }) => ({ starts: starts + 1 }));
+    case 'acted':
+      return changeProposal(state, event, () => ({ result: event.result }));
+    case 'assessed': {
+      const { tier, reasons } = event.assessment;
+      const raised = tier >= state.risk && { risk: tier, riskReasons: reasons.slice(0, 10) };
+      return { ...update(state, event.n, { assessment: event.assessment }), ...raised };
+    }
+    case 'reviewed':
+      return { ...withoutOutage(state, 'checker'), reviews: { ...state.reviews, [event.snapshot]: event.review } };
+    case 'answered':
+      return answer(state, event.answer);
+    case 'judged':
+      return judge(state, event.n, event.verdict, event.summary);
+    case 'resumed':
+      return foldTurn(state.end ? { ...state, halted: undefined } : state, event);
+    default:
+      return foldTurn(state, event);
+  }
+}
+
+function learn(state: LoopState, event: Entry): LoopState {
+  if (!('flaky' in event || 'noise' in event)) return state;
+  const flaky = [...state.flaky];
+  for (const found of event.flaky ?? []) if (!isAmong(flaky, found)) flaky.push(found);
+  return { ...state, flaky, noise: event.noise ?? state.noise };
+}
+
+function changeProposal(
+  state: LoopState,
+  { n, index }: { n: number; index: number },
+  change: (old: Proposal) => Partial<Proposal>,
+): LoopState {
+  const proposals = state.attempts[n - 1]?.proposals?.map((one, i) => (i === index ? { ...one, ...change(one) } : one));
+  return update(state, n, { proposals });
+}
