@@ -26,6 +26,14 @@ export interface Sifted {
   derived: Set<string>;
 }
 
+type Ends = [Snapshot, Snapshot, Snapshot];
+
+interface Likeness {
+  /** How much of one file's text makes a copy. */
+  share: number;
+  derived?: Sifted['derived'];
+}
+
 export async function sift(store: Store, head: Snapshot, base: Snapshot, best: Snapshot): Promise<Sifted> {
   const sifted: Sifted = { base, best, omitted: [], derived: new Set() };
   const own = byPath(await uncommitted(store, head, base));
@@ -55,33 +63,41 @@ export async function sift(store: Store, head: Snapshot, base: Snapshot, best: S
   return { ...sifted, base: await store.write(base, toBase), best: await store.write(best, toBest) };
 }
 
-/**
- * Refuses a `result` that has an uncommitted file of the user's, or most of what one adds to the commit. Less is no
- * copy: a maker writes the lines that the user's notes ask for, and the same idioms as they.
- */
-export async function requireNoneLeft(
+/** The file of `result` that holds text which `base` has and `head` has not, or all of such a file. */
+export async function copiedInto(
   store: Store,
-  [head, base, result]: [Snapshot, Snapshot, Snapshot],
-  derived: Set<string>,
-): Promise<void> {
+  [head, base, result]: Ends,
+  { share, derived = new Set() }: Likeness,
+): Promise<string | undefined> {
   const blobs = new Set((await uncommitted(store, head, base)).map(({ after }) => after?.id));
-  if (blobs.size === 0) return;
+  if (blobs.size === 0) return undefined;
   const copy = (await store.diff(head, result)).find(({ after }) => blobs.has(after?.id));
-  if (copy) throw refusal(copy.path);
+  if (copy) return copy.path;
 
   const made = new Map<string, string>();
   for (const [file, lines] of await addedLines(store, [head, result])) for (const line of lines) made.set(line, file);
-  // Logs and data that lie about would cost more than all the rest.
-  const settings = derived.size > 0 ? [] : ['-c', 'core.bigFileThreshold=1m'];
+  // Logs and data that lie about would cost more than all the rest, and no work holds a large share of them.
+  const settings = share === 0 || derived.size > 0 ? [] : ['-c', 'core.bigFileThreshold=1m'];
   for (const own of (await addedLines(store, [head, base], settings)).values()) {
     const copied = own.filter((line) => made.has(line));
-    if (copied.join('').length * 2 < own.join('').length) continue;
+    if (copied.join('').length < share * own.join('').length) continue;
     for (const line of copied) {
       const file = made.get(line) ?? '';
       if (line.length < TELLING_LENGTH && !derived.has(file)) continue;
-      if (!(await store.git(['grep', '-qF', '-f', '-', head], { input: line }).catch(orNothing))) throw refusal(file);
+      if (!(await store.git(['grep', '-qF', '-f', '-', head], { input: line }).catch(orNothing))) return file;
     }
   }
+  return undefined;
+}
+
+/** Less than half is no copy: a maker writes the lines that the user's notes ask for, and the same idioms as they. */
+export async function requireNoneLeft(store: Store, ends: Ends, derived: Set<string>): Promise<void> {
+  const file = await copiedInto(store, ends, { share: 0.5, derived });
+  if (file === undefined) return;
+  throw new PawlError(
+    `Nothing was changed: on the branch, ${file} would hold text that you have not committed.`,
+    'Commit the work that the run started from, or apply to your files: pawl apply. To commit that text too, add --force.',
+  );
 }
 
 /** The files whose contents are in no file of the commit. */
@@ -105,11 +121,4 @@ async function addedLines(store: Store, ends: Snapshot[], settings: string[] = [
 
 function byPath(changes: Difference[]): Map<string, Difference> {
   return new Map(changes.map((change) => [change.path, change]));
-}
-
-function refusal(file: string): PawlError {
-  return new PawlError(
-    `Nothing was changed: on the branch, ${file} would hold text that you have not committed.`,
-    'Commit the work that the run started from, or apply to your files: pawl apply. To commit that text too, add --force.',
-  );
 }

@@ -87,7 +87,7 @@ export function runCommands(pawl: Command): void {
   command(pawl, 'apply', "merge a run's best into your files", 'pawl apply --branch pawl/fix-tests')
     .option('--branch <name>', 'commit it on a new branch, and leave your files alone')
     .addOption(new Option('--pr', 'push it to a new branch, and open a draft pull request').conflicts('branch'))
-    .option('--force', 'apply even if the merge with your edits measures worse, or in a git rebase or merge')
+    .option('--force', 'apply despite a worse merge, a git operation under way, or copied uncommitted text')
     .option(...RUN)
     .option(...YES)
     .action(async (flags) => (await import('../commands/apply.ts')).apply(flags));
