@@ -112,7 +112,7 @@ export function play(world, { pick, odds }, seen) {
   work();
   for (let round = 0; round < 3 && !isFinal(state); round++) {
     answerOne();
-    record({ type: 'resumed', budget: odds(0.5) ? { attempts: state.attempts.length + 4, cost: null } : {} });
+    record({ type: 'resumed', budget: odds(0.5) ? { attempts: (state.attempts?.length ?? 0) + 4, cost: null } : {} });
     work();
   }
   world.isCalm = true;
