@@ -28,8 +28,7 @@ export async function sandboxArgs({ role, site, args }: LaunchRequest, ask: Ask)
     output: messageOf(error),
   }));
   if (code === 0) return flags;
-  const isConfined = site.innermost !== undefined;
-  if (isConfined && !chosen) return ['-s', OFF];
+  if (site.isConfined && !chosen) return ['-s', OFF];
   const complaint = COMPLAINT.exec(output)?.[0];
   // Any other failure, such as a fault in its settings, is for the turn to report.
   if (!complaint) return flags;

@@ -1,4 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
+import type { Portable } from '../contract/ledger.ts';
 import type { State } from '../core/state.ts';
 import { scannerOf } from '../engine/secrets.ts';
 import { findProject } from '../journal/home.ts';
@@ -6,7 +7,6 @@ import { masked } from '../system/secrets/scanner.ts';
 import { auditNotes, healthText } from '../views/audit.ts';
 import { fencedMarkdown, inMarkdown } from '../views/markdown.ts';
 import { printable, printableJson } from '../views/terminal.ts';
-import type { Portable } from './portable.ts';
 
 type Exported = Portable['rows'][number];
 

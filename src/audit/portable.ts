@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import * as z from 'zod';
-import type { Loop, LoopAudit } from '../contract/loop.ts';
+import type { Portable, WithOutput } from '../contract/ledger.ts';
 import { loopSchema } from '../contract/schema.ts';
 import { validate } from '../contract/validate.ts';
-import type { Finding, Row } from '../core/claims.ts';
+import type { Finding } from '../core/claims.ts';
 import { type Audit, PROBE_RESULTS } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import { Evidence } from '../journal/evidence.ts';
@@ -13,17 +13,6 @@ import { readText } from '../system/files.ts';
 import { claimOf, MAX_ROWS } from './claims.ts';
 
 const MAX_BYTES = 400 * 1024 ** 2;
-
-type WithOutput<T> = Omit<T, 'output' | 'now'> & { output: string };
-
-/** A ledger with all that a stranger needs to probe it again. This shape is public. */
-export interface Portable {
-  format: 1;
-  run: string;
-  agents: string[];
-  loop: Loop & { audit: LoopAudit };
-  rows: (WithOutput<Row> & { now?: WithOutput<Finding> })[];
-}
 
 const findingSchema = z.object({
   result: z.enum(PROBE_RESULTS),

@@ -1,4 +1,5 @@
 import { draftContract } from '../contract/contract.ts';
+import type { Portable } from '../contract/ledger.ts';
 import type { Loop } from '../contract/loop.ts';
 import { DOES_NOT_FIT, type Finding, type Row, verdictsText } from '../core/claims.ts';
 import type { Audit } from '../core/contract.ts';
@@ -12,7 +13,7 @@ import { newRunId, runFolder, type StoredRun } from '../journal/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
-import { loopOf, type Portable } from './portable.ts';
+import { loopOf } from './portable.ts';
 import { AuditMachine } from './session.ts';
 
 const DISPUTE = 'its two probes still disagree';

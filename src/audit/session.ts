@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Claim, type Ledger, mendable, type Row } from '../core/claims.ts';
+import { type Claim, type Ledger, mendable, type Row, tally } from '../core/claims.ts';
 import type { Agent, Audit } from '../core/contract.ts';
+import { titleOf } from '../core/contract.ts';
 import { lensOf } from '../core/next-audit.ts';
 import type { AuditState } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
@@ -12,8 +13,6 @@ import type { Make } from '../engine/steps/make.ts';
 import { turnOf } from '../engine/turn.ts';
 import { connectorsOf, lackingUses } from '../engine/uses.ts';
 import { PawlError } from '../system/errors.ts';
-import { tally } from '../views/audit.ts';
-import { titleOf } from '../views/text.ts';
 import { matcher } from '../workspace/kinds.ts';
 import { auditBrief, seenLine } from './brief.ts';
 import { CLAIM_LIMITS, claimOf, isTooLong, MAX_ROWS } from './claims.ts';

@@ -172,8 +172,7 @@ async function askCheck({ ask, known, template, root }: Talk): Promise<Answers> 
   const text = ['matches', 'missing', 'equals'].includes(kind)
     ? `:${await ask.text('Write it down exactly.', '', (typed) => failRuleOf(`${kind}:${typed}`))}`
     : '';
-  const live =
-    known.live ?? (!known.ops && (await ask.yes('Does it read the outside world, with your credentials?', false)));
+  const live = known.live ?? (!known.ops && (await ask.yes('Does it read the outside world?', false)));
   return { check, fail: kind + text, live: live || undefined };
 }
 

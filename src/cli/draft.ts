@@ -1,7 +1,8 @@
-import { type Draft, draftContract } from '../contract/contract.ts';
+import { draftContract } from '../contract/contract.ts';
 import { goalFrom } from '../contract/file.ts';
 import type { LoopFlags } from '../contract/flags.ts';
 import { MAX_GOAL_BYTES } from '../contract/schema.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Project } from '../journal/home.ts';
 import { readInput } from './ask.ts';
 

@@ -14,7 +14,7 @@ import { attend } from '../standing/attend.ts';
 import { PawlError } from '../system/errors.ts';
 import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
-import { keptPreview, previewRows } from '../views/preview.ts';
+import { previewOf, previewRows } from '../views/preview.ts';
 import { runOf } from '../views/run.ts';
 import { seenFrom } from '../views/seen.ts';
 import { outcomeRows, type Row } from '../views/text.ts';
@@ -59,7 +59,10 @@ export async function consents(session: Session, live: Live, flags: CommonFlags)
   const { state, sample, signal } = session;
   if (!sample.baseline.standing || signal.aborted) return true;
   live.pause();
-  live.print([['Run', state.run], ...previewRows(keptPreview(session))], '\n');
+  // It is journalled, so that it can be read again as it was shown.
+  const preview = previewOf(session);
+  session.emit({ type: 'previewed', preview: session.context.evidence.put(JSON.stringify(preview)) });
+  live.print([['Run', state.run], ...previewRows(preview)], '\n');
   if (state.ledger && !session.means.sandbox.sandbox && !flags.yes && !willAsk(flags)) {
     throw new PawlError(UNCONFINED, 'There is no terminal to ask on. Install a sandbox (pawl doctor), or add --yes.');
   }

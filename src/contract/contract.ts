@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import type { Contract, Scope } from '../core/contract.ts';
+import type { Draft, Scope } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { auditOf } from './audit.ts';
@@ -17,9 +18,6 @@ import { loopSchema } from './schema.ts';
 import { validate } from './validate.ts';
 
 const GOAL_FILE = /\.(md|markdown|txt)$/i;
-
-/** A contract before Pawl has looked for an agent, and at the baseline's scripts. */
-export type Draft = Omit<Contract, 'councilScripts'>;
 
 export interface Request {
   /** A goal, a goal file's or a loop file's path, a loop's name, or a loop. */
@@ -59,7 +57,11 @@ export function draftContract(request: Request): Draft {
     isUnchecked && (guessed || !flags.guard?.length) ? guessTests(cwd, root) : isAlone && detectTests(cwd, root);
   const found = tests ? { [guessed ? 'checks' : 'guards']: { tests } } : {};
   const oracle = oracleOf({ ...loop, ...found }, (glob) => inside(root, glob, 'files'));
-  const carry = [loop.carry ?? []].flat();
+  const carry = [loop.carry ?? []]
+    .flat()
+    .map((entry) =>
+      path.isAbsolute(entry) && !isWithin(root, entry) ? `~/${path.relative(os.homedir(), entry)}` : entry,
+    );
   // Installers link one skill folder to the other, and the link and its target are both the loop.
   const paths = file ? [...new Set([file, fs.realpathSync(file)])] : [];
   const own = paths.map((each) => path.relative(root, ownPath(each))).filter((mine) => !isWithin('..', mine));

@@ -1,10 +1,9 @@
 import path from 'node:path';
-import type { Agent, Check, Contract } from '../core/contract.ts';
+import type { Agent, Check, Contract, Draft } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat, rebased, sha256 } from '../system/files.ts';
 import { quoted } from '../system/quote.ts';
 import { matcher } from '../workspace/kinds.ts';
-import type { Draft } from './contract.ts';
 import { chainOf, isTooling, scriptsOf } from './scripts.ts';
 import { simpleCommands } from './shell.ts';
 

@@ -130,3 +130,10 @@ export function coverage({ files, rows }: Ledger): Map<string, number> {
 export function verdictsText({ verdicts }: Audit): string[] {
   return verdicts.map(({ name, when }) => `${name}: ${typeof when === 'string' ? when : JSON.stringify(when)}`);
 }
+
+/** "3 confirmed, 1 refuted". */
+export function tally(rows: Row[]): string {
+  const counts = new Map<string, number>();
+  for (const { verdict } of rows.map((row) => row.now ?? row)) counts.set(verdict, (counts.get(verdict) ?? 0) + 1);
+  return [...counts].map(([verdict, n]) => `${n} ${verdict}`).join(', ');
+}

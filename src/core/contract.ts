@@ -1,3 +1,4 @@
+import { clip } from './words.ts';
 /** A loop with its defaults filled in. It is frozen and hashed when a run starts. */
 export interface Contract {
   /** In `step` mode the calling agent is the maker, and an `ops` loop has none. In both, `makers` is empty. */
@@ -191,4 +192,12 @@ export interface Budget {
   waitMs: number | null;
   /** `auto` is three times what the baseline took, and at least ten minutes. */
   checkMs: number | null | 'auto';
+}
+
+/** A contract before Pawl has looked for an agent, and at the baseline's scripts. */
+export type Draft = Omit<Contract, 'councilScripts'>;
+
+export function titleOf(agent: Agent): string {
+  if ('command' in agent) return clip(agent.command, 80);
+  return `${TITLES[agent.agent]}${agent.model ? ` (${clip(agent.model, 60)})` : ''}`;
 }

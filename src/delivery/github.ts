@@ -3,7 +3,7 @@ import { parseObject } from '../agents/json.ts';
 import { clip, duration } from '../core/words.ts';
 import type { Hooks } from '../engine/context.ts';
 import { PawlError } from '../system/errors.ts';
-import { ghApi } from '../system/gh.ts';
+import { ghApi, PULL_SETTING } from '../system/gh.ts';
 import { orNothing, userGit } from '../system/git.ts';
 
 const PATIENCE_MS = 60_000;
@@ -12,9 +12,6 @@ const ADDRESS = /^(?:\w+:\/\/)?(?:[^@/]+@)?([\w.-]+)(?::\d+\/|[:/])([\w.-]+\/[\w
 /** Also the aliases that people give it in their SSH settings. */
 const GITHUB = /^((ssh|www)\.)?github(\.com)?([-_][\w-]+)?$/i;
 const FIELDS = '{number, state, draft, url: .html_url, merged: (.merged_at != null)} | tojson';
-
-export const PULL_SETTING =
-  '"Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General';
 
 export interface Pull {
   number: number;

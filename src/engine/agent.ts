@@ -1,18 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { probeAgent, profileOf, type Readiness } from '../agents/agents.ts';
+import { probeAgent, profileOf } from '../agents/agents.ts';
+import type { ProbedAgent } from '../agents/environment.ts';
 import { AGENT_NAMES, type Agent, type AgentName } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
 import { type Env, isProgram } from '../system/process.ts';
 import { ownEnv } from './keys.ts';
-
-export interface ProbedAgent {
-  agent: Agent;
-  /** Absent for a command. */
-  readiness?: Readiness;
-  /** Why it cannot work. */
-  fault?: PawlError;
-}
 
 /** Finds out whether an agent could take a turn, and calls no model. */
 export async function probe(agent: Agent, cwd: string, keys: Env = {}, named = true): Promise<ProbedAgent> {

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Draft } from '../contract/contract.ts';
-import type { Agent, Contract } from '../core/contract.ts';
+import type { Agent, Contract, Draft } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
 import { readText, remove } from '../system/files.ts';
 import type { Env } from '../system/process.ts';

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { Draft } from '../contract/contract.ts';
+import type { Environment, ProbedAgent } from '../agents/environment.ts';
+import type { Draft } from '../core/contract.ts';
 import { AGENT_NAMES, type Agent } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { startingTier } from '../core/risk.ts';
@@ -10,20 +11,10 @@ import { callingAgent } from '../system/caller.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 import { type Choice, chooseSandbox } from '../system/sandbox/sandbox.ts';
-import { defaultMaker, firstReady, type ProbedAgent, probe } from './agent.ts';
+import { defaultMaker, firstReady, probe } from './agent.ts';
 import type { Context, Emit } from './context.ts';
 
-/** What this machine offers a run. It is looked at anew by each process. */
-export interface Means {
-  sandbox: Choice;
-  makers: ProbedAgent[];
-  checker?: ProbedAgent;
-  council: ProbedAgent[];
-  /** Why the machine cannot be kept awake. */
-  sleeps?: string;
-  /** The loop's `uses` whose probe fails. */
-  lacking?: string[];
-  /** With it, the agents above are a worker's. */
+export interface Means extends Environment {
   fleet?: Fleet;
 }
 
@@ -33,7 +24,6 @@ export type Cast = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' |
 
 /** Other machines, which do in this one's place what needs an agent or the oracle. */
 export interface Fleet {
-  /** The worker that answered first, and its sandbox. */
   worker: string;
   sandbox: Choice;
   perform(step: Step, state: State, context: Context, emit: Emit): Promise<void>;
@@ -41,11 +31,6 @@ export interface Fleet {
   lossOn(merged: Snapshot, state: State, context: Context): Promise<string | undefined>;
   /** Takes what is no longer needed off the remote. */
   tidy(state: State, context: Context): Promise<void>;
-}
-
-/** The sandbox around the makers and the checks. */
-export function sandboxOf({ fleet, sandbox }: Means): Choice {
-  return fleet?.sandbox ?? sandbox;
 }
 
 /** Looks at a loop's agents. One maker that can work is enough, since the others are fallbacks. */

@@ -1,5 +1,5 @@
-import type { Draft } from '../contract/contract.ts';
-import type { Item } from '../core/contract.ts';
+import { sandboxOf } from '../agents/environment.ts';
+import type { Draft, Item } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import { some } from '../core/words.ts';
 import type { Project } from '../journal/home.ts';
@@ -8,7 +8,7 @@ import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
 import { type Asker, confinedBy, fitForAgents, requireEnforced } from './confining.ts';
 import { stowedKeys, stowKeys } from './keys.ts';
-import { type Means, meansFor, sandboxOf, withChecker } from './means.ts';
+import { type Means, meansFor, withChecker } from './means.ts';
 import { remember, secretsHere } from './secrets.ts';
 import { type Machine, type Observer, reopened, Session, writer } from './session.ts';
 import { startEvent } from './start.ts';

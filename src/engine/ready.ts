@@ -16,6 +16,8 @@ const NOTHING_TO_RUN = [
 ];
 const NOT_FOUND =
   /no such file|not found|cannot (find|open)|can't (find|open)|could not (find|resolve)|not exist|ENOENT|missing/i;
+/** The line that names a path which the sandbox hid. */
+const SANDBOX_HINT = /^Pawl: .*/m;
 
 /** Refuses a baseline that is red for a reason which no maker should be paid to work round. */
 export function requireReady(state: State, results: Result[], copy: string): void {
@@ -56,7 +58,9 @@ export function isCountable({ passed, tests, diagnostics }: Result): boolean {
 
 function requireRunnable(subject: string, result: Result, state: State): void {
   const hasTests = result.tests?.some((test) => test.status !== 'error');
-  const lastLine = result.output.trim().split('\n').at(-1) ?? '';
+  const [told = ''] = result.output.match(SANDBOX_HINT) ?? [];
+  const hint = (usual: string): string => [told.replace('Pawl: ', ''), usual].filter(Boolean).join('\n');
+  const lastLine = result.output.replace(told, '').trim().split('\n').at(-1) ?? '';
   const cause = [126, 127].includes(result.exit)
     ? lastLine
     : NOTHING_TO_RUN.flatMap((pattern) => result.output.match(pattern)?.[0] ?? [])[0];
@@ -66,7 +70,7 @@ function requireRunnable(subject: string, result: Result, state: State): void {
   if (!hasTests && cause !== undefined && !isToBeWritten) {
     throw new PawlError(
       `${subject} cannot run: ${clip(cause, 300) || `exit code ${result.exit}`}`,
-      'Install what it needs, or correct the command. To install for each run, add a line such as  setup: npm ci',
+      hint('Install what it needs, or correct the command. To install for each run, add a line such as  setup: npm ci'),
     );
   }
   if (result.cut === 'output' || (result.cut === 'time' && state.budget.checkMs === 'auto')) {
@@ -78,7 +82,7 @@ function requireRunnable(subject: string, result: Result, state: State): void {
   if (result.role === 'guard' && !isCountable(result) && !isScaffold) {
     throw new PawlError(
       `${subject} already fails (${result.why}), and has no tests or diagnostics to count, so it could not get worse.`,
-      'Mend it first, or make it a check.',
+      hint('Mend it first, or make it a check.'),
     );
   }
 }

@@ -1,3 +1,4 @@
+import { sandboxOf } from '../agents/environment.ts';
 import type { Answer, Entry, Event } from '../core/events.ts';
 import { next } from '../core/next.ts';
 import { awaited } from '../core/race.ts';
@@ -18,7 +19,7 @@ import { drive } from './driver.ts';
 import { requireHeard } from './intervene.ts';
 import { forgetKeys } from './keys.ts';
 import { Lanes } from './lanes.ts';
-import { type Means, sandboxOf } from './means.ts';
+import type { Means } from './means.ts';
 import { perform } from './perform.ts';
 import { towardsProof } from './reframe.ts';
 import { connectorsOf, lackingUses } from './uses.ts';

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Draft } from '../contract/contract.ts';
 import { freeze, hashed } from '../contract/freeze.ts';
 import { requireMatches } from '../contract/patterns.ts';
-import type { Contract } from '../core/contract.ts';
+import type { Contract, Draft } from '../core/contract.ts';
 import { type Baseline, type Earlier, FORMAT, type Snapshot, type Started } from '../core/events.ts';
 import { isCleared } from '../core/gates.ts';
 import { amendmentsOf } from '../core/lineage.ts';

@@ -1,8 +1,8 @@
+import type { ProbedAgent } from '../agents/environment.ts';
 import type { Agent } from '../core/contract.ts';
 import type { Event, Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
-import type { ProbedAgent } from '../engine/agent.ts';
 import type { Cast } from '../engine/means.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';

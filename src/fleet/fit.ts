@@ -1,4 +1,4 @@
-import type { Draft } from '../contract/contract.ts';
+import type { Draft } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
 import { names } from '../engine/clues.ts';

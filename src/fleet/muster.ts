@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Draft } from '../contract/contract.ts';
+import type { ProbedAgent } from '../agents/environment.ts';
+import type { Draft } from '../core/contract.ts';
 import { startingTier } from '../core/risk.ts';
-import type { ProbedAgent } from '../engine/agent.ts';
 import type { Cast, Means } from '../engine/means.ts';
 import { createFolder, type Project } from '../journal/home.ts';
 import { PawlError } from '../system/errors.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { ProbedAgent } from '../engine/agent.ts';
+import type { ProbedAgent } from '../agents/environment.ts';
 import { fitForAgents } from '../engine/confining.ts';
 import type { Hooks } from '../engine/context.ts';
 import { meansFor, withChecker } from '../engine/means.ts';

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Draft } from '../contract/contract.ts';
-import type { Item } from '../core/contract.ts';
+import type { Draft, Item } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/items.ts';

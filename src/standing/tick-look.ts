@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Draft } from '../contract/contract.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { failureText } from '../core/standing.ts';
 import { asLoop, initial, type State } from '../core/state.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Draft } from '../contract/contract.ts';
 import type { LoopTrigger } from '../contract/loop.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Project } from '../journal/home.ts';
 import { readCache, writeCache } from '../system/cache.ts';
 import { readText } from '../system/files.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Draft } from '../contract/contract.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Project } from '../journal/home.ts';
 import { list, lstat, readText, sha256, writeAtomic } from '../system/files.ts';
 import { holder } from '../system/lock.ts';

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Draft } from '../contract/contract.ts';
-import type { Item } from '../core/contract.ts';
+import type { Draft, Item } from '../core/contract.ts';
 import type { Outcome } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';

@@ -3,6 +3,9 @@ import { runProcess } from './process.ts';
 /** With these set, `gh` writes for a terminal even into a pipe. */
 const PLAIN = { GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
 
+export const PULL_SETTING =
+  '"Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General';
+
 interface Said {
   code: number | null;
   isLate: boolean;

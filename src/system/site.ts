@@ -12,8 +12,8 @@ export interface Site {
   scratch: string;
   /** The environment that commands get. */
   env: Env;
-  /** Set where a sandbox stands around commands: whether no other can start inside it. */
-  innermost?: boolean;
+  /** A sandbox stands around commands. */
+  isConfined?: boolean;
   /** Runs a program here. `job.env` is laid over `env`. */
   run(job: Omit<Job, 'cwd' | 'env'> & { env?: Env }): Promise<Exit>;
 }

@@ -1,10 +1,9 @@
 import { profileOf, type Readiness, testedVersion } from '../agents/agents.ts';
+import type { Environment, ProbedAgent } from '../agents/environment.ts';
 import type { Budget } from '../core/contract.ts';
+import { titleOf } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
-import type { ProbedAgent } from '../engine/agent.ts';
-import type { Means } from '../engine/means.ts';
 import { present } from './rows.ts';
-import { titleOf } from './text.ts';
 
 const LOGINS = { yes: 'logged in', no: 'not logged in', unknown: 'login not confirmed' };
 
@@ -15,7 +14,7 @@ export function accountText({ version, login, payer }: Readiness): string {
 }
 
 /** One line for each agent CLI that the run may call. */
-export function accountLines(means: Means): string[] {
+export function accountLines(means: Environment): string[] {
   const lines = everyone(means).flatMap(({ agent, readiness }) =>
     readiness?.installed ? `${titleOf(agent)}: ${accountText(readiness)}.` : [],
   );
@@ -34,7 +33,7 @@ export function cautions({ agent, readiness }: ProbedAgent): string[] {
   ]);
 }
 
-export function agentWeaknesses(means: Means, budget: Budget): string[] {
+export function agentWeaknesses(means: Environment, budget: Budget): string[] {
   const all = everyone(means);
   const silentOn = (what: 'reportsCost' | 'reportsTokens'): string => {
     const titles = all.filter(({ agent }) => !profileOf(agent)[what]).map(({ agent }) => titleOf(agent));
@@ -51,6 +50,6 @@ export function agentWeaknesses(means: Means, budget: Budget): string[] {
   return [...new Set(found)];
 }
 
-export function everyone({ makers, checker, council }: Means): ProbedAgent[] {
+export function everyone({ makers, checker, council }: Environment): ProbedAgent[] {
   return [makers, checker ?? [], council].flat();
 }

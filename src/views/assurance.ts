@@ -1,9 +1,9 @@
 import { needsChecker } from '../core/advance.ts';
 import type { Agent, Tier } from '../core/contract.ts';
+import { titleOf } from '../core/contract.ts';
 import { isJudged } from '../core/risk.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
-import { titleOf } from './text.ts';
 
 // The preview's three axes. They are stated apart, because none can stand in for another.
 

@@ -1,8 +1,8 @@
-import { coverage, isFlipped, type Ledger, misfits, type Row } from '../core/claims.ts';
+import { coverage, isFlipped, type Ledger, misfits, type Row, tally } from '../core/claims.ts';
 import { roundsOf } from '../core/next-audit.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
-import { atMost, counted, present } from './rows.ts';
+import { atMost, present } from './rows.ts';
 
 export const UNCONFINED =
   "No sandbox: the probes are an agent's commands, and will run with your rights, your files and the network.";
@@ -55,12 +55,6 @@ export function healthText({ ledger }: { ledger?: Ledger }): string {
   const own =
     kept === null ? 'none is kept or binned yet' : `you kept ${percent(kept)} of the ${sorted} that you sorted`;
   return `a stranger could recheck ${percent(recheckable)} of the rows; ${own}`;
-}
-
-/** "3 confirmed, 1 refuted". */
-export function tally(rows: Row[]): string {
-  const counts = counted(rows.map((row) => (row.now ?? row).verdict));
-  return counts.map(([verdict, n]) => `${n} ${verdict}`).join(', ');
 }
 
 export function claimLine(row: Row): string {

@@ -1,13 +1,15 @@
 import { profileOf } from '../agents/agents.ts';
+import type { Environment } from '../agents/environment.ts';
+import { sandboxOf } from '../agents/environment.ts';
 import { DOES_NOT_FIT, LENSES, type Ledger, verdictsText } from '../core/claims.ts';
 import type { Audit, Check, Contract, Use } from '../core/contract.ts';
+import { titleOf } from '../core/contract.ts';
 import { nameOf, targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import { type CheckStanding, openChecks, type Standing } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, duration, some } from '../core/words.ts';
-import { type Means, sandboxOf } from '../engine/means.ts';
-import type { Session } from '../engine/session.ts';
+import { keepsCredentials } from '../workspace/access.ts';
 import { withheld } from '../workspace/environment.ts';
 import { possiblyNeeded, supplyHint } from '../workspace/hint.ts';
 import { accountLines, agentWeaknesses, everyone } from './agents.ts';
@@ -15,7 +17,7 @@ import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
 import { flakyNames, listNotes, refusedLines } from './notes.ts';
 import { present } from './rows.ts';
-import { limitsText, type Row, standingText, titleOf } from './text.ts';
+import { limitsText, type Row, standingText } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 
 const SHOWN_FAILING = 5;
@@ -42,7 +44,14 @@ type Field =
   | 'baseline'
   | 'weaknesses';
 
-export function previewOf({ state: own, sample: state, means }: Session): Preview {
+interface Measured {
+  state: State;
+  /** The state whose baseline is shown: for a list, its first item's. */
+  sample: State;
+  means: Environment;
+}
+
+export function previewOf({ state: own, sample: state, means }: Measured): Preview {
   const { contract } = state;
   const { goal, not } = own.contract;
   const standing = state.baseline.standing ?? { checks: [], evidence: '', signature: '' };
@@ -67,14 +76,7 @@ export function previewOf({ state: own, sample: state, means }: Session): Previe
     : usual;
 }
 
-/** The preview, journalled so that it can be read again as it was shown. */
-export function keptPreview(session: Session): Preview {
-  const preview = previewOf(session);
-  session.emit({ type: 'previewed', preview: session.context.evidence.put(JSON.stringify(preview)) });
-  return preview;
-}
-
-function auditFields({ contract, budget }: State, audit: Audit, ledger: Ledger, means: Means): Partial<Preview> {
+function auditFields({ contract, budget }: State, audit: Audit, ledger: Ledger, means: Environment): Partial<Preview> {
   const choice = means.sandbox;
   const pins = Object.keys(audit.pins).map(
     (name) => `${name}: ${ledger.pins[name] ?? 'its command failed, so it pins nothing'}`,
@@ -194,11 +196,12 @@ function evidenceLine({ name, live, fail }: Check, result: CheckStanding | undef
   return `${name}: ${evidence}${live ? ', live' : ''}`;
 }
 
-function sandboxLines({ mode, checks, network, hosts, fleet }: Contract, means: Means): string[] {
+function sandboxLines(contract: Contract, means: Environment): string[] {
+  const { mode, checks, network, hosts, fleet } = contract;
   const { sandbox } = sandboxOf(means);
   const live = checks.filter((check) => check.live).map((check) => check.name);
   const access =
-    mode === 'ops' || !sandbox
+    keepsCredentials(contract) || !sandbox
       ? `With ${fleet ? "a worker's" : 'your'} credentials`
       : 'Live, and given only the secrets that you carry';
   const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
@@ -227,7 +230,7 @@ function scopeLines({ scope, dir }: Contract): string[] {
   ];
 }
 
-function capabilityLines({ contract, baseline }: State, means: Means): string[] {
+function capabilityLines({ contract, baseline }: State, means: Environment): string[] {
   const logins = everyone(means).map(({ agent }) => profileOf(agent).variables);
   const { carry, setup } = contract;
   const given = [

@@ -1,3 +1,4 @@
+import { titleOf } from '../core/contract.ts';
 import type { Dropped, Verdict } from '../core/events.ts';
 import { number } from '../core/metric.ts';
 import type { Result, TestResult } from '../core/results.ts';
@@ -14,7 +15,7 @@ import { storeOf } from '../workspace/area.ts';
 import { type ChangedFile, changedFile } from '../workspace/store.ts';
 import { makerOf } from './model.ts';
 import { atMost, type Row, row } from './rows.ts';
-import { adviceText, costText, titleOf } from './text.ts';
+import { adviceText, costText } from './text.ts';
 
 const SHOWN_TESTS = 10;
 const SHOWN_LINES = 15;

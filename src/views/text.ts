@@ -1,4 +1,5 @@
-import { type Agent, type Budget, type Metric, TITLES } from '../core/contract.ts';
+import { tally } from '../core/claims.ts';
+import { type Budget, type Metric, titleOf } from '../core/contract.ts';
 import { tallyText } from '../core/diagnostics.ts';
 import { nameOf, spread } from '../core/metric.ts';
 import type { Advice } from '../core/review.ts';
@@ -6,7 +7,7 @@ import type { Tally } from '../core/spend.ts';
 import { progress, type Standing } from '../core/standing.ts';
 import type { Wait } from '../core/turn.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
-import { claimLines, healthText, tally } from './audit.ts';
+import { claimLines, healthText } from './audit.ts';
 import type { ItemView } from './items.ts';
 import { type AttemptView, type RunView, viewOf } from './model.ts';
 import { atMost, present, type Row, row } from './rows.ts';
@@ -72,11 +73,6 @@ function roleSpend({ spend }: RunView): string[] {
   const roles = Object.entries(spend.roles);
   if (roles.length < 2 || spend.tokens === 0) return [];
   return roles.map(([role, tally]) => `  ${role}: ${count(tally.tokens, 'token')}, ${costText(tally)}`);
-}
-
-export function titleOf(agent: Agent): string {
-  if ('command' in agent) return clip(agent.command, 80);
-  return `${TITLES[agent.agent]}${agent.model ? ` (${clip(agent.model, 60)})` : ''}`;
 }
 
 /** Who has an attempt that is under way. */

@@ -1,9 +1,10 @@
+import type { Environment } from '../agents/environment.ts';
+import { sandboxOf } from '../agents/environment.ts';
 import type { Contract } from '../core/contract.ts';
 import { isJudged } from '../core/risk.ts';
 import type { Standing } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
-import { type Means, sandboxOf } from '../engine/means.ts';
 import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
@@ -11,7 +12,7 @@ import { present } from './rows.ts';
 import { limitsText } from './text.ts';
 
 /** What Pawl cannot promise for this loop on this machine. */
-export function weaknesses({ contract, baseline, budget }: State, standing: Standing, means: Means): string[] {
+export function weaknesses({ contract, baseline, budget }: State, standing: Standing, means: Environment): string[] {
   const { holdouts, metric, scope } = contract;
   if (contract.mode === 'ops')
     return ['The actions run with your rights, outside any sandbox.', ...agentWeaknesses(means, budget)];

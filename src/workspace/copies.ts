@@ -7,7 +7,6 @@ import { emptyFolder, isNearlyFull, isWithin, list, parents, remove } from '../s
 import type { Allowlist, Confinement, Sandbox } from '../system/sandbox/confinement.ts';
 import { forgetStrayCaches } from '../system/sandbox/home.ts';
 import { holdsForeign, layerable } from '../system/sandbox/mounts.ts';
-import { canNest } from '../system/sandbox/sandbox.ts';
 import type { Site } from '../system/site.ts';
 import { type Access, keepsCredentials } from './access.ts';
 import type { Capture } from './candidate.ts';
@@ -160,7 +159,7 @@ export class Copies {
     };
     const run: Site['run'] = (job) =>
       this.runner.run(job, { access, isTrusted, isHoldout: role === 'holdout', scratch, confinement });
-    return { dir, root, cwd: contract.dir, scratch, env, run, ...(sandbox && { innermost: !canNest() }) };
+    return { dir, root, cwd: contract.dir, scratch, env, run, isConfined: sandbox !== undefined };
   }
 
   /** The snapshot's own files that commands have written to or removed since the copy was prepared. */

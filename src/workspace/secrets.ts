@@ -2,7 +2,6 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Contract } from '../core/contract.ts';
 import { fields, plainGitEnv } from '../system/git.ts';
 import type { Env } from '../system/process.ts';
 import { masked, Scanner } from '../system/secrets/scanner.ts';
@@ -22,11 +21,11 @@ const NOT_SEARCHED = /(^|\/)(\.git|node_modules|\.?venv|vendor|target|__pycache_
 const LINE_SETTING = /^[^=:\n]*?([\w.-]{1,200})["']?[ \t]{0,40}[=:][ \t]*(?:"(.*?)"|'(.*?)'|(.*))/;
 
 export type Scrub = <T extends object | string>(value: T) => T;
-type Carry = Contract['carry'];
+type Carry = Record<'files' | 'variables' | 'home', string[]>;
 type Setting = [name: string, value: string];
 
 /** Gives a copy of a value without the keys that a command could have printed: those of `envs` and of carried files. */
-export function scrubber(project: string, { carry }: Contract, envs: Env[]): Scrub {
+export function scrubber(project: string, { carry }: { carry: Carry }, envs: Env[]): Scrub {
   const known = [...envs.flatMap((env) => inVariables(env, carry.variables)), ...inCarriedFiles(project, carry)];
   const keys = known.filter(({ text, isKey }) => isKey && DISTINCT.test(text));
   const scanner = new Scanner(keys);

@@ -134,7 +134,7 @@ needs('codex', 'bwrap')(
     expect((await turn()).ending).toMatchObject({ cause: 'program', why: expect.stringContaining('bwrap: ') });
     expect(requests).toEqual([]);
 
-    place.innermost = false;
+    place.isConfined = true;
     expect((await turn({}, { args: ['--sandbox=workspace-write'] })).ending.cause).toBe('program');
     expect((await turn()).ending).toEqual({ kind: 'done' });
     expect(requests.at(-1)).toContain('42x');

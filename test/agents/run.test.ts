@@ -158,7 +158,7 @@ describe('the cost of Claude Code', () => {
     });
   }
 
-  for (const setting of [...USERS.map((user) => ({ where: `as ${user}`, user })), RUNTIME]) {
+  for (const setting of USERS.map((user) => ({ where: `as ${user}`, user }))) {
     testFor('claude', setting)(`is counted after Ctrl-C, ${setting.where}`, async () => {
       const name = randomUUID();
       const { start } = await withModel('claude', setting, [{ run: `sh -c 'sleep 100; :' ${name}` }]);

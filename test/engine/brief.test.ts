@@ -51,7 +51,7 @@ test('stays within 16,000 bytes with the most of everything, and still has each 
     goal,
     not: wide(MAX_NOT_BYTES / 3),
     checks: { noise: { run: 'node noise.js', report: 'tap', task: wide(600) } },
-    scope: { edit: ['big', ...paths], protect: [...paths, ...paths.map((file) => `!${file}x`)] },
+    scope: { edit: ['big', ...paths], protect: paths.flatMap((file) => [`**/${file}`, `!${file}x`]) },
     maker: {
       command: `cat > ${user.top}/brief; yes ${wide(30)} | head -n 9000 > big; touch $(seq 300); ${reply}`,
     },

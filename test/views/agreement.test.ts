@@ -55,7 +55,10 @@ function agree({ rows, report, file, json, page }, message) {
 function agreeWithItems(view, state) {
   for (const { run, status, outcome, reason } of view.items?.filter((item) => item.run) ?? []) {
     const contract = { ...state.contract, discover: undefined };
-    const own = { ...initial({ ...state, contract, run, at: 0 }), end: { outcome: 'blocked', reason: 'A gate waits.' } };
+    const own = {
+      ...initial({ ...state, contract, run, at: 0 }),
+      end: { outcome: 'blocked', reason: 'A gate waits.' },
+    };
     const told = viewOf(own, { running: false, alone: false, list: { state, running: view.running } });
     assert.deepEqual([told.status, told.outcome, told.reason], [status, outcome, reason]);
   }

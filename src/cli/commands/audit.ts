@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { FORMATS } from '../../audit/export.ts';
-import { type Portable, portableOf, readPortable } from '../../audit/portable.ts';
+import { portableOf, readPortable } from '../../audit/portable.ts';
 import { merge as mergeLedgers, recheck as recheckLedger, type Setting } from '../../audit/recheck.ts';
+import type { Portable } from '../../contract/ledger.ts';
 import { isFlipped, verdictsText } from '../../core/claims.ts';
 import type { State } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';

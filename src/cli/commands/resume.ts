@@ -1,7 +1,7 @@
+import { sandboxOf } from '../../agents/environment.ts';
 import { type BudgetFlags, checkerFromFlag, limitsFromFlags } from '../../contract/flags.ts';
 import { isFinal } from '../../core/state.ts';
 import { requireHuman } from '../../engine/human.ts';
-import { sandboxOf } from '../../engine/means.ts';
 import { resumeRun } from '../../engine/open.ts';
 import { requireUnaltered } from '../../engine/sources.ts';
 import { findProject } from '../../journal/home.ts';

@@ -1,6 +1,5 @@
-import type { Draft } from '../../contract/contract.ts';
 import type { LoopFlags } from '../../contract/flags.ts';
-import type { Item } from '../../core/contract.ts';
+import type { Draft, Item } from '../../core/contract.ts';
 import { nameOf } from '../../core/metric.ts';
 import { startRun } from '../../engine/open.ts';
 import { noteCaller } from '../../engine/stepping.ts';

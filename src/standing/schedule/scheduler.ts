@@ -1,8 +1,7 @@
 import { CronPattern } from 'croner';
-import type { Draft } from '../../contract/contract.ts';
 import type { LoopTrigger } from '../../contract/loop.ts';
 import { intervalMs } from '../../contract/trigger.ts';
-import type { AgentName } from '../../core/contract.ts';
+import type { AgentName, Draft } from '../../core/contract.ts';
 import { clip } from '../../core/words.ts';
 import type { Project } from '../../journal/home.ts';
 import { PawlError } from '../../system/errors.ts';

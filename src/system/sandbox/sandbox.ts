@@ -71,11 +71,6 @@ export async function runConfined(
   return exit;
 }
 
-/** Root needs a capability that the sandbox drops in order to start another, and macOS nests none. */
-export function canNest(): boolean {
-  return process.platform === 'linux' && process.getuid?.() !== 0;
-}
-
 function isOutOfRoom(output: string): boolean {
   return isDiskFull(output) && !isOutOfNamespaces(output);
 }
