@@ -6,7 +6,7 @@ const RUNS = 10_000;
 const ATTEMPTS = 10;
 const REAL_TIMINGS = 600;
 
-const [{ text }] = buildSync({ entryPoints: ['src/core/noise.ts'], format: 'esm', write: false }).outputFiles;
+const [{ text }] = buildSync({ entryPoints: ['src/core/verdict/noise.ts'], format: 'esm', write: false }).outputFiles;
 const { nextSide, trendOf, withJitter, withSample } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
 
 let seed = 1;

@@ -40,7 +40,7 @@ const REPORTS = {
 
 await inScratch(async (dir) => {
   const reader = path.join(dir, 'reader.cjs');
-  const resolveDir = fileURLToPath(new URL('../src/oracle/reports', import.meta.url));
+  const resolveDir = fileURLToPath(new URL('../src/checks/reports', import.meta.url));
   await build({ stdin: { contents: READER, resolveDir }, bundle: true, platform: 'node', outfile: reader });
 
   for (const format of Object.keys(REPORTS)) {

@@ -34,7 +34,7 @@ const options = {
 
 // The dashboard's page becomes text in the one chunk that `pawl ui` loads.
 const page = await build({
-  entryPoints: ['src/web/page/main.tsx'],
+  entryPoints: ['src/dashboard/page/main.tsx'],
   outdir: 'dist',
   bundle: true,
   minify: true,
@@ -61,7 +61,7 @@ const { metafile } = await build({
   metafile: true,
 });
 
-await build({ ...options, entryPoints: ['src/contract/schema.ts'], outfile: 'dist/schema.js' });
+await build({ ...options, entryPoints: ['src/loop-file/schema.ts'], outfile: 'dist/schema.js' });
 const { jsonSchema } = await import('../dist/schema.js');
 fs.rmSync('dist/schema.js');
 fs.writeFileSync('dist/loop.schema.json', `${JSON.stringify(jsonSchema(), null, 2)}\n`);

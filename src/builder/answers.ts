@@ -1,6 +1,6 @@
-import type { LoopFlags } from '../contract/flags.ts';
 import type { FailRule } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
+import type { LoopFlags } from '../loop-file/flags.ts';
 import { PawlError } from '../system/errors.ts';
 import { shellWord } from '../system/quote.ts';
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { manifestIn } from '../contract/detect.ts';
-import type { Loop, LoopCheck } from '../contract/loop.ts';
-import { simpleCommands } from '../contract/shell.ts';
 import { AGENT_NAMES } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
+import { manifestIn } from '../loop-file/detect.ts';
+import type { Loop, LoopCheck } from '../loop-file/loop.ts';
+import { simpleCommands } from '../loop-file/shell.ts';
 import { lstat, readText } from '../system/files.ts';
 
 export type Rule =

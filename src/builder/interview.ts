@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { detectTests } from '../contract/detect.ts';
-import { limitsFromFlags } from '../contract/flags.ts';
-import type { Loop } from '../contract/loop.ts';
 import { some } from '../core/words.ts';
+import { detectTests } from '../loop-file/detect.ts';
+import { limitsFromFlags } from '../loop-file/flags.ts';
+import type { Loop } from '../loop-file/loop.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';
 import { type Answers, FAILS, failRuleOf, halves, isNothing, nameOf } from './answers.ts';

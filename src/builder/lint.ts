@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { LineCounter, parseDocument } from 'yaml';
-import { draftContract } from '../contract/contract.ts';
-import { offsetOf, readLoop } from '../contract/file.ts';
-import { ownPath } from '../contract/find.ts';
+import { draftContract } from '../loop-file/contract.ts';
+import { offsetOf, readLoop } from '../loop-file/file.ts';
+import { ownPath } from '../loop-file/find.ts';
 import { list, readText } from '../system/files.ts';
 import { loopFaults, type Rule } from './faults.ts';
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { DEFAULT_BUDGET, limitsOf } from '../contract/budget.ts';
-import { oracleOf } from '../contract/oracle.ts';
 import { clip, count } from '../core/words.ts';
-import { MARK } from '../standing/state-page.ts';
+import { DEFAULT_BUDGET, limitsOf } from '../loop-file/budget.ts';
+import { oracleOf } from '../loop-file/checks.ts';
+import { MARK } from '../views/state-page.ts';
 import { limitsText } from '../views/text.ts';
 import type { Plan } from './plan.ts';
 import { TEMPLATES } from './templates.ts';

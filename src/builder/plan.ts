@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { draftContract } from '../contract/contract.ts';
-import { withFlags } from '../contract/flags.ts';
-import type { Loop } from '../contract/loop.ts';
+import { draftContract } from '../loop-file/contract.ts';
+import { withFlags } from '../loop-file/flags.ts';
+import type { Loop } from '../loop-file/loop.ts';
 import { callingAgent } from '../system/caller.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';

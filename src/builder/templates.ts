@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
-import { detectTests } from '../contract/detect.ts';
-import type { Loop } from '../contract/loop.ts';
 import { clip } from '../core/words.ts';
+import { detectTests } from '../loop-file/detect.ts';
+import type { Loop } from '../loop-file/loop.ts';
 import { PawlError } from '../system/errors.ts';
 import { list, readText } from '../system/files.ts';
 import { shellWord } from '../system/quote.ts';

@@ -1,6 +1,6 @@
-import type { LoopTrigger } from '../contract/loop.ts';
-import { loopSchema } from '../contract/schema.ts';
 import { clip } from '../core/words.ts';
+import type { LoopTrigger } from '../loop-file/loop.ts';
+import { loopSchema } from '../loop-file/schema.ts';
 import { PawlError } from '../system/errors.ts';
 import { shellWord } from '../system/quote.ts';
 import { entryOf, halves } from './answers.ts';

@@ -1,9 +1,9 @@
-import { draftContract } from '../contract/contract.ts';
-import { goalFrom } from '../contract/file.ts';
-import type { LoopFlags } from '../contract/flags.ts';
-import { MAX_GOAL_BYTES } from '../contract/schema.ts';
 import type { Draft } from '../core/contract.ts';
-import type { Project } from '../journal/home.ts';
+import { draftContract } from '../loop-file/contract.ts';
+import { goalFrom } from '../loop-file/file.ts';
+import type { LoopFlags } from '../loop-file/flags.ts';
+import { MAX_GOAL_BYTES } from '../loop-file/schema.ts';
+import type { Project } from '../storage/home.ts';
 import { readInput } from './ask.ts';
 
 /** The loop that a command line names. `-` is a goal on standard input. */

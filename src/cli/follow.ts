@@ -1,16 +1,16 @@
 import { setFlagsFromString } from 'node:v8';
-import { owesReview } from '../core/advance.ts';
 import type { Answer } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
+import { owesReview } from '../core/loop/advance.ts';
 import { isDone } from '../core/loop/next.ts';
 import { next } from '../core/next.ts';
 import { owesDelivery, type State } from '../core/state.ts';
+import { attend } from '../delivery/attend.ts';
 import { deliver } from '../delivery/deliver.ts';
-import { agentMark } from '../engine/human.ts';
-import type { OpenOptions } from '../engine/open.ts';
-import type { Observer, Session } from '../engine/session.ts';
-import type { Project } from '../journal/home.ts';
-import { attend } from '../standing/attend.ts';
+import { agentMark } from '../run/control/human.ts';
+import type { OpenOptions } from '../run/open.ts';
+import type { Observer, Session } from '../run/session.ts';
+import type { Project } from '../storage/home.ts';
 import { PawlError } from '../system/errors.ts';
 import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
@@ -28,7 +28,7 @@ const YES = 'Yes: start the run';
 const NO = 'No: tolerate them, and have a new test prove my goal';
 
 // Loaded only for a run with --fleet.
-const connect: OpenOptions['connect'] = async (...args) => (await import('../fleet/muster.ts')).muster(...args);
+const connect: OpenOptions['connect'] = async (...args) => (await import('../fleet/connect.ts')).muster(...args);
 
 /** Runs `work` under a live view and the user's Ctrl-C. */
 export async function watched<T>(

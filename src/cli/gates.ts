@@ -1,7 +1,7 @@
 import type { Answer } from '../core/events.ts';
 import type { Gate } from '../core/gates.ts';
 import type { State } from '../core/state.ts';
-import type { Project } from '../journal/home.ts';
+import type { Project } from '../storage/home.ts';
 import { decisionOf } from '../views/gate.ts';
 import { colouredPatch, layOut } from '../views/terminal.ts';
 import { askText, choose } from './ask.ts';

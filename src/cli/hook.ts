@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parseObject, textOf } from '../agents/json.ts';
-import { callingFile, readCalling, writeCalling } from '../journal/callers.ts';
-import { findProject, realHome } from '../journal/home.ts';
+import { callingFile, readCalling, writeCalling } from '../storage/callers.ts';
+import { findProject, realHome } from '../storage/home.ts';
 
 /** A session that stops this often with no step between is stuck, and holding it would only spend. */
 const MAX_HOLDS = 3;
@@ -20,7 +20,7 @@ async function reasonToGoOn(session: string): Promise<string | undefined> {
   const home = realHome();
   const calling = readCalling(home, session);
   if (!calling) return undefined;
-  const { readRun } = await import('../journal/runs.ts');
+  const { readRun } = await import('../storage/runs.ts');
   const { shortfalls } = await import('../core/budget.ts');
   const { state } = readRun(findProject(calling.root), calling.run);
   if (state.caller !== session) fs.rmSync(callingFile(home, session));

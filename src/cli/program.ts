@@ -1,14 +1,14 @@
 import { Command, CommanderError } from 'commander';
 import { PawlError } from '../system/errors.ts';
 import { VERSION } from '../system/version.ts';
-import { archiveCommands } from './flags/archive.ts';
 import { auditCommands } from './flags/audit.ts';
 import { buildCommands } from './flags/build.ts';
+import { archiveCommands } from './flags/bundles.ts';
 import { feedbackCommands } from './flags/feedback.ts';
 import { reuseCommands } from './flags/reuse.ts';
 import { runCommands } from './flags/runs.ts';
-import { standingCommands } from './flags/standing.ts';
 import { stepCommands } from './flags/steps.ts';
+import { standingCommands } from './flags/triggers.ts';
 import { fail } from './output.ts';
 
 /** The groups whose commands each get a line of the overview. The others share one, so that it fits a screen. */

@@ -1,5 +1,5 @@
-import type { Asker } from '../engine/confining.ts';
-import { agentMark } from '../engine/human.ts';
+import { agentMark } from '../run/control/human.ts';
+import type { Asker } from '../run/start/confining.ts';
 import { type Consent, rememberConsent } from '../system/sandbox/consent.ts';
 import type { NoSandbox } from '../system/sandbox/sandbox.ts';
 import type { Live } from '../views/live.ts';

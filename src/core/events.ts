@@ -1,13 +1,13 @@
-import type { LedgerEvent } from './claims.ts';
+import type { LedgerEvent } from './audit/claims.ts';
 import type { Agent, Budget, Contract, Item, Tier } from './contract.ts';
 import type { DeliveryEvent } from './delivery.ts';
-import type { Flaky } from './flaky.ts';
-import type { Trend } from './noise.ts';
-import type { Renaming } from './renaming.ts';
-import type { Advice, Review } from './review.ts';
-import type { Assessment } from './risk.ts';
-import type { Standing } from './standing.ts';
 import type { AgentRole, Ending, Reply, Seat, Unavailable, Usage, Wait } from './turn.ts';
+import type { Flaky } from './verdict/flaky.ts';
+import type { Trend } from './verdict/noise.ts';
+import type { Renaming } from './verdict/renaming.ts';
+import type { Advice, Review } from './verdict/review.ts';
+import type { Assessment } from './verdict/risk.ts';
+import type { Standing } from './verdict/scores.ts';
 
 /** The version of what Pawl stores. A run of a later format is refused untouched. */
 export const FORMAT = 1;

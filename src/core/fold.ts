@@ -1,7 +1,7 @@
 import { foldAudit } from './audit/fold.ts';
 import { foldDelivery } from './delivery.ts';
 import type { Entry } from './events.ts';
-import { foldList } from './items.ts';
+import { foldList } from './list/fold.ts';
 import { foldLoop } from './loop/fold.ts';
 import { charge } from './spend.ts';
 import { initial, type State } from './state.ts';

@@ -1,5 +1,5 @@
 import type { Answer, Proposal, Snapshot } from './events.ts';
-import { amendmentsOf, lineage } from './lineage.ts';
+import { amendmentsOf, lineage } from './loop/lineage.ts';
 import type { Attempt, Listed, LoopState, Point, State } from './state.ts';
 import type { Step } from './step.ts';
 import { clip, count, some } from './words.ts';

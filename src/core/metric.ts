@@ -1,5 +1,5 @@
 import type { Metric } from './contract.ts';
-import { median, type Trend } from './noise.ts';
+import { median, type Trend } from './verdict/noise.ts';
 import { count } from './words.ts';
 
 /** What is known of one snapshot's metric. */

@@ -1,6 +1,6 @@
+import { nextRound } from './audit/next.ts';
+import { nextItems } from './list/next.ts';
 import { nextInLoop } from './loop/next.ts';
-import { nextRound } from './next-audit.ts';
-import { nextItems } from './next-items.ts';
 import { staffed } from './outage.ts';
 import type { State } from './state.ts';
 import type { Step } from './step.ts';

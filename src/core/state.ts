@@ -1,4 +1,4 @@
-import type { Ledger } from './claims.ts';
+import type { Ledger } from './audit/claims.ts';
 import type { Agent, Budget, Contract, Item, Tier } from './contract.ts';
 import type { Deliveries } from './delivery.ts';
 import type {
@@ -20,13 +20,13 @@ import type {
   Trial,
   Verdict,
 } from './events.ts';
-import type { Flaky } from './flaky.ts';
-import type { Renaming } from './renaming.ts';
-import type { Advice, Review } from './review.ts';
-import { type Assessment, higher, startingTier } from './risk.ts';
 import { NOTHING, type Spend, type Tally } from './spend.ts';
-import type { Standing } from './standing.ts';
 import type { Outage, Reply, Seat, Wait } from './turn.ts';
+import type { Flaky } from './verdict/flaky.ts';
+import type { Renaming } from './verdict/renaming.ts';
+import type { Advice, Review } from './verdict/review.ts';
+import { type Assessment, higher, startingTier } from './verdict/risk.ts';
+import type { Standing } from './verdict/scores.ts';
 
 /** A snapshot, and the attempt that made it. The baseline is attempt 0. */
 export interface Point {

@@ -1,9 +1,9 @@
 import type { Delivery, FilesDelivery } from '../core/delivery.ts';
 import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
-import type { Hooks } from '../engine/context.ts';
-import { send } from '../journal/inbox.ts';
-import { readRun, type StoredRun } from '../journal/runs.ts';
+import type { Hooks } from '../run/context.ts';
+import { send } from '../storage/inbox.ts';
+import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { storeOf } from '../workspace/area.ts';
 import { findHidden } from '../workspace/hidden.ts';

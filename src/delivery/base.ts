@@ -1,8 +1,8 @@
 import type { Delivery } from '../core/delivery.ts';
 import type { Snapshot } from '../core/events.ts';
-import { lineage as heldBy } from '../core/lineage.ts';
+import { lineage as heldBy } from '../core/loop/lineage.ts';
 import { attemptAt } from '../core/state.ts';
-import { readRun, type StoredRun } from '../journal/runs.ts';
+import { readRun, type StoredRun } from '../storage/runs.ts';
 import { merge } from '../workspace/merge.ts';
 import type { Store } from '../workspace/store.ts';
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { progress } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
+import { progress } from '../core/verdict/scores.ts';
 import { clip } from '../core/words.ts';
-import type { StoredRun } from '../journal/runs.ts';
+import type { StoredRun } from '../storage/runs.ts';
 import { diskFull, isDiskFull, messageOf, PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { orNothing, userGit } from '../system/git.ts';

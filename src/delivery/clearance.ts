@@ -1,13 +1,13 @@
-import { owesReview } from '../core/advance.ts';
 import type { Event } from '../core/events.ts';
 import { isCleared, workGate } from '../core/gates.ts';
-import { firstUncleared } from '../core/items.ts';
+import { firstUncleared } from '../core/list/fold.ts';
+import { owesReview } from '../core/loop/advance.ts';
 import { asLoop } from '../core/state.ts';
-import { confinedBy, sandboxFor } from '../engine/confining.ts';
-import { Context, type Hooks } from '../engine/context.ts';
-import { review } from '../engine/steps/review.ts';
-import { send } from '../journal/inbox.ts';
-import { readRun, type StoredRun } from '../journal/runs.ts';
+import { Context, type Hooks } from '../run/context.ts';
+import { confinedBy, sandboxFor } from '../run/start/confining.ts';
+import { review } from '../run/steps/review.ts';
+import { send } from '../storage/inbox.ts';
+import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 
 /** Nothing is delivered without the checker and the gate that success would need. No flag overrides this. */

@@ -1,8 +1,8 @@
 import { owesDelivery, type State } from '../core/state.ts';
-import type { Hooks } from '../engine/context.ts';
-import type { Project } from '../journal/home.ts';
-import { send } from '../journal/inbox.ts';
-import { readRun } from '../journal/runs.ts';
+import type { Hooks } from '../run/context.ts';
+import type { Project } from '../storage/home.ts';
+import { send } from '../storage/inbox.ts';
+import { readRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { Withheld } from './remote.ts';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { State } from '../core/state.ts';
-import { readRun, type StoredRun } from '../journal/runs.ts';
+import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { tryLock } from '../system/lock.ts';
 import { changedFile, type Difference } from '../workspace/store.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseObject } from '../agents/json.ts';
 import { clip, duration } from '../core/words.ts';
-import type { Hooks } from '../engine/context.ts';
+import type { Hooks } from '../run/context.ts';
 import { PawlError } from '../system/errors.ts';
 import { ghApi, PULL_SETTING } from '../system/gh.ts';
 import { orNothing, userGit } from '../system/git.ts';

@@ -3,13 +3,11 @@ import type { Entry } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { next } from '../core/next.ts';
 import type { State } from '../core/state.ts';
-import { clip } from '../core/words.ts';
-import type { Project } from '../journal/home.ts';
-import { runProcess, shell } from '../system/process.ts';
+import { runNotify } from '../run/notify.ts';
+import type { Project } from '../storage/home.ts';
 import { runOf } from '../views/run.ts';
 import { seenFrom } from '../views/seen.ts';
 
-const NOTIFY_MS = 60_000;
 const LONG_WAIT_MS = 60_000;
 
 /** Gives the loop's `notify` command the run at each outcome, gate and long wait. Its failure changes nothing but a warning. */
@@ -35,19 +33,6 @@ export class Notifier {
   async done(): Promise<void> {
     await this.queue;
   }
-}
-
-/** False if the command failed. */
-export async function runNotify(
-  command: string,
-  cwd: string,
-  news: object,
-  warn: (text: string) => void,
-): Promise<boolean> {
-  const job = { argv: shell(command), cwd, env: process.env, timeoutMs: NOTIFY_MS };
-  const { code, cut, output } = await runProcess({ ...job, input: `${JSON.stringify(news)}\n` });
-  if (code !== 0) warn(`notify ${cut ? 'did not end' : `exited with ${code}`}: ${clip(output.slice(-200), 200)}`);
-  return code === 0;
 }
 
 /** A gate at which the run ends at once is told with that outcome, and not twice. */

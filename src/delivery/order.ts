@@ -1,6 +1,6 @@
-import type { Project } from '../journal/home.ts';
-import { journalFile } from '../journal/journal.ts';
-import { listRuns, readableRun, runFolder } from '../journal/runs.ts';
+import type { Project } from '../storage/home.ts';
+import { journalFile } from '../storage/journal.ts';
+import { listRuns, readableRun, runFolder } from '../storage/runs.ts';
 import { readText } from '../system/files.ts';
 
 /** A run that has something applied or pushed. */

@@ -1,7 +1,7 @@
 import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
-import { scannerOf } from '../engine/secrets.ts';
-import type { StoredRun } from '../journal/runs.ts';
+import type { StoredRun } from '../storage/runs.ts';
+import { scannerOf } from '../storage/secrets.ts';
 import { PawlError } from '../system/errors.ts';
 import { leaksIn, placesOf } from '../workspace/leaks.ts';
 import type { Blob, Store } from '../workspace/store.ts';

@@ -1,8 +1,8 @@
-import { isFailing } from '../core/standing.ts';
-import type { Hooks } from '../engine/context.ts';
-import { Evidence } from '../journal/evidence.ts';
-import { send } from '../journal/inbox.ts';
-import { readRun, type StoredRun } from '../journal/runs.ts';
+import { isFailing } from '../core/verdict/scores.ts';
+import type { Hooks } from '../run/context.ts';
+import { Evidence } from '../storage/evidence.ts';
+import { send } from '../storage/inbox.ts';
+import { readRun, type StoredRun } from '../storage/runs.ts';
 import { sha256 } from '../system/files.ts';
 import { asMarkdown, reportOf, titleOf } from '../views/report/report.ts';
 import { storeOf } from '../workspace/area.ts';

@@ -1,8 +1,8 @@
 import type { FilesDelivery } from '../core/delivery.ts';
 import type { State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
-import { send } from '../journal/inbox.ts';
-import type { StoredRun } from '../journal/runs.ts';
+import { send } from '../storage/inbox.ts';
+import type { StoredRun } from '../storage/runs.ts';
 import { isDiskFull, messageOf, PawlError } from '../system/errors.ts';
 import { parents } from '../system/files.ts';
 import { userGit } from '../system/git.ts';

@@ -1,8 +1,8 @@
 import type { Snapshot } from '../core/events.ts';
-import { sandboxFor } from '../engine/confining.ts';
-import type { Hooks } from '../engine/context.ts';
-import { lossOn } from '../engine/recheck.ts';
-import { readRun, type StoredRun } from '../journal/runs.ts';
+import type { Hooks } from '../run/context.ts';
+import { lossOn } from '../run/observe/recheck.ts';
+import { sandboxFor } from '../run/start/confining.ts';
+import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 
 /** Nobody has measured best merged with the user's edits, so the whole oracle runs on that. */

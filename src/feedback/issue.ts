@@ -1,7 +1,7 @@
 import { clip, grouped } from '../core/words.ts';
-import { scannerOf, secretsHere } from '../engine/secrets.ts';
-import { findProject } from '../journal/home.ts';
-import { readRun } from '../journal/runs.ts';
+import { findProject } from '../storage/home.ts';
+import { readRun } from '../storage/runs.ts';
+import { scannerOf, secretsHere } from '../storage/secrets.ts';
 import { PawlError } from '../system/errors.ts';
 import { ANY_HOME, redact } from '../system/redact.ts';
 import { Scanner } from '../system/secrets/scanner.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseObject } from '../agents/json.ts';
-import { realHome, writingIn } from '../journal/home.ts';
+import { realHome, writingIn } from '../storage/home.ts';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { list, readText, writeAtomic } from '../system/files.ts';
 

@@ -1,20 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import type { Agent } from '../core/contract.ts';
 import type { Event, Snapshot } from '../core/events.ts';
-import { startOf } from '../core/lineage.ts';
+import { startOf } from '../core/loop/lineage.ts';
 import { asLoop, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { clip } from '../core/words.ts';
-import { writeBrief } from '../engine/brief.ts';
-import type { Context, Emit } from '../engine/context.ts';
-import type { Fleet } from '../engine/means.ts';
-import { perform } from '../engine/perform.ts';
-import { type Duty, writeDuties } from '../journal/duties.ts';
-import { Evidence } from '../journal/evidence.ts';
-import type { Project } from '../journal/home.ts';
-import { runFolder, topRun } from '../journal/runs.ts';
+import type { Context, Emit } from '../run/context.ts';
+import type { Fleet } from '../run/environment.ts';
+import { perform } from '../run/perform.ts';
+import { writeBrief } from '../run/prompts/brief.ts';
+import { type Duty, writeDuties } from '../storage/assignments.ts';
+import { Evidence } from '../storage/evidence.ts';
+import type { Project } from '../storage/home.ts';
+import { runFolder, topRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
+import { requireSupplied } from './fit.ts';
+import { follow, patience, Silence } from './follow.ts';
+import { letterFor } from './input.ts';
 import {
   ERRAND_QUEUE,
   faultOn,
@@ -24,13 +27,10 @@ import {
   type Reply,
   type Spending,
   titleOf,
-} from './errand.ts';
-import { requireSupplied } from './fit.ts';
-import { follow, patience, Silence } from './follow.ts';
-import { letterFor } from './letter.ts';
-import { Post, Refused } from './post.ts';
+} from './protocol.ts';
 import type { Remote } from './remote.ts';
 import { Failed, noServer, type Server } from './server.ts';
+import { Post, Refused } from './transport.ts';
 
 /** A worker that is silent for this long is taken for lost, and another gets its step. */
 const HEARTBEAT_MS = 15_000;

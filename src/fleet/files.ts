@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { PawlError } from '../system/errors.ts';
 import { isWithin, list, lstat } from '../system/files.ts';
-import type { Files } from './errand.ts';
+import type { Files } from './protocol.ts';
 
 const MAX_BYTES = 100 * 1024 ** 2;
 

@@ -1,8 +1,8 @@
 import type { Draft } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
-import { names } from '../engine/clues.ts';
-import { isSpelledKey } from '../engine/keys.ts';
+import { names } from '../run/start/clues.ts';
+import { isSpelledKey } from '../run/turn/keys.ts';
 import { PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 

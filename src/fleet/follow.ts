@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Progress, Receipt } from './errand.ts';
+import type { Progress, Receipt } from './protocol.ts';
 import { Failed, type Server } from './server.ts';
 
 const LOOK_MS = 500;

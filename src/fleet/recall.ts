@@ -1,4 +1,4 @@
-import { itemRuns, type StoredRun } from '../journal/runs.ts';
+import { itemRuns, type StoredRun } from '../storage/runs.ts';
 import { noServer, Server } from './server.ts';
 
 const ANSWER_MS = 5000;

@@ -4,10 +4,11 @@ import type { Event } from '../core/events.ts';
 import { charge } from '../core/spend.ts';
 import type { State } from '../core/state.ts';
 import type { AgentRole } from '../core/turn.ts';
-import { Evidence } from '../journal/evidence.ts';
-import { readMeters } from '../journal/meter.ts';
+import { Evidence } from '../storage/evidence.ts';
+import { readMeters } from '../storage/meter.ts';
 import { explained, PawlError } from '../system/errors.ts';
 import { list, sha256 } from '../system/files.ts';
+import { unwrap, wrap } from './payload.ts';
 import {
   type Fault,
   type Job,
@@ -19,11 +20,10 @@ import {
   type Spending,
   snapshotsIn,
   titleOf,
-} from './errand.ts';
-import { unwrap, wrap } from './parcel.ts';
+} from './protocol.ts';
 import { NotThere, type Remote } from './remote.ts';
 import type { Activity } from './sdk.ts';
-import type { Workshop } from './workshop.ts';
+import type { Workshop } from './worker-folder.ts';
 
 export const BEAT_MS = 500;
 /** The parcels by which git knows what this worker has. */

@@ -3,20 +3,20 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { ProbedAgent } from '../agents/environment.ts';
-import { fitForAgents } from '../engine/confining.ts';
-import type { Hooks } from '../engine/context.ts';
-import { meansFor, withChecker } from '../engine/means.ts';
+import type { Hooks } from '../run/context.ts';
+import { meansFor, withChecker } from '../run/environment.ts';
+import { fitForAgents } from '../run/start/confining.ts';
 import { stayAwake } from '../system/awake.ts';
 import { messageOf } from '../system/errors.ts';
 import { tryLock } from '../system/lock.ts';
 import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { VERSION } from '../system/version.ts';
-import { type Answer, ERRAND_QUEUE, type Listed, type Order, ROLL_QUEUE, type RollCall } from './errand.ts';
+import { type Answer, ERRAND_QUEUE, type Listed, type Order, ROLL_QUEUE, type RollCall } from './protocol.ts';
 import { Remote } from './remote.ts';
 import { BEAT_MS, faultOf, runErrand } from './running.ts';
 import { type Activity, load, settingsOf } from './sdk.ts';
 import { noServer, refusal, Server } from './server.ts';
-import { Workshop } from './workshop.ts';
+import { Workshop } from './worker-folder.ts';
 
 export interface Started {
   worker: string;

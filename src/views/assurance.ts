@@ -1,8 +1,8 @@
-import { needsChecker } from '../core/advance.ts';
 import type { Agent, Tier } from '../core/contract.ts';
 import { titleOf } from '../core/contract.ts';
-import { isJudged } from '../core/risk.ts';
+import { needsChecker } from '../core/loop/advance.ts';
 import type { State } from '../core/state.ts';
+import { isJudged } from '../core/verdict/risk.ts';
 import { some } from '../core/words.ts';
 
 // The preview's three axes. They are stated apart, because none can stand in for another.

@@ -1,5 +1,5 @@
-import { coverage, isFlipped, type Ledger, misfits, type Row, tally } from '../core/claims.ts';
-import { roundsOf } from '../core/next-audit.ts';
+import { coverage, isFlipped, type Ledger, misfits, type Row, tally } from '../core/audit/claims.ts';
+import { roundsOf } from '../core/audit/next.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
 import { atMost, present } from './rows.ts';

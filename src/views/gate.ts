@@ -1,8 +1,8 @@
 import { type Gate, waitingGates } from '../core/gates.ts';
-import { amendmentsOf } from '../core/lineage.ts';
+import { amendmentsOf } from '../core/loop/lineage.ts';
 import { attemptAt, type State } from '../core/state.ts';
-import type { Project } from '../journal/home.ts';
-import { readRun } from '../journal/runs.ts';
+import type { Project } from '../storage/home.ts';
+import { readRun } from '../storage/runs.ts';
 import { storeOf } from '../workspace/area.ts';
 import type { Row } from './rows.ts';
 

@@ -1,6 +1,6 @@
 import type { Outcome } from '../core/events.ts';
 import { answerTo } from '../core/gates.ts';
-import { firstUncleared, isFinished } from '../core/items.ts';
+import { firstUncleared, isFinished } from '../core/list/fold.ts';
 import type { State } from '../core/state.ts';
 
 export const REASONS = {

@@ -1,6 +1,6 @@
 import { shortfalls } from '../core/budget.ts';
 import { waitingGates } from '../core/gates.ts';
-import { isFinished } from '../core/items.ts';
+import { isFinished } from '../core/list/fold.ts';
 import { isPushed, owesDelivery, type State } from '../core/state.ts';
 
 export function command(words: string, run: string, isAlone: boolean): string {

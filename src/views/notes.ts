@@ -1,10 +1,10 @@
 import type { IgnoredWork } from '../core/events.ts';
-import type { Flaky } from '../core/flaky.ts';
-import { ignoredWorkOf } from '../core/lineage.ts';
+import { ignoredWorkOf } from '../core/loop/lineage.ts';
 import { targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
-import { openChecks } from '../core/standing.ts';
 import { attemptAt, type List, type State } from '../core/state.ts';
+import type { Flaky } from '../core/verdict/flaky.ts';
+import { openChecks } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
 import { auditNotes } from './audit.ts';
 import { present } from './rows.ts';

@@ -1,13 +1,13 @@
 import { profileOf } from '../agents/agents.ts';
 import type { Environment } from '../agents/environment.ts';
 import { sandboxOf } from '../agents/environment.ts';
-import { DOES_NOT_FIT, LENSES, type Ledger, verdictsText } from '../core/claims.ts';
+import { DOES_NOT_FIT, LENSES, type Ledger, verdictsText } from '../core/audit/claims.ts';
 import type { Audit, Check, Contract, Use } from '../core/contract.ts';
 import { titleOf } from '../core/contract.ts';
 import { nameOf, targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
-import { type CheckStanding, openChecks, type Standing } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
+import { type CheckStanding, openChecks, type Standing } from '../core/verdict/scores.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { keepsCredentials } from '../workspace/access.ts';
 import { withheld } from '../workspace/environment.ts';

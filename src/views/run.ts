@@ -1,6 +1,6 @@
 import type { Verdict } from '../core/events.ts';
-import { median } from '../core/noise.ts';
 import type { AgentRole } from '../core/turn.ts';
+import { median } from '../core/verdict/noise.ts';
 import { claimsOf, type Health, healthOf, type RunClaim } from './audit.ts';
 import { REASONS, type RunItem } from './items.ts';
 import { type RunView, viewOf } from './model.ts';

@@ -1,7 +1,7 @@
-import { readDuties } from '../journal/duties.ts';
-import type { Project } from '../journal/home.ts';
-import { writerOf } from '../journal/journal.ts';
-import { listRuns, readableRun, runFolder, runningRuns, type StoredRun, topRun } from '../journal/runs.ts';
+import { readDuties } from '../storage/assignments.ts';
+import type { Project } from '../storage/home.ts';
+import { writerOf } from '../storage/journal.ts';
+import { listRuns, readableRun, runFolder, runningRuns, type StoredRun, topRun } from '../storage/runs.ts';
 import { type RunView, type Seen, viewOf } from './model.ts';
 
 /** How a run stands among the project's other runs. */

@@ -1,11 +1,11 @@
-import { tally } from '../core/claims.ts';
+import { tally } from '../core/audit/claims.ts';
 import { type Budget, type Metric, titleOf } from '../core/contract.ts';
-import { tallyText } from '../core/diagnostics.ts';
 import { nameOf, spread } from '../core/metric.ts';
-import type { Advice } from '../core/review.ts';
 import type { Tally } from '../core/spend.ts';
-import { progress, type Standing } from '../core/standing.ts';
 import type { Wait } from '../core/turn.ts';
+import { tallyText } from '../core/verdict/diagnostics.ts';
+import type { Advice } from '../core/verdict/review.ts';
+import { progress, type Standing } from '../core/verdict/scores.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
 import { claimLines, healthText } from './audit.ts';
 import type { ItemView } from './items.ts';

@@ -1,9 +1,9 @@
 import type { Environment } from '../agents/environment.ts';
 import { sandboxOf } from '../agents/environment.ts';
 import type { Contract } from '../core/contract.ts';
-import { isJudged } from '../core/risk.ts';
-import type { Standing } from '../core/standing.ts';
 import type { State } from '../core/state.ts';
+import { isJudged } from '../core/verdict/risk.ts';
+import type { Standing } from '../core/verdict/scores.ts';
 import { some } from '../core/words.ts';
 import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';

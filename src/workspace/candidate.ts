@@ -1,6 +1,6 @@
 import type { Scope } from '../core/contract.ts';
 import type { Candidate, Dropped, Snapshot } from '../core/events.ts';
-import { graftTests } from '../core/inner-tests.ts';
+import { graftTests } from '../core/verdict/inner-tests.ts';
 import { parents } from '../system/files.ts';
 import type { IgnoreRules } from './ignore.ts';
 import { unignored } from './ignored-work.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { claim, FILES, PORT, RETRIES, verdictsOf } from '../audit/sample.ts';
+import { claim, FILES, PORT, RETRIES, verdictsOf } from '../run/audit/sample.ts';
 import { project } from '../support/project.ts';
 import { library, quoted, SAMPLE, say, spec } from '../support/sample.ts';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compare, describe } from '../../src/core/compare.ts';
-import { disturbance, doubtOf } from '../../src/core/confirm.ts';
-import { failureText } from '../../src/core/standing.ts';
+import { compare, describe } from '../../src/core/verdict/compare.ts';
+import { disturbance, doubtOf } from '../../src/core/verdict/reproduced.ts';
+import { failureText } from '../../src/core/verdict/scores.ts';
 
 const SEEDED = { seed: 7, numRuns: 500 };
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compare } from '../../src/core/compare.ts';
+import { compare } from '../../src/core/verdict/compare.ts';
 
 const chain = ['eslint', 'tsc'];
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { reproduced } from '../../src/core/confirm.ts';
-import { flickers, needsRerun, settle } from '../../src/core/flaky.ts';
-import { renamingsBetween, withSteadyNames } from '../../src/core/renaming.ts';
+import { flickers, needsRerun, settle } from '../../src/core/verdict/flaky.ts';
+import { renamingsBetween, withSteadyNames } from '../../src/core/verdict/renaming.ts';
+import { reproduced } from '../../src/core/verdict/reproduced.ts';
 
 const plain = (passed, more = {}) => ({ name: 'suite', role: 'check', passed, exit: 0, ms: 1, output: '', ...more });
 

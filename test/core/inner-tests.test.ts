@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { graftTests } from '../../src/core/inner-tests.ts';
-import { assess } from '../../src/core/risk.ts';
+import { graftTests } from '../../src/core/verdict/inner-tests.ts';
+import { assess } from '../../src/core/verdict/risk.ts';
 
 const unit = (name, value) => `    #[test]\n    fn ${name}() {\n        assert_eq!(super::two(), ${value});\n    }\n`;
 const file = (work, ...tests) => `pub fn two() -> i32 { ${work} }\n#[cfg(test)]\nmod tests {\n${tests.join('')}}`;

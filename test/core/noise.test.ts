@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { spread } from '../../src/core/metric.ts';
-import { median, nextSide, targetMet, trendOf, withJitter, withSample } from '../../src/core/noise.ts';
+import { median, nextSide, targetMet, trendOf, withJitter, withSample } from '../../src/core/verdict/noise.ts';
 
 const SEEDED = { seed: 7, numRuns: 300 };
 const STILL = Array(8).fill(0);

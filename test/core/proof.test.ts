@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { proofsIn } from '../../src/core/proof.ts';
+import { proofsIn } from '../../src/core/verdict/proof.ts';
 
 const plain = (passed, name = 'suite') => [{ name, role: 'guard', passed, exit: 0, ms: 1, output: '' }];
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { allowance } from '../../src/core/budget.ts';
 import { fold } from '../../src/core/fold.ts';
 import { isRevoked, waitingGates } from '../../src/core/gates.ts';
-import { lineage, startOf } from '../../src/core/lineage.ts';
+import { lineage, startOf } from '../../src/core/loop/lineage.ts';
 import { next } from '../../src/core/next.ts';
 import { attemptAt, makingOf, turnStart } from '../../src/core/state.ts';
 

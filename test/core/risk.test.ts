@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { assess, startingTier } from '../../src/core/risk.ts';
+import { assess, startingTier } from '../../src/core/verdict/risk.ts';
 
 const change = (path, after = 'x', before = '', kind = 'other') => ({ path, kind, before, after });
 const signs = (...changes) => assess(changes).signs;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { parseLoop } from '../../src/contract/file.ts';
+import { parseLoop } from '../../src/loop-file/file.ts';
 import { CHECKOUT } from '../support/project.ts';
 import { blocks, PAGES, read } from './pages.ts';
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { expect, onTestFinished } from 'vitest';
-import type { Letter } from '../../src/fleet/errand.ts';
+import type { Letter } from '../../src/fleet/protocol.ts';
 import { unseal } from '../../src/fleet/seal.ts';
 import { fleet, hang, onFleet, RUNTIME, sharedFleet } from '../support/fleet.ts';
 import { verdicts } from '../support/project.ts';

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { unpack } from '../../src/archive/unpack.ts';
+import { unpack } from '../../src/bundles/unpack.ts';
 import { temporary } from '../support/folder.ts';
 import { bundleOf } from './parsers/records.ts';
 import { PARSERS } from './parsers.ts';

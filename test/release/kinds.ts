@@ -1,7 +1,7 @@
 // Each kind of stored run: how a release leaves it, and how every later one must be able to go on with it.
 // The commands are plain shell and name no absolute path, so that the runs work wherever they are unpacked.
 import { expect, test } from 'vitest';
-import { PORT, RETRIES } from '../audit/sample.ts';
+import { PORT, RETRIES } from '../run/audit/sample.ts';
 import { fleet, onFleet } from '../support/fleet.ts';
 import { verdicts } from '../support/project.ts';
 import { say, turns } from '../support/sample.ts';

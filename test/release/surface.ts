@@ -1,6 +1,6 @@
 // Reads the public surface out of the source: what commander, zod, Hono and the type checker know of it.
 import { vi } from 'vitest';
-import { jsonSchema } from '../../src/contract/schema.ts';
+import { jsonSchema } from '../../src/loop-file/schema.ts';
 
 /** Every command that does something, with its full name. */
 export async function commands() {

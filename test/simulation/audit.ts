@@ -1,7 +1,7 @@
 // The world of an audit: a maker that proposes claims from a small stock, and a probe for each.
 import assert from 'node:assert/strict';
-import { misfits } from '../../src/core/claims.ts';
-import { lensOf } from '../../src/core/next-audit.ts';
+import { misfits } from '../../src/core/audit/claims.ts';
+import { lensOf } from '../../src/core/audit/next.ts';
 import { budgetOf, mayStart, outage, spent, wait } from './turn.ts';
 
 export function audit(dice) {

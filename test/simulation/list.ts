@@ -1,7 +1,7 @@
 // The world of a list. An item's own run is a loop, which has its own world, so here it only has an ending.
 import assert from 'node:assert/strict';
 import { waitingGates } from '../../src/core/gates.ts';
-import { firstUncleared } from '../../src/core/items.ts';
+import { firstUncleared } from '../../src/core/list/fold.ts';
 import { store } from './files.ts';
 import { budgetOf, spent } from './turn.ts';
 

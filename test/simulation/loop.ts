@@ -1,8 +1,8 @@
 // The world of a loop: its makers, oracle, checker and actions. It keeps its own account of what was measured and allowed.
 import assert from 'node:assert/strict';
-import { readProposals } from '../../src/core/actions.ts';
-import { factsOf } from '../../src/core/advance.ts';
-import { amendmentsOf, startOf } from '../../src/core/lineage.ts';
+import { readProposals } from '../../src/core/loop/actions.ts';
+import { factsOf } from '../../src/core/loop/advance.ts';
+import { amendmentsOf, startOf } from '../../src/core/loop/lineage.ts';
 import { attemptAt, makingOf, turnStart } from '../../src/core/state.ts';
 import { measureTwice } from '../../src/core/verdict/baseline.ts';
 import { OBSERVERS } from '../../src/core/verdict/ladder.ts';

@@ -1,6 +1,6 @@
 // Answers what judging asks about the traits of a snapshot. All deciding is left to the real verdict.
 import assert from 'node:assert/strict';
-import { failureText, summarise } from '../../src/core/standing.ts';
+import { failureText, summarise } from '../../src/core/verdict/scores.ts';
 import { CHECKS } from './files.ts';
 
 const MAX_QUESTIONS = 400;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readDuties, writeDuties } from '../../src/journal/duties.ts';
+import { readDuties, writeDuties } from '../../src/storage/assignments.ts';
 import { project } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 

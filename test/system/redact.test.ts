@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { redact, redactCode, withoutPath } from '../../src/system/redact.ts';
+import { envFilesOf, inCarriedFiles, inEnvFiles } from '../../src/system/secrets/places.ts';
 import { fingerprintsOf, masked, Scanner } from '../../src/system/secrets/scanner.ts';
 import { secretsIn } from '../../src/system/secrets/values.ts';
 import { leaksInFile } from '../../src/workspace/leaks.ts';
-import { envFilesOf, inCarriedFiles, inEnvFiles } from '../../src/workspace/secrets.ts';
 import { temporary } from '../support/folder.ts';
 import { project } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { audited, claim, FILES, PORT, RETRIES } from '../audit/sample.ts';
+import { audited, claim, FILES, PORT, RETRIES } from '../run/audit/sample.ts';
 import { project } from '../support/project.ts';
 import { FIX, library, MARK, SUITE, save, say, turns } from '../support/sample.ts';
 

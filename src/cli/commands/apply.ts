@@ -1,8 +1,8 @@
 import { apply as applyRun } from '../../delivery/apply.ts';
 import { push } from '../../delivery/push.ts';
 import type { Delivered } from '../../delivery/types.ts';
-import { findProject } from '../../journal/home.ts';
-import { chooseRun } from '../../journal/runs.ts';
+import { findProject } from '../../storage/home.ts';
+import { chooseRun } from '../../storage/runs.ts';
 import { seenFrom } from '../../views/seen.ts';
 import { fileRow, type Row } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';

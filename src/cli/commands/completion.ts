@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { loopsIn } from '../../contract/find.ts';
 import { AGENT_NAMES } from '../../core/contract.ts';
 import { waitingGates } from '../../core/gates.ts';
-import { findProject } from '../../journal/home.ts';
-import { listRuns, readRun } from '../../journal/runs.ts';
+import { loopsIn } from '../../loop-file/find.ts';
+import { findProject } from '../../storage/home.ts';
+import { listRuns, readRun } from '../../storage/runs.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 /** Each script asks `pawl complete` for the word at hand, and offers files where that knows none. */

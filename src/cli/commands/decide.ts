@@ -1,9 +1,9 @@
 import { type Gate, waitingGates } from '../../core/gates.ts';
 import { clip, count } from '../../core/words.ts';
-import { requireHuman } from '../../engine/human.ts';
-import { answerGates } from '../../engine/intervene.ts';
-import { findProject } from '../../journal/home.ts';
-import { chooseRun, runsWith, type StoredRun } from '../../journal/runs.ts';
+import { requireHuman } from '../../run/control/human.ts';
+import { answerGates } from '../../run/control/intervene.ts';
+import { findProject } from '../../storage/home.ts';
+import { chooseRun, runsWith, type StoredRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';

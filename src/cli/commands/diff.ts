@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
-import { findProject } from '../../journal/home.ts';
-import { readRun } from '../../journal/runs.ts';
+import { findProject } from '../../storage/home.ts';
+import { readRun } from '../../storage/runs.ts';
 import { attemptOf } from '../../views/receipt.ts';
 import { colouredPatch, printableJson } from '../../views/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';

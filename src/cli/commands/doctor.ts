@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { detectTests } from '../../contract/detect.ts';
 import { AGENT_NAMES, TITLES } from '../../core/contract.ts';
-import { probeUnnamed } from '../../engine/agent.ts';
-import { createFolder, findProject, type Project } from '../../journal/home.ts';
+import { detectTests } from '../../loop-file/detect.ts';
+import { probeUnnamed } from '../../run/turn/agent.ts';
+import { createFolder, findProject, type Project } from '../../storage/home.ts';
 import { stayAwake } from '../../system/awake.ts';
 import { messageOf, PawlError } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';

@@ -1,8 +1,8 @@
 import { clip } from '../../core/words.ts';
-import { requireHuman } from '../../engine/human.ts';
 import { account, create, type Search, search } from '../../feedback/github.ts';
 import { draftIssue, fitted, type Issue, linkTo, MAX_BODY } from '../../feedback/issue.ts';
 import { type Entry, markFiled, openEntries } from '../../feedback/log.ts';
+import { requireHuman } from '../../run/control/human.ts';
 import { PawlError } from '../../system/errors.ts';
 import { VERSION } from '../../system/version.ts';
 import { layOut } from '../../views/terminal.ts';

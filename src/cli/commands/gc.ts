@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { collect } from '../../archive/gc.ts';
-import { areasOf, bytesOf, orphansOf, type Room, roomOf } from '../../archive/room.ts';
+import { areasOf, bytesOf, orphansOf, type Room, roomOf } from '../../bundles/disk-use.ts';
+import { collect } from '../../bundles/gc.ts';
 import { count, size, some } from '../../core/words.ts';
-import { findProject, type Project } from '../../journal/home.ts';
-import { listRuns, runningRuns } from '../../journal/runs.ts';
+import { findProject, type Project } from '../../storage/home.ts';
+import { listRuns, runningRuns } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { Live } from '../../views/live.ts';
 import type { Row } from '../../views/text.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { lintLoop } from '../../builder/lint.ts';
-import { findLoop, loopsIn } from '../../contract/find.ts';
 import { clip, count } from '../../core/words.ts';
-import { findProject } from '../../journal/home.ts';
+import { findLoop, loopsIn } from '../../loop-file/find.ts';
+import { findProject } from '../../storage/home.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Row } from '../../views/text.ts';
 import { EXIT } from '../exit.ts';

@@ -1,6 +1,6 @@
 import { clip } from '../../core/words.ts';
-import { findProject } from '../../journal/home.ts';
-import { readRun } from '../../journal/runs.ts';
+import { findProject } from '../../storage/home.ts';
+import { readRun } from '../../storage/runs.ts';
 import { claimLine } from '../../views/audit.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';

@@ -1,6 +1,6 @@
-import type { LoopFlags } from '../../contract/flags.ts';
-import { startRun } from '../../engine/open.ts';
-import { findProject } from '../../journal/home.ts';
+import type { LoopFlags } from '../../loop-file/flags.ts';
+import { startRun } from '../../run/open.ts';
+import { findProject } from '../../storage/home.ts';
 import { previewOf, previewRows } from '../../views/preview.ts';
 import { draftOf } from '../draft.ts';
 import { watched } from '../follow.ts';

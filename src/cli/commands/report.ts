@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Extra } from '../../archive/stage.ts';
+import type { Extra } from '../../bundles/stage.ts';
 import { size } from '../../core/words.ts';
-import { findProject } from '../../journal/home.ts';
-import { chooseRun, readRun } from '../../journal/runs.ts';
+import { findProject } from '../../storage/home.ts';
+import { chooseRun, readRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { asMarkdown, reportOf } from '../../views/report/report.ts';
 import { answer, type CommonFlags } from '../output.ts';
@@ -25,7 +25,7 @@ async function bundle(file: string, flags: Flags): Promise<void> {
   const stored = chooseRun(findProject(process.cwd()), flags.run);
   const { run, contract } = stored.state;
   const { include = [] } = flags;
-  const hash = await (await import('../../archive/bundle.ts')).writeBundle(stored, file, include);
+  const hash = await (await import('../../bundles/bundle.ts')).writeBundle(stored, file, include);
   const had = [
     ...(contract.holdouts.length > 0 ? (['holdouts'] as const) : []),
     ...(contract.carry.files.length > 0 ? (['carried'] as const) : []),

@@ -1,11 +1,11 @@
 import { sandboxOf } from '../../agents/environment.ts';
-import { type BudgetFlags, checkerFromFlag, limitsFromFlags } from '../../contract/flags.ts';
 import { isFinal } from '../../core/state.ts';
-import { requireHuman } from '../../engine/human.ts';
-import { resumeRun } from '../../engine/open.ts';
-import { requireUnaltered } from '../../engine/sources.ts';
-import { findProject } from '../../journal/home.ts';
-import { chooseRun } from '../../journal/runs.ts';
+import { type BudgetFlags, checkerFromFlag, limitsFromFlags } from '../../loop-file/flags.ts';
+import { requireHuman } from '../../run/control/human.ts';
+import { resumeRun } from '../../run/open.ts';
+import { requireUnaltered } from '../../run/start/sources.ts';
+import { findProject } from '../../storage/home.ts';
+import { chooseRun } from '../../storage/runs.ts';
 import { accountLines, agentWeaknesses } from '../../views/agents.ts';
 import { headRows } from '../../views/text.ts';
 import { withoutSandbox } from '../../views/weaknesses.ts';

@@ -5,7 +5,7 @@ import { Survey } from '../../builder/survey.ts';
 import { BLOCKS, type Block } from '../../builder/survey-blocks.ts';
 import { terms } from '../../core/terms.ts';
 import { clip, count, some } from '../../core/words.ts';
-import { findProject } from '../../journal/home.ts';
+import { findProject } from '../../storage/home.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Row } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';

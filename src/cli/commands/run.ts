@@ -1,9 +1,9 @@
-import type { LoopFlags } from '../../contract/flags.ts';
 import type { Draft, Item } from '../../core/contract.ts';
 import { nameOf } from '../../core/metric.ts';
-import { startRun } from '../../engine/open.ts';
-import { noteCaller } from '../../engine/stepping.ts';
-import { findProject } from '../../journal/home.ts';
+import type { LoopFlags } from '../../loop-file/flags.ts';
+import { noteCaller } from '../../run/control/step-mode.ts';
+import { startRun } from '../../run/open.ts';
+import { findProject } from '../../storage/home.ts';
 import { askNumber, declined, willAsk } from '../ask.ts';
 import { detach } from '../detach.ts';
 import { draftOf } from '../draft.ts';

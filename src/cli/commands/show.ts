@@ -1,5 +1,5 @@
-import { findProject } from '../../journal/home.ts';
-import { readRun } from '../../journal/runs.ts';
+import { findProject } from '../../storage/home.ts';
+import { readRun } from '../../storage/runs.ts';
 import { receiptOf, receiptRows } from '../../views/receipt.ts';
 import { printable } from '../../views/terminal.ts';
 import { answer, type CommonFlags } from '../output.ts';

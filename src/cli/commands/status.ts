@@ -1,8 +1,8 @@
 import { duration } from '../../core/words.ts';
-import { readActivity } from '../../journal/activity.ts';
-import { findProject } from '../../journal/home.ts';
-import { listRuns, readRun, runningRuns } from '../../journal/runs.ts';
-import { FAILING, type TickStatus, tickStatuses } from '../../standing/tick-record.ts';
+import { readActivity } from '../../storage/activity.ts';
+import { findProject } from '../../storage/home.ts';
+import { listRuns, readRun, runningRuns } from '../../storage/runs.ts';
+import { FAILING, type TickStatus, tickStatuses } from '../../storage/ticks.ts';
 import { type Row, row } from '../../views/rows.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';

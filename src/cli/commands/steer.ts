@@ -1,7 +1,7 @@
-import { requireHuman } from '../../engine/human.ts';
-import { steeringText, steerRun } from '../../engine/intervene.ts';
-import { findProject } from '../../journal/home.ts';
-import { chooseRun } from '../../journal/runs.ts';
+import { requireHuman } from '../../run/control/human.ts';
+import { steeringText, steerRun } from '../../run/control/intervene.ts';
+import { findProject } from '../../storage/home.ts';
+import { chooseRun } from '../../storage/runs.ts';
 import { runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
 import { answer, type CommonFlags } from '../output.ts';

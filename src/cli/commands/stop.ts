@@ -1,6 +1,6 @@
-import { stopRun } from '../../engine/intervene.ts';
-import { findProject } from '../../journal/home.ts';
-import { chooseRun, runningRuns } from '../../journal/runs.ts';
+import { stopRun } from '../../run/control/intervene.ts';
+import { findProject } from '../../storage/home.ts';
+import { chooseRun, runningRuns } from '../../storage/runs.ts';
 import { runOf } from '../../views/run.ts';
 import { seenFrom } from '../../views/seen.ts';
 import { headRows, outcomeRows } from '../../views/text.ts';

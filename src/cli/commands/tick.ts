@@ -1,7 +1,7 @@
-import { findProject } from '../../journal/home.ts';
-import { type Ticked, tick } from '../../standing/tick.ts';
-import { instant } from '../../standing/tick-record.ts';
-import { findPost } from '../../standing/trigger.ts';
+import { findProject } from '../../storage/home.ts';
+import { instant } from '../../storage/ticks.ts';
+import { type Ticked, tick } from '../../triggers/tick.ts';
+import { findPost } from '../../triggers/trigger.ts';
 import { layOut } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
 import { EXIT } from '../exit.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { whyNoHuman } from '../../engine/human.ts';
-import { findProject } from '../../journal/home.ts';
-import { readRun } from '../../journal/runs.ts';
-import { serveDashboard } from '../../web/server.ts';
+import { serveDashboard } from '../../dashboard/server.ts';
+import { whyNoHuman } from '../../run/control/human.ts';
+import { findProject } from '../../storage/home.ts';
+import { readRun } from '../../storage/runs.ts';
 import { interrupts } from '../ask.ts';
 import { answer, type CommonFlags } from '../output.ts';
 

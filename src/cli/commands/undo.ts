@@ -1,8 +1,8 @@
 import { appliedRuns } from '../../delivery/order.ts';
 import type { Delivered } from '../../delivery/types.ts';
 import { undo as undoRun, whatStays } from '../../delivery/undo.ts';
-import { findProject } from '../../journal/home.ts';
-import { chooseRun } from '../../journal/runs.ts';
+import { findProject } from '../../storage/home.ts';
+import { chooseRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { Live } from '../../views/live.ts';
 import { fileRow } from '../../views/text.ts';

@@ -1,5 +1,5 @@
 import { startWorker } from '../../fleet/worker.ts';
-import { realHome } from '../../journal/home.ts';
+import { realHome } from '../../storage/home.ts';
 import { Live } from '../../views/live.ts';
 import { printable } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';

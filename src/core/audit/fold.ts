@@ -1,7 +1,7 @@
-import { foldLedger } from '../claims.ts';
+import { counted, foldTurn, update } from '../attempts.ts';
 import type { Entry } from '../events.ts';
-import { counted, foldTurn, update } from '../making.ts';
 import { type AuditState, attemptAt } from '../state.ts';
+import { foldLedger } from './claims.ts';
 
 export function foldAudit(state: AuditState, event: Entry): AuditState | undefined {
   switch (event.type) {

@@ -1,11 +1,11 @@
-import { answer } from '../answer.ts';
+import { foldTurn, update } from '../attempts.ts';
 import type { Entry, Proposal } from '../events.ts';
-import { isAmong } from '../flaky.ts';
-import { judge } from '../judge.ts';
-import { foldTurn, update } from '../making.ts';
 import { withoutOutage } from '../outage.ts';
-import { higher, startingTier } from '../risk.ts';
 import type { LoopState } from '../state.ts';
+import { isAmong } from '../verdict/flaky.ts';
+import { higher, startingTier } from '../verdict/risk.ts';
+import { answer } from './answer.ts';
+import { judge } from './judged.ts';
 
 export function foldLoop(before: LoopState, event: Entry): LoopState | undefined {
   const state = learn(before, event);

@@ -1,13 +1,13 @@
-import { advance, owesReview } from '../advance.ts';
 import { shortfalls } from '../budget.ts';
 import { answerTo, blockAt, workGate } from '../gates.ts';
 import { nameOf, spread, targetText } from '../metric.ts';
 import { staffed } from '../outage.ts';
-import { nextInRace, opening } from '../race.ts';
-import { allPass, meetsGoal, openChecks, progress, type Standing } from '../standing.ts';
 import type { LoopState, State } from '../state.ts';
 import { end, type Step } from '../step.ts';
+import { allPass, meetsGoal, openChecks, progress, type Standing } from '../verdict/scores.ts';
 import { count } from '../words.ts';
+import { advance, owesReview } from './advance.ts';
+import { nextInRace, opening } from './race.ts';
 
 export function nextInLoop(state: LoopState): Step[] {
   const { race, best } = state;

@@ -1,9 +1,9 @@
-import { compare } from '../compare.ts';
-import { flickersBetween, kindest } from '../flaky.ts';
-import { type Renaming, renamingsBetween, withSteadyNames } from '../renaming.ts';
 import { named, type Result } from '../results.ts';
+import { compare } from './compare.ts';
 import type { Rules } from './facts.ts';
+import { flickersBetween, kindest } from './flaky.ts';
 import type { Asking, CopyName } from './observe.ts';
+import { type Renaming, renamingsBetween, withSteadyNames } from './renaming.ts';
 import { type Measurement, Suite } from './suite.ts';
 
 export interface BaselineMeasurement extends Measurement {

@@ -1,8 +1,8 @@
 import type { Candidate, Confirmation, Event, Holding, Snapshot, Trial } from '../events.ts';
-import type { Review } from '../review.ts';
-import type { Assessment } from '../risk.ts';
-import type { Standing } from '../standing.ts';
 import type { LoopState } from '../state.ts';
+import type { Review } from './review.ts';
+import type { Assessment } from './risk.ts';
+import type { Standing } from './scores.ts';
 
 /** What a run has fixed, and has learned of its checks. */
 export type Rules = Pick<LoopState, 'contract' | 'baseline' | 'flaky' | 'renamings' | 'noise'>;

@@ -1,11 +1,11 @@
-import { type Change, compare, describe, forgive } from '../compare.ts';
-import { disturbance } from '../confirm.ts';
 import type { Dropped, Trial } from '../events.ts';
 import { named, type Result } from '../results.ts';
-import { meetsGoal } from '../standing.ts';
+import { type Change, compare, describe, forgive } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
+import { disturbance } from './reproduced.ts';
 import { againstBest, type Contest } from './sampling.ts';
+import { meetsGoal } from './scores.ts';
 import { Suite } from './suite.ts';
 
 type Measured = Omit<Extract<Observed, { type: 'measured' }>, 'type' | 'n'>;

@@ -1,11 +1,11 @@
-import { compare, describe, forgive } from '../compare.ts';
 import type { Verdict } from '../events.ts';
-import { assess as assessChanges } from '../risk.ts';
-import { allPass, meetsGoal, type Standing } from '../standing.ts';
 import { some } from '../words.ts';
+import { compare, describe, forgive } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { measure } from './first-copy.ts';
 import { type Asking, ask } from './observe.ts';
+import { assess as assessChanges } from './risk.ts';
+import { allPass, meetsGoal, type Standing } from './scores.ts';
 import { confirm } from './second-copy.ts';
 import { Suite } from './suite.ts';
 

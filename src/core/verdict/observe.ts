@@ -2,8 +2,8 @@ import type { Check } from '../contract.ts';
 import type { Hash, Snapshot } from '../events.ts';
 import type { Reading, ScoreLabel } from '../metric.ts';
 import type { Result } from '../results.ts';
-import type { FileChange } from '../risk.ts';
-import type { Standing } from '../standing.ts';
+import type { FileChange } from './risk.ts';
+import type { Standing } from './scores.ts';
 
 // Judging is pure. Whatever it must learn from a disk or a process, it asks for, and someone else finds out.
 

@@ -1,7 +1,7 @@
-import { hasStatus, proofsIn, type Showing } from '../proof.ts';
 import type { Result } from '../results.ts';
 import type { Facts } from './facts.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
+import { hasStatus, proofsIn, type Showing } from './proof.ts';
 import { Suite } from './suite.ts';
 
 /** Runs a candidate's tests on the baseline's work. `seen` is how they fared on the candidate's. */

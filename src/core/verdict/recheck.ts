@@ -1,11 +1,11 @@
 import type { Snapshot } from '../events.ts';
 import { lowered } from '../metric.ts';
-import { allPass, meetsGoal } from '../standing.ts';
 import { attemptAt, type LoopState } from '../state.ts';
 import { candidateAt, type Facts, type Rules } from './facts.ts';
 import { holdouts, type Judgement, judge, noRegression, OBSERVERS, type Stage } from './ladder.ts';
 import type { Asking } from './observe.ts';
 import { sample } from './sampling.ts';
+import { allPass, meetsGoal } from './scores.ts';
 
 // The same verdict on files that are no attempt: a merge, a tick's working tree, a run that someone verifies.
 

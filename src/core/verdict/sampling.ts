@@ -1,8 +1,8 @@
 import type { Metric } from '../contract.ts';
 import type { Noise, Snapshot } from '../events.ts';
 import { lowered, movement, type Reading } from '../metric.ts';
-import { type Duel, nextSide, type Trend, targetMet, trendOf, withJitter, withSample } from '../noise.ts';
 import type { Facts, Rules } from './facts.ts';
+import { type Duel, nextSide, type Trend, targetMet, trendOf, withJitter, withSample } from './noise.ts';
 import { type Asking, ask, type Observations, type Sample } from './observe.ts';
 
 export interface Contest {

@@ -1,13 +1,13 @@
-import { compare, forgive } from '../compare.ts';
-import { disturbance, doubtOf, reproduced } from '../confirm.ts';
 import type { Candidate, Confirmation, Dropped, Noise, Snapshot, Trial } from '../events.ts';
-import { type Flaky, flakyName, flickersBetween, isAmong, STRAIGHT_PASSES } from '../flaky.ts';
-import { hasStatus, NO_TEST_CAN } from '../proof.ts';
 import { named, type Result } from '../results.ts';
 import { some } from '../words.ts';
+import { compare, forgive } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
+import { type Flaky, flakyName, flickersBetween, isAmong, STRAIGHT_PASSES } from './flaky.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
+import { hasStatus, NO_TEST_CAN } from './proof.ts';
 import { proofsOf } from './proving.ts';
+import { disturbance, doubtOf, reproduced } from './reproduced.ts';
 import { againstTarget } from './sampling.ts';
 import { Suite } from './suite.ts';
 

@@ -1,11 +1,11 @@
-import { compare, forgive } from '../compare.ts';
 import type { Check } from '../contract.ts';
 import type { Snapshot } from '../events.ts';
-import { type Flaky, flickers, needsRerun, settle } from '../flaky.ts';
-import { withSteadyNames } from '../renaming.ts';
 import { named, type Result } from '../results.ts';
+import { compare, forgive } from './compare.ts';
 import type { Rules } from './facts.ts';
+import { type Flaky, flickers, needsRerun, settle } from './flaky.ts';
 import { type Asking, ask, type CopyName } from './observe.ts';
+import { withSteadyNames } from './renaming.ts';
 
 export interface Measurement {
   results: Result[];

@@ -1,19 +1,19 @@
-import { compare, describe } from '../compare.ts';
-import { reproduced } from '../confirm.ts';
 import type { Metric } from '../contract.ts';
-import { isAmong, STRAIGHT_PASSES } from '../flaky.ts';
-import { amendmentsOf, floorOf, lineage } from '../lineage.ts';
+import { amendmentsOf, floorOf, lineage } from '../loop/lineage.ts';
 import { spread, targetText } from '../metric.ts';
 import { named } from '../results.ts';
-import { openChecks, type Standing } from '../standing.ts';
 import { attemptAt, isFinal, type LoopState } from '../state.ts';
 import { clip, count, some } from '../words.ts';
+import { compare, describe } from './compare.ts';
 import { candidateAt, type Facts } from './facts.ts';
+import { isAmong, STRAIGHT_PASSES } from './flaky.ts';
 import { holdouts, noRegression } from './ladder.ts';
 import { type Asking, ask } from './observe.ts';
 import { proofsOf } from './proving.ts';
 import { againstRun, judgeNow } from './recheck.ts';
+import { reproduced } from './reproduced.ts';
 import { againstBest, againstTarget, sampleBaseline } from './sampling.ts';
+import { openChecks, type Standing } from './scores.ts';
 
 /** One thing that a run has recorded, put to the test. Without a `text`, how the files stand says all. */
 export interface Reproduced {

@@ -1,7 +1,7 @@
 import { html, raw } from 'hono/html';
 import { some } from '../../core/words.ts';
-import { scannerOf } from '../../engine/secrets.ts';
-import type { StoredRun } from '../../journal/runs.ts';
+import type { StoredRun } from '../../storage/runs.ts';
+import { scannerOf } from '../../storage/secrets.ts';
 import { orNothing, userGit } from '../../system/git.ts';
 import { redactCode, replaceWhole, withoutPath } from '../../system/redact.ts';
 import { MARK } from '../../system/secrets/scanner.ts';

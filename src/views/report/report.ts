@@ -1,7 +1,7 @@
 import { clip } from '../../core/words.ts';
-import { scannerOf } from '../../engine/secrets.ts';
-import { findProject } from '../../journal/home.ts';
-import { itemRuns, type StoredRun } from '../../journal/runs.ts';
+import { findProject } from '../../storage/home.ts';
+import { itemRuns, type StoredRun } from '../../storage/runs.ts';
+import { scannerOf } from '../../storage/secrets.ts';
 import { redact, redactCode, withoutPath } from '../../system/redact.ts';
 import type { Scanner } from '../../system/secrets/scanner.ts';
 import { storeOf } from '../../workspace/area.ts';

@@ -1,4 +1,4 @@
-import type { Standing } from '../../core/standing.ts';
+import type { Standing } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
 import { claimLines, healthText } from '../audit.ts';
 import type { RunView } from '../model.ts';

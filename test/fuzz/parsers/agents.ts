@@ -7,9 +7,9 @@ import { parseJsonc } from '../../../src/agents/jsonc.ts';
 import { opencode } from '../../../src/agents/opencode.ts';
 import { closingObject } from '../../../src/agents/reply.ts';
 import { streamTurn } from '../../../src/agents/stream.ts';
-import { claimOf } from '../../../src/audit/claims.ts';
-import { readProposals } from '../../../src/core/actions.ts';
-import { readReview } from '../../../src/core/review.ts';
+import { readProposals } from '../../../src/core/loop/actions.ts';
+import { readReview } from '../../../src/core/verdict/review.ts';
+import { claimOf } from '../../../src/run/audit/claims.ts';
 import { assertCount, assertStorable, assertTexts, jsonLines, LIMITS, lines, printing, streamed } from './support.ts';
 
 const REPLY = { hypothesis: 'A "quote" é', lesson: 'Braces } too', actions: [{ name: 'send', inputs: { to: 'a' } }] };

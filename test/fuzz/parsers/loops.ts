@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { loopFaults } from '../../../src/builder/faults.ts';
-import { draftContract } from '../../../src/contract/contract.ts';
-import { detectTests } from '../../../src/contract/detect.ts';
-import { parseLoop } from '../../../src/contract/file.ts';
-import { freeze } from '../../../src/contract/freeze.ts';
-import { chainOf, scriptsOf } from '../../../src/contract/scripts.ts';
-import { simpleCommands } from '../../../src/contract/shell.ts';
-import { itemsIn } from '../../../src/standing/discovery.ts';
-import { tasksOf, ticked } from '../../../src/standing/plan.ts';
-import { dueAfter } from '../../../src/standing/trigger.ts';
+import { draftContract } from '../../../src/loop-file/contract.ts';
+import { detectTests } from '../../../src/loop-file/detect.ts';
+import { parseLoop } from '../../../src/loop-file/file.ts';
+import { simpleCommands } from '../../../src/loop-file/shell.ts';
+import { itemsIn } from '../../../src/run/list/discovery.ts';
+import { tasksOf, ticked } from '../../../src/run/list/plan.ts';
+import { freeze } from '../../../src/run/start/freeze.ts';
+import { chainOf, scriptsOf } from '../../../src/run/start/scripts.ts';
+import { dueAfter } from '../../../src/triggers/trigger.ts';
 import { assertStorable, assertTexts, jsonLines, lines, saved } from './support.ts';
 
 const FILES = [

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { countDiagnostics } from '../../../src/oracle/diagnostics/count.ts';
-import { watchFor } from '../../../src/oracle/fail-rule.ts';
-import { sampleMetric } from '../../../src/oracle/metric.ts';
-import { runVerifier } from '../../../src/oracle/verifier.ts';
+import { countDiagnostics } from '../../../src/checks/diagnostics/count.ts';
+import { watchFor } from '../../../src/checks/fail-rule.ts';
+import { sampleMetric } from '../../../src/checks/metric.ts';
+import { runVerifier } from '../../../src/checks/verifier.ts';
 import { assertCount, assertTexts, jsonLines, LIMITS, lines, printing, stream, streamed } from './support.ts';
 
 const PRINTED = [

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { CargoOutput } from '../../../src/oracle/reports/cargo.ts';
-import { collect } from '../../../src/oracle/reports/collect.ts';
-import { readReport } from '../../../src/oracle/reports/files.ts';
-import { readGoLogs } from '../../../src/oracle/reports/go.ts';
-import { identify } from '../../../src/oracle/reports/identify.ts';
-import { logFolder } from '../../../src/oracle/reports/install.ts';
-import { readLogs } from '../../../src/oracle/reports/logs.ts';
+import { CargoOutput } from '../../../src/checks/reports/cargo.ts';
+import { collect } from '../../../src/checks/reports/collect.ts';
+import { readReport } from '../../../src/checks/reports/files.ts';
+import { readGoLogs } from '../../../src/checks/reports/go.ts';
+import { identify } from '../../../src/checks/reports/identify.ts';
+import { logFolder } from '../../../src/checks/reports/install.ts';
+import { readLogs } from '../../../src/checks/reports/logs.ts';
 import { assertTexts, ENGINE_WORDS, jsonLines, lines, printing, saved, stream, streamed } from './support.ts';
 
 const STACK = 'AssertionError: 1 == 2\n    at sum (/project/a.js:3:9)\n    at run (node:internal/main:1:1)';

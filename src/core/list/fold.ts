@@ -1,0 +1,109 @@
+import type { Answer, Entry, ItemEvent } from '../events.ts';
+import { waitingGates, withAnswer } from '../gates.ts';
+import type { List, Listed, ListState, State } from '../state.ts';
+
+export function foldList(state: ListState, event: Entry): ListState | undefined {
+  const { list } = state;
+  switch (event.type) {
+    case 'discovered': {
+      const { items, skipped, held, left } = event;
+      return list ? state : { ...state, list: { items, skipped, held, left, runs: 0 } };
+    }
+    case 'opened':
+    case 'closed':
+    case 'joined':
+    case 'rejoined':
+      return foldItem(state, event);
+    case 'answered': {
+      const isWaiting = waitingGates(state).some(({ id }) => id === event.answer.gate);
+      return list && isWaiting ? answerItem(withAnswer(state, event.answer), list, event.answer) : state;
+    }
+    case 'resumed':
+      return list && state.end ? { ...state, list: reopenAll(list) } : state;
+    default:
+      return undefined;
+  }
+}
+
+function foldItem(state: ListState, event: Exclude<ItemEvent, { type: 'discovered' }>): ListState {
+  const { list, best } = state;
+  const index = list?.items.findIndex((item) =>
+    event.type === 'opened' ? item.id === event.id : item.run === event.run,
+  );
+  const item = list?.items[index ?? -1];
+  // A result for a run that a rejection has made void changes nothing.
+  if (!list || !item || index === undefined) return state;
+  const changed = (change: Partial<Listed>, runs = list.runs): ListState => {
+    return { ...state, list: { ...list, runs, items: list.items.with(index, { ...item, ...change }) } };
+  };
+
+  switch (event.type) {
+    case 'opened':
+      return item.run ? changed({ isReopened: false }) : changed({ run: event.run, start: event.start }, list.runs + 1);
+    case 'closed': {
+      const { result } = event;
+      const closed = {
+        ...item,
+        result,
+        latest: result,
+        isReopened: false,
+        join: result.isVoid ? undefined : item.join,
+      };
+      // The answers came while its run was going on, and that has yet to hear them.
+      return changed(isDecided(state, closed) ? reopen(closed) : closed);
+    }
+    case 'joined': {
+      // A human may have answered the work's gate while it was being joined.
+      if (item.join || item.result?.work !== event.work) return state;
+      const after = event.snapshot === best.snapshot ? best : { attempt: best.attempt + 1, snapshot: event.snapshot };
+      const join = { before: best, after, heldOn: after.snapshot, gates: item.result.gates };
+      return { ...changed({ join }), best: after };
+    }
+    case 'rejoined':
+      return changed({ join: item.join && { ...item.join, heldOn: event.snapshot } });
+  }
+}
+
+export function isFinished({ result }: Listed): boolean {
+  return result?.outcome === 'success' || result?.outcome === 'no-op';
+}
+
+/** `resume` gives every item that did not finish another go. */
+function reopenAll(list: List): List {
+  const reopened = (item: Listed): Listed => (item.result?.isVoid ? afresh(item) : reopen(item));
+  return { ...list, items: list.items.map((item) => (item.result && !isFinished(item) ? reopened(item) : item)) };
+}
+
+/** An item goes on once all its gates are answered. A rejection of joined work also undoes what was built on it. */
+function answerItem(state: ListState, list: List, { gate, approved }: Answer): ListState {
+  const hasGate = ({ latest }: Listed): boolean => latest?.gates.some(({ id }) => id === gate) === true;
+  const undone = approved ? undefined : list.items.find(({ join }) => join?.gates.some(({ id }) => id === gate));
+  const back = undone?.join?.before;
+  const items = list.items.map((item, i) => {
+    if (item === undone) return { ...reopen(item), join: undefined };
+    const isBuiltOn =
+      undone && (i > list.items.indexOf(undone) || (item.join?.after.attempt ?? 0) > (back?.attempt ?? 0));
+    return isBuiltOn ? afresh(item) : item.result && hasGate(item) && isDecided(state, item) ? reopen(item) : item;
+  });
+  return { ...state, best: back ?? state.best, list: { ...list, items } };
+}
+
+/** The first task whose work is joined without a human's approval. Nothing from there on may be delivered. */
+export function firstUncleared({ list, answers }: State): Listed | undefined {
+  const isApproved = ({ id }: { id: string }): boolean => answers.some(({ gate, approved }) => gate === id && approved);
+  return list?.items.find(({ join }) => join && !join.gates.every(isApproved));
+}
+
+/** Its run stopped at gates, and each has its answer. */
+function isDecided({ answers }: ListState, { latest }: Listed): boolean {
+  const gates = latest?.gates ?? [];
+  return gates.length > 0 && gates.every(({ id }) => answers.some(({ gate }) => gate === id));
+}
+
+function reopen(item: Listed): Listed {
+  return { ...item, result: undefined, isReopened: true };
+}
+
+function afresh({ id, json, task }: Listed): Listed {
+  return { id, json, task };
+}

@@ -1,0 +1,66 @@
+import { counted, update } from '../attempts.ts';
+import type { Verdict } from '../events.ts';
+import { isRevoked } from '../gates.ts';
+import { type Attempt, attemptAt, type LoopState, type Race } from '../state.ts';
+import { objections } from '../verdict/review.ts';
+import { isOutdated } from './lineage.ts';
+
+/** The state once an attempt has its verdict: what is best, and where the next one starts. */
+export function judge(state: LoopState, n: number, verdict: Verdict, summary: string): LoopState {
+  const attempt = attemptAt(state, n);
+  if (!attempt || attempt.verdict) return state;
+  const decided = decide(state, attempt, verdict, summary);
+  const isFresh = isNew(state, attempt, verdict);
+  return state.race ? tally(decided, state.race, isFresh) : counted(decided, isFresh, [attempt]);
+}
+
+function decide(state: LoopState, attempt: Attempt, verdict: Verdict, summary: string): LoopState {
+  const { n, candidate, trial, confirmation, holding } = attempt;
+  const isHalting = trial?.halts || confirmation?.halts;
+  const judged = {
+    ...update(state, n, { verdict, summary }),
+    signatures: [...state.signatures, signatureOf(attempt)],
+    halted: isHalting ? summary : undefined,
+  };
+  if (!candidate || !trial || isHalting || isRevoked(state, attempt) || isOutdated(state, n)) return judged;
+
+  const point = { attempt: n, snapshot: candidate.snapshot };
+  if (verdict === 'promoted') {
+    const standing = confirmation?.best ?? trial.standing;
+    const noise = { ...state.noise, latest: standing.metric?.samples.at(-1) ?? 0 };
+    return { ...judged, noise, start: point, best: { ...point, standing, held: holding?.standing } };
+  }
+  const { keep } = state.contract;
+  const isKept = verdict === 'rejected' || keep === 'always' || (keep === 'no-worse' && verdict === 'no-gain');
+  return isKept ? { ...judged, start: point } : judged;
+}
+
+/** A race counts as one when it comes to ending the run: what one maker gains outweighs another's rut, or plea. */
+function tally(state: LoopState, race: Race, hasNews: boolean): LoopState {
+  const { attempts } = state;
+  const isFresh = race.isFresh || hasNews;
+  const rivals = attempts.slice(race.first - 1);
+  if (attempts.length < race.last || rivals.some(({ verdict }) => !verdict)) {
+    return { ...state, race: { ...race, isFresh } };
+  }
+  const promoted = rivals.filter(({ verdict }) => verdict === 'promoted');
+  return counted({ ...state, race: undefined }, isFresh, promoted.length > 0 ? promoted : rivals);
+}
+
+function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
+  if (verdict === 'promoted' || attempt.proposals?.some((proposal) => proposal.result?.ok)) return true;
+  if (verdict === 'repeat' || verdict === 'error') return false;
+
+  const vetoes = ({ candidate }: Attempt): string[] => {
+    const review = candidate && state.reviews[candidate.snapshot];
+    return review && !review.passed ? objections(review) : [];
+  };
+  const own = vetoes(attempt);
+  if (own.length > 0)
+    return !state.attempts.some((other) => other.verdict && vetoes(other).some((old) => own.includes(old)));
+  return !state.signatures.includes(signatureOf(attempt));
+}
+
+function signatureOf({ trial, confirmation, holding }: Attempt): string {
+  return [(confirmation ?? trial)?.standing.signature, holding?.standing.signature].join();
+}

@@ -1,0 +1,53 @@
+import type { Amendment, IgnoredWork, Snapshot } from '../events.ts';
+import { type Attempt, attemptAt, type LoopState, makingOf, type Point, type State } from '../state.ts';
+
+/** The attempts whose work a snapshot holds, newest first. Attempt 0, the baseline, holds none. */
+export function lineage(state: State, n: number): Attempt[] {
+  const found: Attempt[] = [];
+  for (let one = attemptAt(state, n); one; one = attemptAt(state, one.start.attempt)) found.push(one);
+  return found;
+}
+
+/** A rival of its race has become best, and attempt `n` does not hold that work. */
+export function isOutdated(state: State, n: number): boolean {
+  const { race, best } = state;
+  return race !== undefined && best.attempt >= race.first && !lineage(state, n).some((one) => one.n === best.attempt);
+}
+
+/** Where attempt `n` starts. Work that an outage cut short keeps its start when a rival moves it, unless that is rejected. */
+export function startOf(state: LoopState, n: number): Point {
+  const making = makingOf(state, n);
+  if (!making?.left) return state.start;
+  const isRevoked = lineage(state, making.start.attempt).some((one) => state.revoked.includes(one.n));
+  return isRevoked ? state.start : making.start;
+}
+
+/** Amendments travel with the snapshot: these are all that an attempt holds, oldest first. */
+export function amendmentsOf(state: State, n: number): Amendment[] {
+  const own = lineage(state, n).flatMap(({ n, candidate, reply, trial }) =>
+    candidate?.amended ? [{ n, why: reply.amend ?? '', paths: candidate.amended, gone: trial?.gone ?? [] }] : [],
+  );
+  return [...(state.baseline.earlier?.amendments ?? []), ...own.reverse()];
+}
+
+/** The snapshot whose tests are the existing ones for whatever builds on attempt `n`: the last amended, or the baseline. */
+export function floorOf(state: State, n: number): Snapshot {
+  return lineage(state, n).find(({ candidate }) => candidate?.amended)?.candidate?.snapshot ?? state.baseline.snapshot;
+}
+
+/** Whether attempt `n` holds amendments that best does not. */
+export function amendsBest(state: State, n: number): boolean {
+  return floorOf(state, n) !== floorOf(state, state.best.attempt);
+}
+
+/** What the attempts behind best wrote into ignored files, less what a later one wrote again. */
+export function ignoredWorkOf(state: State): IgnoredWork[] {
+  const seen = new Set<string>();
+  const held = lineage(state, state.best.attempt);
+  // With no best, the last attempt is where the user will look.
+  return (held.length > 0 ? held : (state.attempts?.slice(-1) ?? [])).flatMap(({ n, candidate }) => {
+    const paths = candidate?.ignoredWork?.filter((path) => !seen.has(path)) ?? [];
+    for (const path of [...paths, ...(candidate?.unignored ?? [])]) seen.add(path);
+    return paths.length > 0 ? { n, paths } : [];
+  });
+}

@@ -1,0 +1,72 @@
+import { named, type Result, type TestResult } from '../results.ts';
+import { byId } from './compare.ts';
+import { isFailing } from './scores.ts';
+
+/** The measurements that a proof is read from. */
+export interface Showing {
+  baseline: Result[];
+  /** The baseline's work with the candidate's tests. */
+  onOld: Result[];
+  /** The candidate with its tests. */
+  onNew: Result[];
+  /** The candidate without its new tests. Absent where they are measured with the work, as amendments are. */
+  bare?: Result[];
+}
+
+/**
+ * The new or amended tests that fail, or cannot load, on the baseline's work and pass on the candidate's.
+ * Without per-test results, the whole command is the test.
+ */
+export function proofsIn({ baseline, onOld, onNew, bare }: Showing): string[] {
+  // A command that was red anyway shows little, so it counts only where nothing could show more.
+  const isAllBlind = baseline.every(({ passed, tests }) => !passed && !tests?.length);
+  return onNew.flatMap((result) => {
+    const [was, old] = [named(baseline, result), named(onOld, result)];
+    if (!was || !old || old.passed) return [];
+    if (!result.tests) return result.passed && (was.passed || isAllBlind) ? [result.name] : [];
+
+    const failed = failsIn(old);
+    const turned = result.tests.filter((test) => test.status === 'pass' && failed(test));
+    const known = byId(was);
+    const unknown = turned.filter(({ id }) => !known.has(id));
+    if (bare) {
+      const oldTests = byId(named(bare, result));
+      return unknown.map(({ id }) => id).filter((id) => !oldTests.has(id));
+    }
+    // What could not load on the baseline either may be an old test.
+    const broken = brokenFiles(was);
+    const added = unknown.filter(({ file }) => !broken.has(file));
+    const amended = turned.filter(({ id }) => {
+      const before = known.get(id);
+      return before && !isFailing(before);
+    });
+    // One new import keeps a whole file from loading, and its old tests have no part in that.
+    return (added.length > 0 ? added : amended).map(({ id }) => id);
+  });
+}
+
+/** Whether the test, or the whole command, that is named as a proof has this status. */
+export function hasStatus(results: Result[], proof: string, status: 'pass' | 'fail'): boolean {
+  return results.some(({ name, passed, tests }) =>
+    tests
+      ? tests.some((test) => test.id === proof && test.status === status)
+      : name === proof && passed === (status === 'pass'),
+  );
+}
+
+/** A test that does not report has failed only if something kept it from running. */
+function failsIn(result: Result): (test: TestResult) => boolean {
+  const [reported, broken] = [byId(result), brokenFiles(result)];
+  const stopsAll = reported.size === 0 || result.cut !== undefined || broken.has(undefined);
+  return ({ id, file }) => {
+    const test = reported.get(id);
+    return test ? isFailing(test) : stopsAll || broken.has(file);
+  };
+}
+
+function brokenFiles({ tests = [] }: Result): Set<string | undefined> {
+  return new Set(tests.filter(({ status }) => status === 'error').map(({ file }) => file));
+}
+
+/** What stands in for the proof of a task that changes only documentation. */
+export const NO_TEST_CAN = 'the checker alone, since only documentation changed';

@@ -1,0 +1,56 @@
+import { clip } from '../words.ts';
+
+const MAX_FINDINGS = 30;
+
+export interface Finding {
+  text: string;
+  blocking: boolean;
+}
+
+/** A checker's word on one snapshot. */
+export interface Review {
+  passed: boolean;
+  findings: Finding[];
+  /** What the checker was asked, and what it printed, as evidence. */
+  question: string;
+  output: string;
+}
+
+/** What one seat of the council said, or why it is empty. */
+export interface Advice {
+  seat: string;
+  text?: string;
+  empty?: string;
+  /** How many of the others chose it. Only three or more members vote. */
+  votes?: number;
+}
+
+/** Reads a checker's reply. Whatever is not a clear pass or a clear veto is a reason to block, and never a pass. */
+export function readReview(reply: Record<string, unknown> | undefined): Pick<Review, 'passed' | 'findings'> | string {
+  if (!reply) return 'its last line is no JSON object';
+  const listed = reply.findings ?? [];
+  if (!Array.isArray(listed) || !listed.every(isFinding)) return 'its findings are not a list of { text, blocking }';
+  const all = listed.map(({ text, blocking }) => ({ text: clip(text, 1000), blocking }));
+  const findings = all.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)).slice(0, MAX_FINDINGS);
+  const verdict = typeof reply.verdict === 'string' ? reply.verdict.toLowerCase() : undefined;
+  if (verdict === 'blocked') return `it says that it cannot judge: ${findings[0]?.text ?? 'no reason was given'}`;
+  if (verdict !== 'pass' && verdict !== 'fail') return 'its verdict is none of pass, fail and blocked';
+  return { passed: verdict === 'pass' && !findings.some((finding) => finding.blocking), findings };
+}
+
+/** What a veto rests on, in a form that is equal when it comes again. */
+export function objections({ findings }: Review): string[] {
+  const blocking = findings.filter((finding) => finding.blocking);
+  const texts = (blocking.length > 0 ? blocking : findings).map(({ text }) =>
+    text
+      .toLowerCase()
+      .replace(/[^\p{L}]+/gu, ' ')
+      .trim(),
+  );
+  return texts.length > 0 ? texts : [''];
+}
+
+function isFinding(value: unknown): value is Finding {
+  const { text, blocking } = Object(value);
+  return typeof text === 'string' && typeof blocking === 'boolean';
+}

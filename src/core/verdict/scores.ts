@@ -1,0 +1,82 @@
+import type { Reading } from '../metric.ts';
+import type { Result, TestResult } from '../results.ts';
+
+const NAMED_FAILURES = 10;
+
+/** How a snapshot stands before the oracle: small enough for an event. The full results are evidence. */
+export interface Standing {
+  checks: CheckStanding[];
+  metric?: Reading;
+  /** Present under `prove`: the tests that fail on the baseline's work, and pass on this. */
+  proofs?: string[];
+  evidence: string;
+  /** Equal for two snapshots that fail in the same way. */
+  signature: string;
+}
+
+export interface CheckStanding extends Omit<Result, 'tests' | 'output'> {
+  /** `failing` holds the first few names only. */
+  tests?: { passed: number; failed: number; skipped: number; failing: string[] };
+}
+
+export function summarise({ tests, output: _, ...result }: Result): CheckStanding {
+  const brief = { ...result, diagnostics: result.diagnostics?.map((tally) => ({ ...tally, lines: [] })) };
+  if (!tests) return brief;
+  const failing = tests.filter(isFailing).map((test) => test.id);
+  const passed = tests.filter((test) => test.status === 'pass').length;
+  const skipped = tests.length - passed - failing.length;
+  return { ...brief, tests: { passed, failed: failing.length, skipped, failing: failing.slice(0, NAMED_FAILURES) } };
+}
+
+export function isFailing(test: TestResult): boolean {
+  return test.status === 'fail' || test.status === 'error';
+}
+
+/** The checks that do not pass yet, in their order. */
+export function openChecks(standing: Standing): CheckStanding[] {
+  return standing.checks.filter((check) => check.role === 'check' && !check.passed);
+}
+
+/** The goal as the maker sees it, so without the holdouts. */
+export function meetsGoal(standing: Standing): boolean {
+  return openChecks(standing).length === 0 && standing.metric?.met !== false && standing.proofs?.length !== 0;
+}
+
+export function allPass(standing: Standing | undefined): boolean {
+  return standing?.checks.every((check) => check.passed) ?? true;
+}
+
+/** "1 of 3". */
+export function progress(standing: Standing): string {
+  const total = standing.checks.filter((check) => check.role === 'check').length;
+  return `${total - openChecks(standing).length} of ${total}`;
+}
+
+/** What fails and how, without the details that differ between two runs of the same failure. */
+export function failureText(results: Result[]): string {
+  const lines = results
+    .filter((result) => !result.passed)
+    .flatMap((result) => {
+      const failing = result.tests?.filter(isFailing) ?? [];
+      if (failing.length > 0) return failing.map((test) => `${result.name} ${test.id} ${steady(test.message ?? '')}`);
+      return steady(result.output)
+        .split('\n')
+        .map((line) => `${result.name} ${result.exit} ${line}`);
+    });
+  // Parallel tools print in any order.
+  return lines.sort().join('\n');
+}
+
+const UNSTEADY = [
+  /\d{4}-\d\d-\d\d[T ][\d:._]{5,20}Z?/g,
+  /\b\d\d?:\d\d:\d\d(\.\d{1,9})?/g,
+  /\b\d{1,12}(\.\d{1,12})? ?(ns|µs|us|ms|s|secs?|seconds?|m|min|minutes?)\b/g,
+  /\b(duration|elapsed|time|took|pid|seed)\w{0,8}["':= ]{1,4}[\d.]+/gi,
+  /:\d+(:\d+)?\b|\bline \d+|\(\d+(,\d+)?\)/g,
+  /\b0x[\da-f]+/gi,
+  /\/(tmp|var\/folders)\/\S+/g,
+];
+
+function steady(text: string): string {
+  return UNSTEADY.reduce((result, pattern) => result.replace(pattern, '_'), text);
+}

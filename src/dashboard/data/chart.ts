@@ -1,0 +1,29 @@
+import { nameOf, spread, targetText } from '../../core/metric.ts';
+import { median } from '../../core/verdict/noise.ts';
+import { PawlError } from '../../system/errors.ts';
+import type { RunView } from '../../views/model.ts';
+
+export interface ChartView {
+  name: string;
+  target?: number;
+  /** The chart in words. */
+  caption: string;
+  /** One for each judged attempt, from the baseline on. `best` is best's median after it. */
+  points: { samples: number[]; isPromoted: boolean; best: number }[];
+}
+
+export function chartView({ contract: { metric }, baseline, best, attempts }: RunView): ChartView {
+  const first = baseline.standing?.metric?.samples;
+  if (!metric || !first) throw new PawlError('This run has measured no metric.', 'There is nothing to chart.');
+  let level = median(first);
+  const points = [{ samples: first, isPromoted: true, best: level }];
+  for (const { isUndone, verdict, trial, confirmation } of attempts.filter((attempt) => attempt.verdict)) {
+    const samples = (confirmation?.best ?? trial?.standing)?.metric?.samples ?? [];
+    const isPromoted = verdict === 'promoted' && !isUndone && samples.length > 0;
+    if (isPromoted) level = median(samples);
+    points.push({ samples, isPromoted, best: level });
+  }
+  const now = spread(best.standing?.metric?.samples ?? first);
+  const caption = `The baseline has ${spread(first)}, and best ${now}. The goal: ${targetText(metric)}.`;
+  return { name: nameOf(metric), target: metric.target, caption, points };
+}

@@ -1,0 +1,55 @@
+import type { TestStatus } from '../../core/results.ts';
+import type { Standing } from '../../core/verdict/scores.ts';
+import { clip } from '../../core/words.ts';
+import { Evidence } from '../../storage/evidence.ts';
+import type { StoredRun } from '../../storage/runs.ts';
+import { isFound, mapPage, type Page, pageOf, type Query } from './paging.ts';
+import { ATTEMPTS_A_PAGE } from './run.ts';
+
+type Cell = TestStatus | 'absent' | 'unmeasured';
+
+export interface GridView {
+  /** The baseline, and then one page of attempts, oldest first. */
+  columns: { n: number; verdict?: string }[];
+  tests: Page<{ check: string; id: string; cells: Cell[] }>;
+  changed: number;
+}
+
+/** Tests against attempts. Only the evidence of the attempts in view is read, and none of a holdout. */
+export function gridView({ folder, state }: StoredRun, query: Query): GridView {
+  const evidence = new Evidence(folder);
+  const shown = pageOf(state.attempts?.toReversed() ?? [], query.attempts, ATTEMPTS_A_PAGE).rows.reverse();
+  const standings: (Standing | undefined)[] = [
+    state.baseline.standing,
+    ...shown.map(({ trial, confirmation }) => (confirmation ?? trial)?.standing),
+  ];
+  const blank = standings.map((standing): Cell => (standing?.checks.length ? 'absent' : 'unmeasured'));
+  const rows = new Map<string, GridView['tests']['rows'][number]>();
+  for (const [column, standing] of standings.entries()) {
+    for (const { name: check, tests } of evidence.results(standing)) {
+      for (const { id, status } of tests ?? []) {
+        const key = `${check} ${id}`;
+        const row = rows.get(key) ?? { check, id, cells: [...blank] };
+        row.cells[column] = status;
+        rows.set(key, row);
+      }
+    }
+  }
+  const ranked = [...rows].flatMap(([key, row]) => (isFound(key, query) ? { ...row, rank: rankOf(row.cells) } : []));
+  const page = pageOf(
+    ranked.toSorted((a, b) => a.rank - b.rank),
+    query.page,
+    25,
+  );
+  return {
+    columns: [{ n: 0 }, ...shown.map(({ n, verdict }) => ({ n, verdict }))],
+    tests: mapPage(page, ({ check, id, cells }) => ({ check: clip(check, 60), id: clip(id, 300), cells })),
+    changed: ranked.filter(({ rank }) => rank === 0).length,
+  };
+}
+
+/** Tests that changed come first, and then those that never passed. */
+function rankOf([first, ...rest]: Cell[]): number {
+  if (rest.some((cell) => cell !== first && cell !== 'unmeasured')) return 0;
+  return first === 'pass' ? 2 : 1;
+}

@@ -1,0 +1,61 @@
+import { allPass, meetsGoal } from '../../core/verdict/scores.ts';
+import { count, some } from '../../core/words.ts';
+import type { RunView } from '../../views/model.ts';
+import { passing, scoreText, standingText } from '../../views/text.ts';
+
+/** One reason to believe a result. Where `holds` is false, it is a reason to doubt. */
+export interface Ground {
+  holds: boolean;
+  text: string;
+}
+
+export function groundsOf(view: RunView): Ground[] {
+  const { items, ledger } = view;
+  if (ledger) {
+    const ran = ledger.rows.filter(({ result }) => result === 'passes' || result === 'fails').length;
+    return [
+      { holds: ran > 0, text: `Pawl ran a probe for ${ran} of ${count(ledger.rows.length, 'claim')}.` },
+      { holds: ledger.sandboxed, text: `The probes ran ${ledger.sandboxed ? 'in the' : 'without a'} sandbox.` },
+    ];
+  }
+  const doubts =
+    view.sandbox === 'none'
+      ? [{ holds: false, text: 'It ran without a sandbox, so all of this rests on trust in the maker.' }]
+      : [];
+  if (!items) return [...loopGrounds(view).filter((ground) => typeof ground === 'object'), ...doubts];
+  const text = `${scoreText(view)}, each measured in a run of its own. Open an item for its evidence.`;
+  return [{ holds: items.every(({ isDone }) => isDone), text }, ...doubts];
+}
+
+function loopGrounds(view: RunView): (Ground | false | undefined)[] {
+  const { contract, baseline, best, attempts, holdouts, basis } = view;
+  const { standing, held, review, isApproved } = best;
+  if (!standing || !baseline.standing) return [];
+  const own = attempts.find(({ n }) => n === best.attempt);
+  const dropped = attempts.flatMap(({ candidate }) => candidate?.dropped ?? []).length;
+  const proofs = standing.proofs ?? [];
+  return [
+    {
+      holds: meetsGoal(standing),
+      text: own
+        ? `Attempt ${own.n} is best: ${scoreText(view)}.\nThe baseline: ${standingText(baseline.standing, contract.metric)}.`
+        : `The baseline is still best: ${scoreText(view)}.`,
+    },
+    own?.confirmation && { holds: true, text: 'The gain held in two clean copies that the maker never touched.' },
+    proofs.length > 0 && { holds: true, text: `Failing without the work, and passing with it: ${some(proofs)}` },
+    held && {
+      holds: allPass(held),
+      text: `Best passes ${passing(held)} holdouts, which the maker never saw. They ran ${count(holdouts?.asked ?? 0, 'time')}.`,
+    },
+    dropped > 0 && {
+      holds: true,
+      text: `Pawl dropped ${count(dropped, 'edit')} to tests or frozen files, unmeasured.`,
+    },
+    review && { holds: review.passed, text: `The checker ${review.passed ? 'passed' : 'vetoed'} this snapshot.` },
+    isApproved !== undefined && {
+      holds: isApproved,
+      text: `${isApproved ? 'A' : 'No'} human has approved this snapshot.`,
+    },
+    basis === 'judged' && { holds: false, text: "Whether the goal is met rests in part on the checker's judgement." },
+  ];
+}

@@ -1,0 +1,62 @@
+import { type Row as Claim, isFlipped } from '../../core/audit/claims.ts';
+import { prose } from '../../run/prompts/fit.ts';
+import { Evidence } from '../../storage/evidence.ts';
+import type { StoredRun } from '../../storage/runs.ts';
+import { PawlError } from '../../system/errors.ts';
+import { claimsOf, healthText, type RunClaim } from '../../views/audit.ts';
+import { counted, present, type Row } from '../../views/rows.ts';
+import { isFound, mapPage, type Page, pageOf, type Query } from './paging.ts';
+
+export interface LedgerView {
+  health: string;
+  filters: { name: string; count: number }[];
+  /** `was` is the verdict before a flip. */
+  claims: Page<RunClaim & { was?: string; evidence: Row[] }>;
+}
+
+export function ledgerView({ folder, state }: StoredRun, query: Query): LedgerView {
+  const { ledger } = state;
+  if (!ledger) throw new PawlError('This run is no audit.', 'It has no ledger.');
+  const all = claimsOf(ledger).map((claim, i) => ({ claim, row: ledger.rows[i] as Claim, tags: tagsOf(claim) }));
+  const counts = counted(all.flatMap(({ tags }) => tags));
+  const found = all
+    .filter(({ tags }) => !query.filter || tags.includes(query.filter))
+    .filter(({ claim }) => isFound(`${claim.id} ${claim.text} ${claim.where}`, query))
+    .sort((a, b) => rankOf(a.row) - rankOf(b.row));
+  const outputOf = new Evidence(folder).outputs();
+  return {
+    health: healthText(state),
+    filters: counts.map(([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count),
+    claims: mapPage(pageOf(found, query.page, 25), ({ claim, row }) => ({
+      ...claim,
+      was: claim.flipped ? row.verdict : undefined,
+      evidence: evidenceOf(row, outputOf),
+    })),
+  };
+}
+
+function tagsOf({ verdict, flipped, weak, kept }: RunClaim): string[] {
+  const tags = [verdict, flipped && 'flipped', weak && 'weak', kept !== null && (kept ? 'kept' : 'binned')];
+  return [...new Set(present(tags))];
+}
+
+function rankOf(row: Claim): number {
+  if (row.kept === false) return 3;
+  return isFlipped(row) ? 0 : (row.now ?? row).result === 'passes' ? 2 : 1;
+}
+
+function evidenceOf(row: Claim, outputOf: (place: Claim['output']) => string): Row[] {
+  const { id, probe, why, output, pins, now, lens } = row;
+  return [
+    ['Id', id],
+    ['Lens', ...(lens ? [lens] : [])],
+    ['Probe', ...(probe ? [probe.run, `FAIL is ${probe.fail ? JSON.stringify(probe.fail) : 'its exit code'}`] : [])],
+    ['Result', why, ...indented(outputOf(output))],
+    ['At the recheck', ...(now ? [now.why, ...indented(outputOf(now.output))] : [])],
+    ['Pins', ...Object.entries(pins ?? {}).map((pin) => pin.join(' '))],
+  ];
+}
+
+function indented(output: string): string[] {
+  return output.trim() ? [prose(output.trimEnd())(2000).replace(/^/gm, '  ')] : [];
+}

@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import type { ProbedAgent } from '../agents/environment.ts';
+import type { Draft } from '../core/contract.ts';
+import { startingTier } from '../core/verdict/risk.ts';
+import type { Cast, Means } from '../run/environment.ts';
+import { createFolder, type Project } from '../storage/home.ts';
+import { PawlError } from '../system/errors.ts';
+import { quoted } from '../system/quote.ts';
+import { chooseSandbox } from '../system/sandbox/sandbox.ts';
+import { VERSION } from '../system/version.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { requirePortable } from './fit.ts';
+import { type Answer, faultOn, type Listed, ROLL_QUEUE, type RollCall } from './protocol.ts';
+import { Remote } from './remote.ts';
+import { Failed, noServer, Server } from './server.ts';
+
+const ANSWER_MS = 5000;
+const PROBE_MS = 90_000;
+
+/** Finds the remote, the server and a worker that can do the loop, or says which is missing. */
+export async function muster(project: Project, loop: Draft, isNew: boolean): Promise<Means> {
+  requirePortable(loop, project.root);
+  createFolder(project);
+  const remote = await Remote.reach(loop.fleet?.remote ?? '', project.root);
+  // The journal gets the URL, since a name or a relative path may mean another remote at a resume.
+  if (isNew) loop.fleet = { remote: remote.url };
+  const server = await Server.connect(project.home);
+  const [answer, sandbox] = await Promise.all([
+    callRoll(server, remote, { version: VERSION, loop: castOf(loop), isNew }),
+    chooseSandbox(project.home, project.folder),
+  ]);
+  const { worker } = answer;
+  if ('fault' in answer) throw faultOn(worker, answer.fault);
+  if (process.env.PAWL_SANDBOX === 'require' && !answer.sandbox.sandbox) {
+    throw new PawlError(`PAWL_SANDBOX requires a sandbox, and worker ${worker} has none.`, 'Run pawl doctor there.');
+  }
+  const probed = ({ fault, ...agent }: Listed): ProbedAgent => ({ ...agent, fault: fault && faultOn(worker, fault) });
+  return {
+    sandbox,
+    makers: answer.makers.map(probed),
+    checker: answer.checker && probed(answer.checker),
+    council: answer.council.map(probed),
+    fleet: new Dispatcher({ project, server, remote, worker, sandbox: answer.sandbox }),
+  };
+}
+
+/** A roll call is not sealed, and stays in Temporal's records. So it names the agents, and nothing of the work. */
+function castOf(loop: Draft): Cast {
+  const { dir, mode, makers, checker, checkerNamed, council, prove } = loop;
+  return { dir, mode, makers, checker, checkerNamed, council, prove, risk: startingTier(loop) };
+}
+
+async function callRoll(server: Server, remote: Remote, call: RollCall): Promise<Answer> {
+  const id = `roll-call-${randomUUID()}`;
+  const signal = AbortSignal.timeout(PROBE_MS + ANSWER_MS);
+  // A worker of another version fails the call, so that in a fleet that is half upgraded another may take it.
+  const retry = { maximumAttempts: 8, initialInterval: 50, backoffCoefficient: 1 };
+  const limits = {
+    scheduleToStartTimeout: ANSWER_MS,
+    startToCloseTimeout: PROBE_MS,
+    heartbeatTimeout: ANSWER_MS,
+    retry,
+  };
+  try {
+    await server.start('rollCall', { id, taskQueue: ROLL_QUEUE, args: [call], ...limits }, signal);
+    return await server.ask<Answer, Answer>(id, signal, (handle) => handle.result());
+  } catch (error) {
+    if (error === signal.reason) throw noServer(server.settings, error);
+    if (!(error instanceof Failed)) throw error;
+    if (!error.timeout)
+      throw new PawlError(error.message, `Install Pawl ${VERSION} on the workers, and start them again.`);
+    const { address, namespace } = server.settings;
+    throw new PawlError(
+      `No worker answers in namespace "${namespace}" of the Temporal server at ${address}.`,
+      `Start one, on any machine that reaches that server: pawl worker --fleet ${quoted(remote.url)}`,
+    );
+  }
+}

@@ -1,0 +1,113 @@
+import path from 'node:path';
+import type { Snapshot } from '../core/events.ts';
+import { isFinal, type State } from '../core/state.ts';
+import { clip } from '../core/words.ts';
+import type { Project } from '../storage/home.ts';
+import { topRun } from '../storage/runs.ts';
+import { scannerOf } from '../storage/secrets.ts';
+import { messageOf, PawlError } from '../system/errors.ts';
+import { isEnvFile } from '../system/secrets/places.ts';
+import { areaOf } from '../workspace/area.ts';
+import { leaksIn } from '../workspace/leaks.ts';
+import type { Store } from '../workspace/store.ts';
+import { snapshotsFor } from './input.ts';
+import { lastBase, type Ticket, unwrap, wrap } from './payload.ts';
+import { type Letter, type Order, RESULTS, type Reply, snapshotsIn } from './protocol.ts';
+import { NotThere, type Remote } from './remote.ts';
+
+const TIDY_MS = 30_000;
+
+/** A result that is not what its worker said. Nothing of it is recorded. */
+export class Refused extends PawlError {}
+
+/** The driver's side of the remote: parcels out, parcels in, and what is left there. */
+export class Post {
+  private readonly project: Project;
+  private readonly remote: Remote;
+  /** Refs whose errand is over. They go with the next push, which they still spare what they hold. */
+  private readonly stale: string[] = [];
+
+  constructor(project: Project, remote: Remote) {
+    this.project = project;
+    this.remote = remote;
+  }
+
+  async send(id: string, letter: Letter, store: Store, signal: AbortSignal): Promise<Order> {
+    const { job, state } = letter;
+    const isFirst = job.kind === 'baseline' && !state.contract.item;
+    const base = isFirst ? await this.withoutSecrets(state, store) : undefined;
+    const parcel = { ref: `${this.prefix(state)}${id}`, letter, snapshots: snapshotsFor(letter), base };
+    const ticket = await wrap(store, parcel, ({ ref, commit }) => {
+      const gone = this.stale.splice(0).map((old): [string] => [old]);
+      return this.remote.push(store, [[ref, commit], ...gone], signal);
+    });
+    // It stays there, so that the next run sends only what differs.
+    if (base) await this.remote.push(store, [[`refs/pawl/${this.area(state)}/base`, base]], signal);
+    return { area: this.area(state), ticket };
+  }
+
+  /** Fetches a worker's reply, and keeps its snapshots if they are what it says. */
+  async receive(worker: string, ticket: Ticket, state: State, store: Store, signal: AbortSignal): Promise<Reply> {
+    const refuse = (why: unknown): never => {
+      throw new Refused(
+        `The result from worker ${worker} is refused, since a snapshot does not match its id: ${clip(messageOf(why), 400)}`,
+        'Look at that worker and at the remote. pawl resume has the step done again.',
+      );
+    };
+    await this.remote.fetch(store, ticket.ref, await lastBase(store), signal).catch((error: unknown) => {
+      if (!(error instanceof NotThere)) throw error;
+      if (error.isDamaged) refuse(error);
+      throw new Refused(error.message, error.hint);
+    });
+    const { letter: reply, snapshots } = await unwrap<Reply>(store, ticket).catch(refuse);
+    const made = [...new Set(snapshotsIn(reply.events))];
+    const stray = made.find((snapshot) => !snapshots.includes(snapshot));
+    if (stray) refuse(`${stray} did not come with it`);
+    const [odd] =
+      reply.events.find(([{ type }]) => type !== 'refused' && !RESULTS[reply.kind as 'make']?.includes(type)) ?? [];
+    if (odd)
+      throw new Refused(`Worker ${worker} sent an event that is not its to send: ${odd.type}`, 'Look at that worker.');
+    await keep(store, state, made);
+    return reply;
+  }
+
+  finish(id: string, state: State, reply?: Ticket): void {
+    this.stale.push(`${this.prefix(state)}${id}`, ...(reply ? [reply.ref] : []));
+  }
+
+  /** Removes a run's parcels. While errands may be out, for a resume to collect, only those known to be over go. */
+  async tidy(state: State, store: Store): Promise<void> {
+    const signal = AbortSignal.timeout(TIDY_MS);
+    const known = this.stale.splice(0);
+    const mayBeOut = state.list ? !isFinal(state) : Object.keys(state.errands).length > 0;
+    const refs = mayBeOut ? known : await this.remote.refs(store, this.prefix(state), signal);
+    const gone = refs.map((ref): [string] => [ref]);
+    if (gone.length > 0) await this.remote.push(store, gone, signal);
+  }
+
+  /** What of the baseline may lie on the remote in the clear. The rest travels sealed, so no finding refuses anything. */
+  private async withoutSecrets(state: State, store: Store): Promise<Snapshot> {
+    const { snapshot } = state.baseline;
+    const files = await store.files(snapshot);
+    const scanner = scannerOf(this.project, state);
+    const leaks = await leaksIn(store, [...files], scanner);
+    const leaky = new Set(leaks.flatMap(({ place }) => [place, place.replace(/:\d+$/, '')]));
+    const isSecret = (file: string): boolean => leaky.has(file) || isEnvFile(file) || scanner.find(file).length > 0;
+    const deletions = [...files.keys()].filter(isSecret).map((file) => ({ path: file, blob: undefined }));
+    return store.write(snapshot, deletions);
+  }
+
+  private area({ baseline }: State): string {
+    const { folder } = this.project;
+    return path.relative(path.dirname(folder), areaOf(folder, baseline.hidden)).replace('/', '-');
+  }
+
+  private prefix(state: State): string {
+    return `refs/pawl/${this.area(state)}/${topRun(state.run)}/`;
+  }
+}
+
+async function keep(store: Store, { run }: State, snapshots: Snapshot[]): Promise<void> {
+  const input = snapshots.map((snapshot) => `update refs/runs/${topRun(run)}/${snapshot} ${snapshot}\n`).join('');
+  if (input) await store.git(['update-ref', '--stdin'], { input });
+}

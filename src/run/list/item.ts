@@ -1,0 +1,85 @@
+import type { Budget, Contract } from '../../core/contract.ts';
+import type { ItemResult, Started } from '../../core/events.ts';
+import { FORMAT } from '../../core/events.ts';
+import { waitingGates } from '../../core/gates.ts';
+import { firstUncleared } from '../../core/list/fold.ts';
+import { ignoredWorkOf } from '../../core/loop/lineage.ts';
+import { isDone } from '../../core/loop/next.ts';
+import type { Listed } from '../../core/state.ts';
+import { isFinal, type State } from '../../core/state.ts';
+import { clip } from '../../core/words.ts';
+import { Evidence } from '../../storage/evidence.ts';
+import { isTest } from '../../workspace/kinds.ts';
+import type { Context } from '../context.ts';
+import { hashed } from '../start/freeze.ts';
+import { setupAfter } from '../start/start.ts';
+
+/** The first event of an item's run: the list's contract for this one item, on what is joined so far. */
+export async function itemStart(item: Listed, list: State, context: Context, folder: string): Promise<Started> {
+  const { id, json, task, run = '', start: snapshot = '' } = item;
+  const { contract: own, baseline, project } = list;
+  const prove = own.prove && !task?.isUntestable;
+  const judged = task && !prove ? [`The task is done, whole: ${clip(task.text, 600)}`, own.rubric] : [];
+  const contract: Contract = {
+    ...own,
+    goal: task ? goalOf(task, own) : own.goal,
+    discover: undefined,
+    item: { id, json, task },
+    prove,
+    rubric: judged.join('\n').trim() || own.rubric,
+    checker: list.checker,
+    checkerNamed: list.checkerNamed,
+    setup: own.setup ?? (await setupAfter(list, context.store, own.dir)),
+    // An action can deliver the candidate, which here holds work that no human has approved yet.
+    actions: firstUncleared(list) ? own.actions.map((action) => ({ ...action, gate: true })) : own.actions,
+  };
+  const hasTests =
+    baseline.hasTests || (own.prove && [...(await context.store.files(snapshot)).keys()].some((file) => isTest(file)));
+  const ignore = new Evidence(folder).put(context.evidence.get(baseline.ignore));
+  const lessons = baseline.earlier?.lessons ?? [];
+  const earlier = baseline.earlier && { run: baseline.earlier.run, lessons, amendments: [], risk: 'T0' as const };
+  return {
+    type: 'started',
+    format: FORMAT,
+    run,
+    project,
+    ...hashed(contract),
+    baseline: { ...baseline, snapshot, hasTests, ignore, earlier },
+  };
+}
+
+function goalOf({ text, line, hasParts }: NonNullable<Listed['task']>, { goal, discover }: Contract): string {
+  const place = discover && 'tasks' in discover ? `, at line ${line + 1} of ${discover.tasks}` : '';
+  const scope = hasParts
+    ? 'The boxes under it are other tasks. Do only what they leave out, and change nothing if they cover it.'
+    : 'Do only that task.';
+  return `${text}\n\nThat is one task of this goal${place}: ${goal}\n${scope} Pawl ticks its box.`;
+}
+
+/** Attempts are counted for each item. Time, cost and tokens are the list's, and an item may have all that is left. */
+export function itemBudget({ budget, spend }: State, own: State['spend']): Budget {
+  const left = (limit: number | null, spent: number | null, mine: number | null): number | null =>
+    limit === null ? null : limit - (spent ?? 0) + (mine ?? 0);
+  return {
+    ...budget,
+    timeMs: left(budget.timeMs, spend.ms, own.ms),
+    cost: left(budget.cost, spend.cost, own.cost),
+    tokens: left(budget.tokens, spend.tokens, own.tokens),
+  };
+}
+
+/** A run without an end was held back by the list's budget. */
+export function resultOf(state: State, halts: boolean): ItemResult {
+  const { end, best, attempts = [] } = state;
+  const gates = end?.gate ? waitingGates(state) : [];
+  const isMet = isFinal(state) || (isDone(state) && gates.length > 0 && gates.every((gate) => 'snapshot' in gate));
+  return {
+    outcome: end?.outcome ?? 'exhausted',
+    reason: end ? [end.reason, end.hint].filter(Boolean).join(' ') : "The list's budget is spent.",
+    attempts: attempts.length,
+    gates: gates.map(({ id, summary }) => ({ id, summary })),
+    work: isMet ? best.snapshot : undefined,
+    ignored: ignoredWorkOf(state),
+    halts: end?.outcome === 'blocked' && (halts || state.halted !== undefined),
+  };
+}

@@ -1,0 +1,58 @@
+import type { Event, Snapshot } from '../../core/events.ts';
+import type { Listed, State } from '../../core/state.ts';
+import { some } from '../../core/words.ts';
+import { PawlError } from '../../system/errors.ts';
+import { merge } from '../../workspace/merge.ts';
+import type { Store } from '../../workspace/store.ts';
+import { MAX_PLAN_BYTES, ticked } from './plan.ts';
+
+/** How a snapshot is worse than the best of an item's run, by that run's oracle. */
+export type LossOn = (snapshot: Snapshot, run: string) => Promise<string | undefined>;
+
+/** Merges an item's work into what is joined so far, and measures the result unless it is that very work. */
+export async function join(item: Required<Listed>, state: State, store: Store, lossOn: LossOn): Promise<Event> {
+  const { run, start, task, result } = item;
+  const { best, contract } = state;
+  const work = result.work ?? start;
+  const merged = best.snapshot === start ? { snapshot: work } : await merge(store, start, best.snapshot, work);
+  if ('conflicts' in merged)
+    return voided(item, `Its work conflicts with another item's in ${some(merged.conflicts)}.`);
+
+  const plan = contract.discover && 'tasks' in contract.discover ? contract.discover.tasks : '';
+  const snapshot = task ? await withTick(store, merged.snapshot, plan, task.line) : merged.snapshot;
+  const loss = snapshot !== work && (await lossOn(snapshot, run));
+  return loss
+    ? voided(item, `Joined with the other items' work, it is worse: ${loss}.`)
+    : { type: 'joined', run, work, snapshot };
+}
+
+/** Asks a joined item's oracle about all that has been joined since. */
+export async function rejoin(item: Required<Listed>, { best }: State, lossOn: LossOn): Promise<Event> {
+  const loss = await lossOn(best.snapshot, item.run);
+  return loss
+    ? voided(item, `A later item's work broke it: ${loss}.`)
+    : { type: 'rejoined', run: item.run, snapshot: best.snapshot };
+}
+
+export async function readPlan(store: Store, snapshot: Snapshot, file: string): Promise<Buffer | undefined> {
+  const plan = await store
+    .git(['cat-file', 'blob', `${snapshot}:${file}`], { maxBytes: MAX_PLAN_BYTES + 1 })
+    .catch(() => undefined);
+  if (!plan || plan.length <= MAX_PLAN_BYTES) return plan;
+  throw new PawlError(`${file} is larger than the limit of 1 MB for a plan.`, 'Move its details into other files.');
+}
+
+async function withTick(store: Store, snapshot: Snapshot, file: string, line: number): Promise<Snapshot> {
+  const plan = (await readPlan(store, snapshot, file)) ?? Buffer.alloc(0);
+  const mode = String(await store.git(['--literal-pathspecs', 'ls-tree', snapshot, '--', file])).slice(0, 6);
+  return store.write(snapshot, [{ path: file, blob: await store.put(ticked(plan, line), mode) }]);
+}
+
+function voided({ run, result }: Required<Listed>, why: string): Event {
+  const reason = `${why} \`pawl resume\` works on it again, from what is joined.`;
+  return {
+    type: 'closed',
+    run,
+    result: { outcome: 'blocked', reason, attempts: result.attempts, gates: [], isVoid: true },
+  };
+}

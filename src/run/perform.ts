@@ -1,0 +1,46 @@
+import { factsOf } from '../core/loop/advance.ts';
+import { asLoop, type State } from '../core/state.ts';
+import type { Step } from '../core/step.ts';
+import { OBSERVERS } from '../core/verdict/ladder.ts';
+import type { Context, Emit } from './context.ts';
+import { observe } from './observe/observer.ts';
+import { towardsProof } from './start/reframe.ts';
+import { act } from './steps/act.ts';
+import { baseline } from './steps/baseline.ts';
+import { consult } from './steps/consult.ts';
+import { make, stop } from './steps/make.ts';
+import { merge } from './steps/merge.ts';
+import { operate } from './steps/operate.ts';
+import { review } from './steps/review.ts';
+import { wait } from './steps/wait.ts';
+
+export async function perform(step: Step, run: State, context: Context, emit: Emit): Promise<void> {
+  if (step.kind === 'record') return emit(step.event);
+  if (step.kind === 'wait') return wait(step, run, context, emit);
+  const state = asLoop(run);
+  switch (step.kind) {
+    case 'baseline':
+      return emit(await baseline(state, context));
+    case 'reframe':
+      return emit(towardsProof(state, context));
+    case 'consult':
+      return consult(step.n, state, context, emit);
+    case 'make':
+      return state.contract.mode === 'ops' ? operate(step.n, state, context, emit) : make(step, state, context, emit);
+    case 'stop':
+      return stop(step.n, state, context, emit);
+    case 'merge':
+      return emit(await merge(step, state, context));
+    case 'act':
+      return act(step, state, context, emit);
+    case 'measure':
+    case 'confirm':
+    case 'hold':
+    case 'assess':
+      return emit(await observe(OBSERVERS[step.kind](factsOf(state, step.n), step.n), state, context));
+    case 'review':
+      return review(step.n, state, context, emit);
+    default:
+      throw new Error(`A loop has no step "${step.kind}"`);
+  }
+}

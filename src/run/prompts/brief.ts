@@ -1,0 +1,220 @@
+import type { Contract } from '../../core/contract.ts';
+import type { Result, TestResult } from '../../core/results.ts';
+import { type Attempt, attemptAt, type LoopState, lessons, turnStart } from '../../core/state.ts';
+import { compare } from '../../core/verdict/compare.ts';
+import { isFailing, progress } from '../../core/verdict/scores.ts';
+import { clip, count, some } from '../../core/words.ts';
+import type { Evidence } from '../../storage/evidence.ts';
+import { isWithin } from '../../system/files.ts';
+import type { Store } from '../../workspace/store.ts';
+import { useLines } from '../turn/uses.ts';
+import { bytes, type Elastic, fenced, lines, prose, share, titled } from './fit.ts';
+import { nudge } from './nudge.ts';
+import { actionLines, aims, REPLY, rules, STEP_REPLY } from './rules.ts';
+
+export const MAX_BRIEF_BYTES = 16_000;
+/** What a goal has beyond this comes on top of the brief's size, and not out of the evidence. */
+export const GOAL_BYTES = 6000;
+const TESTS_IN_FULL = 6;
+const BYTES_PER_TEST = 600;
+
+const ROOT_CAUSE =
+  'Find the root cause before any edit: the symptom, its direct cause, what in the design allows it, and when it would ' +
+  'come again. Put that in your "hypothesis".';
+
+const CUT_SHORT = ', and the unfinished edits of a turn that an outage cut short. Check them, and go on from there';
+
+const KEPT = 'Your folder is as you left it, since you have edited it after the last verdict.';
+
+interface Tools {
+  evidence: Evidence;
+  store: Store;
+}
+
+/** What the maker is told. The goal and the rules are whole; the evidence shares the room that is left. */
+export async function writeBrief(
+  state: LoopState,
+  n: number,
+  tools: Tools,
+  lacking: string[] = [],
+  isKept = false,
+): Promise<string> {
+  const { contract, start, budget, race } = state;
+  const isStep = contract.mode === 'step';
+  const of = budget.attempts === null ? '' : ` of at most ${budget.attempts}`;
+  const holds = start.attempt === 0 ? 'the project as it was given' : `the work as attempt ${start.attempt} left it`;
+  const head = [
+    goalOf(contract),
+    `This is attempt ${n}${of}${isStep ? '' : ' in an unattended loop, so nobody can answer a question'}.`,
+    isKept ? KEPT : `Your folder holds ${holds}${turnStart(state, n) === start.snapshot ? '' : CUT_SHORT}.`,
+    ...aims(state),
+    ...(race ? [nudge(race, n)] : []),
+  ].join('\n\n');
+  const tail = `${rules(state)}\n\n${isStep ? STEP_REPLY : REPLY}\n`;
+  const veto = state.reviews[start.snapshot];
+  const findings =
+    veto?.findings.map(({ text, blocking }) => `${blocking ? 'Must be mended' : 'Advice'}: ${text}`) ?? [];
+  const room = sizeFor(contract) - bytes(head + tail) - 6;
+  // A human's words do not share with the evidence, or a long log could crowd them out.
+  const notes = lines(bullets(state.notes.toReversed(), 1500));
+  const steering = titled('# From the human who runs this loop, newest first', notes)(room / 2);
+  const parts = [
+    titled('# What the checker found in the work in your folder', fenced(findings.join('\n'))),
+    ...(await evidenceOf(state, tools, isKept)),
+    titled('# Advice from other agents, which have not seen the files', fenced(adviceOf(state))),
+    titled('# Skills and connectors', lines(useLines(contract.uses, lacking))),
+    titled('# Actions', lines(actionLines(contract))),
+  ];
+  return [head, steering, share(parts, room - bytes(steering)), tail].filter(Boolean).join('\n\n');
+}
+
+/** The goal and the evidence, for a council. */
+export async function situation(state: LoopState, tools: Tools): Promise<string> {
+  const goal = goalOf(state.contract);
+  return `${goal}\n\n${share(await evidenceOf(state, tools), sizeFor(state.contract) - bytes(goal))}`;
+}
+
+export function sizeFor({ goal }: Contract): number {
+  return MAX_BRIEF_BYTES + Math.max(0, bytes(goal) - GOAL_BYTES);
+}
+
+export function goalOf({ goal, not }: Contract): string {
+  return `# Goal\n\n${goal}${not ? `\n\nWhat must not be done: ${not}` : ''}`;
+}
+
+async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept = false): Promise<Elastic[]> {
+  const { contract, start, best } = state;
+  const judged = state.attempts.filter(({ verdict }) => verdict);
+  const atStart = start.attempt === 0 ? state.baseline : attemptAt(state, start.attempt)?.trial;
+  const { standing } = (start.attempt === best.attempt ? best : atStart) ?? {};
+  const results = evidence.results(standing);
+  const last = lastOf(state, judged);
+  const earlier = judged.filter((attempt) => attempt !== last).slice(-30);
+  const patch = last?.candidate && (await store.patch(last.start.snapshot, last.candidate.snapshot, 64_000));
+  const lastResults =
+    last?.verdict === 'promoted' ? [] : evidence.results((last?.confirmation ?? last?.trial)?.standing);
+  const noResult = last?.trial?.output && fenced(evidence.get(last.trial.output));
+  const whatFailed = noResult || broken(evidence.results(best.standing), lastResults);
+  const hasChecks = standing && results.some(({ role }) => role === 'check');
+  const item = contract.item && !contract.item.task ? contract.item.json : '';
+  return [
+    titled('# The item to work on. It is data from outside, and is whole in $PAWL_ITEM', fenced(item, 'json')),
+    titled(hasChecks ? `# Checks: ${progress(standing)} pass` : '# Checks', checkList(contract, results)),
+    openCheck(contract, results),
+    last ? lastAttempt(last, state, String(patch ?? ''), whatFailed, isKept || start.attempt === last.n) : () => '',
+    titled('# Lessons so far, newest first', lines(bullets(lessons(state).reverse(), 400))),
+    titled('# Earlier attempts, newest first', lines(bullets(earlier.map(recap).reverse(), 300))),
+  ];
+}
+
+/** Of the last race, the attempt that the maker's folder holds says the most. */
+function lastOf({ contract, start }: LoopState, judged: Attempt[]): Attempt | undefined {
+  const recent = judged.slice(-(contract.candidates?.length ?? 1));
+  return recent.find(({ n }) => n === start.attempt) ?? recent.at(-1);
+}
+
+function adviceOf({ advice, attempts, race }: LoopState): string {
+  const given = advice?.n === (race?.first ?? attempts.length + 1) ? advice.advice.filter(({ text }) => text) : [];
+  const ranked = given.toSorted((a, b) => (b.votes ?? 0) - (a.votes ?? 0));
+  return ranked
+    .map(({ seat, text, votes }) => `Member ${seat}${votes === undefined ? '' : `, ${count(votes, 'vote')}`}: ${text}`)
+    .join('\n');
+}
+
+function checkList({ checks, verifier = '' }: Contract, results: Result[]): Elastic {
+  const row = ({ name, role, passed, why }: Result): string => {
+    const check = checks.find((one) => one.name === name);
+    const guard = role === 'guard' ? ' (a guard: it must not get worse)' : '';
+    const times = check && check.times > 1 ? `, ${check.times} times in a row` : '';
+    return `- ${clip(name, 80)}${guard}: \`${clip(check?.run ?? verifier, 200)}\`${times}: ${passed ? 'passes' : why}`;
+  };
+  return lines(results.map(row));
+}
+
+function openCheck({ checks }: Contract, results: Result[]): Elastic {
+  const result = results.find(({ role, passed }) => role === 'check' && !passed);
+  const check = checks.find(({ name }) => name === result?.name);
+  if (!result) return () => '';
+  const title = `# Work on this check first: ${clip(result.name, 80)}`;
+  const parts = [
+    prose(check?.task ? `Your task: ${check.task}` : ''),
+    prose(check?.fail ? `It also fails by this rule on its output: ${clip(JSON.stringify(check.fail), 200)}` : ''),
+    failures(result.tests?.filter(isFailing) ?? [], [result]),
+  ];
+  return (maxBytes) => titled(title, (room) => share(parts, room))(maxBytes) || title;
+}
+
+/** The tests' own messages where there are any, since a log buries them. Else the log. */
+function failures(tests: TestResult[], results: Result[]): Elastic {
+  const needsLog = tests.length === 0 || tests.some((test) => test.status === 'error' || !test.message);
+  const logs = needsLog ? results.slice(0, 3).map(logOf) : [];
+  return (maxBytes) => {
+    // In little room, one failure that can be read is worth more than six scraps.
+    const shown = Math.min(TESTS_IN_FULL, Math.ceil(maxBytes / BYTES_PER_TEST));
+    const inFull = tests.slice(0, shown).map((test) => fenced(`FAIL ${test.id}\n${test.message ?? ''}`));
+    const rest = tests.slice(inFull.length);
+    const names = rest.slice(0, 40).map((test) => clip(test.id, 200));
+    const more = rest.length > 0 ? [fenced(`${count(rest.length, 'more failure')}:\n${names.join('\n')}`)] : [];
+    return share([...inFull, ...more, ...logs], maxBytes);
+  };
+}
+
+/** A long log loses its middle, so the diagnostics that were counted are listed, those that hide the others first. */
+function logOf({ output, diagnostics = [] }: Result): Elastic {
+  const listed = diagnostics.flatMap((tally) => tally.lines).join('\n');
+  return (maxBytes) => share([fenced(bytes(output) < maxBytes ? '' : listed), fenced(output)], maxBytes);
+}
+
+/** What failed in an attempt that does not fail in best. */
+function broken(best: Result[], now: Result[]): Elastic {
+  const known = new Set(best.flatMap(({ tests = [] }) => tests.filter(isFailing).map((test) => test.id)));
+  const tests = now.flatMap(({ tests = [] }) => tests.filter((test) => isFailing(test) && !known.has(test.id)));
+  const worse = new Set(compare(best, now).losses.map((loss) => loss.check));
+  const checks = now.filter((result) => !result.passed && (worse.has(result.name) || !result.tests));
+  return failures(tests, checks);
+}
+
+function lastAttempt(attempt: Attempt, state: LoopState, patch: string, whatFailed: Elastic, isKept: boolean): Elastic {
+  const { n, verdict, summary = '', reply, candidate } = attempt;
+  const isLastChance = state.stale + 1 === state.budget.stall;
+  const done = (attempt.proposals ?? []).map(({ name, result }) => `${name}: ${result?.text ?? 'not carried out'}`);
+  const refused = (attempt.refused ?? []).map((why) => `not carried out: ${why}`);
+  const notes = [
+    clip(summary, 700),
+    isKept ? 'Its edits are in your folder.' : 'Its edits are not in your folder.',
+    verdict === 'rejected' && isKept && 'Rework it: look for what the goal implies and the visible checks do not show.',
+    verdict === 'regressed' && ROOT_CAUSE,
+    state.stale > 0 &&
+      `It brought nothing new. Take a different approach${isLastChance ? ', or the run ends here' : ''}.`,
+    reply.hypothesis && `Its hypothesis: ${clip(reply.hypothesis, 300)}`,
+    reply.approach && `Its approach: ${clip(reply.approach, 300)}`,
+    ...ignoredLines(attempt),
+    ...(candidate?.dropped ?? []).map(
+      (edit) => `Dropped: ${clip(edit.path, 200)} (${edit.why}${edit.kind === 'amendment' ? '; needs "amend"' : ''})`,
+    ),
+    candidate?.raw !== candidate?.snapshot && `To get back what was left out: git checkout attempt-${n}-whole -- PATH`,
+  ];
+  const parts = [
+    lines(notes.filter((note) => typeof note === 'string')),
+    titled('Its actions:', fenced([...refused, ...done].join('\n'))),
+    titled('What failed there:', whatFailed),
+    titled('Its diff:', fenced(patch, 'diff')),
+  ];
+  return titled(`# The last attempt (${n}): ${verdict}`, (maxBytes) => share(parts, maxBytes));
+}
+
+function ignoredLines({ candidate }: Attempt): string[] {
+  const { ignoredWork = [], ignored = [], unignored = [] } = candidate ?? {};
+  const others = ignored.filter((path) => !unignored.some((file) => isWithin(path, file)));
+  const paths = ignoredWork.length > 0 ? ignoredWork : others;
+  const cure = ignoredWork.length > 0 ? ' To keep one, move it, or change .gitignore with "amend".' : '';
+  return paths.length > 0 ? [`The project ignores these, so no check saw them: ${some(paths, 5)}.${cure}`] : [];
+}
+
+function recap({ n, verdict, summary, reply }: Attempt): string {
+  return `${n}, ${verdict}: ${reply.approach ? `${clip(reply.approach, 140)} Result: ` : ''}${summary}`;
+}
+
+function bullets(items: string[], length: number): string[] {
+  return items.map((item) => `- ${clip(item, length)}`);
+}

@@ -1,0 +1,41 @@
+import type { Check, Contract } from '../../core/contract.ts';
+import type { Event } from '../../core/events.ts';
+import type { Result } from '../../core/results.ts';
+import type { LoopState } from '../../core/state.ts';
+import { PawlError } from '../../system/errors.ts';
+import { namesOnlyTests } from '../../workspace/kinds.ts';
+import type { Context } from '../context.ts';
+import { noChecker } from '../environment.ts';
+import { hashed } from './freeze.ts';
+import { requireReady } from './ready.ts';
+
+/** Only before the first attempt may the contract still change, and only by what the baseline or the user shows. */
+export function reframed(contract: Contract): Extract<Event, { type: 'reframed' }> {
+  return { type: 'reframed', ...hashed(contract) };
+}
+
+/** A guessed check is not the goal: the project's tests become a guard, and the goal needs a proof. */
+export function towardsProof(state: LoopState, { evidence, copies }: Context): Event {
+  const { baseline } = state;
+  const contract = proving(state);
+  const asGuard = <T extends Check | Result>(one: T): T => ({ ...one, role: 'guard' });
+  const results = evidence.results(baseline.standing).map(asGuard);
+  requireReady(state, results, copies.copy('trial').dir);
+  const event = reframed({ ...contract, checks: contract.checks.map(asGuard) });
+  return { ...event, standing: evidence.putResults(results, undefined, []) };
+}
+
+/** The one-liner's contract with `prove` on. */
+export function proving({ contract, checker }: LoopState): Contract {
+  requireProvable(contract);
+  if (!checker) throw noChecker('no test shows its goal yet, and a new test must prove it');
+  return { ...contract, guessed: false, prove: true };
+}
+
+export function requireProvable({ scope }: Contract): void {
+  if (!namesOnlyTests(scope.edit) || scope.release.length > 0) return;
+  throw new PawlError(
+    'This goal needs a test that fails until the code is changed, but only tests may be edited.',
+    'If more tests are the goal, name what measures them, without prove: --metric ./coverage.sh --higher --target 80',
+  );
+}

@@ -1,0 +1,169 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Contract, Draft } from '../../core/contract.ts';
+import { type Baseline, type Earlier, FORMAT, type Snapshot, type Started } from '../../core/events.ts';
+import { isCleared } from '../../core/gates.ts';
+import { amendmentsOf } from '../../core/loop/lineage.ts';
+import { isFinal, lessons, type State } from '../../core/state.ts';
+import { Evidence } from '../../storage/evidence.ts';
+import type { Project } from '../../storage/home.ts';
+import { listRuns, readRun, runFolder } from '../../storage/runs.ts';
+import { PawlError } from '../../system/errors.ts';
+import { remove } from '../../system/files.ts';
+import { areaOf, storeOf } from '../../workspace/area.ts';
+import { Copy } from '../../workspace/copy.ts';
+import { findHidden, keepHidden } from '../../workspace/hidden.ts';
+import { installFor } from '../../workspace/install.ts';
+import { isManifest, isTest } from '../../workspace/kinds.ts';
+import { remoteOf, withCheckout } from '../../workspace/ref.ts';
+import { snapshotFolder } from '../../workspace/snapshot.ts';
+import { Store } from '../../workspace/store.ts';
+import { Survey } from '../../workspace/survey.ts';
+import { hiddenFolder } from '../context.ts';
+import { freeze, hashed } from './freeze.ts';
+import { takeHoldouts } from './holdouts.ts';
+import { requireMatches } from './patterns.ts';
+import { sourcesOf } from './sources.ts';
+
+const NAMED_PATHS = 200;
+
+/** Takes the baseline and freezes the contract: the first event of a run. */
+export async function startEvent(project: Project, run: string, draft: Draft): Promise<Started> {
+  const { root } = project;
+  const { from, carry } = draft;
+  const evidence = new Evidence(runFolder(project, run));
+  requireCarried(root, carry);
+  if (draft.deliver && !(await remoteOf(root, from ?? ''))) {
+    throw new PawlError(
+      `"deliver" pushes to the remote that "from" names, and ${from} names none.`,
+      'Name a branch of a remote that git remote lists, such as origin/main.',
+    );
+  }
+
+  const started = (contract: Contract, baseline: Baseline): Started => {
+    const sources = contract.mode === 'step' ? sourcesOf(contract, root) : undefined;
+    const frozen = { ...hashed(contract), baseline: { ...baseline, sources } };
+    return { type: 'started', format: FORMAT, run, project: root, ...frozen };
+  };
+  const hide = (dir: string, contract: Contract): Baseline['hidden'] =>
+    takeHoldouts(contract, dir, root, hiddenFolder(project, run));
+  const take = async (dir: string, tracked?: string[], origin?: Baseline['origin']): Promise<Started> => {
+    const contract = freeze(draft, dir, root);
+    const hidden = hide(dir, contract);
+    const skip = [...carry.files, ...(hidden?.paths ?? [])];
+    const store = new Store(areaOf(project.folder, hidden), run);
+    const { snapshot, survey } = await snapshotFolder(store, dir, skip, tracked, dir === root);
+    const own = dir === root ? survey : await new Survey(root, skip).all();
+    requireMatches(contract, survey.files, [...skip, ...Object.values(own.excluded).flat()]);
+    const taken = { snapshot, ...census(survey.files), links: survey.links.slice(0, NAMED_PATHS), origin, hidden };
+    return started(contract, { ...taken, ignore: evidence.put(survey.rules.text), ...outsideSnapshots(own) });
+  };
+
+  if (from === undefined) return take(root);
+  if (!listRuns(project).includes(from)) {
+    return withCheckout(project, from, ({ dir, files, commit }) => take(dir, files, { ref: from, commit }));
+  }
+  const earlier = readRun(project, from);
+  const { baseline, best } = earlier.state;
+  if (earlier.state.list && !isFinal(earlier.state)) {
+    throw new PawlError(`Run ${from} is a list that has not finished.`, `Go on with it: pawl resume --run ${from}`);
+  }
+  const inherited = inheritance(earlier.state);
+  // A list has only its items' gates and reviews.
+  if (draft.discover && (inherited.amendments.length > 0 || inherited.risk !== 'T0')) {
+    throw new PawlError(
+      `Run ${from} holds work that still needs a checker or your approval, so a list cannot start from it.`,
+      `Finish it first: pawl resume --run ${from}`,
+    );
+  }
+  const store = storeOf(project, earlier.state);
+  const setup = draft.setup ?? (await setupAfter(earlier.state, store, draft.dir));
+  const contract = await withFiles(store, best.snapshot, runFolder(project, run), (dir) => {
+    // No snapshot has the holdouts, whose scripts call others.
+    keepHidden(root, findHidden(root, baseline.hidden?.paths ?? []), dir);
+    return freeze({ ...draft, setup }, dir, root);
+  });
+  const hidden = hide(root, contract);
+  if (hidden?.names !== baseline.hidden?.names) {
+    throw new PawlError(
+      `Run ${from} has other holdout files than this loop.`,
+      'Apply that run, and start from your files.',
+    );
+  }
+  const skip = [...carry.files, ...(hidden?.paths ?? [])];
+  const own = await new Survey(root, skip).all();
+  const files = [...(await store.files(best.snapshot)).keys()];
+  requireMatches(contract, files, [...skip, ...Object.values(own.excluded).flat()]);
+  return started(contract, {
+    ...outsideSnapshots(own),
+    snapshot: best.snapshot,
+    ...census(files),
+    links: baseline.links,
+    origin: baseline.origin,
+    hidden,
+    ignore: evidence.put(new Evidence(earlier.folder).get(baseline.ignore)),
+    earlier: inherited,
+  });
+}
+
+/** Lends a folder with a snapshot's files. */
+async function withFiles<T>(store: Store, snapshot: Snapshot, parent: string, use: (dir: string) => T): Promise<T> {
+  const top = path.join(parent, 'files');
+  const copy = new Copy(store, path.join(top, 'tree'), path.join(top, 'index'));
+  try {
+    await copy.moveTo(snapshot, []);
+    return use(copy.dir);
+  } finally {
+    remove(top);
+  }
+}
+
+/** The project lacks the dependencies that an earlier run added, until that run is applied and they are installed. */
+export async function setupAfter(
+  { contract, baseline, best }: State,
+  store: Store,
+  dir: string,
+): Promise<string | undefined> {
+  const manifests = (await store.diff(baseline.snapshot, best.snapshot)).filter(({ path }) => isManifest(path));
+  const mayDiffer = manifests.length > 0 || baseline.earlier !== undefined;
+  if (mayDiffer && contract.setup && contract.dir === dir) return contract.setup;
+  return installFor(store, best.snapshot, manifests, baseline.dependencies, dir);
+}
+
+function census(files: string[]): Pick<Baseline, 'files' | 'hasTests'> {
+  return { files: files.length, hasTests: files.some((file) => isTest(file)) };
+}
+
+/** Starting anew from a run's best must not shed the checker or the gate that this work still needs. */
+function inheritance(state: State): Earlier {
+  const { run, best, baseline, risk } = state;
+  const learned = { run, lessons: lessons(state) };
+  if (isFinal(state) || (best.attempt === 0 && !baseline.earlier)) return { ...learned, amendments: [], risk: 'T0' };
+  const amendments = isCleared(state, best) ? [] : amendmentsOf(state, best.attempt);
+  return {
+    ...learned,
+    amendments,
+    risk: risk < 'T2' ? 'T0' : risk,
+    first: baseline.earlier?.first ?? baseline.snapshot,
+  };
+}
+
+function outsideSnapshots({ root, excluded }: Survey): Pick<Baseline, 'dependencies' | 'ignored'> {
+  const shallowFirst = (a: string, b: string): number => a.split('/').length - b.split('/').length;
+  return {
+    dependencies: excluded.dependency.filter((file) => fs.existsSync(path.join(root, file))),
+    ignored: excluded.ignored.toSorted(shallowFirst).slice(0, NAMED_PATHS),
+  };
+}
+
+function requireCarried(root: string, { files, variables }: Contract['carry']): void {
+  const file = files.find((name) => !name || !fs.existsSync(path.join(root, name)));
+  if (file !== undefined) {
+    throw new PawlError(
+      `"carry" names ${file || '.'}, which is no file or folder in the project.`,
+      'Create it, or take it off the list. Give exact paths, not globs.',
+    );
+  }
+  const variable = variables.find((name) => process.env[name] === undefined);
+  if (variable) throw new PawlError(`"carry" names $${variable}, which is not set.`, `Set it: export ${variable}=…`);
+}

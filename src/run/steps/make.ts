@@ -1,0 +1,132 @@
+import type { Agent } from '../../core/contract.ts';
+import type { Candidate, Snapshot } from '../../core/events.ts';
+import { readProposals } from '../../core/loop/actions.ts';
+import { startOf } from '../../core/loop/lineage.ts';
+import { attemptAt, type LoopState, makingOf, turnStart } from '../../core/state.ts';
+import type { Step } from '../../core/step.ts';
+import type { Ending, Reply, Turn } from '../../core/turn.ts';
+import { PawlError } from '../../system/errors.ts';
+import type { Supply } from '../../workspace/dependencies.ts';
+import type { Context, Emit } from '../context.ts';
+import { SetupError } from '../observe/dependencies.ts';
+import { writeBrief } from '../prompts/brief.ts';
+import { candidateOf } from '../turn/edits.ts';
+import { turnOf } from '../turn/turn.ts';
+import { connectorsOf, lackingUses } from '../turn/uses.ts';
+
+export const BRANCHES = 100;
+const KILLED: Omit<Turn, 'usage'> = { ending: { kind: 'interrupted' }, reply: {}, output: '' };
+
+export type Make = Extract<Step, { kind: 'make' }>;
+
+/** One turn of the maker, and the candidate that it leaves. In step mode the turn is over, and is `given`. */
+export async function make(
+  step: Make,
+  current: LoopState,
+  context: Context,
+  emit: Emit,
+  given?: Omit<Turn, 'usage'>,
+): Promise<void> {
+  const { n, maker } = step;
+  const { slot, evidence } = context;
+  // After a kill, the workspace still holds what the maker had done, on the start that it had then.
+  const killed = slot.claimed() === n ? makingOf(current, n) : undefined;
+  const state = { ...current, start: killed?.start ?? startOf(current, n) };
+  const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
+  const { reply, answer } = turn;
+  const { candidate, fault } = await sift(state, n, context, await suppliesAtStart(state, context), reply);
+
+  const ending: Ending = fault ? { kind: 'failed', cause: 'crash', why: fault } : turn.ending;
+  if (ending.kind === 'unavailable') {
+    // An outage costs no attempt. The next turn goes on with what this one had done.
+    const isUntouched = candidate?.raw === turnStart(state, n);
+    emit({ type: 'missed', n, seat: maker, ending, left: isUntouched ? undefined : candidate?.raw });
+  } else if (ending.kind !== 'interrupted' || candidate?.snapshot !== state.start.snapshot) {
+    const asked = candidate && ending.kind === 'done' ? readProposals(state, answer?.actions, candidate.snapshot) : {};
+    emit({ type: 'made', n, ending, reply, output: evidence.put(turn.output), candidate, ...asked });
+  }
+  // The calling agent may go on editing, so in step mode the workspace stays its own.
+  if (state.contract.mode === 'step') slot.claim(n + 1);
+  else slot.unclaim();
+}
+
+/** Hands in an attempt whose maker was stopped, with whatever it had done. */
+export async function stop(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
+  if (attemptAt(state, n)) return;
+  const making = makingOf(state, n);
+  if (making && context.slot.claimed() === n) {
+    return make({ key: `make-${n}`, kind: 'make', n, maker: making.maker }, state, context, emit);
+  }
+  const left = making?.left && { raw: making.left, ignored: [], links: [] };
+  const candidate = left ? await candidateOf(left, { ...state, start: making.start }, context, {}) : undefined;
+  emit({ type: 'made', n, ...KILLED, output: context.evidence.put(''), candidate });
+}
+
+async function askMaker(step: Make, state: LoopState, context: Context, emit: Emit): Promise<Turn> {
+  const agent = state.contract.makers[step.maker] as Agent;
+  const lacking = await lackingUses(agent, state, context);
+  const connectors = connectorsOf(agent, lacking, state, context);
+  const brief = await begin(step, state, context, emit, { lacking });
+  context.hooks.onActivity('the maker is starting');
+  context.copies.scanAhead('trial');
+  return turnOf({ agent, role: 'maker', copy: 'maker', n: step.n, brief, connectors }, state, context, emit);
+}
+
+/** Prepares the workspace for a turn, and returns the brief. With a `base`, the workspace stays as it is. */
+export async function begin(
+  { n, maker }: Make,
+  state: LoopState,
+  context: Context,
+  emit: Emit,
+  { lacking, plan, base }: { lacking: string[]; plan?: Reply; base?: Snapshot },
+): Promise<string> {
+  const { hooks, slot, evidence } = context;
+  const { contract, start } = state;
+  // The calling agent is in no sandbox of Pawl's, so its dependencies must be real files.
+  const copies = contract.mode === 'step' ? context.outside : context.copies;
+  hooks.onActivity('preparing the workspace');
+  // After a kill, a workspace that is half prepared must not pass for the maker's work.
+  if (!base) slot.unclaim();
+  const [, brief] = await Promise.all([
+    base ?? copies.prepare('maker', turnStart(state, n), await suppliesAtStart(state, context), branches(state)),
+    writeBrief(state, n, context, lacking, base !== undefined),
+  ]);
+  hooks.signal.throwIfAborted();
+  emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan, base });
+  slot.claim(n);
+  return brief;
+}
+
+/** A workspace that cannot become a snapshot is the maker's fault, and the run goes on. */
+async function sift(
+  state: LoopState,
+  n: number,
+  context: Context,
+  supplies: Supply[],
+  reply: Reply,
+): Promise<{ candidate?: Candidate; fault?: string }> {
+  try {
+    const capture = await context.copies.capture(turnStart(state, n), supplies);
+    return { candidate: await candidateOf(capture, state, context, reply) };
+  } catch (error) {
+    if (error instanceof PawlError) return { fault: error.message };
+    throw error;
+  }
+}
+
+/** A start whose manifest broke `setup` still needs a workspace in which to mend it. */
+export function suppliesAtStart({ start, baseline }: LoopState, { supplier }: Context): Promise<Supply[]> {
+  return supplier.suppliesFor(start.snapshot).catch((error: unknown) => {
+    if (error instanceof SetupError) return supplier.suppliesFor(baseline.snapshot);
+    throw error;
+  });
+}
+
+function branches({ baseline, best, attempts }: LoopState): Record<string, Snapshot> {
+  const made = attempts.slice(-BRANCHES).flatMap(({ n, candidate }) => {
+    if (!candidate) return [];
+    const { snapshot, raw } = candidate;
+    return [[`attempt-${n}`, snapshot], ...(raw === snapshot ? [] : [[`attempt-${n}-whole`, raw]])];
+  });
+  return { ...Object.fromEntries(made), baseline: baseline.snapshot, best: best.snapshot };
+}

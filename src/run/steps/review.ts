@@ -1,0 +1,51 @@
+import { attemptAt, type LoopState } from '../../core/state.ts';
+import { readReview } from '../../core/verdict/review.ts';
+import { some } from '../../core/words.ts';
+import type { Context, Emit } from '../context.ts';
+import { REVIEW_SCHEMA, writeQuestion } from '../prompts/question.ts';
+import { turnOf } from '../turn/turn.ts';
+
+/** Asks the checker about one snapshot. Any answer but a pass or a veto blocks the run, and it is asked again on resume. */
+export async function review(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
+  const { checker, risk, riskReasons } = state;
+  const { copies, supplier, evidence, hooks } = context;
+  // Attempt 0 is the work of the run that this one starts from.
+  const snapshot = attemptAt(state, n)?.candidate?.snapshot ?? state.baseline.snapshot;
+  const block = (reason: string, hint: string): void => emit({ type: 'ended', outcome: 'blocked', reason, hint });
+  if (!checker) {
+    const why = some(riskReasons, 2) || 'the earlier run made it so';
+    const reason = `Attempt ${n} needs a checker, and this run has none. It is ${risk} work: ${why}`;
+    return block(
+      reason,
+      `Read it with pawl diff${n > 0 ? ` ${n}` : ''}. To name a checker: pawl resume --checker claude`,
+    );
+  }
+
+  hooks.onActivity('the checker is starting');
+  await copies.prepare('checker', snapshot, await supplier.suppliesFor(snapshot), {
+    baseline: state.baseline.earlier?.first ?? state.baseline.snapshot,
+  });
+  const brief = await writeQuestion(state, n, snapshot, context);
+  const turn = await turnOf(
+    { agent: checker, role: 'checker', copy: 'checker', n, brief, schema: REVIEW_SCHEMA },
+    state,
+    context,
+    emit,
+  );
+  hooks.signal.throwIfAborted();
+
+  const { ending } = turn;
+  if (ending.kind === 'unavailable') return emit({ type: 'missed', seat: 'checker', ending });
+  const read = 'why' in ending ? ending.why : readReview(turn.answer);
+  if (typeof read === 'string') {
+    return block(
+      `The checker gave no verdict on attempt ${n}: ${read}`,
+      'That is never a pass. pawl resume asks it again.',
+    );
+  }
+  emit({
+    type: 'reviewed',
+    snapshot,
+    review: { ...read, question: evidence.put(brief), output: evidence.put(turn.output) },
+  });
+}

@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { probeAgent, profileOf } from '../../agents/agents.ts';
+import type { ProbedAgent } from '../../agents/environment.ts';
+import { AGENT_NAMES, type Agent, type AgentName } from '../../core/contract.ts';
+import { PawlError } from '../../system/errors.ts';
+import { type Env, isProgram } from '../../system/process.ts';
+import { ownEnv } from './keys.ts';
+
+/** Finds out whether an agent could take a turn, and calls no model. */
+export async function probe(agent: Agent, cwd: string, keys: Env = {}, named = true): Promise<ProbedAgent> {
+  const env = { ...process.env, ...ownEnv(agent, keys) };
+  if ('command' in agent) return { agent, fault: await missingProgram(agent.command, cwd, env) };
+  const readiness = await probeAgent(agent, env, named);
+  const { installed, login, hint = '' } = readiness;
+  if (installed && login !== 'no') return { agent, readiness };
+  const fault = new PawlError(`${profileOf(agent).title} is not ${installed ? 'logged in' : 'installed'}.`, hint);
+  return { agent, readiness, fault };
+}
+
+/** The quick look at an agent that the user may never use. */
+export function probeUnnamed(agent: AgentName): Promise<ProbedAgent> {
+  return probe({ agent }, '/', {}, false);
+}
+
+/** The first of these that is logged in, or else may be. Some take seconds to answer, so they are asked in turn. */
+export async function firstReady(names: readonly AgentName[]): Promise<{ found?: ProbedAgent; all: ProbedAgent[] }> {
+  const all: ProbedAgent[] = [];
+  for (const agent of names) {
+    const probed = await probeUnnamed(agent);
+    all.push(probed);
+    if (probed.readiness?.login === 'yes') return { found: probed, all };
+  }
+  return { found: all.find(({ fault }) => !fault), all };
+}
+
+export async function defaultMaker(): Promise<ProbedAgent> {
+  const { found, all } = await firstReady(AGENT_NAMES);
+  if (found) return found;
+  const hints = all.map(({ agent, fault }) => `For ${profileOf(agent).title}: ${fault?.hint}`);
+  throw (
+    all.find(({ readiness }) => readiness?.installed)?.fault ??
+    new PawlError('No coding agent was found.', [...hints, 'For any other: --agent-command "./my-agent"'].join('\n'))
+  );
+}
+
+/** Only a command that opens with a plain name is looked at. Anything richer is left to the shell. */
+async function missingProgram(command: string, cwd: string, env: Env): Promise<PawlError | undefined> {
+  const program = command.match(/^\s*([\w./-]+)(?:\s+(?!\()|$)/)?.[1];
+  // A worker has no project folder, and so cannot look for a program that is one of the project's files.
+  const hasFolder = fs.existsSync(cwd);
+  if (!program || (!hasFolder && /^[^/]+\//.test(program))) return undefined;
+  if (await isProgram(program, hasFolder ? cwd : '/', env)) return undefined;
+  if (program.includes('/') && fs.existsSync(path.resolve(cwd, program))) {
+    return new PawlError(`The agent's program ${program} is not executable.`, `Make it so: chmod +x ${program}`);
+  }
+  return new PawlError(`The agent's program ${program} was not found.`, 'Install it, or correct the command.');
+}

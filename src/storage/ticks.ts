@@ -1,0 +1,130 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Draft } from '../core/contract.ts';
+import { list, lstat, readText, sha256, writeAtomic } from '../system/files.ts';
+import { holder } from '../system/lock.ts';
+import type { Project } from './home.ts';
+
+/** So many bad ticks in a row are told. */
+export const FAILING = 3;
+
+/** A loop file, as its triggers know it. */
+export interface Post {
+  file: string;
+  /** What to type for it. */
+  loop: string;
+  /** Unique on this machine, and safe in any file's name. */
+  key: string;
+  /** Its record, locks and log. */
+  folder: string;
+}
+
+/** What the ticks of one loop leave for each other and for `status`. Progress is in the runs' journals alone. */
+export interface TickRecord {
+  loop?: string;
+  /** When the last tick ended, and how. */
+  at?: number;
+  result?: string;
+  reason?: string;
+  /** The run that it worked on, which holds the work until that is applied. */
+  run?: string;
+  /** When a tick last found nothing to do. Runs before that say nothing of a failure after it. */
+  greenAt?: number;
+  /** While a scheduler or `serve` is to tick by the clock: when next, and from when that counts as missed. */
+  due?: { at: number; missedAt: number };
+  /** The time of a tick that did not come, until the next comes on time. */
+  missed?: number;
+  failures?: number;
+  /** A run that a signal or an error has stopped, and not its user. */
+  cut?: string;
+  isWorking?: boolean;
+  /** The flips of an audit that have been told. */
+  flips?: string[];
+  /** Kept for when the loop file can no longer be read. */
+  notify?: { command: string; dir: string };
+}
+
+export interface TickStatus {
+  loop: string;
+  working: boolean;
+  last: { at: string; result: string; reason: string; run: string | null } | null;
+  due: string | null;
+  missed: string | null;
+  failures: number;
+}
+
+export function postOf(project: Project, file: string): Post {
+  const relative = path.relative(project.root, file);
+  const name = relative.match(/^\.(?:claude|agents)\/skills\/([^/]+)\/loop\.ya?ml$/)?.[1];
+  const slug = (name ?? path.parse(file).name).replace(/[^A-Za-z\d]+/g, '-').slice(0, 30);
+  const real = fs.existsSync(file) ? fs.realpathSync(file) : file;
+  const key = `pawl-${slug}-${sha256(`${project.root}\0${real}`).slice(0, 8)}`;
+  const loop = name ?? (relative.startsWith('../') ? file : relative);
+  return { file, loop, key, folder: path.join(project.folder, 'ticks', key) };
+}
+
+export function postFolders(project: Project): string[] {
+  const ticks = path.join(project.folder, 'ticks');
+  return list(ticks).map((key) => path.join(ticks, key));
+}
+
+export function readRecord(folder: string): TickRecord {
+  try {
+    return { ...JSON.parse(readText(path.join(folder, 'record.json')) ?? '{}') };
+  } catch {
+    return {};
+  }
+}
+
+export function amendRecord({ folder, loop }: Pick<Post, 'folder' | 'loop'>, change: TickRecord): void {
+  const record = readRecord(folder);
+  const text = JSON.stringify({ ...record, loop, ...change });
+  if (text !== JSON.stringify(record)) writeAtomic(path.join(folder, 'record.json'), text);
+}
+
+export function keepNotify(post: Post, { notify, dir }: Draft): void {
+  amendRecord(post, { notify: notify ? { command: notify, dir } : undefined });
+}
+
+/** It is there from a request until the tick begins. */
+export function askedFile({ folder }: Post): string {
+  return path.join(folder, 'asked');
+}
+
+export function askForTick(post: Post): void {
+  fs.mkdirSync(post.folder, { recursive: true });
+  fs.writeFileSync(askedFile(post), '');
+}
+
+/** A tick was due, asked for or put off, and has not been done to its end. */
+export function isOwed(post: Post): boolean {
+  const { due, isWorking, result } = readRecord(post.folder);
+  return Boolean(isWorking || result === 'busy' || lstat(askedFile(post)) || (due && due.at <= Date.now()));
+}
+
+export function overdue({ due }: TickRecord): number | undefined {
+  return due && Date.now() > due.missedAt ? due.at : undefined;
+}
+
+export function tickStatuses(project: Project): TickStatus[] {
+  return postFolders(project).flatMap((folder) => {
+    const record = readRecord(folder);
+    const { loop, at, result = '', reason = '', run = null, due, failures = 0 } = record;
+    if (!loop || !(at || due)) return [];
+    const working = holder(path.join(folder, 'lock')) !== undefined;
+    const missed = (working ? undefined : overdue(record)) ?? record.missed;
+    const last = at ? { at: instant(at), result, reason, run } : null;
+    return {
+      loop,
+      working,
+      last,
+      due: due ? instant(due.at) : null,
+      missed: missed ? instant(missed) : null,
+      failures,
+    };
+  });
+}
+
+export function instant(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+/, '');
+}

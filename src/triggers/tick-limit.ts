@@ -1,0 +1,28 @@
+import type { Event } from '../core/events.ts';
+import type { Project } from '../storage/home.ts';
+import { readJournal } from '../storage/journal.ts';
+import { runFolder, type StoredRun } from '../storage/runs.ts';
+import { instant } from '../storage/ticks.ts';
+import type { Rest } from './tick-choice.ts';
+
+/** For a limit that states no reset. */
+const DAY_MS = 86_400_000;
+
+/** A run that was blocked at extra usage holds until the reset, since the first request of each new one would be billed. */
+export function restAtLimit(project: Project, { state }: StoredRun): Rest | undefined {
+  if (state.end?.outcome !== 'blocked') return undefined;
+  const runs = state.list?.items.flatMap(({ run, result }) => (run && result?.halts ? run : [])) ?? [state.run];
+  const resets = runs.flatMap((run) => {
+    const { entries } = readJournal<Event & { at: number }>(runFolder(project, run));
+    const lastTurn = entries.findLastIndex(({ type }) => type === 'made' || type === 'reviewed');
+    return entries
+      .slice(lastTurn + 1)
+      .flatMap((event) =>
+        event.type === 'missed' && event.ending.billable ? (event.ending.until ?? event.at + DAY_MS) : [],
+      );
+  });
+  const until = Math.max(...resets);
+  if (until <= Date.now()) return undefined;
+  const reason = `Until ${instant(until)} an agent would be billed for extra usage. To allow that, give the loop a cost budget.`;
+  return { result: 'waiting', reason };
+}

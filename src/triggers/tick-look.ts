@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Draft } from '../core/contract.ts';
+import type { Snapshot } from '../core/events.ts';
+import { asLoop, initial, type State } from '../core/state.ts';
+import { lookAt } from '../core/verdict/recheck.ts';
+import { failureText } from '../core/verdict/scores.ts';
+import { Context, type Hooks } from '../run/context.ts';
+import { observe } from '../run/observe/observer.ts';
+import { sandboxFor } from '../run/start/confining.ts';
+import { startEvent } from '../run/start/start.ts';
+import { Evidence } from '../storage/evidence.ts';
+import type { Project } from '../storage/home.ts';
+import { runFolder, type StoredRun } from '../storage/runs.ts';
+import { PawlError } from '../system/errors.ts';
+import { list, remove, sha256 } from '../system/files.ts';
+import type { Choice } from '../system/sandbox/sandbox.ts';
+import { storeOf } from '../workspace/area.ts';
+
+/** What the oracle says of today's files. */
+export interface Sight {
+  snapshot: Snapshot;
+  isGreen: boolean;
+  /** Equal for two sights that are red for the same reason. */
+  failure: string;
+}
+
+/** One measurement in a warm copy. It starts no agent and leaves no run. */
+export function look(project: Project, key: string, draft: Draft, hooks: Hooks): Promise<Sight> {
+  const { discover, audit } = draft;
+  if (!discover && !audit) {
+    // The sandbox is tried out while the files are scanned. Its error comes when it is needed.
+    const choice = sandboxFor(project, draft);
+    choice.catch(() => {});
+    return withBaseline(project, key, draft, async (state) => measure(project, state, hooks, await choice));
+  }
+  return withBaseline(project, key, draft, async (state) => {
+    const { snapshot } = state.baseline;
+    if (!discover || 'run' in discover) return { snapshot, isGreen: false, failure: '' };
+    const [{ readPlan }, { hasBoxes, tasksOf }] = await Promise.all([
+      import('../run/list/join.ts'),
+      import('../run/list/plan.ts'),
+    ]);
+    const plan = new TextDecoder().decode(await readPlan(storeOf(project, state), snapshot, discover.tasks));
+    const tasks = tasksOf(plan).slice(0, discover.maxItems ?? undefined);
+    // A plan with no box at all is left for the run to refuse.
+    return { snapshot, isGreen: tasks.length === 0 && hasBoxes(plan), failure: tasks.map(jsonOf).join() };
+  });
+}
+
+/** Why an earlier run's baseline was red, in the form of `Sight.failure`. */
+export function failureOf({ folder, state }: StoredRun): string {
+  return state.list?.items.map(jsonOf).join() ?? failureText(new Evidence(folder).results(state.baseline.standing));
+}
+
+function jsonOf({ json }: { json: string }): string {
+  return json;
+}
+
+async function measure(project: Project, state: State, hooks: Hooks, { sandbox }: Choice): Promise<Sight> {
+  const context = new Context(project, state, hooks, sandbox);
+  try {
+    const { isMet, trial, objection } = await observe(lookAt(asLoop(state)), state, context);
+    // With nothing to compare with, only a command that gave no result can be at fault.
+    if (objection && trial?.standing.checks.length === 0 && trial.trend !== 'same')
+      throw new PawlError(objection.summary, 'Mend it until it measures your project as it is now.');
+    const failure = failureText(context.evidence.results(trial?.standing));
+    return { snapshot: state.baseline.snapshot, isGreen: isMet, failure };
+  } finally {
+    context.close();
+  }
+}
+
+/** Lends the state of a run that has just started, under an id that no listing shows. */
+async function withBaseline<T>(
+  project: Project,
+  key: string,
+  draft: Draft,
+  use: (state: State) => Promise<T>,
+): Promise<T> {
+  const runs = path.join(project.folder, 'runs');
+  const clear = (): void => {
+    for (const id of list(runs)) if (id.startsWith(key)) remove(path.join(runs, id));
+  };
+  // A kill may have left the last one.
+  clear();
+  try {
+    const started = await startEvent(project, key, draft);
+    // What `setup` made is kept by the run's id, so the same files get the same id.
+    const run = `${key}-${sha256(started.contractHash + started.baseline.snapshot).slice(0, 12)}`;
+    fs.renameSync(runFolder(project, key), runFolder(project, run));
+    return await use(initial({ ...started, run, at: Date.now() })).finally(() => {
+      for (const id of [key, run]) storeOf(project, { ...started, run: id }).forget();
+    });
+  } finally {
+    clear();
+  }
+}

@@ -1,0 +1,30 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Draft } from '../core/contract.ts';
+import type { LoopTrigger } from '../loop-file/loop.ts';
+import type { Project } from '../storage/home.ts';
+import type { Post } from '../storage/ticks.ts';
+import { readCache, writeCache } from '../system/cache.ts';
+import { readText } from '../system/files.ts';
+
+export interface Reading {
+  draft: Draft;
+  trigger?: LoopTrigger;
+}
+
+/** A loop file's meaning, kept from tick to tick: loading its parsers would be a quarter of an idle one. */
+export async function readingOf({ root }: Project, { file, loop, folder }: Post): Promise<Reading> {
+  const memory = path.join(folder, 'reading');
+  const pawl = [import.meta.url, fs.statSync(new URL(import.meta.url)).ctimeMs];
+  const key = JSON.stringify([pawl, os.homedir(), file, readText(file)]);
+  const kept = readCache<Reading>(memory, key);
+  if (kept) return kept;
+
+  const { draftContract } = await import('../loop-file/contract.ts');
+  const { readLoop } = await import('../loop-file/file.ts');
+  const draft = draftContract({ loop: file, flags: {}, cwd: root, root });
+  const reading = { draft, trigger: readLoop(file, loop).trigger };
+  writeCache(memory, reading, key);
+  return reading;
+}
