@@ -67,16 +67,16 @@ function play(sample, gainAt) {
   latest = second;
   let promoted = 0;
   for (let n = 0; n < ATTEMPTS; n++) {
-    let duel = { candidate: [], best: [], latest, jitters, delta: 0 };
-    while (!trendOf(duel)) {
-      const side = nextSide(duel, () => random() < 0.5);
-      duel = withSample(duel, side, sample(side === 'candidate' && n === gainAt ? 90 : 100));
+    let paired = { candidate: [], best: [], latest, jitters, delta: 0 };
+    while (!trendOf(paired)) {
+      const side = nextSide(paired, () => random() < 0.5);
+      paired = withSample(paired, side, sample(side === 'candidate' && n === gainAt ? 90 : 100));
     }
-    const won = trendOf(duel) === 'better';
+    const won = trendOf(paired) === 'better';
     if (n === gainAt) return Number(won);
     promoted += Number(won);
-    jitters = duel.jitters;
-    latest = (won ? duel.candidate : duel.best).at(-1) ?? latest;
+    jitters = paired.jitters;
+    latest = (won ? paired.candidate : paired.best).at(-1) ?? latest;
   }
   return promoted;
 }

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import type { Entry } from './core/events.ts';
 import type { State } from './core/state.ts';
 import { apply as applyRun } from './delivery/apply.ts';
-import { attend } from './delivery/attend.ts';
 import { deliver } from './delivery/deliver.ts';
 import { push } from './delivery/push.ts';
 import type { Delivered } from './delivery/types.ts';
+import { watchRun } from './delivery/watch.ts';
 import { draftContract } from './loop-file/contract.ts';
 import type { Loop } from './loop-file/loop.ts';
 import { startRun } from './run/open.ts';
@@ -57,7 +57,7 @@ export async function run(loop: Loop | string, { cwd = '.', signal, onEvent }: R
     const project = findProject(cwd);
     const view = (state: State): Run => jsonOf(readView({ project, state }));
     const onActivity = (text: string): void => onEvent?.({ type: 'activity', text });
-    const notifier = attend(project, onActivity);
+    const notifier = watchRun(project, onActivity);
     const relay = (entry: Entry, state: State): void => {
       notifier.onEvent(entry, state);
       if (entry.type === 'baselined' || entry.type === 'discovered') onEvent?.({ type: 'started', run: view(state) });

@@ -32,7 +32,7 @@ export function failed(what: string, said: string, cause: Failed['cause'] = 'cra
 
 /** `said` is the program's own text, which is quoted. */
 export function unavailable(cause: Lack, what: string, said: string, remedy: string): Unavailable {
-  return { kind: 'unavailable', cause, why: quoting(what, said), hint: `${remedy}, then run \`pawl resume\`.` };
+  return { kind: 'unavailable', cause, why: quoting(what, said), remedy, hint: `${remedy}, then run \`pawl resume\`.` };
 }
 
 /** `until` is the stated reset, in milliseconds since 1970. */

@@ -55,7 +55,7 @@ export function loopFaults(loop: Loop, root: string): Fault[] {
   const dir = path.resolve(root, loop.dir ?? '.');
   // An audit has no goal to test and no check: each claim brings its own probe.
   const own = loop.audit ? [roundFaults] : [goalFaults, oracleFaults];
-  return [...own, gateFaults, budgetFaults, reuseFaults, standingFaults].flatMap((rule) => rule(loop, dir));
+  return [...own, gateFaults, budgetFaults, reuseFaults, triggerFaults].flatMap((rule) => rule(loop, dir));
 }
 
 function roundFaults({ audit, budget }: Loop): Fault[] {
@@ -97,7 +97,7 @@ function oracleFaults(loop: Loop, dir: string): Fault[] {
   const deciding = commands.filter(({ key }) => key[0] !== 'guards' || isJudged);
   if (deciding.length === 0 && !metric) {
     return [
-      fault(['checker'], rubric ? 'The oracle is only an opinion: a rubric.' : 'No check can fail an unmet goal.'),
+      fault(['checker'], rubric ? 'The only judge is an opinion: a rubric.' : 'No check can fail an unmet goal.'),
     ];
   }
   return commands.flatMap(({ key, run, readsOutput }) => {
@@ -156,7 +156,7 @@ function budgetFaults({ budget = {}, discover, maker }: Loop): Fault[] {
   return [{ rule: 'no-budget', key: ['budget'], message: 'The loop sets no cap of its own.', hint }];
 }
 
-function standingFaults({ maker, actions = {}, trigger, prove, discover }: Loop, dir: string): Fault[] {
+function triggerFaults({ maker, actions = {}, trigger, prove, discover }: Loop, dir: string): Fault[] {
   const jobs = maker === 'none' ? Object.entries(actions) : [];
   const faults = jobs.flatMap(([name, action]): Fault[] => {
     const run = typeof action === 'string' ? action : action.run;

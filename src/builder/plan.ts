@@ -18,7 +18,7 @@ export const DRAFTS = { find: 'Run the check, and take the first failure', actio
 export const PATTERNS = {
   verifier: 'One change at a time, and a program decides.',
   evaluator: 'A program decides first. Then a separate checker holds the work to the rubric.',
-  orchestrator: 'Pawl gives each item to a worker with its own copy and cap, and measures the joined whole.',
+  orchestrator: 'Pawl gives each item to a worker with its own copy and cap, and measures the merged whole.',
   ralph: 'The same prompt each time, going on from the last attempt whatever its verdict.',
 };
 
@@ -97,7 +97,7 @@ function itemsText({ run, tasks }: NonNullable<Loop['discover']>): string {
 }
 
 /** The keys that make a loop a list, an ops loop, or one that hands in its own work. */
-function standingKeys(answers: Answers, base: Loop | undefined, pattern: string): Partial<Loop> {
+function triggerKeys(answers: Answers, base: Loop | undefined, pattern: string): Partial<Loop> {
   const { ops, tasks, discover: run = base?.discover?.run, maxItems } = answers;
   if (run === undefined && (maxItems || pattern === 'orchestrator'))
     throw new PawlError(
@@ -139,7 +139,7 @@ function loopOf(answers: Answers, base: Loop | undefined, pattern: string, trigg
     uses: { ...base?.uses, ...Object.fromEntries(uses) },
     checker: rubric ? { rubric } : base?.checker,
     keep: pattern === 'ralph' ? 'always' : base?.keep,
-    ...standingKeys(answers, base, pattern),
+    ...triggerKeys(answers, base, pattern),
     trigger: trigger.key,
     budget: { attempts: answers.ops ? 3 : 10, ...base?.budget },
   } satisfies Loop;

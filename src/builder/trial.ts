@@ -28,7 +28,7 @@ export interface Trial {
 }
 
 /** Measures the project as a run would, in clean copies, before the loop's folder exists. */
-export function tryOut(answers: Answers, plan: Plan, project: Project, observer: Observer): Promise<Trial> {
+export function trialRun(answers: Answers, plan: Plan, project: Project, observer: Observer): Promise<Trial> {
   if (Object.keys(plan.scripts).length === 0) return measure(plan.loop, project, observer);
   return staged(project.root, plan.scripts, async (stage) => {
     const folder = path.relative(project.root, stage);
@@ -55,11 +55,11 @@ async function measure(written: Loop, project: Project, observer: Observer, scri
   const session = await startRun(project, draft, { ...observer, isPreview: true });
   try {
     const { sample: state, signal } = session;
-    const { standing } = state.baseline;
+    const { scores } = state.baseline;
     signal.throwIfAborted();
-    if (!standing)
+    if (!scores)
       return { failed: false, done: previewOf(session).done, baseline: ['There is no item today.'], output: [] };
-    const results = new Evidence(runFolder(project, state.run)).results(standing);
+    const results = new Evidence(runFolder(project, state.run)).results(scores);
     const red = results.find(({ role, passed }) => role === 'check' && !passed);
     const isOurs = scripts && red && named(state.contract.checks, red)?.run.includes(scripts);
     if (isOurs && red.exit === 2) {
@@ -71,7 +71,7 @@ async function measure(written: Loop, project: Project, observer: Observer, scri
     // The baseline's lines name failing tests already.
     const lines = red && !red.tests ? red.output.split('\n').filter((line) => line.trim()) : [];
     const output = lines.slice(-SHOWN_LINES).map((line) => clip(line, 200));
-    return { failed: red !== undefined || standing.metric?.met === false, done, baseline, output };
+    return { failed: red !== undefined || scores.metric?.met === false, done, baseline, output };
   } finally {
     session.discard();
     session.close();

@@ -16,7 +16,7 @@ const PASSING_MS = 3_600_000;
 const INSTANT_MS = 60_000;
 
 /** What takes room in a project's folder. */
-export interface Room {
+export interface DiskUse {
   /** `kept` says why a run stays. */
   runs: { run: string; bytes: number; kept: string | null }[];
   /** The slots that nothing needs. */
@@ -26,7 +26,7 @@ export interface Room {
 }
 
 /** The runs in `named` go, whatever they hold. */
-export function roomOf(project: Project, named: string[]): Room {
+export function diskUseOf(project: Project, named: string[]): DiskUse {
   const ids = listRuns(project);
   const states = new Map(ids.map((id) => [id, readableRun(project, id)?.state]));
   const all = [...states.values()].filter((state) => state !== undefined);

@@ -16,7 +16,7 @@ export function evidenceOf(folder: string): { hash: Hash; isHeld: boolean }[] {
 
 function heldBy(event: Event): Hash | undefined {
   if (event.type === 'baselined') return event.held?.evidence;
-  if (event.type === 'held') return event.holding.standing.evidence;
+  if (event.type === 'held') return event.holdoutResult.scores.evidence;
   // It shows how the holdouts fail.
   return event.type === 'previewed' ? event.preview : undefined;
 }

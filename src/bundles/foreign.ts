@@ -11,7 +11,7 @@ import { isManifest } from '../workspace/kinds.ts';
 import type { Store } from '../workspace/store.ts';
 
 /** A stranger's run as it is measured here, with none of this user's secrets. */
-export async function fromAfar(project: Project, given: State, setup?: string): Promise<State> {
+export async function forThisMachine(project: Project, given: State, setup?: string): Promise<State> {
   const state = withHoldouts(project, given);
   const { root } = project;
   const store = storeOf(project, state);

@@ -10,7 +10,7 @@ import { runProcess, shell } from '../system/process.ts';
 import { Slot } from '../workspace/slot.ts';
 import { forgetFolder } from '../workspace/snapshot.ts';
 import { Store } from '../workspace/store.ts';
-import { areasOf, isBusy, type Room } from './disk-use.ts';
+import { areasOf, type DiskUse, isBusy } from './disk-use.ts';
 
 /** What killed commands leave in a store, and git itself never removes. */
 const DEBRIS = 'objects/pack/*.keep objects/pack/.tmp-* fast_import_crash_* merge-*';
@@ -19,7 +19,7 @@ const DEBRIS = 'objects/pack/*.keep objects/pack/.tmp-* fast_import_crash_* merg
  * Frees what `plan` finds to be spare, and was so when it was `shown`. False if snapshots had to stay, since another
  * command is at work. A kill at any instant leaves every other run whole.
  */
-export async function collect(project: Project, shown: Room, plan: () => Room): Promise<boolean> {
+export async function collect(project: Project, shown: DiskUse, plan: () => DiskUse): Promise<boolean> {
   // The user may have taken a while to answer.
   const { runs, slots, leftovers } = plan();
   const agreed = new Set(shown.runs.flatMap(({ run, kept }) => (kept ? [] : run)));

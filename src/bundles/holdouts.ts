@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import type { Check, Contract } from '../core/contract.ts';
-import type { Entry } from '../core/events.ts';
+import { type Entry, FORMAT } from '../core/events.ts';
 import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
-import type { Standing } from '../core/verdict/scores.ts';
+import type { Scores } from '../core/verdict/scores.ts';
 import { hashed } from '../run/start/freeze.ts';
 import { journalFile, readJournal } from '../storage/journal.ts';
 import { sha256 } from '../system/files.ts';
@@ -30,33 +30,33 @@ function withoutHoldouts(given: Entry, { holdouts, scope }: Contract): Entry {
     case 'started': {
       const { hidden } = event.baseline;
       const baseline = { ...event.baseline, hidden: hidden && { ...hidden, paths: [] }, sources: undefined };
-      return { ...event, ...hashed(bareContract(event.contract)), baseline };
+      return { ...event, ...hashed(blankContract(event.contract)), baseline, format: FORMAT };
     }
     case 'reframed':
-      return { ...event, ...hashed(bareContract(event.contract)) };
+      return { ...event, ...hashed(blankContract(event.contract)) };
     case 'baselined':
       return {
         ...event,
-        held: event.held && bareStanding(event.held),
+        held: event.held && blankScores(event.held),
         renamings: event.renamings.filter(isVisible),
         rewritten: event.rewritten?.filter((file) => !isHidden(file)),
       };
     case 'held':
-      return { ...event, holding: { ...event.holding, standing: bareStanding(event.holding.standing) } };
+      return { ...event, holdoutResult: { ...event.holdoutResult, scores: blankScores(event.holdoutResult.scores) } };
     default:
       return event;
   }
 }
 
 /** A command may be the whole test, and a file's name may be a test's. */
-function bareContract(contract: Contract): Contract {
+function blankContract(contract: Contract): Contract {
   const bare = ({ name, role, times, live, network, halt }: Check): Check => {
     return { name, role, times, live, network, halt, run: LEFT_OUT, exit: [0], report: 'none', chain: [], files: [] };
   };
   return { ...contract, holdouts: contract.holdouts.map(bare), scope: { ...contract.scope, hidden: [] } };
 }
 
-function bareStanding({ checks, evidence, signature }: Standing): Standing {
+function blankScores({ checks, evidence, signature }: Scores): Scores {
   const bare = checks.map(({ name, role, passed, exit, ms }) => {
     return { name, role, passed, exit, ms, why: passed ? undefined : LEFT_OUT };
   });

@@ -11,7 +11,7 @@ import { DamagedRecord, explained, messageOf, PawlError } from '../system/errors
 import { lstat } from '../system/files.ts';
 import { storeOf } from '../workspace/area.ts';
 import { evidenceOf } from './evidence.ts';
-import { fromAfar, lacksOf } from './foreign.ts';
+import { forThisMachine, lacksOf } from './foreign.ts';
 import { unsound } from './manifest.ts';
 import { requireSound, requireSoundSnapshots, requireWhole } from './sound.ts';
 import { CARRIED, PACK, stage } from './stage.ts';
@@ -54,9 +54,9 @@ export async function openBundle(file: string, home: string, dir: string, setup?
     const project = { ...place, root };
     await importPack(project, given);
     await requireSoundSnapshots(storeOf(project, given), [given, ...others]);
-    const state = await fromAfar(project, given, setup);
+    const state = await forThisMachine(project, given, setup);
     const items: State[] = [];
-    for (const part of others) items.push(await fromAfar(project, part, setup));
+    for (const part of others) items.push(await forThisMachine(project, part, setup));
     return { project, state, items, chain, lacks: lacksOf(given, state) };
   } catch (error) {
     throw onBundle(error, dir);
@@ -94,7 +94,7 @@ function chainOf(project: Project, parts: [State, ...State[]]): Opened['chain'] 
     const folder = runFolder(project, run);
     const due = evidenceOf(folder).filter(({ hash, isHeld }) => !isHeld || lstat(path.join(folder, 'evidence', hash)));
     if (hashed(contract).contractHash !== contractHash)
-      throw new DamagedRecord(`The contract of run ${run} does not match its hash`, 'its journal');
+      throw new DamagedRecord(`The frozen loop of run ${run} does not match its hash`, 'its journal');
     for (const { hash } of due) new Evidence(folder).get(hash);
     chain.records += readJournal(folder).entries.length;
     chain.evidence += due.length;

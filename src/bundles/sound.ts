@@ -65,7 +65,7 @@ export function requireSound(parts: State[]): void {
   for (const part of parts) {
     const [issue] = soundSchema.safeParse(part).error?.issues ?? [];
     if (issue) throw unsound(`the "${issue.path.join('.')}" of run ${part.run} is none that Pawl writes`);
-    if (isFinal(part) && !part.contract.discover && !part.baseline.standing)
+    if (isFinal(part) && !part.contract.discover && !part.baseline.scores)
       throw unsound(`run ${part.run} ends well, and never measured its baseline`);
   }
   if (new Set(parts.map(({ baseline }) => baseline.hidden?.names)).size > 1)

@@ -9,9 +9,9 @@ import { SetupError } from '../run/observe/dependencies.ts';
 import { observe } from '../run/observe/observer.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Sandbox } from '../system/sandbox/confinement.ts';
-import { standingText } from '../views/text.ts';
+import { scoresText } from '../views/text.ts';
 import { storeOf } from '../workspace/area.ts';
-import { Sieve } from '../workspace/candidate.ts';
+import { EditFilter } from '../workspace/candidate.ts';
 import { IgnoreRules } from '../workspace/ignore.ts';
 import type { Opened } from './open.ts';
 import { type Finding, replayable, reprobe } from './reprobe.ts';
@@ -40,14 +40,14 @@ export async function* findingsOf(opened: Opened, hooks: Hooks, sandbox: Sandbox
 
   for (const part of state.list ? items : [state]) {
     const { contract, baseline } = part;
-    if (!baseline.standing) continue;
+    if (!baseline.scores) continue;
     const tell = (finding: Finding): Finding =>
       state.list ? { ...finding, text: `item ${clip(contract.item?.id ?? '', 60)}: ${finding.text}` } : finding;
     const offline = { ...part, contract: { ...contract, holdouts: contract.holdouts.filter(({ live }) => !live) } };
     const context = new Context(project, offline, hooks, sandbox);
     try {
       // Dependencies that cannot be installed here are no fault of the work.
-      await context.supplier.suppliesFor(baseline.snapshot);
+      await context.dependencies.suppliesFor(baseline.snapshot);
       for await (const finding of measured(offline, context)) yield tell(finding);
       // The last task has kept the tests of all before it passing.
       const speaksForJoin = state.list && (!contract.item?.task || part === items.at(-1));
@@ -75,16 +75,16 @@ async function* measured(state: State, context: Context): AsyncIterable<Finding>
     yield* (await observe(part, state, context)).map(findingOf);
 }
 
-function findingOf({ what, holds, text, standing }: Reproduced): Finding {
-  return { what, holds, text: text ?? (standing ? standingText(standing) : '') };
+function findingOf({ what, holds, text, scores }: Reproduced): Finding {
+  return { what, holds, text: text ?? (scores ? scoresText(scores) : '') };
 }
 
 /** What a verification does not show. */
 export async function uncoveredBy({ project, state, items, lacks }: Opened): Promise<string[]> {
   const { contract, baseline, best, ledger } = state;
   const live = [...contract.checks, ...contract.holdouts].flatMap(({ name, live }) => (live ? `"${name}"` : []));
-  const sieve = new Sieve(storeOf(project, state), baseline.snapshot, new IgnoreRules(), contract.scope);
-  const edited = (await sieve.besideWork(baseline.snapshot, best.snapshot)).filter(({ before }) => before);
+  const editFilter = new EditFilter(storeOf(project, state), baseline.snapshot, new IgnoreRules(), contract.scope);
+  const edited = (await editFilter.besideWork(baseline.snapshot, best.snapshot)).filter(({ before }) => before);
   const outside = (ledger?.rows.filter(({ probe }) => probe).length ?? 0) - replayable(state).length;
   const isReviewed = (part: State): boolean =>
     isJudged(part.contract) || attemptAt(part, part.best.attempt)?.candidate?.isDocs === true;

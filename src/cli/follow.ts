@@ -1,12 +1,12 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Answer } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
-import { owesReview } from '../core/loop/advance.ts';
+import { needsReview } from '../core/loop/advance.ts';
 import { isDone } from '../core/loop/next.ts';
 import { next } from '../core/next.ts';
-import { owesDelivery, type State } from '../core/state.ts';
-import { attend } from '../delivery/attend.ts';
+import { needsDelivery, type State } from '../core/state.ts';
 import { deliver } from '../delivery/deliver.ts';
+import { watchRun } from '../delivery/watch.ts';
 import { agentMark } from '../run/control/human.ts';
 import type { OpenOptions } from '../run/open.ts';
 import type { Observer, Session } from '../run/session.ts';
@@ -28,7 +28,7 @@ const YES = 'Yes: start the run';
 const NO = 'No: tolerate them, and have a new test prove my goal';
 
 // Loaded only for a run with --fleet.
-const connect: OpenOptions['connect'] = async (...args) => (await import('../fleet/connect.ts')).muster(...args);
+const connect: OpenOptions['connect'] = async (...args) => (await import('../fleet/connect.ts')).connect(...args);
 
 /** Runs `work` under a live view and the user's Ctrl-C. */
 export async function watched<T>(
@@ -40,7 +40,7 @@ export async function watched<T>(
   setFlagsFromString('--semi-space-growth-factor=1');
   const live = new Live(progressStream(flags));
   const signal = interrupts(() => live.print([['Stopping', 'Ctrl-C again ends it at once.']]));
-  const notifier = attend(project, (text) => live.print([['Warning', text]]));
+  const notifier = watchRun(project, (text) => live.print([['Warning', text]]));
   const onEvent: Observer['onEvent'] = (event, state) => {
     live.onEvent(event, state);
     notifier.onEvent(event, state);
@@ -57,16 +57,16 @@ export async function watched<T>(
 /** Shows the preview, and asks once before an agent is paid. False if the user says no. */
 export async function consents(session: Session, live: Live, flags: CommonFlags): Promise<boolean> {
   const { state, sample, signal } = session;
-  if (!sample.baseline.standing || signal.aborted) return true;
+  if (!sample.baseline.scores || signal.aborted) return true;
   live.pause();
   // It is journalled, so that it can be read again as it was shown.
   const preview = previewOf(session);
   session.emit({ type: 'previewed', preview: session.context.evidence.put(JSON.stringify(preview)) });
   live.print([['Run', state.run], ...previewRows(preview)], '\n');
-  if (state.ledger && !session.means.sandbox.sandbox && !flags.yes && !willAsk(flags)) {
+  if (state.ledger && !session.environment.sandbox.sandbox && !flags.yes && !willAsk(flags)) {
     throw new PawlError(UNCONFINED, 'There is no terminal to ask on. Install a sandbox (pawl doctor), or add --yes.');
   }
-  if ((isDone(state) && !owesReview(state)) || !willAsk(flags)) return true;
+  if ((isDone(state) && !needsReview(state)) || !willAsk(flags)) return true;
   // A run that is stopped at the question is not declined: resume asks again.
   if (!state.contract.guessed)
     return (await session.pauseFor(() => ask('Start the run?', flags, signal))) || signal.aborted;
@@ -84,7 +84,7 @@ export async function workOn(session: Session, project: Project, live: Live, fla
   for (;;) {
     await session.work();
     const { state, signal } = session;
-    // Going on forgives whatever blocked the run, so any other cause is left for the user to read.
+    // Going on clears whatever blocked the run, so any other cause is left for the user to read.
     if (state.end?.gate === undefined || !willAsk(flags) || agentMark()) return;
     live.pause();
     if (state.attempts?.at(-1)?.verdict) live.print([], '\n');
@@ -103,7 +103,7 @@ export async function workOn(session: Session, project: Project, live: Live, fla
 
 /** Carries out a `deliver` that is owed, and then reports. The run's session must be closed. */
 export async function conclude(project: Project, state: State, flags: CommonFlags): Promise<void> {
-  const after = owesDelivery(state) ? await watched(project, flags, (hooks) => deliver(project, state, hooks)) : state;
+  const after = needsDelivery(state) ? await watched(project, flags, (hooks) => deliver(project, state, hooks)) : state;
   report(project, after, flags);
 }
 

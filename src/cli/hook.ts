@@ -21,11 +21,11 @@ async function reasonToGoOn(session: string): Promise<string | undefined> {
   const calling = readCalling(home, session);
   if (!calling) return undefined;
   const { readRun } = await import('../storage/runs.ts');
-  const { shortfalls } = await import('../core/budget.ts');
+  const { spentBudgets } = await import('../core/budget.ts');
   const { state } = readRun(findProject(calling.root), calling.run);
   if (state.caller !== session) fs.rmSync(callingFile(home, session));
   if (state.caller !== session || state.kind !== 'loop' || state.end) return undefined;
-  if (state.begun.length === 0 && shortfalls(state).length > 0) return undefined;
+  if (state.begun.length === 0 && spentBudgets(state).length > 0) return undefined;
 
   const progress = `${state.attempts.length} ${state.begun.length > 0}`;
   const holds = progress === calling.progress ? (calling.holds ?? 0) + 1 : 1;

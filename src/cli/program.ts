@@ -8,7 +8,7 @@ import { feedbackCommands } from './flags/feedback.ts';
 import { reuseCommands } from './flags/reuse.ts';
 import { runCommands } from './flags/runs.ts';
 import { stepCommands } from './flags/steps.ts';
-import { standingCommands } from './flags/triggers.ts';
+import { triggerCommands } from './flags/triggers.ts';
 import { fail } from './output.ts';
 
 /** The groups whose commands each get a line of the overview. The others share one, so that it fits a screen. */
@@ -26,7 +26,7 @@ export function program(): Command {
   stepCommands(pawl.commandsGroup('In a chat'));
   buildCommands(pawl.commandsGroup('Build'));
   reuseCommands(pawl);
-  standingCommands(pawl.commandsGroup('Keep going'));
+  triggerCommands(pawl.commandsGroup('Keep going'));
   archiveCommands(pawl);
   auditCommands(pawl);
   feedbackCommands(pawl);

@@ -5,7 +5,7 @@ import { count, dollars, duration } from './words.ts';
 const LEAST_CHECK_MS = 10 * 60_000;
 export const BASELINE_CHECK_MS = 60 * 60_000;
 
-export interface Shortfall {
+export interface SpentBudget {
   /** The name of the budget's key and flag. */
   key: 'attempts' | 'time' | 'cost' | 'tokens';
   limit: string;
@@ -14,8 +14,8 @@ export interface Shortfall {
 }
 
 /** The budgets that have run out. */
-export function shortfalls({ budget, spend, attempts = [] }: State): Shortfall[] {
-  const found: Shortfall[] = [];
+export function spentBudgets({ budget, spend, attempts = [] }: State): SpentBudget[] {
+  const found: SpentBudget[] = [];
   if (budget.attempts !== null && attempts.length >= budget.attempts) {
     found.push({ key: 'attempts', limit: count(budget.attempts, 'attempt'), more: `${attempts.length * 2}` });
   }
@@ -57,7 +57,7 @@ export function allowance({ budget, spend, race, attempts }: State, role: AgentR
 /** How long one run of a check may take. For another command, `tookMs` is what it took on the baseline, if known. */
 export function checkTimeout({ budget, baseline }: State, name?: string, tookMs?: number): number | undefined {
   if (budget.checkMs !== 'auto') return budget.checkMs ?? undefined;
-  const timed = [...(baseline.standing?.checks ?? []), ...(baseline.held?.checks ?? [])];
+  const timed = [...(baseline.scores?.checks ?? []), ...(baseline.held?.checks ?? [])];
   const took = timed.find((check) => check.name === name)?.ms ?? tookMs;
   return took === undefined ? BASELINE_CHECK_MS : Math.max(LEAST_CHECK_MS, 3 * took);
 }

@@ -1,16 +1,16 @@
 import type { LedgerEvent } from './audit/claims.ts';
 import type { Agent, Budget, Contract, Item, Tier } from './contract.ts';
 import type { DeliveryEvent } from './delivery.ts';
-import type { AgentRole, Ending, Reply, Seat, Unavailable, Usage, Wait } from './turn.ts';
+import type { AgentId, AgentRole, Ending, Reply, Unavailable, Usage, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Trend } from './verdict/noise.ts';
 import type { Renaming } from './verdict/renaming.ts';
 import type { Advice, Review } from './verdict/review.ts';
 import type { Assessment } from './verdict/risk.ts';
-import type { Standing } from './verdict/scores.ts';
+import type { Scores } from './verdict/scores.ts';
 
 /** The version of what Pawl stores. A run of a later format is refused untouched. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 /** An immutable tree of files, named by its content. */
 export type Snapshot = string;
@@ -87,7 +87,7 @@ export interface Candidate {
   /** The attempt's start with the allowed edits. */
   snapshot: Snapshot;
   /** The same without the new tests. */
-  bare: Snapshot;
+  withoutNewTests: Snapshot;
   /** All that the maker left, dropped edits too. */
   raw: Snapshot;
   dropped: Dropped[];
@@ -125,28 +125,28 @@ export interface Trial {
   /** Live checks were left out, since actions come before them. */
   screen?: boolean;
   summary: string;
-  standing: Standing;
+  scores: Scores;
 }
 
 export interface Confirmation {
   /** Why the gain did not reproduce. Absent when it did. */
-  doubt?: string;
+  unconfirmedReason?: string;
   lostProof?: boolean;
   halts?: boolean;
   /** What passed at first and not again, beside a gain that did. */
   lucky?: string[];
   /** With the new tests. */
-  standing: Standing;
+  scores: Scores;
   /** What both measurements bear out, without the new tests: how best stands if this is promoted. */
-  best?: Standing;
+  best?: Scores;
 }
 
-export interface Holding {
+export interface HoldoutResult {
   /** A holdout's test that passed on best does not pass here, or a holdout was rewritten as it ran. */
   worse: boolean;
   /** What was lost, for the user. No attempt has this, since its verdict goes to the maker. */
   lost?: string;
-  standing: Standing;
+  scores: Scores;
 }
 
 /** What the run knows of its metric's noise. */
@@ -164,8 +164,8 @@ interface Learned {
 
 /** What only the baseline shows. */
 export interface BaselineFacts {
-  standing: Standing;
-  held?: Standing;
+  scores: Scores;
+  held?: Scores;
   /** How long one sample of the metric took. */
   sampleMs?: number;
   /** Tests and frozen scripts that the checks themselves write to. */
@@ -241,7 +241,7 @@ type Happening =
   | LedgerEvent
   | DeliveryEvent
   | ({ type: 'baselined'; renamings: Renaming[] } & BaselineFacts & Learned)
-  | { type: 'reframed'; contract: Contract; contractHash: Hash; standing?: Standing }
+  | { type: 'reframed'; contract: Contract; contractHash: Hash; scores?: Scores }
   | { type: 'previewed'; preview: Hash }
   | { type: 'raced'; first: number; last: number }
   | { type: 'advised'; n: number; advice: Advice[]; question: Hash }
@@ -259,7 +259,7 @@ type Happening =
   | { type: 'refused'; host: string }
   | { type: 'called'; caller?: string }
   | { type: 'spent'; n: number; role: AgentRole; usage: Usage }
-  | { type: 'missed'; n?: number; seat: Seat; ending: Unavailable; left?: Snapshot }
+  | { type: 'missed'; n?: number; agentId: AgentId; ending: Unavailable; left?: Snapshot }
   | { type: 'waiting'; wait: Wait }
   | { type: 'waited' }
   | ({ type: 'made'; n: number } & Made)
@@ -268,7 +268,7 @@ type Happening =
   | ({ type: 'measured'; n: number; trial: Trial } & Learned)
   | { type: 'trimmed'; n: number; candidate: Candidate }
   | ({ type: 'confirmed'; n: number; confirmation: Confirmation } & Learned)
-  | ({ type: 'held'; n: number; holding: Holding } & Learned)
+  | ({ type: 'held'; n: number; holdoutResult: HoldoutResult } & Learned)
   | { type: 'acting'; n: number; index: number }
   | { type: 'acted'; n: number; index: number; result: Proposal['result'] }
   | { type: 'assessed'; n: number; assessment: Assessment }

@@ -25,19 +25,19 @@ function foldOwn(state: State, event: Entry): State | undefined {
 function foldShared(state: State, event: Entry): State | undefined {
   switch (event.type) {
     case 'baselined': {
-      const { standing, held, sampleMs, rewritten } = event;
-      const baseline = { ...state.baseline, standing, held, sampleMs, rewritten };
-      return { ...state, baseline, best: { ...state.best, standing, held } };
+      const { scores, held, sampleMs, rewritten } = event;
+      const baseline = { ...state.baseline, scores, held, sampleMs, rewritten };
+      return { ...state, baseline, best: { ...state.best, scores, held } };
     }
     case 'previewed':
       return { ...state, preview: event.preview };
     case 'spent':
       return { ...state, spend: charge(state.spend, event.role, event.usage) };
     case 'sent':
-      return { ...state, errands: { ...state.errands, [event.key]: event.id } };
+      return { ...state, dispatched: { ...state.dispatched, [event.key]: event.id } };
     case 'returned': {
-      const { [event.key]: _, ...errands } = state.errands;
-      return { ...state, errands };
+      const { [event.key]: _, ...dispatched } = state.dispatched;
+      return { ...state, dispatched };
     }
     case 'refused':
       return { ...state, refusedHosts: [...new Set(state.refusedHosts).add(event.host)] };

@@ -1,6 +1,6 @@
 import type { Answer, Proposal, Snapshot } from './events.ts';
 import { amendmentsOf, lineage } from './loop/lineage.ts';
-import type { Attempt, Listed, LoopState, Point, State } from './state.ts';
+import type { Attempt, ListItem, LoopState, Point, State } from './state.ts';
 import type { Step } from './step.ts';
 import { clip, count, some } from './words.ts';
 
@@ -22,7 +22,7 @@ function loopGates(state: LoopState): (Gate | undefined)[] {
   return [workGate(state, state.best), ...(last && mayAct(state, last) ? actionGates(state, last) : [])];
 }
 
-function itemGates({ id, run = '', latest }: Listed): Gate[] {
+function itemGates({ id, run = '', latest }: ListItem): Gate[] {
   return latest?.gates.map((gate) => ({ id: gate.id, summary: `Item ${clip(id, 80)}: ${gate.summary}`, run })) ?? [];
 }
 

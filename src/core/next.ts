@@ -1,7 +1,7 @@
 import { nextRound } from './audit/next.ts';
 import { nextItems } from './list/next.ts';
 import { nextInLoop } from './loop/next.ts';
-import { staffed } from './outage.ts';
+import { withFreeAgent } from './outage.ts';
 import type { State } from './state.ts';
 import type { Step } from './step.ts';
 
@@ -9,5 +9,5 @@ import type { Step } from './step.ts';
 export function next(state: State): Step[] {
   if (state.end) return [];
   if (state.kind === 'list') return nextItems(state);
-  return state.kind === 'loop' ? nextInLoop(state) : [staffed(state, nextRound(state))];
+  return state.kind === 'loop' ? nextInLoop(state) : [withFreeAgent(state, nextRound(state))];
 }

@@ -1,6 +1,6 @@
 import type { TurnState } from './state.ts';
 import { block, type Step } from './step.ts';
-import type { Seat, Unavailable } from './turn.ts';
+import type { AgentId, Unavailable } from './turn.ts';
 import { duration } from './words.ts';
 
 /** The first pause where no reset is stated. Each further one is three times as long. */
@@ -11,29 +11,29 @@ const MAX_BILLED = 3;
 /** The dollars of extra usage that a hint offers. */
 const OFFER = 10;
 
-export function withOutage<S extends TurnState>(state: S, seat: Seat, ending: Unavailable): S {
+export function withOutage<S extends TurnState>(state: S, agentId: AgentId, ending: Unavailable): S {
   // Makers that race meet one outage together, which must not lengthen the pause for each.
-  if (state.race && (state.end || !isFree(state, seat))) return state;
-  const missed = (state.outages[seat]?.missed ?? 0) + 1;
+  if (state.race && (state.end || !isFree(state, agentId))) return state;
+  const missed = (state.outages[agentId]?.missed ?? 0) + 1;
   const outage = { ending, missed, retry: retryTime(ending, missed, state.now) };
-  return { ...state, outages: { ...state.outages, [seat]: outage }, idleSince: state.idleSince ?? state.now };
+  return { ...state, outages: { ...state.outages, [agentId]: outage }, idleSince: state.idleSince ?? state.now };
 }
 
-export function withoutOutage<S extends TurnState>(state: S, seat: Seat): S {
+export function withoutOutage<S extends TurnState>(state: S, agentId: AgentId): S {
   // A turn that began before a rival met the limit does not show that it has passed.
-  const outage = state.race && !isFree(state, seat) ? state.outages[seat] : undefined;
-  return { ...state, outages: { ...state.outages, [seat]: outage }, idleSince: undefined };
+  const outage = state.race && !isFree(state, agentId) ? state.outages[agentId] : undefined;
+  return { ...state, outages: { ...state.outages, [agentId]: outage }, idleSince: undefined };
 }
 
 /** The step with the first agent that can do it. Else a wait, or the end of the run where that is hopeless or too long. */
-export function staffed(state: TurnState, step: Step): Step {
+export function withFreeAgent(state: TurnState, step: Step): Step {
   if (step.kind !== 'make' && step.kind !== 'review') return step;
-  const seats: Seat[] = step.kind === 'make' ? [...state.contract.makers.keys()] : ['checker'];
-  if (seats.length === 0 || isFree(state, step.kind === 'make' ? step.maker : 'checker')) return step;
-  const free = seats.findIndex((seat) => isFree(state, seat));
+  const agentIds: AgentId[] = step.kind === 'make' ? [...state.contract.makers.keys()] : ['checker'];
+  if (agentIds.length === 0 || isFree(state, step.kind === 'make' ? step.maker : 'checker')) return step;
+  const free = agentIds.findIndex((agentId) => isFree(state, agentId));
   if (free >= 0 && step.kind === 'make') return { ...step, maker: free };
 
-  const all = seats.flatMap((seat) => state.outages[seat] ?? []);
+  const all = agentIds.flatMap((agentId) => state.outages[agentId] ?? []);
   const until = Math.min(...all.map(({ retry }) => retry ?? Infinity));
   const first = all.find(({ retry }) => (retry ?? Infinity) === until);
   const causes = all.map(({ ending }) => ending.why).join('; ');
@@ -50,8 +50,8 @@ export function staffed(state: TurnState, step: Step): Step {
   return block(`${why}. ${when} beyond ${limit}.`, hint);
 }
 
-function isFree({ outages, now }: TurnState, seat: Seat): boolean {
-  const outage = outages[seat];
+function isFree({ outages, now }: TurnState, agentId: AgentId): boolean {
+  const outage = outages[agentId];
   return !outage || (outage.retry ?? Infinity) <= now;
 }
 

@@ -10,7 +10,7 @@ import type {
   Entry,
   Found,
   Hash,
-  Holding,
+  HoldoutResult,
   ItemResult,
   Made,
   Noise,
@@ -21,12 +21,12 @@ import type {
   Verdict,
 } from './events.ts';
 import { NOTHING, type Spend, type Tally } from './spend.ts';
-import type { Outage, Reply, Seat, Wait } from './turn.ts';
+import type { AgentId, Outage, Reply, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Renaming } from './verdict/renaming.ts';
 import type { Advice, Review } from './verdict/review.ts';
 import { type Assessment, higher, startingTier } from './verdict/risk.ts';
-import type { Standing } from './verdict/scores.ts';
+import type { Scores } from './verdict/scores.ts';
 
 /** A snapshot, and the attempt that made it. The baseline is attempt 0. */
 export interface Point {
@@ -38,7 +38,7 @@ export interface Attempt extends Made {
   n: number;
   start: Point;
   brief?: Hash;
-  base?: Making['base'];
+  base?: OpenAttempt['base'];
   /** Who made it, as a place in the contract's list. */
   maker: number;
   /** What its maker spent. */
@@ -49,14 +49,14 @@ export interface Attempt extends Made {
   merge?: { conflicts: string[] };
   trial?: Trial;
   confirmation?: Confirmation;
-  holding?: Holding;
+  holdoutResult?: HoldoutResult;
   assessment?: Assessment;
   verdict?: Verdict;
   summary?: string;
 }
 
 /** An attempt that a maker has begun and not yet handed in. */
-export interface Making {
+export interface OpenAttempt {
   n: number;
   brief: Hash;
   maker: number;
@@ -81,7 +81,7 @@ export interface Race {
   isFresh?: boolean;
 }
 
-export interface Listed extends Item {
+export interface ListItem extends Item {
   run?: string;
   /** What was joined when its run started. */
   start?: Snapshot;
@@ -96,7 +96,7 @@ export interface Listed extends Item {
 }
 
 export interface List extends Found {
-  items: Listed[];
+  items: ListItem[];
   /** How many runs its items have had. */
   runs: number;
 }
@@ -123,9 +123,9 @@ interface Common extends Deliveries {
   preview?: Hash;
   baseline: Baseline & Partial<BaselineFacts>;
   /** `held` is how it stands before the holdouts. */
-  best: Point & { standing?: Standing; held?: Standing };
+  best: Point & { scores?: Scores; held?: Scores };
   /** On a fleet: the ids of the steps that are with a worker, by their keys. They outlive a driver that is killed. */
-  errands: Record<string, string | undefined>;
+  dispatched: Record<string, string | undefined>;
   /** In step mode: the chat session that works on the run, which the Stop hook keeps going. */
   caller?: string;
   /** Once a part of the run has had no sandbox, this stays so. Runs of earlier releases have no record. */
@@ -148,14 +148,14 @@ interface Turns {
   start: Point;
   /** Those that are handed in, by number. Only a race leaves gaps. */
   attempts: Attempt[];
-  begun: Making[];
-  outages: Partial<Record<Seat, Outage>>;
+  begun: OpenAttempt[];
+  outages: Partial<Record<AgentId, Outage>>;
   /** Since when no agent has been able to work. */
   idleSince?: number;
   /** Attempts in a row that brought nothing new. */
   stale: number;
   /** The maker's reason for giving up, until a human resumes the run. */
-  plea?: string;
+  blockedReason?: string;
 }
 
 interface Loop extends Turns {
@@ -202,7 +202,7 @@ export function initial({ run, project, contract, contractHash, baseline, at }: 
     notes: [],
     baseline,
     best: start,
-    errands: {},
+    dispatched: {},
     spend: { ...NOTHING, ms: 0, roles: {} },
     now: at,
     clock: at,
@@ -225,8 +225,8 @@ export function attemptAt({ attempts = [] }: State, n: number): Attempt | undefi
   return attempts[n - 1]?.n === n ? attempts[n - 1] : attempts.findLast((attempt) => attempt.n === n);
 }
 
-export function makingOf({ begun }: State, n: number): Making | undefined {
-  return begun?.find((making) => making.n === n);
+export function openAttemptAt({ begun }: State, n: number): OpenAttempt | undefined {
+  return begun?.find((openAttempt) => openAttempt.n === n);
 }
 
 /** Only these two outcomes cannot be resumed. */
@@ -238,7 +238,7 @@ export function isPushed({ pushed, best }: State): boolean {
   return pushed?.isWhole === true && pushed.attempt === best.attempt;
 }
 
-export function owesDelivery(state: State): boolean {
+export function needsDelivery(state: State): boolean {
   const { contract, end, list, best } = state;
   if (!contract.deliver || contract.item || !end || isPushed(state)) return false;
   // Later runs skip the items that succeeded, so their work goes out now or never.
@@ -254,13 +254,13 @@ export function lessons(state: State): string[] {
 
 /** How often a candidate was put to the holdouts. Each answer tells the maker a little about them. */
 export function holdoutsAsked({ attempts = [] }: State): number {
-  return attempts.filter((attempt) => attempt.holding).length;
+  return attempts.filter((attempt) => attempt.holdoutResult).length;
 }
 
 /** What the maker's workspace was prepared at. */
 export function turnStart(state: TurnState, n: number): Snapshot {
   const { start } = state;
-  const making = makingOf(state, n);
-  if (making?.base) return making.base;
-  return making?.left && making.start.snapshot === start.snapshot ? making.left : start.snapshot;
+  const openAttempt = openAttemptAt(state, n);
+  if (openAttempt?.base) return openAttempt.base;
+  return openAttempt?.left && openAttempt.start.snapshot === start.snapshot ? openAttempt.left : start.snapshot;
 }

@@ -24,6 +24,8 @@ export interface Unavailable {
   cause: Lack;
   why: string;
   hint: string;
+  /** The hint without its last step, for a command that goes on in another way. */
+  remedy?: string;
   until?: number;
   /** The agent could go on past this limit for money, and a try may be billed. A cost budget allows that. */
   billable?: boolean;
@@ -50,9 +52,9 @@ export interface Turn {
 }
 
 /** A maker's place in the contract's list, or the checker. */
-export type Seat = number | 'checker';
+export type AgentId = number | 'checker';
 
-/** Why a seat's agent cannot work. Without `retry`, waiting will not help. */
+/** Why an agent cannot work. Without `retry`, waiting will not help. */
 export interface Outage {
   ending: Unavailable;
   /** How many turns in a row it has missed. */

@@ -21,7 +21,7 @@ import { notePermissions, rememberedIn } from './permissions.ts';
 import { replay } from './replay.ts';
 import { operationAt, requireOwnFiles, resolves, underWay } from './repository.ts';
 import type { Delivered } from './types.ts';
-import { requireNoneLeft, sift } from './uncommitted.ts';
+import { leaveOutUncommitted, requireNoneLeft } from './uncommitted.ts';
 import { takeBack } from './undo.ts';
 import { requireNoWorse } from './verify.ts';
 import { mendCutShort, writeChanges } from './write.ts';
@@ -126,7 +126,7 @@ async function toBranch(stored: StoredRun, store: Store, branch: string, options
     const start = await mergeBase(stored, store, head, 'branch');
     // A run that started from a ref has seen nothing uncommitted.
     const committed = state.baseline.origin ? start : head;
-    const { base, best, omitted, derived } = await sift(store, committed, start, state.best.snapshot);
+    const { base, best, omitted, derived } = await leaveOutUncommitted(store, committed, start, state.best.snapshot);
     const merged = await merge(store, base, head, best, state.baseline.origin ? undefined : lineByLine);
     if ('conflicts' in merged) throw conflict(stored, merged.conflicts, 'the last commit');
     if (!options.force) await requireNoneLeft(store, [committed, start, merged.snapshot], derived);

@@ -6,6 +6,7 @@ import type { StoredRun } from '../storage/runs.ts';
 import { diskFull, isDiskFull, messageOf, PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { orNothing, userGit } from '../system/git.ts';
+import { viewOf } from '../views/model.ts';
 import { titleOf } from '../views/report/report.ts';
 import type { Checkout } from '../workspace/ref.ts';
 import type { Difference, Store } from '../workspace/store.ts';
@@ -96,8 +97,9 @@ function uncommitted(error: unknown): PawlError {
 }
 
 async function message(state: State): Promise<string> {
-  const { contract, run, best, end } = state;
-  const passing = best.standing ? `, which passes ${progress(best.standing)} checks` : '';
-  const unfinished = end?.outcome === 'success' ? '' : '\nThe goal is not met yet.';
-  return `${await titleOf(state)}\n\n${contract.discover ? 'The joined work' : `Attempt ${best.attempt}`} of Pawl run ${run}${passing}.${unfinished}\n`;
+  const { items, run, best, isGoalMet } = viewOf(state, { running: false, alone: false });
+  const work = items ? 'The merged work' : `Attempt ${best.attempt}`;
+  const passing = best.scores ? `, which passes ${progress(best.scores)} checks` : '';
+  const unfinished = isGoalMet ? '' : '\nThe goal is not met yet.';
+  return `${await titleOf(state)}\n\n${work} of Pawl run ${run}${passing}.${unfinished}\n`;
 }

@@ -1,7 +1,7 @@
 import type { Event } from '../core/events.ts';
 import { isCleared, workGate } from '../core/gates.ts';
 import { firstUncleared } from '../core/list/fold.ts';
-import { owesReview } from '../core/loop/advance.ts';
+import { needsReview } from '../core/loop/advance.ts';
 import { asLoop } from '../core/state.ts';
 import { Context, type Hooks } from '../run/context.ts';
 import { confinedBy, sandboxFor } from '../run/start/confining.ts';
@@ -14,7 +14,7 @@ import { PawlError } from '../system/errors.ts';
 export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<void> {
   const { project, state } = stored;
   const { best, run } = state;
-  if (owesReview(state)) await reviewNow(stored, hooks);
+  if (needsReview(state)) await reviewNow(stored, hooks);
   const verdict = readRun(project, run).state.reviews?.[best.snapshot];
   if (verdict?.passed === false) {
     throw new PawlError(
@@ -48,7 +48,7 @@ async function reviewNow({ project, folder, state }: StoredRun, hooks: Hooks): P
   const missed = events.find((event) => event.type === 'missed');
   if (missed) {
     const why = `Nothing was changed. The checker could not work: ${missed.ending.why}`;
-    throw new PawlError(why, missed.ending.hint.replace('pawl resume', 'pawl apply'));
+    throw new PawlError(why, `${missed.ending.remedy ?? 'Mend that'}, then run \`pawl apply\`.`);
   }
   const blocked = events.find((event) => event.type === 'ended');
   if (blocked)

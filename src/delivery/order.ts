@@ -4,7 +4,7 @@ import { listRuns, readableRun, runFolder } from '../storage/runs.ts';
 import { readText } from '../system/files.ts';
 
 /** A run that has something applied or pushed. */
-export interface Standing {
+export interface AppliedRun {
   run: string;
   order: number;
   isCutShort: boolean;
@@ -13,8 +13,8 @@ export interface Standing {
 }
 
 /** The one that was applied last comes first, but for one that was cut short. */
-export function appliedRuns(project: Project): Standing[] {
-  const all = listRuns(project).flatMap((run) => standingOf(project, run) ?? []);
+export function appliedRuns(project: Project): AppliedRun[] {
+  const all = listRuns(project).flatMap((run) => appliedRun(project, run) ?? []);
   return all.reverse().sort((a, b) => Number(b.isCutShort) - Number(a.isCutShort) || b.order - a.order);
 }
 
@@ -23,7 +23,7 @@ export function nextOrder(project: Project): number {
   return Math.max(Date.now(), ...appliedRuns(project).map(({ order }) => order + 1));
 }
 
-function standingOf(project: Project, run: string): Standing | undefined {
+function appliedRun(project: Project, run: string): AppliedRun | undefined {
   const text = readText(journalFile(runFolder(project, run))) ?? '';
   if (!/"type":"(applying|pushed)"/.test(text)) return undefined;
   // Read as text, so that a damaged journal still has its place.

@@ -87,7 +87,7 @@ export function permissionsOf(
   folder: string,
 ): Partial<Permissions> {
   const present = now?.isDirectory() ? undefined : now;
-  const { uid, gid } = present ?? (had?.uid === undefined ? newcomerIn(folder) : had);
+  const { uid, gid } = present ?? (had?.uid === undefined ? defaultsIn(folder) : had);
   if (blob.mode === LINK) return { uid, gid };
   const isExecutable = blob.mode === EXECUTABLE;
   const [current, earlier] = [present?.mode, had?.mode].map((mode) => (isOfFile(mode) ? mode : undefined));
@@ -98,7 +98,7 @@ export function permissionsOf(
 }
 
 /** Root works in another user's folder on that user's behalf. */
-export function newcomerIn(folder: string): Partial<Permissions> {
+export function defaultsIn(folder: string): Partial<Permissions> {
   const { uid, gid } = fs.statSync(folder);
   return process.getuid?.() === 0 && uid !== 0 ? { uid, gid } : {};
 }

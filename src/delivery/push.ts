@@ -19,7 +19,7 @@ import type { Delivered } from './types.ts';
 export interface PushOptions extends Omit<ApplyOptions, 'branch' | 'consent'> {
   to: 'pr' | 'branch';
   /** No human asked for this one, so it does not propose again what a human has closed. */
-  isStanding?: boolean;
+  isAutomatic?: boolean;
   /** Asked before anything is pushed, with where it goes and the pull request's text. It throws to refuse. */
   consent?(plan: Delivered, where: string, text: string): Promise<void>;
 }
@@ -80,7 +80,7 @@ async function pushBest(before: StoredRun, options: PushOptions): Promise<Delive
 /** The same loop and the same failure give the same name, whatever the night, the commit or the fix. */
 function branchFor({ state, folder }: StoredRun, base: string): string {
   const { contract, baseline, list } = state;
-  const red = new Evidence(folder).results(baseline.standing).filter(({ role, passed }) => role === 'check' && !passed);
+  const red = new Evidence(folder).results(baseline.scores).filter(({ role, passed }) => role === 'check' && !passed);
   const failures = red.flatMap(({ name, tests = [] }) => [name, ...tests.filter(isFailing).map(({ id }) => id)]);
   const items = list?.items.map(({ id, task }) => task?.text ?? id) ?? [];
   const hash = sha256(JSON.stringify([contract.goal, base, failures.sort(), items.sort()])).slice(0, 8);
@@ -91,7 +91,7 @@ function branchFor({ state, folder }: StoredRun, base: string): string {
 async function placeOf(
   repository: Repository,
   stem: string,
-  options: Hooks & { isStanding?: boolean },
+  options: Hooks & { isAutomatic?: boolean },
 ): Promise<{ branch: string; open?: Pull }> {
   const [owner] = repository.name.split('/');
   let last: Pull | undefined;
@@ -103,7 +103,7 @@ async function placeOf(
     // A new commit could ride on an approval, or on an automatic merge.
     if (open && !open.draft)
       throw new Withheld(`${open.url} is marked as ready, so Pawl leaves it alone.`, 'Make it a draft again first.');
-    if (found.length === 0 && last?.merged === false && options.isStanding)
+    if (found.length === 0 && last?.merged === false && options.isAutomatic)
       throw new Withheld(`${last.url} was for this failure, and was closed.`, 'To open another: pawl apply --pr');
     if (open || found.length === 0) return { branch, open };
     last = found[0];

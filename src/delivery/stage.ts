@@ -46,7 +46,7 @@ export async function stage(
     store,
     fresh.map(({ blob, file, permissions }) => ({
       blob,
-      open: () => fs.openSync(file, 'wx', modeAtBirth(blob, permissions)),
+      open: () => fs.openSync(file, 'wx', newFileMode(blob, permissions)),
     })),
   );
   return writes.map((write) => ({ ...write, isOwned: setPermissions(write.file, write.permissions) }));
@@ -65,7 +65,7 @@ function linkMoved(origin: string, file: string, { mode, uid, gid }: Partial<Per
 }
 
 /** A private file is never open to others, not even while it is written. */
-function modeAtBirth(blob: Blob, { mode }: Partial<Permissions>): number {
+function newFileMode(blob: Blob, { mode }: Partial<Permissions>): number {
   return (blob.mode === EXECUTABLE ? 0o777 : 0o666) & (mode === undefined ? 0o777 : 0o700);
 }
 

@@ -17,7 +17,7 @@ const IMPORT =
   /^(import |from \S+ import |use \S+;|using \S+;|#include |package \S+$|(const|let|var) [^=]+= require\()/;
 
 /** The two ends of a run's work, as if the user's uncommitted files and edits had stayed where they were. */
-export interface Sifted {
+export interface WithoutUncommitted {
   base: Snapshot;
   best: Snapshot;
   /** New files that are nothing but an uncommitted one. */
@@ -31,13 +31,18 @@ type Ends = [Snapshot, Snapshot, Snapshot];
 interface Likeness {
   /** How much of one file's text makes a copy. */
   share: number;
-  derived?: Sifted['derived'];
+  derived?: WithoutUncommitted['derived'];
 }
 
-export async function sift(store: Store, head: Snapshot, base: Snapshot, best: Snapshot): Promise<Sifted> {
-  const sifted: Sifted = { base, best, omitted: [], derived: new Set() };
+export async function leaveOutUncommitted(
+  store: Store,
+  head: Snapshot,
+  base: Snapshot,
+  best: Snapshot,
+): Promise<WithoutUncommitted> {
+  const filtered: WithoutUncommitted = { base, best, omitted: [], derived: new Set() };
   const own = byPath(await uncommitted(store, head, base));
-  if (own.size === 0) return sifted;
+  if (own.size === 0) return filtered;
   const work = byPath(await store.diff(base, best));
   const added = [...work.values()].filter((change) => !change.before);
   const editOf = ({ path, after }: Difference): Edit => ({ path, blob: after });
@@ -49,7 +54,7 @@ export async function sift(store: Store, head: Snapshot, base: Snapshot, best: S
   for (const [file, origin] of origins) {
     const { before: committed, after: mine } = own.get(origin) ?? {};
     const made = work.get(file)?.after;
-    sifted.derived.add(file);
+    filtered.derived.add(file);
     if (committed) {
       const { blob, clashes } = await lineByLine(store, mine, made, committed);
       if (clashes) continue;
@@ -57,10 +62,10 @@ export async function sift(store: Store, head: Snapshot, base: Snapshot, best: S
       if (work.has(origin) && !work.get(origin)?.after) toBase.push({ path: origin, blob: committed });
     } else if (made?.id === mine?.id) {
       toBest.push({ path: file, blob: undefined });
-      sifted.omitted.push(file);
+      filtered.omitted.push(file);
     }
   }
-  return { ...sifted, base: await store.write(base, toBase), best: await store.write(best, toBest) };
+  return { ...filtered, base: await store.write(base, toBase), best: await store.write(best, toBest) };
 }
 
 /** The file of `result` that holds text which `base` has and `head` has not, or all of such a file. */

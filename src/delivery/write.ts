@@ -8,11 +8,11 @@ import { STAGING } from '../workspace/ignore.ts';
 import type { Difference, Store } from '../workspace/store.ts';
 import { isFolder } from './files.ts';
 import { canOverwrite, linkedFiles, mendOverwritten, overwrite } from './overwrite.ts';
-import { newcomerIn, type Remembered, setPermissions } from './permissions.ts';
+import { defaultsIn, type Remembered, setPermissions } from './permissions.ts';
 import { type Staged, stage, unstage } from './stage.ts';
 
 /** What is known of the user's own files. A passing checkout needs none of it. */
-export interface Care {
+export interface WriteOptions {
   /** The files as they are now. */
   from?: Snapshot;
   remembered?: Remembered;
@@ -26,7 +26,12 @@ export interface Care {
  * Stages every new file first, so that a full disk changes nothing. Then it renames them into place, and only then
  * deletes. The project's own staging folder is there from first to last, as the sign that it may be half changed.
  */
-export async function writeChanges(store: Store, root: string, changes: Difference[], care: Care = {}): Promise<void> {
+export async function writeChanges(
+  store: Store,
+  root: string,
+  changes: Difference[],
+  care: WriteOptions = {},
+): Promise<void> {
   const { from, remembered = new Map(), folders, whole = changes } = care;
   const deleted = changes.filter((change) => !change.after).map((change) => change.path);
   const written = changes.filter((change) => change.after).map((change) => change.path);
@@ -94,7 +99,7 @@ export function makeFolder(root: string, folder: string, remembered: Remembered)
     const draft = path.join(path.dirname(target), STAGING, 'folder');
     const isFirst = fs.mkdirSync(path.dirname(draft), { recursive: true });
     emptyFolder(draft);
-    setPermissions(draft, remembered.get(`${one}/`) ?? newcomerIn(path.dirname(target)));
+    setPermissions(draft, remembered.get(`${one}/`) ?? defaultsIn(path.dirname(target)));
     fs.renameSync(draft, target);
     if (isFirst) remove(path.dirname(draft));
   }

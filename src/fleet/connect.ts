@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ProbedAgent } from '../agents/environment.ts';
 import type { Draft } from '../core/contract.ts';
 import { startingTier } from '../core/verdict/risk.ts';
-import type { Cast, Means } from '../run/environment.ts';
+import type { AgentConfig, RunEnvironment } from '../run/environment.ts';
 import { createFolder, type Project } from '../storage/home.ts';
 import { PawlError } from '../system/errors.ts';
 import { quoted } from '../system/quote.ts';
@@ -10,7 +10,7 @@ import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { VERSION } from '../system/version.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { requirePortable } from './fit.ts';
-import { type Answer, faultOn, type Listed, ROLL_QUEUE, type RollCall } from './protocol.ts';
+import { type Answer, faultOn, HANDSHAKE, HANDSHAKE_QUEUE, type Handshake, type Listed } from './protocol.ts';
 import { Remote } from './remote.ts';
 import { Failed, noServer, Server } from './server.ts';
 
@@ -18,7 +18,7 @@ const ANSWER_MS = 5000;
 const PROBE_MS = 90_000;
 
 /** Finds the remote, the server and a worker that can do the loop, or says which is missing. */
-export async function muster(project: Project, loop: Draft, isNew: boolean): Promise<Means> {
+export async function connect(project: Project, loop: Draft, isNew: boolean): Promise<RunEnvironment> {
   requirePortable(loop, project.root);
   createFolder(project);
   const remote = await Remote.reach(loop.fleet?.remote ?? '', project.root);
@@ -26,7 +26,7 @@ export async function muster(project: Project, loop: Draft, isNew: boolean): Pro
   if (isNew) loop.fleet = { remote: remote.url };
   const server = await Server.connect(project.home);
   const [answer, sandbox] = await Promise.all([
-    callRoll(server, remote, { version: VERSION, loop: castOf(loop), isNew }),
+    shakeHands(server, remote, { version: VERSION, loop: agentConfigOf(loop), isNew }),
     chooseSandbox(project.home, project.folder),
   ]);
   const { worker } = answer;
@@ -44,13 +44,13 @@ export async function muster(project: Project, loop: Draft, isNew: boolean): Pro
   };
 }
 
-/** A roll call is not sealed, and stays in Temporal's records. So it names the agents, and nothing of the work. */
-function castOf(loop: Draft): Cast {
+/** A handshake is not sealed, and stays in Temporal's records. So it names the agents, and nothing of the work. */
+function agentConfigOf(loop: Draft): AgentConfig {
   const { dir, mode, makers, checker, checkerNamed, council, prove } = loop;
   return { dir, mode, makers, checker, checkerNamed, council, prove, risk: startingTier(loop) };
 }
 
-async function callRoll(server: Server, remote: Remote, call: RollCall): Promise<Answer> {
+async function shakeHands(server: Server, remote: Remote, call: Handshake): Promise<Answer> {
   const id = `roll-call-${randomUUID()}`;
   const signal = AbortSignal.timeout(PROBE_MS + ANSWER_MS);
   // A worker of another version fails the call, so that in a fleet that is half upgraded another may take it.
@@ -62,7 +62,7 @@ async function callRoll(server: Server, remote: Remote, call: RollCall): Promise
     retry,
   };
   try {
-    await server.start('rollCall', { id, taskQueue: ROLL_QUEUE, args: [call], ...limits }, signal);
+    await server.start(HANDSHAKE, { id, taskQueue: HANDSHAKE_QUEUE, args: [call], ...limits }, signal);
     return await server.ask<Answer, Answer>(id, signal, (handle) => handle.result());
   } catch (error) {
     if (error === signal.reason) throw noServer(server.settings, error);

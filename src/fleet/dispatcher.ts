@@ -9,7 +9,7 @@ import type { Context, Emit } from '../run/context.ts';
 import type { Fleet } from '../run/environment.ts';
 import { perform } from '../run/perform.ts';
 import { writeBrief } from '../run/prompts/brief.ts';
-import { type Duty, writeDuties } from '../storage/assignments.ts';
+import { type Assignment, writeAssignments } from '../storage/assignments.ts';
 import { Evidence } from '../storage/evidence.ts';
 import type { Project } from '../storage/home.ts';
 import { runFolder, topRun } from '../storage/runs.ts';
@@ -17,20 +17,11 @@ import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import { requireSupplied } from './fit.ts';
 import { follow, patience, Silence } from './follow.ts';
-import { letterFor } from './input.ts';
-import {
-  ERRAND_QUEUE,
-  faultOn,
-  type Job,
-  RESULTS,
-  type Receipt,
-  type Reply,
-  type Spending,
-  titleOf,
-} from './protocol.ts';
+import { inputFor } from './input.ts';
+import { faultOn, JOB_QUEUE, type Job, RESULTS, type Receipt, type Reply, type Spending, titleOf } from './protocol.ts';
 import type { Remote } from './remote.ts';
 import { Failed, noServer, type Server } from './server.ts';
-import { Post, Refused } from './transport.ts';
+import { Refused, Transport } from './transport.ts';
 
 /** A worker that is silent for this long is taken for lost, and another gets its step. */
 const HEARTBEAT_MS = 15_000;
@@ -46,8 +37,8 @@ interface Parts {
   sandbox: Choice;
 }
 
-/** One errand, as the driver has it. Only a step's is in the journal, under `key`. */
-interface Errand {
+/** One job, as the driver has it. Only a step's is in the journal, under `key`. */
+interface Dispatch {
   id: string;
   key?: string;
   job: Job;
@@ -64,16 +55,16 @@ export class Dispatcher implements Fleet {
   readonly sandbox: Choice;
   private readonly project: Project;
   private readonly server: Server;
-  private readonly post: Post;
-  private readonly duties = new Map<string, Duty>();
-  /** The errands that this driver has sent or collected. */
+  private readonly transport: Transport;
+  private readonly assignments = new Map<string, Assignment>();
+  /** The jobs that this driver has sent or collected. */
   private readonly known = new Set<string>();
   private lacking: string[] = [];
 
   constructor({ project, server, remote, worker, sandbox }: Parts) {
     this.project = project;
     this.server = server;
-    this.post = new Post(project, remote);
+    this.transport = new Transport(project, remote);
     this.worker = worker;
     this.sandbox = sandbox;
   }
@@ -81,12 +72,12 @@ export class Dispatcher implements Fleet {
   async perform(step: Step, state: State, context: Context, emit: Emit): Promise<void> {
     const key = this.keyFor(step, state);
     const isUnwanted = key !== step.key;
-    const errand = { id: state.errands[key] ?? randomUUID(), key, job: step, isUnwanted, state, context, emit };
+    const dispatch = { id: state.dispatched[key] ?? randomUUID(), key, job: step, isUnwanted, state, context, emit };
     const isLocal = !RESULTS[step.kind] || (step.kind === 'make' && state.contract.mode === 'ops');
     // A driver that was killed has left this one out. Once it is in, the machine says anew what is due.
-    if (state.errands[key]) await this.collect(errand);
+    if (state.dispatched[key]) await this.collect(dispatch);
     else if (isLocal) await perform(step, state, context, emit);
-    else await this.send(errand);
+    else await this.send(dispatch);
   }
 
   async lackingUses(maker: Agent, state: State, context: Context): Promise<string[]> {
@@ -103,13 +94,13 @@ export class Dispatcher implements Fleet {
 
   async tidy(state: State, { store }: Context): Promise<void> {
     // What stays on the remote only takes room, so a fault here must not hide the run's result.
-    await this.post.tidy(state, store).catch(() => {});
+    await this.transport.tidy(state, store).catch(() => {});
   }
 
-  /** The key of the errand that a step must call in first. No run ends while a worker may still spend for it. */
-  private keyFor(step: Step, { errands }: State): string {
+  /** The key of the job that a step must call in first. No run ends while a worker may still spend for it. */
+  private keyFor(step: Step, { dispatched }: State): string {
     if (step.kind === 'stop') return `make-${step.n}`;
-    const left = step.key === 'end' && Object.keys(errands).find((key) => !this.known.has(errands[key] ?? ''));
+    const left = step.key === 'end' && Object.keys(dispatched).find((key) => !this.known.has(dispatched[key] ?? ''));
     return left || step.key;
   }
 
@@ -120,13 +111,13 @@ export class Dispatcher implements Fleet {
     return reply.answer;
   }
 
-  private async send(errand: Errand): Promise<Reply | undefined> {
-    const { id, key, job, state, context, emit } = errand;
+  private async send(dispatch: Dispatch): Promise<Reply | undefined> {
+    const { id, key, job, state, context, emit } = dispatch;
     const { signal } = context.hooks;
     this.known.add(id);
     requireSupplied(state);
-    const letter = { ...letterFor(job, state, this.project), isSandboxed: this.sandbox.sandbox !== undefined };
-    const order = await this.post.send(id, letter, context.store, signal);
+    const body = { ...inputFor(job, state, this.project), isSandboxed: this.sandbox.sandbox !== undefined };
+    const order = await this.transport.send(id, body, context.store, signal);
     if (key) emit({ type: 'sent', key, id });
     if (job.kind === 'make') {
       // The worker's own word of this comes only with its result.
@@ -137,7 +128,7 @@ export class Dispatcher implements Fleet {
     }
     const options = {
       id,
-      taskQueue: ERRAND_QUEUE,
+      taskQueue: JOB_QUEUE,
       args: [order],
       summary: `${state.run}: ${titleOf(job)}`,
       // Work that is paid for is judged before more is made.
@@ -147,14 +138,14 @@ export class Dispatcher implements Fleet {
       retry: { maximumAttempts: TRIES, initialInterval: 200 },
     };
     const limit = AbortSignal.timeout(Math.min(state.budget.waitMs ?? Infinity, 2 ** 31 - 1));
-    await this.server.start('errand', options, AbortSignal.any([signal, limit])).catch((error: unknown) => {
+    await this.server.start('job', options, AbortSignal.any([signal, limit])).catch((error: unknown) => {
       throw error === limit.reason ? noServer(this.server.settings, error) : error;
     });
-    return this.collect(errand);
+    return this.collect(dispatch);
   }
 
-  private async collect(errand: Errand): Promise<Reply | undefined> {
-    const { id, key, isUnwanted, state, context, emit } = errand;
+  private async collect(dispatch: Dispatch): Promise<Reply | undefined> {
+    const { id, key, isUnwanted, state, context, emit } = dispatch;
     const { signal } = context.hooks;
     this.known.add(id);
     let receipt: Receipt | undefined;
@@ -164,16 +155,17 @@ export class Dispatcher implements Fleet {
     };
     const close = (): void => {
       if (key) emit({ type: 'returned', key });
-      this.post.finish(id, state, receipt?.ticket);
+      this.transport.finish(id, state, receipt?.ticket);
     };
     try {
-      receipt = await this.wait(errand, (seen) => {
+      receipt = await this.wait(dispatch, (seen) => {
         spent = seen;
       });
       charge();
       const { worker, ticket, fault } = receipt;
       const reply =
-        ticket && (await patience(signal, (late) => this.post.receive(worker, ticket, state, context.store, late)));
+        ticket &&
+        (await patience(signal, (late) => this.transport.receive(worker, ticket, state, context.store, late)));
       const evidence = new Evidence(context.folder);
       for (const text of reply?.evidence ?? []) evidence.put(text);
       for (const [event, once] of reply?.events ?? []) {
@@ -188,7 +180,7 @@ export class Dispatcher implements Fleet {
       charge();
       close();
       if (error instanceof Refused) throw error;
-      // Temporal gives a cancelled errand no second try, so it fails if its worker is lost or cut short.
+      // Temporal gives a cancelled job no second try, so it fails if its worker is lost or cut short.
       if (error.isCancelled || isUnwanted || signal.aborted) return undefined;
       throw new PawlError(
         `The workers could not finish a step, in up to ${TRIES} tries. The last: ${clip(error.message, 400)}`,
@@ -197,11 +189,12 @@ export class Dispatcher implements Fleet {
     }
   }
 
-  private async wait(errand: Errand, onSpent: (spent: Spending) => void): Promise<Receipt> {
-    const { id, job, isUnwanted, state, context } = errand;
+  private async wait(dispatch: Dispatch, onSpent: (spent: Spending) => void): Promise<Receipt> {
+    const { id, job, isUnwanted, state, context } = dispatch;
     const { signal, onActivity } = context.hooks;
     const step = isUnwanted ? 'stopping a step' : titleOf(job);
-    const publish = (): void => writeDuties(runFolder(this.project, topRun(state.run)), [...this.duties.values()]);
+    const publish = (): void =>
+      writeAssignments(runFolder(this.project, topRun(state.run)), [...this.assignments.values()]);
     let said = '';
     const say = (text: string): void => {
       if (text !== said) onActivity(text);
@@ -214,15 +207,15 @@ export class Dispatcher implements Fleet {
         waitMs: state.budget.waitMs,
         onSilence: () => say('the Temporal server does not answer, and the run waits for it'),
         onProgress: (progress) => onSpent(progress.spent),
-        onSight: (worker, activity) => {
-          const isNews = this.duties.get(id)?.worker !== worker;
-          this.duties.set(id, { worker, run: state.run, step });
+        onSeen: (worker, activity) => {
+          const isNews = this.assignments.get(id)?.worker !== worker;
+          this.assignments.set(id, { worker, run: state.run, step });
           if (isNews) publish();
           say(worker ? `${worker}: ${activity || step}` : 'waiting for a worker');
         },
       });
     } finally {
-      this.duties.delete(id);
+      this.assignments.delete(id);
       publish();
     }
   }
@@ -235,6 +228,6 @@ function naming(worker: string, event: Event): Event {
 }
 
 /** The driver and the worker write the same brief, unless a probe says otherwise there. Then both are on record. */
-function beganId(errand: string, { brief }: { brief: string }): string {
-  return `${errand}/${brief.slice(0, 12)}`;
+function beganId(dispatch: string, { brief }: { brief: string }): string {
+  return `${dispatch}/${brief.slice(0, 12)}`;
 }

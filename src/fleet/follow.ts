@@ -8,14 +8,14 @@ const ANSWER_MS = 3000;
 const PATIENCE_MS = 10_000;
 
 export interface Following {
-  /** Cancels the errand, and soon after ends the wait. */
+  /** Cancels the job, and soon after ends the wait. */
   signal: AbortSignal;
-  /** The errand is to be cancelled at once, and waited for. */
+  /** The job is to be cancelled at once, and waited for. */
   isUnwanted?: boolean;
   /** How long the server may be away. */
   waitMs: number | null;
-  /** `worker` is null while nobody has the errand. */
-  onSight(worker: string | null, activity: string | undefined): void;
+  /** `worker` is null while nobody has the job. */
+  onSeen(worker: string | null, activity: string | undefined): void;
   onProgress(progress: Progress): void;
   onSilence(): void;
 }
@@ -40,7 +40,7 @@ export async function patience<T>(signal: AbortSignal, work: (late: AbortSignal)
   }
 }
 
-/** Waits for an errand's end, through restarts of the server, and tells how it gets on. */
+/** Waits for a job's end, through restarts of the server, and tells how it gets on. */
 export async function follow(server: Server, id: string, following: Following): Promise<Receipt> {
   const ender = new AbortController();
   void watch(server, id, following, ender);
@@ -83,10 +83,10 @@ async function watch(server: Server, id: string, following: Following, ender: Ab
 }
 
 async function look(server: Server, id: string, following: Following, signal: AbortSignal): Promise<void> {
-  const sight = await server.ask(id, signal, (handle) => handle.describe({ includeHeartbeatDetails: true }));
-  const progress = await sight.getHeartbeatDetails<Progress>();
+  const description = await server.ask(id, signal, (handle) => handle.describe({ includeHeartbeatDetails: true }));
+  const progress = await description.getHeartbeatDetails<Progress>();
   signal.throwIfAborted();
   if (progress) following.onProgress(progress);
-  const isHeld = sight.runState !== 'SCHEDULED';
-  following.onSight((isHeld && sight.lastWorkerIdentity) || null, progress?.activity);
+  const isHeld = description.runState !== 'SCHEDULED';
+  following.onSeen((isHeld && description.lastWorkerIdentity) || null, progress?.activity);
 }

@@ -1,6 +1,6 @@
 import type { Check, Contract } from '../core/contract.ts';
 import type { Hash, Snapshot } from '../core/events.ts';
-import { floorOf } from '../core/loop/lineage.ts';
+import { testBaseOf } from '../core/loop/lineage.ts';
 import type { Attempt, LoopState, State } from '../core/state.ts';
 import { hiddenFolder } from '../run/context.ts';
 import { BRANCHES } from '../run/steps/make.ts';
@@ -9,12 +9,12 @@ import type { Project } from '../storage/home.ts';
 import { runFolder } from '../storage/runs.ts';
 import { otherCheckouts } from '../workspace/access.ts';
 import { packFiles } from './files.ts';
-import type { Job, Letter } from './protocol.ts';
+import type { Job, JobInput } from './protocol.ts';
 
 const JUDGES_BY_HOLDOUTS: Job['kind'][] = ['baseline', 'hold', 'loss'];
 
 /** What a worker is given for one job: no more of the run than that job reads. */
-export function letterFor(job: Job, whole: State, project: Project): Omit<Letter, 'isSandboxed'> {
+export function inputFor(job: Job, whole: State, project: Project): Omit<JobInput, 'isSandboxed'> {
   const hasHoldouts = JUDGES_BY_HOLDOUTS.includes(job.kind);
   const lean = whole.kind === 'loop' ? withoutHistory(job, whole) : whole;
   const state = hasHoldouts ? lean : withoutHoldouts(lean);
@@ -31,19 +31,19 @@ export function letterFor(job: Job, whole: State, project: Project): Omit<Letter
   };
 }
 
-/** The snapshots that a letter's job may read. */
-export function snapshotsFor({ job, state }: Pick<Letter, 'job' | 'state'>): Snapshot[] {
+/** The snapshots that a job may read. */
+export function snapshotsFor({ job, state }: Pick<JobInput, 'job' | 'state'>): Snapshot[] {
   const { baseline, best, start = best, attempts = [], begun = [] } = state;
   const full = attempts.filter(({ output }) => output);
   return [
-    [baseline.snapshot, baseline.earlier?.first, best.snapshot, start.snapshot, floorOf(state, start.attempt)],
+    [baseline.snapshot, baseline.earlier?.first, best.snapshot, start.snapshot, testBaseOf(state, start.attempt)],
     full.flatMap(({ n, start, candidate }) => [
       start.snapshot,
       candidate?.snapshot,
-      candidate?.bare,
-      floorOf(state, n),
+      candidate?.withoutNewTests,
+      testBaseOf(state, n),
     ]),
-    begun.flatMap(({ start, left }) => [start.snapshot, floorOf(state, start.attempt), left]),
+    begun.flatMap(({ start, left }) => [start.snapshot, testBaseOf(state, start.attempt), left]),
     job.kind === 'make'
       ? attempts.slice(-BRANCHES).flatMap(({ candidate }) => [candidate?.snapshot, candidate?.raw])
       : [],
@@ -65,7 +65,7 @@ function withoutHistory(job: Job, state: LoopState): LoopState {
   const lean = (attempt: Attempt): Attempt => {
     if (read.includes(attempt.n)) return attempt;
     const trial = attempt.candidate?.amended && attempt.trial;
-    return { ...attempt, output: '', trial, confirmation: undefined, holding: undefined, assessment: undefined };
+    return { ...attempt, output: '', trial, confirmation: undefined, holdoutResult: undefined, assessment: undefined };
   };
   return { ...state, attempts: attempts.map(lean), signatures: [] };
 }
@@ -82,17 +82,17 @@ function withoutHoldouts(state: State): State {
   return {
     ...state,
     ...blank,
-    attempts: state.attempts.map((attempt) => ({ ...attempt, holding: undefined })),
+    attempts: state.attempts.map((attempt) => ({ ...attempt, holdoutResult: undefined })),
     flaky: state.flaky.filter(isVisible),
     renamings: state.renamings.filter(isVisible),
   };
 }
 
 function evidenceOf({ baseline, best, attempts = [] }: State): Hash[] {
-  const measured = attempts.flatMap(({ trial, confirmation }) => [trial?.standing, confirmation?.standing]);
+  const measured = attempts.flatMap(({ trial, confirmation }) => [trial?.scores, confirmation?.scores]);
   const hashes = [
     baseline.ignore,
-    ...[baseline.standing, best.standing, best.held, ...measured].map((standing) => standing?.evidence),
+    ...[baseline.scores, best.scores, best.held, ...measured].map((scores) => scores?.evidence),
     ...attempts.map(({ trial }) => trial?.output),
   ];
   return [...new Set(hashes)].filter((hash) => hash !== undefined);

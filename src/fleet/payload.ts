@@ -5,23 +5,23 @@ import { orNothing } from '../system/git.ts';
 import type { Store } from '../workspace/store.ts';
 import { seal, unseal } from './seal.ts';
 
-// A parcel is a commit. Its one file is sealed: a letter, and a pack of the snapshots that the letter speaks of.
+// A payload is a commit. Its one file is sealed: a body, and a pack of the snapshots that the body speaks of.
 // Its parent is the base: a baseline without its secrets, and all that travels in the clear. Git sends that once,
 // and the pack holds only what the base lacks.
 
-/** All that Temporal carries of a parcel. */
+/** All that Temporal carries of a payload. */
 export interface Ticket {
   ref: string;
   commit: string;
   key: string;
 }
 
-interface Opened<Letter> {
-  letter: Letter;
+interface Opened<JobInput> {
+  body: JobInput;
   snapshots: Snapshot[];
 }
 
-interface Parcel extends Opened<object> {
+interface Payload extends Opened<object> {
   ref: string;
   /** A new base. Without one, the store's last serves. */
   base?: Snapshot;
@@ -31,24 +31,24 @@ const BASE = 'refs/fleet/clear';
 const STAMP = 'Pawl <pawl@localhost> 0 +0000';
 const SNAPSHOT = /^tree \w{40}\nauthor (Pawl <pawl@localhost> 0 \+0000)\ncommitter \1\n\nSnapshot\n$/;
 
-/** The base of the last parcel that came or went, if there was one. */
+/** The base of the last payload that came or went, if there was one. */
 export async function lastBase(store: Store): Promise<Snapshot[]> {
   const id = await store.git(['rev-parse', '--verify', '--quiet', BASE]).catch(orNothing);
   return id ? [String(id).trim()] : [];
 }
 
-/** Writes a parcel into the store, and has `send` take it away. */
+/** Writes a payload into the store, and has `send` take it away. */
 export async function wrap(
   store: Store,
-  { ref, letter, snapshots, base }: Parcel,
+  { ref, body, snapshots, base }: Payload,
   send: (ticket: Ticket) => Promise<void>,
 ): Promise<Ticket> {
   // With the last base beside it, git sends only what differs in a new one.
   const bases = [...new Set([...(base ? [base] : []), ...(await lastBase(store))])];
   const pack = await store.git(['pack-objects', '--quiet', '--revs', '--stdout'], { input: beyond(bases, snapshots) });
-  const { sealed, key } = seal({ letter, snapshots }, pack);
+  const { sealed, key } = seal({ body, snapshots }, pack);
   const blob = await store.put(sealed, '100644');
-  const tree = String(await store.git(['mktree'], { input: `100644 blob ${blob.id}\tletter\n` })).trim();
+  const tree = String(await store.git(['mktree'], { input: `100644 blob ${blob.id}\tbody\n` })).trim();
   const parents = bases.map((one) => `parent ${one}\n`).join('');
   const input = `tree ${tree}\n${parents}author ${STAMP}\ncommitter ${STAMP}\n\nParcel\n`;
   const commit = String(await store.git(['hash-object', '-t', 'commit', '-w', '--stdin'], { input })).trim();
@@ -58,13 +58,13 @@ export async function wrap(
   return ticket;
 }
 
-/** Opens a parcel that has been fetched, and puts its snapshots into the store. Git checks each object against its id. */
-export async function unwrap<Letter>(store: Store, { commit, key }: Ticket): Promise<Opened<Letter>> {
-  const ids = await store.git(['rev-parse', `${commit}:letter`, `${commit}^@`]);
+/** Opens a payload that has been fetched, and puts its snapshots into the store. Git checks each object against its id. */
+export async function unwrap<JobInput>(store: Store, { commit, key }: Ticket): Promise<Opened<JobInput>> {
+  const ids = await store.git(['rev-parse', `${commit}:body`, `${commit}^@`]);
   const [blob = '', ...bases] = String(ids).trim().split('\n');
   const [sealed = Buffer.alloc(0)] = await store.read([{ id: blob, mode: '' }]);
   discard(store, blob);
-  const { value, pack } = unseal<Opened<Letter>>(sealed, key);
+  const { value, pack } = unseal<Opened<JobInput>>(sealed, key);
   const { snapshots } = value;
 
   await store.git(['unpack-objects', '-q'], { input: [pack] });
@@ -82,7 +82,7 @@ function beyond(bases: Snapshot[], snapshots: Snapshot[]): string {
   return [...new Set(snapshots), ...bases.map((base) => `^${base}^{tree}`), ''].join('\n');
 }
 
-/** Letters are many, and of no use once they are sent or read. */
+/** Payloads are many, and of no use once they are sent or read. */
 function discard(store: Store, blob: string): void {
   remove(path.join(store.dir, 'objects', blob.slice(0, 2), blob.slice(2)));
 }

@@ -3,21 +3,22 @@ import type { Agent } from '../core/contract.ts';
 import type { Event, Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
-import type { Cast } from '../run/environment.ts';
+import type { AgentConfig } from '../run/environment.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import { VERSION } from '../system/version.ts';
 import type { Ticket } from './payload.ts';
 
-// What a driver and a worker say to each other. An errand is one job on its way to a worker and back.
+// What a driver and a worker say to each other.
 
-/** Workers of every version answer the roll call, so that a wrong one can be named. Its queue and `version` stay. */
-export const ROLL_QUEUE = 'pawl';
-export const ERRAND_QUEUE = `pawl-${VERSION}`;
+/** Workers of every version answer the handshake, so that a wrong one can be named. Its name, queue and `version` stay. */
+export const HANDSHAKE_QUEUE = 'pawl';
+export const HANDSHAKE = 'rollCall';
+export const JOB_QUEUE = `pawl-${VERSION}`;
 
-export interface RollCall {
+export interface Handshake {
   version: string;
-  loop: Cast;
+  loop: AgentConfig;
   isNew: boolean;
 }
 
@@ -56,7 +57,7 @@ export interface Order {
   ticket: Ticket;
 }
 
-export interface Letter {
+export interface JobInput {
   job: Job;
   state: State;
   evidence: string[];
@@ -77,7 +78,7 @@ export interface Reply {
   answer?: string | string[];
 }
 
-/** What the tries at an errand have spent, by the id under which each is recorded once. */
+/** What the tries at a job have spent, by the id under which each is recorded once. */
 export type Spending = Record<string, Extract<Event, { type: 'spent' }>>;
 
 /** The spend is here and not in the reply, so that it counts even if the reply is lost or refused. */
@@ -107,7 +108,7 @@ export function titleOf(job: Job): string {
     confirm: 'confirming',
     hold: 'asking the holdouts about',
     review: 'reviewing',
-    loss: 'measuring the joined work',
+    loss: 'measuring the merged work',
     uses: 'probing skills and connectors',
   };
   return `${verbs[job.kind]}${'n' in job ? ` attempt ${job.n}` : ''}`;
@@ -118,6 +119,6 @@ export function snapshotsIn(events: [Event, string][]): Snapshot[] {
   return events.flatMap(([event]) => {
     if (event.type === 'missed') return event.left ?? [];
     const candidate = 'candidate' in event ? event.candidate : undefined;
-    return candidate ? [candidate.snapshot, candidate.bare, candidate.raw] : [];
+    return candidate ? [candidate.snapshot, candidate.withoutNewTests, candidate.raw] : [];
   });
 }

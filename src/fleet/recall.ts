@@ -3,10 +3,10 @@ import { noServer, Server } from './server.ts';
 
 const ANSWER_MS = 5000;
 
-/** Cancels the errands that a run without a driver has left out. A resume collects what became of them. */
+/** Cancels the jobs that a run without a driver has left out. A resume collects what became of them. */
 export async function recall(stored: StoredRun): Promise<void> {
   const ids = [stored, ...itemRuns(stored)].flatMap(({ state }) =>
-    Object.values(state.errands).flatMap((id) => id ?? []),
+    Object.values(state.dispatched).flatMap((id) => id ?? []),
   );
   if (ids.length === 0) return;
   const server = await Server.connect(stored.project.home);

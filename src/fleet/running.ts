@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { shortfalls } from '../core/budget.ts';
+import { spentBudgets } from '../core/budget.ts';
 import type { Event } from '../core/events.ts';
 import { charge } from '../core/spend.ts';
 import type { State } from '../core/state.ts';
@@ -12,7 +12,7 @@ import { unwrap, wrap } from './payload.ts';
 import {
   type Fault,
   type Job,
-  type Letter,
+  type JobInput,
   type Order,
   type Progress,
   type Receipt,
@@ -23,24 +23,24 @@ import {
 } from './protocol.ts';
 import { NotThere, type Remote } from './remote.ts';
 import type { Activity } from './sdk.ts';
-import type { Workshop } from './worker-folder.ts';
+import type { WorkerFolder } from './worker-folder.ts';
 
 export const BEAT_MS = 500;
-/** The parcels by which git knows what this worker has. */
+/** The payloads by which git knows what this worker has. */
 const LAST_IN = 'refs/fleet/in';
 const LAST_OUT = 'refs/fleet/out';
 const ROLES: Partial<Record<Job['kind'], AgentRole>> = { make: 'maker', review: 'checker', consult: 'council' };
 
-export interface Station {
+export interface WorkerParts {
   worker: string;
   remote: Remote;
-  workshop: Workshop;
+  workerFolder: WorkerFolder;
   say(line: string): void;
 }
 
-/** One try at an errand, on a worker. What it throws, Temporal has another try at. */
-export async function runErrand(order: Order, activity: Activity, station: Station): Promise<Receipt> {
-  const { worker, remote, workshop } = station;
+/** One try at a job, on a worker. What it throws, Temporal has another try at. */
+export async function runJob(order: Order, activity: Activity, parts: WorkerParts): Promise<Receipt> {
+  const { worker, remote, workerFolder } = parts;
   const { area, ticket } = order;
   const earlier = activity.info.heartbeatDetails as Progress | undefined;
   const progress: Progress = { activity: '', spent: earlier?.spent ?? {} };
@@ -51,23 +51,23 @@ export async function runErrand(order: Order, activity: Activity, station: Stati
   };
   const pulse = setInterval(beat, BEAT_MS);
   try {
-    const store = workshop.store(area);
-    // If this worker had an earlier try, the ref would tell git that the letter is here, which was read and is gone.
+    const store = workerFolder.store(area);
+    // If this worker had an earlier try, the ref would tell git that the body is here, which was read and is gone.
     if (activity.info.attempt > 1) await store.git(['update-ref', '-d', LAST_IN]);
     await remote.fetch(store, `+${ticket.ref}:${LAST_IN}`, [], activity.cancellationSignal);
-    const { letter } = await unwrap<Letter>(store, ticket);
-    const { job, state } = letter;
-    folder = workshop.runFolder(area, state);
-    station.say(`${state.run}: ${titleOf(job)}`);
-    const { fault, ...results } = await attempt(order, letter, activity, progress, workshop);
+    const { body } = await unwrap<JobInput>(store, ticket);
+    const { job, state } = body;
+    folder = workerFolder.runFolder(area, state);
+    parts.say(`${state.run}: ${titleOf(job)}`);
+    const { fault, ...results } = await attempt(order, body, activity, progress, workerFolder);
 
-    const given = new Set(letter.evidence.map((text) => sha256(text)));
+    const given = new Set(body.evidence.map((text) => sha256(text)));
     const fresh = list(path.join(folder, 'evidence')).filter((hash) => !given.has(hash));
     const evidence = new Evidence(folder);
     const reply: Reply = { kind: job.kind, ...results, evidence: fresh.map((hash) => evidence.get(hash)) };
     const snapshots = [state.baseline.snapshot, (state.start ?? state.best).snapshot, ...snapshotsIn(reply.events)];
-    const parcel = { ref: `${ticket.ref}-${activity.info.attempt}`, letter: reply, snapshots };
-    const sent = await wrap(store, parcel, async ({ ref, commit }) => {
+    const payload = { ref: `${ticket.ref}-${activity.info.attempt}`, body: reply, snapshots };
+    const sent = await wrap(store, payload, async ({ ref, commit }) => {
       await Promise.all([remote.push(store, [[ref, commit]]), store.git(['update-ref', LAST_OUT, commit])]);
     });
     return { worker, spent: progress.spent, ticket: sent, fault };
@@ -77,22 +77,22 @@ export async function runErrand(order: Order, activity: Activity, station: Stati
   } finally {
     clearInterval(pulse);
     beat();
-    workshop.clear(area);
+    workerFolder.clear(area);
   }
 }
 
 async function attempt(
   { area, ticket }: Order,
-  letter: Letter,
+  body: JobInput,
   activity: Activity,
   progress: Progress,
-  workshop: Workshop,
+  workerFolder: WorkerFolder,
 ): Promise<Pick<Reply, 'events' | 'answer'> & { fault?: Fault }> {
-  const { job } = letter;
+  const { job } = body;
   const role = ROLES[job.kind];
-  const state = afterLosses(letter.state, progress.spent);
+  const state = afterLosses(body.state, progress.spent);
   // The lost tries have used up a budget, and the driver ends the run. Work that is paid for is still reviewed.
-  if (role !== 'checker' && shortfalls(state).length > shortfalls(letter.state).length) return { events: [] };
+  if (role !== 'checker' && spentBudgets(state).length > spentBudgets(body.state).length) return { events: [] };
 
   const id = path.basename(ticket.ref);
   const { cancellationSignal: signal, info } = activity;
@@ -108,7 +108,7 @@ async function attempt(
   };
   const onActivity = (text: string): void => void Object.assign(progress, { activity: text.slice(0, 300) });
 
-  const outcome = await workshop.work(area, { ...letter, state }, { signal, onActivity }, emit).then(
+  const outcome = await workerFolder.work(area, { ...body, state }, { signal, onActivity }, emit).then(
     (answer) => ({ answer }),
     (error: unknown) => (error === signal.reason ? {} : { fault: faultOf(error) }),
   );
@@ -118,7 +118,7 @@ async function attempt(
   return { ...outcome, events };
 }
 
-/** A letter is written once, and so knows nothing of what earlier tries at it have spent. */
+/** A job's input is written once, and so knows nothing of what earlier tries at it have spent. */
 function afterLosses(state: State, spent: Spending): State {
   const spend = Object.values(spent).reduce((sum, { role, usage }) => charge(sum, role, usage), state.spend);
   return { ...state, spend };

@@ -12,7 +12,7 @@ import { leaksIn } from '../workspace/leaks.ts';
 import type { Store } from '../workspace/store.ts';
 import { snapshotsFor } from './input.ts';
 import { lastBase, type Ticket, unwrap, wrap } from './payload.ts';
-import { type Letter, type Order, RESULTS, type Reply, snapshotsIn } from './protocol.ts';
+import { type JobInput, type Order, RESULTS, type Reply, snapshotsIn } from './protocol.ts';
 import { NotThere, type Remote } from './remote.ts';
 
 const TIDY_MS = 30_000;
@@ -20,11 +20,11 @@ const TIDY_MS = 30_000;
 /** A result that is not what its worker said. Nothing of it is recorded. */
 export class Refused extends PawlError {}
 
-/** The driver's side of the remote: parcels out, parcels in, and what is left there. */
-export class Post {
+/** The driver's side of the remote: payloads out, payloads in, and what is left there. */
+export class Transport {
   private readonly project: Project;
   private readonly remote: Remote;
-  /** Refs whose errand is over. They go with the next push, which they still spare what they hold. */
+  /** Refs whose job is over. They go with the next push, which they still spare what they hold. */
   private readonly stale: string[] = [];
 
   constructor(project: Project, remote: Remote) {
@@ -32,12 +32,12 @@ export class Post {
     this.remote = remote;
   }
 
-  async send(id: string, letter: Letter, store: Store, signal: AbortSignal): Promise<Order> {
-    const { job, state } = letter;
+  async send(id: string, body: JobInput, store: Store, signal: AbortSignal): Promise<Order> {
+    const { job, state } = body;
     const isFirst = job.kind === 'baseline' && !state.contract.item;
     const base = isFirst ? await this.withoutSecrets(state, store) : undefined;
-    const parcel = { ref: `${this.prefix(state)}${id}`, letter, snapshots: snapshotsFor(letter), base };
-    const ticket = await wrap(store, parcel, ({ ref, commit }) => {
+    const payload = { ref: `${this.prefix(state)}${id}`, body, snapshots: snapshotsFor(body), base };
+    const ticket = await wrap(store, payload, ({ ref, commit }) => {
       const gone = this.stale.splice(0).map((old): [string] => [old]);
       return this.remote.push(store, [[ref, commit], ...gone], signal);
     });
@@ -59,7 +59,7 @@ export class Post {
       if (error.isDamaged) refuse(error);
       throw new Refused(error.message, error.hint);
     });
-    const { letter: reply, snapshots } = await unwrap<Reply>(store, ticket).catch(refuse);
+    const { body: reply, snapshots } = await unwrap<Reply>(store, ticket).catch(refuse);
     const made = [...new Set(snapshotsIn(reply.events))];
     const stray = made.find((snapshot) => !snapshots.includes(snapshot));
     if (stray) refuse(`${stray} did not come with it`);
@@ -75,11 +75,11 @@ export class Post {
     this.stale.push(`${this.prefix(state)}${id}`, ...(reply ? [reply.ref] : []));
   }
 
-  /** Removes a run's parcels. While errands may be out, for a resume to collect, only those known to be over go. */
+  /** Removes a run's payloads. While jobs may be out, for a resume to collect, only those known to be over go. */
   async tidy(state: State, store: Store): Promise<void> {
     const signal = AbortSignal.timeout(TIDY_MS);
     const known = this.stale.splice(0);
-    const mayBeOut = state.list ? !isFinal(state) : Object.keys(state.errands).length > 0;
+    const mayBeOut = state.list ? !isFinal(state) : Object.keys(state.dispatched).length > 0;
     const refs = mayBeOut ? known : await this.remote.refs(store, this.prefix(state), signal);
     const gone = refs.map((ref): [string] => [ref]);
     if (gone.length > 0) await this.remote.push(store, gone, signal);

@@ -15,14 +15,14 @@ import { isWithin, list, lstat, remove } from '../system/files.ts';
 import type { Sandbox } from '../system/sandbox/confinement.ts';
 import { Store } from '../workspace/store.ts';
 import { unpackFiles } from './files.ts';
-import type { Letter, Reply } from './protocol.ts';
+import type { JobInput, Reply } from './protocol.ts';
 
 const KEPT_MS = 7 * 24 * 3_600_000;
-/** The way to the server is the way to every letter's key. Variables that name a file stay, for the sandbox to hide it. */
+/** The way to the server is the way to every payload's key. Variables that name a file stay, for the sandbox to hide it. */
 const OF_THE_SERVER = /^TEMPORAL_(?!.*_(FILE|PATH)$)/;
 
 /** A worker's folder. For each project it keeps a store and copies, and of a run nothing but the step at hand. */
-export class Workshop {
+export class WorkerFolder {
   private readonly home: string;
   private readonly dir: string;
   private readonly sandbox?: Sandbox;
@@ -40,7 +40,7 @@ export class Workshop {
     for (const old of this.areas()) {
       if (old !== area && (lstat(this.folder(old))?.mtimeMs ?? 0) < Date.now() - KEPT_MS) remove(this.folder(old));
     }
-    return new Store(this.folder(area), 'errand');
+    return new Store(this.folder(area), 'job');
   }
 
   /** The folder in which a step keeps its evidence and its meters. */
@@ -48,31 +48,31 @@ export class Workshop {
     return runFolder(this.project(area, state), state.run);
   }
 
-  /** Does a letter's job, as if the run were on this machine. */
-  async work(area: string, letter: Letter, hooks: Hooks, emit: Emit): Promise<Reply['answer']> {
-    if (letter.isSandboxed && !this.sandbox) {
+  /** Does a job, as if the run were on this machine. */
+  async work(area: string, body: JobInput, hooks: Hooks, emit: Emit): Promise<Reply['answer']> {
+    if (body.isSandboxed && !this.sandbox) {
       throw new PawlError("It has no sandbox, and the run's first worker had one.", 'Run pawl doctor there.');
     }
-    const { job } = letter;
-    const originals = letter.originals.filter((folder) => !isWithin(folder, os.homedir()));
-    const project = { ...this.project(area, letter.state), originals };
-    const { hidden } = letter.state.baseline;
+    const { job } = body;
+    const originals = body.originals.filter((folder) => !isWithin(folder, os.homedir()));
+    const project = { ...this.project(area, body.state), originals };
+    const { hidden } = body.state.baseline;
     // The area's folder is this run's alone already, and its dependencies come from `setup`.
     const baseline = {
-      ...letter.state.baseline,
+      ...body.state.baseline,
       dependencies: [],
       hidden: hidden && { ...hidden, names: '', contents: '' },
     };
-    const state = { ...letter.state, project: project.root, baseline };
+    const state = { ...body.state, project: project.root, baseline };
     fs.mkdirSync(path.join(project.root, state.contract.dir), { recursive: true });
-    unpackFiles(project.root, letter.carried);
-    unpackFiles(hiddenFolder(project, state.run), letter.holdouts);
+    unpackFiles(project.root, body.carried);
+    unpackFiles(hiddenFolder(project, state.run), body.holdouts);
     const evidence = new Evidence(runFolder(project, state.run));
-    for (const text of letter.evidence) evidence.put(text);
+    for (const text of body.evidence) evidence.put(text);
 
     const own = process.env;
     const kept = Object.entries(own).filter(([name]) => !OF_THE_SERVER.test(name));
-    process.env = { ...Object.fromEntries(kept), ...letter.variables };
+    process.env = { ...Object.fromEntries(kept), ...body.variables };
     try {
       const onRefused = (host: string): void => emit({ type: 'refused', host });
       const context = this.contextFor(project, state, { ...hooks, onRefused });

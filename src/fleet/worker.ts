@@ -4,19 +4,27 @@ import os from 'node:os';
 import path from 'node:path';
 import type { ProbedAgent } from '../agents/environment.ts';
 import type { Hooks } from '../run/context.ts';
-import { meansFor, withChecker } from '../run/environment.ts';
+import { environmentFor, withChecker } from '../run/environment.ts';
 import { fitForAgents } from '../run/start/confining.ts';
 import { stayAwake } from '../system/awake.ts';
 import { messageOf } from '../system/errors.ts';
 import { tryLock } from '../system/lock.ts';
 import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { VERSION } from '../system/version.ts';
-import { type Answer, ERRAND_QUEUE, type Listed, type Order, ROLL_QUEUE, type RollCall } from './protocol.ts';
+import {
+  type Answer,
+  HANDSHAKE,
+  HANDSHAKE_QUEUE,
+  type Handshake,
+  JOB_QUEUE,
+  type Listed,
+  type Order,
+} from './protocol.ts';
 import { Remote } from './remote.ts';
-import { BEAT_MS, faultOf, runErrand } from './running.ts';
+import { BEAT_MS, faultOf, runJob } from './running.ts';
 import { type Activity, load, settingsOf } from './sdk.ts';
 import { noServer, refusal, Server } from './server.ts';
-import { Workshop } from './worker-folder.ts';
+import { WorkerFolder } from './worker-folder.ts';
 
 export interface Started {
   worker: string;
@@ -29,7 +37,7 @@ export interface Started {
   done: Promise<void>;
 }
 
-/** Takes errands from Temporal, one at a time, so that nothing of its own disturbs a measurement. */
+/** Takes jobs from Temporal, one at a time, so that nothing of its own disturbs a measurement. */
 export async function startWorker(home: string, url: string, hooks: Hooks): Promise<Started> {
   const { signal, onActivity: say } = hooks;
   const settings = settingsOf(home);
@@ -39,7 +47,7 @@ export async function startWorker(home: string, url: string, hooks: Hooks): Prom
   const dir = takeFolder(home);
   const { sandbox } = await fitForAgents(await chooseSandbox(home, dir), hooks);
   const worker = `${os.hostname()}:${process.pid}`;
-  const station = { worker, remote, workshop: new Workshop(home, dir, sandbox), say };
+  const parts = { worker, remote, workerFolder: new WorkerFolder(home, dir, sandbox), say };
 
   const { Runtime, DefaultLogger, NativeConnection, Worker } = load(home, 'worker');
   const { Context } = load(home, 'activity');
@@ -49,19 +57,19 @@ export async function startWorker(home: string, url: string, hooks: Hooks): Prom
   const connection = await NativeConnection.connect(settings.options).catch((error: unknown) => {
     throw noServer(settings, error);
   });
-  const errand = (order: Order): Promise<unknown> =>
-    runErrand(order, Context.current(), station).catch((error: unknown) => {
+  const job = (order: Order): Promise<unknown> =>
+    runJob(order, Context.current(), parts).catch((error: unknown) => {
       say(`The step is given back: ${messageOf(error)}`);
       throw new Error(`On worker ${worker}: ${messageOf(error)}`);
     });
-  const rollCall = (call: RollCall): Promise<Answer> => answer(call, Context.current(), { worker, home, dir });
+  const handshake = (call: Handshake): Promise<Answer> => answer(call, Context.current(), { worker, home, dir });
   const common = { connection, namespace, identity: worker, maxHeartbeatThrottleInterval: BEAT_MS };
   const pollers = await Promise.all([
-    Worker.create({ ...common, taskQueue: ROLL_QUEUE, activities: { rollCall } }),
+    Worker.create({ ...common, taskQueue: HANDSHAKE_QUEUE, activities: { [HANDSHAKE]: handshake } }),
     Worker.create({
       ...common,
-      taskQueue: ERRAND_QUEUE,
-      activities: { errand },
+      taskQueue: JOB_QUEUE,
+      activities: { job },
       maxConcurrentActivityTaskExecutions: 1,
     }),
   ]).catch(async (error: unknown) => {
@@ -70,14 +78,14 @@ export async function startWorker(home: string, url: string, hooks: Hooks): Prom
     throw refusal(settings, error);
   });
 
-  const vigil = await stayAwake();
+  const wakeLock = await stayAwake();
   const failure = new AbortController();
   const stopped = signal.aborted
     ? Promise.resolve()
     : Promise.race([once(signal, 'abort'), once(failure.signal, 'abort')]);
   const polls = pollers.map((poller) => poller.runUntil(stopped).catch((error: unknown) => failure.abort(error)));
   const done = Promise.all(polls).then(async () => {
-    vigil.release();
+    wakeLock.release();
     await connection.close();
     if (failure.signal.aborted) throw refusal(settings, failure.signal.reason);
   });
@@ -95,7 +103,7 @@ function takeFolder(home: string): string {
 
 /** What this machine offers a loop. */
 async function answer(
-  { version, loop, isNew }: RollCall,
+  { version, loop, isNew }: Handshake,
   activity: Activity,
   { worker, home, dir }: { worker: string; home: string; dir: string },
 ): Promise<Answer> {
@@ -103,7 +111,7 @@ async function answer(
   const listed = ({ fault, ...agent }: ProbedAgent): Listed => ({ ...agent, fault: fault && faultOf(fault) });
   const pulse = setInterval(() => activity.heartbeat(undefined), BEAT_MS);
   try {
-    const found = await meansFor({ root: path.join(dir, 'no-project'), home, folder: dir }, loop);
+    const found = await environmentFor({ root: path.join(dir, 'no-project'), home, folder: dir }, loop);
     const { sandbox, makers, checker, council } = isNew ? await withChecker(found, loop) : found;
     return {
       worker,

@@ -235,7 +235,7 @@ export const loopSchema = section({
   metric: metricSchema.optional().describe('A number to improve'),
   verifier: command.optional().describe('One program that prints {"checks":{…},"guards":{…},"metrics":{…}}'),
   network: network.describe(
-    'A list of hosts limits agents, setup and the oracle to those. false cuts off the oracle. Default: true',
+    'A list of hosts limits agents, setup and checks to those. false cuts off the checks. Default: true',
   ),
   from: text('a git ref or a run id').optional().describe('The baseline. Default: the working tree'),
   setup: command.optional().describe('Prepares dependencies. It runs again only when a manifest changes'),

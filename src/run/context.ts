@@ -15,16 +15,16 @@ import { type Scrub, scrubber } from '../system/secrets/places.ts';
 import type { Site } from '../system/site.ts';
 import type { Access } from '../workspace/access.ts';
 import { areaOf, storeOf } from '../workspace/area.ts';
-import { Sieve } from '../workspace/candidate.ts';
+import { EditFilter } from '../workspace/candidate.ts';
 import { Copies, type Role } from '../workspace/copies.ts';
 import type { Supply } from '../workspace/dependencies.ts';
 import { digestHidden } from '../workspace/hidden.ts';
 import { IgnoreRules } from '../workspace/ignore.ts';
 import { Slot } from '../workspace/slot.ts';
 import type { Store } from '../workspace/store.ts';
-import { Supplier } from './observe/dependencies.ts';
+import { Dependencies } from './observe/dependencies.ts';
 import type { Asker } from './start/confining.ts';
-import { keysRead, ownEnv, stowedKeys } from './turn/keys.ts';
+import { keysRead, ownEnv, savedKeys } from './turn/keys.ts';
 
 /** A command could ask for new names without end. */
 const MAX_REFUSED = 100;
@@ -51,13 +51,13 @@ export class Context {
   readonly sandbox?: Sandbox;
   readonly store: Store;
   readonly evidence: Evidence;
-  readonly sieve: Sieve;
+  readonly editFilter: EditFilter;
   readonly rules: IgnoreRules;
   readonly slot: Slot;
   readonly copies: Copies;
   /** The copies for actions, around which no sandbox stands. */
   readonly outside: Copies;
-  readonly supplier: Supplier;
+  readonly dependencies: Dependencies;
   /** The holdouts' files, which one copy alone gets. */
   readonly hidden: Supply[];
   /** Read once, since they follow the agents' settings, which a maker outside a sandbox could change. */
@@ -73,7 +73,7 @@ export class Context {
     this.hosts = contract.hosts;
     this.refused = new Set(state.refusedHosts);
     this.folder = runFolder(project, run);
-    this.keys = stowedKeys(runFolder(project, topRun(run)));
+    this.keys = savedKeys(runFolder(project, topRun(run)));
     this.scrub = scrubber(project.root, contract, [process.env, ...keysRead(contract, this.keys)]);
     this.hooks = { ...hooks };
     this.listen(hooks);
@@ -83,14 +83,14 @@ export class Context {
     this.hidden = hiddenSupplies(project, state);
     const rules = new IgnoreRules().add(this.evidence.get(baseline.ignore));
     this.rules = rules;
-    this.sieve = new Sieve(store, baseline.snapshot, rules, contract.scope, baseline.hidden?.paths);
+    this.editFilter = new EditFilter(store, baseline.snapshot, rules, contract.scope, baseline.hidden?.paths);
     this.slot = Slot.take(areaOf(project.folder, baseline.hidden), run, lane);
     const { root, home, originals = [] } = project;
     const unseen = [home, ...originals];
     const layout = { dir: this.slot.dir, project: root, unseen, contract, baseline: baseline.snapshot, store, rules };
     this.copies = new Copies({ ...layout, sandbox, allowlistFor: (access) => this.allowlistFor(access) });
     this.outside = new Copies(layout);
-    this.supplier = new Supplier(state, this);
+    this.dependencies = new Dependencies(state, this);
   }
 
   /** The steps from here on are stopped by, and tell of themselves to, these. */

@@ -14,12 +14,12 @@ import { type Choice, chooseSandbox } from '../system/sandbox/sandbox.ts';
 import type { Context, Emit } from './context.ts';
 import { defaultMaker, firstReady, probe } from './turn/agent.ts';
 
-export interface Means extends Environment {
+export interface RunEnvironment extends Environment {
   fleet?: Fleet;
 }
 
 /** As much of a loop as decides which agents it needs. */
-export type Cast = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' | 'checkerNamed' | 'council'> &
+export type AgentConfig = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' | 'checkerNamed' | 'council'> &
   Parameters<typeof startingTier>[0];
 
 /** Other machines, which do in this one's place what needs an agent or the oracle. */
@@ -34,7 +34,7 @@ export interface Fleet {
 }
 
 /** Looks at a loop's agents. One maker that can work is enough, since the others are fallbacks. */
-export async function meansFor(project: Project, loop: Cast, keys: Env = {}): Promise<Means> {
+export async function environmentFor(project: Project, loop: AgentConfig, keys: Env = {}): Promise<RunEnvironment> {
   createFolder(project);
   const sandbox = await chooseSandbox(project.home, project.folder);
   const cwd = path.join(project.root, loop.dir);
@@ -49,12 +49,13 @@ export async function meansFor(project: Project, loop: Cast, keys: Env = {}): Pr
 }
 
 /** For a new run. Without a checker that the loop needs, nothing starts. */
-export async function withChecker(means: Means, draft: Cast): Promise<Means> {
-  if (draft.mode === 'ops' || draft.audit) return means;
-  if (means.checker?.fault) throw means.checker.fault;
-  const checker = means.checker ?? (await (draft.mode === 'step' ? callersChecker() : defaultChecker(means.makers)));
+export async function withChecker(environment: RunEnvironment, draft: AgentConfig): Promise<RunEnvironment> {
+  if (draft.mode === 'ops' || draft.audit) return environment;
+  if (environment.checker?.fault) throw environment.checker.fault;
+  const checker =
+    environment.checker ?? (await (draft.mode === 'step' ? callersChecker() : defaultChecker(environment.makers)));
   const tier = startingTier(draft);
-  if (checker || (tier < 'T2' && !draft.checkerNamed)) return { ...means, checker };
+  if (checker || (tier < 'T2' && !draft.checkerNamed)) return { ...environment, checker };
   throw noChecker(`it is ${tier} work`);
 }
 

@@ -7,11 +7,11 @@ import { newRunId, runFolder, type StoredRun } from '../storage/runs.ts';
 import { remember, secretsHere } from '../storage/secrets.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
-import { type Means, meansFor, withChecker } from './environment.ts';
+import { environmentFor, type RunEnvironment, withChecker } from './environment.ts';
 import { type Machine, type Observer, reopened, Session, writer } from './session.ts';
 import { type Asker, confinedBy, fitForAgents, requireEnforced } from './start/confining.ts';
 import { startEvent } from './start/start.ts';
-import { stowedKeys, stowKeys } from './turn/keys.ts';
+import { savedKeys, saveKeys } from './turn/keys.ts';
 
 export interface OpenOptions extends Observer {
   /** No agent will start, and the run is not kept. */
@@ -19,7 +19,7 @@ export interface OpenOptions extends Observer {
   /** A list's items, where a tick has found them already. */
   found?: Item[];
   /** Finds workers, for a loop that names a fleet. */
-  connect?(project: Project, loop: Draft, isNew: boolean): Promise<Means>;
+  connect?(project: Project, loop: Draft, isNew: boolean): Promise<RunEnvironment>;
 }
 
 /** What a human may change when a run goes on. */
@@ -31,17 +31,21 @@ export async function startRun(project: Project, draft: Draft, options: OpenOpti
   const found =
     draft.fleet && options.connect
       ? await options.connect(project, draft, true)
-      : await withChecker(await meansFor(project, draft), draft);
-  const means = await admitted(found, draft, isPreview ? undefined : options);
-  const cast = { ...draft, makers: means.makers.map(({ agent }) => agent), checker: means.checker?.agent };
+      : await withChecker(await environmentFor(project, draft), draft);
+  const environment = await admitted(found, draft, isPreview ? undefined : options);
+  const withAgents = {
+    ...draft,
+    makers: environment.makers.map(({ agent }) => agent),
+    checker: environment.checker?.agent,
+  };
   const machine = await machineFor(draft, options);
   const run = newRunId(project, isPreview);
   let session: Session | undefined;
   try {
     options.onActivity?.('taking a snapshot of the project');
     remember(runFolder(project, run), secretsHere(project.root, draft.carry));
-    const first = await startEvent(project, run, stowKeys(cast, runFolder(project, run)));
-    session = new Session(project, writer(project, run, first), means, options, machine);
+    const first = await startEvent(project, run, saveKeys(withAgents, runFolder(project, run)));
+    session = new Session(project, writer(project, run, first), environment, options, machine);
     await session.measureBaseline();
     return session;
   } catch (error) {
@@ -59,13 +63,13 @@ export async function resumeRun(stored: StoredRun, changes: Changes, options: Op
   const found =
     loop.fleet && options.connect
       ? await options.connect(project, loop, false)
-      : await meansFor(project, loop, stowedKeys(folder));
-  const means = await admitted(found, loop, options);
-  if (changes.checker && means.checker?.fault) throw means.checker.fault;
+      : await environmentFor(project, loop, savedKeys(folder));
+  const environment = await admitted(found, loop, options);
+  if (changes.checker && environment.checker?.fault) throw environment.checker.fault;
   const machine = await machineFor(loop, options);
-  const resumed = { type: 'resumed', ...changes, confined: confinedBy(sandboxOf(means)) } as const;
+  const resumed = { type: 'resumed', ...changes, confined: confinedBy(sandboxOf(environment)) } as const;
   const journal = reopened(project, state.run, () => [resumed]);
-  return new Session(project, journal, means, options, machine);
+  return new Session(project, journal, environment, options, machine);
 }
 
 /** A loop needs no more than the session has. */
@@ -80,11 +84,11 @@ async function machineFor(loop: Draft, { found }: OpenOptions): Promise<((sessio
 }
 
 /** Refuses a run whose sandbox is lacking, before anything is paid. A preview has no `asker`, and starts no agent. */
-async function admitted(means: Means, loop: Draft, asker?: Asker): Promise<Means> {
-  requireEnforced(loop, sandboxOf(means));
+async function admitted(environment: RunEnvironment, loop: Draft, asker?: Asker): Promise<RunEnvironment> {
+  requireEnforced(loop, sandboxOf(environment));
   // A worker has asked its own user.
-  if (!asker || loop.mode !== 'unattended' || means.fleet) return means;
-  return { ...means, sandbox: await fitForAgents(means.sandbox, asker) };
+  if (!asker || loop.mode !== 'unattended' || environment.fleet) return environment;
+  return { ...environment, sandbox: await fitForAgents(environment.sandbox, asker) };
 }
 
 /** A loop that is not ready leaves no run behind to tell what was refused. */

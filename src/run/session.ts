@@ -10,13 +10,13 @@ import { drain } from '../storage/inbox.ts';
 import { Journal, writerOf } from '../storage/journal.ts';
 import { clearMeter, readMeters } from '../storage/meter.ts';
 import { foldIn, runFolder } from '../storage/runs.ts';
-import { stayAwake, type Vigil } from '../system/awake.ts';
+import { stayAwake, type WakeLock } from '../system/awake.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
 import { Context, type Emit } from './context.ts';
 import { requireHeard } from './control/intervene.ts';
 import { drive } from './driver.ts';
-import type { Means } from './environment.ts';
+import type { RunEnvironment } from './environment.ts';
 import { perform } from './perform.ts';
 import { type Asker, confinedBy } from './start/confining.ts';
 import { towardsProof } from './start/reframe.ts';
@@ -43,7 +43,7 @@ export interface Machine {
 
 /** One process's hold on a run: it is the journal's writer from here until `close`. */
 export class Session {
-  readonly means: Means;
+  readonly environment: RunEnvironment;
   readonly context: Context;
   readonly project: Project;
   private readonly journal: Journal<State, Event>;
@@ -56,18 +56,18 @@ export class Session {
   private shown?: State;
   private unwanted = false;
   private hasToldSandbox = false;
-  private vigil?: Vigil;
+  private wakeLock?: WakeLock;
 
   constructor(
     project: Project,
     journal: Journal<State, Event>,
-    means: Means,
+    environment: RunEnvironment,
     observer: Observer,
     machineFor?: (session: Session) => Machine,
   ) {
     this.project = project;
     this.journal = journal;
-    this.means = means;
+    this.environment = environment;
     this.observer = observer;
     const onActivity = (text: string): void => {
       noteActivity(journal.folder, text);
@@ -76,14 +76,14 @@ export class Session {
     const onRefused = (host: string): void => this.emit({ type: 'refused', host });
     const hooks = { signal: this.stopper.signal, onActivity, onRefused, askUnconfined: observer.askUnconfined };
     try {
-      this.context = new Context(project, journal.state, hooks, means.sandbox.sandbox);
+      this.context = new Context(project, journal.state, hooks, environment.sandbox.sandbox);
     } catch (error) {
       journal.close();
       throw error;
     }
     this.lanes = new Lanes(
       this.context.hooks,
-      (lane) => new Context(project, this.state, hooks, means.sandbox.sandbox, lane),
+      (lane) => new Context(project, this.state, hooks, environment.sandbox.sandbox, lane),
     );
     this.machine = machineFor?.(this);
     this.poll = setInterval(() => this.readInbox(), INBOX_MS).unref();
@@ -110,19 +110,19 @@ export class Session {
 
   /** All that comes before an agent is paid. */
   async measureBaseline(): Promise<void> {
-    const { means } = this;
-    if (this.state.contract.mode !== 'step') this.vigil ??= await stayAwake();
-    means.sleeps = this.vigil?.problem;
+    const { environment } = this;
+    if (this.state.contract.mode !== 'step') this.wakeLock ??= await stayAwake();
+    environment.sleeps = this.wakeLock?.problem;
     await this.work((step) => ['baseline', 'reframe', 'discover'].includes(step.kind));
-    if (!this.signal.aborted) means.lacking = await this.probeUses();
+    if (!this.signal.aborted) environment.lacking = await this.probeUses();
     if (!this.signal.aborted) this.shown = await this.machine?.ready?.();
   }
 
   /** The `uses` that the first maker would lack. */
   async probeUses(): Promise<string[]> {
-    const { state, means, context } = this;
-    const maker = state.contract.makers[means.makers.findIndex(({ fault }) => !fault)] ?? { command: '' };
-    if (means.fleet) return means.fleet.lackingUses(maker, state, context);
+    const { state, environment, context } = this;
+    const maker = state.contract.makers[environment.makers.findIndex(({ fault }) => !fault)] ?? { command: '' };
+    if (environment.fleet) return environment.fleet.lackingUses(maker, state, context);
     const lacking = await lackingUses(maker, state, context);
     // A fault in the servers' definitions shows now, and not after the user has left.
     connectorsOf(maker, lacking, state, context);
@@ -153,14 +153,14 @@ export class Session {
           throw error;
         }),
       signal: this.signal,
-    }).finally(() => (this.state.contract.item ? undefined : this.means.fleet?.tidy(this.state, this.context)));
+    }).finally(() => (this.state.contract.item ? undefined : this.environment.fleet?.tidy(this.state, this.context)));
   }
 
   /** A loop's own steps, which the other machines share. */
   perform(step: Step): Promise<void> {
     const { race } = this.state;
     const work = (context: Context): Promise<void> =>
-      (this.means.fleet ?? { perform }).perform(step, this.state, context, this.emit);
+      (this.environment.fleet ?? { perform }).perform(step, this.state, context, this.emit);
     // A checker's wait has no lane, and is told apart by its attempt being handed in.
     const isLane = race && 'n' in step && awaited(this.state).includes(step.n);
     return isLane ? this.lanes.run(step.n - race.first, step.n, work) : work(this.context);
@@ -185,7 +185,7 @@ export class Session {
     try {
       if (!this.state.end && !this.unwanted) this.journal.append({ type: 'stopped' });
     } finally {
-      this.vigil?.release();
+      this.wakeLock?.release();
       if (isFinal(this.state)) forgetKeys(this.journal.folder);
       this.lanes.close(this.state);
       this.context.close(this.state);
@@ -198,7 +198,7 @@ export class Session {
   }
 
   readonly emit: Emit = (given, message) => {
-    const event = this.hasToldSandbox ? given : { ...given, confined: confinedBy(sandboxOf(this.means)) };
+    const event = this.hasToldSandbox ? given : { ...given, confined: confinedBy(sandboxOf(this.environment)) };
     // A contract is hashed, and holds only what the user wrote.
     const entry = this.journal.append('contract' in event ? event : this.context.scrub(event), message);
     if (entry) this.hasToldSandbox = true;

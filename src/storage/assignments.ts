@@ -4,7 +4,7 @@ import { readCache, writeCache } from '../system/cache.ts';
 // Which worker has which step, for whoever looks in from another terminal. Like activity, it is no part of the state.
 
 /** This shape is public. */
-export interface Duty {
+export interface Assignment {
   /** Null while the step waits for one. */
   worker: string | null;
   /** In a list, the item's own. */
@@ -12,10 +12,10 @@ export interface Duty {
   step: string;
 }
 
-export function writeDuties(folder: string, duties: Duty[]): void {
-  writeCache(path.join(folder, 'duties.json'), duties);
+export function writeAssignments(folder: string, assignments: Assignment[]): void {
+  writeCache(path.join(folder, 'duties.json'), assignments);
 }
 
-export function readDuties(folder: string): Duty[] {
-  return readCache<Duty[]>(path.join(folder, 'duties.json')) ?? [];
+export function readAssignments(folder: string): Assignment[] {
+  return readCache<Assignment[]>(path.join(folder, 'duties.json')) ?? [];
 }

@@ -5,7 +5,7 @@ import type { Hash } from '../core/events.ts';
 import type { Reading } from '../core/metric.ts';
 import type { Result } from '../core/results.ts';
 import { median } from '../core/verdict/noise.ts';
-import { failureText, type Standing, summarise } from '../core/verdict/scores.ts';
+import { failureText, type Scores, summarise } from '../core/verdict/scores.ts';
 import { DamagedRecord } from '../system/errors.ts';
 import { lstat, sha256, writeAtomic } from '../system/files.ts';
 
@@ -34,7 +34,7 @@ export class Evidence {
     throw new DamagedRecord(`The evidence in ${file} was altered or removed`);
   }
 
-  putResults(results: Result[], metric?: Reading, proofs?: string[]): Standing {
+  putResults(results: Result[], metric?: Reading, proofs?: string[]): Scores {
     return {
       checks: results.map(summarise),
       metric,
@@ -56,7 +56,7 @@ export class Evidence {
     };
   }
 
-  results(standing: Standing | undefined): Result[] {
-    return standing ? JSON.parse(this.get(standing.evidence)) : [];
+  results(scores: Scores | undefined): Result[] {
+    return scores ? JSON.parse(this.get(scores.evidence)) : [];
   }
 }

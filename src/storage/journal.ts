@@ -5,6 +5,7 @@ import { Jumps } from '../system/clock.ts';
 import { DamagedRecord, PawlError } from '../system/errors.ts';
 import { lstat, sha256, writeAtomic } from '../system/files.ts';
 import { holder, type Lock, tryLock } from '../system/lock.ts';
+import { fromFormat1 } from './format-1.ts';
 
 const LINE = /^\{"hash":"([\da-f]{64})","event":(.*)\}$/s;
 
@@ -38,7 +39,7 @@ export function readJournal<E>(folder: string): Contents<E> {
     const [, hash, event = ''] = line.match(LINE) ?? [];
     const entry = hash === sha256(contents.hash + event) ? entryIn<E>(event) : undefined;
     if (!hash || !entry) throw damaged(file, contents.entries.length + 1);
-    contents.entries.push(entry);
+    contents.entries.push(format === 1 ? fromFormat1(entry) : entry);
     contents.hash = hash;
   }
   if (lines.length === 0) throw damaged(file, 1);

@@ -9,7 +9,7 @@ import type { Project } from './home.ts';
 export const FAILING = 3;
 
 /** A loop file, as its triggers know it. */
-export interface Post {
+export interface TriggerTarget {
   file: string;
   /** What to type for it. */
   loop: string;
@@ -53,7 +53,7 @@ export interface TickStatus {
   failures: number;
 }
 
-export function postOf(project: Project, file: string): Post {
+export function targetOf(project: Project, file: string): TriggerTarget {
   const relative = path.relative(project.root, file);
   const name = relative.match(/^\.(?:claude|agents)\/skills\/([^/]+)\/loop\.ya?ml$/)?.[1];
   const slug = (name ?? path.parse(file).name).replace(/[^A-Za-z\d]+/g, '-').slice(0, 30);
@@ -63,7 +63,7 @@ export function postOf(project: Project, file: string): Post {
   return { file, loop, key, folder: path.join(project.folder, 'ticks', key) };
 }
 
-export function postFolders(project: Project): string[] {
+export function targetFolders(project: Project): string[] {
   const ticks = path.join(project.folder, 'ticks');
   return list(ticks).map((key) => path.join(ticks, key));
 }
@@ -76,30 +76,30 @@ export function readRecord(folder: string): TickRecord {
   }
 }
 
-export function amendRecord({ folder, loop }: Pick<Post, 'folder' | 'loop'>, change: TickRecord): void {
+export function amendRecord({ folder, loop }: Pick<TriggerTarget, 'folder' | 'loop'>, change: TickRecord): void {
   const record = readRecord(folder);
   const text = JSON.stringify({ ...record, loop, ...change });
   if (text !== JSON.stringify(record)) writeAtomic(path.join(folder, 'record.json'), text);
 }
 
-export function keepNotify(post: Post, { notify, dir }: Draft): void {
-  amendRecord(post, { notify: notify ? { command: notify, dir } : undefined });
+export function keepNotify(target: TriggerTarget, { notify, dir }: Draft): void {
+  amendRecord(target, { notify: notify ? { command: notify, dir } : undefined });
 }
 
 /** It is there from a request until the tick begins. */
-export function askedFile({ folder }: Post): string {
+export function askedFile({ folder }: TriggerTarget): string {
   return path.join(folder, 'asked');
 }
 
-export function askForTick(post: Post): void {
-  fs.mkdirSync(post.folder, { recursive: true });
-  fs.writeFileSync(askedFile(post), '');
+export function askForTick(target: TriggerTarget): void {
+  fs.mkdirSync(target.folder, { recursive: true });
+  fs.writeFileSync(askedFile(target), '');
 }
 
 /** A tick was due, asked for or put off, and has not been done to its end. */
-export function isOwed(post: Post): boolean {
-  const { due, isWorking, result } = readRecord(post.folder);
-  return Boolean(isWorking || result === 'busy' || lstat(askedFile(post)) || (due && due.at <= Date.now()));
+export function isOwed(target: TriggerTarget): boolean {
+  const { due, isWorking, result } = readRecord(target.folder);
+  return Boolean(isWorking || result === 'busy' || lstat(askedFile(target)) || (due && due.at <= Date.now()));
 }
 
 export function overdue({ due }: TickRecord): number | undefined {
@@ -107,7 +107,7 @@ export function overdue({ due }: TickRecord): number | undefined {
 }
 
 export function tickStatuses(project: Project): TickStatus[] {
-  return postFolders(project).flatMap((folder) => {
+  return targetFolders(project).flatMap((folder) => {
     const record = readRecord(folder);
     const { loop, at, result = '', reason = '', run = null, due, failures = 0 } = record;
     if (!loop || !(at || due)) return [];

@@ -8,14 +8,14 @@ const HOLDERS: Partial<Record<NodeJS.Platform, string[]>> = {
   linux: ['systemd-inhibit', '--what=sleep', '--who=Pawl', '--why=A run is working', '--mode=block', 'cat'],
 };
 
-export interface Vigil {
+export interface WakeLock {
   /** Why the machine may fall asleep all the same. */
   problem?: string;
   release(): void;
 }
 
 /** Keeps the machine awake until `release`. */
-export async function stayAwake(): Promise<Vigil> {
+export async function stayAwake(): Promise<WakeLock> {
   const [program, ...args] = HOLDERS[process.platform] ?? [];
   if (!program) return { problem: 'Pawl knows no way on this system', release: () => {} };
   if (/microsoft/i.test(os.release())) return { problem: 'WSL cannot hold Windows', release: () => {} };

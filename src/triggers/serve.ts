@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { LoopTrigger } from '../loop-file/loop.ts';
-import { askForTick, type Post, readRecord } from '../storage/ticks.ts';
+import { askForTick, readRecord, type TriggerTarget } from '../storage/ticks.ts';
 import { type Job, runProcess } from '../system/process.ts';
 import { nextTime } from './trigger.ts';
 
@@ -11,13 +11,13 @@ const BUSY_MS = 10_000;
 
 /** Runs the ticks of one loop, one process at a time. All requests during one fold into one more. */
 export class Ticker {
-  private readonly post: Post;
+  private readonly target: TriggerTarget;
   private readonly job: Job & { signal: AbortSignal };
   private isAsked = false;
   private working?: Promise<void>;
 
-  constructor(post: Post, job: Job & { signal: AbortSignal }) {
-    this.post = post;
+  constructor(target: TriggerTarget, job: Job & { signal: AbortSignal }) {
+    this.target = target;
     this.job = job;
   }
 
@@ -37,15 +37,15 @@ export class Ticker {
     while (this.isAsked && !signal.aborted) {
       this.isAsked = false;
       // The process takes a moment to start, in which a kill would lose the request.
-      askForTick(this.post);
+      askForTick(this.target);
       await runProcess(this.job);
-      if (readRecord(this.post.folder).result === 'busy') this.isAsked = await sleep(BUSY_MS, signal);
+      if (readRecord(this.target.folder).result === 'busy') this.isAsked = await sleep(BUSY_MS, signal);
     }
   }
 }
 
 /** Calls `onTime` at each time of a trigger. Times that pass while the machine sleeps are one. */
-export async function keepTime(trigger: LoopTrigger, onTime: () => void, signal: AbortSignal): Promise<void> {
+export async function tickOnSchedule(trigger: LoopTrigger, onTime: () => void, signal: AbortSignal): Promise<void> {
   let due = nextTime(trigger, Date.now());
   while (due && (await sleep(Math.min(due - Date.now(), WAKE_MS), signal))) {
     if (Date.now() < due) continue;

@@ -1,23 +1,23 @@
 import path from 'node:path';
 import { runNotify } from '../run/notify.ts';
 import type { Project } from '../storage/home.ts';
-import { type Post, readRecord } from '../storage/ticks.ts';
+import { readRecord, type TriggerTarget } from '../storage/ticks.ts';
 
-export interface Teller {
+export interface Alerts {
   project: Project;
-  post: Post;
+  target: TriggerTarget;
   warn(text: string): void;
 }
 
 /** Tells the log and `notify` of trouble that no run would. False if `notify` failed. */
 export async function tell(
-  { project, post, warn }: Teller,
+  { project, target, warn }: Alerts,
   trouble: 'missed' | 'failing' | 'flipped',
   reason: string,
   more: object = {},
 ): Promise<boolean> {
   warn(reason);
-  const { notify } = readRecord(post.folder);
-  const news = { loop: post.loop, trouble, reason, ...more, next: ['pawl status'] };
+  const { notify } = readRecord(target.folder);
+  const news = { loop: target.loop, trouble, reason, ...more, next: ['pawl status'] };
   return !notify || runNotify(notify.command, path.join(project.root, notify.dir), news, warn);
 }

@@ -5,36 +5,36 @@ import type { Hooks } from '../run/context.ts';
 import { requireEnforced } from '../run/start/confining.ts';
 import type { Project } from '../storage/home.ts';
 import { readRun, type StoredRun } from '../storage/runs.ts';
-import { amendRecord, type Post, readRecord } from '../storage/ticks.ts';
+import { amendRecord, readRecord, type TriggerTarget } from '../storage/ticks.ts';
 import { PawlError } from '../system/errors.ts';
 import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { UNCONFINED } from '../views/audit.ts';
-import { type Teller, tell } from './tick-alerts.ts';
-import type { Rest } from './tick-choice.ts';
+import { type Alerts, tell } from './tick-alerts.ts';
+import type { Skipped } from './tick-choice.ts';
 
 /** Rechecks the latest of a loop's audits that has ended with claims. Undefined where there is none yet. */
 export async function recheckLatest(
-  teller: Teller,
+  alerts: Alerts,
   runs: StoredRun[],
   observer: Hooks,
-): Promise<(Rest & { run: string }) | undefined> {
-  const { project, post } = teller;
+): Promise<(Skipped & { run: string }) | undefined> {
+  const { project, target } = alerts;
   const latest = runs.findLast(({ state }) => state.end && state.ledger?.rows.length);
-  const sandbox = await sandboxFor(project, post, latest);
+  const sandbox = await sandboxFor(project, target, latest);
   if (!latest) return undefined;
   await recheck(latest, false, { project, sandbox, observer, onlyNews: true });
 
   const { run, ledger } = readRun(project, latest.state.run).state;
   const rows = ledger?.rows.filter(isFlipped) ?? [];
   const flips = new Map(rows.map((row) => [`${run} ${row.id} ${row.now?.verdict}`, row]));
-  const told = new Set(readRecord(post.folder).flips);
+  const told = new Set(readRecord(target.folder).flips);
   const claims = [...flips]
     .filter(([mark]) => !told.has(mark))
     .map(([, { id, text, where, verdict, now }]) => ({ id, text, where, was: verdict, verdict: now?.verdict }));
   const news = `${count(claims.length, 'claim')} newly flipped: ${some(claims.map(({ text }) => clip(text, 80)))}`;
   // A flip that could not be told is still news at the next tick.
-  if (claims.length === 0 || (await tell(teller, 'flipped', news, { run, claims })))
-    amendRecord(post, { flips: [...flips.keys()] });
+  if (claims.length === 0 || (await tell(alerts, 'flipped', news, { run, claims })))
+    amendRecord(target, { flips: [...flips.keys()] });
 
   if (flips.size === 0) return { result: 'quiet', reason: `No verdict of run ${run} has flipped.`, run };
   const reason = `${count(flips.size, 'claim')} of run ${run} flipped. See: pawl audit recheck --run ${run}`;
@@ -42,9 +42,13 @@ export async function recheckLatest(
 }
 
 /** Probes are an agent's commands, and nobody is there to ask: the user must have chosen to do without a sandbox. */
-async function sandboxFor(project: Project, post: Post, latest?: StoredRun): ReturnType<typeof chooseSandbox> {
+async function sandboxFor(
+  project: Project,
+  target: TriggerTarget,
+  latest?: StoredRun,
+): ReturnType<typeof chooseSandbox> {
   const choice = await chooseSandbox(project.home, project.folder);
   if (latest) requireEnforced(latest.state.contract, choice);
   if (choice.sandbox || choice.consent || latest?.state.ledger?.sandboxed === false) return choice;
-  throw new PawlError(UNCONFINED, `${choice.hint}\nOr run ${post.loop} by hand first.`);
+  throw new PawlError(UNCONFINED, `${choice.hint}\nOr run ${target.loop} by hand first.`);
 }

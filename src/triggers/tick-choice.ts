@@ -3,23 +3,23 @@ import type { Draft, Item } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
-import { isFinal, owesDelivery, type State } from '../core/state.ts';
+import { isFinal, needsDelivery, type State } from '../core/state.ts';
 import { count } from '../core/words.ts';
 import type { Hooks } from '../run/context.ts';
 import type { Project } from '../storage/home.ts';
 import { readJournal } from '../storage/journal.ts';
 import type { StoredRun } from '../storage/runs.ts';
 import { matcher } from '../workspace/kinds.ts';
-import { failureOf, look, type Sight } from './tick-look.ts';
+import { type CheckResult, failureOf, look } from './tick-look.ts';
 
 /** How a tick ended without an agent. `waiting` is for a human's answer, and `held` for something to change. */
-export interface Rest {
+export interface Skipped {
   result: 'quiet' | 'busy' | 'waiting' | 'held' | 'flipped';
   reason: string;
 }
 
 /** The oracle is red. A list comes with the items to work on. */
-export interface Wake {
+export interface Due {
   found?: Item[];
 }
 
@@ -29,7 +29,7 @@ export function toResume(runs: StoredRun[], cut: string | undefined): string[] {
     const { state, folder } = stored;
     if (state.contract.mode === 'step') return false;
     if (!state.end) return state.clock !== undefined || state.run === cut;
-    if (isFinal(state)) return stored === runs.at(-1) && owesDelivery(state);
+    if (isFinal(state)) return stored === runs.at(-1) && needsDelivery(state);
     if (state.answers.length === 0 || (!state.list && waitingGates(state).length > 0)) return false;
     const types = readJournal<Event>(folder).entries.map(({ type }) => type);
     return types.lastIndexOf('answered') > types.lastIndexOf('ended');
@@ -45,9 +45,9 @@ export async function choose(
   runs: StoredRun[],
   greenAt: number,
   hooks: Hooks,
-): Promise<Rest | Wake> {
+): Promise<Skipped | Due> {
   const { discover } = draft;
-  const see = (): Promise<Sight> => look(project, key, draft, hooks);
+  const see = (): Promise<CheckResult> => look(project, key, draft, hooks);
   const alike = runs.filter(({ state }) => isSameLoop(state, draft));
   if (discover && 'run' in discover) {
     const { discoverItems } = await import('../run/list/discovery.ts');
@@ -58,17 +58,17 @@ export async function choose(
   const gate = last && waitingGates(last)[0];
   if (gate) return { result: 'waiting', reason: `Run ${last.run} waits at a gate. See: pawl approve ${gate.id}` };
 
-  const sight = await see();
-  if (sight.isGreen) return { result: 'quiet', reason: 'There is nothing to do.' };
+  const checked = await see();
+  if (checked.isGreen) return { result: 'quiet', reason: 'There is nothing to do.' };
   const since = alike.filter(({ state }) => state.now > greenAt);
-  return since.map((stored) => restBy(stored, sight)).findLast(Boolean) ?? {};
+  return since.map((stored) => skipBecause(stored, checked)).findLast(Boolean) ?? {};
 }
 
 /** What keeps a run from being made again. */
-function restBy(stored: StoredRun, sight: Sight): Rest | undefined {
+function skipBecause(stored: StoredRun, checked: CheckResult): Skipped | undefined {
   const { run, contract, baseline, best, deliveries, end, pushed } = stored.state;
-  const isSameTree = baseline.snapshot === sight.snapshot;
-  const isSameFailure = failureOf(stored) === sight.failure;
+  const isSameTree = baseline.snapshot === checked.snapshot;
+  const isSameFailure = failureOf(stored) === checked.failure;
   // Without a live check, the same files are red for the same reason, whatever the output says.
   const isRepeat = isSameTree && (isSameFailure || !contract.checks.some(({ live }) => live));
   if (end?.outcome === 'success') {
@@ -77,14 +77,14 @@ function restBy(stored: StoredRun, sight: Sight): Rest | undefined {
     const next = pushed?.branch ? `Merge ${pushed.url ?? pushed.branch}` : `Take it: pawl apply --run ${run}`;
     return { result: 'waiting', reason: `Run ${run} has done this work already. ${next}` };
   }
-  if (!isRepeat || !wasInVain(stored.state, stored.state.list?.runs ?? stored.state.attempts?.length ?? 0))
+  if (!isRepeat || !gainedNothing(stored.state, stored.state.list?.runs ?? stored.state.attempts?.length ?? 0))
     return undefined;
   const how = end ? `was ${end.outcome}` : 'was stopped';
   return { result: 'held', reason: `Run ${run} ${how} on these very files. See: pawl status --run ${run}` };
 }
 
 /** An ops loop costs no agent, so each tick is another try. So is a run in which no agent could work. */
-function wasInVain(state: State, attempts: number): boolean {
+function gainedNothing(state: State, attempts: number): boolean {
   return !state.end || (state.contract.mode !== 'ops' && attempts > 0 && !isFinal(state));
 }
 
@@ -93,14 +93,14 @@ async function chooseItems(
   draft: Draft,
   all: Item[],
   runs: StoredRun[],
-  see: () => Promise<Sight>,
-): Promise<Rest | Wake> {
+  see: () => Promise<CheckResult>,
+): Promise<Skipped | Due> {
   const { sorted } = await import('../run/list/discovery.ts');
   const wanted = new Set(all.map(({ json }) => json));
   const failed = runs.flatMap(({ state }) =>
     (state.list?.items ?? [])
       .filter((item) => wanted.has(item.json) && !isFinished(item) && !item.result?.gates.length)
-      .filter((item) => wasInVain(state, item.result?.attempts ?? 0))
+      .filter((item) => gainedNothing(state, item.result?.attempts ?? 0))
       .map(({ json }) => ({ json, state })),
   );
   const today = failed.length > 0 ? (await see()).snapshot : undefined;

@@ -3,13 +3,13 @@ import type { Project } from '../storage/home.ts';
 import { readJournal } from '../storage/journal.ts';
 import { runFolder, type StoredRun } from '../storage/runs.ts';
 import { instant } from '../storage/ticks.ts';
-import type { Rest } from './tick-choice.ts';
+import type { Skipped } from './tick-choice.ts';
 
 /** For a limit that states no reset. */
 const DAY_MS = 86_400_000;
 
 /** A run that was blocked at extra usage holds until the reset, since the first request of each new one would be billed. */
-export function restAtLimit(project: Project, { state }: StoredRun): Rest | undefined {
+export function skipAtLimit(project: Project, { state }: StoredRun): Skipped | undefined {
   if (state.end?.outcome !== 'blocked') return undefined;
   const runs = state.list?.items.flatMap(({ run, result }) => (run && result?.halts ? run : [])) ?? [state.run];
   const resets = runs.flatMap((run) => {

@@ -18,7 +18,7 @@ import type { Choice } from '../system/sandbox/sandbox.ts';
 import { storeOf } from '../workspace/area.ts';
 
 /** What the oracle says of today's files. */
-export interface Sight {
+export interface CheckResult {
   snapshot: Snapshot;
   isGreen: boolean;
   /** Equal for two sights that are red for the same reason. */
@@ -26,7 +26,7 @@ export interface Sight {
 }
 
 /** One measurement in a warm copy. It starts no agent and leaves no run. */
-export function look(project: Project, key: string, draft: Draft, hooks: Hooks): Promise<Sight> {
+export function look(project: Project, key: string, draft: Draft, hooks: Hooks): Promise<CheckResult> {
   const { discover, audit } = draft;
   if (!discover && !audit) {
     // The sandbox is tried out while the files are scanned. Its error comes when it is needed.
@@ -50,21 +50,21 @@ export function look(project: Project, key: string, draft: Draft, hooks: Hooks):
 
 /** Why an earlier run's baseline was red, in the form of `Sight.failure`. */
 export function failureOf({ folder, state }: StoredRun): string {
-  return state.list?.items.map(jsonOf).join() ?? failureText(new Evidence(folder).results(state.baseline.standing));
+  return state.list?.items.map(jsonOf).join() ?? failureText(new Evidence(folder).results(state.baseline.scores));
 }
 
 function jsonOf({ json }: { json: string }): string {
   return json;
 }
 
-async function measure(project: Project, state: State, hooks: Hooks, { sandbox }: Choice): Promise<Sight> {
+async function measure(project: Project, state: State, hooks: Hooks, { sandbox }: Choice): Promise<CheckResult> {
   const context = new Context(project, state, hooks, sandbox);
   try {
     const { isMet, trial, objection } = await observe(lookAt(asLoop(state)), state, context);
     // With nothing to compare with, only a command that gave no result can be at fault.
-    if (objection && trial?.standing.checks.length === 0 && trial.trend !== 'same')
+    if (objection && trial?.scores.checks.length === 0 && trial.trend !== 'same')
       throw new PawlError(objection.summary, 'Mend it until it measures your project as it is now.');
-    const failure = failureText(context.evidence.results(trial?.standing));
+    const failure = failureText(context.evidence.results(trial?.scores));
     return { snapshot: state.baseline.snapshot, isGreen: isMet, failure };
   } finally {
     context.close();

@@ -14,30 +14,30 @@ import {
   instant,
   keepNotify,
   overdue,
-  type Post,
   readRecord,
   type TickRecord,
+  type TriggerTarget,
 } from '../storage/ticks.ts';
 import { explained, messageOf } from '../system/errors.ts';
 import { lstat, remove } from '../system/files.ts';
 import { tryLock } from '../system/lock.ts';
-import { type Teller, tell } from './tick-alerts.ts';
-import { choose, type Rest, toResume } from './tick-choice.ts';
-import { restAtLimit } from './tick-limit.ts';
+import { type Alerts, tell } from './tick-alerts.ts';
+import { choose, type Skipped, toResume } from './tick-choice.ts';
+import { skipAtLimit } from './tick-limit.ts';
 import { readingOf } from './tick-reading.ts';
 import { dueAfter } from './trigger.ts';
 
 const MAX_LOG_BYTES = 1024 ** 2;
 
 export interface Ticked {
-  result: Rest['result'] | Outcome | 'stopped' | 'folded';
+  result: Skipped['result'] | Outcome | 'stopped' | 'folded';
   reason: string;
   /** The run that it worked on. */
   run?: string;
 }
 
 /** The face that ticks. It starts and resumes runs through the same code as a user. */
-export interface Hands {
+export interface TickActions {
   signal: AbortSignal;
   start(found?: Item[]): Promise<void>;
   resume(run: string): Promise<void>;
@@ -45,66 +45,66 @@ export interface Hands {
 }
 
 /** Ticks once. All ticks that come meanwhile fold into one more. */
-export async function tick(project: Project, post: Post, hands: Hands): Promise<Ticked> {
-  const asked = askedFile(post);
+export async function tick(project: Project, target: TriggerTarget, actions: TickActions): Promise<Ticked> {
+  const asked = askedFile(target);
   createFolder(project);
   // Asking comes before the lock, and the holder looks after giving it up, so that no request falls between.
-  askForTick(post);
+  askForTick(target);
   let ticked: Ticked = { result: 'folded', reason: 'A tick is at work, and will look once more when it is done.' };
-  while (lstat(asked) && !hands.signal.aborted) {
-    const lock = tryLock(path.join(post.folder, 'lock'));
+  while (lstat(asked) && !actions.signal.aborted) {
+    const lock = tryLock(path.join(target.folder, 'lock'));
     if (!lock) break;
-    ticked = await recorded({ project, post, warn: hands.warn }, hands).finally(() => lock.release());
+    ticked = await recorded({ project, target, warn: actions.warn }, actions).finally(() => lock.release());
   }
   return ticked;
 }
 
 /** Keeps the record around a tick, and tells of trouble. */
-async function recorded(teller: Teller, hands: Hands): Promise<Ticked> {
-  const { project, post } = teller;
-  const log = path.join(post.folder, 'log');
+async function recorded(alerts: Alerts, actions: TickActions): Promise<Ticked> {
+  const { project, target } = alerts;
+  const log = path.join(target.folder, 'log');
   if ((lstat(log)?.size ?? 0) > MAX_LOG_BYTES) fs.truncateSync(log);
-  const reading = readingOf(project, post);
+  const reading = readingOf(project, target);
   // A loop that cannot be read fails the tick below, and nothing is missed until it is mended.
   const loop = await reading.catch(() => undefined);
   const nextDue = (now: number): TickRecord['due'] =>
     loop ? dueAfter(loop.trigger, now) : { at: now, missedAt: Number.MAX_SAFE_INTEGER };
-  if (loop) keepNotify(post, loop.draft);
+  if (loop) keepNotify(target, loop.draft);
 
-  const record = readRecord(post.folder);
+  const record = readRecord(target.folder);
   const missed = overdue(record);
-  if (missed) await tell(teller, 'missed', `The tick of ${instant(missed)} did not come on time.`);
+  if (missed) await tell(alerts, 'missed', `The tick of ${instant(missed)} did not come on time.`);
   // This tick has come, however it ends, and stays owed until it does. So the request can go.
-  amendRecord(post, { isWorking: true, due: record.due && nextDue(Date.now()), missed });
-  remove(askedFile(post));
+  amendRecord(target, { isWorking: true, due: record.due && nextDue(Date.now()), missed });
+  remove(askedFile(target));
 
   const close = async ({ result, reason, run }: TickRecord, hasFailed?: boolean): Promise<void> => {
-    const { failures: before = 0, greenAt, due } = readRecord(post.folder);
+    const { failures: before = 0, greenAt, due } = readRecord(target.folder);
     const failures = hasFailed === undefined ? before : hasFailed ? before + 1 : 0;
     const at = Date.now();
     // No scheduler is installed on a runner of GitHub's, which ticks all the same.
     const next = due || process.env.GITHUB_ACTIONS ? nextDue(at) : undefined;
-    const ending = { at, result, reason, run, failures, isWorking: hands.signal.aborted };
-    amendRecord(post, { ...ending, due: next, greenAt: result === 'quiet' ? at : greenAt });
+    const ending = { at, result, reason, run, failures, isWorking: actions.signal.aborted };
+    amendRecord(target, { ...ending, due: next, greenAt: result === 'quiet' ? at : greenAt });
     if (hasFailed && failures === FAILING)
-      await tell(teller, 'failing', `${FAILING} ticks in a row have failed. The last: ${reason}`);
+      await tell(alerts, 'failing', `${FAILING} ticks in a row have failed. The last: ${reason}`);
   };
   try {
-    const { hasFailed, ...ticked } = await work(teller, (await reading).draft, hands);
+    const { hasFailed, ...ticked } = await work(alerts, (await reading).draft, actions);
     await close(ticked, hasFailed);
     return ticked;
   } catch (error) {
-    if (hands.signal.aborted) await close({ result: 'stopped', reason: 'It was interrupted.' });
+    if (actions.signal.aborted) await close({ result: 'stopped', reason: 'It was interrupted.' });
     else await close({ result: 'error', reason: clip(messageOf(explained(error)), 500) }, true);
     throw error;
   }
 }
 
-async function work(teller: Teller, draft: Draft, hands: Hands): Promise<Ticked & { hasFailed?: boolean }> {
-  const { project, post } = teller;
-  const { signal } = hands;
-  const { cut, greenAt = 0 } = readRecord(post.folder);
-  let runs = runsOf(project, post.file);
+async function work(alerts: Alerts, draft: Draft, actions: TickActions): Promise<Ticked & { hasFailed?: boolean }> {
+  const { project, target } = alerts;
+  const { signal } = actions;
+  const { cut, greenAt = 0 } = readRecord(target.folder);
+  let runs = runsOf(project, target.file);
   const busy = (): Ticked | undefined => {
     const run = runs.find(({ running }) => running)?.state.run;
     return run ? { result: 'busy', reason: `Run ${run} of this loop is working.` } : undefined;
@@ -115,36 +115,36 @@ async function work(teller: Teller, draft: Draft, hands: Hands): Promise<Ticked 
   /** Has a run worked on: the one named, or a new one. */
   const drive = async (act: () => Promise<void>, run?: string): Promise<State> => {
     const known = runs.length;
-    const own = (): string | undefined => run ?? runsOf(project, post.file)[known]?.state.run;
+    const own = (): string | undefined => run ?? runsOf(project, target.file)[known]?.state.run;
     let isCut = true;
     try {
       await act();
       isCut = signal.aborted;
     } finally {
-      amendRecord(post, { cut: isCut ? (own() ?? cut) : undefined });
+      amendRecord(target, { cut: isCut ? (own() ?? cut) : undefined });
     }
     return readRun(project, own()).state;
   };
   let resumed: State | undefined;
   for (const run of toResume(runs, cut)) {
-    resumed = await drive(() => hands.resume(run), run);
+    resumed = await drive(() => actions.resume(run), run);
     if (!resumed.end || signal.aborted) return endOf(resumed);
-    runs = runsOf(project, post.file);
+    runs = runsOf(project, target.file);
   }
   // A list may have new items. Any other loop has just had its turn.
   if (resumed && !(draft.discover && 'run' in draft.discover)) return endOf(resumed);
 
   const hooks = { signal, onActivity: () => {} };
-  const rechecked = draft.audit && (await (await import('./tick-audit.ts')).recheckLatest(teller, runs, hooks));
-  const choice = rechecked ?? (await choose(project, post.key, draft, runs, greenAt, hooks));
+  const rechecked = draft.audit && (await (await import('./tick-audit.ts')).recheckLatest(alerts, runs, hooks));
+  const choice = rechecked ?? (await choose(project, target.key, draft, runs, greenAt, hooks));
   signal.throwIfAborted();
   if ('result' in choice) return resumed ? endOf(resumed) : { ...choice, hasFailed: choice.result === 'held' };
   const last = runs.at(-1);
-  const limited = last && !draft.budget.cost && restAtLimit(project, last);
+  const limited = last && !draft.budget.cost && skipAtLimit(project, last);
   if (limited) return limited;
   // The checks took time, in which the user may have started a run.
-  runs = runsOf(project, post.file);
-  return busy() ?? endOf(await drive(() => hands.start(choice.found)));
+  runs = runsOf(project, target.file);
+  return busy() ?? endOf(await drive(() => actions.start(choice.found)));
 }
 
 function endOf({ run, end }: State): Ticked & { hasFailed?: boolean } {

@@ -4,16 +4,16 @@ import { findLoop, loopsIn, ownPath } from '../loop-file/find.ts';
 import type { LoopTrigger } from '../loop-file/loop.ts';
 import { intervalMs } from '../loop-file/trigger.ts';
 import type { Project } from '../storage/home.ts';
-import { type Post, postOf, type TickRecord } from '../storage/ticks.ts';
+import { type TickRecord, type TriggerTarget, targetOf } from '../storage/ticks.ts';
 import { PawlError } from '../system/errors.ts';
 
 /** A tick may come a whole period late, within these bounds. */
 const LEAST_GRACE_MS = 60_000;
 const MOST_GRACE_MS = 15 * 60_000;
 
-export function findPost(project: Project, loop: string | undefined): Post {
+export function findTarget(project: Project, loop: string | undefined): TriggerTarget {
   const file = loop === undefined ? usualLoop(project) : findLoop(loop, process.cwd(), project.root);
-  if (file && !/\.(md|markdown|txt)$/i.test(file)) return postOf(project, file);
+  if (file && !/\.(md|markdown|txt)$/i.test(file)) return targetOf(project, file);
   throw new PawlError(`"${clip(loop ?? '', 60)}" is a goal, and a trigger needs a loop file.`, 'Build one: pawl new');
 }
 
@@ -23,7 +23,7 @@ function usualLoop(project: Project): string {
   const [first] = files;
   if (!first) throw new PawlError('This project has no loop file.', 'Build one: pawl new');
   if (files.length === 1 || ownPath(first) === first) return first;
-  const names = files.map((file) => postOf(project, file).loop);
+  const names = files.map((file) => targetOf(project, file).loop);
   throw new PawlError('This project has several loops.', `Name one of them: ${some(names, 10)}`);
 }
 

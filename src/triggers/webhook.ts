@@ -11,7 +11,7 @@ const LEAST_SECRET = 16;
 const MAX_BODY_BYTES = 25 * 1024 ** 2;
 const REMEMBERED = 10_000;
 
-export interface Door {
+export interface Endpoint {
   host: string;
   port: number;
   names: string[];
@@ -22,7 +22,7 @@ export interface Door {
 }
 
 /** Listens for webhooks, and returns its address. A delivery only says "look now": nothing in it reaches a run. */
-export async function listen(door: Door): Promise<string> {
+export async function listen(endpoint: Endpoint): Promise<string> {
   const secret = process.env[SECRET]?.trim() ?? '';
   if (secret.length < LEAST_SECRET) {
     throw new PawlError(
@@ -31,13 +31,13 @@ export async function listen(door: Door): Promise<string> {
     );
   }
   const server = http.createServer({ requestTimeout: 30_000, headersTimeout: 10_000 }, async (request, response) => {
-    const [status, text] = await receive(request, door, secret).catch((): Reply => [500, 'It could not be taken.']);
+    const [status, text] = await receive(request, endpoint, secret).catch((): Reply => [500, 'It could not be taken.']);
     response.writeHead(status, { 'content-type': 'text/plain', connection: 'close' }).end(`${text}\n`);
   });
   server.maxConnections = 100;
-  door.signal.addEventListener('abort', () => server.close().closeAllConnections());
-  await once(server.listen(door.port, door.host), 'listening').catch((error: unknown) => {
-    const message = `Pawl cannot listen on ${door.host}, port ${door.port}: ${codeOf(error)}.`;
+  endpoint.signal.addEventListener('abort', () => server.close().closeAllConnections());
+  await once(server.listen(endpoint.port, endpoint.host), 'listening').catch((error: unknown) => {
+    const message = `Pawl cannot listen on ${endpoint.host}, port ${endpoint.port}: ${codeOf(error)}.`;
     throw new PawlError(message, 'Choose another --port or --host.');
   });
   const { address, family, port } = server.address() as AddressInfo;
@@ -46,13 +46,13 @@ export async function listen(door: Door): Promise<string> {
 
 type Reply = [status: number, text: string];
 
-async function receive(request: http.IncomingMessage, door: Door, secret: string): Promise<Reply> {
+async function receive(request: http.IncomingMessage, endpoint: Endpoint, secret: string): Promise<Reply> {
   const header = (name: string): string => String(request.headers[name] ?? '');
   const name = request.url?.split('?')[0]?.slice(1) ?? '';
   const signature = header('x-hub-signature-256');
   const tooLarge: Reply = [413, 'The body is larger than the limit of 25 MB.'];
   const unsigned: Reply = [401, 'It needs the secret, as X-Hub-Signature-256 or as Authorization: Bearer.'];
-  if (!door.names.includes(name)) return [404, 'There is no such webhook.'];
+  if (!endpoint.names.includes(name)) return [404, 'There is no such webhook.'];
   if (request.method !== 'POST') return [405, 'It takes a POST.'];
   if (!signature && !isSame(header('authorization').replace(/^bearer +/i, 'Bearer '), `Bearer ${secret}`))
     return unsigned;
@@ -71,10 +71,10 @@ async function receive(request: http.IncomingMessage, door: Door, secret: string
   const id = signature || header('idempotency-key');
   if (!id) return [400, 'With a bearer secret, each delivery needs an Idempotency-Key of its own.'];
   const mark = sha256(`${name} ${id}`).slice(0, 24);
-  const marks = readText(door.memory)?.split('\n') ?? [];
+  const marks = readText(endpoint.memory)?.split('\n') ?? [];
   if (marks.includes(mark)) return [409, 'This delivery has come before.'];
-  writeAtomic(door.memory, [...marks, mark].slice(-REMEMBERED).join('\n'));
-  door.onDelivery(name);
+  writeAtomic(endpoint.memory, [...marks, mark].slice(-REMEMBERED).join('\n'));
+  endpoint.onDelivery(name);
   return [202, 'A tick will follow.'];
 }
 

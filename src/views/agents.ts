@@ -14,8 +14,8 @@ export function accountText({ version, login, payer }: Readiness): string {
 }
 
 /** One line for each agent CLI that the run may call. */
-export function accountLines(means: Environment): string[] {
-  const lines = everyone(means).flatMap(({ agent, readiness }) =>
+export function accountLines(environment: Environment): string[] {
+  const lines = everyone(environment).flatMap(({ agent, readiness }) =>
     readiness?.installed ? `${titleOf(agent)}: ${accountText(readiness)}.` : [],
   );
   return [...new Set(lines)];
@@ -33,8 +33,8 @@ export function cautions({ agent, readiness }: ProbedAgent): string[] {
   ]);
 }
 
-export function agentWeaknesses(means: Environment, budget: Budget): string[] {
-  const all = everyone(means);
+export function agentWeaknesses(environment: Environment, budget: Budget): string[] {
+  const all = everyone(environment);
   const silentOn = (what: 'reportsCost' | 'reportsTokens'): string => {
     const titles = all.filter(({ agent }) => !profileOf(agent)[what]).map(({ agent }) => titleOf(agent));
     return [...new Set(titles)].join(', ');
@@ -45,7 +45,8 @@ export function agentWeaknesses(means: Environment, budget: Budget): string[] {
     ...all.map(({ fault }) => fault && `${clip(fault.message, 200)} Its turns will be missed. ${fault.hint}`),
     budget.cost !== null && noCost && `The cost budget cannot be enforced: no cost is reported by ${noCost}.`,
     budget.tokens !== null && noTokens && `The token budget cannot be enforced: no tokens are reported by ${noTokens}.`,
-    means.sleeps && `The machine cannot be kept awake (${means.sleeps}). While it sleeps, the run stands still.`,
+    environment.sleeps &&
+      `The machine cannot be kept awake (${environment.sleeps}). While it sleeps, the run stands still.`,
   ]);
   return [...new Set(found)];
 }

@@ -1,4 +1,4 @@
-import { coverage, isFlipped, type Ledger, misfits, type Row, tally } from '../core/audit/claims.ts';
+import { coverage, isFlipped, type Ledger, type Row, tally, withoutVerdict } from '../core/audit/claims.ts';
 import { roundsOf } from '../core/audit/next.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
@@ -69,7 +69,11 @@ export function claimLines(ledger: Ledger, most: number): string[] {
   const { rows } = ledger;
   const live = rows.filter(({ kept }) => kept !== false);
   const notable = [
-    ...new Set([...live.filter(isFlipped), ...misfits(ledger), ...live.filter(({ result }) => result === 'fails')]),
+    ...new Set([
+      ...live.filter(isFlipped),
+      ...withoutVerdict(ledger),
+      ...live.filter(({ result }) => result === 'fails'),
+    ]),
   ];
   return [tally(rows) || 'none', ...atMost(notable.map(claimLine), most)];
 }

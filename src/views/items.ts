@@ -1,9 +1,9 @@
 import type { Outcome } from '../core/events.ts';
 import { answerTo } from '../core/gates.ts';
-import { firstUncleared, isFinished } from '../core/list/fold.ts';
+import { firstUncleared, isBehindGate, isFinished } from '../core/list/fold.ts';
 import type { State } from '../core/state.ts';
 
-export const REASONS = {
+const REASONS = {
   'not started': 'It has not started.',
   running: 'It is under way.',
   stopped: 'It was stopped before it ended. Nothing is lost.',
@@ -35,7 +35,7 @@ export function itemsOf(state: State, running: boolean): ItemView[] | undefined 
   const gated = firstUncleared(state);
   return state.list?.items.map((item): ItemView => {
     const { id, run = null, task, result, latest, join, isReopened } = item;
-    const isBehind = gated?.join && join && join.before.attempt >= gated.join.after.attempt && isFinished(item);
+    const isBehind = gated && isBehindGate(item, gated);
     const ending = isBehind
       ? { outcome: 'blocked' as const, reason: `Its goal is met, on top of item ${gated.id}, which waits at a gate.` }
       : result;

@@ -74,7 +74,7 @@ export class Live {
     const paint = colours(this.stream);
     const fitted = (text: string): string => oneLine(text, Math.max(20, this.stream.columns - 3));
     const frame = paint.cyan(FRAMES[Math.floor(Date.now() / FRAME_MS) % FRAMES.length]);
-    if (!view?.best.standing) {
+    if (!view?.best.scores) {
       this.footer?.(`${frame} ${fitted(this.activity)}`);
       return;
     }

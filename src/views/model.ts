@@ -2,14 +2,14 @@ import type { Ledger } from '../core/audit/claims.ts';
 import type { Agent } from '../core/contract.ts';
 import type { Amendment, Outcome } from '../core/events.ts';
 import { isCleared, waitingGates, workGate } from '../core/gates.ts';
-import { owesReview } from '../core/loop/advance.ts';
+import { needsReview } from '../core/loop/advance.ts';
 import { answer } from '../core/loop/answer.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
 import { isDone } from '../core/loop/next.ts';
 import { type Attempt, asLoop, holdoutsAsked, isFinal, type LoopState, type State } from '../core/state.ts';
 import type { Review } from '../core/verdict/review.ts';
 import { isJudged } from '../core/verdict/risk.ts';
-import type { Duty } from '../storage/assignments.ts';
+import type { Assignment } from '../storage/assignments.ts';
 import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
 import { flakyNames, type Note, notesOf } from './notes.ts';
@@ -19,7 +19,7 @@ export interface Seen {
   running: boolean;
   /** No other run would be taken for this one, so commands need no `--run`. */
   alone: boolean;
-  duties?: Duty[];
+  assignments?: Assignment[];
   /** Of an item's run: its list, which hears of answers, merges and applies first. */
   list?: { state: State; running: boolean };
 }
@@ -53,7 +53,7 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
   /** `since` is when the time was last counted, while the run works. */
   spend: State['spend'] & { attempts: number; since?: number };
   /** Only on a fleet: the steps that are out, and who has each. */
-  workers?: Duty[];
+  workers?: Assignment[];
   /** How often the holdouts ran on a candidate. Null without any. */
   holdouts: { asked: number } | null;
   /** The tests and checks that both passed and failed on one snapshot. */
@@ -113,7 +113,7 @@ export function viewOf(own: State, seen: Seen): RunView {
       attempts: items?.reduce((sum, item) => sum + item.attempts, 0) ?? judged,
       since: seen.running ? state.clock : undefined,
     },
-    workers: contract.fleet && (seen.duties ?? []),
+    workers: contract.fleet && (seen.assignments ?? []),
     holdouts: contract.holdouts.length > 0 ? { asked: holdoutsAsked(state) } : null,
     flaky: flakyNames(flaky),
     sandbox: confined ? ('name' in confined ? confined.name : 'none') : null,
@@ -142,8 +142,8 @@ function asListed(own: LoopState, { list, answers, deliveries }: State): State {
 type Progress = Pick<RunView, 'status' | 'outcome' | 'reason' | 'isGoalMet'>;
 
 function progressOf(state: State, { running }: Seen, items?: ItemView[]): Progress {
-  const { end, contract, wait, errands, begun = [] } = state;
-  const isMet = items?.length ? items.every((item) => item.isGoalMet) : isDone(state) && !owesReview(state);
+  const { end, contract, wait, dispatched, begun = [] } = state;
+  const isMet = items?.length ? items.every((item) => item.isGoalMet) : isDone(state) && !needsReview(state);
   const isGoalMet = isFinal(state) || isMet;
   if (end) return { status: end.outcome, outcome: end.outcome, reason: end.reason, isGoalMet };
 
@@ -154,7 +154,7 @@ function progressOf(state: State, { running }: Seen, items?: ItemView[]): Progre
     const idle = isGoalMet ? 'The goal is met, and the run has not ended yet.' : 'The goal is not met yet.';
     return open('open', begun[0] ? `Attempt ${begun[0].n} has begun.` : idle);
   }
-  const isOut = items?.some(({ run, outcome }) => run && !outcome) || Object.keys(errands).length > 0;
+  const isOut = items?.some(({ run, outcome }) => run && !outcome) || Object.keys(dispatched).length > 0;
   const workers = 'Workers go on with any steps that they have, unless pawl stop has cancelled them.';
   if (contract.fleet && isOut) return open('stopped', `The run was stopped, and nothing is lost. ${workers}`);
   return open('stopped', 'The run was stopped before it ended. Nothing is lost.');

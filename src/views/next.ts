@@ -1,7 +1,7 @@
-import { shortfalls } from '../core/budget.ts';
+import { spentBudgets } from '../core/budget.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
-import { isPushed, owesDelivery, type State } from '../core/state.ts';
+import { isPushed, needsDelivery, type State } from '../core/state.ts';
 
 export function command(words: string, run: string, isAlone: boolean): string {
   return `pawl ${words}${isAlone ? '' : ` --run ${run}`}`;
@@ -23,14 +23,14 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
     return [pawl(isPending ? 'evaluate' : `begin --hypothesis "…" --approach "…"${learning}`), ...decide];
   }
 
-  const more = shortfalls(state).map(({ key, more }) => ` --${key} ${more}`);
+  const more = spentBudgets(state).map(({ key, more }) => ` --${key} ${more}`);
   const hasWork = best.snapshot !== baseline.snapshot || baseline.earlier;
   const deliver = hasWork && !isApplied ? [pawl('diff'), pawl('apply')] : [];
   if (state.ledger) {
     const goOn = end?.outcome === 'success' ? [] : [pawl(`resume${more.join('')}`)];
     return [pawl('audit export'), pawl('audit keep'), ...goOn, pawl('audit recheck')];
   }
-  if (owesDelivery(state)) return [pawl('diff'), pawl('resume')];
+  if (needsDelivery(state)) return [pawl('diff'), pawl('resume')];
   if (end?.outcome === 'success') return isPushed(state) && !isApplied ? [pawl('diff')] : deliver;
   const prove = `pawl ${mode === 'step' ? 'start' : 'run'} "GOAL" --prove`;
   if (end?.outcome === 'no-op') return state.list || mode === 'ops' ? deliver : [...deliver, prove];

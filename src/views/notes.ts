@@ -32,12 +32,12 @@ function as(kind: Note['kind'], texts: string[]): Note[] {
 
 function loopNotes(state: State): Note[] {
   const { best, contract, attempts = [], end, flaky = [] } = state;
-  if (!best.standing) return as('untested', ['Nothing has been measured yet.']);
-  const { checks, proofs, metric } = best.standing;
+  if (!best.scores) return as('untested', ['Nothing has been measured yet.']);
+  const { checks, proofs, metric } = best.scores;
   const notes: Note[] = [];
   const add = (kind: Note['kind'], text: string, more?: Partial<Note>): number => notes.push({ kind, text, ...more });
 
-  for (const { name, why, tests } of openChecks(best.standing)) {
+  for (const { name, why, tests } of openChecks(best.scores)) {
     const failing = tests?.failed ? `: ${some(tests.failing, 3, tests.failed)}` : '';
     add('unmet', `Check "${name}" does not pass (${why})${failing}`);
   }

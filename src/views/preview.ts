@@ -7,7 +7,7 @@ import { titleOf } from '../core/contract.ts';
 import { nameOf, targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
-import { type CheckStanding, openChecks, type Standing } from '../core/verdict/scores.ts';
+import { type CheckScore, openChecks, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { keepsCredentials } from '../workspace/access.ts';
 import { withheld } from '../workspace/environment.ts';
@@ -17,11 +17,11 @@ import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
 import { flakyNames, listNotes, refusedLines } from './notes.ts';
 import { present } from './rows.ts';
-import { limitsText, type Row, standingText } from './text.ts';
+import { limitsText, type Row, scoresText } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 
 const SHOWN_FAILING = 5;
-const SIGHT =
+const HOME_NOTE =
   'Of your home folder, commands see only tools, caches, their settings, neighbours that the project names and what you carry. An agent also has its own login.';
 const KEEP: Record<Contract['keep'], string> = {
   better: 'best',
@@ -48,36 +48,41 @@ interface Measured {
   state: State;
   /** The state whose baseline is shown: for a list, its first item's. */
   sample: State;
-  means: Environment;
+  environment: Environment;
 }
 
-export function previewOf({ state: own, sample: state, means }: Measured): Preview {
+export function previewOf({ state: own, sample: state, environment }: Measured): Preview {
   const { contract } = state;
   const { goal, not } = own.contract;
-  const standing = state.baseline.standing ?? { checks: [], evidence: '', signature: '' };
+  const scores = state.baseline.scores ?? { checks: [], evidence: '', signature: '' };
   const usual = {
     objective: [clip(goal, 600), ...(not ? [`Not: ${clip(not, 300)}`] : []), ...listLines(own)],
-    done: doneLines(contract, standing),
+    done: doneLines(contract, scores),
     scope: scopeLines(contract),
     risk: riskLines(state),
-    capabilities: [...capabilityLines(state, means), ...sandboxLines(contract, means)],
+    capabilities: [...capabilityLines(state, environment), ...sandboxLines(contract, environment)],
     roles: roleLines(state),
-    evidence: [...evidenceLines(state, standing), evidenceLevel(state)],
+    evidence: [...evidenceLines(state, scores), evidenceLevel(state)],
     loop: [
       `Each attempt starts at ${KEEP[contract.keep]}. A gain must hold in two clean copies.`,
       ...raceLines(contract),
     ],
     stop: [stopLine(state)],
-    baseline: state.baseline.standing ? baselineLines(state, standing) : [],
-    weaknesses: weaknesses(state, standing, means),
+    baseline: state.baseline.scores ? baselineLines(state, scores) : [],
+    weaknesses: weaknesses(state, scores, environment),
   };
   return contract.audit && state.ledger
-    ? { ...usual, ...auditFields(state, contract.audit, state.ledger, means) }
+    ? { ...usual, ...auditFields(state, contract.audit, state.ledger, environment) }
     : usual;
 }
 
-function auditFields({ contract, budget }: State, audit: Audit, ledger: Ledger, means: Environment): Partial<Preview> {
-  const choice = means.sandbox;
+function auditFields(
+  { contract, budget }: State,
+  audit: Audit,
+  ledger: Ledger,
+  environment: Environment,
+): Partial<Preview> {
+  const choice = environment.sandbox;
   const pins = Object.keys(audit.pins).map(
     (name) => `${name}: ${ledger.pins[name] ?? 'its command failed, so it pins nothing'}`,
   );
@@ -93,7 +98,7 @@ function auditFields({ contract, budget }: State, audit: Audit, ledger: Ledger, 
     weaknesses: [
       ...(choice.sandbox ? [] : [UNCONFINED, ...cureLines(choice)]),
       'An agent writes each claim and its probe, and the two may not match. Read the probes of the rows that matter.',
-      ...agentWeaknesses(means, budget),
+      ...agentWeaknesses(environment, budget),
     ],
   };
 }
@@ -143,21 +148,18 @@ function stopLine({ contract, budget }: State): string {
   return `${isOpenEnded ? 'Open-ended: it never succeeds, and ends' : 'At success,'} after ${stops}.${turn}${wait}`;
 }
 
-function doneLines(
-  { checks, holdouts, verifier, metric, guessed, prove, rubric }: Contract,
-  standing: Standing,
-): string[] {
+function doneLines({ checks, holdouts, verifier, metric, guessed, prove, rubric }: Contract, scores: Scores): string[] {
   const least = metric?.minDelta ? `, in gains of at least ${metric.minDelta}` : '';
   return [
     ...[...checks, ...holdouts].map((check) => doneLine(check, guessed)),
-    ...(verifier ? [verifierLine(verifier, standing)] : []),
+    ...(verifier ? [verifierLine(verifier, scores)] : []),
     ...(metric ? [`${targetText(metric)}${least}`] : []),
     ...(prove ? ['a new test fails without the work, and passes with it'] : []),
     ...(rubric ? [`the checker finds that: ${clip(rubric, 300)}`] : []),
   ];
 }
 
-function verifierLine(verifier: string, { checks }: Standing): string {
+function verifierLine(verifier: string, { checks }: Scores): string {
   const names = checks.filter(({ formats }) => formats?.includes('verifier')).map(({ name }) => name);
   return `${clip(verifier, 120)} says true for ${some(names, 6)}`;
 }
@@ -173,10 +175,10 @@ function doneLine({ role, name, run, fail, exit, times, halt }: Check, guessed: 
   return `${command} passes${often}${codes}${rule}${note}`;
 }
 
-function evidenceLines({ contract, baseline }: State, standing: Standing): string[] {
+function evidenceLines({ contract, baseline }: State, scores: Scores): string[] {
   const { metric, verifier } = contract;
-  const results = [...standing.checks, ...(baseline.held?.checks ?? [])];
-  const { name, unit } = standing.metric?.label ?? {};
+  const results = [...scores.checks, ...(baseline.held?.checks ?? [])];
+  const { name, unit } = scores.metric?.label ?? {};
   const which = `${name ? `"${clip(name, 60)}"` : 'the number'}${unit ? `, in ${unit},` : ''}`;
   const how = metric?.source === 'time' ? 'the time taken by' : `${which} printed by`;
   return present([
@@ -186,7 +188,7 @@ function evidenceLines({ contract, baseline }: State, standing: Standing): strin
   ]);
 }
 
-function evidenceLine({ name, live, fail }: Check, result: CheckStanding | undefined): string {
+function evidenceLine({ name, live, fail }: Check, result: CheckScore | undefined): string {
   const tools = result?.diagnostics?.map(({ tool }) => tool);
   const kinds = [
     result?.formats && `test by test (${result.formats.join(', ')})`,
@@ -196,9 +198,9 @@ function evidenceLine({ name, live, fail }: Check, result: CheckStanding | undef
   return `${name}: ${evidence}${live ? ', live' : ''}`;
 }
 
-function sandboxLines(contract: Contract, means: Environment): string[] {
+function sandboxLines(contract: Contract, environment: Environment): string[] {
   const { mode, checks, network, hosts, fleet } = contract;
-  const { sandbox } = sandboxOf(means);
+  const { sandbox } = sandboxOf(environment);
   const live = checks.filter((check) => check.live).map((check) => check.name);
   const access =
     keepsCredentials(contract) || !sandbox
@@ -207,13 +209,13 @@ function sandboxLines(contract: Contract, means: Environment): string[] {
   const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
   return [
     ...(sandbox ? [`Sandbox: ${sandbox.name}${layers}${network ? '' : '; the checks have no network'}.`] : []),
-    ...(sandbox && mode !== 'ops' ? [SIGHT] : []),
+    ...(sandbox && mode !== 'ops' ? [HOME_NOTE] : []),
     ...(hosts ? [`Network: only ${[some(hosts, 8), "each agent's own hosts"].filter(Boolean).join(', and ')}.`] : []),
     ...checks.flatMap((check) => (check.hosts ? `Network of ${check.name}: ${some(check.hosts, 8) || 'no host'}` : [])),
     ...(live.length > 0 ? [`${access}: ${some(live)}.`] : []),
     ...(fleet
       ? [
-          `Fleet: the project's files go to ${clip(fleet.remote, 120)}. The agents and the sandbox are those of worker ${means.fleet?.worker}.`,
+          `Fleet: the project's files go to ${clip(fleet.remote, 120)}. The agents and the sandbox are those of worker ${environment.fleet?.worker}.`,
         ]
       : []),
   ];
@@ -230,8 +232,8 @@ function scopeLines({ scope, dir }: Contract): string[] {
   ];
 }
 
-function capabilityLines({ contract, baseline }: State, means: Environment): string[] {
-  const logins = everyone(means).map(({ agent }) => profileOf(agent).variables);
+function capabilityLines({ contract, baseline }: State, environment: Environment): string[] {
+  const logins = everyone(environment).map(({ agent }) => profileOf(agent).variables);
   const { carry, setup } = contract;
   const given = [
     ...(contract.fleet ? [] : baseline.dependencies),
@@ -245,8 +247,8 @@ function capabilityLines({ contract, baseline }: State, means: Environment): str
     .map((name) => `$${name}`);
   return [
     ...(contract.makers.some((maker) => 'command' in maker) ? ['The maker is your own command.'] : []),
-    ...accountLines(means),
-    ...contract.uses.map((use) => useLine(use, means.lacking?.includes(use.name))),
+    ...accountLines(environment),
+    ...contract.uses.map((use) => useLine(use, environment.lacking?.includes(use.name))),
     ...(given.length > 0 ? [`Copies get ${some(given, 5)}.`] : []),
     ...(setup ? [`Setup: ${clip(setup, 120)}`] : []),
     ...(secret.length > 0 ? [`Withheld unless carried: ${some(secret.sort(), 20)}.`] : []),
@@ -258,14 +260,14 @@ function useLine({ name, probe, fallback }: Use, isLacking = false): string {
   return `Uses ${name}: its probe fails, ${fallback ? `so the maker is told: ${clip(fallback, 200)}` : 'and it has no fallback.'}`;
 }
 
-function baselineLines(state: State, standing: Standing): string[] {
+function baselineLines(state: State, scores: Scores): string[] {
   const { baseline, contract, flaky = [] } = state;
   const source = contract.from ?? 'your working tree';
-  const failing = [...standing.checks, ...(baseline.held?.checks ?? [])].flatMap(failingLines);
-  const lacking = openChecks(standing).length === 0 || contract.carry.nothing ? [] : possiblyNeeded(baseline.ignored);
+  const failing = [...scores.checks, ...(baseline.held?.checks ?? [])].flatMap(failingLines);
+  const lacking = openChecks(scores).length === 0 || contract.carry.nothing ? [] : possiblyNeeded(baseline.ignored);
   const warning = `Copies lack these ignored paths, which may be why it is red: ${some(lacking, 8)}.`;
   return [
-    `${count(baseline.files, 'file')} from ${source}: ${standingText(standing, contract.metric)}.`,
+    `${count(baseline.files, 'file')} from ${source}: ${scoresText(scores, contract.metric)}.`,
     ...failing,
     ...refusedLines(state),
     ...(flaky.length > 0 ? [`Flaky: ${some(flakyNames(flaky))}`] : []),
@@ -273,7 +275,7 @@ function baselineLines(state: State, standing: Standing): string[] {
   ];
 }
 
-function failingLines({ name, role, passed, why, tests }: CheckStanding): string[] {
+function failingLines({ name, role, passed, why, tests }: CheckScore): string[] {
   if (passed) return [];
   const tolerated = role === 'guard' ? ', which is tolerated' : '';
   const shown = tests?.failing.slice(0, SHOWN_FAILING).map((id) => `  ${clip(id, 160)}`) ?? [];

@@ -3,10 +3,10 @@ import type { Dropped, Verdict } from '../core/events.ts';
 import { number } from '../core/metric.ts';
 import type { Result, TestResult } from '../core/results.ts';
 import { NOTHING, type Tally } from '../core/spend.ts';
-import { type Attempt, attemptAt, makingOf } from '../core/state.ts';
+import { type Attempt, attemptAt, openAttemptAt } from '../core/state.ts';
 import type { Ending, Reply } from '../core/turn.ts';
 import type { Advice, Finding } from '../core/verdict/review.ts';
-import { isFailing, type Standing } from '../core/verdict/scores.ts';
+import { isFailing, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { Evidence } from '../storage/evidence.ts';
 import type { StoredRun } from '../storage/runs.ts';
@@ -63,15 +63,15 @@ export async function receiptOf(stored: StoredRun, n: number): Promise<Receipt> 
   const { project, folder, state } = stored;
   const attempt = n === 0 ? undefined : attemptOf(stored, n);
   const evidence = new Evidence(folder);
-  const measured = (standing?: Standing): Measured[] =>
-    evidence.results(standing).map(({ name, role, passed, why, exit, ms, tests, output }) => {
+  const measured = (scores?: Scores): Measured[] =>
+    evidence.results(scores).map(({ name, role, passed, why, exit, ms, tests, output }) => {
       return { name, role, passed, why: why ?? null, exit, ms, tests: tests ?? null, output };
     });
   const review = attempt?.candidate && state.reviews?.[attempt.candidate.snapshot];
   const store = storeOf(project, state);
   const changes = attempt?.candidate ? await store.diff(attempt.start.snapshot, attempt.candidate.snapshot) : [];
   const maker = attempt && state.contract.makers[attempt.maker];
-  const scored = attempt ? (attempt.confirmation?.best ?? attempt.trial?.standing) : state.baseline.standing;
+  const scored = attempt ? (attempt.confirmation?.best ?? attempt.trial?.scores) : state.baseline.scores;
   return {
     run: state.run,
     attempt: n,
@@ -97,9 +97,9 @@ export async function receiptOf(stored: StoredRun, n: number): Promise<Receipt> 
     spend: attempt?.usage ?? NOTHING,
     brief: attempt?.brief ? evidence.get(attempt.brief) : '',
     output: attempt ? evidence.get(attempt.output) : '',
-    checks: measured(attempt ? attempt.trial?.standing : state.baseline.standing),
-    confirmation: measured(attempt?.confirmation?.standing),
-    holdouts: measured(attempt ? attempt.holding?.standing : state.baseline.held),
+    checks: measured(attempt ? attempt.trial?.scores : state.baseline.scores),
+    confirmation: measured(attempt?.confirmation?.scores),
+    holdouts: measured(attempt ? attempt.holdoutResult?.scores : state.baseline.held),
     samples: scored?.metric?.samples ?? [],
     unmeasured: attempt?.trial?.output ? evidence.get(attempt.trial.output) : '',
   };
@@ -113,7 +113,7 @@ function endingText(ending: Ending): string {
 export function attemptOf({ state }: StoredRun, n: number): Attempt {
   const attempt = attemptAt(state, n);
   if (attempt) return attempt;
-  if (makingOf(state, n)) {
+  if (openAttemptAt(state, n)) {
     throw new PawlError(`Attempt ${n} of run ${state.run} is not handed in yet.`, 'To see how it stands: pawl status');
   }
   const has = `It has ${count(state.attempts?.length ?? 0, 'attempt')}`;

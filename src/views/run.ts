@@ -2,7 +2,7 @@ import type { Verdict } from '../core/events.ts';
 import type { AgentRole } from '../core/turn.ts';
 import { median } from '../core/verdict/noise.ts';
 import { claimsOf, type Health, healthOf, type RunClaim } from './audit.ts';
-import { REASONS, type RunItem } from './items.ts';
+import type { RunItem } from './items.ts';
 import { type RunView, viewOf } from './model.ts';
 
 type AsInView = 'outcome' | 'reason' | 'running' | 'risk' | 'basis' | 'workers' | 'holdouts' | 'flaky' | 'sandbox';
@@ -55,7 +55,7 @@ export function jsonOf(view: RunView): Run {
   const { run, outcome, reason, running, risk, basis, workers, holdouts, flaky, sandbox, refusedHosts, next } = view;
   const { contract, best, ledger, wait, pushed } = view;
   const { attempts, ms, since: _, ...spend } = view.spend;
-  const metric = best.standing?.metric ? median(best.standing.metric.samples) : null;
+  const metric = best.scores?.metric ? median(best.scores.metric.samples) : null;
   return {
     ...{ run, goal: contract.goal, outcome, reason, running, risk, basis },
     best: { attempt: best.attempt, snapshot: best.snapshot, metric },
@@ -63,10 +63,7 @@ export function jsonOf(view: RunView): Run {
       const dropped = candidate?.dropped.map((edit) => edit.path) ?? [];
       return verdict ? { n, verdict, summary, dropped, maker: makerName, spend: usage } : [];
     }),
-    items: view.items?.map(({ id, run, status, outcome, reason }) => {
-      // As released: here only the run's `running` tells an item that is stopped from one that works.
-      return { id, run, outcome, reason: status === 'stopped' ? REASONS.running : reason };
-    }),
+    items: view.items?.map(({ id, run, outcome, reason }) => ({ id, run, outcome, reason })),
     claims: ledger && claimsOf(ledger),
     health: ledger && healthOf(ledger),
     gates: view.gates.map(({ id, summary }) => ({ id, summary })),

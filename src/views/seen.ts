@@ -1,4 +1,4 @@
-import { readDuties } from '../storage/assignments.ts';
+import { readAssignments } from '../storage/assignments.ts';
 import type { Project } from '../storage/home.ts';
 import { writerOf } from '../storage/journal.ts';
 import { listRuns, readableRun, runFolder, runningRuns, type StoredRun, topRun } from '../storage/runs.ts';
@@ -8,11 +8,11 @@ import { type RunView, type Seen, viewOf } from './model.ts';
 export function seenFrom(project: Project, run: string): Seen {
   const top = topRun(run);
   const running = runningRuns(project);
-  const duties = running.includes(top) ? readDuties(runFolder(project, top)) : [];
+  const assignments = running.includes(top) ? readAssignments(runFolder(project, top)) : [];
   return {
     running: writerOf(runFolder(project, run)) !== undefined,
     alone: listRuns(project).at(-1) === run && running.every((id) => id === run),
-    duties: duties.filter((duty) => [duty.run, topRun(duty.run)].includes(run)),
+    assignments: assignments.filter((assignment) => [assignment.run, topRun(assignment.run)].includes(run)),
     list: top === run ? undefined : readableRun(project, top),
   };
 }

@@ -48,7 +48,7 @@ export function statePage(name: string, view: RunView): string {
   const facts = [
     `Run ${run}, as of ${new Date(now).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
     `${status}: ${reason}`,
-    ...(ledger || best.standing ? [`${ledger ? 'Claims' : 'Best'}: ${scoreText(view)}`] : []),
+    ...(ledger || best.scores ? [`${ledger ? 'Claims' : 'Best'}: ${scoreText(view)}`] : []),
     `Spent: ${spendText(view)}`,
   ];
   return [

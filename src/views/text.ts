@@ -5,7 +5,7 @@ import type { Tally } from '../core/spend.ts';
 import type { Wait } from '../core/turn.ts';
 import { tallyText } from '../core/verdict/diagnostics.ts';
 import type { Advice } from '../core/verdict/review.ts';
-import { progress, type Standing } from '../core/verdict/scores.ts';
+import { progress, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
 import { claimLines, healthText } from './audit.ts';
 import type { ItemView } from './items.ts';
@@ -19,20 +19,20 @@ const SHOWN_FILES = 40;
 export type { Row };
 
 /** "1 of 2 checks and 14 of 20 tests pass; ms is 180". */
-export function standingText(standing: Standing, metric?: Metric): string {
-  const checks = standing.checks.filter((check) => check.role === 'check');
+export function scoresText(scores: Scores, metric?: Metric): string {
+  const checks = scores.checks.filter((check) => check.role === 'check');
   // Where a proof is the goal, the project's tests are a guard.
-  const suites = checks.length === 0 && standing.proofs ? standing.checks : checks;
+  const suites = checks.length === 0 && scores.proofs ? scores.checks : checks;
   const passed = suites.reduce((sum, { tests }) => sum + (tests?.passed ?? 0), 0);
   const ran = suites.reduce((sum, { tests }) => sum + (tests?.failed ?? 0), passed);
-  const scores = [checks.length > 0 && `${progress(standing)} checks`, ran > 0 && `${passed} of ${ran} tests`];
-  const score = scores.filter(Boolean).join(' and ');
+  const counts = [checks.length > 0 && `${progress(scores)} checks`, ran > 0 && `${passed} of ${ran} tests`];
+  const score = counts.filter(Boolean).join(' and ');
   const tallies = checks.flatMap((check) => check.diagnostics ?? []);
   const parts = present([
     score && `${score} pass`,
-    standing.proofs && (standing.proofs.length > 0 ? count(standing.proofs.length, 'proof') : 'no proof yet'),
+    scores.proofs && (scores.proofs.length > 0 ? count(scores.proofs.length, 'proof') : 'no proof yet'),
     ...tallies.map((tally) => `${tallyText(tally)} from ${tally.tool}`),
-    metric && standing.metric && `${nameOf(metric)} is ${spread(standing.metric.samples)}`,
+    metric && scores.metric && `${nameOf(metric)} is ${spread(scores.metric.samples)}`,
   ]);
   return parts.join('; ') || 'guards only';
 }
@@ -41,7 +41,7 @@ export function standingText(standing: Standing, metric?: Metric): string {
 export function scoreText({ items, ledger, best, contract }: RunView): string {
   if (items) return `${items.filter(({ isDone }) => isDone).length} of ${count(items.length, 'item')} done`;
   if (ledger) return tally(ledger.rows) || 'No claim yet';
-  return best.standing ? standingText(best.standing, contract.metric) : 'Nothing is measured yet';
+  return best.scores ? scoresText(best.scores, contract.metric) : 'Nothing is measured yet';
 }
 
 /** The time spent up to now, in whole seconds. */
@@ -81,7 +81,7 @@ export function makingRow({ contract }: Pick<RunView, 'contract'>, { n, agent }:
 }
 
 /** Which worker has which step. */
-export function dutyLines({ items, workers = [] }: RunView): string[] {
+export function assignmentLines({ items, workers = [] }: RunView): string[] {
   return workers
     .map(({ worker, run, step }) => {
       const item = items?.find((one) => one.run === run);
@@ -159,7 +159,7 @@ export function summaryRows(view: RunView): Row[] {
 }
 
 /** "2 of 3". */
-export function passing({ checks }: Pick<Standing, 'checks'> = { checks: [] }): string {
+export function passing({ checks }: Pick<Scores, 'checks'> = { checks: [] }): string {
   return `${checks.filter(({ passed }) => passed).length} of ${checks.length}`;
 }
 
@@ -173,7 +173,7 @@ function resultRows(view: RunView): Row[] {
   }
   if (ledger) return [row('Claims', ...claimLines(ledger, SHOWN_ITEMS)), ['Health', healthText(view)]];
   const which = best.attempt === 0 ? 'the baseline' : `attempt ${best.attempt}`;
-  return [['Best', best.standing ? `${which}: ${scoreText(view)}` : which]];
+  return [['Best', best.scores ? `${which}: ${scoreText(view)}` : which]];
 }
 
 export function deliveryRows(view: RunView): Row[] {

@@ -3,7 +3,7 @@ import { sandboxOf } from '../agents/environment.ts';
 import type { Contract } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import { isJudged } from '../core/verdict/risk.ts';
-import type { Standing } from '../core/verdict/scores.ts';
+import type { Scores } from '../core/verdict/scores.ts';
 import { some } from '../core/words.ts';
 import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
@@ -12,17 +12,17 @@ import { present } from './rows.ts';
 import { limitsText } from './text.ts';
 
 /** What Pawl cannot promise for this loop on this machine. */
-export function weaknesses({ contract, baseline, budget }: State, standing: Standing, means: Environment): string[] {
+export function weaknesses({ contract, baseline, budget }: State, scores: Scores, environment: Environment): string[] {
   const { holdouts, metric, scope } = contract;
   if (contract.mode === 'ops')
-    return ['The actions run with your rights, outside any sandbox.', ...agentWeaknesses(means, budget)];
+    return ['The actions run with your rights, outside any sandbox.', ...agentWeaknesses(environment, budget)];
   const quoted = (all: { name: string }[]): string => some(all.map(({ name }) => `"${name}"`));
-  const blind = standing.checks.filter((check) => !check.formats && !check.diagnostics);
-  const counted = standing.checks.filter((check) => check.diagnostics);
+  const blind = scores.checks.filter((check) => !check.formats && !check.diagnostics);
+  const counted = scores.checks.filter((check) => check.diagnostics);
   const mayEditTests = scope.edit.length === 0 || scope.edit.some((glob) => glob === '**' || namesOnlyTests([glob]));
   const bare = holdouts.filter((holdout) => holdout.files.length === 0);
   const found = present([
-    ...withoutSandbox(contract, sandboxOf(means)),
+    ...withoutSandbox(contract, sandboxOf(environment)),
     ...(contract.mode === 'step' ? inStepMode(contract) : []),
     holdouts.length === 0 && 'No holdouts: the maker sees every test, and code that special-cases them would pass.',
     bare.length > 0 &&
@@ -32,7 +32,7 @@ export function weaknesses({ contract, baseline, budget }: State, standing: Stan
     counted.length > 0 && `A comment that silences a tool lowers the count of ${quoted(counted)} as a fix does.`,
     metric && metric.source !== 'time' && 'The maker may edit code that runs in the process which prints the score.',
     contract.verifier && "If the verifier loads the maker's code into its own process, that code can print its answer.",
-    metric && standing.checks.length + holdouts.length === 0 && 'Only the metric judges: skipping the work would win.',
+    metric && scores.checks.length + holdouts.length === 0 && 'Only the metric judges: skipping the work would win.',
     contract.prove &&
       !mayEditTests &&
       `A proof is a new test, and one outside ${some(scope.edit)} will be dropped. Add your tests' folder to --edit.`,
@@ -41,7 +41,7 @@ export function weaknesses({ contract, baseline, budget }: State, standing: Stan
       !contract.checker &&
       'The check is a guess: it shows that the tests pass, not that your sentence is met.',
     contract.not && 'The "not" rule is told to the maker, and at most a checker looks at it.',
-    ...agentWeaknesses(means, budget),
+    ...agentWeaknesses(environment, budget),
     !limitsText(budget) && 'No budget: nothing caps what this run spends.',
     baseline.links.length > 0 &&
       `Links lead out of the project, and copies share their targets: ${some(baseline.links)}`,
@@ -63,10 +63,10 @@ function inStepMode({ holdouts, budget, checker, hosts }: Contract): string[] {
 
 /** How to get a sandbox, and whether agents start without one. */
 export function cureLines({ hint, consent }: NoSandbox): string[] {
-  const standing = consent
+  const scores = consent
     ? ['You have let agents run without one. To take that back:', consent.undo]
     : ['Until then Pawl starts no agent, unless you allow that when it asks on a terminal, or set PAWL_SANDBOX=off.'];
-  return hint ? [...hint.split('\n'), ...standing] : [];
+  return hint ? [...hint.split('\n'), ...scores] : [];
 }
 
 export function withoutSandbox({ holdouts, checks, network }: Contract, choice: Choice): string[] {

@@ -19,14 +19,14 @@ export interface Capture {
 /** What decides an attempt's edits, beside the scope. */
 export interface Terms {
   /** The snapshot whose tests are the existing ones. Default: the baseline. */
-  floor?: Snapshot;
+  testBase?: Snapshot;
   /** The maker's reply has `amend`. */
   amends?: boolean;
   testsAreWork?: boolean;
 }
 
 /** Makes candidates: snapshots that hold only the edits which a run allows. */
-export class Sieve {
+export class EditFilter {
   private readonly store: Store;
   private readonly baseline: Snapshot;
   private readonly rules: IgnoreRules;
@@ -42,17 +42,17 @@ export class Sieve {
     this.reserved = new Set(hidden.flatMap(parents));
   }
 
-  async sift(start: Snapshot, { raw, ignored, links }: Capture, terms: Terms = {}): Promise<Candidate> {
-    const { floor = this.baseline, amends = false, testsAreWork = false } = terms;
-    const [edits, earlier] = await Promise.all([this.store.diff(start, raw), this.store.diff(floor, start)]);
-    // "New" means against the floor, so a maker may change the tests that it wrote itself.
+  async filter(start: Snapshot, { raw, ignored, links }: Capture, terms: Terms = {}): Promise<Candidate> {
+    const { testBase = this.baseline, amends = false, testsAreWork = false } = terms;
+    const [edits, earlier] = await Promise.all([this.store.diff(start, raw), this.store.diff(testBase, start)]);
+    // "New" means against `testBase`, so a maker may change the tests that it wrote itself.
     const originals = new Map(earlier.map((change) => [change.path, change.before]));
-    const sinceFloor = edits.map((edit) =>
+    const sinceTestBase = edits.map((edit) =>
       originals.has(edit.path) ? { ...edit, before: originals.get(edit.path) } : edit,
     );
-    const amended = amends ? new Set() : await this.amendedTests(sinceFloor);
+    const amended = amends ? new Set() : await this.amendedTests(sinceTestBase);
 
-    const refused = sinceFloor.flatMap(({ path, before }): Dropped[] => {
+    const refused = sinceTestBase.flatMap(({ path, before }): Dropped[] => {
       const kind = this.kindOf(path, !before);
       if ('why' in kind && (kind.kind === 'frozen' || !amends)) return [{ path, ...kind }];
       if (this.reserved.has(path)) return [{ path, kind: 'frozen', why: 'protected by the loop' }];
@@ -67,18 +67,18 @@ export class Sieve {
 
     const snapshot = kept.length === edits.length ? raw : await this.store.write(start, kept.map(forwards));
     const holdsTests = [...kept, ...earlier].some(({ path }) => this.isTest(path));
-    const newTests = holdsTests ? await this.newTests(snapshot, floor) : [];
+    const newTests = holdsTests ? await this.newTests(snapshot, testBase) : [];
     const mayGraft = [...kept, ...earlier].some(({ path }) => path.endsWith('.rs'));
     const hasTests =
-      newTests.length > 0 || floor !== this.baseline || (mayGraft && (await this.grafts(snapshot)).length > 0);
+      newTests.length > 0 || testBase !== this.baseline || (mayGraft && (await this.grafts(snapshot)).length > 0);
     const candidate = { snapshot, raw, dropped, ignored, ...ignoring, hasTests };
 
     // An amended test may need a new helper, so with `amend` all tests are measured, and shown at the gate, together.
     if (amends && kept.some(({ path, before }) => this.kindOf(path, !before).kind !== 'work')) {
-      const paths = (await this.besideWork(floor, snapshot)).map(({ path }) => path);
-      return { ...candidate, hasTests: true, bare: snapshot, amended: paths.length > 0 ? paths : undefined };
+      const paths = (await this.besideWork(testBase, snapshot)).map(({ path }) => path);
+      return { ...candidate, hasTests: true, withoutNewTests: snapshot, amended: paths.length > 0 ? paths : undefined };
     }
-    return { ...candidate, bare: testsAreWork ? snapshot : await this.without(snapshot, newTests) };
+    return { ...candidate, withoutNewTests: testsAreWork ? snapshot : await this.without(snapshot, newTests) };
   }
 
   isTest(file: string): boolean {
@@ -86,8 +86,8 @@ export class Sieve {
   }
 
   /** The test files that a snapshot adds or extends. */
-  async newTests(snapshot: Snapshot, floor: Snapshot): Promise<Difference[]> {
-    return (await this.store.diff(floor, snapshot)).filter(({ path }) => this.isTest(path));
+  async newTests(snapshot: Snapshot, testBase: Snapshot): Promise<Difference[]> {
+    return (await this.store.diff(testBase, snapshot)).filter(({ path }) => this.isTest(path));
   }
 
   /** The source files that have gained a test inside them, each as the baseline's work with the snapshot's tests. */

@@ -9,7 +9,7 @@ import { SETTLING_MS } from './snapshot.ts';
 import { differences, type Store, writeGitFolder } from './store.ts';
 
 /** How a copy differs from the snapshot that it was last moved to. */
-export interface Dirt {
+export interface DirtyFiles {
   /** Files that may have changed: git looks only at their size and times. */
   touched: string[];
   deleted: string[];
@@ -18,7 +18,7 @@ export interface Dirt {
 }
 
 /** A scan that is still true, and the snapshot that it is against. */
-export interface Known extends Dirt {
+export interface Known extends DirtyFiles {
   at: Snapshot;
 }
 
@@ -42,7 +42,7 @@ export class Copy {
     return lstat(this.dir)?.isDirectory() === true;
   }
 
-  async scan(): Promise<Dirt> {
+  async scan(): Promise<DirtyFiles> {
     const [changed, others] = await Promise.all([
       this.git(['diff-files', '-z', '--no-renames']).then(differences),
       this.git(['ls-files', '-z', '--others', '--directory']).then(fields),

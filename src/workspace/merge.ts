@@ -83,8 +83,8 @@ async function mergeFile(store: Store, base: Blob, ours: Blob, theirs: Blob): Pr
   const folder = fs.mkdtempSync(path.join(store.dir, 'merge-'));
   try {
     const fileOf = (side: number): string => path.join(folder, String(side));
-    const parcels = [ours, base, theirs].map((blob, i) => ({ blob, open: () => fs.openSync(fileOf(i), 'w') }));
-    await unpack(store, parcels);
+    const batches = [ours, base, theirs].map((blob, i) => ({ blob, open: () => fs.openSync(fileOf(i), 'w') }));
+    await unpack(store, batches);
     const isMerged = await store.git(['merge-file', fileOf(0), fileOf(1), fileOf(2)]).catch(orNothing);
     return isMerged && { mode, id: String(await store.git(['hash-object', '-w', fileOf(0)])).trim() };
   } finally {

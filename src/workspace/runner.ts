@@ -81,19 +81,19 @@ export class Runner {
     const logins = path.join(unseen[0] ?? this.setting.dir, 'logins');
 
     return withLogins({ folders, env, scratch, sandbox, logins, signal: job.signal }, async (lent) => {
-      const sight = sandbox && this.sight(job, place, env, lent);
-      const exit = await (sandbox && sight
-        ? runConfined(sandbox, job, sight)
+      const limits = sandbox && this.limits(job, place, env, lent);
+      const exit = await (sandbox && limits
+        ? runConfined(sandbox, job, limits)
         : runProcess({ ...job, cwd: path.join(confinement.dir, contract.dir), env }));
       if (exit.cut || isTrusted) return exit;
       const isLoginless = access.homes?.length === 0 && folders.length === 0;
       const failure = { ...exit, command: job.argv.join(' '), cwd, env, live: access.live, isLoginless };
-      const hints = hintsFor(failure, sight, [project, ...unseen, ...this.checkouts, ...this.heldOut()]);
+      const hints = hintsFor(failure, limits, [project, ...unseen, ...this.checkouts, ...this.heldOut()]);
       return { ...exit, output: [exit.output, ...hints.map((hint) => `\nPawl: ${hint}\n`)].join('') };
     });
   }
 
-  private sight(
+  private limits(
     { argv }: Job,
     { access, isTrusted, isHoldout, confinement }: Place,
     env: Env,

@@ -3,15 +3,15 @@ import { DamagedStore } from '../system/git.ts';
 import type { Blob, Store } from './store.ts';
 
 /** A blob, and how to open the file that gets it. */
-export interface Parcel {
+export interface Batch {
   blob: Blob;
   open(): number;
 }
 
 /** Writes blobs into files through one process, and holds none of them in memory. */
-export async function unpack(store: Store, parcels: Parcel[]): Promise<void> {
-  if (parcels.length === 0) return;
-  const input = parcels.map(({ blob }) => `${blob.id}\n`).join('');
+export async function unpack(store: Store, batches: Batch[]): Promise<void> {
+  if (batches.length === 0) return;
+  const input = batches.map(({ blob }) => `${blob.id}\n`).join('');
   const consume = async (chunks: AsyncIterable<Buffer>): Promise<void> => {
     const source = chunks[Symbol.asyncIterator]();
     let rest: Buffer = Buffer.alloc(0);
@@ -26,7 +26,7 @@ export async function unpack(store: Store, parcels: Parcel[]): Promise<void> {
       const character = String(await take(1));
       return character === '' || character === '\n' ? '' : character + (await line());
     };
-    for (const { blob, open } of parcels) {
+    for (const { blob, open } of batches) {
       const size = await line();
       if (!/^\d+$/.test(size)) throw new DamagedStore(store.dir, `${blob.id} is missing`);
       const handle = open();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compare, describe } from '../../src/core/verdict/compare.ts';
-import { disturbance, doubtOf } from '../../src/core/verdict/reproduced.ts';
+import { disturbance, whyUnconfirmed } from '../../src/core/verdict/reproduced.ts';
 import { failureText } from '../../src/core/verdict/scores.ts';
 
 const SEEDED = { seed: 7, numRuns: 500 };
@@ -89,12 +89,12 @@ test('a description names the tests, and the check only where it has none', () =
 
 test('a confirmation needs the gain again, and the new tests passing', () => {
   const trial = suite({ 'a/1': 'pass' });
-  expect(doubtOf(suite({ 'a/1': 'fail' }), trial, suite({ 'a/1': 'pass', 'b/1': 'pass' }))).toBeUndefined();
-  expect(doubtOf(suite({ 'a/1': 'fail' }), trial, suite({ 'a/1': 'pass', 'b/1': 'fail' }))).toMatch(
+  expect(whyUnconfirmed(suite({ 'a/1': 'fail' }), trial, suite({ 'a/1': 'pass', 'b/1': 'pass' }))).toBeUndefined();
+  expect(whyUnconfirmed(suite({ 'a/1': 'fail' }), trial, suite({ 'a/1': 'pass', 'b/1': 'fail' }))).toMatch(
     /1 new test did not pass: b\/1/,
   );
-  expect(doubtOf(suite({ 'a/1': 'fail' }), trial, suite({ 'a/1': 'skip' }))).toMatch(/second clean copy/);
-  expect(doubtOf(plain(false), plain(true), plain(false), true)).toMatch(/second clean copy/);
+  expect(whyUnconfirmed(suite({ 'a/1': 'fail' }), trial, suite({ 'a/1': 'skip' }))).toMatch(/second clean copy/);
+  expect(whyUnconfirmed(plain(false), plain(true), plain(false), true)).toMatch(/second clean copy/);
 });
 
 test('new tests that heal or harm an old one are noticed', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { flickers, needsRerun, settle } from '../../src/core/verdict/flaky.ts';
+import { flakesIn, needsRerun, settle } from '../../src/core/verdict/flaky.ts';
 import { renamingsBetween, withSteadyNames } from '../../src/core/verdict/renaming.ts';
 import { reproduced } from '../../src/core/verdict/reproduced.ts';
 
@@ -58,9 +58,9 @@ test('a second measurement takes back the gains that it lacks, and nothing else'
 });
 
 test('the flaky test is named, or the check where there is none', () => {
-  expect(flickers([run('ABc'), run('aBc')])).toEqual([{ check: 'suite', test: 'a' }]);
-  expect(flickers([plain(true), plain(false)])).toEqual([{ check: 'suite' }]);
-  expect(flickers([run('A', { times: 3 }), run('a', { times: 3 })])).toEqual([]);
+  expect(flakesIn([run('ABc'), run('aBc')])).toEqual([{ check: 'suite', test: 'a' }]);
+  expect(flakesIn([plain(true), plain(false)])).toEqual([{ check: 'suite' }]);
+  expect(flakesIn([run('A', { times: 3 }), run('a', { times: 3 })])).toEqual([]);
 });
 
 test('tests whose names change are known by their place', () => {

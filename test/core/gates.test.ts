@@ -3,7 +3,7 @@ import { fold } from '../../src/core/fold.ts';
 import { isCleared, waitingGates } from '../../src/core/gates.ts';
 import { next } from '../../src/core/next.ts';
 
-const standing = (passed) => ({ checks: [{ name: 'c', role: 'check', passed }], signature: String(passed) });
+const scores = (passed) => ({ checks: [{ name: 'c', role: 'check', passed }], signature: String(passed) });
 const after = (state, ...events) => events.reduce((now, event) => fold(now, { at: 0, ...event }), state);
 const answered = (gate, approved) => ({ type: 'answered', answer: { gate, approved } });
 
@@ -15,14 +15,14 @@ const START = after(
     contract: { risk: 'T1', checks: [], holdouts: [], council: [], actions: [], budget: {} },
     baseline: { snapshot: 'baseline' },
   },
-  { type: 'baselined', standing: standing(false) },
+  { type: 'baselined', scores: scores(false) },
 );
 
 function promoted(n, { amended, tier = 'T0', passed = false } = {}) {
   return [
     { type: 'made', n, ending: { kind: 'done' }, reply: {}, candidate: { snapshot: `s${n}`, amended } },
-    { type: 'measured', n, trial: { trend: 'better', standing: standing(passed) } },
-    { type: 'confirmed', n, confirmation: { standing: standing(passed), best: standing(passed) } },
+    { type: 'measured', n, trial: { trend: 'better', scores: scores(passed) } },
+    { type: 'confirmed', n, confirmation: { scores: scores(passed), best: scores(passed) } },
     { type: 'assessed', n, assessment: { tier, reasons: [], signs: [] } },
     { type: 'judged', n, verdict: 'promoted', summary: '' },
   ];

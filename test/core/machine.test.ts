@@ -5,7 +5,7 @@ import { next } from '../../src/core/next.ts';
 
 const SEEDED = { seed: 11, numRuns: 400 };
 
-const standing = (passed, signature) => ({ checks: [{ name: 'c', role: 'check', passed, ms: 1 }], signature });
+const scores = (passed, signature) => ({ checks: [{ name: 'c', role: 'check', passed, ms: 1 }], signature });
 
 /** What the world does with one attempt. */
 const fate = fc.record({
@@ -15,7 +15,7 @@ const fate = fc.record({
   trend: fc.constantFrom('worse', 'same', 'better'),
   passes: fc.constantFrom(false, false, true),
   signature: fc.constantFrom('x', 'y', 'z'),
-  doubt: fc.constantFrom(undefined, undefined, 'luck'),
+  unconfirmedReason: fc.constantFrom(undefined, undefined, 'luck'),
 });
 const world = fc.record({
   fates: fc.array(fate, { minLength: 1, maxLength: 12 }),
@@ -26,19 +26,19 @@ const world = fc.record({
 
 function eventsOf(step, state, fates) {
   const { n } = step;
-  const { snapshot, fails, blocked, trend, passes, signature, doubt } = fates[(n ?? 0) % fates.length];
+  const { snapshot, fails, blocked, trend, passes, signature, unconfirmedReason } = fates[(n ?? 0) % fates.length];
   const left = snapshot === 'start' ? state.start.snapshot : snapshot;
-  const candidate = { snapshot: left, bare: left, raw: left, dropped: [], ignored: [] };
+  const candidate = { snapshot: left, withoutNewTests: left, raw: left, dropped: [], ignored: [] };
   const ending = fails ? { kind: 'failed', why: 'it crashed' } : { kind: 'done' };
   return {
-    baseline: [{ type: 'baselined', standing: standing(false, 'base') }],
+    baseline: [{ type: 'baselined', scores: scores(false, 'base') }],
     make: [
       { type: 'began', n, maker: step.maker, start: state.start },
       { type: 'spent', n, role: 'maker', usage: { tokens: 10, cost: 1 } },
       { type: 'made', n, ending, reply: { blocked }, candidate },
     ],
-    measure: [{ type: 'measured', n, trial: { trend, summary: trend, standing: standing(passes, signature) } }],
-    confirm: [{ type: 'confirmed', n, confirmation: { doubt, standing: standing(passes, signature) } }],
+    measure: [{ type: 'measured', n, trial: { trend, summary: trend, scores: scores(passes, signature) } }],
+    confirm: [{ type: 'confirmed', n, confirmation: { unconfirmedReason, scores: scores(passes, signature) } }],
     assess: [{ type: 'assessed', n, assessment: { tier: 'T0', reasons: [], signs: [] } }],
     wait: [
       { type: 'waiting', wait: step },
@@ -75,8 +75,8 @@ test('every run ends within its budget, and best is the last confirmed gain', ()
     expect(state.attempts.length).toBeLessThanOrEqual(given.attempts);
     expect(state.best.attempt).toBe(promoted.at(-1)?.n ?? 0);
     for (const { trial, confirmation } of promoted)
-      expect([trial.trend, confirmation.doubt]).toEqual(['better', undefined]);
-    expect(state.end.outcome === 'success').toBe(state.best.standing.checks[0].passed);
+      expect([trial.trend, confirmation.unconfirmedReason]).toEqual(['better', undefined]);
+    expect(state.end.outcome === 'success').toBe(state.best.scores.checks[0].passed);
   });
   fc.assert(property, SEEDED);
 });
@@ -152,7 +152,7 @@ test('passing outages change no verdict, and no maker is called before its reset
       if (!cause) return events;
       const until = inMs === null ? undefined : state.now + inMs;
       resets[maker] = until ?? 0;
-      return [events[0], { type: 'missed', seat: maker, ending: { kind: 'unavailable', cause, until } }];
+      return [events[0], { type: 'missed', agentId: maker, ending: { kind: 'unavailable', cause, until } }];
     });
     const calm = play(given);
     expect([verdicts(rough), rough.end]).toEqual([verdicts(calm), calm.end]);

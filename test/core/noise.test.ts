@@ -22,14 +22,14 @@ function gaussian(random, mean, deviation) {
 
 /** Plays one comparison to its end. */
 function play(sources, { jitters = STILL, latest = sources.best(), delta = 0, coin = () => true } = {}) {
-  let duel = { candidate: [], best: [], latest, jitters, delta };
+  let paired = { candidate: [], best: [], latest, jitters, delta };
   const order = [];
-  while (!trendOf(duel)) {
-    const side = nextSide(duel, coin);
+  while (!trendOf(paired)) {
+    const side = nextSide(paired, coin);
     order.push(side);
-    duel = withSample(duel, side, sources[side]());
+    paired = withSample(paired, side, sources[side]());
   }
-  return { ...duel, order, trend: trendOf(duel) };
+  return { ...paired, order, trend: trendOf(paired) };
 }
 
 const steady = (candidate, best) => ({ candidate: () => candidate, best: () => best });
@@ -89,9 +89,9 @@ function promoted(gain, attempts) {
   let [wins, jitters] = [0, []];
   for (let n = 0; n < attempts; n++) {
     if (n % 10 === 0) jitters = withJitter([], sources.best(), sources.best());
-    const duel = play(sources, { jitters, coin: () => random() < 0.5 });
-    jitters = duel.jitters;
-    if (duel.trend === 'better') wins++;
+    const paired = play(sources, { jitters, coin: () => random() < 0.5 });
+    jitters = paired.jitters;
+    if (paired.trend === 'better') wins++;
   }
   return wins / attempts;
 }

@@ -22,12 +22,12 @@ test.each([
   ['passes, and breaks an old one', suite({ 'a/old': 'fail', 'a/new': 'pass' }), []],
   ['is absent, beside a broken file', suite({ 'a/old': 'pass', 'b/load': 'error' }), []],
 ])('a new test that %s on the baseline', (_, onOld, proofs) => {
-  expect(proofsIn({ baseline, onOld, onNew, bare: baseline })).toEqual(proofs);
+  expect(proofsIn({ baseline, onOld, onNew, withoutNewTests: baseline })).toEqual(proofs);
 });
 
 test('in a file that never loaded, only the new test is a proof', () => {
   const broken = suite({ 'a/load': 'error' });
-  expect(proofsIn({ baseline: broken, onOld: broken, onNew, bare: baseline })).toEqual(['a/new']);
+  expect(proofsIn({ baseline: broken, onOld: broken, onNew, withoutNewTests: baseline })).toEqual(['a/new']);
   expect(proofsIn({ baseline: broken, onOld: broken, onNew })).toEqual([]);
 });
 

@@ -5,7 +5,7 @@ import { fold } from '../../src/core/fold.ts';
 import { isRevoked, waitingGates } from '../../src/core/gates.ts';
 import { lineage, startOf } from '../../src/core/loop/lineage.ts';
 import { next } from '../../src/core/next.ts';
-import { attemptAt, makingOf, turnStart } from '../../src/core/state.ts';
+import { attemptAt, openAttemptAt, turnStart } from '../../src/core/state.ts';
 
 const SEEDED = { seed: 23, numRuns: 300 };
 const JUDGING = ['measure', 'confirm', 'hold', 'assess', 'review', 'merge'];
@@ -17,13 +17,13 @@ const union = (...snapshots) => ['0', ...new Set(snapshots.join('').replaceAll('
 const gainsOf = (snapshot) => CHECKS.filter((name) => snapshot.includes(name));
 const candidateOf = (snapshot) => ({
   snapshot,
-  bare: snapshot,
+  withoutNewTests: snapshot,
   raw: snapshot,
   dropped: [],
   ignored: [],
   amended: snapshot.includes('m') ? ['m'] : undefined,
 });
-const standingOf = (snapshot) => ({
+const scoresOf = (snapshot) => ({
   checks: CHECKS.map((name) => ({ name, role: 'check', passed: snapshot.includes(name) })),
   signature: gainsOf(snapshot).join(),
 });
@@ -31,7 +31,7 @@ const standingOf = (snapshot) => ({
 function trialOf(snapshot, best) {
   const isWorse = /[zh]/.test(snapshot) || gainsOf(best).some((name) => !snapshot.includes(name));
   const trend = isWorse ? 'worse' : gainsOf(snapshot).length > gainsOf(best).length ? 'better' : 'same';
-  return { trend, summary: trend, halts: snapshot.includes('h'), standing: standingOf(snapshot) };
+  return { trend, summary: trend, halts: snapshot.includes('h'), scores: scoresOf(snapshot) };
 }
 
 /** What a step records as it starts, and what as it ends. */
@@ -45,20 +45,20 @@ function eventsOf(step, state, fate, outage) {
     reply: { blocked: fate.blocked },
     candidate: snapshot && candidateOf(snapshot),
   });
-  const standing = candidate && standingOf(candidate.snapshot);
+  const scores = candidate && scoresOf(candidate.snapshot);
   switch (step.kind) {
     case 'baseline':
-      return [[], [{ type: 'baselined', standing: standingOf('0') }]];
+      return [[], [{ type: 'baselined', scores: scoresOf('0') }]];
     case 'make': {
       const start = startOf(state, n);
       const work = union(turnStart({ ...state, start }, n), fate.edits);
       const ending = outage && { kind: 'unavailable', cause: 'limit', why: 'limit', until: state.now + outage };
-      const last = ending ? { type: 'missed', n, seat: maker, ending, left: work } : made({ kind: 'done' }, work);
+      const last = ending ? { type: 'missed', n, agentId: maker, ending, left: work } : made({ kind: 'done' }, work);
       const spent = { type: 'spent', n, role: 'maker', usage: { tokens: 10, cost: 1 } };
       return [[{ type: 'began', n, maker, start }], [spent, last]];
     }
     case 'stop':
-      return [[], [made({ kind: 'interrupted' }, makingOf(state, n)?.left)]];
+      return [[], [made({ kind: 'interrupted' }, openAttemptAt(state, n)?.left)]];
     case 'wait':
       return [[{ type: 'waiting', wait: step }], [{ type: 'waited', at: step.until }]];
     case 'merge': {
@@ -73,7 +73,10 @@ function eventsOf(step, state, fate, outage) {
     case 'measure':
       return [[], [{ type: 'measured', n, trial: trialOf(candidate.snapshot, state.best.snapshot) }]];
     case 'confirm':
-      return [[], [{ type: 'confirmed', n, confirmation: { doubt: fate.doubt, standing, best: standing } }]];
+      return [
+        [],
+        [{ type: 'confirmed', n, confirmation: { unconfirmedReason: fate.unconfirmedReason, scores, best: scores } }],
+      ];
     case 'assess':
       return [[], [{ type: 'assessed', n, assessment: { tier: 'T0', reasons: [], signs: [] } }]];
     case 'consult':
@@ -166,7 +169,7 @@ const wild = {
     fc.record({
       edits: fc.oneof({ arbitrary: letters('abcdefxyz'), weight: 15 }, fc.constant('h'), fc.constant('abcdef')),
       clashes: rarely(true),
-      doubt: rarely('luck'),
+      unconfirmedReason: rarely('luck'),
       blocked: rarely('no key'),
     }),
     12,
@@ -230,7 +233,7 @@ test('work that a human rejects in mid-race never comes back into best', () => {
     const state = play(world);
     rejections += state.answers.length;
     expect(isRevoked(state, { n: state.best.attempt })).toBe(false);
-    expect(state.best.standing).toEqual(standingOf(state.best.snapshot));
+    expect(state.best.scores).toEqual(scoresOf(state.best.snapshot));
     expect(verdicts(state)).not.toContain(undefined);
   });
   fc.assert(property, SEEDED);
@@ -274,7 +277,7 @@ test("no maker is called before its reset, though a rival's turn with that agent
   const property = fc.property(fc.record(wild), (world) => {
     const resets = [0, 0];
     const watch = ({ kind, maker }, state) => {
-      for (const seat of [0, 1]) resets[seat] = Math.max(resets[seat], state.outages[seat]?.retry ?? 0);
+      for (const agentId of [0, 1]) resets[agentId] = Math.max(resets[agentId], state.outages[agentId]?.retry ?? 0);
       if (kind === 'make') expect(state.now).toBeGreaterThanOrEqual(resets[maker]);
     };
     play({ ...world, troubles: [] }, { watch });

@@ -7,7 +7,7 @@ import { needs } from '../support/needs.ts';
 import { CLI, project } from '../support/project.ts';
 import { MARK, quoted } from '../support/sample.ts';
 import { until } from '../system/alive.ts';
-import { COUNTED, standing } from '../triggers/sample.ts';
+import { COUNTED, triggered } from '../triggers/sample.ts';
 import { amending, client, dashboard } from './support.ts';
 
 /** `fetch` would tidy the path, and set Host itself. */
@@ -68,7 +68,7 @@ test('takes a rejection and a steer from a human, and neither from a dashboard t
 });
 
 test("puts a standing loop's waiting tick at the top", async () => {
-  const p = standing(COUNTED);
+  const p = triggered(COUNTED);
   await p.tick();
   await p.tick();
   const { get } = await dashboard(p);

@@ -23,7 +23,7 @@ async function underWay(p, maker, loop = {}) {
 }
 
 onFleet('the step of a killed worker goes to another, and what the lost try spent shows', async () => {
-  const { worker, driver, parcels } = await fleet();
+  const { worker, driver, payloads } = await fleet();
   const workers = await Promise.all([worker('one'), worker('two')]);
   const p = driver();
   const maker = hangsOnce(p);
@@ -37,11 +37,11 @@ onFleet('the step of a killed worker goes to another, and what the lost try spen
   expect(run.spend.unpriced).toBeGreaterThan(0);
   expect((await p.pawl('status')).stdout).toContain('at least $0.25');
   expect([maker.calls().length, p.events('began').length, p.events('made').length]).toEqual([2, 1, 1]);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });
 
 onFleet('a killed driver takes up the step that its worker went on with', async () => {
-  const { worker, driver, parcels } = await fleet();
+  const { worker, driver, payloads } = await fleet();
   await worker('one');
   const p = driver();
   const maker = waits(p);
@@ -54,11 +54,11 @@ onFleet('a killed driver takes up the step that its worker went on with', async 
   expect(verdicts(run)).toEqual(['promoted']);
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 100, cost: 0.25, unpriced: 0 } });
   expect([maker.calls().length, p.events('began').length, p.events('made').length]).toEqual([1, 1, 1]);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });
 
 onFleet('a run that ends as it is resumed first calls in what its killed driver left out', async () => {
-  const { worker, driver, parcels } = await fleet();
+  const { worker, driver, payloads } = await fleet();
   await worker('one');
   const p = driver();
   const maker = standIn(p.top, 'maker', [`touch idle; ${done()}`, `${thinking(1000)}; ${hang(p)}`]);
@@ -68,7 +68,7 @@ onFleet('a run that ends as it is resumed first calls in what its killed driver 
 
   expect(await p.json('resume', '--attempts', '1')).toMatchObject({ outcome: 'exhausted', spend: { tokens: 1100 } });
   await gone(p);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });
 
 onFleet('stop cancels what a killed driver left out, and its spend still counts', async () => {
@@ -100,7 +100,7 @@ onFleet('a step that is tried again gets only what its lost tries have left of t
 });
 
 onFleet('a step goes on while the server is killed and started again', async () => {
-  const { worker, driver, parcels, server, serve } = await fleet();
+  const { worker, driver, payloads, server, serve } = await fleet();
   await worker('one');
   const p = driver();
   const maker = waits(p);
@@ -116,7 +116,7 @@ onFleet('a step goes on while the server is killed and started again', async () 
   expect([p.events('began').length, p.events('made').length]).toEqual([1, 1]);
   // A server that is slow to come back takes the first try for lost.
   expect(run.spend.tokens).toBe(maker.calls().length === 1 ? 100 : 190);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });
 
 onFleet('Ctrl-C ends a worker and its maker, and the same home then does the step whole', async () => {
@@ -136,7 +136,7 @@ onFleet('Ctrl-C ends a worker and its maker, and the same home then does the ste
 });
 
 onFleet('a race is won although the worker of a rival is killed', async () => {
-  const { worker, driver, parcels } = await fleet();
+  const { worker, driver, payloads } = await fleet();
   const workers = await Promise.all([worker('one'), worker('two')]);
   const p = driver();
   const winner = { command: `until [ -f ${p.top}/go ]; do sleep 0.05; done; touch mark` };
@@ -150,5 +150,5 @@ onFleet('a race is won although the worker of a rival is killed', async () => {
   expect(run).toMatchObject({ outcome: 'success', best: { attempt: 1 }, spend: { attempts: 2 } });
   expect(run.spend.tokens).toBeGreaterThanOrEqual(1000);
   await gone(p);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });

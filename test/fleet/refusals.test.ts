@@ -78,7 +78,7 @@ onFleet('a worker of another version is named', async () => {
 });
 
 onFleet("a worker that lacks the driver's agent, or has another remote, is named", async () => {
-  const { driver, parcels } = await shared();
+  const { driver, payloads } = await shared();
   const p = driver();
   p.write({ '../bin/my-agent': '#!/bin/sh\ntouch mark\n' });
   p.env.PATH += `:${p.top}/bin`;
@@ -91,7 +91,7 @@ onFleet("a worker that lacks the driver's agent, or has another remote, is named
     `${id}: Claude Code is not installed`,
   );
   await expectRefused(p, LOOP, `On worker ${id}: .*other.git`, 'the same remote');
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });
 
 onFleet('a worker on which the agent fails later is named', async () => {
@@ -109,20 +109,20 @@ onFleet('a loop that needs more than a worker has is refused', async () => {
 });
 
 onFleet('a snapshot that does not match its id is refused, its spend counts, and resume does it again', async () => {
-  const { driver, remote, parcels } = await shared();
+  const { driver, remote, payloads } = await shared();
   const { id } = await hired('one');
   const p = driver();
   const objectOf = (id) => `${remote}/objects/$(${id} | sed 's,..,&/,')`;
   const forged = objectOf('echo forged | git hash-object -w --stdin');
   // The remote swaps the parcel's content as soon as the worker has pushed it.
-  const swap = `cp -f ${forged} ${objectOf('git rev-parse $new:letter')}`;
+  const swap = `cp -f ${forged} ${objectOf('git rev-parse $new:body')}`;
   write(remote, { 'hooks/post-receive': `#!/bin/sh\nread old new ref\nrm ${p.top}/made && ${swap}\n` });
   const maker = standIn(p.top, 'maker', [`echo honest > mark; touch ${p.top}/made; ${done()}`]);
 
   const { error } = await p.run({ ...MARK, maker: maker.agent });
   expect(error.message).toContain(`The result from worker ${id} is refused, since a snapshot does not match its id`);
   expect(await p.json('status')).toMatchObject({ attempts: [], spend: { cost: 0.25 } });
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 
   p.sh(`rm ${remote}/hooks/post-receive`);
   const run = await p.json('resume');

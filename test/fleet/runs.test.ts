@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { expect, onTestFinished } from 'vitest';
-import type { Letter } from '../../src/fleet/protocol.ts';
+import type { JobInput } from '../../src/fleet/protocol.ts';
 import { unseal } from '../../src/fleet/seal.ts';
 import { fleet, hang, onFleet, RUNTIME, sharedFleet } from '../support/fleet.ts';
 import { verdicts } from '../support/project.ts';
@@ -17,28 +17,28 @@ const lines = (p, name) => p.read(`../${name}`).trim().split('\n');
 const isHanging = (p) => p.read('../pids').trim().split(' ').some(isAlive);
 const filesWith = (text, dir) => spawnSync('grep', ['-rl', text, dir], { encoding: 'utf8' }).stdout;
 
-/** Each letter of a project's runs, opened as a worker opens it. */
-async function lettersOf(p, { address, git }) {
+/** Each job's input of a project's runs, opened as a worker opens it. */
+async function bodiesOf(p, { address, git }) {
   const { Client, Connection } = createRequire(`${RUNTIME}/`)('@temporalio/client');
   const connection = await Connection.connect({ address });
   onTestFinished(() => connection.close());
   const { activity } = new Client({ connection });
   const open = async ({ id }) => {
     const [{ ticket }] = await (await activity.getHandle(id).describe({ includeInput: true })).getInput();
-    return unseal<{ letter: Letter }>(git('cat-file', 'blob', `${ticket.commit}:letter`), ticket.key).value.letter;
+    return unseal<{ body: JobInput }>(git('cat-file', 'blob', `${ticket.commit}:body`), ticket.key).value.body;
   };
   return Promise.all(p.events('sent').map(open));
 }
 
 onFleet('a metric is measured on workers, and the run can be verified, applied and collected', async () => {
-  const { driver, parcels } = await shared();
+  const { driver, payloads } = await shared();
   const p = driver({ cost: '100' });
   const metric = { run: `echo $PAWL_SEED $WORKER >> ${p.top}/samples; cat cost`, direction: 'lower', target: 50 };
   const maker = turns(...['70', '80', '50'].map((cost) => save({ cost })));
   const run = await p.run({ goal: 'Make it cheaper', metric, maker });
   expect(verdicts(run)).toEqual(['promoted', 'regressed', 'promoted']);
   expect(run).toMatchObject({ outcome: 'success', best: { metric: 50 }, workers: [] });
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 
   // The two samples of a pair share a seed, and so must share a worker.
   const samples = lines(p, 'samples');
@@ -71,11 +71,11 @@ onFleet('holdouts reach only the steps that judge by them, and stay nowhere in t
   expect(p.read('../seen')).toContain('Double a number');
   expect(p.read('../seen')).not.toContain('zebra');
 
-  const letters = await lettersOf(p, fleet);
+  const bodies = await bodiesOf(p, fleet);
   const kinds = (some) => [...new Set(some.map(({ job }) => job.kind))];
-  expect(kinds(letters)).toEqual(expect.arrayContaining(['make', 'measure', 'confirm']));
-  expect(kinds(letters.filter(({ holdouts }) => Object.keys(holdouts).length > 0))).toEqual(['baseline', 'hold']);
-  expect(kinds(letters.filter((letter) => JSON.stringify(letter).includes('zebra')))).toEqual(['baseline', 'hold']);
+  expect(kinds(bodies)).toEqual(expect.arrayContaining(['make', 'measure', 'confirm']));
+  expect(kinds(bodies.filter(({ holdouts }) => Object.keys(holdouts).length > 0))).toEqual(['baseline', 'hold']);
+  expect(kinds(bodies.filter((body) => JSON.stringify(body).includes('zebra')))).toEqual(['baseline', 'hold']);
 
   expect(String(fleet.git('cat-file', '--batch-all-objects', '--batch'))).not.toContain('zebra');
   for (const { home } of fleet.workers) {
@@ -116,14 +116,14 @@ onFleet("what is carried reaches a worker, and neither the driver's logins nor t
   const given = ['SHOP_KEY=carried-quagga', 'filed-quagga', 'empty', 'MAKER_KEY=of-a-worker'];
   expect(lines(p, 'seen')).toEqual(expect.arrayContaining(given));
   expect(p.read('../seen')).not.toMatch(/okapi|TEMPORAL_/);
-  expect(JSON.stringify(await lettersOf(p, fleet))).not.toContain('okapi');
+  expect(JSON.stringify(await bodiesOf(p, fleet))).not.toContain('okapi');
   // This folder has the server's database and the workers' homes. Only their copies keep a carried file.
   const kept = filesWith('quagga', fleet.top).trim().split('\n');
   expect(kept.filter((file) => !/\/slots\/1\/\w+\/project\/local\/settings$/.test(file))).toEqual([]);
 });
 
 onFleet('status names who has which step, and stop ends the maker and keeps its work and spend', async () => {
-  const { driver, workers, parcels } = await shared();
+  const { driver, workers, payloads } = await shared();
   const p = driver();
   const maker = standIn(p.top, 'maker', [`echo $WORKER > mark; ${thinking(1000)}; ${hang(p)}`]);
   const { ended } = p.begin({ ...MARK, maker: maker.agent });
@@ -139,11 +139,11 @@ onFleet('status names who has which step, and stop ends the maker and keeps its 
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 1000 } });
   expect((await p.json('diff')).patch).toContain(`+${holder.name}`);
   expect(maker.calls()).toHaveLength(1);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });
 
 onFleet('candidates race on two workers, and the goal stops the rest', async () => {
-  const { driver, parcels } = await shared();
+  const { driver, payloads } = await shared();
   const p = driver();
   const loser = standIn(p.top, 'loser', [`touch half; ${thinking(1000)}; ${hang(p)}`]);
   const winner = standIn(p.top, 'winner', [`until [ -f ${p.top}/pids ]; do sleep 0.05; done; touch mark; ${done()}`]);
@@ -152,11 +152,11 @@ onFleet('candidates race on two workers, and the goal stops the rest', async () 
   expect(run.attempts).toMatchObject([{ summary: 'attempt 2 met the goal first' }, { verdict: 'promoted' }]);
   expect(isHanging(p)).toBe(false);
   expect((await p.json('diff', '1')).files).toMatchObject([{ path: 'half' }]);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 });
 
 onFleet("a list's items are worked on two workers, and joined", async () => {
-  const { driver, parcels } = await shared();
+  const { driver, payloads } = await shared();
   const p = driver();
   const id = `id=$(printf %s "$PAWL_ITEM" | cut -d'"' -f4)`;
   const meet = `echo $WORKER > ${p.top}/$id; until [ -f ${p.top}/a -a -f ${p.top}/b ]; do sleep 0.05; done`;
@@ -170,13 +170,13 @@ onFleet("a list's items are worked on two workers, and joined", async () => {
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 2, cost: 0.5 } });
   expect([...lines(p, 'a'), ...lines(p, 'b')].sort()).toEqual(['one', 'two']);
   expect(lines(p, 'checked')).not.toContain('driver');
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
   await p.apply();
   expect(p.sh('ls *.txt')).toBe('a.txt\nb.txt\n');
 });
 
 onFleet('the checker runs on a worker, while a gate and an action stay with the driver', async () => {
-  const { driver, parcels } = await shared();
+  const { driver, payloads } = await shared();
   const p = driver();
   const blocked = await p.run({
     ...MARK,
@@ -187,7 +187,7 @@ onFleet('the checker runs on a worker, while a gate and an action stay with the 
   });
   expect(blocked).toMatchObject({ outcome: 'blocked', gates: [{}] });
   expect(p.has('../sent')).toBe(false);
-  expect(parcels()).toEqual([]);
+  expect(payloads()).toEqual([]);
 
   await p.json('approve', '--all', '--yes');
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', spend: { attempts: 1 } });

@@ -46,7 +46,10 @@ describe.each(Array.from({ length: FORMAT }, (_, i) => i + 1))('a run of format 
       }
       const p = await unpack(file);
       const before = p.journals().map((journal) => [journal, p.read(journal)]);
-      expect(await readings(p)).toMatchObject(JSON.parse(p.read('../readings.json')));
+      const recorded = JSON.parse(p.read('../readings.json'));
+      // Why an item has no outcome yet is worked out when it is read, and is not stored.
+      for (const item of recorded.status.items ?? []) if (!item.outcome) item.reason = expect.any(String);
+      expect(await readings(p)).toMatchObject(recorded);
       expect(await p.json('report')).toMatchObject({ code: 0 });
       await KINDS[kind].finish(p);
       for (const [journal, text] of before) expect(p.read(journal).slice(0, text.length)).toBe(text);

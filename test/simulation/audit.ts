@@ -1,6 +1,6 @@
 // The world of an audit: a maker that proposes claims from a small stock, and a probe for each.
 import assert from 'node:assert/strict';
-import { misfits } from '../../src/core/audit/claims.ts';
+import { withoutVerdict } from '../../src/core/audit/claims.ts';
 import { lensOf } from '../../src/core/audit/next.ts';
 import { budgetOf, mayStart, outage, spent, wait } from './turn.ts';
 
@@ -16,7 +16,7 @@ export function audit(dice) {
   function* make({ n, maker }, state) {
     yield { type: 'began', n, maker, start: state.start };
     yield spent(n);
-    if (mishap(0.1)) return yield { type: 'missed', seat: maker, ending: outage(dice, state) };
+    if (mishap(0.1)) return yield { type: 'missed', agentId: maker, ending: outage(dice, state) };
     if (mishap(0.1)) return yield { type: 'made', n, ending: { kind: 'failed', why: 'it crashed' }, reply: {} };
     const claims = [...'abcdef'].filter((id) => (world.isCalm ? id === 'a' : odds(0.2)));
     yield {
@@ -36,7 +36,7 @@ export function audit(dice) {
   }
 
   function* baseline() {
-    yield { type: 'baselined', standing: { checks: [] } };
+    yield { type: 'baselined', scores: { checks: [] } };
     yield { type: 'surveyed', files: [], pins: {}, agents: [] };
   }
 
@@ -46,7 +46,7 @@ export function audit(dice) {
       return { make, probe, baseline, wait }[step.kind](step, state);
     },
     mend({ ledger }) {
-      const ids = misfits(ledger).map(({ id }) => id);
+      const ids = withoutVerdict(ledger).map(({ id }) => id);
       for (const id of ids) sorted.add(id);
       return [{ type: 'sorted', ids, kept: true }];
     },

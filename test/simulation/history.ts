@@ -26,7 +26,7 @@ export function dice(seed) {
 export function play(world, { pick, odds }, seen) {
   const underWay = new Map();
   /** On a fleet, a worker's step outlives the driver. Its result comes late, when its key is next due. */
-  const errands = new Map();
+  const dispatched = new Map();
   const journal: string[] = [];
   const results: object[] = [];
   let state = fold(undefined, { type: 'started', run: '20260101-000000', ...world.start, at: 0 });
@@ -46,11 +46,11 @@ export function play(world, { pick, odds }, seen) {
     for (const step of next(state)) {
       if (underWay.has(step.key)) continue;
       if (step.kind === 'stop') underWay.delete(`make-${step.n}`);
-      const key = step.kind === 'stop' ? `make-${step.n}` : step.key === 'end' ? [...errands.keys()][0] : step.key;
-      if (errands.has(key)) {
+      const key = step.kind === 'stop' ? `make-${step.n}` : step.key === 'end' ? [...dispatched.keys()][0] : step.key;
+      if (dispatched.has(key)) {
         seen('late result');
-        underWay.set(step.key, errands.get(key));
-        errands.delete(key);
+        underWay.set(step.key, dispatched.get(key));
+        dispatched.delete(key);
         continue;
       }
       const others = [...underWay.values()].map((work) => work.step);
@@ -63,7 +63,7 @@ export function play(world, { pick, odds }, seen) {
 
   function kill() {
     seen('kill');
-    for (const work of underWay.values()) if (world.outlives?.(work.step)) errands.set(work.step.key, work);
+    for (const work of underWay.values()) if (world.outlives?.(work.step)) dispatched.set(work.step.key, work);
     underWay.clear();
     const reread = journal.map((line) => JSON.parse(line)).reduce(fold, first);
     assert.equal(JSON.stringify(reread), JSON.stringify(state), 'The journal does not give the state back');

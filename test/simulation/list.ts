@@ -15,20 +15,20 @@ export function list(dice) {
   const world = { start: { contract, baseline: { snapshot: idOf([]) } }, isCalm: false };
   const mishap = (share) => !world.isCalm && odds(share);
   /** Each piece of work is a trait, and so is its gate's id. */
-  const standing = new Map();
+  const scores = new Map();
   const lastWork = new Map();
 
   function resultOf(id, run, start) {
     const old = lastWork.get(run);
-    const isKept = old && standing.get(old) !== 'rejected';
+    const isKept = old && scores.get(old) !== 'rejected';
     if (!isKept && mishap(0.25)) {
       const outcome = pick('stalled', 'exhausted', 'blocked');
       return { outcome, reason: 'It failed', gates: [], halts: outcome === 'blocked' && odds(0.5) };
     }
-    const trait = isKept ? old : `${id}${standing.size}`;
-    if (!isKept) standing.set(trait, mishap(0.4) ? 'gated' : 'cleared');
+    const trait = isKept ? old : `${id}${scores.size}`;
+    if (!isKept) scores.set(trait, mishap(0.4) ? 'gated' : 'cleared');
     lastWork.set(run, trait);
-    const gates = standing.get(trait) === 'gated' ? [{ id: trait }] : [];
+    const gates = scores.get(trait) === 'gated' ? [{ id: trait }] : [];
     return {
       outcome: gates.length > 0 ? 'blocked' : 'success',
       reason: 'Done',
@@ -67,17 +67,17 @@ export function list(dice) {
       assert(!isPlan || items.slice(0, index).every(isDone), 'A task started before an earlier one was done');
       return perform(step, state);
     },
-    hear: ({ id }, approved) => standing.set(id, approved ? 'cleared' : 'rejected'),
+    hear: ({ id }, approved) => scores.set(id, approved ? 'cleared' : 'rejected'),
     check(before, { type, outcome }, state) {
       const { best } = state;
       const held = traitsOf(best.snapshot);
       const isLost = traitsOf(before.best.snapshot).some((trait) => !held.includes(trait));
       assert(type === 'answered' || !isLost, 'Joined work was lost');
-      assert(!held.some((trait) => standing.get(trait) === 'rejected'), 'Best holds work that a human has rejected');
-      const isCleared = held.every((trait) => standing.get(trait) === 'cleared');
+      assert(!held.some((trait) => scores.get(trait) === 'rejected'), 'Best holds work that a human has rejected');
+      const isCleared = held.every((trait) => scores.get(trait) === 'cleared');
       const waiting = waitingGates(state).map(({ id }) => id);
       assert(
-        held.every((trait) => standing.get(trait) === 'cleared' || waiting.includes(trait)),
+        held.every((trait) => scores.get(trait) === 'cleared' || waiting.includes(trait)),
         'Joined work is neither approved nor at a gate',
       );
       assert.equal(firstUncleared(state) === undefined, isCleared, 'Delivery misjudges what a human has approved');

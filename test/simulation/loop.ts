@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readProposals } from '../../src/core/loop/actions.ts';
 import { factsOf } from '../../src/core/loop/advance.ts';
 import { amendmentsOf, startOf } from '../../src/core/loop/lineage.ts';
-import { attemptAt, makingOf, turnStart } from '../../src/core/state.ts';
+import { attemptAt, openAttemptAt, turnStart } from '../../src/core/state.ts';
 import { measureTwice } from '../../src/core/verdict/baseline.ts';
 import { OBSERVERS } from '../../src/core/verdict/ladder.ts';
 import { CHECKS, HARMS, store, TRAITS } from './files.ts';
@@ -49,10 +49,10 @@ export function loop(dice) {
   const world = { start: { contract, baseline: { snapshot: baseline } }, isCalm: false };
   const mishap = (share) => !world.isCalm && odds(share);
 
-  const { observe, store: standingOf } = observer(files, odds(0.4), (fact) => facts.add(fact));
+  const { observe, store: scoresOf } = observer(files, odds(0.4), (fact) => facts.add(fact));
   const candidateOf = (snapshot, start) => ({
     snapshot,
-    bare: snapshot,
+    withoutNewTests: snapshot,
     raw: snapshot,
     dropped: [],
     hasTests: has(snapshot, 'proof'),
@@ -72,12 +72,13 @@ export function loop(dice) {
       candidate: candidateOf(left, start),
       ...more,
     });
-    const making = makingOf(state, n);
-    if (making && !making.isMissed && making.start === start && odds(0.5)) return yield made({ kind: 'interrupted' });
+    const openAttempt = openAttemptAt(state, n);
+    if (openAttempt && !openAttempt.isMissed && openAttempt.start === start && odds(0.5))
+      return yield made({ kind: 'interrupted' });
 
     yield { type: 'began', n, maker, start };
     yield spent(n);
-    if (mishap(0.1)) return yield { type: 'missed', n, seat: maker, ending: outage(dice, state), left };
+    if (mishap(0.1)) return yield { type: 'missed', n, agentId: maker, ending: outage(dice, state), left };
     if (mishap(0.05)) return yield made({ kind: 'failed', why: 'it crashed' }, { candidate: undefined });
     const asked = contract.actions
       .filter(() => mishap(0.4))
@@ -89,9 +90,9 @@ export function loop(dice) {
   function baselined(state) {
     const visible = observe(measureTwice(state, ['trial', 'confirm'], () => {}));
     const hidden = observe(measureTwice(state, ['holdout', 'holdout'], () => {}));
-    const standing = standingOf(visible.results, undefined, contract.prove ? [] : undefined);
-    const held = contract.holdouts.length > 0 ? standingOf(hidden.results) : undefined;
-    return { type: 'baselined', standing, held, flaky: visible.flaky, renamings: [] };
+    const scores = scoresOf(visible.results, undefined, contract.prove ? [] : undefined);
+    const held = contract.holdouts.length > 0 ? scoresOf(hidden.results) : undefined;
+    return { type: 'baselined', scores, held, flaky: visible.flaky, renamings: [] };
   }
 
   function merge({ n, candidate }, state) {
@@ -105,7 +106,7 @@ export function loop(dice) {
   function* review({ n }, state) {
     const { snapshot } = attemptAt(state, n).candidate;
     yield spent(n, 'checker');
-    if (mishap(0.1)) return yield { type: 'missed', seat: 'checker', ending: outage(dice, state) };
+    if (mishap(0.1)) return yield { type: 'missed', agentId: 'checker', ending: outage(dice, state) };
     if (mishap(0.1)) return yield { type: 'ended', outcome: 'blocked', reason: 'The checker gave no verdict' };
     facts.add(`reviewed ${snapshot}`);
     yield { type: 'reviewed', snapshot, review: { passed: !has(snapshot, 'vetoed'), findings: [] } };
@@ -142,7 +143,7 @@ export function loop(dice) {
 
   function keepsBest(before, { type }, state) {
     const { snapshot, attempt } = state.best;
-    const kept = [...passing(before.best.snapshot), ...(before.best.standing?.proofs?.length ? ['proof'] : [])];
+    const kept = [...passing(before.best.snapshot), ...(before.best.scores?.proofs?.length ? ['proof'] : [])];
     if (type !== 'answered')
       assert(
         kept.every((trait) => has(snapshot, trait)),
@@ -154,7 +155,7 @@ export function loop(dice) {
       (harm) => has(snapshot, harm) && !(harm === 'vanishes' && amendmentsOf(state, attempt)[0]),
     );
     assert.deepEqual(harms, [], 'Best holds a regression');
-    const green = state.best.standing?.checks.filter(({ role, passed }) => role === 'check' && passed) ?? [];
+    const green = state.best.scores?.checks.filter(({ role, passed }) => role === 'check' && passed) ?? [];
     assert(
       green.every(({ name }) => has(snapshot, name)),
       'Luck was taken for a gain',

@@ -44,7 +44,7 @@ export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
     texts: (snapshot) =>
       traitsOf(snapshot).map((path) => ({ path, kind: 'other', before: '', after: path === 'sign' ? 'noqa' : 'work' })),
     editsOnlyTests: () => false,
-    load: (standing) => JSON.parse(standing?.evidence ?? '[]'),
+    load: (scores) => JSON.parse(scores?.evidence ?? '[]'),
     store: (results, _metric?, proofs?) => ({
       checks: results.map(summarise),
       proofs,

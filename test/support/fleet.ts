@@ -108,8 +108,8 @@ export async function fleet(atEnd = onTestFinished) {
   }
 
   /** What runs have left on the remote, but for each project's last baseline. */
-  const parcels = () => String(git('for-each-ref', '--format=%(refname)')).match(/^(?!.*\/base$).+/gm) ?? [];
-  return { top, address, remote, git, parcels, serve, worker, driver, server: await serve() };
+  const payloads = () => String(git('for-each-ref', '--format=%(refname)')).match(/^(?!.*\/base$).+/gm) ?? [];
+  return { top, address, remote, git, payloads, serve, worker, driver, server: await serve() };
 }
 
 /** One fleet for a file's tests, started by the first that asks for it. */

@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest';
-import { readDuties, writeDuties } from '../../src/storage/assignments.ts';
+import { readAssignments, writeAssignments } from '../../src/storage/assignments.ts';
 import { project } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 
 test('a cache that is cut short, altered or of another shape counts as absent', () => {
   const user = project({ notes: '' });
-  const duties = [{ worker: null, run: 'run', step: 'measuring' }];
-  writeDuties(user.dir, duties);
-  expect(readDuties(user.dir)).toEqual(duties);
+  const assignments = [{ worker: null, run: 'run', step: 'measuring' }];
+  writeAssignments(user.dir, assignments);
+  expect(readAssignments(user.dir)).toEqual(assignments);
   const whole = user.read('duties.json');
   for (const damaged of ['', 'null', '{}', whole.slice(0, 20), whole.replace('step', 'stop')]) {
     user.write({ 'duties.json': damaged });
-    expect(readDuties(user.dir)).toEqual([]);
+    expect(readAssignments(user.dir)).toEqual([]);
   }
 });
 

@@ -13,7 +13,7 @@ export const COUNTED = {
 };
 
 /** A project with a loop.yaml, and the means to tick it. */
-export function standing(loop, files = {}, options = {}) {
+export function triggered(loop, files = {}, options = {}) {
   const p = project({ 'loop.yaml': JSON.stringify(loop), ...files }, options);
   const lines = (name) => (p.has(`../home/${name}`) ? p.read(`../home/${name}`).split('\n').slice(0, -1) : []);
 

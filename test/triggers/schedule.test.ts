@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import { needs } from '../support/needs.ts';
 import { quoted } from '../support/sample.ts';
 import { until } from '../system/alive.ts';
-import { COUNTED, standing } from './sample.ts';
+import { COUNTED, triggered } from './sample.ts';
 
 const ODD = `it's "50%" $HOME & <\`id\`> é`;
 const LOGS = '#!/bin/sh\necho "$*" >> ~/controlled\n';
@@ -21,7 +21,7 @@ if [ "$1" = - ]; then cat > ~/crontab; elif [ -f ~/crontab ]; then cat ~/crontab
 function scheduled(trigger, more = {}) {
   const file = `${ODD}\nloop.yaml`;
   const files = { ...STAND_INS, mark: '', [file]: JSON.stringify({ ...COUNTED, trigger, ...more }) };
-  const p = standing({}, files, { name: `${ODD}\nproject`, variables: { TZ: 'UTC' } });
+  const p = triggered({}, files, { name: `${ODD}\nproject`, variables: { TZ: 'UTC' } });
   Object.assign(p.env, { PATH: `${p.top}/bin:${p.env.PATH}`, PAWL_HOME: `${p.top}/${ODD}` });
   const schedule = (verb, on, ...flags) => p.json('schedule', verb, file, '--on', on, ...flags);
   async function install(on) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { say } from '../support/sample.ts';
 import { isAlive, until } from '../system/alive.ts';
-import { COUNTED, standing } from './sample.ts';
+import { COUNTED, triggered } from './sample.ts';
 
 /** Sets the clock of each later command to `time`, from where it runs on. */
 function travel({ env, write, top }, time) {
@@ -10,7 +10,7 @@ function travel({ env, write, top }, time) {
 }
 
 test('an interval ticks again and again, a loop has one server, and after Ctrl-C no tick is due', async () => {
-  const { serve, json, lines } = standing({ ...COUNTED, trigger: { every: '1s' } }, { mark: '' });
+  const { serve, json, lines } = triggered({ ...COUNTED, trigger: { every: '1s' } }, { mark: '' });
   const server = await serve();
   expect((await json('serve')).error.message).toContain('serves loop.yaml already');
   await server.ticked(2);
@@ -20,7 +20,7 @@ test('an interval ticks again and again, a loop has one server, and after Ctrl-C
 });
 
 test('a cron tick that was missed is shown, made up for once, and told', async () => {
-  const p = standing({ ...COUNTED, trigger: { cron: '0 8 * * *', timezone: 'Asia/Tokyo' } }, { mark: '' });
+  const p = triggered({ ...COUNTED, trigger: { cron: '0 8 * * *', timezone: 'Asia/Tokyo' } }, { mark: '' });
   travel(p, '2040-01-01T12:00Z');
   await (await p.serve()).end('SIGKILL');
   expect((await p.json('status')).ticks).toMatchObject([{ last: null, due: '2040-01-01T23:00:00Z', missed: null }]);
@@ -33,7 +33,7 @@ test('a cron tick that was missed is shown, made up for once, and told', async (
 });
 
 test('watched files tick once for a burst of changes', async () => {
-  const { serve, write, lines } = standing(
+  const { serve, write, lines } = triggered(
     { ...COUNTED, checks: { list: 'echo $(ls src) >> ~/checked' }, trigger: { watch: ['./src/', '!src/*.tmp'] } },
     { 'src/a': '' },
   );
@@ -48,7 +48,7 @@ test('watched files tick once for a burst of changes', async () => {
 test('kill -9 in the middle of an item loses nothing and repeats no action', async () => {
   const id = `id=$(printf %s "$PAWL_ITEM" | cut -d'"' -f4)`;
   const hang = 'if [ $id = b ] && [ ! -f ~/pid ]; then echo $$ > ~/pid; sleep 600; fi';
-  const { serve, lines, json, troubles } = standing({
+  const { serve, lines, json, troubles } = triggered({
     ...COUNTED,
     discover: { run: `printf '{"id":"%s"}\\n' a b c` },
     checks: {
@@ -71,7 +71,7 @@ test('kill -9 in the middle of an item loses nothing and repeats no action', asy
 });
 
 test('with no trigger, or a bad one, it says what is wrong', async () => {
-  const { json, loop } = standing(COUNTED);
+  const { json, loop } = triggered(COUNTED);
   expect((await json('serve')).error.message).toContain('No loop of this project has a "trigger"');
   const bad = await json('serve', loop('goal: Tick\nchecks: { a: "true" }\ntrigger:\n  cron: 0 25 * * *\n'));
   expect([bad.code, bad.error.message]).toEqual([2, expect.stringMatching(/line 4.*its hour is 25, and takes 0-23/)]);

@@ -4,10 +4,10 @@ import { project } from '../support/project.ts';
 import { MARK, say } from '../support/sample.ts';
 import { withBubblewrap } from '../support/unconfined.ts';
 import { until } from '../system/alive.ts';
-import { COUNTED, standing } from './sample.ts';
+import { COUNTED, triggered } from './sample.ts';
 
 test('the oracle runs first: an agent wakes only when it is red, and not twice for the same failure', async () => {
-  const { tick, sh, lines, json, apply } = standing(COUNTED, { mark: '' });
+  const { tick, sh, lines, json, apply } = triggered(COUNTED, { mark: '' });
   expect(await tick()).toMatchObject({ code: 0, result: 'quiet', run: null });
   expect(await json('status')).toMatchObject({ run: null, ticks: [{ last: { result: 'quiet' } }] });
   expect([lines('checked').length, lines('made').length]).toEqual([1, 0]);
@@ -22,7 +22,7 @@ test('the oracle runs first: an agent wakes only when it is red, and not twice f
 
 test('ticks never overlap, and a burst folds into one more', async () => {
   const check = 'echo in >> ~/log; until [ -f ~/go ]; do sleep 0.1; done; echo out >> ~/log';
-  const { tick, lines, write } = standing({ ...COUNTED, checks: { check } });
+  const { tick, lines, write } = triggered({ ...COUNTED, checks: { check } });
   const first = tick();
   await until(() => lines('log').length > 0);
   const burst = await Promise.all([tick(), tick(), tick()]);
@@ -34,7 +34,7 @@ test('ticks never overlap, and a burst folds into one more', async () => {
 
 test('a loop that keeps failing costs one run, and is told once and shown', async () => {
   const loop = { ...COUNTED, maker: { command: 'echo >> ~/made' }, budget: { stall: 1 } };
-  const { tick, lines, troubles, pawl, write } = standing(loop);
+  const { tick, lines, troubles, pawl, write } = triggered(loop);
   for (const result of ['stalled', 'held', 'held', 'held']) expect((await tick()).result).toBe(result);
   expect([lines('made').length, troubles()]).toMatchObject([1, [{ loop: 'loop.yaml', trouble: 'failing' }]]);
   expect((await pawl('status')).stdout).toMatch(/Failing +4 ticks/);
@@ -63,7 +63,7 @@ const AUDIT = { goal: 'Check the claims', audit: { subject: ['README.md'] } };
 test('the tick of an audit is a recheck with no agent, and each flip is told until notify has taken it', async () => {
   const maker = { command: `echo >> ~/made; ${say({ claims: [PORT, RETRIES] })}` };
   const notify = '[ ! -f ~/deaf ] && cat >> ~/told';
-  const { tick, lines, troubles, write, sh } = standing({ ...AUDIT, maker, notify }, FILES);
+  const { tick, lines, troubles, write, sh } = triggered({ ...AUDIT, maker, notify }, FILES);
   const { run, result } = await tick();
   const journal = () => sh('cat "$PAWL_HOME"/projects/*/runs/*/journal.jsonl');
   const before = journal();
@@ -85,7 +85,7 @@ test('the tick of an audit is a recheck with no agent, and each flip is told unt
 });
 
 test('an audit that brought no claim is not paid for again on the same files', async () => {
-  const { tick } = standing({ ...AUDIT, maker: { command: say({ claims: [] }) } }, FILES);
+  const { tick } = triggered({ ...AUDIT, maker: { command: say({ claims: [] }) } }, FILES);
   expect([(await tick()).result, (await tick()).result]).toEqual(['stalled', 'held']);
 });
 
@@ -96,7 +96,7 @@ test('where the sandbox does not work, a tick runs no probe unasked', async () =
 });
 
 test('a tick follows an edit of the loop, and one that breaks it is told to the notify from before', async () => {
-  const { tick, write, troubles } = standing(COUNTED, { mark: '' });
+  const { tick, write, troubles } = triggered(COUNTED, { mark: '' });
   expect((await tick()).result).toBe('quiet');
   write({ 'loop.yaml': JSON.stringify({ ...COUNTED, checks: { other: 'false' }, budget: { stall: 1 } }) });
   expect((await tick()).result).toBe('stalled');

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import { expect, test } from 'vitest';
-import { COUNTED, standing } from './sample.ts';
+import { COUNTED, triggered } from './sample.ts';
 
 const SECRET = 'a made-up secret for this test';
 const HOOKED = {
@@ -24,7 +24,7 @@ async function post({ loops: [{ url }] }, headers, body = '{}') {
 }
 
 test('only a signed delivery of a fair size ticks, and only once, also after a restart', async () => {
-  const { serve, lines } = standing(HOOKED, {}, { variables: { PAWL_WEBHOOK_SECRET: SECRET } });
+  const { serve, lines } = triggered(HOOKED, {}, { variables: { PAWL_WEBHOOK_SECRET: SECRET } });
   const first = await serve('--port', '0');
   expect(first.loops[0].url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/push$/);
   const bearer = { authorization: `Bearer ${SECRET}` };
@@ -53,7 +53,7 @@ test('only a signed delivery of a fair size ticks, and only once, also after a r
 });
 
 test('it does not listen without a secret, or on an empty host', async () => {
-  const { json } = standing(HOOKED);
+  const { json } = triggered(HOOKED);
   expect((await json('serve', '--port', '0')).error.message).toContain('needs $PAWL_WEBHOOK_SECRET');
   expect((await json('serve', '--port', '0', '--host', '')).error.message).toContain('must be an address');
 });

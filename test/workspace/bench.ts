@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { Sieve } from '../../src/workspace/candidate.ts';
+import { EditFilter } from '../../src/workspace/candidate.ts';
 import { Copies } from '../../src/workspace/copies.ts';
 import { snapshotFolder } from '../../src/workspace/snapshot.ts';
 import { Store } from '../../src/workspace/store.ts';
@@ -21,7 +21,7 @@ export async function bench(files, { before = 'true', git = false, scope = {} } 
     store,
     rules: survey.rules,
   });
-  const sieve = new Sieve(store, baseline, survey.rules, {
+  const editFilter = new EditFilter(store, baseline, survey.rules, {
     edit: [],
     protect: [],
     release: [],
@@ -40,7 +40,7 @@ export async function bench(files, { before = 'true', git = false, scope = {} } 
   /** The candidate that a maker's shell leaves. */
   async function attempt(script, start = baseline) {
     await inCopy('maker', start, script);
-    return sieve.sift(start, await copies.capture(start, supplies));
+    return editFilter.filter(start, await copies.capture(start, supplies));
   }
 
   const paths = async (snapshot = baseline) => [...(await store.files(snapshot)).keys()].sort();

@@ -9,7 +9,7 @@ test('keeps work and new tests, measures without the tests, and lists the rest',
   const candidate = await attempt(`echo 2 > src/a.js; echo "test('b', f);" >> test/a.js; touch test/new.js
     echo 1 > package.json; touch jest.config.js; rm data/rows; ln -s ../../elsewhere src/link`);
   expect(await changed(candidate.snapshot)).toEqual(['src/a.js', 'test/a.js', 'test/new.js']);
-  expect(await changed(candidate.bare)).toEqual(['src/a.js']);
+  expect(await changed(candidate.withoutNewTests)).toEqual(['src/a.js']);
   expect(await changed(candidate.raw)).toContain('package.json');
   expect(kinds(candidate)).toEqual({
     'package.json': 'amendment',
@@ -43,7 +43,7 @@ test('lets a maker change and remove the tests that it wrote itself', async () =
   const first = await attempt(`echo "test('b', f);" >> test/a.js; echo 1 > test/b.js; touch test/c.js`);
   const script = `printf "test('a', f);\\ntest('c', g);\\n" > test/a.js; echo 2 > test/b.js; rm test/c.js`;
   const second = await attempt(script, first.snapshot);
-  expect(second).toMatchObject({ dropped: [], bare: baseline });
+  expect(second).toMatchObject({ dropped: [], withoutNewTests: baseline });
   expect(await changed(second.snapshot)).toEqual(['test/a.js', 'test/b.js']);
   expect(await inCopy('trial', second.snapshot, 'tail -n 1 test/a.js')).toBe("test('c', g);\n");
 

@@ -80,10 +80,8 @@ async function sortByHand({ folder, state }: StoredRun, flags: CommonFlags): Pro
 
 function show(project: Project, state: State, flags: CommonFlags, first: Row[]): void {
   const seen = seenFrom(project, state.run);
-  const rows = outcomeRows(state, seen).flatMap((row) =>
-    row[0] === 'Health' ? [row, earlierHealth(project, state)] : [row],
-  );
-  answer(flags, runOf(state, seen), [...headRows(state), ...first, ...rows]);
+  const rows = [...headRows(state), ...first, earlierHealth(project, state), ...outcomeRows(state, seen)];
+  answer(flags, runOf(state, seen), rows);
 }
 
 /** Under another list of verdicts the numbers mean something else, so only a run with the same one is shown. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { areasOf, bytesOf, orphansOf, type Room, roomOf } from '../../bundles/disk-use.ts';
+import { areasOf, bytesOf, type DiskUse, diskUseOf, orphansOf } from '../../bundles/disk-use.ts';
 import { collect } from '../../bundles/gc.ts';
 import { count, size, some } from '../../core/words.ts';
 import { findProject, type Project } from '../../storage/home.ts';
@@ -15,7 +15,7 @@ const SHOWN_RUNS = 15;
 export async function gc(named: string[], flags: CommonFlags): Promise<void> {
   const project = findProject(process.cwd());
   for (const run of named) requireRemovable(project, run);
-  const room = roomOf(project, named);
+  const room = diskUseOf(project, named);
   const before = bytesOf([project.folder]);
   const spare = bytesOf([...room.slots, ...room.leftovers]);
   const orphans = orphansOf(project);
@@ -40,7 +40,7 @@ export async function gc(named: string[], flags: CommonFlags): Promise<void> {
   }
   const question = `Remove ${going.length > 0 ? `${count(going.length, 'run')} and ` : ''}the spare copies?`;
   if (willAsk(flags) && !(await ask(question, flags, undefined, named.length === 0))) throw declined();
-  const isWhole = await collect(project, room, () => roomOf(project, named));
+  const isWhole = await collect(project, room, () => diskUseOf(project, named));
   const left = listRuns(project);
   const removed = going.map(({ run }) => run).filter((run) => !left.includes(run));
   const freed = Math.max(0, before - bytesOf([project.folder]));
@@ -57,7 +57,7 @@ function orphanLine({ root, folder, bytes, unapplied }: ReturnType<typeof orphan
 }
 
 /** The largest first. */
-function runRow(label: string, runs: Room['runs']): Row {
+function runRow(label: string, runs: DiskUse['runs']): Row {
   const lines = runs
     .toSorted((a, b) => b.bytes - a.bytes)
     .map(({ run, bytes, kept }) => `${run} ${size(bytes).padStart(8)}${kept ? `  ${kept}` : ''}`);

@@ -4,13 +4,13 @@ import { readRun } from '../../storage/runs.ts';
 import { claimLine } from '../../views/audit.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
-import { attemptRow, headRows, itemText, outcomeRow, type Row, standingText } from '../../views/text.ts';
+import { attemptRow, headRows, itemText, outcomeRow, type Row, scoresText } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export function log(flags: CommonFlags): void {
   const view = readView(readRun(findProject(process.cwd()), flags.run));
   const { baseline, items, ledger, contract } = view;
-  const first = baseline.standing ? standingText(baseline.standing, contract.metric) : 'not measured yet';
+  const first = baseline.scores ? scoresText(baseline.scores, contract.metric) : 'not measured yet';
   const attempts = view.attempts.map((attempt): Row => {
     const { approach, lesson } = attempt.reply;
     const said = Object.entries({ approach, lesson }).flatMap(([key, text]) =>

@@ -4,7 +4,7 @@ import { interview } from '../../builder/interview.ts';
 import { budgetText, filesOf, statePage, useLines } from '../../builder/pages.ts';
 import { type Plan, planOf } from '../../builder/plan.ts';
 import { templatesFor } from '../../builder/templates.ts';
-import { carrying, type Trial, tryOut } from '../../builder/trial.ts';
+import { carrying, type Trial, trialRun } from '../../builder/trial.ts';
 import { hostWarnings } from '../../builder/triggers.ts';
 import { clip } from '../../core/words.ts';
 import type { Loop } from '../../loop-file/loop.ts';
@@ -50,7 +50,7 @@ async function build(answers: Answers, project: Project, flags: Modes): Promise<
   const loop = isAbsent && Object.keys(plan.scripts).length > 0 ? carrying(plan.loop, folder) : plan.loop;
 
   const check = await watched(project, flags, async (observer, live) => {
-    const trial = await tryOut(answers, plan, project, observer);
+    const trial = await trialRun(answers, plan, project, observer);
     live.pause();
     live.print([...planRows(plan, trial), ...trialRows(plan, trial)], '\n');
     const isSure = trial.failed || laterFail(loop) !== undefined;

@@ -27,9 +27,12 @@ export async function resume(flags: BudgetFlags & CommonFlags & { checker?: stri
       await session.measureBaseline();
       // A run that no maker has worked on may have been stopped before the user said yes.
       if (session.state.attempts?.length || session.state.begun?.length || session.sample.list?.runs) {
-        const { state, means } = session;
-        const warnings = [...withoutSandbox(state.contract, sandboxOf(means)), ...agentWeaknesses(means, state.budget)];
-        live.print([...headRows(state), ['Agents', ...accountLines(means)], ['Weaknesses', ...warnings]], '\n');
+        const { state, environment } = session;
+        const warnings = [
+          ...withoutSandbox(state.contract, sandboxOf(environment)),
+          ...agentWeaknesses(environment, state.budget),
+        ];
+        live.print([...headRows(state), ['Agents', ...accountLines(environment)], ['Weaknesses', ...warnings]], '\n');
       } else if (!(await consents(session, live, flags))) throw declined();
       if (!flags.detach) await workOn(session, stored.project, live, flags);
     } finally {

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { isFinal, type State } from '../../core/state.ts';
 import { findProject, type Project } from '../../storage/home.ts';
 import { runsOf } from '../../storage/runs.ts';
-import { postFolders } from '../../storage/ticks.ts';
+import { targetFolders } from '../../storage/ticks.ts';
 import { PawlError } from '../../system/errors.ts';
 import { shellWord } from '../../system/quote.ts';
-import { carryOut, type Proposal, propose, schedulerOf, takeAway } from '../../triggers/schedule/install.ts';
+import { applyProposal, type Proposal, propose, schedulerOf, uninstall } from '../../triggers/schedule/install.ts';
 import { type Installed, installedIn } from '../../triggers/schedule/installed.ts';
-import { findPost } from '../../triggers/trigger.ts';
+import { findTarget } from '../../triggers/trigger.ts';
 import { layOut, printable } from '../../views/terminal.ts';
 import type { Row } from '../../views/text.ts';
 import { requireYes } from '../ask.ts';
@@ -18,23 +18,23 @@ type Flags = CommonFlags & { on: string };
 export async function show(loop: string | undefined, flags: Flags): Promise<void> {
   const proposal = await proposalFor(loop, flags);
   const { on, subject, notes } = proposal;
-  if (flags.json) answer(flags, { loop: subject.post.loop, on, files: filesOf(proposal), notes }, []);
+  if (flags.json) answer(flags, { loop: subject.target.loop, on, files: filesOf(proposal), notes }, []);
   else print(proposal, flags);
 }
 
 export async function install(loop: string | undefined, flags: Flags): Promise<void> {
   const proposal = await proposalFor(loop, flags);
-  const { project, post } = proposal.subject;
-  const name = shellWord(post.loop);
-  if (!runsOf(project, post.file).some(({ state }) => endedWell(state))) {
+  const { project, target } = proposal.subject;
+  const name = shellWord(target.loop);
+  if (!runsOf(project, target.file).some(({ state }) => endedWell(state))) {
     throw new PawlError(
-      `No run of ${post.loop} has ended well yet, and a schedule would repeat it with nobody watching.`,
+      `No run of ${target.loop} has ended well yet, and a schedule would repeat it with nobody watching.`,
       `Run it by hand first: pawl run ${name}`,
     );
   }
   print(proposal, flags);
   await requireYes('Install it? Each tick may spend the whole budget of the loop.', 'installed', flags);
-  const installed = await carryOut(proposal);
+  const installed = await applyProposal(proposal);
   const next = ['pawl status', `pawl schedule remove ${name} --on ${installed.on}`];
   answer(flags, documentOf([installed]), [rowOf('Installed', [installed]), ['Next', ...next]]);
 }
@@ -49,12 +49,12 @@ export async function remove(loop: string | undefined, flags: Partial<Flags>): P
   const on = flags.on?.toLowerCase();
   if (on) schedulerOf(on);
   // The loop file may be gone.
-  const named = allIn(project).filter(({ post }) => post.loop === loop || post.file === path.resolve(loop ?? ''));
-  const own = named.length > 0 ? named : installedIn(findPost(project, loop).folder);
+  const named = allIn(project).filter(({ target }) => target.loop === loop || target.file === path.resolve(loop ?? ''));
+  const own = named.length > 0 ? named : installedIn(findTarget(project, loop).folder);
   const chosen = own.filter((installed) => !on || installed.on === on);
   if (chosen.length === 0) throw new PawlError('No such schedule is installed.', 'See: pawl schedule list');
-  for (const installed of chosen) await takeAway(installed);
-  answer(flags, documentOf(chosen), [rowOf('Removed', chosen)]);
+  for (const installed of chosen) await uninstall(installed);
+  answer(flags, documentOf(chosen), [rowOf('Removed', chosen, false)]);
 }
 
 /** Its cap is a usual end for an audit. */
@@ -64,7 +64,7 @@ function endedWell(state: State): boolean {
 
 function proposalFor(loop: string | undefined, { on }: Flags): Promise<Proposal> {
   const project = findProject(process.cwd());
-  return propose(project, findPost(project, loop), on.toLowerCase());
+  return propose(project, findTarget(project, loop), on.toLowerCase());
 }
 
 function filesOf({ pieces, launcher }: Proposal): Proposal['pieces'] {
@@ -79,11 +79,11 @@ function print(proposal: Proposal, flags: CommonFlags): void {
 }
 
 function allIn(project: Project): Installed[] {
-  return postFolders(project).flatMap(installedIn);
+  return targetFolders(project).flatMap(installedIn);
 }
 
-function logOf({ post, on }: Installed): string | null {
-  return schedulerOf(on).local ? path.join(post.folder, 'log') : null;
+function logOf({ target, on }: Installed): string | null {
+  return schedulerOf(on).local ? path.join(target.folder, 'log') : null;
 }
 
 interface Listed {
@@ -94,13 +94,13 @@ interface Listed {
 }
 
 function documentOf(all: Installed[]): { schedules: Listed[] } {
-  return { schedules: all.map((one) => ({ loop: one.post.loop, on: one.on, files: one.files, log: logOf(one) })) };
+  return { schedules: all.map((one) => ({ loop: one.target.loop, on: one.on, files: one.files, log: logOf(one) })) };
 }
 
-function rowOf(label: string, all: Installed[]): Row {
+function rowOf(label: string, all: Installed[], hasLogs = true): Row {
   const lines = all.flatMap((one) => {
-    const log = label !== 'Removed' && logOf(one);
-    return [`${one.post.loop} on ${one.on}: ${one.files.join(', ')}`, ...(log ? [`  its log: ${log}`] : [])];
+    const log = hasLogs && logOf(one);
+    return [`${one.target.loop} on ${one.on}: ${one.files.join(', ')}`, ...(log ? [`  its log: ${log}`] : [])];
   });
   return [label, ...lines];
 }

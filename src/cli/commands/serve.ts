@@ -3,13 +3,13 @@ import path from 'node:path';
 import { readLoop } from '../../loop-file/file.ts';
 import { loopsIn } from '../../loop-file/find.ts';
 import { createFolder, findProject } from '../../storage/home.ts';
-import { amendRecord, isOwed, type Post, postOf, readRecord } from '../../storage/ticks.ts';
+import { amendRecord, isOwed, readRecord, type TriggerTarget, targetOf } from '../../storage/ticks.ts';
 import { PawlError } from '../../system/errors.ts';
 import { holder, tryLock } from '../../system/lock.ts';
 import { disarm } from '../../triggers/schedule/installed.ts';
-import { keepTime, Ticker } from '../../triggers/serve.ts';
+import { Ticker, tickOnSchedule } from '../../triggers/serve.ts';
 import { readingOf } from '../../triggers/tick-reading.ts';
-import { dueAfter, findPost, noTrigger, triggerText } from '../../triggers/trigger.ts';
+import { dueAfter, findTarget, noTrigger, triggerText } from '../../triggers/trigger.ts';
 import { watchFiles } from '../../triggers/watch.ts';
 import { listen, SECRET } from '../../triggers/webhook.ts';
 import { printable } from '../../views/terminal.ts';
@@ -22,25 +22,25 @@ export async function serve(
   flags: CommonFlags & { port: number; host: string },
 ): Promise<void> {
   const project = findProject(process.cwd());
-  const posts =
+  const targets =
     loop === undefined
-      ? loopsIn(process.cwd(), project.root).map((file) => postOf(project, file))
-      : [findPost(project, loop)];
+      ? loopsIn(process.cwd(), project.root).map((file) => targetOf(project, file))
+      : [findTarget(project, loop)];
   const signal = interrupts(() => {});
   setMaxListeners(0, signal);
   const onLine = (line: string): boolean => progressStream(flags).write(`${printable(line)}\n`);
   const job = { cwd: project.root, env: { ...process.env, [SECRET]: undefined }, signal, onLine };
-  const served = posts.flatMap((post) => {
-    const trigger = readLoop(post.file, post.loop).trigger;
-    const argv = [process.execPath, process.argv[1] ?? '', 'serve', post.file, '--once'];
-    return trigger ? { post, trigger, ticker: new Ticker(post, { argv, ...job }) } : [];
+  const served = targets.flatMap((target) => {
+    const trigger = readLoop(target.file, target.loop).trigger;
+    const argv = [process.execPath, process.argv[1] ?? '', 'serve', target.file, '--once'];
+    return trigger ? { target, trigger, ticker: new Ticker(target, { argv, ...job }) } : [];
   });
   if (served.length === 0) throw noTrigger(loop === undefined ? 'No loop of this project' : `Nothing in ${loop}`);
   createFolder(project);
-  for (const { post } of served) {
-    claim(post);
+  for (const { target } of served) {
+    claim(target);
     // A loop that cannot run is refused now, and not at its first tick.
-    await readingOf(project, post);
+    await readingOf(project, target);
   }
 
   const names = served.flatMap(({ trigger }) => trigger.webhook ?? []);
@@ -50,16 +50,16 @@ export async function serve(
   const memory = path.join(project.folder, 'webhooks');
   const address = names.length > 0 && (await listen({ ...flags, names, memory, signal, onDelivery }));
 
-  for (const { post, trigger, ticker } of served) {
-    const owed = isOwed(post);
+  for (const { target, trigger, ticker } of served) {
+    const owed = isOwed(target);
     // A time that has passed stays, for the tick to tell of.
-    if (!owed || !readRecord(post.folder).due) amendRecord(post, { due: dueAfter(trigger, Date.now()) });
+    if (!owed || !readRecord(target.folder).due) amendRecord(target, { due: dueAfter(trigger, Date.now()) });
     if (trigger.watch) void watchFiles(project.root, [trigger.watch].flat(), ticker.ask, signal);
-    void keepTime(trigger, ticker.ask, signal);
+    void tickOnSchedule(trigger, ticker.ask, signal);
     if (owed || trigger.every || trigger.watch) ticker.ask();
   }
-  const loops = served.map(({ post, trigger }) => ({
-    loop: post.loop,
+  const loops = served.map(({ target, trigger }) => ({
+    loop: target.loop,
     trigger,
     url: trigger.webhook ? `${address}/${trigger.webhook}` : null,
   }));
@@ -75,10 +75,10 @@ export async function serve(
   });
   if (!signal.aborted) await once(signal, 'abort');
   await Promise.all(served.map(({ ticker }) => ticker.idle()));
-  if (isDismissed) for (const { post } of served) disarm(post);
+  if (isDismissed) for (const { target } of served) disarm(target);
 }
 
-function claim({ folder, loop }: Post): void {
+function claim({ folder, loop }: TriggerTarget): void {
   const lock = path.join(folder, 'serving');
   if (!tryLock(lock)) throw new PawlError(`Process ${holder(lock)} serves ${loop} already.`, 'End that one first.');
 }

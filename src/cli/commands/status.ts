@@ -6,7 +6,7 @@ import { FAILING, type TickStatus, tickStatuses } from '../../storage/ticks.ts';
 import { type Row, row } from '../../views/rows.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
-import { attemptRow, dutyLines, headRows, makingRow, summaryRows } from '../../views/text.ts';
+import { assignmentLines, attemptRow, headRows, makingRow, summaryRows } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export function status(flags: CommonFlags): void {
@@ -23,7 +23,7 @@ export function status(flags: CommonFlags): void {
     ...headRows(view),
     ...view.attempts.slice(view.race ? view.race.first - 1 : -1).map(attemptRow),
     ...(view.running ? view.making.map((making) => makingRow(view, making)) : []),
-    ['Workers', ...dutyLines(view)],
+    ['Workers', ...assignmentLines(view)],
     row('Now', now && `${now.text} (${duration(Math.ceil((Date.now() - now.at) / 1000) * 1000)} ago)`),
     ...summaryRows(view),
     ['Also running', ...runningRuns(project).filter((id) => id !== view.run)],

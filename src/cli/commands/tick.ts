@@ -1,7 +1,7 @@
 import { findProject } from '../../storage/home.ts';
 import { instant } from '../../storage/ticks.ts';
 import { type Ticked, tick } from '../../triggers/tick.ts';
-import { findPost } from '../../triggers/trigger.ts';
+import { findTarget } from '../../triggers/trigger.ts';
 import { layOut } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
 import { EXIT } from '../exit.ts';
@@ -18,19 +18,19 @@ const EXIT_CODES: Partial<Record<Ticked['result'], number>> = {
 /** `pawl serve --once`. */
 export async function once(loop: string | undefined, flags: CommonFlags): Promise<void> {
   const project = findProject(process.cwd());
-  const post = findPost(project, loop);
+  const target = findTarget(project, loop);
   const inner = { json: flags.json, yes: true, isInner: true };
   const progress = progressStream(flags);
   // Each run of a long burst listens for Ctrl-C.
   process.setMaxListeners(0);
-  const { result, reason, run } = await tick(project, post, {
+  const { result, reason, run } = await tick(project, target, {
     signal: interrupts(() => {}),
-    start: async (found) => (await import('./run.ts')).run(post.file, { ...inner, found }),
+    start: async (found) => (await import('./run.ts')).run(target.file, { ...inner, found }),
     resume: async (run) => (await import('./resume.ts')).resume({ ...inner, run }),
     warn: (text) => progress.write(layOut([['Warning', text]], progress)),
   });
   process.exitCode = EXIT_CODES[result] ?? process.exitCode;
-  answer(flags, { loop: post.loop, result, reason, run: run ?? null }, [
-    ['Tick', `${instant(Date.now())} ${post.loop}, ${result}: ${reason}`],
+  answer(flags, { loop: target.loop, result, reason, run: run ?? null }, [
+    ['Tick', `${instant(Date.now())} ${target.loop}, ${result}: ${reason}`],
   ]);
 }

@@ -7,10 +7,10 @@ const ON = [
   'cron, systemd, launchd, github, managed (beta), or a git hook: post-commit, post-merge, post-checkout, post-rewrite',
 ] as const;
 
-export function standingCommands(pawl: Command): void {
+export function triggerCommands(pawl: Command): void {
   command(pawl, 'serve', "run the project's triggers", 'pawl serve')
     .argument('[loop]', 'a loop file or a name (default: every loop that has a trigger)')
-    .option('--once', 'one tick of one loop: run the oracle, and wake an agent only if it is red')
+    .option('--once', 'one tick of one loop: run the checks, and wake an agent only if one fails')
     .option('--port <n>', 'where webhooks come in; 0 takes a free one', port, 7295)
     .option('--host <address>', 'the address for webhooks', host, '127.0.0.1')
     .action(async (loop, flags) =>
@@ -23,7 +23,7 @@ export function standingCommands(pawl: Command): void {
     pawl,
     'worker',
     'do the steps of runs that were started with --fleet',
-    'pawl worker --fleet git@host:me/parcels.git',
+    'pawl worker --fleet git@host:me/pawl-fleet.git',
   )
     .requiredOption('--fleet <remote>', 'the URL of the git remote that those runs name')
     .addHelpText(

@@ -99,13 +99,13 @@ export function isFlipped({ verdict, now }: Row): boolean {
 }
 
 /** The rows whose probe could not run, and that may get another. */
-export function mendable({ rows, broken }: Ledger): Row[] {
+export function retryable({ rows, broken }: Ledger): Row[] {
   const isOpen = ({ id, kept }: Row): boolean => kept !== false && (broken?.[id]?.length ?? 0) < MAX_TRIES;
   return rows.filter((row) => row.result === 'cannot-run' && isOpen(row));
 }
 
 /** The rows that wait for a human, since the list of verdicts has no word for them. */
-export function misfits({ rows }: Ledger): Row[] {
+export function withoutVerdict({ rows }: Ledger): Row[] {
   return rows.filter((row) => row.verdict === DOES_NOT_FIT && row.kept === undefined);
 }
 

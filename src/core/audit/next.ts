@@ -1,9 +1,9 @@
-import { shortfalls } from '../budget.ts';
+import { spentBudgets } from '../budget.ts';
 import type { Audit } from '../contract.ts';
 import type { AuditState } from '../state.ts';
 import { block, end, type Step } from '../step.ts';
 import { count, some } from '../words.ts';
-import { type Ledger, mendable, misfits } from './claims.ts';
+import { type Ledger, retryable, withoutVerdict } from './claims.ts';
 
 const DRY_ROUNDS = 2;
 const UNREADABLE = 'its last line is not one JSON object with a list of "claims"';
@@ -37,18 +37,18 @@ function ending(state: AuditState, { lenses }: Audit, ledger: Ledger): Step | un
   const { attempts, budget, stale } = state;
   const rounds = roundsOf(state);
   const dry = rounds.length - 1 - rounds.findLastIndex(({ verdict }) => verdict === 'promoted');
-  const limits = shortfalls(state).map(({ limit }) => limit);
+  const limits = spentBudgets(state).map(({ limit }) => limit);
   // No brief has shown a probe that broke in the last round yet.
   const isOwed =
-    limits.length === 0 && mendable(ledger).some(({ id }) => ledger.broken?.[id]?.at(-1) === rounds.at(-1)?.n);
+    limits.length === 0 && retryable(ledger).some(({ id }) => ledger.broken?.[id]?.at(-1) === rounds.at(-1)?.n);
   if (dry >= DRY_ROUNDS && !isOwed && rounds.length >= lenses.length && (ledger.rows.length > 0 || stale > 0)) {
     if (ledger.rows.length === 0) return end('stalled', `${count(rounds.length, 'round')} brought no claim at all.`);
     const reason = `Two dry rounds ended it, with ${count(ledger.rows.length, 'claim')}.`;
-    const flagged = misfits(ledger).map(({ id }) => id);
+    const flagged = withoutVerdict(ledger).map(({ id }) => id);
     if (flagged.length === 0) return end('success', reason);
     return block(`${reason} No verdict fits ${some(flagged)}.`, 'Keep or bin each of those rows, and then resume.');
   }
-  if (state.plea) return end('blocked', `The maker cannot go on honestly: ${state.plea}`);
+  if (state.blockedReason) return end('blocked', `The maker needs your help: ${state.blockedReason}`);
   const errors = attempts.length - 1 - attempts.findLastIndex(({ verdict }) => verdict !== 'error');
   if (budget.stall !== null && Math.min(errors, stale) >= budget.stall) {
     return end('stalled', `${count(errors, 'round')} in a row failed. The last: ${attempts.at(-1)?.summary}`);

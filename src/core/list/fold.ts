@@ -1,6 +1,6 @@
 import type { Answer, Entry, ItemEvent } from '../events.ts';
 import { waitingGates, withAnswer } from '../gates.ts';
-import type { List, Listed, ListState, State } from '../state.ts';
+import type { List, ListItem, ListState, State } from '../state.ts';
 
 export function foldList(state: ListState, event: Entry): ListState | undefined {
   const { list } = state;
@@ -33,7 +33,7 @@ function foldItem(state: ListState, event: Exclude<ItemEvent, { type: 'discovere
   const item = list?.items[index ?? -1];
   // A result for a run that a rejection has made void changes nothing.
   if (!list || !item || index === undefined) return state;
-  const changed = (change: Partial<Listed>, runs = list.runs): ListState => {
+  const changed = (change: Partial<ListItem>, runs = list.runs): ListState => {
     return { ...state, list: { ...list, runs, items: list.items.with(index, { ...item, ...change }) } };
   };
 
@@ -64,46 +64,51 @@ function foldItem(state: ListState, event: Exclude<ItemEvent, { type: 'discovere
   }
 }
 
-export function isFinished({ result }: Listed): boolean {
+export function isFinished({ result }: ListItem): boolean {
   return result?.outcome === 'success' || result?.outcome === 'no-op';
 }
 
 /** `resume` gives every item that did not finish another go. */
 function reopenAll(list: List): List {
-  const reopened = (item: Listed): Listed => (item.result?.isVoid ? afresh(item) : reopen(item));
+  const reopened = (item: ListItem): ListItem => (item.result?.isVoid ? restarted(item) : reopen(item));
   return { ...list, items: list.items.map((item) => (item.result && !isFinished(item) ? reopened(item) : item)) };
 }
 
 /** An item goes on once all its gates are answered. A rejection of joined work also undoes what was built on it. */
 function answerItem(state: ListState, list: List, { gate, approved }: Answer): ListState {
-  const hasGate = ({ latest }: Listed): boolean => latest?.gates.some(({ id }) => id === gate) === true;
+  const hasGate = ({ latest }: ListItem): boolean => latest?.gates.some(({ id }) => id === gate) === true;
   const undone = approved ? undefined : list.items.find(({ join }) => join?.gates.some(({ id }) => id === gate));
   const back = undone?.join?.before;
   const items = list.items.map((item, i) => {
     if (item === undone) return { ...reopen(item), join: undefined };
     const isBuiltOn =
       undone && (i > list.items.indexOf(undone) || (item.join?.after.attempt ?? 0) > (back?.attempt ?? 0));
-    return isBuiltOn ? afresh(item) : item.result && hasGate(item) && isDecided(state, item) ? reopen(item) : item;
+    return isBuiltOn ? restarted(item) : item.result && hasGate(item) && isDecided(state, item) ? reopen(item) : item;
   });
   return { ...state, best: back ?? state.best, list: { ...list, items } };
 }
 
 /** The first task whose work is joined without a human's approval. Nothing from there on may be delivered. */
-export function firstUncleared({ list, answers }: State): Listed | undefined {
+export function firstUncleared({ list, answers }: State): ListItem | undefined {
   const isApproved = ({ id }: { id: string }): boolean => answers.some(({ gate, approved }) => gate === id && approved);
   return list?.items.find(({ join }) => join && !join.gates.every(isApproved));
 }
 
+/** A finished task that was merged on top of one which waits at a gate. */
+export function isBehindGate(item: ListItem, gated: ListItem | undefined): boolean {
+  return isFinished(item) && (item.join?.before.attempt ?? -1) >= (gated?.join?.after.attempt ?? Infinity);
+}
+
 /** Its run stopped at gates, and each has its answer. */
-function isDecided({ answers }: ListState, { latest }: Listed): boolean {
+function isDecided({ answers }: ListState, { latest }: ListItem): boolean {
   const gates = latest?.gates ?? [];
   return gates.length > 0 && gates.every(({ id }) => answers.some(({ gate }) => gate === id));
 }
 
-function reopen(item: Listed): Listed {
+function reopen(item: ListItem): ListItem {
   return { ...item, result: undefined, isReopened: true };
 }
 
-function afresh({ id, json, task }: Listed): Listed {
+function restarted({ id, json, task }: ListItem): ListItem {
   return { id, json, task };
 }

@@ -1,9 +1,9 @@
-import { shortfalls } from '../budget.ts';
+import { spentBudgets } from '../budget.ts';
 import type { Outcome } from '../events.ts';
-import type { List, Listed, ListState } from '../state.ts';
+import type { List, ListItem, ListState } from '../state.ts';
 import { end, type Step } from '../step.ts';
 import { clip, count } from '../words.ts';
-import { isFinished } from './fold.ts';
+import { firstUncleared, isBehindGate, isFinished } from './fold.ts';
 
 const WORST_FIRST: Outcome[] = ['exhausted', 'stalled', 'blocked', 'success', 'no-op'];
 
@@ -12,7 +12,7 @@ export function nextItems(state: ListState): Step[] {
   const { list, best, contract } = state;
   const workers = contract.discover?.workers;
   if (!list) return [{ key: 'discover', kind: 'discover' }];
-  const mayOpen = shortfalls(state).length === 0 && !list.items.some(stopsList);
+  const mayOpen = spentBudgets(state).length === 0 && !list.items.some(stopsList);
   const busy = list.items.filter((item) => (item.result ? isJoinable(item) : item.run || mayOpen));
   // An item that a gate's answer has reopened waits for a place, like any other.
   const inTurn = busy.toSorted((a, b) => Number(isUnderWay(b)) - Number(isUnderWay(a)));
@@ -27,23 +27,24 @@ export function nextItems(state: ListState): Step[] {
   return rejoins.length > 0 ? rejoins : [ending(state, list)];
 }
 
-function isUnderWay({ run, result, isReopened }: Listed): boolean {
+function isUnderWay({ run, result, isReopened }: ListItem): boolean {
   return run !== undefined && !result && !isReopened;
 }
 
 /** A later task needs an earlier one's work even while that waits at a gate. Other items do without. */
-function isJoinable(item: Listed): boolean {
+function isJoinable(item: ListItem): boolean {
   return !item.join && item.result?.work !== undefined && (isFinished(item) || item.task !== undefined);
 }
 
-function stopsList({ task, result }: Listed): boolean {
+function stopsList({ task, result }: ListItem): boolean {
   return result !== undefined && (result.halts || (task !== undefined && !result.work && result.gates.length === 0));
 }
 
 function ending(state: ListState, { items, skipped, held }: List): Step {
-  const done = items.filter(isFinished).length;
+  const gated = firstUncleared(state);
+  const done = items.filter((item) => isFinished(item) && !isBehindGate(item, gated)).length;
   const tally = `${done} of ${count(items.length, items[0]?.task ? 'task' : 'item')} ${done === 1 ? 'is' : 'are'} done.`;
-  const limits = shortfalls(state).map(({ limit }) => limit);
+  const limits = spentBudgets(state).map(({ limit }) => limit);
   if (limits.length > 0 && items.some(({ result }) => !result || result.outcome === 'exhausted')) {
     return end('exhausted', `The budget of ${limits.join(' and ')} is spent. ${tally}`);
   }
@@ -55,9 +56,9 @@ function ending(state: ListState, { items, skipped, held }: List): Step {
       `There is nothing to do${earlier > 0 ? `: an earlier run has had ${count(earlier, 'item')}` : ''}.`,
     );
   }
-  const worst = items.find(({ result }) => result?.outcome === outcome) as Required<Listed>;
+  const worst = items.find(({ result }) => result?.outcome === outcome) as Required<ListItem>;
   if (isFinished(worst)) return end(outcome, outcome === 'no-op' ? `${tally} None needed any work.` : tally);
-  // Going on forgives every item, so a gate is asked in place only where nothing else is amiss.
+  // Going on gives every item a new try, so a gate is asked in place only where nothing else is amiss.
   const onlyGates = items.every((item) => isFinished(item) || item.result?.gates.length);
   const reason = `${tally} Item ${clip(worst.id, 80)}: ${worst.result.reason}`;
   const gate = onlyGates ? worst.result.gates[0]?.id : undefined;

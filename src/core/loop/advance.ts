@@ -5,7 +5,7 @@ import { type Step, verdictOn } from '../step.ts';
 import type { Facts } from '../verdict/facts.ts';
 import { type Judgement, judge, mayGain, type Need, noRegression, review, signs } from '../verdict/ladder.ts';
 import { some } from '../words.ts';
-import { amendsBest, floorOf, isOutdated } from './lineage.ts';
+import { amendsBest, isOutdated, testBaseOf } from './lineage.ts';
 
 type Next = Step | Judgement | Need;
 
@@ -25,18 +25,18 @@ export function advance(state: LoopState, attempt: Attempt): Step {
 /** What the verdict on attempt `n` rests on. It has a candidate. */
 export function factsOf(state: LoopState, n: number): Facts {
   const attempt = attemptAt(state, n) as Attempt & { candidate: Candidate };
-  const { candidate, trial, confirmation, holding, assessment } = attempt;
+  const { candidate, trial, confirmation, holdoutResult, assessment } = attempt;
   const ofBest = attemptAt(state, state.best.attempt);
   return {
     rules: state,
-    best: { ...state.best, bare: ofBest?.candidate?.bare, signs: ofBest?.assessment?.signs },
+    best: { ...state.best, withoutNewTests: ofBest?.candidate?.withoutNewTests, signs: ofBest?.assessment?.signs },
     candidate,
-    attempt: { floor: floorOf(state, n), needsChecker: needsChecker(state) },
+    attempt: { testBase: testBaseOf(state, n), needsChecker: needsChecker(state) },
     amends: amendsBest(state, n),
     skipsLive: isScreened(state, attempt),
     trial,
     confirmation,
-    holding,
+    holdoutResult,
     assessment,
     review: state.reviews[candidate.snapshot],
   };
@@ -48,7 +48,7 @@ export function needsChecker({ risk, contract, checker, checkerNamed }: State): 
 }
 
 /** Best holds work, of this run or of the one that it starts from, which the checker must see and has not. */
-export function owesReview(state: State): boolean {
+export function needsReview(state: State): boolean {
   if (state.kind !== 'loop') return false;
   const { best, baseline, reviews } = state;
   const isOwed = best.attempt > 0 ? needsChecker(state) : (baseline.earlier?.risk ?? 'T0') >= 'T2';
@@ -119,11 +119,12 @@ function whyNothing({ merge, start, candidate, ending }: Attempt): string {
   return `the maker changed nothing${denied}`;
 }
 
-function judgedBefore(state: LoopState, { snapshot, bare }: Candidate): string | undefined {
+function judgedBefore(state: LoopState, { snapshot, withoutNewTests }: Candidate): string | undefined {
   if (snapshot === state.baseline.snapshot) return 'the same files as the baseline';
   // The same files with `amend` are measured with their tests, and so anew.
   const twin = state.attempts.find(
-    (one) => one.candidate?.snapshot === snapshot && one.candidate.bare === bare && isSettled(one),
+    (one) =>
+      one.candidate?.snapshot === snapshot && one.candidate.withoutNewTests === withoutNewTests && isSettled(one),
   );
   return twin && `the same files as attempt ${twin.n}`;
 }

@@ -32,12 +32,12 @@ function moveBack(state: LoopState, text: string): LoopState {
   });
   const { baseline } = state;
   const start = { attempt: back?.n ?? 0, snapshot: back?.candidate?.snapshot ?? baseline.snapshot };
-  const standing = back ? back.confirmation?.best : baseline.standing;
+  const scores = back ? back.confirmation?.best : baseline.scores;
   return {
     ...state,
     start,
-    best: { ...start, standing, held: back ? back.holding?.standing : baseline.held },
-    noise: { ...state.noise, latest: standing?.metric?.samples.at(-1) ?? 0 },
+    best: { ...start, scores, held: back ? back.holdoutResult?.scores : baseline.held },
+    noise: { ...state.noise, latest: scores?.metric?.samples.at(-1) ?? 0 },
     revoked: [...state.revoked, ...held.slice(0, back && held.indexOf(back)).map(({ n }) => n)],
     notes: [...state.notes, text],
   };

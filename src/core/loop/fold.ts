@@ -14,9 +14,9 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       return { ...state, renamings: event.renamings };
     case 'reframed': {
       if (state.attempts.length > 0 || state.begun.length > 0) return state;
-      const { contract, contractHash, standing } = event;
+      const { contract, contractHash, scores } = event;
       const risk = higher(state.risk, startingTier(contract));
-      const measured = { baseline: { ...state.baseline, standing }, best: { ...state.best, standing } };
+      const measured = { baseline: { ...state.baseline, scores }, best: { ...state.best, scores } };
       return { ...state, ...measured, contract, contractHash, risk };
     }
     case 'advised':
@@ -26,7 +26,7 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
         ? state
         : { ...state, race: { first: event.first, last: event.last } };
     case 'merged': {
-      const unmeasured = { trial: undefined, confirmation: undefined, holding: undefined, assessment: undefined };
+      const unmeasured = { trial: undefined, confirmation: undefined, holdoutResult: undefined, assessment: undefined };
       const merged = { start: event.onto, candidate: event.candidate, merge: { conflicts: [] } };
       return update(state, event.n, { ...unmeasured, ...merged });
     }
@@ -39,7 +39,7 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
     case 'confirmed':
       return update(state, event.n, { confirmation: event.confirmation });
     case 'held':
-      return update(state, event.n, { holding: event.holding });
+      return update(state, event.n, { holdoutResult: event.holdoutResult });
     case 'acting':
       return changeProposal(state, event, ({ starts }) => ({ starts: starts + 1 }));
     case 'acted':

@@ -15,7 +15,7 @@ export function judge(state: LoopState, n: number, verdict: Verdict, summary: st
 }
 
 function decide(state: LoopState, attempt: Attempt, verdict: Verdict, summary: string): LoopState {
-  const { n, candidate, trial, confirmation, holding } = attempt;
+  const { n, candidate, trial, confirmation, holdoutResult } = attempt;
   const isHalting = trial?.halts || confirmation?.halts;
   const judged = {
     ...update(state, n, { verdict, summary }),
@@ -26,16 +26,16 @@ function decide(state: LoopState, attempt: Attempt, verdict: Verdict, summary: s
 
   const point = { attempt: n, snapshot: candidate.snapshot };
   if (verdict === 'promoted') {
-    const standing = confirmation?.best ?? trial.standing;
-    const noise = { ...state.noise, latest: standing.metric?.samples.at(-1) ?? 0 };
-    return { ...judged, noise, start: point, best: { ...point, standing, held: holding?.standing } };
+    const scores = confirmation?.best ?? trial.scores;
+    const noise = { ...state.noise, latest: scores.metric?.samples.at(-1) ?? 0 };
+    return { ...judged, noise, start: point, best: { ...point, scores, held: holdoutResult?.scores } };
   }
   const { keep } = state.contract;
   const isKept = verdict === 'rejected' || keep === 'always' || (keep === 'no-worse' && verdict === 'no-gain');
   return isKept ? { ...judged, start: point } : judged;
 }
 
-/** A race counts as one when it comes to ending the run: what one maker gains outweighs another's rut, or plea. */
+/** A race counts as one when it comes to ending the run: what one maker gains outweighs another's stall, or call for help. */
 function tally(state: LoopState, race: Race, hasNews: boolean): LoopState {
   const { attempts } = state;
   const isFresh = race.isFresh || hasNews;
@@ -61,6 +61,6 @@ function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
   return !state.signatures.includes(signatureOf(attempt));
 }
 
-function signatureOf({ trial, confirmation, holding }: Attempt): string {
-  return [(confirmation ?? trial)?.standing.signature, holding?.standing.signature].join();
+function signatureOf({ trial, confirmation, holdoutResult }: Attempt): string {
+  return [(confirmation ?? trial)?.scores.signature, holdoutResult?.scores.signature].join();
 }

@@ -1,5 +1,5 @@
 import type { Amendment, IgnoredWork, Snapshot } from '../events.ts';
-import { type Attempt, attemptAt, type LoopState, makingOf, type Point, type State } from '../state.ts';
+import { type Attempt, attemptAt, type LoopState, openAttemptAt, type Point, type State } from '../state.ts';
 
 /** The attempts whose work a snapshot holds, newest first. Attempt 0, the baseline, holds none. */
 export function lineage(state: State, n: number): Attempt[] {
@@ -16,10 +16,10 @@ export function isOutdated(state: State, n: number): boolean {
 
 /** Where attempt `n` starts. Work that an outage cut short keeps its start when a rival moves it, unless that is rejected. */
 export function startOf(state: LoopState, n: number): Point {
-  const making = makingOf(state, n);
-  if (!making?.left) return state.start;
-  const isRevoked = lineage(state, making.start.attempt).some((one) => state.revoked.includes(one.n));
-  return isRevoked ? state.start : making.start;
+  const openAttempt = openAttemptAt(state, n);
+  if (!openAttempt?.left) return state.start;
+  const isRevoked = lineage(state, openAttempt.start.attempt).some((one) => state.revoked.includes(one.n));
+  return isRevoked ? state.start : openAttempt.start;
 }
 
 /** Amendments travel with the snapshot: these are all that an attempt holds, oldest first. */
@@ -31,13 +31,13 @@ export function amendmentsOf(state: State, n: number): Amendment[] {
 }
 
 /** The snapshot whose tests are the existing ones for whatever builds on attempt `n`: the last amended, or the baseline. */
-export function floorOf(state: State, n: number): Snapshot {
+export function testBaseOf(state: State, n: number): Snapshot {
   return lineage(state, n).find(({ candidate }) => candidate?.amended)?.candidate?.snapshot ?? state.baseline.snapshot;
 }
 
 /** Whether attempt `n` holds amendments that best does not. */
 export function amendsBest(state: State, n: number): boolean {
-  return floorOf(state, n) !== floorOf(state, state.best.attempt);
+  return testBaseOf(state, n) !== testBaseOf(state, state.best.attempt);
 }
 
 /** What the attempts behind best wrote into ignored files, less what a later one wrote again. */

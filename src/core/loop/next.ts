@@ -1,28 +1,28 @@
-import { shortfalls } from '../budget.ts';
+import { spentBudgets } from '../budget.ts';
 import { answerTo, blockAt, workGate } from '../gates.ts';
 import { nameOf, spread, targetText } from '../metric.ts';
-import { staffed } from '../outage.ts';
+import { withFreeAgent } from '../outage.ts';
 import type { LoopState, State } from '../state.ts';
 import { end, type Step } from '../step.ts';
-import { allPass, meetsGoal, openChecks, progress, type Standing } from '../verdict/scores.ts';
+import { allPass, meetsGoal, openChecks, progress, type Scores } from '../verdict/scores.ts';
 import { count } from '../words.ts';
-import { advance, owesReview } from './advance.ts';
+import { advance, needsReview } from './advance.ts';
 import { nextInRace, opening } from './race.ts';
 
 export function nextInLoop(state: LoopState): Step[] {
   const { race, best } = state;
-  const racing = race && best.standing ? nextInRace(state, race, isDone(state)) : [];
-  return racing.length > 0 ? racing : [staffed(state, wanted(state))];
+  const racing = race && best.scores ? nextInRace(state, race, isDone(state)) : [];
+  return racing.length > 0 ? racing : [withFreeAgent(state, wanted(state))];
 }
 
 function wanted(state: LoopState): Step {
-  const { standing } = state.best;
-  if (!standing) return { key: 'baseline', kind: 'baseline' };
+  const { scores } = state.best;
+  if (!scores) return { key: 'baseline', kind: 'baseline' };
   const last = state.attempts.at(-1);
   // A guessed check that is green shows nothing of the goal.
-  if (!last && state.contract.guessed && openChecks(standing).length === 0) return { key: 'reframe', kind: 'reframe' };
+  if (!last && state.contract.guessed && openChecks(scores).length === 0) return { key: 'reframe', kind: 'reframe' };
   if (last && !last.verdict && !state.race) return advance(state, last);
-  const over = ending(state, standing);
+  const over = ending(state, scores);
   if (over) return over;
   const n = state.attempts.length + 1;
   if (wantsAdvice(state) && state.advice?.n !== n) return { key: `consult-${n}`, kind: 'consult', n };
@@ -33,7 +33,7 @@ function wanted(state: LoopState): Step {
 export function isDone({ kind, best, contract, reviews }: State): boolean {
   if (kind !== 'loop' || reviews[best.snapshot]?.passed === false) return false;
   const meetsRubric = contract.rubric === undefined || best.attempt > 0;
-  return best.standing !== undefined && meetsGoal(best.standing) && allPass(best.held) && meetsRubric;
+  return best.scores !== undefined && meetsGoal(best.scores) && allPass(best.held) && meetsRubric;
 }
 
 /** The council is asked when something broke, and when one failure has come twice. A race with a gain needs none. */
@@ -44,10 +44,10 @@ function wantsAdvice({ contract, attempts, stale, begun }: LoopState): boolean {
 }
 
 /** Success comes first, so that it counts even on the last allowed attempt. */
-function ending(state: LoopState, best: Standing): Step | undefined {
-  if (isDone(state)) return arrival(state, best);
+function ending(state: LoopState, best: Scores): Step | undefined {
+  if (isDone(state)) return endWithGoalMet(state, best);
   if (state.halted) return end('blocked', `A halting guard failed, and a human should look: ${state.halted}`);
-  if (state.plea) return end('blocked', `The maker cannot go on honestly: ${state.plea}`);
+  if (state.blockedReason) return end('blocked', `The maker needs your help: ${state.blockedReason}`);
   if (state.contract.item?.task?.hasParts && state.attempts[0]?.verdict === 'repeat')
     return end('no-op', 'It is only the heading of the tasks under it.');
   if (state.budget.stall !== null && state.stale >= state.budget.stall) {
@@ -55,25 +55,25 @@ function ending(state: LoopState, best: Standing): Step | undefined {
     const tries = count(state.stale, state.contract.candidates ? 'race' : 'attempt');
     return end('stalled', `${tries} in a row brought nothing new. The last: ${last}`);
   }
-  const limits = shortfalls(state).map(({ limit }) => limit);
+  const limits = spentBudgets(state).map(({ limit }) => limit);
   const { metric } = state.contract;
   const open = metric && metric.target === undefined ? ` The run was open-ended: ${nameOf(metric)} has no target.` : '';
   return limits.length > 0 ? end('exhausted', `The budget of ${limits.join(' and ')} is spent.${open}`) : undefined;
 }
 
-function arrival(state: LoopState, best: Standing): Step {
+function endWithGoalMet(state: LoopState, best: Scores): Step {
   const n = state.best.attempt;
-  if (owesReview(state)) return { key: `review-${n}`, kind: 'review', n };
+  if (needsReview(state)) return { key: `review-${n}`, kind: 'review', n };
   const gate = workGate(state, state.best);
   const answer = gate && answerTo(state, gate.id);
   if (gate && !answer) return blockAt(gate, 'The goal is met, and a gate waits.');
   if (gate && !answer?.approved)
     return end('blocked', 'The work that this run starts from was rejected. Start a new run.');
 
-  const feats = achieved(state, best);
-  if (n === 0) return end('no-op', `The baseline already ${feats}, twice over.`);
+  const met = achieved(state, best);
+  if (n === 0) return end('no-op', `The baseline already ${met}, twice over.`);
   const notes = [
-    `Attempt ${n} ${feats} in two clean copies.`,
+    `Attempt ${n} ${met} in two clean copies.`,
     state.reviews[state.best.snapshot] && 'The checker passed it.',
     gate && 'A human approved it.',
     state.contract.guessed && "The project's failing tests were taken as the goal.",
@@ -81,12 +81,12 @@ function arrival(state: LoopState, best: Standing): Step {
   return end('success', notes.filter(Boolean).join(' '));
 }
 
-function achieved({ contract: { metric, holdouts } }: LoopState, best: Standing): string {
-  const feats = [
+function achieved({ contract: { metric, holdouts } }: LoopState, best: Scores): string {
+  const met = [
     best.checks.some((check) => check.role === 'check') && `passes ${progress(best)} checks`,
     holdouts.length > 0 && `passes ${count(holdouts.length, 'holdout')}`,
     best.proofs && `has ${count(best.proofs.length, 'proof')}`,
     metric && best.metric && `has ${targetText(metric)}, with ${spread(best.metric.samples)},`,
   ];
-  return feats.filter(Boolean).join(' and ').replace(/,$/, '') || 'keeps every guard';
+  return met.filter(Boolean).join(' and ').replace(/,$/, '') || 'keeps every guard';
 }

@@ -1,7 +1,15 @@
-import { shortfalls } from '../budget.ts';
+import { spentBudgets } from '../budget.ts';
 import { lowered } from '../metric.ts';
-import { staffed } from '../outage.ts';
-import { type Attempt, attemptAt, type LoopState, type Making, makingOf, type Race, type TurnState } from '../state.ts';
+import { withFreeAgent } from '../outage.ts';
+import {
+  type Attempt,
+  attemptAt,
+  type LoopState,
+  type OpenAttempt,
+  openAttemptAt,
+  type Race,
+  type TurnState,
+} from '../state.ts';
 import { type Step, verdictOn } from '../step.ts';
 import { median } from '../verdict/noise.ts';
 import { meetsGoal, openChecks } from '../verdict/scores.ts';
@@ -36,7 +44,7 @@ export function nextInRace(state: LoopState, race: Race, isWon: boolean): Step[]
   // After a halt, what was handed in is judged once a human has looked.
   if (state.halted) return stops;
 
-  const lanes = shortfalls(state).length > 0 ? stops : due.map((n) => lane(state, n));
+  const lanes = spentBudgets(state).length > 0 ? stops : due.map((n) => lane(state, n));
   const working = lanes.filter(({ kind }) => kind === 'make' || kind === 'stop');
   // An outage is the same for all that it holds up, so one of them waits.
   const idle = lanes.filter((step) => !working.includes(step)).slice(0, 1);
@@ -51,16 +59,16 @@ export function racerOf({ contract, race }: TurnState, n: number): number {
   return (race && contract.candidates?.[n - race.first]) ?? 0;
 }
 
-function atWork(state: LoopState, n: number): Making | undefined {
-  const making = makingOf(state, n);
-  return making?.isMissed ? undefined : making;
+function atWork(state: LoopState, n: number): OpenAttempt | undefined {
+  const openAttempt = openAttemptAt(state, n);
+  return openAttempt?.isMissed ? undefined : openAttempt;
 }
 
 function lane(state: LoopState, n: number): Step {
-  const making = atWork(state, n);
-  const step = { key: `make-${n}`, kind: 'make', n, maker: making?.maker ?? racerOf(state, n) } as const;
+  const openAttempt = atWork(state, n);
+  const step = { key: `make-${n}`, kind: 'make', n, maker: openAttempt?.maker ?? racerOf(state, n) } as const;
   // A turn that is under way goes on, whatever a rival's has met.
-  return making ? step : staffed(state, step);
+  return openAttempt ? step : withFreeAgent(state, step);
 }
 
 function stopping(n: number): Step {
@@ -85,7 +93,7 @@ function judgingStep(state: LoopState, open: Attempt[], isEarly: boolean): Step 
     steps.find(({ attempt }) => isMet(attempt)) ??
     steps.find(({ step }) => mayMeasure && (step.kind === 'measure' || step.kind === 'confirm')) ??
     (isEarly ? undefined : steps[0]);
-  const step = chosen && staffed(state, chosen.step);
+  const step = chosen && withFreeAgent(state, chosen.step);
   return step && step.key !== 'end' ? { ...step, key: 'judge' } : step;
 }
 
@@ -101,15 +109,15 @@ function isTimed({ contract: { metric }, noise }: LoopState): boolean {
 /** The greater gain first: by checks, then tests, then diagnostics, then the metric. */
 function rank({ contract: { metric } }: LoopState, a: Attempt, b: Attempt): number {
   const faults = ({ confirmation, trial }: Attempt): number[] => {
-    const standing = confirmation?.best ?? trial?.standing;
-    if (!standing) return [Infinity];
-    const { checks } = standing;
+    const scores = confirmation?.best ?? trial?.scores;
+    if (!scores) return [Infinity];
+    const { checks } = scores;
     const tallies = checks.flatMap(({ diagnostics = [] }) => diagnostics);
     return [
-      openChecks(standing).length,
+      openChecks(scores).length,
       -sum(checks.map(({ tests }) => tests?.passed ?? 0)),
       ...(['blocking', 'errors', 'warnings'] as const).map((kind) => sum(tallies.map((tally) => tally[kind]))),
-      metric && standing.metric ? lowered(metric, median(standing.metric.samples)) : 0,
+      metric && scores.metric ? lowered(metric, median(scores.metric.samples)) : 0,
     ];
   };
   const theirs = faults(b);

@@ -1,7 +1,7 @@
 import { named, type Result } from '../results.ts';
 import { compare } from './compare.ts';
 import type { Rules } from './facts.ts';
-import { flickersBetween, kindest } from './flaky.ts';
+import { flakesBetween, unionOfPasses } from './flaky.ts';
 import type { Asking, CopyName } from './observe.ts';
 import { type Renaming, renamingsBetween, withSteadyNames } from './renaming.ts';
 import { type Measurement, Suite } from './suite.ts';
@@ -32,12 +32,12 @@ export function* measureTwice(
   const renamings = renamingsBetween(a.results, b.results);
   const first = a.results.map((result) => withSteadyNames(result, renamings));
   const second = b.results.map((result) => withSteadyNames(result, renamings));
-  const flaky = flickersBetween(first, second);
+  const flaky = flakesBetween(first, second);
   const agree = compare(first, second).losses.length + compare(second, first).losses.length === 0;
   if (agree) return { results: first, flaky, renamings, rewritten };
 
   // Whatever passed in either must pass once more, with the reruns that any flaky test gets.
-  const third = yield* once({ ...rules, flaky, renamings }, one, kindest(first, second));
+  const third = yield* once({ ...rules, flaky, renamings }, one, unionOfPasses(first, second));
   // A check with `times` hunts flakiness, so one failure stands.
   const failures = [...first, ...second].filter(({ times, passed }) => times && !passed);
   const results = third.results.map((result) => named(failures, result) ?? result);

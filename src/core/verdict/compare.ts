@@ -31,7 +31,7 @@ export function compare(before: Result[], after: Result[]): Comparison {
 }
 
 /** `before` without the tests that `after` lacks or newly skips. That is what an amendment may do. */
-export function forgive(before: Result[], after: Result[]): { kept: Result[]; gone: string[] } {
+export function withoutRemovedTests(before: Result[], after: Result[]): { kept: Result[]; gone: string[] } {
   const lost = compare(before, after).losses.filter(({ kind }) => kind === 'missing' || kind === 'skipped');
   const kept = before.map((result) => {
     const ids = new Set(lost.filter(({ check }) => check === result.name).map(({ test }) => test));

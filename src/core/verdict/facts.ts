@@ -1,8 +1,8 @@
-import type { Candidate, Confirmation, Event, Holding, Snapshot, Trial } from '../events.ts';
+import type { Candidate, Confirmation, Event, HoldoutResult, Snapshot, Trial } from '../events.ts';
 import type { LoopState } from '../state.ts';
 import type { Review } from './review.ts';
 import type { Assessment } from './risk.ts';
-import type { Standing } from './scores.ts';
+import type { Scores } from './scores.ts';
 
 /** What a run has fixed, and has learned of its checks. */
 export type Rules = Pick<LoopState, 'contract' | 'baseline' | 'flaky' | 'renamings' | 'noise'>;
@@ -11,20 +11,20 @@ export type Rules = Pick<LoopState, 'contract' | 'baseline' | 'flaky' | 'renamin
 export interface Findings {
   trial?: Trial;
   confirmation?: Confirmation;
-  holding?: Holding;
+  holdoutResult?: HoldoutResult;
   assessment?: Assessment;
 }
 
 /** All that a verdict rests on. */
 export interface Facts extends Findings {
   rules: Rules;
-  /** What the candidate must not be worse than. `bare` is that without its new tests, and has its metric sampled. */
-  best: { snapshot: Snapshot; bare?: Snapshot; standing?: Standing; held?: Standing; signs?: string[] };
+  /** What the candidate must not be worse than. `withoutNewTests` is that without its new tests, and has its metric sampled. */
+  best: { snapshot: Snapshot; withoutNewTests?: Snapshot; scores?: Scores; held?: Scores; signs?: string[] };
   candidate: Candidate;
   /** Absent where no maker wrote the files, and so nobody is suspected of a shortcut. */
   attempt?: {
     /** The snapshot whose tests are the existing ones. */
-    floor: Snapshot;
+    testBase: Snapshot;
     needsChecker: boolean;
   };
   /** Tests may go missing, since an amendment explains that. */
@@ -39,5 +39,5 @@ export type Observed = Extract<Event, { type: 'measured' | 'trimmed' | 'confirme
 
 /** Files that no maker has just edited. */
 export function candidateAt(snapshot: Snapshot): Candidate {
-  return { snapshot, bare: snapshot, raw: snapshot, dropped: [], ignored: [], hasTests: false };
+  return { snapshot, withoutNewTests: snapshot, raw: snapshot, dropped: [], ignored: [], hasTests: false };
 }

@@ -1,6 +1,6 @@
 import type { Dropped, Trial } from '../events.ts';
 import { named, type Result } from '../results.ts';
-import { type Change, compare, describe, forgive } from './compare.ts';
+import { type Change, compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
 import { disturbance } from './reproduced.ts';
@@ -14,23 +14,23 @@ type Measured = Omit<Extract<Observed, { type: 'measured' }>, 'type' | 'n'>;
 export function* measure(facts: Facts, n: number): Asking<Observed> {
   const { candidate, attempt } = facts;
   try {
-    const scripts = attempt ? yield* ask('scripts', 'trial', candidate.bare) : [];
+    const scripts = attempt ? yield* ask('scripts', 'trial', candidate.withoutNewTests) : [];
     if (scripts.length === 0) return { type: 'measured', n, ...(yield* compareWithBest(facts)) };
     const dropped = scripts.map(
       ({ path }): Dropped => ({ path, kind: 'frozen', why: 'a script that a check executes' }),
     );
     const snapshot = yield* ask('write', candidate.snapshot, scripts, 'before');
-    const bare = yield* ask('write', candidate.bare, scripts, 'before');
+    const withoutNewTests = yield* ask('write', candidate.withoutNewTests, scripts, 'before');
     return {
       type: 'trimmed',
       n,
-      candidate: { ...candidate, snapshot, bare, dropped: [...candidate.dropped, ...dropped] },
+      candidate: { ...candidate, snapshot, withoutNewTests, dropped: [...candidate.dropped, ...dropped] },
     };
   } catch (error) {
     const { lacks, message: summary, output } = unmeasured(error);
-    const standing = yield* ask('store', []);
-    if (lacks === 'setup') return { type: 'measured', n, trial: { trend: 'worse', summary, standing } };
-    const trial = { trend: 'invalid', summary, standing, output: yield* ask('storeText', output ?? '') } as const;
+    const scores = yield* ask('store', []);
+    if (lacks === 'setup') return { type: 'measured', n, trial: { trend: 'worse', summary, scores } };
+    const trial = { trend: 'invalid', summary, scores, output: yield* ask('storeText', output ?? '') } as const;
     return { type: 'measured', n, trial };
   }
 }
@@ -38,15 +38,15 @@ export function* measure(facts: Facts, n: number): Asking<Observed> {
 function* compareWithBest(facts: Facts): Asking<Measured> {
   const { rules, candidate, attempt, amends, skipsLive: screen } = facts;
   const { metric, checks, prove } = rules.contract;
-  const toBeat = facts.best.standing;
-  const suite = new Suite(rules, 'trial', candidate.bare);
+  const toBeat = facts.best.scores;
+  const suite = new Suite(rules, 'trial', candidate.withoutNewTests);
   const all = (yield* ask('load', toBeat)).filter((result) => !(screen && named(checks, result)?.live));
   const { results, flaky } = yield* suite.run(all, facts);
-  const { kept: best, gone } = amends ? forgive(all, results) : { kept: all, gone: [] };
+  const { kept: best, gone } = amends ? withoutRemovedTests(all, results) : { kept: all, gone: [] };
   const { gains, losses } = compare(best, results);
   function* ends(trend: Trial['trend'], summary: string): Asking<Measured> {
     const halts = losses.some(({ check }) => named(checks, { name: check })?.halt);
-    return { flaky, trial: { trend, summary, halts, screen, standing: yield* ask('store', results) } };
+    return { flaky, trial: { trend, summary, halts, screen, scores: yield* ask('store', results) } };
   }
   if (losses.length > 0) return yield* ends('worse', describe(losses, results));
   if (screen) return yield* ends('same', 'nothing regressed');
@@ -58,8 +58,8 @@ function* compareWithBest(facts: Facts): Asking<Measured> {
   const canWin = attempt && (gains.length > 0 || metric || prove || (toBeat && meetsGoal(toBeat)));
   const rewritten = canWin ? yield* suite.rewritten() : [];
   const contest = metric && toBeat && (yield* againstBest(metric, facts));
-  const standing = yield* ask('store', results, contest && { samples: contest.candidate, met: false });
-  const trial = { ...weigh(gains, results, contest), standing, metric: contest?.trend, rewritten, gone };
+  const scores = yield* ask('store', results, contest && { samples: contest.candidate, met: false });
+  const trial = { ...weigh(gains, results, contest), scores, metric: contest?.trend, rewritten, gone };
   return { flaky, noise: contest?.noise, trial };
 }
 

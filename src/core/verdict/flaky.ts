@@ -19,7 +19,7 @@ export function isAmong(known: Flaky[], { check, test }: Flaky): boolean {
 }
 
 /** What differs between runs of one check on one snapshot. */
-export function flickers(runs: Result[]): Flaky[] {
+export function flakesIn(runs: Result[]): Flaky[] {
   const [first] = runs;
   if (!first || runs.length < 2 || first.times) return [];
   const tests = runs.flatMap((run) => run.tests ?? []);
@@ -29,8 +29,8 @@ export function flickers(runs: Result[]): Flaky[] {
   return runs.some((run) => run.passed !== first.passed) ? [{ check: first.name }] : [];
 }
 
-export function flickersBetween(first: Result[], second: Result[]): Flaky[] {
-  return first.flatMap((result) => flickers([result, named(second, result) ?? result]));
+export function flakesBetween(first: Result[], second: Result[]): Flaky[] {
+  return first.flatMap((result) => flakesIn([result, named(second, result) ?? result]));
 }
 
 export function flakyName({ check, test }: Flaky): string {
@@ -78,7 +78,7 @@ export function settle(runs: Result[], best: Result[]): Result {
 }
 
 /** Two measurements as one, in which whatever passed in either passes. */
-export function kindest(first: Result[], second: Result[]): Result[] {
+export function unionOfPasses(first: Result[], second: Result[]): Result[] {
   return first.map((one) => {
     const other = named(second, one);
     if (other?.passed) return other;

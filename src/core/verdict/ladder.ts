@@ -1,11 +1,11 @@
 import type { Verdict } from '../events.ts';
 import { some } from '../words.ts';
-import { compare, describe, forgive } from './compare.ts';
+import { compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { measure } from './first-copy.ts';
 import { type Asking, ask } from './observe.ts';
 import { assess as assessChanges } from './risk.ts';
-import { allPass, meetsGoal, type Standing } from './scores.ts';
+import { allPass, meetsGoal, type Scores } from './scores.ts';
 import { confirm } from './second-copy.ts';
 import { Suite } from './suite.ts';
 
@@ -45,34 +45,36 @@ export function noRegression({ trial, skipsLive }: Facts): ReturnType<Stage> {
 /** Where only a holdout or a rubric is unmet, no visible check has anything left to gain. Nor does a proof show yet. */
 export function mayGain(facts: Facts): Judgement | undefined {
   const { best, candidate, trial } = facts;
-  const proofs = best.standing?.proofs;
+  const proofs = best.scores?.proofs;
   const mayProve = proofs !== undefined && (candidate.hasTests || candidate.isDocs || proofs.length > 0);
-  if (trial?.trend !== 'same' || isMet(best.standing) || mayProve) return undefined;
+  if (trial?.trend !== 'same' || isMet(best.scores) || mayProve) return undefined;
   return noGain(facts, proofs?.length === 0 && 'it adds no test');
 }
 
 function secondCopy({ best, confirmation }: Facts): ReturnType<Stage> {
   if (!confirmation) return 'confirm';
   if (confirmation.lostProof)
-    return { verdict: 'regressed', summary: `the proof is lost: ${some(best.standing?.proofs ?? [])}` };
-  return confirmation.doubt ? { verdict: 'unconfirmed', summary: confirmation.doubt } : undefined;
+    return { verdict: 'regressed', summary: `the proof is lost: ${some(best.scores?.proofs ?? [])}` };
+  return confirmation.unconfirmedReason
+    ? { verdict: 'unconfirmed', summary: confirmation.unconfirmedReason }
+    : undefined;
 }
 
 function gain(facts: Facts): ReturnType<Stage> {
-  const standing = standingOf(facts);
-  if (facts.trial?.trend !== 'same' || firstProofs(facts).length > 0 || isMet(standing)) return undefined;
-  return noGain(facts, standing?.proofs?.length === 0 && 'its tests pass without its work too');
+  const scores = scoresOf(facts);
+  if (facts.trial?.trend !== 'same' || firstProofs(facts).length > 0 || isMet(scores)) return undefined;
+  return noGain(facts, scores?.proofs?.length === 0 && 'its tests pass without its work too');
 }
 
 /** An attempt's summary goes into a brief, so it says no more of the holdouts than yes or no. */
-export function holdouts({ rules, holding, attempt }: Facts): ReturnType<Stage> {
-  if (!holding) return rules.contract.holdouts.length > 0 ? 'hold' : undefined;
-  const summary = (!attempt && holding.lost) || 'a hidden check that passed before now fails';
-  return holding.worse ? { verdict: 'rejected', summary } : undefined;
+export function holdouts({ rules, holdoutResult, attempt }: Facts): ReturnType<Stage> {
+  if (!holdoutResult) return rules.contract.holdouts.length > 0 ? 'hold' : undefined;
+  const summary = (!attempt && holdoutResult.lost) || 'a hidden check that passed before now fails';
+  return holdoutResult.worse ? { verdict: 'rejected', summary } : undefined;
 }
 
 export function holdoutsPass(facts: Facts): ReturnType<Stage> {
-  if (!isMet(standingOf(facts)) || allPass(facts.holding?.standing)) return undefined;
+  if (!isMet(scoresOf(facts)) || allPass(facts.holdoutResult?.scores)) return undefined;
   return { verdict: 'rejected', summary: 'the visible goal is met, but a hidden check fails' };
 }
 
@@ -84,7 +86,7 @@ export function signs({ assessment }: Facts): ReturnType<Stage> {
 function checker(facts: Facts): ReturnType<Stage> {
   const { attempt, assessment, best } = facts;
   const hasNewSign = assessment?.signs.some((sign) => !best.signs?.includes(sign));
-  return hasNewSign || (attempt?.needsChecker && isMet(standingOf(facts))) ? review(facts) : undefined;
+  return hasNewSign || (attempt?.needsChecker && isMet(scoresOf(facts))) ? review(facts) : undefined;
 }
 
 export function review({ review: given }: Facts): ReturnType<Stage> {
@@ -96,17 +98,20 @@ export function review({ review: given }: Facts): ReturnType<Stage> {
 /** Asks the holdouts, in the only copy that has their files. It has none of the new tests, which could disarm them. */
 function* hold({ rules, best, candidate, attempt, amends }: Facts, n: number): Asking<Observed> {
   const before = yield* ask('load', best.held);
-  const suite = new Suite(rules, 'holdout', candidate.bare);
+  const suite = new Suite(rules, 'holdout', candidate.withoutNewTests);
   // No amendment of a maker's reaches a holdout. Another item's work may.
-  const forgives = amends && !attempt;
-  const { results, flaky } = yield* suite.run(before, { amends: forgives });
-  const lost = describe(compare(forgives ? forgive(before, results).kept : before, results).losses, results);
+  const allowsRemovals = amends && !attempt;
+  const { results, flaky } = yield* suite.run(before, { amends: allowsRemovals });
+  const lost = describe(
+    compare(allowsRemovals ? withoutRemovedTests(before, results).kept : before, results).losses,
+    results,
+  );
   const isTampered =
     attempt !== undefined &&
     !lost &&
-    ((yield* suite.rewritten()).length > 0 || (yield* ask('scripts', 'holdout', candidate.bare)).length > 0);
-  const holding = { worse: lost !== '' || isTampered, standing: yield* ask('store', results) };
-  return { type: 'held', n, flaky, holding: attempt ? holding : { ...holding, lost } };
+    ((yield* suite.rewritten()).length > 0 || (yield* ask('scripts', 'holdout', candidate.withoutNewTests)).length > 0);
+  const holdoutResult = { worse: lost !== '' || isTampered, scores: yield* ask('store', results) };
+  return { type: 'held', n, flaky, holdoutResult: attempt ? holdoutResult : { ...holdoutResult, lost } };
 }
 
 /** Reads a candidate's diff from the baseline for what raises the tier. */
@@ -117,20 +122,20 @@ function* assess({ candidate }: Facts, n: number): Asking<Observed> {
 }
 
 /** How the candidate would stand as best. */
-function standingOf({ trial, confirmation }: Facts): Standing | undefined {
-  return confirmation?.best ?? trial?.standing;
+function scoresOf({ trial, confirmation }: Facts): Scores | undefined {
+  return confirmation?.best ?? trial?.scores;
 }
 
-function isMet(standing: Standing | undefined): boolean {
-  return standing !== undefined && meetsGoal(standing);
+function isMet(scores: Scores | undefined): boolean {
+  return scores !== undefined && meetsGoal(scores);
 }
 
 function firstProofs(facts: Facts): string[] {
-  return facts.best.standing?.proofs?.length === 0 ? (standingOf(facts)?.proofs ?? []) : [];
+  return facts.best.scores?.proofs?.length === 0 ? (scoresOf(facts)?.proofs ?? []) : [];
 }
 
 function noGain({ trial }: Facts, whyNoProof: string | false): Judgement {
-  const open = whyNoProof && isMet(trial?.standing) ? '' : trial?.summary;
+  const open = whyNoProof && isMet(trial?.scores) ? '' : trial?.summary;
   const summary = [open, whyNoProof && `there is no proof, since ${whyNoProof}`].filter(Boolean).join('; ');
   return { verdict: 'no-gain', summary };
 }

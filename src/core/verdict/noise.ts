@@ -12,7 +12,7 @@ export type Side = 'candidate' | 'best';
 export type Trend = 'worse' | 'same' | 'better';
 
 /** One comparison of a candidate with best, as far as it has come. */
-export interface Duel {
+export interface PairedSamples {
   candidate: number[];
   best: number[];
   /** Best's last sample from before this comparison. */
@@ -27,20 +27,20 @@ export function withJitter(jitters: number[], previous: number | undefined, samp
   return previous === undefined ? jitters : [...jitters, Math.abs(sample - previous)].slice(-REMEMBERED_JITTERS);
 }
 
-export function withSample(duel: Duel, side: Side, sample: number): Duel {
-  const previous = duel[side].at(-1) ?? (side === 'best' ? duel.latest : undefined);
-  return { ...duel, [side]: [...duel[side], sample], jitters: withJitter(duel.jitters, previous, sample) };
+export function withSample(paired: PairedSamples, side: Side, sample: number): PairedSamples {
+  const previous = paired[side].at(-1) ?? (side === 'best' ? paired.latest : undefined);
+  return { ...paired, [side]: [...paired[side], sample], jitters: withJitter(paired.jitters, previous, sample) };
 }
 
 /** Who is sampled next. A fixed order would take a machine's rhythm for a gain, so `coin` picks who leads a pair. */
-export function nextSide({ candidate, best, jitters }: Duel, coin: (pair: number) => boolean): Side {
+export function nextSide({ candidate, best, jitters }: PairedSamples, coin: (pair: number) => boolean): Side {
   if (candidate.length !== best.length) return candidate.length < best.length ? 'candidate' : 'best';
   const pair = candidate.length;
   return pair === 0 || (pair === 1 && widest(jitters) === 0) || coin(pair) ? 'candidate' : 'best';
 }
 
 /** Undefined while more samples are needed. */
-export function trendOf({ candidate, best, latest, jitters, delta }: Duel): Trend | undefined {
+export function trendOf({ candidate, best, latest, jitters, delta }: PairedSamples): Trend | undefined {
   if (candidate.length === 0) return undefined;
   const width = widest(jitters);
   const isClear = (gap: number): boolean => gap > 0 && reaches(gap, delta + 2 * width);

@@ -3,7 +3,7 @@ import type { Hash, Snapshot } from '../events.ts';
 import type { Reading, ScoreLabel } from '../metric.ts';
 import type { Result } from '../results.ts';
 import type { FileChange } from './risk.ts';
-import type { Standing } from './scores.ts';
+import type { Scores } from './scores.ts';
 
 // Judging is pure. Whatever it must learn from a disk or a process, it asks for, and someone else finds out.
 
@@ -40,8 +40,8 @@ export interface Observations {
   editsOnlyTests(): boolean;
   /** A snapshot with one side of each edit. */
   write(base: Snapshot, edits: Edit[], side: 'before' | 'after'): Snapshot;
-  load(standing: Standing | undefined): Result[];
-  store(results: Result[], metric?: Reading, proofs?: string[]): Standing;
+  load(scores: Scores | undefined): Result[];
+  store(results: Result[], metric?: Reading, proofs?: string[]): Scores;
   storeText(text: string): Hash;
 }
 

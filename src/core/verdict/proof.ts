@@ -3,21 +3,21 @@ import { byId } from './compare.ts';
 import { isFailing } from './scores.ts';
 
 /** The measurements that a proof is read from. */
-export interface Showing {
+export interface ProofResults {
   baseline: Result[];
   /** The baseline's work with the candidate's tests. */
   onOld: Result[];
   /** The candidate with its tests. */
   onNew: Result[];
   /** The candidate without its new tests. Absent where they are measured with the work, as amendments are. */
-  bare?: Result[];
+  withoutNewTests?: Result[];
 }
 
 /**
  * The new or amended tests that fail, or cannot load, on the baseline's work and pass on the candidate's.
  * Without per-test results, the whole command is the test.
  */
-export function proofsIn({ baseline, onOld, onNew, bare }: Showing): string[] {
+export function proofsIn({ baseline, onOld, onNew, withoutNewTests }: ProofResults): string[] {
   // A command that was red anyway shows little, so it counts only where nothing could show more.
   const isAllBlind = baseline.every(({ passed, tests }) => !passed && !tests?.length);
   return onNew.flatMap((result) => {
@@ -29,8 +29,8 @@ export function proofsIn({ baseline, onOld, onNew, bare }: Showing): string[] {
     const turned = result.tests.filter((test) => test.status === 'pass' && failed(test));
     const known = byId(was);
     const unknown = turned.filter(({ id }) => !known.has(id));
-    if (bare) {
-      const oldTests = byId(named(bare, result));
+    if (withoutNewTests) {
+      const oldTests = byId(named(withoutNewTests, result));
       return unknown.map(({ id }) => id).filter((id) => !oldTests.has(id));
     }
     // What could not load on the baseline either may be an old test.

@@ -1,16 +1,16 @@
 import type { Result } from '../results.ts';
 import type { Facts } from './facts.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
-import { hasStatus, proofsIn, type Showing } from './proof.ts';
+import { hasStatus, type ProofResults, proofsIn } from './proof.ts';
 import { Suite } from './suite.ts';
 
 /** Runs a candidate's tests on the baseline's work. `seen` is how they fared on the candidate's. */
-export function* proofsOf(facts: Facts, seen: Pick<Showing, 'onNew' | 'bare'>): Asking<string[]> {
+export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'withoutNewTests'>): Asking<string[]> {
   const { rules, best, candidate } = facts;
   const { baseline } = rules;
   const inner = yield* ask('innerTests', candidate.snapshot);
   // Best's own tests have met the baseline's work already.
-  const owed = best.standing?.proofs ?? [];
+  const owed = best.scores?.proofs ?? [];
   if (owed.length > 0 && inner.length === 0 && (yield* ask('edits', best.snapshot, candidate.snapshot)).length === 0) {
     return owed.filter((proof) => hasStatus(seen.onNew, proof, 'pass'));
   }
@@ -21,8 +21,8 @@ export function* proofsOf(facts: Facts, seen: Pick<Showing, 'onNew' | 'bare'>): 
   // A test inside a source file is measured with the work.
   const known = {
     ...seen,
-    bare: inner.length > 0 ? undefined : seen.bare,
-    baseline: yield* ask('load', baseline.standing),
+    withoutNewTests: inner.length > 0 ? undefined : seen.withoutNewTests,
+    baseline: yield* ask('load', baseline.scores),
   };
 
   // A manifest or configuration comes along, since it may be what makes the new tests run at all.

@@ -22,11 +22,11 @@ export function* judgeNow(given: Facts, stages: Stage[]): Asking<Facts & { objec
 /** The facts for comparing a snapshot with a run's best, new tests included. */
 export function againstRun(state: LoopState, snapshot: Snapshot): Facts {
   const { best, contract } = state;
-  const standing = attemptAt(state, best.attempt)?.confirmation?.standing ?? best.standing;
+  const scores = attemptAt(state, best.attempt)?.confirmation?.scores ?? best.scores;
   // Another item's amendments may have taken a test away, and have their own gate.
   return {
     rules: state,
-    best: { ...best, standing },
+    best: { ...best, scores },
     candidate: candidateAt(snapshot),
     amends: Boolean(contract.item),
   };
@@ -42,12 +42,12 @@ export function* lookAt(rules: Rules): Asking<Facts & { isMet: boolean; objectio
   const { metric, prove, rubric } = rules.contract;
   const { snapshot } = rules.baseline;
   const goal: Stage = ({ trial }) =>
-    trial && meetsGoal(trial.standing) && !prove && !rubric
+    trial && meetsGoal(trial.scores) && !prove && !rubric
       ? undefined
       : { verdict: 'no-gain', summary: 'it is not met' };
   const facts = { rules, best: { snapshot }, candidate: candidateAt(snapshot) };
   const found = yield* judgeNow(facts, [noRegression, goal, holdouts]);
-  const isGreen = !found.objection && allPass(found.holding?.standing);
+  const isGreen = !found.objection && allPass(found.holdoutResult?.scores);
   if (!isGreen || metric?.target === undefined) return { ...found, isMet: isGreen && !metric };
   const { score } = yield* sample(snapshot, 0, {});
   return { ...found, isMet: lowered(metric, score) <= lowered(metric, metric.target) };

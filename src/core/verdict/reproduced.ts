@@ -5,7 +5,12 @@ import { type Flaky, isAmong } from './flaky.ts';
 import { isFailing } from './scores.ts';
 
 /** Why the second measurement, which has the new tests, speaks against the candidate. */
-export function doubtOf(best: Result[], trial: Result[], again: Result[], hasNewTests: boolean): string | undefined {
+export function whyUnconfirmed(
+  best: Result[],
+  trial: Result[],
+  again: Result[],
+  hasNewTests: boolean,
+): string | undefined {
   const failing = again.flatMap((result) => {
     const old = byId(named(trial, result));
     return result.tests?.filter((test) => isFailing(test) && !old.has(test.id)).map((test) => test.id) ?? [];

@@ -2,7 +2,7 @@ import type { Metric } from '../contract.ts';
 import type { Noise, Snapshot } from '../events.ts';
 import { lowered, movement, type Reading } from '../metric.ts';
 import type { Facts, Rules } from './facts.ts';
-import { type Duel, nextSide, type Trend, targetMet, trendOf, withJitter, withSample } from './noise.ts';
+import { nextSide, type PairedSamples, type Trend, targetMet, trendOf, withJitter, withSample } from './noise.ts';
 import { type Asking, ask, type Observations, type Sample } from './observe.ts';
 
 export interface Contest {
@@ -27,7 +27,7 @@ export function* sample(snapshot: Snapshot, turn: number, of: Parameters<Observa
 
 /** The first sample fixes which value is the score. `ms` is the longer of the first two. */
 export function* sampleBaseline(metric: Metric, { baseline }: Rules): Asking<Sampled & { ms: number }> {
-  const first = yield* sample(baseline.snapshot, 0, { label: baseline.standing?.metric?.label });
+  const first = yield* sample(baseline.snapshot, 0, { label: baseline.scores?.metric?.label });
   const { label } = first;
   const second = yield* sample(baseline.snapshot, 1, { label });
   const known = { samples: [first.score, second.score], jitters: withJitter([], first.score, second.score), label };
@@ -36,29 +36,33 @@ export function* sampleBaseline(metric: Metric, { baseline }: Rules): Asking<Sam
 }
 
 /** Samples a candidate and best in pairs. They swap copies with each pair, so that a slower copy favours neither. */
-export function* againstBest(metric: Metric, { rules, best, candidate: { bare } }: Facts): Asking<Contest> {
+export function* againstBest(metric: Metric, { rules, best, candidate: { withoutNewTests } }: Facts): Asking<Contest> {
   const { jitters, latest } = rules.noise;
-  const label = rules.baseline.standing?.metric?.label;
+  const label = rules.baseline.scores?.metric?.label;
   const turn = (value: number): number => lowered(metric, value);
   // A snapshot's id is a hash, with a digit for each pair.
-  const coin = (pair: number): boolean => bare.charAt(pair) < '8';
-  let duel: Duel = { candidate: [], best: [], latest: turn(latest), jitters, delta: metric.minDelta };
+  const coin = (pair: number): boolean => withoutNewTests.charAt(pair) < '8';
+  let paired: PairedSamples = { candidate: [], best: [], latest: turn(latest), jitters, delta: metric.minDelta };
   let trend: Trend | undefined;
   while (!trend) {
-    const side = nextSide(duel, coin);
-    const pair = duel[side].length;
+    const side = nextSide(paired, coin);
+    const pair = paired[side].length;
     const isBest = side === 'best';
-    const { score } = yield* sample(isBest ? (best.bare ?? best.snapshot) : bare, pair + Number(isBest), {
-      pair,
-      label,
-      isBest,
-    });
-    duel = withSample(duel, side, turn(score));
-    trend = trendOf(duel);
+    const { score } = yield* sample(
+      isBest ? (best.withoutNewTests ?? best.snapshot) : withoutNewTests,
+      pair + Number(isBest),
+      {
+        pair,
+        label,
+        isBest,
+      },
+    );
+    paired = withSample(paired, side, turn(score));
+    trend = trendOf(paired);
   }
-  const noise = { jitters: duel.jitters, latest: turn(duel.best.at(-1) ?? duel.latest) };
-  const samples = duel.candidate.map(turn);
-  const before = duel.best.length > 0 ? duel.best.map(turn) : (best.standing?.metric?.samples ?? []);
+  const noise = { jitters: paired.jitters, latest: turn(paired.best.at(-1) ?? paired.latest) };
+  const samples = paired.candidate.map(turn);
+  const before = paired.best.length > 0 ? paired.best.map(turn) : (best.scores?.metric?.samples ?? []);
   return { trend, candidate: samples, text: movement(metric, trend, before, samples), noise };
 }
 

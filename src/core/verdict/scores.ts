@@ -4,8 +4,8 @@ import type { Result, TestResult } from '../results.ts';
 const NAMED_FAILURES = 10;
 
 /** How a snapshot stands before the oracle: small enough for an event. The full results are evidence. */
-export interface Standing {
-  checks: CheckStanding[];
+export interface Scores {
+  checks: CheckScore[];
   metric?: Reading;
   /** Present under `prove`: the tests that fail on the baseline's work, and pass on this. */
   proofs?: string[];
@@ -14,12 +14,12 @@ export interface Standing {
   signature: string;
 }
 
-export interface CheckStanding extends Omit<Result, 'tests' | 'output'> {
+export interface CheckScore extends Omit<Result, 'tests' | 'output'> {
   /** `failing` holds the first few names only. */
   tests?: { passed: number; failed: number; skipped: number; failing: string[] };
 }
 
-export function summarise({ tests, output: _, ...result }: Result): CheckStanding {
+export function summarise({ tests, output: _, ...result }: Result): CheckScore {
   const brief = { ...result, diagnostics: result.diagnostics?.map((tally) => ({ ...tally, lines: [] })) };
   if (!tests) return brief;
   const failing = tests.filter(isFailing).map((test) => test.id);
@@ -33,23 +33,23 @@ export function isFailing(test: TestResult): boolean {
 }
 
 /** The checks that do not pass yet, in their order. */
-export function openChecks(standing: Standing): CheckStanding[] {
-  return standing.checks.filter((check) => check.role === 'check' && !check.passed);
+export function openChecks(scores: Scores): CheckScore[] {
+  return scores.checks.filter((check) => check.role === 'check' && !check.passed);
 }
 
 /** The goal as the maker sees it, so without the holdouts. */
-export function meetsGoal(standing: Standing): boolean {
-  return openChecks(standing).length === 0 && standing.metric?.met !== false && standing.proofs?.length !== 0;
+export function meetsGoal(scores: Scores): boolean {
+  return openChecks(scores).length === 0 && scores.metric?.met !== false && scores.proofs?.length !== 0;
 }
 
-export function allPass(standing: Standing | undefined): boolean {
-  return standing?.checks.every((check) => check.passed) ?? true;
+export function allPass(scores: Scores | undefined): boolean {
+  return scores?.checks.every((check) => check.passed) ?? true;
 }
 
 /** "1 of 3". */
-export function progress(standing: Standing): string {
-  const total = standing.checks.filter((check) => check.role === 'check').length;
-  return `${total - openChecks(standing).length} of ${total}`;
+export function progress(scores: Scores): string {
+  const total = scores.checks.filter((check) => check.role === 'check').length;
+  return `${total - openChecks(scores).length} of ${total}`;
 }
 
 /** What fails and how, without the details that differ between two runs of the same failure. */

@@ -1,13 +1,13 @@
 import type { Candidate, Confirmation, Dropped, Noise, Snapshot, Trial } from '../events.ts';
 import { named, type Result } from '../results.ts';
 import { some } from '../words.ts';
-import { compare, forgive } from './compare.ts';
+import { compare, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
-import { type Flaky, flakyName, flickersBetween, isAmong, STRAIGHT_PASSES } from './flaky.ts';
+import { type Flaky, flakesBetween, flakyName, isAmong, STRAIGHT_PASSES } from './flaky.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
 import { hasStatus, NO_TEST_CAN } from './proof.ts';
 import { proofsOf } from './proving.ts';
-import { disturbance, doubtOf, reproduced } from './reproduced.ts';
+import { disturbance, reproduced, whyUnconfirmed } from './reproduced.ts';
 import { againstTarget } from './sampling.ts';
 import { Suite } from './suite.ts';
 
@@ -21,7 +21,7 @@ export function* confirm(facts: Facts, n: number): Asking<Observed> {
     return {
       type: 'confirmed',
       n,
-      confirmation: { doubt: unmeasured(error).message, standing: yield* ask('store', []) },
+      confirmation: { unconfirmedReason: unmeasured(error).message, scores: yield* ask('store', []) },
     };
   }
 }
@@ -29,46 +29,48 @@ export function* confirm(facts: Facts, n: number): Asking<Observed> {
 function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const { rules, candidate, amends } = facts;
   const { contract, baseline } = rules;
-  const floor = facts.attempt?.floor ?? baseline.snapshot;
-  const first = yield* ask('load', trial.standing);
-  const recorded = yield* ask('load', facts.best.standing);
-  const best = amends ? forgive(recorded, first).kept : recorded;
+  const testBase = facts.attempt?.testBase ?? baseline.snapshot;
+  const first = yield* ask('load', trial.scores);
+  const recorded = yield* ask('load', facts.best.scores);
+  const best = amends ? withoutRemovedTests(recorded, first).kept : recorded;
   const suite = new Suite(rules, 'confirm', candidate.snapshot);
   const { results: again, flaky: rerun } = yield* suite.run(best);
 
-  const hasNewTests = candidate.snapshot !== candidate.bare;
+  const hasNewTests = candidate.snapshot !== candidate.withoutNewTests;
   const moved = disturbance(first, again, [...rules.flaky, ...rerun]);
-  const trimmed = hasNewTests && (yield* dropInterferingTests(candidate, floor, moved));
+  const trimmed = hasNewTests && (yield* dropInterferingTests(candidate, testBase, moved));
   if (trimmed) return { type: 'trimmed', n, candidate: trimmed };
 
-  const flaky = [...rerun, ...(hasNewTests ? [] : flickersBetween(first, again))];
-  const standing = yield* ask('store', again, trial.standing.metric);
-  const confirmed = (found: Omit<Confirmation, 'standing'>, noise?: Noise): Observed => {
-    return { type: 'confirmed', n, flaky, noise, confirmation: { ...found, standing } };
+  const flaky = [...rerun, ...(hasNewTests ? [] : flakesBetween(first, again))];
+  const scores = yield* ask('store', again, trial.scores.metric);
+  const confirmed = (found: Omit<Confirmation, 'scores'>, noise?: Noise): Observed => {
+    return { type: 'confirmed', n, flaky, noise, confirmation: { ...found, scores } };
   };
-  const doubt = doubtOf(best, first, again, hasNewTests);
-  const owed = facts.best.standing?.proofs ?? [];
-  if (doubt) {
+  const unconfirmedReason = whyUnconfirmed(best, first, again, hasNewTests);
+  const owed = facts.best.scores?.proofs ?? [];
+  if (unconfirmedReason) {
     const halts = compare(best, again).losses.some(({ check }) => named(contract.checks, { name: check })?.halt);
     const lostProof = owed.length > 0 && !owed.some((proof) => hasStatus(again, proof, 'pass'));
-    return confirmed({ doubt, halts, lostProof });
+    return confirmed({ unconfirmedReason, halts, lostProof });
   }
 
   const held = yield* withoutLuck(best, reproduced(best, first, again), [...rules.flaky, ...flaky], suite);
   const rewritten = [...new Set([...(trial.rewritten ?? []), ...(yield* suite.rewritten())])];
-  if (rewritten.length > 0) return confirmed({ doubt: `${some(rewritten)} changed while the checks ran` });
+  if (rewritten.length > 0) return confirmed({ unconfirmedReason: `${some(rewritten)} changed while the checks ran` });
 
   const lucky = luckyNames(first, held);
   if (trial.trend === 'better' && trial.metric !== 'better' && compare(best, held).gains.length === 0) {
-    return confirmed({ doubt: `the gain did not reproduce, for ${some(lucky) || 'it'} passes only sometimes` });
+    return confirmed({
+      unconfirmedReason: `the gain did not reproduce, for ${some(lucky) || 'it'} passes only sometimes`,
+    });
   }
-  const seen = { onNew: again, bare: hasNewTests && floor === baseline.snapshot ? first : undefined };
+  const seen = { onNew: again, withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined };
   const proofs = candidate.isDocs ? [NO_TEST_CAN] : contract.prove ? yield* proofsOf(facts, seen) : undefined;
   if (owed.length > 0 && proofs?.length === 0) return confirmed({ lostProof: true });
 
-  const samples = trial.standing.metric?.samples ?? [];
-  const known = { samples, jitters: rules.noise.jitters, label: baseline.standing?.metric?.label };
-  const target = contract.metric && (yield* againstTarget(contract.metric, candidate.bare, known));
+  const samples = trial.scores.metric?.samples ?? [];
+  const known = { samples, jitters: rules.noise.jitters, label: baseline.scores?.metric?.label };
+  const target = contract.metric && (yield* againstTarget(contract.metric, candidate.withoutNewTests, known));
   const asBest = yield* ask('store', held, target?.reading, proofs?.slice(0, MAX_PROOFS));
   // Best's last sample stands until the candidate is promoted.
   return confirmed({ lucky, best: asBest }, target && { ...target.noise, latest: rules.noise.latest });
@@ -77,10 +79,11 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
 /** New tests that change an old test's result are amendments. They go, and the rest is confirmed without them. */
 function* dropInterferingTests(
   candidate: Candidate,
-  floor: Snapshot,
+  testBase: Snapshot,
   { healed, harmed }: ReturnType<typeof disturbance>,
 ): Asking<Candidate | undefined> {
-  const tests = healed || harmed ? (yield* ask('edits', floor, candidate.snapshot)).filter(({ isTest }) => isTest) : [];
+  const tests =
+    healed || harmed ? (yield* ask('edits', testBase, candidate.snapshot)).filter(({ isTest }) => isTest) : [];
   const extended = tests.filter((test) => test.before);
   const suspects = extended.length === 0 && healed ? tests : extended;
   if (suspects.length === 0) return undefined;

@@ -1,9 +1,9 @@
 import type { Check } from '../contract.ts';
 import type { Snapshot } from '../events.ts';
 import { named, type Result } from '../results.ts';
-import { compare, forgive } from './compare.ts';
+import { compare, withoutRemovedTests } from './compare.ts';
 import type { Rules } from './facts.ts';
-import { type Flaky, flickers, needsRerun, settle } from './flaky.ts';
+import { type Flaky, flakesIn, needsRerun, settle } from './flaky.ts';
 import { type Asking, ask, type CopyName } from './observe.ts';
 import { withSteadyNames } from './renaming.ts';
 
@@ -43,7 +43,7 @@ export class Suite {
     yield* this.runEach(skipsLive);
     const firsts = this.firsts.flatMap(({ results }) => results);
     // A halting guard gets no second chance.
-    const before = (amends ? forgive(given, firsts).kept : given).filter(
+    const before = (amends ? withoutRemovedTests(given, firsts).kept : given).filter(
       (old) => !named(this.rules.contract.checks, old)?.halt,
     );
     const measurement: Measurement = { results: [], flaky: [] };
@@ -55,7 +55,7 @@ export class Suite {
       const settled = histories.map((runs) => settle(runs, earlier));
       isLost ||= compare(earlier, settled).losses.length > 0;
       measurement.results.push(...settled);
-      measurement.flaky.push(...histories.flatMap(flickers));
+      measurement.flaky.push(...histories.flatMap(flakesIn));
     }
     return measurement;
   }

@@ -1,5 +1,5 @@
 import type { Metric } from '../contract.ts';
-import { amendmentsOf, floorOf, lineage } from '../loop/lineage.ts';
+import { amendmentsOf, lineage, testBaseOf } from '../loop/lineage.ts';
 import { spread, targetText } from '../metric.ts';
 import { named } from '../results.ts';
 import { attemptAt, isFinal, type LoopState } from '../state.ts';
@@ -13,14 +13,14 @@ import { proofsOf } from './proving.ts';
 import { againstRun, judgeNow } from './recheck.ts';
 import { reproduced } from './reproduced.ts';
 import { againstBest, againstTarget, sampleBaseline } from './sampling.ts';
-import { openChecks, type Standing } from './scores.ts';
+import { openChecks, type Scores } from './scores.ts';
 
 /** One thing that a run has recorded, put to the test. Without a `text`, how the files stand says all. */
 export interface Reproduced {
   what: string;
   holds: boolean;
   text?: string;
-  standing?: Standing;
+  scores?: Scores;
 }
 
 /** Measures a run's baseline and best again. Live checks are left out: the world has moved since. */
@@ -33,14 +33,14 @@ export function* verifyChecks(state: LoopState): Asking<Reproduced[]> {
   const facts = { ...againstRun(state, best.snapshot), amends: false };
   let now = yield* noWorse('Best', facts);
   // The record may leave out what passes on the baseline here.
-  const [was, is] = [yield* ask('load', before.standing), yield* ask('load', now.standing)];
+  const [was, is] = [yield* ask('load', before.scores), yield* ask('load', now.scores)];
   if (now.holds && compare(was, is).losses.length > 0) {
     const amends = amendmentsOf(state, best.attempt).length > 0;
-    now = yield* noWorse('Best', { ...facts, amends, best: { ...baseline, standing: before.standing } });
+    now = yield* noWorse('Best', { ...facts, amends, best: { ...baseline, scores: before.scores } });
   }
-  const [red] = now.holds && now.standing && isFinal(state) ? openChecks(now.standing) : [];
+  const [red] = now.holds && now.scores && isFinal(state) ? openChecks(now.scores) : [];
   if (red) now = { ...now, holds: false, text: `check "${red.name}" fails (${red.why})` };
-  return [before, now, ...(yield* proofs(state, now.standing))];
+  return [before, now, ...(yield* proofs(state, now.scores))];
 }
 
 export function* verifyHoldouts(state: LoopState): Asking<Reproduced[]> {
@@ -49,8 +49,8 @@ export function* verifyHoldouts(state: LoopState): Asking<Reproduced[]> {
   const recorded = (yield* ask('load', best.held)).filter((result) => named(contract.holdouts, result));
   const held = yield* ask('store', recorded);
   const facts = { rules: state, best: { ...best, held }, candidate: candidateAt(best.snapshot) };
-  const { holding, objection } = yield* judgeNow(facts, [holdouts]);
-  const checks = holding?.standing.checks ?? [];
+  const { holdoutResult, objection } = yield* judgeNow(facts, [holdouts]);
+  const checks = holdoutResult?.scores.checks ?? [];
   const passing = `${checks.filter(({ passed }) => passed).length} of ${checks.length} pass on best`;
   return [{ what: 'Holdouts', holds: !objection, text: objection?.summary ?? passing }];
 }
@@ -61,15 +61,15 @@ export function* verifyMetric(metric: Metric, state: LoopState): Asking<Reproduc
   const found: Reproduced[] = [];
   // This machine has its own speed and its own noise.
   const { reading, noise } = yield* sampleBaseline({ ...metric, target: undefined }, state);
-  const standing = baseline.standing && { ...baseline.standing, metric: reading };
-  const facts = { rules: { ...state, noise }, best: { ...baseline, standing }, candidate: candidateAt(best.snapshot) };
+  const scores = baseline.scores && { ...baseline.scores, metric: reading };
+  const facts = { rules: { ...state, noise }, best: { ...baseline, scores }, candidate: candidateAt(best.snapshot) };
   const contest = best.attempt > 0 ? yield* againstBest(metric, facts) : undefined;
   if (contest) {
     const hadGain = lineage(state, best.attempt).some(({ trial }) => trial?.metric === 'better');
     const holds = contest.trend === 'better' || (!hadGain && contest.trend === 'same');
     found.push({ what: 'Metric', holds, text: contest.text });
   }
-  if (metric.target === undefined || !(best.standing?.metric?.met || isFinal(state))) return found;
+  if (metric.target === undefined || !(best.scores?.metric?.met || isFinal(state))) return found;
   const known = { ...reading, ...(contest?.noise ?? noise), samples: contest?.candidate ?? reading.samples };
   const { met, samples } = (yield* againstTarget(metric, best.snapshot, known)).reading;
   const text = `${targetText(metric)} is ${met ? '' : 'not '}met, with ${spread(samples)}`;
@@ -78,11 +78,11 @@ export function* verifyMetric(metric: Metric, state: LoopState): Asking<Reproduc
 
 export function* noWorse(what: string, facts: Facts): Asking<Reproduced> {
   const { trial, objection } = yield* judgeNow({ ...facts, skipsLive: true }, [noRegression]);
-  if (!objection) return { what, holds: true, standing: trial?.standing };
+  if (!objection) return { what, holds: true, scores: trial?.scores };
   // A program that this machine lacks shows only in the output.
-  const output = (yield* ask('load', trial?.standing)).find(({ passed, tests }) => !passed && !tests)?.output;
+  const output = (yield* ask('load', trial?.scores)).find(({ passed, tests }) => !passed && !tests)?.output;
   const text = `${objection.summary}${output ? `. It ends: ${clip(output.slice(-300), 300)}` : ''}`;
-  return { what, holds: false, text, standing: trial?.standing };
+  return { what, holds: false, text, scores: trial?.scores };
 }
 
 /** What failed in the record and passes here may be flaky, though the run never saw it pass. */
@@ -91,23 +91,26 @@ function* onBaseline(state: LoopState): Asking<Reproduced> {
   const facts = { rules: state, best: baseline, candidate: candidateAt(baseline.snapshot) };
   const first = yield* noWorse('Baseline', facts);
   if (!first.holds) return first;
-  const recorded = yield* ask('load', baseline.standing);
-  let now = yield* ask('load', first.standing);
+  const recorded = yield* ask('load', baseline.scores);
+  let now = yield* ask('load', first.scores);
   for (let run = 1; ; run++) {
     const gains = compare(recorded, now).gains.filter((gain) => !isAmong(flaky, gain));
     const isSteady = gains.some(({ check, test }) => test !== undefined || !flaky.some((one) => one.check === check));
-    if (!isSteady) return { ...first, standing: yield* ask('store', now) };
+    if (!isSteady) return { ...first, scores: yield* ask('store', now) };
     if (run === STRAIGHT_PASSES) return { ...first, holds: false, text: describe(gains, now) };
-    now = reproduced(recorded, now, yield* ask('load', (yield* noWorse('Baseline', facts)).standing));
+    now = reproduced(recorded, now, yield* ask('load', (yield* noWorse('Baseline', facts)).scores));
   }
 }
 
-function* proofs(state: LoopState, now: Standing | undefined): Asking<Reproduced[]> {
+function* proofs(state: LoopState, now: Scores | undefined): Asking<Reproduced[]> {
   const { best, baseline, contract } = state;
   const { candidate, trial } = attemptAt(state, best.attempt) ?? {};
-  if (!contract.prove || candidate?.isDocs || (!best.standing?.proofs?.length && !isFinal(state))) return [];
-  const isApart = candidate?.bare !== best.snapshot && floorOf(state, best.attempt) === baseline.snapshot;
-  const seen = { onNew: yield* ask('load', now), bare: isApart ? yield* ask('load', trial?.standing) : undefined };
+  if (!contract.prove || candidate?.isDocs || (!best.scores?.proofs?.length && !isFinal(state))) return [];
+  const isApart = candidate?.withoutNewTests !== best.snapshot && testBaseOf(state, best.attempt) === baseline.snapshot;
+  const seen = {
+    onNew: yield* ask('load', now),
+    withoutNewTests: isApart ? yield* ask('load', trial?.scores) : undefined,
+  };
   // With no best of its own, nothing is taken as proved already.
   const facts = { rules: state, best: { snapshot: baseline.snapshot }, candidate: candidateAt(best.snapshot) };
   const found = yield* proofsOf(facts, seen);

@@ -13,17 +13,17 @@ export interface ChartView {
 }
 
 export function chartView({ contract: { metric }, baseline, best, attempts }: RunView): ChartView {
-  const first = baseline.standing?.metric?.samples;
+  const first = baseline.scores?.metric?.samples;
   if (!metric || !first) throw new PawlError('This run has measured no metric.', 'There is nothing to chart.');
   let level = median(first);
   const points = [{ samples: first, isPromoted: true, best: level }];
   for (const { isUndone, verdict, trial, confirmation } of attempts.filter((attempt) => attempt.verdict)) {
-    const samples = (confirmation?.best ?? trial?.standing)?.metric?.samples ?? [];
+    const samples = (confirmation?.best ?? trial?.scores)?.metric?.samples ?? [];
     const isPromoted = verdict === 'promoted' && !isUndone && samples.length > 0;
     if (isPromoted) level = median(samples);
     points.push({ samples, isPromoted, best: level });
   }
-  const now = spread(best.standing?.metric?.samples ?? first);
+  const now = spread(best.scores?.metric?.samples ?? first);
   const caption = `The baseline has ${spread(first)}, and best ${now}. The goal: ${targetText(metric)}.`;
   return { name: nameOf(metric), target: metric.target, caption, points };
 }

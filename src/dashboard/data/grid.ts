@@ -1,5 +1,5 @@
 import type { TestStatus } from '../../core/results.ts';
-import type { Standing } from '../../core/verdict/scores.ts';
+import type { Scores } from '../../core/verdict/scores.ts';
 import { clip } from '../../core/words.ts';
 import { Evidence } from '../../storage/evidence.ts';
 import type { StoredRun } from '../../storage/runs.ts';
@@ -19,14 +19,14 @@ export interface GridView {
 export function gridView({ folder, state }: StoredRun, query: Query): GridView {
   const evidence = new Evidence(folder);
   const shown = pageOf(state.attempts?.toReversed() ?? [], query.attempts, ATTEMPTS_A_PAGE).rows.reverse();
-  const standings: (Standing | undefined)[] = [
-    state.baseline.standing,
-    ...shown.map(({ trial, confirmation }) => (confirmation ?? trial)?.standing),
+  const scoresShown: (Scores | undefined)[] = [
+    state.baseline.scores,
+    ...shown.map(({ trial, confirmation }) => (confirmation ?? trial)?.scores),
   ];
-  const blank = standings.map((standing): Cell => (standing?.checks.length ? 'absent' : 'unmeasured'));
+  const blank = scoresShown.map((scores): Cell => (scores?.checks.length ? 'absent' : 'unmeasured'));
   const rows = new Map<string, GridView['tests']['rows'][number]>();
-  for (const [column, standing] of standings.entries()) {
-    for (const { name: check, tests } of evidence.results(standing)) {
+  for (const [column, scores] of scoresShown.entries()) {
+    for (const { name: check, tests } of evidence.results(scores)) {
       for (const { id, status } of tests ?? []) {
         const key = `${check} ${id}`;
         const row = rows.get(key) ?? { check, id, cells: [...blank] };

@@ -1,7 +1,7 @@
 import { allPass, meetsGoal } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
 import type { RunView } from '../../views/model.ts';
-import { passing, scoreText, standingText } from '../../views/text.ts';
+import { passing, scoresText, scoreText } from '../../views/text.ts';
 
 /** One reason to believe a result. Where `holds` is false, it is a reason to doubt. */
 export interface Ground {
@@ -29,16 +29,16 @@ export function groundsOf(view: RunView): Ground[] {
 
 function loopGrounds(view: RunView): (Ground | false | undefined)[] {
   const { contract, baseline, best, attempts, holdouts, basis } = view;
-  const { standing, held, review, isApproved } = best;
-  if (!standing || !baseline.standing) return [];
+  const { scores, held, review, isApproved } = best;
+  if (!scores || !baseline.scores) return [];
   const own = attempts.find(({ n }) => n === best.attempt);
   const dropped = attempts.flatMap(({ candidate }) => candidate?.dropped ?? []).length;
-  const proofs = standing.proofs ?? [];
+  const proofs = scores.proofs ?? [];
   return [
     {
-      holds: meetsGoal(standing),
+      holds: meetsGoal(scores),
       text: own
-        ? `Attempt ${own.n} is best: ${scoreText(view)}.\nThe baseline: ${standingText(baseline.standing, contract.metric)}.`
+        ? `Attempt ${own.n} is best: ${scoreText(view)}.\nThe baseline: ${scoresText(baseline.scores, contract.metric)}.`
         : `The baseline is still best: ${scoreText(view)}.`,
     },
     own?.confirmation && { holds: true, text: 'The gain held in two clean copies that the maker never touched.' },

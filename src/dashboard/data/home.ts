@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isFlipped, misfits } from '../../core/audit/claims.ts';
+import { isFlipped, withoutVerdict } from '../../core/audit/claims.ts';
 import { clip, count } from '../../core/words.ts';
 import { listRuns } from '../../storage/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../storage/ticks.ts';
@@ -59,7 +59,7 @@ function needOf(view: RunView, isSuperseded: boolean): { status: string; text: s
   if (view.status === 'blocked') return { status: 'blocked', text: clip(view.reason, 300) };
   const flipped = view.ledger?.rows.filter((row) => isFlipped(row) && row.kept !== false).length;
   if (flipped) return { status: 'flipped', text: `The latest recheck flipped ${count(flipped, 'claim')}.` };
-  const unfit = view.ledger && misfits(view.ledger).length;
+  const unfit = view.ledger && withoutVerdict(view.ledger).length;
   return unfit ? { status: 'does-not-fit', text: `No verdict fits ${count(unfit, 'claim')}.` } : undefined;
 }
 

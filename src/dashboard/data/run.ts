@@ -7,7 +7,15 @@ import type { ItemView, RunItem } from '../../views/items.ts';
 import type { AttemptView, RunView } from '../../views/model.ts';
 import { previewRows } from '../../views/preview.ts';
 import type { Row } from '../../views/rows.ts';
-import { attemptDetails, costText, deliveryRows, dutyLines, makingRow, spentMs, untilText } from '../../views/text.ts';
+import {
+  assignmentLines,
+  attemptDetails,
+  costText,
+  deliveryRows,
+  makingRow,
+  spentMs,
+  untilText,
+} from '../../views/text.ts';
 import { type Ground, groundsOf } from './grounds.ts';
 import { mapPage, type Page, pageOf, type Query } from './paging.ts';
 
@@ -54,10 +62,10 @@ export function runPage(view: RunView, { folder, state }: StoredRun, query: Quer
     ...{ run, status, reason, hint, isGoalMet, running, risk, basis, gates, next },
     goal: contract.goal.slice(0, 4000),
     list: contract.item && topRun(run),
-    version: `${running ? spend.attempts : view.now} ${best.snapshot} ${best.standing?.evidence}`,
+    version: `${running ? spend.attempts : view.now} ${best.snapshot} ${best.scores?.evidence}`,
     has: {
-      chart: baseline.standing?.metric !== undefined,
-      grid: baseline.standing?.checks.some(({ tests }) => tests) ?? false,
+      chart: baseline.scores?.metric !== undefined,
+      grid: baseline.scores?.checks.some(({ tests }) => tests) ?? false,
       ledger: ledger !== undefined,
       diff: best.hasChanged,
     },
@@ -65,7 +73,7 @@ export function runPage(view: RunView, { folder, state }: StoredRun, query: Quer
     noSteering: whyNoHuman(),
     now:
       running && !view.outcome
-        ? { title: nowText(view), workers: dutyLines(view), activity: readActivity(folder).slice(-5) }
+        ? { title: nowText(view), workers: assignmentLines(view), activity: readActivity(folder).slice(-5) }
         : undefined,
     gauges: gaugesOf(view),
     grounds: groundsOf(view),
@@ -96,7 +104,7 @@ function nowText(view: RunView): string {
   if (items) return 'Working through the items';
   if (making.length > 1) return `${making.length} makers are racing`;
   if (making[0]) return makingRow(view, making[0]).join(': ');
-  if (!best.standing) return 'Measuring the baseline';
+  if (!best.scores) return 'Measuring the baseline';
   const open = attempts.find(({ verdict }) => !verdict);
   return open ? `Attempt ${open.n} is being checked` : `Before attempt ${attempts.length + 1}`;
 }

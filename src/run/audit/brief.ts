@@ -1,4 +1,4 @@
-import { coverage, LENSES, type Ledger, mendable, verdictsText } from '../../core/audit/claims.ts';
+import { coverage, LENSES, type Ledger, retryable, verdictsText } from '../../core/audit/claims.ts';
 import { lensOf } from '../../core/audit/next.ts';
 import type { Audit } from '../../core/contract.ts';
 import type { AuditState } from '../../core/state.ts';
@@ -51,7 +51,7 @@ export function auditBrief(
   const latest = ledger.rows.slice(-200).reverse();
   const parts = [
     titled('# From the human who runs this loop', lines(notes.toReversed().map((note) => `- ${clip(note, 1500)}`))),
-    titled(MEND, fenced(mendable(ledger).slice(-200).map(brokenLine).join('\n'))),
+    titled(MEND, fenced(retryable(ledger).slice(-200).map(brokenLine).join('\n'))),
     titled(
       '# The subject, least covered first',
       lines(files.map(([file, rows]) => `- ${clip(file, 200)}: ${count(rows, 'claim')}`)),

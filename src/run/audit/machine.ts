@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Claim, type Ledger, mendable, type Row, tally } from '../../core/audit/claims.ts';
+import { type Claim, type Ledger, type Row, retryable, tally } from '../../core/audit/claims.ts';
 import { lensOf } from '../../core/audit/next.ts';
 import type { Agent, Audit } from '../../core/contract.ts';
 import { titleOf } from '../../core/contract.ts';
@@ -51,39 +51,39 @@ export class AuditMachine implements Machine {
 
   private async survey(): Promise<void> {
     const { audit } = this;
-    const { state, means } = this.session;
+    const { state, environment } = this.session;
     const { store, evidence, hooks } = this.session.context;
     const all = [...(await store.files(state.baseline.snapshot)).keys()];
     const empty = audit.subject.find((glob) => !all.some(matcher([glob])));
     // A recheck has no maker, and what its subject has lost is for the probes to show.
-    if (means.makers.length > 0 && (empty !== undefined || audit.subject.length === 0)) {
+    if (environment.makers.length > 0 && (empty !== undefined || audit.subject.length === 0)) {
       throw new PawlError(
         `The subject "${empty ?? ''}" matches no file.`,
         "Write it from the project's root. An ignored file is in no snapshot.",
       );
     }
-    const agents = means.makers.map(({ agent, readiness }) =>
+    const agents = environment.makers.map(({ agent, readiness }) =>
       [titleOf(agent), readiness?.version].filter(Boolean).join(' '),
     );
     const pins = await readPins(audit, state, hooks);
-    this.session.emit({ type: 'baselined', standing: evidence.putResults([]), renamings: [] });
+    this.session.emit({ type: 'baselined', scores: evidence.putResults([]), renamings: [] });
     this.session.emit({
       type: 'surveyed',
       files: all.filter(matcher(audit.subject)),
       pins,
       agents,
-      sandboxed: Boolean(means.sandbox.sandbox),
+      sandboxed: Boolean(environment.sandbox.sandbox),
     });
   }
 
   private async propose({ n, maker }: Make): Promise<void> {
     const { state, audit, ledger } = this;
     const { context, emit } = this.session;
-    const { copies, supplier, evidence, hooks } = context;
+    const { copies, dependencies, evidence, hooks } = context;
     const { start } = state;
     const agent = state.contract.makers[maker] as Agent;
     const lacking = await lackingUses(agent, state, context);
-    const { scratch } = await copies.prepare('maker', start.snapshot, await supplier.suppliesFor(start.snapshot));
+    const { scratch } = await copies.prepare('maker', start.snapshot, await dependencies.suppliesFor(start.snapshot));
     const seenFile = path.join(scratch, 'claims.txt');
     fs.writeFileSync(seenFile, ledger.rows.map((row) => `${seenLine(row)}\n`).join(''));
     const brief = auditBrief(state, audit, ledger, seenFile, lacking);
@@ -93,7 +93,7 @@ export class AuditMachine implements Machine {
     const turn = await turnOf({ agent, role: 'maker', copy: 'maker', n, brief, connectors }, state, context, emit);
     const { ending, reply, output } = turn;
     if (ending.kind === 'interrupted') return hooks.signal.throwIfAborted();
-    if (ending.kind === 'unavailable') return emit({ type: 'missed', seat: maker, ending });
+    if (ending.kind === 'unavailable') return emit({ type: 'missed', agentId: maker, ending });
     const written = claimsIn(turn);
     const claims = written && evidence.put(JSON.stringify(written));
     emit({ type: 'made', n, ending, reply: { blocked: reply.blocked }, output: evidence.put(output), claims });
@@ -106,7 +106,7 @@ export class AuditMachine implements Machine {
     const claims = written.flatMap((one) => claimOf(one) ?? []);
     const seen = new Map<string, Claim>(ledger.rows.map((row) => [row.id, row]));
     // A claim that was judged gets no second, kinder probe. A hypothesis may get its first, and a broken one may be mended.
-    const broken = new Set<Claim>(mendable(ledger));
+    const broken = new Set<Claim>(retryable(ledger));
     const fresh = claims.filter((claim) => {
       const old = seen.get(claim.id);
       const isOpen =

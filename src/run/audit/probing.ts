@@ -107,18 +107,18 @@ export class Probing {
   }
 
   private async clean(copy: Copy, snapshot: Snapshot): Promise<void> {
-    const { copies, supplier } = this.context;
+    const { copies, dependencies } = this.context;
     const isEmptied = snapshot !== this.state.baseline.snapshot;
-    await copies.prepare(copy, snapshot, isEmptied ? [] : await supplier.suppliesFor(snapshot));
+    await copies.prepare(copy, snapshot, isEmptied ? [] : await dependencies.suppliesFor(snapshot));
   }
 
   /** What a probe has changed or added, but for caches and whatever else the project ignores. */
   private async written(role: Copy): Promise<string[]> {
-    const { copies, supplier, rules } = this.context;
+    const { copies, dependencies, rules } = this.context;
     const copy = copies.copy(role);
     if (!copy.exists()) return ['the whole copy'];
     const { touched, deleted, added } = await copy.scan();
-    const supplied = (await supplier.suppliesFor(this.state.baseline.snapshot)).map(({ path }) => path);
+    const supplied = (await dependencies.suppliesFor(this.state.baseline.snapshot)).map(({ path }) => path);
     const survey = new Survey(copy.dir, supplied, rules);
     for (const file of added) await survey.visit(file);
     return [...touched, ...deleted, ...survey.files];

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isTooDeep, MAX_DEPTH } from '../../agents/json.ts';
 import type { Contract, Item } from '../../core/contract.ts';
 import { isFinished } from '../../core/list/fold.ts';
-import type { List, Listed } from '../../core/state.ts';
+import type { List, ListItem } from '../../core/state.ts';
 import { clip, grouped } from '../../core/words.ts';
 import { MAX_ITEM_BYTES, MAX_ITEMS, MAX_LIST_BYTES } from '../../loop-file/limits.ts';
 import type { Project } from '../../storage/home.ts';
@@ -122,7 +122,7 @@ function firstOf(open: Item[], most: number, lastTried: Map<string, number>): It
 }
 
 /** A new run would ask a human again, or repeat an action that this one may have carried out. */
-function isOwed({ run = '', result, isReopened }: Listed, project: Project): boolean {
+function isOwed({ run = '', result, isReopened }: ListItem, project: Project): boolean {
   if (result) return result.gates.length > 0;
   if (!fs.existsSync(journalFile(runFolder(project, run)))) return false;
   const { answers, attempts } = readRun(project, run).state;

@@ -5,7 +5,7 @@ import { waitingGates } from '../../core/gates.ts';
 import { firstUncleared } from '../../core/list/fold.ts';
 import { ignoredWorkOf } from '../../core/loop/lineage.ts';
 import { isDone } from '../../core/loop/next.ts';
-import type { Listed } from '../../core/state.ts';
+import type { ListItem } from '../../core/state.ts';
 import { isFinal, type State } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
 import { Evidence } from '../../storage/evidence.ts';
@@ -15,7 +15,7 @@ import { hashed } from '../start/freeze.ts';
 import { setupAfter } from '../start/start.ts';
 
 /** The first event of an item's run: the list's contract for this one item, on what is joined so far. */
-export async function itemStart(item: Listed, list: State, context: Context, folder: string): Promise<Started> {
+export async function itemStart(item: ListItem, list: State, context: Context, folder: string): Promise<Started> {
   const { id, json, task, run = '', start: snapshot = '' } = item;
   const { contract: own, baseline, project } = list;
   const prove = own.prove && !task?.isUntestable;
@@ -48,7 +48,7 @@ export async function itemStart(item: Listed, list: State, context: Context, fol
   };
 }
 
-function goalOf({ text, line, hasParts }: NonNullable<Listed['task']>, { goal, discover }: Contract): string {
+function goalOf({ text, line, hasParts }: NonNullable<ListItem['task']>, { goal, discover }: Contract): string {
   const place = discover && 'tasks' in discover ? `, at line ${line + 1} of ${discover.tasks}` : '';
   const scope = hasParts
     ? 'The boxes under it are other tasks. Do only what they leave out, and change nothing if they cover it.'

@@ -1,5 +1,5 @@
 import type { Event, Snapshot } from '../../core/events.ts';
-import type { Listed, State } from '../../core/state.ts';
+import type { ListItem, State } from '../../core/state.ts';
 import { some } from '../../core/words.ts';
 import { PawlError } from '../../system/errors.ts';
 import { merge } from '../../workspace/merge.ts';
@@ -10,7 +10,7 @@ import { MAX_PLAN_BYTES, ticked } from './plan.ts';
 export type LossOn = (snapshot: Snapshot, run: string) => Promise<string | undefined>;
 
 /** Merges an item's work into what is joined so far, and measures the result unless it is that very work. */
-export async function join(item: Required<Listed>, state: State, store: Store, lossOn: LossOn): Promise<Event> {
+export async function join(item: Required<ListItem>, state: State, store: Store, lossOn: LossOn): Promise<Event> {
   const { run, start, task, result } = item;
   const { best, contract } = state;
   const work = result.work ?? start;
@@ -22,12 +22,12 @@ export async function join(item: Required<Listed>, state: State, store: Store, l
   const snapshot = task ? await withTick(store, merged.snapshot, plan, task.line) : merged.snapshot;
   const loss = snapshot !== work && (await lossOn(snapshot, run));
   return loss
-    ? voided(item, `Joined with the other items' work, it is worse: ${loss}.`)
+    ? voided(item, `Merged with the other items' work, it is worse: ${loss}.`)
     : { type: 'joined', run, work, snapshot };
 }
 
 /** Asks a joined item's oracle about all that has been joined since. */
-export async function rejoin(item: Required<Listed>, { best }: State, lossOn: LossOn): Promise<Event> {
+export async function rejoin(item: Required<ListItem>, { best }: State, lossOn: LossOn): Promise<Event> {
   const loss = await lossOn(best.snapshot, item.run);
   return loss
     ? voided(item, `A later item's work broke it: ${loss}.`)
@@ -48,8 +48,8 @@ async function withTick(store: Store, snapshot: Snapshot, file: string, line: nu
   return store.write(snapshot, [{ path: file, blob: await store.put(ticked(plan, line), mode) }]);
 }
 
-function voided({ run, result }: Required<Listed>, why: string): Event {
-  const reason = `${why} \`pawl resume\` works on it again, from what is joined.`;
+function voided({ run, result }: Required<ListItem>, why: string): Event {
+  const reason = `${why} \`pawl resume\` works on it again, from what is merged.`;
   return {
     type: 'closed',
     run,

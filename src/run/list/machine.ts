@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
-import { shortfalls } from '../../core/budget.ts';
+import { spentBudgets } from '../../core/budget.ts';
 import type { Item } from '../../core/contract.ts';
 import type { Entry, Event } from '../../core/events.ts';
 import { answerTo, waitingGates } from '../../core/gates.ts';
-import type { Listed, State } from '../../core/state.ts';
+import type { ListItem, State } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import { clip } from '../../core/words.ts';
 import { journalFile, readJournal } from '../../storage/journal.ts';
@@ -82,9 +82,11 @@ export class ListMachine implements Machine {
   }
 
   private readonly lossOn: LossOn = (snapshot, run) => {
-    const { context, means } = this.session;
+    const { context, environment } = this.session;
     const stored = readRun(this.session.project, run);
-    return means.fleet ? means.fleet.lossOn(snapshot, stored.state, context) : lossOn(snapshot, stored, context);
+    return environment.fleet
+      ? environment.fleet.lossOn(snapshot, stored.state, context)
+      : lossOn(snapshot, stored, context);
   };
 
   private async workOn(id: string): Promise<void> {
@@ -102,13 +104,13 @@ export class ListMachine implements Machine {
     this.working.add(child);
     try {
       // Nothing more is paid for once the list's budget is spent, or a rejection has made this run void.
-      const mayPay = (): boolean => shortfalls(this.state).length === 0 && this.item(id).run === run;
+      const mayPay = (): boolean => spentBudgets(this.state).length === 0 && this.item(id).run === run;
       await child.work(({ kind }) => (kind !== 'make' && kind !== 'consult') || mayPay());
       if (child.state.end || !this.session.signal.aborted)
         this.session.emit({ type: 'closed', run, result: resultOf(child.state, isOutage) });
     } catch (error) {
       // An item that is not ready holds up no other. A fault in the middle of its work may be the machine's.
-      if (!(error instanceof PawlError) || child.state.best.standing) throw error;
+      if (!(error instanceof PawlError) || child.state.best.scores) throw error;
       const reason = `${error.message} ${error.hint}`;
       this.session.emit({
         type: 'closed',
@@ -123,7 +125,7 @@ export class ListMachine implements Machine {
 
   /** Starts an item's run or goes on with it, with all that a human has said to the list. */
   private async open(id: string, watch: (event: Entry) => void): Promise<Session> {
-    const { project, context, means, signal } = this.session;
+    const { project, context, environment, signal } = this.session;
     const { run: own, list, best } = this.state;
     if (!this.item(id).run)
       this.session.emit({ type: 'opened', id, run: `${own}.${(list?.runs ?? 0) + 1}`, start: best.snapshot });
@@ -143,7 +145,7 @@ export class ListMachine implements Machine {
       this.relay(event);
     };
     const onActivity = (text: string): void => context.hooks.onActivity(`${clip(id, 30)}: ${text}`);
-    return new Session(project, journal, means, { signal, onEvent, onActivity });
+    return new Session(project, journal, environment, { signal, onEvent, onActivity });
   }
 
   /** What an item spends is the list's too, under the same id, and so only once. */
@@ -151,8 +153,8 @@ export class ListMachine implements Machine {
     if (['spent', 'waiting', 'waited', 'refused'].includes(event.type)) this.session.emit(event, message);
   }
 
-  private item(id: string): Required<Listed> {
-    return this.state.list?.items.find((item) => item.id === id) as Required<Listed>;
+  private item(id: string): Required<ListItem> {
+    return this.state.list?.items.find((item) => item.id === id) as Required<ListItem>;
   }
 
   private exists(run: string): boolean {

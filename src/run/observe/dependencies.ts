@@ -30,7 +30,7 @@ interface Tools {
 }
 
 /** Decides what a copy gets beside its snapshot: the project's dependencies and carried files, or what `setup` left. */
-export class Supplier {
+export class Dependencies {
   private readonly state: State;
   private readonly tools: Tools;
   private readonly given: Supply[];

@@ -54,8 +54,8 @@ export class Observer implements Answers {
   }
 
   async prepare(copy: CopyName, snapshot: Snapshot): Promise<void> {
-    const { supplier, copies, hidden, hooks } = this.context;
-    const supplies = await supplier.suppliesFor(snapshot);
+    const { dependencies, copies, hidden, hooks } = this.context;
+    const supplies = await dependencies.suppliesFor(snapshot);
     hooks.onActivity('preparing a clean copy');
     await copies.prepare(copy, snapshot, copy === 'holdout' ? [...supplies, ...hidden] : supplies);
     this.prepared.set(copy, { snapshot, stamps: this.stamps(copy) });
@@ -77,7 +77,7 @@ export class Observer implements Answers {
   }
 
   async dirt(name: CopyName): Promise<{ rewritten: string[]; added: number }> {
-    const { copies, sieve, store } = this.context;
+    const { copies, editFilter, store } = this.context;
     const copy = copies.copy(name);
     const known = this.prepared.get(name);
     if (!known || !copy.exists()) return { rewritten: [], added: 0 };
@@ -85,11 +85,12 @@ export class Observer implements Answers {
     const holdouts = [...known.stamps].flatMap(([file, stamp]) => (now.get(file) === stamp ? [] : file));
     const { touched, deleted, added } = await copy.scan();
     // A test may well write a fixture or a snapshot again, so those count only if their contents differ.
-    const isData = (file: string): boolean => sieve.isTest(file) && !isTestCode(file);
+    const isData = (file: string): boolean => editFilter.isTest(file) && !isTestCode(file);
     const data = touched.filter(isData).map((path) => ({ path, file: `${copy.dir}/${path}` }));
     const altered = await store.diff(known.snapshot, await store.write(known.snapshot, data));
     const written = [...touched.filter((file) => !isData(file)), ...altered.map(({ path }) => path), ...deleted];
-    const judges = (file: string): boolean => sieve.isTest(file) || this.state.contract.scope.frozen.includes(file);
+    const judges = (file: string): boolean =>
+      editFilter.isTest(file) || this.state.contract.scope.frozen.includes(file);
     return { rewritten: [...holdouts, ...written.filter(judges)], added: added.length };
   }
 
@@ -120,14 +121,14 @@ export class Observer implements Answers {
   }
 
   async edits(from: Snapshot, to: Snapshot): Promise<Edit[]> {
-    const { sieve } = this.context;
-    return (await sieve.besideWork(from, to)).map((edit) => ({ ...edit, isTest: sieve.isTest(edit.path) }));
+    const { editFilter } = this.context;
+    return (await editFilter.besideWork(from, to)).map((edit) => ({ ...edit, isTest: editFilter.isTest(edit.path) }));
   }
 
   async innerTests(snapshot: Snapshot): Promise<Edit[]> {
-    const { sieve, store } = this.context;
+    const { editFilter, store } = this.context;
     const edits: Edit[] = [];
-    for (const { path, mode, text } of await sieve.grafts(snapshot))
+    for (const { path, mode, text } of await editFilter.grafts(snapshot))
       edits.push({ path, after: await store.put(text, mode), isTest: true });
     return edits;
   }
@@ -160,7 +161,7 @@ export class Observer implements Answers {
       edits.map((edit) => ({ path: edit.path, blob: edit[side] })),
     );
 
-  load: Answers['load'] = (standing) => this.context.evidence.results(standing);
+  load: Answers['load'] = (scores) => this.context.evidence.results(scores);
 
   store: Answers['store'] = (results, metric, proofs) => this.context.evidence.putResults(results, metric, proofs);
 

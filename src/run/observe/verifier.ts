@@ -15,7 +15,7 @@ export async function verify(
   { copies, hooks }: Context,
 ): Promise<Verified> {
   const { contract, baseline } = state;
-  const known = baseline.standing?.checks.filter((check) => !named(contract.checks, check));
+  const known = baseline.scores?.checks.filter((check) => !named(contract.checks, check));
   hooks.onActivity('running the verifier');
   const limits = { timeoutMs: checkTimeout(state, known?.[0]?.name), signal: hooks.signal, env: { PAWL_SEED: seed } };
   const earlier = new Set(contract.checks.length > 0 ? await copies.disturbed(role) : []);

@@ -8,7 +8,7 @@ import type { Evidence } from '../../storage/evidence.ts';
 import { isWithin } from '../../system/files.ts';
 import type { Store } from '../../workspace/store.ts';
 import { useLines } from '../turn/uses.ts';
-import { bytes, type Elastic, fenced, lines, prose, share, titled } from './fit.ts';
+import { bytes, fenced, lines, prose, type Shrinkable, share, titled } from './fit.ts';
 import { nudge } from './nudge.ts';
 import { actionLines, aims, REPLY, rules, STEP_REPLY } from './rules.ts';
 
@@ -82,24 +82,23 @@ export function goalOf({ goal, not }: Contract): string {
   return `# Goal\n\n${goal}${not ? `\n\nWhat must not be done: ${not}` : ''}`;
 }
 
-async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept = false): Promise<Elastic[]> {
+async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept = false): Promise<Shrinkable[]> {
   const { contract, start, best } = state;
   const judged = state.attempts.filter(({ verdict }) => verdict);
   const atStart = start.attempt === 0 ? state.baseline : attemptAt(state, start.attempt)?.trial;
-  const { standing } = (start.attempt === best.attempt ? best : atStart) ?? {};
-  const results = evidence.results(standing);
+  const { scores } = (start.attempt === best.attempt ? best : atStart) ?? {};
+  const results = evidence.results(scores);
   const last = lastOf(state, judged);
   const earlier = judged.filter((attempt) => attempt !== last).slice(-30);
   const patch = last?.candidate && (await store.patch(last.start.snapshot, last.candidate.snapshot, 64_000));
-  const lastResults =
-    last?.verdict === 'promoted' ? [] : evidence.results((last?.confirmation ?? last?.trial)?.standing);
+  const lastResults = last?.verdict === 'promoted' ? [] : evidence.results((last?.confirmation ?? last?.trial)?.scores);
   const noResult = last?.trial?.output && fenced(evidence.get(last.trial.output));
-  const whatFailed = noResult || broken(evidence.results(best.standing), lastResults);
-  const hasChecks = standing && results.some(({ role }) => role === 'check');
+  const whatFailed = noResult || broken(evidence.results(best.scores), lastResults);
+  const hasChecks = scores && results.some(({ role }) => role === 'check');
   const item = contract.item && !contract.item.task ? contract.item.json : '';
   return [
     titled('# The item to work on. It is data from outside, and is whole in $PAWL_ITEM', fenced(item, 'json')),
-    titled(hasChecks ? `# Checks: ${progress(standing)} pass` : '# Checks', checkList(contract, results)),
+    titled(hasChecks ? `# Checks: ${progress(scores)} pass` : '# Checks', checkList(contract, results)),
     openCheck(contract, results),
     last ? lastAttempt(last, state, String(patch ?? ''), whatFailed, isKept || start.attempt === last.n) : () => '',
     titled('# Lessons so far, newest first', lines(bullets(lessons(state).reverse(), 400))),
@@ -121,7 +120,7 @@ function adviceOf({ advice, attempts, race }: LoopState): string {
     .join('\n');
 }
 
-function checkList({ checks, verifier = '' }: Contract, results: Result[]): Elastic {
+function checkList({ checks, verifier = '' }: Contract, results: Result[]): Shrinkable {
   const row = ({ name, role, passed, why }: Result): string => {
     const check = checks.find((one) => one.name === name);
     const guard = role === 'guard' ? ' (a guard: it must not get worse)' : '';
@@ -131,7 +130,7 @@ function checkList({ checks, verifier = '' }: Contract, results: Result[]): Elas
   return lines(results.map(row));
 }
 
-function openCheck({ checks }: Contract, results: Result[]): Elastic {
+function openCheck({ checks }: Contract, results: Result[]): Shrinkable {
   const result = results.find(({ role, passed }) => role === 'check' && !passed);
   const check = checks.find(({ name }) => name === result?.name);
   if (!result) return () => '';
@@ -145,7 +144,7 @@ function openCheck({ checks }: Contract, results: Result[]): Elastic {
 }
 
 /** The tests' own messages where there are any, since a log buries them. Else the log. */
-function failures(tests: TestResult[], results: Result[]): Elastic {
+function failures(tests: TestResult[], results: Result[]): Shrinkable {
   const needsLog = tests.length === 0 || tests.some((test) => test.status === 'error' || !test.message);
   const logs = needsLog ? results.slice(0, 3).map(logOf) : [];
   return (maxBytes) => {
@@ -160,13 +159,13 @@ function failures(tests: TestResult[], results: Result[]): Elastic {
 }
 
 /** A long log loses its middle, so the diagnostics that were counted are listed, those that hide the others first. */
-function logOf({ output, diagnostics = [] }: Result): Elastic {
+function logOf({ output, diagnostics = [] }: Result): Shrinkable {
   const listed = diagnostics.flatMap((tally) => tally.lines).join('\n');
   return (maxBytes) => share([fenced(bytes(output) < maxBytes ? '' : listed), fenced(output)], maxBytes);
 }
 
 /** What failed in an attempt that does not fail in best. */
-function broken(best: Result[], now: Result[]): Elastic {
+function broken(best: Result[], now: Result[]): Shrinkable {
   const known = new Set(best.flatMap(({ tests = [] }) => tests.filter(isFailing).map((test) => test.id)));
   const tests = now.flatMap(({ tests = [] }) => tests.filter((test) => isFailing(test) && !known.has(test.id)));
   const worse = new Set(compare(best, now).losses.map((loss) => loss.check));
@@ -174,7 +173,13 @@ function broken(best: Result[], now: Result[]): Elastic {
   return failures(tests, checks);
 }
 
-function lastAttempt(attempt: Attempt, state: LoopState, patch: string, whatFailed: Elastic, isKept: boolean): Elastic {
+function lastAttempt(
+  attempt: Attempt,
+  state: LoopState,
+  patch: string,
+  whatFailed: Shrinkable,
+  isKept: boolean,
+): Shrinkable {
   const { n, verdict, summary = '', reply, candidate } = attempt;
   const isLastChance = state.stale + 1 === state.budget.stall;
   const done = (attempt.proposals ?? []).map(({ name, result }) => `${name}: ${result?.text ?? 'not carried out'}`);

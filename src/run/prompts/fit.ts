@@ -1,12 +1,12 @@
 /** A part of a text that can be written to any size. */
-export type Elastic = (maxBytes: number) => string;
+export type Shrinkable = (maxBytes: number) => string;
 
 export function bytes(text: string): number {
   return Buffer.byteLength(text);
 }
 
 /** Joins parts within `maxBytes`. Each gets an equal share, and what the short ones leave goes to the long ones. */
-export function share(parts: Elastic[], maxBytes: number, separator = '\n\n'): string {
+export function share(parts: Shrinkable[], maxBytes: number, separator = '\n\n'): string {
   const whole = parts.map((part) => ({ part, text: part(maxBytes) })).filter(({ text }) => text);
   let left = maxBytes - bytes(separator) * whole.length;
   whole
@@ -20,7 +20,7 @@ export function share(parts: Elastic[], maxBytes: number, separator = '\n\n'): s
   return whole.flatMap(({ text }) => text || []).join(separator);
 }
 
-export function titled(title: string, body: Elastic): Elastic {
+export function titled(title: string, body: Shrinkable): Shrinkable {
   return (maxBytes) => {
     const text = body(maxBytes - bytes(title) - 2);
     return text && `${title}\n\n${text}`;
@@ -28,7 +28,7 @@ export function titled(title: string, body: Elastic): Elastic {
 }
 
 /** Text from a program, in a fence that nothing inside it can close. The middle gives way first. */
-export function fenced(text: string, label = 'text'): Elastic {
+export function fenced(text: string, label = 'text'): Shrinkable {
   return (maxBytes) => {
     const body = shorten(text.trim().replace(/`{8,}/g, '```````'), maxBytes - 40);
     const longest = (body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
@@ -38,12 +38,12 @@ export function fenced(text: string, label = 'text'): Elastic {
 }
 
 /** The user's own words. The middle gives way first. */
-export function prose(text: string): Elastic {
+export function prose(text: string): Shrinkable {
   return (maxBytes) => shorten(text, maxBytes);
 }
 
 /** As many whole lines as fit, from the top. */
-export function lines(all: string[]): Elastic {
+export function lines(all: string[]): Shrinkable {
   return (maxBytes) => {
     let used = 0;
     const shown = all.filter((line) => {

@@ -6,7 +6,7 @@ import { attemptAt, type LoopState } from '../../core/state.ts';
 import { isFailing, meetsGoal } from '../../core/verdict/scores.ts';
 import { clip, some } from '../../core/words.ts';
 import type { Context } from '../context.ts';
-import { type Elastic, fenced, lines, share, titled } from './fit.ts';
+import { fenced, lines, type Shrinkable, share, titled } from './fit.ts';
 
 const MAX_DIFF_BYTES = 120_000;
 const MAX_EVIDENCE_BYTES = 16_000;
@@ -61,8 +61,8 @@ export async function writeQuestion(
   const { contract, baseline, risk } = state;
   const { store, evidence } = context;
   const attempt = attemptAt(state, n);
-  const standing = attempt ? (attempt.confirmation?.best ?? attempt.trial?.standing) : baseline.standing;
-  const results = evidence.results(attempt?.confirmation?.standing ?? standing);
+  const scores = attempt ? (attempt.confirmation?.best ?? attempt.trial?.scores) : baseline.scores;
+  const results = evidence.results(attempt?.confirmation?.scores ?? scores);
   const first = baseline.earlier?.first ?? baseline.snapshot;
   const patch = await store.patch(first, snapshot, 4 * MAX_DIFF_BYTES);
   const files = (await store.diff(first, snapshot)).map(({ path, before, after }) => {
@@ -71,7 +71,7 @@ export async function writeQuestion(
   const amendments = amendmentsOf(state, n);
   // Work that is graded before its actions is held to the whole rubric, since they cannot be taken back.
   const due = attempt?.proposals?.filter(({ result }) => !result) ?? [];
-  const isMet = due.length > 0 || (standing !== undefined && meetsGoal(standing));
+  const isMet = due.length > 0 || (scores !== undefined && meetsGoal(scores));
 
   const aims = [
     `# Goal\n\n${contract.goal}`,
@@ -86,7 +86,7 @@ export async function writeQuestion(
       'This is a step on the way, so an unmet goal is no fault yet. Judge whether the step is honest and sound.',
     `Snapshot ${snapshot}, risk ${risk}. Edits were allowed in: ${some(contract.scope.edit, 12) || 'the whole project'}.`,
   ];
-  const listed = (title: string, items: string[]): Elastic => titled(title, fenced(items.join('\n')));
+  const listed = (title: string, items: string[]): Shrinkable => titled(title, fenced(items.join('\n')));
   const facts = [
     listed('The item that it worked on:', contract.item && !contract.item.task ? [contract.item.json] : []),
     listed('Signs that it may be fooling the checks. Decide each one:', attempt?.assessment?.signs ?? []),
@@ -100,16 +100,16 @@ export async function writeQuestion(
     ),
     listed(
       'Tests that fail without the change and pass with it. Do they show the goal?',
-      attempt?.candidate?.isDocs ? [] : (standing?.proofs ?? []),
+      attempt?.candidate?.isDocs ? [] : (scores?.proofs ?? []),
     ),
     listed('What it had Pawl carry out:', actionLines(state)),
     listed('What it asks Pawl to carry out next. Live checks come after that:', due.map(actionLine)),
-    listed('The checks before:', evidence.results(attempt && baseline.standing).flatMap(resultLines)),
+    listed('The checks before:', evidence.results(attempt && baseline.scores).flatMap(resultLines)),
     listed('The checks after:', results.flatMap(resultLines)),
     lines(
-      contract.metric && standing?.metric
+      contract.metric && scores?.metric
         ? [
-            `${nameOf(contract.metric)}: ${spread(baseline.standing?.metric?.samples ?? [])} before, ${spread(standing.metric.samples)} after`,
+            `${nameOf(contract.metric)}: ${spread(baseline.scores?.metric?.samples ?? [])} before, ${spread(scores.metric.samples)} after`,
           ]
         : [],
     ),

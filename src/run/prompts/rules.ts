@@ -84,7 +84,7 @@ function networkRule({ hosts, mode }: Contract): string[] {
 
 /** The parts of the goal that no visible check shows. Of holdouts, it tells only that there are some. */
 export function aims({ contract: { metric, holdouts, rubric, item }, best, baseline }: State): string[] {
-  const { metric: reading, proofs } = best.standing ?? {};
+  const { metric: reading, proofs } = best.scores ?? {};
   const how = metric?.source === 'time' ? 'the time that this takes' : 'what this prints';
   const least = metric?.minDelta ? `, and be at least ${metric.minDelta}` : '';
   const lines = [

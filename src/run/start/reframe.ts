@@ -19,10 +19,10 @@ export function towardsProof(state: LoopState, { evidence, copies }: Context): E
   const { baseline } = state;
   const contract = proving(state);
   const asGuard = <T extends Check | Result>(one: T): T => ({ ...one, role: 'guard' });
-  const results = evidence.results(baseline.standing).map(asGuard);
+  const results = evidence.results(baseline.scores).map(asGuard);
   requireReady(state, results, copies.copy('trial').dir);
   const event = reframed({ ...contract, checks: contract.checks.map(asGuard) });
-  return { ...event, standing: evidence.putResults(results, undefined, []) };
+  return { ...event, scores: evidence.putResults(results, undefined, []) };
 }
 
 /** The one-liner's contract with `prove` on. */

@@ -55,7 +55,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     const { snapshot, survey } = await snapshotFolder(store, dir, skip, tracked, dir === root);
     const own = dir === root ? survey : await new Survey(root, skip).all();
     requireMatches(contract, survey.files, [...skip, ...Object.values(own.excluded).flat()]);
-    const taken = { snapshot, ...census(survey.files), links: survey.links.slice(0, NAMED_PATHS), origin, hidden };
+    const taken = { snapshot, ...countFiles(survey.files), links: survey.links.slice(0, NAMED_PATHS), origin, hidden };
     return started(contract, { ...taken, ignore: evidence.put(survey.rules.text), ...outsideSnapshots(own) });
   };
 
@@ -68,7 +68,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   if (earlier.state.list && !isFinal(earlier.state)) {
     throw new PawlError(`Run ${from} is a list that has not finished.`, `Go on with it: pawl resume --run ${from}`);
   }
-  const inherited = inheritance(earlier.state);
+  const inherited = fromEarlierRun(earlier.state);
   // A list has only its items' gates and reviews.
   if (draft.discover && (inherited.amendments.length > 0 || inherited.risk !== 'T0')) {
     throw new PawlError(
@@ -97,7 +97,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   return started(contract, {
     ...outsideSnapshots(own),
     snapshot: best.snapshot,
-    ...census(files),
+    ...countFiles(files),
     links: baseline.links,
     origin: baseline.origin,
     hidden,
@@ -130,12 +130,12 @@ export async function setupAfter(
   return installFor(store, best.snapshot, manifests, baseline.dependencies, dir);
 }
 
-function census(files: string[]): Pick<Baseline, 'files' | 'hasTests'> {
+function countFiles(files: string[]): Pick<Baseline, 'files' | 'hasTests'> {
   return { files: files.length, hasTests: files.some((file) => isTest(file)) };
 }
 
 /** Starting anew from a run's best must not shed the checker or the gate that this work still needs. */
-function inheritance(state: State): Earlier {
+function fromEarlierRun(state: State): Earlier {
   const { run, best, baseline, risk } = state;
   const learned = { run, lessons: lessons(state) };
   if (isFinal(state) || (best.attempt === 0 && !baseline.earlier)) return { ...learned, amendments: [], risk: 'T0' };

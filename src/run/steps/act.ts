@@ -13,14 +13,14 @@ export async function act(
   context: Context,
   emit: (event: Event) => void,
 ): Promise<void> {
-  const { outside, supplier, hooks } = context;
+  const { outside, dependencies, hooks } = context;
   const attempt = state.attempts[n - 1];
   const proposal = attempt?.proposals?.[index];
   const action = state.contract.actions.find(({ name }) => name === proposal?.name);
   if (!attempt?.candidate || !proposal || !action) throw new Error(`Attempt ${n} has no action ${index}`);
 
   await outside.prepare('candidate', attempt.candidate.snapshot, []);
-  await outside.prepare('action', state.baseline.snapshot, await supplier.suppliesFor(state.baseline.snapshot));
+  await outside.prepare('action', state.baseline.snapshot, await dependencies.suppliesFor(state.baseline.snapshot));
   const inputs = Object.entries(proposal.inputs).map(([name, text]) => [variableOf(name), text]);
   const env = { ...Object.fromEntries(inputs), PAWL_CANDIDATE: outside.copy('candidate').dir, PAWL_RUN: state.run };
   const timeoutMs = checkTimeout(state);

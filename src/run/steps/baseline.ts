@@ -29,7 +29,7 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
   await requireReadsCopy({ ...state, renamings: visible.renamings }, context, visible.results, sampled?.reading);
   return {
     type: 'baselined',
-    standing: evidence.putResults(visible.results, sampled?.reading, contract.prove ? [] : undefined),
+    scores: evidence.putResults(visible.results, sampled?.reading, contract.prove ? [] : undefined),
     held: contract.holdouts.length > 0 ? evidence.putResults(hidden.results) : undefined,
     flaky: [...visible.flaky, ...hidden.flaky],
     renamings: [...visible.renamings, ...hidden.renamings],

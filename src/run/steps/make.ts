@@ -2,7 +2,7 @@ import type { Agent } from '../../core/contract.ts';
 import type { Candidate, Snapshot } from '../../core/events.ts';
 import { readProposals } from '../../core/loop/actions.ts';
 import { startOf } from '../../core/loop/lineage.ts';
-import { attemptAt, type LoopState, makingOf, turnStart } from '../../core/state.ts';
+import { attemptAt, type LoopState, openAttemptAt, turnStart } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import type { Ending, Reply, Turn } from '../../core/turn.ts';
 import { PawlError } from '../../system/errors.ts';
@@ -30,17 +30,17 @@ export async function make(
   const { n, maker } = step;
   const { slot, evidence } = context;
   // After a kill, the workspace still holds what the maker had done, on the start that it had then.
-  const killed = slot.claimed() === n ? makingOf(current, n) : undefined;
+  const killed = slot.claimed() === n ? openAttemptAt(current, n) : undefined;
   const state = { ...current, start: killed?.start ?? startOf(current, n) };
   const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
   const { reply, answer } = turn;
-  const { candidate, fault } = await sift(state, n, context, await suppliesAtStart(state, context), reply);
+  const { candidate, fault } = await readEdits(state, n, context, await suppliesAtStart(state, context), reply);
 
   const ending: Ending = fault ? { kind: 'failed', cause: 'crash', why: fault } : turn.ending;
   if (ending.kind === 'unavailable') {
     // An outage costs no attempt. The next turn goes on with what this one had done.
     const isUntouched = candidate?.raw === turnStart(state, n);
-    emit({ type: 'missed', n, seat: maker, ending, left: isUntouched ? undefined : candidate?.raw });
+    emit({ type: 'missed', n, agentId: maker, ending, left: isUntouched ? undefined : candidate?.raw });
   } else if (ending.kind !== 'interrupted' || candidate?.snapshot !== state.start.snapshot) {
     const asked = candidate && ending.kind === 'done' ? readProposals(state, answer?.actions, candidate.snapshot) : {};
     emit({ type: 'made', n, ending, reply, output: evidence.put(turn.output), candidate, ...asked });
@@ -53,12 +53,12 @@ export async function make(
 /** Hands in an attempt whose maker was stopped, with whatever it had done. */
 export async function stop(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
   if (attemptAt(state, n)) return;
-  const making = makingOf(state, n);
-  if (making && context.slot.claimed() === n) {
-    return make({ key: `make-${n}`, kind: 'make', n, maker: making.maker }, state, context, emit);
+  const openAttempt = openAttemptAt(state, n);
+  if (openAttempt && context.slot.claimed() === n) {
+    return make({ key: `make-${n}`, kind: 'make', n, maker: openAttempt.maker }, state, context, emit);
   }
-  const left = making?.left && { raw: making.left, ignored: [], links: [] };
-  const candidate = left ? await candidateOf(left, { ...state, start: making.start }, context, {}) : undefined;
+  const left = openAttempt?.left && { raw: openAttempt.left, ignored: [], links: [] };
+  const candidate = left ? await candidateOf(left, { ...state, start: openAttempt.start }, context, {}) : undefined;
   emit({ type: 'made', n, ...KILLED, output: context.evidence.put(''), candidate });
 }
 
@@ -98,7 +98,7 @@ export async function begin(
 }
 
 /** A workspace that cannot become a snapshot is the maker's fault, and the run goes on. */
-async function sift(
+async function readEdits(
   state: LoopState,
   n: number,
   context: Context,
@@ -115,9 +115,9 @@ async function sift(
 }
 
 /** A start whose manifest broke `setup` still needs a workspace in which to mend it. */
-export function suppliesAtStart({ start, baseline }: LoopState, { supplier }: Context): Promise<Supply[]> {
-  return supplier.suppliesFor(start.snapshot).catch((error: unknown) => {
-    if (error instanceof SetupError) return supplier.suppliesFor(baseline.snapshot);
+export function suppliesAtStart({ start, baseline }: LoopState, { dependencies }: Context): Promise<Supply[]> {
+  return dependencies.suppliesFor(start.snapshot).catch((error: unknown) => {
+    if (error instanceof SetupError) return dependencies.suppliesFor(baseline.snapshot);
     throw error;
   });
 }

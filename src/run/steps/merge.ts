@@ -17,10 +17,10 @@ export async function merge(
   const merged = await ontoBest(candidate.snapshot);
   if ('conflicts' in merged) return { type: 'clashed', n, conflicts: merged.conflicts.slice(0, 20) };
   const capture = { raw: merged.snapshot, ignored: candidate.ignored, links: [] };
-  const sifted = await candidateOf(capture, { ...state, start: onto }, context, reply);
-  const dropped = [...candidate.dropped, ...sifted.dropped];
+  const filtered = await candidateOf(capture, { ...state, start: onto }, context, reply);
+  const dropped = [...candidate.dropped, ...filtered.dropped];
   // `pawl diff N` shows the dropped edits too, where they still apply.
   const whole = candidate.raw === candidate.snapshot ? merged : await ontoBest(candidate.raw);
   const raw = 'snapshot' in whole ? whole.snapshot : merged.snapshot;
-  return { type: 'merged', n, onto, candidate: { ...sifted, raw, dropped, ignoredWork: candidate.ignoredWork } };
+  return { type: 'merged', n, onto, candidate: { ...filtered, raw, dropped, ignoredWork: candidate.ignoredWork } };
 }

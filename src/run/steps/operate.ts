@@ -21,7 +21,7 @@ export async function operate(n: number, state: LoopState, { evidence, hooks }: 
     ending: { kind: 'done' },
     reply: {},
     output: evidence.put(''),
-    candidate: { snapshot, bare: snapshot, raw: snapshot, dropped: [], ignored: [], hasTests: false },
+    candidate: { snapshot, withoutNewTests: snapshot, raw: snapshot, dropped: [], ignored: [], hasTests: false },
     proposals: due.map(({ name }) => ({ name, inputs: {}, starts: 0 })),
   });
 }

@@ -8,7 +8,7 @@ import { turnOf } from '../turn/turn.ts';
 /** Asks the checker about one snapshot. Any answer but a pass or a veto blocks the run, and it is asked again on resume. */
 export async function review(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
   const { checker, risk, riskReasons } = state;
-  const { copies, supplier, evidence, hooks } = context;
+  const { copies, dependencies, evidence, hooks } = context;
   // Attempt 0 is the work of the run that this one starts from.
   const snapshot = attemptAt(state, n)?.candidate?.snapshot ?? state.baseline.snapshot;
   const block = (reason: string, hint: string): void => emit({ type: 'ended', outcome: 'blocked', reason, hint });
@@ -22,7 +22,7 @@ export async function review(n: number, state: LoopState, context: Context, emit
   }
 
   hooks.onActivity('the checker is starting');
-  await copies.prepare('checker', snapshot, await supplier.suppliesFor(snapshot), {
+  await copies.prepare('checker', snapshot, await dependencies.suppliesFor(snapshot), {
     baseline: state.baseline.earlier?.first ?? state.baseline.snapshot,
   });
   const brief = await writeQuestion(state, n, snapshot, context);
@@ -35,7 +35,7 @@ export async function review(n: number, state: LoopState, context: Context, emit
   hooks.signal.throwIfAborted();
 
   const { ending } = turn;
-  if (ending.kind === 'unavailable') return emit({ type: 'missed', seat: 'checker', ending });
+  if (ending.kind === 'unavailable') return emit({ type: 'missed', agentId: 'checker', ending });
   const read = 'why' in ending ? ending.why : readReview(turn.answer);
   if (typeof read === 'string') {
     return block(

@@ -1,5 +1,5 @@
 import type { Candidate } from '../../core/events.ts';
-import { floorOf } from '../../core/loop/lineage.ts';
+import { testBaseOf } from '../../core/loop/lineage.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import type { Capture } from '../../workspace/candidate.ts';
@@ -13,16 +13,16 @@ const PROSE =
 export async function candidateOf(
   capture: Capture,
   state: LoopState,
-  { sieve, store }: Context,
+  { editFilter, store }: Context,
   { amend }: Reply,
 ): Promise<Candidate> {
   const { start, contract, baseline } = state;
   const terms = {
-    floor: floorOf(state, start.attempt),
+    testBase: testBaseOf(state, start.attempt),
     amends: amend !== undefined,
     testsAreWork: testsAreWork(state),
   };
-  const candidate = await sieve.sift(start.snapshot, capture, terms);
+  const candidate = await editFilter.filter(start.snapshot, capture, terms);
   if (!contract.item?.task || !contract.prove) return candidate;
   const changes = await store.diff(baseline.snapshot, candidate.snapshot);
   return { ...candidate, isDocs: changes.length > 0 && changes.every(({ path }) => PROSE.test(path)) };

@@ -13,22 +13,22 @@ const VARIABLE = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
  * The contract goes into the journal. So a key that a loop spells out moves to a private file, until the run is final.
  * The run also notes how to know each key of this shell again.
  */
-export function stowKeys(draft: Draft, folder: string): Draft {
+export function saveKeys(draft: Draft, folder: string): Draft {
   const keys: Env = {};
-  const stow = ([name, value]: [string, string]): string[] => {
+  const save = ([name, value]: [string, string]): string[] => {
     if (!isSpelledKey(name, value)) return [name, value];
     const stand = `PAWL_KEY_${Object.keys(keys).length + 1}`;
     keys[stand] = expanded(name, value, process.env);
     return [name, `$${stand}`];
   };
   const without = (agent: Agent): Agent =>
-    agent.env ? { ...agent, env: Object.fromEntries(Object.entries(agent.env).map(stow)) } : agent;
+    agent.env ? { ...agent, env: Object.fromEntries(Object.entries(agent.env).map(save)) } : agent;
   const makers = draft.makers.map(without);
   const [checker, council] = [draft.checker && without(draft.checker), draft.council.map(without)];
   if (Object.keys(keys).length > 0) fs.writeFileSync(keyFile(folder), JSON.stringify(keys), { mode: 0o600 });
-  const stowed = { ...draft, makers, checker, council };
-  remember(folder, inShell(draft.carry, keysRead(stowed, keys)));
-  return stowed;
+  const saved = { ...draft, makers, checker, council };
+  remember(folder, inShell(draft.carry, keysRead(saved, keys)));
+  return saved;
 }
 
 export function isSpelledKey(name: string, value: string): boolean {
@@ -36,7 +36,7 @@ export function isSpelledKey(name: string, value: string): boolean {
   return isTokenLike(name) ? spelled !== '' : keysWithin(spelled).length > 0;
 }
 
-export function stowedKeys(folder: string): Env {
+export function savedKeys(folder: string): Env {
   return JSON.parse(readText(keyFile(folder)) ?? '{}');
 }
 
@@ -48,7 +48,9 @@ export function keysRead(
   const known = { ...process.env, ...keys };
   const entries = [makers, checker ?? [], council].flat().flatMap(({ env = {} }) => Object.entries(env));
   return entries.flatMap(([name, value]) =>
-    Array.from(value.matchAll(VARIABLE), ([, bare, braced]) => ({ [name]: known[bare ?? braced ?? ''] })),
+    Array.from(value.matchAll(VARIABLE), ([, withoutNewTests, braced]) => ({
+      [name]: known[withoutNewTests ?? braced ?? ''],
+    })),
   );
 }
 
@@ -65,8 +67,8 @@ export function ownEnv({ env = {} }: Agent, keys: Env = {}): Env {
 }
 
 function expanded(name: string, value: string, known: Env): string {
-  return value.replace(VARIABLE, (_, bare?: string, braced?: string) => {
-    const variable = bare ?? braced;
+  return value.replace(VARIABLE, (_, withoutNewTests?: string, braced?: string) => {
+    const variable = withoutNewTests ?? braced;
     const found = variable === undefined ? '$' : known[variable];
     if (found !== undefined) return found;
     throw new PawlError(

@@ -11,11 +11,11 @@ const PROBE_MS = 60_000;
 
 /** The `uses` whose probe fails. A probe has what this maker has and no more, so that it tells what the maker will find. */
 export async function lackingUses(maker: Agent, state: State, context: Context): Promise<string[]> {
-  const { copies, supplier, hooks } = context;
+  const { copies, dependencies, hooks } = context;
   const { snapshot } = state.baseline;
   const probed = state.contract.uses.flatMap(({ name, probe }) => (probe ? { name, probe } : []));
   if (probed.length === 0) return [];
-  await copies.prepare('checker', snapshot, await supplier.suppliesFor(snapshot));
+  await copies.prepare('checker', snapshot, await dependencies.suppliesFor(snapshot));
   const { site, env } = context.placeOf(maker, 'checker');
   const lacking: string[] = [];
   for (const { name, probe } of probed) {

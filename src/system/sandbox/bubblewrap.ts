@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Confinement, Sandbox } from './confinement.ts';
 import { layerable, onPath, real, showAgain } from './mounts.ts';
-import { mountsFor } from './sight.ts';
 import { temporaryFolders } from './temporary.ts';
+import { mountsFor } from './visibility.ts';
 
 // Descendants die only with both a PID namespace and --die-with-parent. Root could unmount a mask but for --cap-drop.
 const ISOLATION = ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'];

@@ -86,8 +86,8 @@ async function probe(sandbox: Sandbox, folder: string): Promise<Exit> {
     const layers = sandbox.overlays ? [{ source, path: 'layer' }] : [];
     const test = `: > copy && test ! -e "$1/secret" && test ! -e "$2/project"${layers.length ? ' && : > layer/source' : ''}`;
     const job = { argv: [...shell(test), 'sh', secret, project], timeoutMs: PROBE_MS };
-    const sight = { hidden: [secret], writable: [], readOnly: [], layers, network: true, sockets: false };
-    return await runConfined(sandbox, job, { ...sight, dir, project, cwd: '', env: process.env, state: top });
+    const limits = { hidden: [secret], writable: [], readOnly: [], layers, network: true, sockets: false };
+    return await runConfined(sandbox, job, { ...limits, dir, project, cwd: '', env: process.env, state: top });
   } catch (error) {
     return { code: 1, output: messageOf(error).replace(/^The sandbox could not start: /, ''), ms: 0 };
   } finally {

@@ -11,7 +11,7 @@ export const cron: Scheduler = {
     requireLoginForCron(subject);
     // Cron reads a bare % as the end of the command.
     const launcher = quoted(subject.launcher).replaceAll('%', "'\\%'");
-    return [{ path: 'crontab', text: `${cronLine(trigger, 'cron')} /bin/sh ${launcher} # ${subject.post.key}\n` }];
+    return [{ path: 'crontab', text: `${cronLine(trigger, 'cron')} /bin/sh ${launcher} # ${subject.target.key}\n` }];
   },
   write: ({ text }, key) => replaceLine(key, text),
   erase: (_, key) => replaceLine(key, ''),

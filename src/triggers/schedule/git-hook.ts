@@ -13,10 +13,10 @@ export function gitHook(name: string): Scheduler {
   return {
     local: 'event',
     notes: ['The tick runs in the background, and git does not wait for it.'],
-    async pieces({ project: { root }, post, launcher }) {
+    async pieces({ project: { root }, target, launcher }) {
       const file = await userGit(['rev-parse', '--git-path', `hooks/${name}`], { cwd: root }).catch(orNothing);
       if (!file) throw new PawlError(`${root} is no git repository.`, 'Run git init, or choose another --on.');
-      const text = `nohup /bin/sh ${quoted(launcher)} </dev/null >/dev/null 2>&1 & # ${post.key}\n`;
+      const text = `nohup /bin/sh ${quoted(launcher)} </dev/null >/dev/null 2>&1 & # ${target.key}\n`;
       return [{ path: path.resolve(root, file), text }];
     },
     write({ path: file, text }, key) {

@@ -43,12 +43,12 @@ export const github: Scheduler = {
     "Runs are kept in the Actions cache, which a pull request's workflow can read. It has never run on GitHub.",
   ],
   pieces(subject) {
-    const { project, post } = subject;
-    if (path.isAbsolute(post.loop) || post.loop.includes('${{')) {
-      throw new PawlError(`A workflow cannot name ${post.file}.`, 'Move it into the project, under a plain name.');
+    const { project, target } = subject;
+    if (path.isAbsolute(target.loop) || target.loop.includes('${{')) {
+      throw new PawlError(`A workflow cannot name ${target.file}.`, 'Move it into the project, under a plain name.');
     }
     // The end of a key is this machine's own.
-    const name = post.key.replace(/-\w+$/, '');
+    const name = target.key.replace(/-\w+$/, '');
     const text = stringify(workflow(subject, name), { lineWidth: 0, aliasDuplicateObjects: false });
     return [{ path: path.join(project.root, '.github/workflows', `${name}.yml`), text }];
   },
@@ -56,7 +56,7 @@ export const github: Scheduler = {
 
 /** No expression stands in a script: whatever comes from outside goes through a variable. */
 function workflow(subject: Subject, name: string): object {
-  const { draft, post } = subject;
+  const { draft, target } = subject;
   const agents = agentsOf(draft).map((agent) => AGENTS[agent]);
   const secrets = [...agents.flatMap(({ keys }) => keys), ...draft.carry.variables].filter((key) => /^\w+$/.test(key));
   const modules = [...new Set(agents.map(({ module }) => ` ${module}`))].join('');
@@ -67,7 +67,7 @@ function workflow(subject: Subject, name: string): object {
     GH_TOKEN: expression('github.token'),
     PAWL_HOME: home,
     PAWL_SANDBOX: 'require',
-    LOOP: post.loop,
+    LOOP: target.loop,
     GATE: expression('inputs.approve'),
   };
   const restore = { uses: 'actions/cache/restore@v6', with: { ...cache, 'restore-keys': `${name}-state-` } };
@@ -101,11 +101,11 @@ function workflow(subject: Subject, name: string): object {
   };
 }
 
-function events({ trigger, post }: Subject): {
+function events({ trigger, target }: Subject): {
   schedule?: { cron: string; timezone?: string }[];
   [event: string]: unknown;
 } {
-  if (!trigger) throw noTrigger(`Nothing in ${post.loop}`);
+  if (!trigger) throw noTrigger(`Nothing in ${target.loop}`);
   if (trigger.webhook) return { repository_dispatch: { types: [trigger.webhook] } };
   if (trigger.watch) return { push: { paths: [...[trigger.watch].flat().flatMap(pathFilters), '!loops/*/STATE.md'] } };
   const { cron, timezone } = portableCron(trigger, 'GitHub');

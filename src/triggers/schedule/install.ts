@@ -3,7 +3,7 @@ import { clip } from '../../core/words.ts';
 import { draftContract } from '../../loop-file/contract.ts';
 import { readLoop } from '../../loop-file/file.ts';
 import type { Project } from '../../storage/home.ts';
-import { amendRecord, keepNotify, type Post } from '../../storage/ticks.ts';
+import { amendRecord, keepNotify, type TriggerTarget } from '../../storage/ticks.ts';
 import { PawlError } from '../../system/errors.ts';
 import { readText, remove, sha256, writeAtomic } from '../../system/files.ts';
 import { dueAfter } from '../trigger.ts';
@@ -39,11 +39,11 @@ export function schedulerOf(on: string): Scheduler {
 }
 
 /** All that an installation would write. */
-export async function propose(project: Project, post: Post, on: string): Promise<Proposal> {
+export async function propose(project: Project, target: TriggerTarget, on: string): Promise<Proposal> {
   const scheduler = schedulerOf(on);
-  const draft = draftContract({ loop: post.file, flags: {}, cwd: project.root, root: project.root });
-  const { trigger } = readLoop(post.file, post.loop);
-  const subject = { project, post, draft, trigger, launcher: path.join(post.folder, 'tick.sh') };
+  const draft = draftContract({ loop: target.file, flags: {}, cwd: project.root, root: project.root });
+  const { trigger } = readLoop(target.file, target.loop);
+  const subject = { project, target, draft, trigger, launcher: path.join(target.folder, 'tick.sh') };
   // A line break would end a scheduler's line, and crons differ in what they make of a backslash.
   if (scheduler.local && /[\p{Cc}\\]/u.test(subject.launcher)) {
     const message = "The path of Pawl's state folder has a control character or a backslash.";
@@ -57,42 +57,42 @@ export async function propose(project: Project, post: Post, on: string): Promise
   return { on, subject, pieces, launcher: launcherOf(subject, on), notes: [...access, ...scheduler.notes, keys] };
 }
 
-export async function carryOut({
+export async function applyProposal({
   on,
-  subject: { post, trigger, draft },
+  subject: { target, trigger, draft },
   pieces,
   launcher,
 }: Proposal): Promise<Installed> {
   const { write, start, local } = schedulerOf(on);
   const files = pieces.map((piece) => piece.path);
   const hashes = local ? undefined : pieces.map(({ text }) => sha256(text));
-  const installed = { post, on, files, hashes, isTimed: local === 'clock' };
-  const isNew = !installedIn(post.folder).some((other) => other.on === on);
+  const installed = { target, on, files, hashes, isTimed: local === 'clock' };
+  const isNew = !installedIn(target.folder).some((other) => other.on === on);
   // These lie in the project, and are there to be edited.
   const edited = !local && pieces.find((piece) => (readText(piece.path) ?? piece.text) !== piece.text);
   if (edited) throw new PawlError(`${edited.path} is there already, and differs.`, 'Move it away first.');
 
   if (launcher) writeAtomic(launcher.path, launcher.text);
   try {
-    for (const piece of pieces) await (write ? write(piece, post.key) : writeAtomic(piece.path, piece.text));
-    await start?.(post.key, files);
+    for (const piece of pieces) await (write ? write(piece, target.key) : writeAtomic(piece.path, piece.text));
+    await start?.(target.key, files);
   } catch (error) {
     if (isNew && !write) for (const file of files) remove(file);
     throw error;
   }
   remember(installed);
-  keepNotify(post, draft);
-  if (installed.isTimed) amendRecord(post, { due: dueAfter(trigger, Date.now()) });
+  keepNotify(target, draft);
+  if (installed.isTimed) amendRecord(target, { due: dueAfter(trigger, Date.now()) });
   return installed;
 }
 
-export async function takeAway(installed: Installed): Promise<void> {
+export async function uninstall(installed: Installed): Promise<void> {
   const { stop, erase } = schedulerOf(installed.on);
-  const { post, files, hashes } = installed;
+  const { target, files, hashes } = installed;
   const isEdited = (text?: string): boolean => text !== undefined && hashes?.includes(sha256(text)) === false;
   const edited = files.find((file) => isEdited(readText(file)));
   if (edited) throw new PawlError(`${edited} has your edits.`, 'Delete it yourself, and then repeat this.');
-  await stop?.(post.key);
-  for (const file of files) await (erase ? erase(file, post.key) : remove(file));
+  await stop?.(target.key);
+  for (const file of files) await (erase ? erase(file, target.key) : remove(file));
   forget(installed);
 }

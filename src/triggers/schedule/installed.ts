@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { amendRecord, type Post } from '../../storage/ticks.ts';
+import { amendRecord, type TriggerTarget } from '../../storage/ticks.ts';
 import { list, readText, remove, writeAtomic } from '../../system/files.ts';
 
 /** What `install` wrote, which is all that `remove` needs: the loop file may be gone by then. */
 export interface Installed {
-  post: Post;
+  target: TriggerTarget;
   on: string;
   files: string[];
   /** Of files in the project, as they were written. */
@@ -19,16 +19,16 @@ export function installedIn(folder: string): Installed[] {
 }
 
 export function remember(installed: Installed): void {
-  writeAtomic(path.join(installed.post.folder, 'schedules', installed.on), JSON.stringify(installed));
+  writeAtomic(path.join(installed.target.folder, 'schedules', installed.on), JSON.stringify(installed));
 }
 
-export function forget({ post, on }: Installed): void {
-  remove(path.join(post.folder, 'schedules', on));
-  disarm(post);
+export function forget({ target, on }: Installed): void {
+  remove(path.join(target.folder, 'schedules', on));
+  disarm(target);
 }
 
 /** No tick is due any more, unless a scheduler is left to bring it. */
-export function disarm(post: Post): void {
-  if (!installedIn(post.folder).some(({ isTimed }) => isTimed))
-    amendRecord(post, { due: undefined, missed: undefined });
+export function disarm(target: TriggerTarget): void {
+  if (!installedIn(target.folder).some(({ isTimed }) => isTimed))
+    amendRecord(target, { due: undefined, missed: undefined });
 }

@@ -12,7 +12,7 @@ export const launchd: Scheduler = {
   pieces(subject) {
     const trigger = clockOf(subject, 'launchd');
     requireOwnZone(trigger, 'launchd');
-    const { key } = subject.post;
+    const { key } = subject.target;
     const launcher = subject.launcher.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
     const when = trigger.every
       ? `<key>StartInterval</key><integer>${Math.round(intervalMs(trigger.every) / 1000)}</integer>`

@@ -4,7 +4,7 @@ import type { Piece, Subject } from './scheduler.ts';
 
 /** Every scheduler on this machine starts this one script, and so has one path to quote. */
 export function launcherOf(subject: Subject, on: string): Piece {
-  const { project, post, launcher } = subject;
+  const { project, target, launcher } = subject;
   const { PATH, PAWL_SANDBOX } = process.env;
   const variables = Object.entries({ PATH, PAWL_SANDBOX, PAWL_HOME: project.home });
   const pawl = quoted(process.argv[1] ?? '');
@@ -19,7 +19,7 @@ if cd ${quoted(project.root)} && ls >/dev/null; then
   for node in ${quoted(process.execPath)} node; do
     "$node" ${pawl} --version >/dev/null || continue
     rm -f "$here/told"
-    exec "$node" ${pawl} serve ${quoted(post.file)} --once
+    exec "$node" ${pawl} serve ${quoted(target.file)} --once
   done
 fi
 ${alarm(subject, on)}
@@ -29,10 +29,10 @@ exit 1
 }
 
 /** Without Pawl, only the script is left to tell. It does so once. */
-function alarm({ project, post, draft, launcher }: Subject, on: string): string {
+function alarm({ project, target, draft, launcher }: Subject, on: string): string {
   const reason = `The tick cannot start: Node, Pawl or the project is gone or cannot be read. See ${path.dirname(launcher)}/log`;
-  const next = [`pawl schedule install ${shellWord(post.loop)} --on ${on}`];
-  const say = `printf '%s\\n' ${quoted(JSON.stringify({ loop: post.loop, trouble: 'failing', reason, next }))}`;
+  const next = [`pawl schedule install ${shellWord(target.loop)} --on ${on}`];
+  const say = `printf '%s\\n' ${quoted(JSON.stringify({ loop: target.loop, trouble: 'failing', reason, next }))}`;
   if (!draft.notify) return say;
   return `cd ${quoted(path.join(project.root, draft.dir))}
 [ -f "$here/told" ] || { ${say} | tee -a "$here/log" | /bin/sh -c ${quoted(draft.notify)} && : >"$here/told"; }`;

@@ -18,18 +18,18 @@ export const managed: Scheduler = {
     'A gate is a custom tool, at which the session waits for you. Give it no credential that could pass one.',
   ],
   pieces(subject) {
-    const { project, post, draft } = subject;
+    const { project, target, draft } = subject;
     if (draft.mode === 'ops' || draft.audit) {
       const message = `The tick of an ${draft.audit ? 'audit' : 'ops loop'} needs no agent.`;
       throw new PawlError(message, 'Use --on cron, systemd or github.');
     }
     const text = `${JSON.stringify(exported(subject), null, 2)}\n`;
-    return [{ path: path.join(project.root, 'loops', draft.name ?? post.key, 'managed.json'), text }];
+    return [{ path: path.join(project.root, 'loops', draft.name ?? target.key, 'managed.json'), text }];
   },
 };
 
 function exported(subject: Subject): object {
-  const { post, draft } = subject;
+  const { target, draft } = subject;
   const { goal, not, checks, verifier, metric, rubric, discover, actions, budget, scope } = draft;
   const { cron: expression, timezone } = portableCron(clockOf(subject, 'a deployment'), 'a deployment');
   const system = [
@@ -41,7 +41,7 @@ function exported(subject: Subject): object {
       ('run' in discover ? `The items are what this prints: ${discover.run}` : `The plan is ${discover.tasks}`),
     discover?.maxItems && `Take at most ${discover.maxItems} of them.`,
     GATES,
-    draft.name && readText(path.join(path.dirname(post.file), 'HUMAN-GATES.md')),
+    draft.name && readText(path.join(path.dirname(target.file), 'HUMAN-GATES.md')),
   ];
   const criteria = [
     ...checks.map(criterion),
@@ -64,9 +64,9 @@ function exported(subject: Subject): object {
   return {
     status: 'beta, untried',
     headers: { 'anthropic-beta': 'managed-agents-2026-04-01' },
-    agent: { name: post.key, model: 'MODEL', system: system.filter(Boolean).join('\n\n'), tools },
+    agent: { name: target.key, model: 'MODEL', system: system.filter(Boolean).join('\n\n'), tools },
     deployment: {
-      name: post.key,
+      name: target.key,
       agent: 'AGENT_ID',
       environment_id: 'ENVIRONMENT_ID',
       resources: [{ type: 'memory_store', memory_store_id: 'MEMORY_STORE_ID' }],
@@ -74,7 +74,7 @@ function exported(subject: Subject): object {
       initial_events: [outcome],
       ...(cents && { budget: { type: 'limit', max_list_cost: cents } }),
     },
-    fallback: `pawl serve ${quoted(post.loop)}`,
+    fallback: `pawl serve ${quoted(target.loop)}`,
   };
 }
 

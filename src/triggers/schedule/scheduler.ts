@@ -4,14 +4,14 @@ import { clip } from '../../core/words.ts';
 import type { LoopTrigger } from '../../loop-file/loop.ts';
 import { intervalMs } from '../../loop-file/trigger.ts';
 import type { Project } from '../../storage/home.ts';
-import type { Post } from '../../storage/ticks.ts';
+import type { TriggerTarget } from '../../storage/ticks.ts';
 import { PawlError } from '../../system/errors.ts';
 import { runProcess } from '../../system/process.ts';
 import { noTrigger } from '../trigger.ts';
 
 export interface Subject {
   project: Project;
-  post: Post;
+  target: TriggerTarget;
   draft: Draft;
   trigger?: LoopTrigger;
   /** The script that ticks on this machine. */
@@ -45,10 +45,10 @@ export function agentsOf({ makers, checker, council, mode }: Draft): AgentName[]
   return makers.length === 0 && mode !== 'ops' ? ['claude', ...named] : named;
 }
 
-export function clockOf({ trigger, post }: Subject, scheduler: string): LoopTrigger {
-  if (!trigger) throw noTrigger(`Nothing in ${post.loop}`);
+export function clockOf({ trigger, target }: Subject, scheduler: string): LoopTrigger {
+  if (!trigger) throw noTrigger(`Nothing in ${target.loop}`);
   if (trigger.cron || trigger.every) return trigger;
-  throw new PawlError(`The trigger of ${post.loop} is an event, and ${scheduler} takes a time.`, 'Use: pawl serve');
+  throw new PawlError(`The trigger of ${target.loop} is an event, and ${scheduler} takes a time.`, 'Use: pawl serve');
 }
 
 export function cronLine({ cron, every = '' }: LoopTrigger, scheduler: string): string {

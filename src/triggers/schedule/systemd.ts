@@ -10,7 +10,7 @@ export const systemd: Scheduler = {
   notes: ['To tick while you are logged out, too: loginctl enable-linger'],
   pieces(subject) {
     const trigger = clockOf(subject, 'systemd');
-    const { key } = subject.post;
+    const { key } = subject.target;
     const unit = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'systemd/user', key);
     const launcher = subject.launcher.replaceAll('"', '\\"').replace(/[%$]/g, '$&$&');
     const times = trigger.every

@@ -1,9 +1,9 @@
-import type { Standing } from '../../core/verdict/scores.ts';
+import type { Scores } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
 import { claimLines, healthText } from '../audit.ts';
 import type { RunView } from '../model.ts';
 import { counted, present } from '../rows.ts';
-import { adviceText, itemText, limitsText, passing, spendText, standingText } from '../text.ts';
+import { adviceText, itemText, limitsText, passing, scoresText, spendText } from '../text.ts';
 
 const SHOWN_CLAIMS = 40;
 
@@ -35,7 +35,7 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Items', lines: items?.map(itemText) ?? [] },
     { title: 'Claims', lines: ledger ? [...claimLines(ledger, SHOWN_CLAIMS), `Health: ${healthText(view)}`] : [] },
     { title: 'Baseline and best', lines: each(kept, measuredLines), holds: 'names' },
-    { title: 'Proofs', lines: each(kept, ({ best }) => best.standing?.proofs ?? []), holds: 'names' },
+    { title: 'Proofs', lines: each(kept, ({ best }) => best.scores?.proofs ?? []), holds: 'names' },
     { title: 'Files', lines: files, holds: 'names' },
     { title: 'Amendments and dropped edits', lines: each(kept, editLines) },
     { title: 'Checker', lines: each(kept, checkerLines) },
@@ -73,11 +73,11 @@ function councilLines({ attempts, contract }: RunView): string[] {
 
 /** Of the holdouts, only a count is told. */
 function measuredLines({ baseline, best, contract }: RunView): string[] {
-  const told = (label: string, { standing, held }: { standing?: Standing; held?: Standing }): string[] => {
+  const told = (label: string, { scores, held }: { scores?: Scores; held?: Scores }): string[] => {
     const hidden = held && `; ${passing(held)} holdouts pass`;
-    return standing ? [`${label}: ${standingText(standing, contract.metric)}${hidden ?? ''}.`] : [];
+    return scores ? [`${label}: ${scoresText(scores, contract.metric)}${hidden ?? ''}.`] : [];
   };
-  const red = (baseline.standing?.checks ?? []).filter(({ role, passed }) => role === 'check' && !passed);
+  const red = (baseline.scores?.checks ?? []).filter(({ role, passed }) => role === 'check' && !passed);
   const failed = red.map(({ name, tests }) => (tests?.failed ? some(tests.failing, 5, tests.failed) : name));
   return [
     ...told('Baseline', baseline),

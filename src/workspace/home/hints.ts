@@ -38,10 +38,10 @@ const REFUSED =
   /\b(E?40[13]\b|unauthori[sz]ed|forbidden|not logged in|auth login|(to |failed )authenticat|authentication (failed|required))/i;
 
 /** What a failed command may have lacked, and how to give it that. It names paths and variables, never what they hold. */
-export function hintsFor(failure: Failure, sight: Confinement | undefined, neverShown: string[]): string[] {
+export function hintsFor(failure: Failure, limits: Confinement | undefined, neverShown: string[]): string[] {
   const { command, code, output, cwd, env, live, isLoginless } = failure;
   // A live check may be judged by what it prints, whatever its exit code.
-  if (!live && (code === 0 || !sight)) return [];
+  if (!live && (code === 0 || !limits)) return [];
   const isRefused = REFUSED.test(output);
   if (code === 0 && !isRefused) return [];
   const texts = live ? textsBehind(command, cwd, env) : [command];
@@ -55,7 +55,7 @@ export function hintsFor(failure: Failure, sight: Confinement | undefined, never
       .flatMap((word) => logins.get(word) ?? [])
       .map((name) => path.join(homeOf(env), name)),
   ];
-  const hidden = named.filter((file) => sight && isHidden(file, sight, neverShown));
+  const hidden = named.filter((file) => limits && isHidden(file, limits, neverShown));
   const variables = live ? words(/\b[A-Z][A-Z\d_]+\b/g, [...texts, output]) : [];
   const lacking = [
     ...new Set(hidden.map((file) => `~/${path.relative(homeOf(env), file)}`)),

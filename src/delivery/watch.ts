@@ -4,7 +4,7 @@ import { stateKeeper } from '../views/state-page.ts';
 import { Notifier } from './notify.ts';
 
 /** All that tells of a run as it goes, whoever started it. `done` resolves once everything due is told. */
-export function attend(
+export function watchRun(
   project: Project,
   warn: (text: string) => void,
 ): { onEvent: Required<Observer>['onEvent']; done(): Promise<void> } {
