@@ -16,6 +16,11 @@ const rules = [
   })),
   { name: 'on-no-level', from: { path: '^src/', pathNot: within(levels.flat()) }, to: {} },
   { name: 'core-is-pure', from: { path: '^src/core/' }, to: { pathNot: '^src/core/' } },
+  {
+    name: 'views-render-the-model',
+    from: { path: '^src/views/(text|run|state-page|report/sections)\\.ts$|^src/cli/commands/(status|log)\\.ts$' },
+    to: { path: '^src/core/(gates|next|budget|loop/|list/)' },
+  },
   { name: 'no-cycle', from: { path: '^src/' }, to: { circular: true } },
 ];
 

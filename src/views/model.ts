@@ -124,7 +124,8 @@ export function viewOf(own: State, seen: Seen): RunView {
       items: items?.filter(({ mergedAt }) => mergedAt !== undefined && mergedAt <= one.attempt).length,
     })),
     applyRest: mayUndo && !isApplied && gates.length === 0 ? command('apply', run, seen.alone) : undefined,
-    undo: mayUndo ? command('undo', run, seen.alone) : undefined,
+    // Without --run, it would take back another run's later apply.
+    undo: mayUndo ? command('undo', run, false) : undefined,
     steering: state.notes,
     notes: notesOf(state),
     next: nextCommands(state, seen, isApplied),

@@ -59,7 +59,7 @@ function documents(node, name, at) {
 }
 
 export function typedSurface() {
-  const routes = sources(/^src\/web\/api\.ts$/).flatMap((file) => callsIn(file, /^app\.(get|post)$/));
+  const routes = sources(/^src\/dashboard\/api\.ts$/).flatMap((file) => callsIn(file, /^app\.(get|post)$/));
   return [
     ...exported.flatMap(({ name, type }) => flatten(type, `export ${name}`)),
     ...sources(/^src\/cli\//).flatMap((file) =>

@@ -3,6 +3,7 @@ import { countDiagnostics } from '../../../src/checks/diagnostics/count.ts';
 import { watchFor } from '../../../src/checks/fail-rule.ts';
 import { sampleMetric } from '../../../src/checks/metric.ts';
 import { runVerifier } from '../../../src/checks/verifier.ts';
+import { crashIn } from '../../../src/run/audit/crash.ts';
 import { assertCount, assertTexts, jsonLines, LIMITS, lines, printing, stream, streamed } from './support.ts';
 
 const PRINTED = [
@@ -78,6 +79,18 @@ function diagnostics(samples) {
 export const MEASURES = {
   'printed diagnostics': diagnostics(PRINTED),
   'diagnostics in JSON': diagnostics(DOCUMENTS),
+  "a probe's crash": {
+    samples: [
+      lines(
+        'Traceback (most recent call last):',
+        '  File "<string>", line 1, in <module>',
+        "NameError: name 'a' is unknown",
+      ),
+      lines('[eval]:1', 'a(', '  ^', '', 'SyntaxError: Unexpected end of input', '    at run (file:///a%20b.js:1:2)'),
+    ],
+    read: (text) => crashIn([text], 'node -e a', ['a b.js']),
+    holds: (crash) => assertTexts(crash ? [crash.error] : []),
+  },
   "a metric's output": streamed({
     samples: [
       lines('warming up', '12.5'),
