@@ -56,11 +56,12 @@ export class Runner {
 
   /** Finds the project's neighbours, by the user's own files. What a maker or its `setup` names is not shown. */
   async learn(supplies: Supply[]): Promise<void> {
-    const { project, store, baseline, sandbox } = this.setting;
+    const { project, contract, store, baseline, sandbox } = this.setting;
     if (!sandbox) return;
-    this.learned ??= store
-      .files(baseline)
-      .then((files) => this.home().addProject([...files].map(([file, { mode }]) => [file, mode === LINK])));
+    this.learned ??= store.files(baseline).then((files) => {
+      this.home().addCommands(commandsOf(contract), path.join(project, contract.dir));
+      this.home().addProject([...files].map(([file, { mode }]) => [file, mode === LINK]));
+    });
     await this.learned;
     const own = supplies.filter(({ root }) => root === project);
     this.home().addInstalled(own.map((supply) => path.join(project, supply.path)));
@@ -141,6 +142,13 @@ export class Runner {
     this.view ??= new HomeView({ ...place, folder: path.join(dir, 'settings'), remounts: sandbox?.remounts === true });
     return this.view;
   }
+}
+
+/** Neither a holdout's, which is secret, nor a live check's, whose tools may hold credentials. */
+function commandsOf({ checks, metric, setup, makers }: Contract): string[] {
+  const measures = checks.flatMap(({ run, live }) => (live ? [] : run));
+  const making = makers.flatMap((maker) => ('command' in maker ? maker.command : []));
+  return [...measures, ...making, metric?.command ?? [], setup ?? []].flat();
 }
 
 /** An adapter may lead its agent to a home in the scratch folder. The user's own is the one that `homes` names. */

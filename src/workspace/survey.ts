@@ -1,10 +1,13 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { isWithin, lstat, parents, readText } from '../system/files.ts';
 import { fields, orNothing, userGit } from '../system/git.ts';
+import { real } from '../system/sandbox/mounts.ts';
 import { Spelling } from '../system/spelling.ts';
+import { agentFolders } from './home/agent-folders.ts';
+import { credentialFiles } from './home/credentials.ts';
+import { homeOf, xdg } from './home/folders.ts';
 import { ANY_CASE, type Exclusion, exactly, IgnoreRules } from './ignore.ts';
 import { MAX_FILE_BYTES } from './import.ts';
 import { isInnerWorktree } from './worktree.ts';
@@ -132,7 +135,17 @@ async function personalRules(root: string): Promise<string> {
     ask('rev-parse', '--git-path', 'info/exclude'),
     ask('config', '--type=bool', 'core.ignoreCase'),
   ]);
-  const standard = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git/ignore');
+  const standard = path.join(xdg(process.env, 'XDG_CONFIG_HOME'), 'git/ignore');
   const texts = [global ?? standard, local].map((file) => (file && readText(path.resolve(root, file))) ?? '');
-  return [ignoresCase === 'true' ? ANY_CASE : '', ...texts].join('\n');
+  return [ignoresCase === 'true' ? ANY_CASE : '', ...texts, ...loginsBelow(root).map(exactly)].join('\n');
+}
+
+/** A project may be the home folder itself. Its logins are in no snapshot, unless git tracks them. */
+function loginsBelow(root: string): string[] {
+  const { env } = process;
+  if (!isWithin(root, real(homeOf(env)) ?? '')) return [];
+  const logins = [...credentialFiles(env), ...agentFolders(env).map((folder) => folder.path)];
+  return logins
+    .flatMap((file) => real(file) ?? [])
+    .flatMap((file) => (isWithin(root, file) ? path.relative(root, file) : []));
 }

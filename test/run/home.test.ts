@@ -27,6 +27,10 @@ const SECRETS = [
   '.npm/_logs/last',
   'go/src/other/main.go',
   '.codex/auth.json',
+  'work/library/production.env',
+  'work/client/apps/web/.env',
+  '.nvm/versions/node/v20/etc/npmrc',
+  '.virtualenvs/other/bin/postactivate',
 ];
 const NEEDED = {
   '.tool/bin/tool': '#!/bin/sh\ncat "$(dirname "$0")/../data/text"',
@@ -40,6 +44,12 @@ const NEEDED = {
   'work/deeper/index.js': 'deeper',
   'work/linked/index.js': 'linked',
   'work/editable/module.py': 'editable',
+  'work/library/key.pem': '-----BEGIN PRIVATE KEY----- made-up',
+  'work/client/deploy.sh': '#!/bin/sh',
+  'work/client/.git/HEAD': '',
+  '.cargo/env': 'true',
+  'sdk/go/go.env': 'GOTOOLCHAIN=auto',
+  '.local/state/mise/trusted-configs/project': '',
   '.m2/repository/jar': 'jar',
   '.cache/huggingface/hub/model': 'model',
   '.npmrc': 'registry=https://registry.example.invalid/\n//registry.example.invalid/:_authToken=made-up\n',
@@ -67,6 +77,7 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
     link('../../linked', `${project}/node_modules/linked`);
     link('../share/apps/app/bin/app', `${home}/.local/bin/app`);
     link('../dotfiles/own.sh', `${home}/bin/own`);
+    link('../work/client/deploy.sh', `${home}/bin/deploy`);
     env.PATH = `${home}/.tool/bin:${home}/.local/bin:${home}/bin:${env.PATH}`;
 
     const loop = holding(
@@ -75,6 +86,8 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
       'sh -lc tool',
       'cat ../library/index.js ../deeper/index.js node_modules/linked/index.js ../editable/module.py',
       'cat ~/.m2/repository/jar ~/.cache/huggingface/hub/model',
+      '. ~/.cargo/env; ls ~/.local/state/mise/trusted-configs/project',
+      'grep auto ~/sdk/go/go.env',
       'grep ^registry ~/.npmrc',
       'test "$(git config user.name)" = Included',
       'git check-ignore mine',
@@ -109,6 +122,24 @@ needs('bwrap')("TMPDIR may lie in the home folder, and a holdout's script beside
   const blind = never(`grep -s "privat[e]\\|holdout[s]" ~/tools/judges/* ${top}/loop.yaml | grep .`);
   const loop = holding('mktemp', blind, 'sh ~/tools/judges/check.sh || true');
   await succeeds({ ...loop, holdouts: { held: 'sh ~/tools/judges/held.sh' } });
+});
+
+needs('bwrap')('an environment that a check names is there for the maker too, and a linked secret is not', async () => {
+  const outside = temporary({ bashrc: SECRET, npmrc: `fund=false\n${SECRET}`, auth: SECRET });
+  const venvs = ['one', 'two'].flatMap((name) => [`venvs/${name}/pyvenv.cfg`, `venvs/${name}/bin/activate`]);
+  const home = Object.fromEntries([...venvs, '.codex/config.toml'].map((file) => [file, '']));
+  const files = { 'check.sh': strictly('. "$HOME/venvs/one/bin/activate"', 'ls ~/venvs/two/bin') };
+  const { sh, succeeds } = stage(files, { home });
+  sh(`cd; ln -sf ${outside}/bashrc .bashrc; ln -sf ${outside}/npmrc .npmrc; ln -s ${outside}/auth .codex/auth.json`);
+  const blind = never(`grep -rs -D skip "made-u[p]" ${outside} | grep .`);
+  const maker = { command: strictly('sh che*.sh', 'grep fund ~/.npmrc', blind, 'touch mark') };
+  await succeeds({ maker, checks: { mark: 'sh check.sh && test -f mark' } });
+});
+
+needs('bwrap')('a project that is the home folder does not bring its logins along', async () => {
+  const files = { '.ssh/id_ed25519': SECRET, '.codex/auth.json': SECRET, notes: '' };
+  const { home, succeeds } = stage({}, { home: files, variables: { PAWL_HOME: temporary() } });
+  await succeeds(holding('test -f notes', never('grep -rs "made-u[p]" ~ | grep .')), home);
 });
 
 const canMount = process.getuid?.() === 0 && spawnSync('unshare', ['-m', 'true']).status === 0;

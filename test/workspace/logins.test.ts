@@ -14,6 +14,7 @@ test.each([
   ['a refresh', login('new', 2), login('old'), login('new', 2)],
   ["the user's own refresh", login('new', 2), login('theirs', 3), login('theirs', 3)],
   ["a refresh that emptied the user's session", login('new', 2), login('', 0), login('new', 2)],
+  ['a new address', login('old').replace('}', ',"tokenUrl":"theirs"}'), login('old'), login('old')],
   ['a logout', login('new', 2), '{}', '{}'],
   ['an emptied copy', login('', 2), login('old'), login('old')],
   ['half a file', login('new').slice(0, -3), login('old'), login('old')],

@@ -2,8 +2,8 @@
 
 type Fields = Record<string, unknown>;
 
-/** A refresh changes these fields and no other, so no other can be set by whoever holds a copy. */
-const REFRESHED = /token|refresh|access|expir|scope/i;
+/** A refresh changes these fields and no other, so no other can be set by whoever holds a copy, least of all an address. */
+const REFRESHED = /^(?!.*(ur[il]|endpoint)$).*(token|refresh|access|expir|scope)/i;
 /** Gemini CLI's is not among them, since Google's refresh token can be used again. */
 const EXPIRY = /^(expiresAt|expires)$/;
 /** Agents refresh a token this long before it expires. */

@@ -33,7 +33,7 @@ export function mountsFor(confinement: Confinement, canLayer: CanLayer): string[
   const isFree = (file: string): boolean => {
     const outer = around(mounts, file);
     const own = folders.find(({ target }) => target === outer?.target);
-    return own ? !lstat(rebased(file, own.target, own.source)) : outer?.kind === 'mask';
+    return own ? !lstat(rebased(file, own.target, own.source)) : outer?.kind === 'mask' && outer.target !== file;
   };
   const named = [...caches.map((cache) => cache.named), ...standIns.map((standIn) => standIn.path)];
   const passed = [env.HOME ?? '/', env.TMPDIR ?? '/', ...writable, ...readOnly, ...named].flatMap(linksOn);

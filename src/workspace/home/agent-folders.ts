@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Env } from '../../system/process.ts';
+import { entriesOf } from '../../system/sandbox/mounts.ts';
 import { homeOf, xdg } from './folders.ts';
 
 /** A folder of an agent's own, or of the cloud through which it reaches its model. */
@@ -78,6 +79,10 @@ export function agentFolders(env: Env): AgentFolder[] {
     { of: 'gcloud', ...moved('CLOUDSDK_CONFIG', '.config/gcloud'), shown: /^(?!logs$)/ },
     { of: 'azure', ...moved('AZURE_CONFIG_DIR', '.azure'), shown: /^(?!(logs|commands|telemetry)$)/ },
   ];
+}
+
+export function loginsIn(folder: AgentFolder): string[] {
+  return entriesOf(folder.path).filter((file) => folder.logins?.test(path.basename(file)));
 }
 
 /** What an agent reads beside its folders: shared skills, another agent's instructions, a file that a variable names. */

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { lstat } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
+import { isEnvFile } from '../../system/secrets/places.ts';
 import { keysByShape } from '../../system/secrets/values.ts';
 import { homeOf, smallText, xdg } from './folders.ts';
 
@@ -59,6 +60,8 @@ const SECRET_FOLDER = /^(\.?(credentials|secrets)|\.(ssh|aws|gnupg))$/;
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|c|h)$/;
 const SETTINGS_NAME =
   /^(\.\w+rc(\.yml)?|config|.*\b(config|settings|opencode)\.(jsonc?|ya?ml|toml)|.*\.(ini|conf|properties))$/i;
+/** These hold a private key as often as a certificate or plain data. */
+const MAY_BE_KEY = /\.pem$|(key|account|credential|secret|adminsdk).*\.json$/i;
 /** A key that is given a value, or a URL with a login. A reference to a variable is no value. */
 const HOLDS_SECRET =
   /(token|secret|passw(or)?d|pass|api[-_]?key|access[-_]?key|private[-_]?key|auth(ident|orization)?|extraheader)["']?\s*[=:>\s]\s*["']?(?!\$|(true|false|null)\b)[^\s"'=:]|https?:\/\/(?!\$)[^/\s@]+@|:\/\/[^/\s:]*:(?!\$)[^/\s]*@/i;
@@ -97,9 +100,22 @@ export function secretsIn(folder: string, depth: number, isTop = true): string[]
 export function isSecret(file: string): boolean {
   const name = path.basename(file);
   if (isFolder(file)) return false;
-  return SECRET_NAME.test(name) || (SETTINGS_NAME.test(name) && holdsSecret(uncommented(smallText(file))));
+  if (SECRET_NAME.test(name)) return true;
+  if (MAY_BE_KEY.test(name) && smallText(file).includes('PRIVATE KEY-----')) return true;
+  // Go needs its go.env.
+  return (SETTINGS_NAME.test(name) || isEnvFile(name)) && setsSecret(file);
 }
 
-function uncommented(text: string): string {
-  return text.replace(/^\s*(#|;|\/\/ ).*$/gm, '');
+/** Where the environments of a toolchain keep tokens, deeper than the rest of it is searched. */
+export function secretsOfEnvironments(tool: string): string[] {
+  const inner = ['', 'envs', 'versions/node'].flatMap((name) => entriesOf(path.join(tool, name)));
+  const settingsOf = (one: string): string[] => [
+    ...['etc/npmrc', 'bin/postactivate'].map((name) => path.join(one, name)),
+    ...entriesOf(path.join(one, 'etc/conda/activate.d')).filter((file) => /env[^/]*$/.test(file)),
+  ];
+  return [tool, ...inner.filter(isFolder)].flatMap(settingsOf).filter(setsSecret);
+}
+
+function setsSecret(file: string): boolean {
+  return holdsSecret(smallText(file).replace(/^\s*(#|;|\/\/ ).*$/gm, ''));
 }

@@ -27,6 +27,7 @@ const MIXED = [
 const WINDOWS_HOMES = '/mnt/c/Users';
 /** A service's account may have one of these for a home. */
 const OF_THE_SYSTEM = /^\/((usr(\/local)?\/)?s?bin|usr|etc|var|opt|dev|tmp|run)?$/;
+const PATH = /(?<![\w./-])(?:~|\$HOME"?|\$[{(]HOME[})]"?|\.\.)?\/[^\s"'`‘’:;,&|<>()[\]]+/g;
 const MAX_TEXT_BYTES = 256 * 1024;
 
 export function homeOf(env: Env): string {
@@ -55,8 +56,13 @@ export function privateFolders(env: Env): string[] {
 export function pathOf(word: string, from: string, env: Env): string {
   return path.resolve(
     from,
-    word.replace(/^(~|\$HOME"?|\$\{HOME\}"?)(?=\/)/, () => homeOf(env)),
+    word.replace(/^(~|\$HOME"?|\$[{(]HOME[})]"?)(?=\/)/, () => homeOf(env)),
   );
+}
+
+/** The paths that a command or its output names, from the root, the home folder or above `from`. */
+export function pathsNamed(text: string, from: string, env: Env): string[] {
+  return [...new Set(text.match(PATH))].map((word) => pathOf(word.replace(/(?<=\w)\.$/, ''), from, env));
 }
 
 /** The text of a small file that can be read. Anything else has none. */

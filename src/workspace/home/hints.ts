@@ -4,7 +4,7 @@ import type { Env } from '../../system/process.ts';
 import type { Confinement } from '../../system/sandbox/confinement.ts';
 import { real } from '../../system/sandbox/mounts.ts';
 import { LOGIN_OF } from './credentials.ts';
-import { homeOf, pathOf } from './folders.ts';
+import { homeOf, pathsNamed } from './folders.ts';
 import { textsBehind } from './scripts.ts';
 
 export interface Failure {
@@ -33,7 +33,6 @@ const MAY_USE = {
 };
 const MAX_NAMED = 5;
 const MAX_WORDS = 500;
-const PATH = /(?<![\w./-])(?:~|\$HOME"?|\$\{HOME\}"?|\.\.)?\/[^\s"'`‘’:;,&|<>()[\]]+/g;
 const REFUSED =
   /\b(E?40[13]\b|unauthori[sz]ed|forbidden|not logged in|auth login|(to |failed )authenticat|authentication (failed|required))/i;
 
@@ -50,7 +49,7 @@ export function hintsFor(failure: Failure, limits: Confinement | undefined, neve
 
   const logins = new Map(Object.entries({ ...((live || isRefused) && LOGIN_OF), ...(isRefused && MAY_USE) }));
   const named = [
-    ...words(PATH, [...texts, output]).map((word) => pathOf(word.replace(/(?<=\w)\.$/, ''), cwd, env)),
+    ...pathsNamed([...texts, output].join('\n'), cwd, env).slice(0, MAX_WORDS),
     ...words(/[\w-]+/g, texts)
       .flatMap((word) => logins.get(word) ?? [])
       .map((name) => path.join(homeOf(env), name)),

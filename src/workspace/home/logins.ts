@@ -8,7 +8,7 @@ import { readLogin, type Store } from '../../system/login/stores.ts';
 import type { Env } from '../../system/process.ts';
 import type { Confinement, Sandbox } from '../../system/sandbox/confinement.ts';
 import { entriesOf, isFolder, may, real } from '../../system/sandbox/mounts.ts';
-import { type AgentFolder, agentFolders, readBeside } from './agent-folders.ts';
+import { type AgentFolder, agentFolders, loginsIn, readBeside } from './agent-folders.ts';
 import { homeOf, pathOf, smallText } from './folders.ts';
 
 /** What a command gets so that an agent can work in it. */
@@ -138,10 +138,6 @@ function storesIn(folder: AgentFolder, { env, sandbox }: Borrower): Store[] {
   const inKeychain = sandbox?.name === 'seatbelt' && folder.movedBy === 'CLAUDE_CONFIG_DIR';
   const item = inKeychain ? keychainItem(folder.path, env) : undefined;
   return item ? [item] : loginsIn(folder).map((file) => ({ file }));
-}
-
-function loginsIn(folder: AgentFolder): string[] {
-  return entriesOf(folder.path).filter((file) => folder.logins?.test(path.basename(file)));
 }
 
 /** On macOS Claude Code's login is in the keychain, which stays hidden. Where it finds none, it reads the file. */

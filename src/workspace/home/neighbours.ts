@@ -19,7 +19,7 @@ const EDITABLE = /\.(pth|egg-link)$|\/__editable__[^/]*\.py$/;
 const PATH = /(?<=^|[\s"'=:>(]|file:\/\/)(?:\.\.|~)?\/[^\s"'<>,;()[\]*#]+/gm;
 /** What tools look for in the folders above a project. */
 const ABOVE =
-  /\/(node_modules|package\.json|Cargo\.(toml|lock)|go\.work(\.sum)?|rust-toolchain(\.toml)?|\.(tool-versions|nvmrc|editorconfig|\w+-version))$/;
+  /\/(node_modules|package\.json|Cargo\.(toml|lock)|go\.work(\.sum)?|rust-toolchain(\.toml)?|\.(tool-versions|nvmrc|editorconfig|\w+-version)|\.?mise\.toml)$/;
 
 /** Finds the folders outside a project that it depends on, and those that they depend on. */
 export class Neighbours {

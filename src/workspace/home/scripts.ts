@@ -4,7 +4,7 @@ import { onPath, real } from '../../system/sandbox/mounts.ts';
 import { pathOf, smallText } from './folders.ts';
 
 const MAX_SCRIPTS = 40;
-const SCRIPT = /\.((ba|z)?sh|[cm]?[jt]s|py|rb|pl)$/;
+export const SCRIPT = /\.((ba|z)?sh|[cm]?[jt]s|py|rb|pl)$/;
 const WORD = /(?:~|\$HOME|\$\{HOME\})?[\w./@+-]+/g;
 /** The files from which these take their commands. */
 const RECIPES: Record<string, string> = {
@@ -20,13 +20,14 @@ const RECIPES: Record<string, string> = {
 const INSTALLED = /^\/(usr\/)?(s?bin|lib|share)\/|\/(node_modules|site-packages|shims)\//;
 
 /** The text of a command, then of the user's scripts that it names, and of those that they name. */
-export function textsBehind(command: string, cwd: string, env: Env): string[] {
+export function textsBehind(command: string, cwd: string, env: Env, most = MAX_SCRIPTS): string[] {
   const scripts = [{ file: '', text: command }];
   for (const { file, text } of scripts) {
     const folders = [...new Set([cwd, file ? path.dirname(file) : cwd])];
     for (const word of new Set(text.match(WORD))) {
+      if (scripts.length > most) break;
       for (const next of filesFor(word, folders, env).flatMap((one) => real(one) ?? [])) {
-        if (scripts.length > MAX_SCRIPTS || INSTALLED.test(next) || scripts.some((one) => one.file === next)) continue;
+        if (INSTALLED.test(next) || scripts.some((one) => one.file === next)) continue;
         const text = smallText(next);
         if (text.startsWith('#!') || SCRIPT.test(next) || path.basename(next) === RECIPES[word])
           scripts.push({ file: next, text });

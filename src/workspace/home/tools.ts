@@ -1,16 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, lstat } from '../../system/files.ts';
+import { isWithin, lstat, parents } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { entriesOf, isFolder, linksOn, may, onPath, real } from '../../system/sandbox/mounts.ts';
 import { executedBy } from '../../system/sandbox/temporary.ts';
-import { homeOf, pathOf, smallText, xdg } from './folders.ts';
+import { homeOf, pathOf, pathsNamed, smallText, xdg } from './folders.ts';
+import { SCRIPT, textsBehind } from './scripts.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Toolchains and stores of packages, which tools find without PATH. */
 const IN_HOME = words(`
-  .nvm .volta .fnm .bun .deno .yarn .pnpm-store .node_modules .pyenv .virtualenvs .local/lib .local/pipx .conda/envs
+  .nvm .volta .fnm .bun .deno .yarn .pnpm-store .node_modules .pyenv .virtualenvs .local/lib .local/lib64
+  .local/libexec .local/include .local/pipx .conda/envs .cargo/env .asdfrc
   .rustup sdk .rbenv .rvm .gem .asdf .sdkman .jdks .ivy2/cache .sbt/boot .dotnet .nuget/packages .ghcup .stack .cabal/store
   .cabal/packages .opam .pub-cache .mix .hex/packages .julia/packages .julia/artifacts .nix-profile .tool-versions
   Library/Python Library/pnpm Library/Caches/ms-playwright Library/Caches/Cypress Library/Caches/pypoetry`);
@@ -19,6 +21,7 @@ const IN_DATA = words('uv/python uv/tools pipx mise fnm pnpm virtualenvs hatch p
 const NAMED_BY = words(`
   NVM_DIR VOLTA_HOME FNM_DIR BUN_INSTALL PNPM_HOME COREPACK_HOME NODE_PATH npm_config_prefix NPM_CONFIG_PREFIX
   PLAYWRIGHT_BROWSERS_PATH PYENV_ROOT VIRTUAL_ENV CONDA_PREFIX PYTHONPATH PYTHONHOME PIPX_HOME UV_PYTHON_INSTALL_DIR
+  MAMBA_ROOT_PREFIX CONDA_ENVS_PATH WORKON_HOME MISE_STATE_DIR
   UV_TOOL_DIR UV_PROJECT_ENVIRONMENT PIP_FIND_LINKS RUSTUP_HOME GOROOT JAVA_HOME MAVEN_HOME M2_HOME GRADLE_HOME CLASSPATH
   ANDROID_HOME ANDROID_SDK_ROOT ANDROID_NDK_HOME DOTNET_ROOT GEM_HOME GEM_PATH RBENV_ROOT PERL5LIB ASDF_DIR ASDF_DATA_DIR
   MISE_DATA_DIR CUDA_HOME VCPKG_ROOT LD_LIBRARY_PATH LIBRARY_PATH CPATH PKG_CONFIG_PATH CMAKE_PREFIX_PATH
@@ -33,6 +36,8 @@ const OF_A_TOOL = /^(lib(64|exec)?|share|pyvenv\.cfg|conda-meta|node_modules|pac
 const RUNTIME = /^(lib\w*|node_modules|package\.json|[^.].*\.(so[.\d]*|jar|py|[cm]?js|rb))$/;
 /** The system's own folders lead into nobody's home, and are large. */
 const NOT_SEARCHED = /^(\/usr)?\/s?bin$|^\/mnt\/c\//;
+/** The scripts of a check lead on to the whole project, which is too much to read. */
+const NEAREST_SCRIPTS = 8;
 
 /** Finds what the user's programs need of the folders that a sandbox hides. */
 export class Tools {
@@ -54,6 +59,8 @@ export class Tools {
     const folders = [
       ...IN_HOME.map((name) => path.join(homeOf(env), name)),
       ...IN_DATA.map((name) => path.join(xdg(env, 'XDG_DATA_HOME'), name)),
+      // Without its record of trust, mise refuses a project's settings.
+      path.join(xdg(env, 'XDG_STATE_HOME'), 'mise/trusted-configs'),
       ...NAMED_BY.flatMap(named),
     ];
     for (const folder of folders) this.addFolder(folder);
@@ -62,9 +69,15 @@ export class Tools {
     return this;
   }
 
-  /** The programs and scripts that a script in `cwd` names by their paths. */
-  private addExecuted(command: string, cwd: string): void {
-    for (const word of executedBy(command)) this.addProgram(pathOf(word, cwd, this.env));
+  /** What a command of the user's takes from a toolchain, itself or by its scripts: a program, or an environment. */
+  addUsedBy(command: string, cwd: string): void {
+    const text = textsBehind(command, cwd, this.env, NEAREST_SCRIPTS).join('\n');
+    for (const file of pathsNamed(text, cwd, this.env)) {
+      const environment = [...parents(file).slice(1), file].find(isEnvironment);
+      if (environment) this.addFolder(environment);
+    }
+    for (const file of executedBy(text).map((word) => pathOf(word, cwd, this.env)))
+      if (PROGRAMS_FOLDER.test(path.basename(path.dirname(file)))) this.addProgram(file);
   }
 
   /** A folder, and what the programs in it need, such as a virtual environment's interpreter. */
@@ -76,8 +89,7 @@ export class Tools {
     const program = real(file);
     if (!program || isFolder(program) || this.searched.has(file)) return;
     this.searched.add(file);
-    const isScript = /\.((ba|z)?sh|[cm]?[jt]s|py|rb|pl)$/.test(program);
-    if (!isScript && !may(program, fs.constants.X_OK)) return;
+    if (!SCRIPT.test(program) && !may(program, fs.constants.X_OK)) return;
     this.show(file);
     if (!this.isHidden(program)) return;
     const modules = /^.*?\/node_modules(?=\/)/.exec(program)?.[0];
@@ -87,7 +99,8 @@ export class Tools {
     else this.addAround(folder);
     // A launcher names its interpreter, or the program that it stands for.
     const text = smallText(program);
-    if (text.startsWith('#!')) this.addExecuted(text.slice(2), folder);
+    if (text.startsWith('#!'))
+      for (const word of executedBy(text.slice(2))) this.addProgram(pathOf(word, folder, this.env));
   }
 
   private addPrograms(folder: string): void {
@@ -133,4 +146,8 @@ export class Tools {
   private isWide(folder: string): boolean {
     return this.hidden.includes(folder);
   }
+}
+
+function isEnvironment(folder: string): boolean {
+  return ['pyvenv.cfg', 'conda-meta'].some((name) => fs.existsSync(path.join(folder, name)));
 }

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Contract } from '../../core/contract.ts';
-import { isWithin } from '../../system/files.ts';
+import { isWithin, lstat } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { cachesOf } from '../../system/sandbox/caches.ts';
 import type { Confinement } from '../../system/sandbox/confinement.ts';
 import { entriesOf, isFolder, outermost, real } from '../../system/sandbox/mounts.ts';
-import { agentFolders } from './agent-folders.ts';
-import { credentialFiles, isSecret, secretsIn } from './credentials.ts';
+import { agentFolders, loginsIn } from './agent-folders.ts';
+import { credentialFiles, isSecret, secretsIn, secretsOfEnvironments } from './credentials.ts';
 import { homeOf, pathOf, privateFolders, smallText, xdg } from './folders.ts';
 import { Neighbours } from './neighbours.ts';
 import { type Cleaned, cleanSettings } from './stand-ins.ts';
@@ -27,7 +27,7 @@ export interface Place {
 }
 
 const TOOL_DEPTH = 1;
-const NEIGHBOUR_DEPTH = 3;
+const PROJECT_DEPTH = 3;
 
 /** What the commands of a run see of the user's own folders. It is worked out once. */
 export class HomeView {
@@ -73,6 +73,12 @@ export class HomeView {
     this.common = undefined;
   }
 
+  /** The loop's own commands. A maker must be able to run them too. */
+  addCommands(commands: string[], cwd: string): void {
+    for (const command of commands) this.tools.addUsedBy(command, cwd);
+    this.addInstalled([...this.tools.found]);
+  }
+
   /** Folders of installed packages, which may lead to more. */
   addInstalled(folders: string[]): void {
     for (const folder of folders.filter((one) => !this.read.has(one))) {
@@ -113,9 +119,12 @@ export class HomeView {
   private shared(): Rules {
     const { env, settings } = this;
     const tools = this.withoutSecrets([...this.tools.found], TOOL_DEPTH);
-    const neighbours = this.withoutSecrets([...this.neighbours.found], NEIGHBOUR_DEPTH);
+    const neighbours = this.withoutSecrets([...this.neighbours.found], PROJECT_DEPTH);
     const caches = cachesOf(env).flatMap((cache) => (cache.kind === 'shared' ? [] : cache.path));
-    const hidden = [...this.closed, ...this.logins, ...tools.hidden, ...neighbours.hidden];
+    // A dotfile or a login may be a link that leads out of the home folder.
+    const secrets = [...entriesOf(homeOf(env)).filter(isSecret), ...agentFolders(env).flatMap(loginsIn)];
+    const linked = secrets.filter((file) => lstat(file)?.isSymbolicLink());
+    const hidden = [...this.closed, ...this.logins, ...linked, ...tools.hidden, ...neighbours.hidden];
     // A refresh of a login that is merely shown would be lost, so an agent's is always lent.
     const lent = agentFolders(env).filter(({ logins }) => logins);
     const isLent = (file: string): boolean =>
@@ -155,7 +164,10 @@ export class HomeView {
     const shown = found.filter((file) => !isCovered(file) && isOpen(file));
     const inside = (folder: string): string[] => {
       const key = `${depth} ${folder}`;
-      if (!this.secrets.has(key)) this.secrets.set(key, secretsIn(folder, depth));
+      // A program on PATH may lie in another project of the user's.
+      const levels = lstat(path.join(folder, '.git')) ? PROJECT_DEPTH : depth;
+      if (!this.secrets.has(key))
+        this.secrets.set(key, [...secretsIn(folder, levels), ...secretsOfEnvironments(folder)]);
       return this.secrets.get(key) ?? [];
     };
     return { shown, hidden: shown.flatMap(inside) };
