@@ -6,8 +6,8 @@ import type { Project } from '../storage/home.ts';
 import { writerOf } from '../storage/journal.ts';
 import { readRun, runFolder } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
-import { runOf } from '../views/run.ts';
-import { seenFrom } from '../views/seen.ts';
+import { jsonOf } from '../views/run.ts';
+import { readView } from '../views/seen.ts';
 import { answer, type CommonFlags } from './output.ts';
 
 /** Hands a run to a process that outlives this terminal, and returns once that process has it. */
@@ -26,7 +26,7 @@ export async function detach(project: Project, run: string, flags: CommonFlags):
     const said = fs.readFileSync(file, 'utf8').trim().slice(-500);
     throw new PawlError(`The run could not go on in the background: ${said}`, `Go on here: pawl resume --run ${run}`);
   }
-  const document = runOf(state, seenFrom(project, run));
+  const document = jsonOf(readView({ project, state }));
   answer(flags, document, [
     ['Detached', `Run ${run} goes on as process ${child.pid}. You can close this terminal.`],
     ['Next', ...document.next],

@@ -15,10 +15,10 @@ import { PawlError } from '../system/errors.ts';
 import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
 import { previewOf, previewRows } from '../views/preview.ts';
-import { runOf } from '../views/run.ts';
-import { seenFrom } from '../views/seen.ts';
-import { outcomeRows, type Row } from '../views/text.ts';
-import { ask, choose, interrupts, willAsk } from './ask.ts';
+import { jsonOf } from '../views/run.ts';
+import { readView } from '../views/seen.ts';
+import { type Row, summaryRows } from '../views/text.ts';
+import { ask, choose, declined, interrupts, willAsk } from './ask.ts';
 import { EXIT } from './exit.ts';
 import { askInPlace, showGate } from './gates.ts';
 import { answer, type CommonFlags, progressStream } from './output.ts';
@@ -54,10 +54,10 @@ export async function watched<T>(
   }
 }
 
-/** Shows the preview, and asks once before an agent is paid. False if the user says no. */
-export async function consents(session: Session, live: Live, flags: CommonFlags): Promise<boolean> {
+/** Shows the preview, and asks once before an agent is paid. */
+export async function requireStart(session: Session, live: Live, flags: CommonFlags): Promise<void> {
   const { state, sample, signal } = session;
-  if (!sample.baseline.scores || signal.aborted) return true;
+  if (!sample.baseline.scores || signal.aborted) return;
   live.pause();
   // It is journalled, so that it can be read again as it was shown.
   const preview = previewOf(session);
@@ -66,17 +66,18 @@ export async function consents(session: Session, live: Live, flags: CommonFlags)
   if (state.ledger && !session.environment.sandbox.sandbox && !flags.yes && !willAsk(flags)) {
     throw new PawlError(UNCONFINED, 'There is no terminal to ask on. Install a sandbox (pawl doctor), or add --yes.');
   }
-  if ((isDone(state) && !needsReview(state)) || !willAsk(flags)) return true;
-  // A run that is stopped at the question is not declined: resume asks again.
-  if (!state.contract.guessed)
-    return (await session.pauseFor(() => ask('Start the run?', flags, signal))) || signal.aborted;
-
-  const choice = await session.pauseFor(() =>
-    choose('Are these failures the goal?', [YES, NO, 'Cancel'], flags, signal),
+  if ((isDone(state) && !needsReview(state)) || !willAsk(flags)) return;
+  const choice = await session.pauseFor(async () =>
+    state.contract.guessed
+      ? choose('Are these failures the goal?', [YES, NO, 'Cancel'], flags, signal)
+      : (await ask('Start the run?', flags, signal)) && YES,
   );
-  if (choice !== NO) return choice === YES || signal.aborted;
-  session.proveInstead();
-  return consents(session, live, flags);
+  if (choice === NO) {
+    session.proveInstead();
+    return requireStart(session, live, flags);
+  }
+  // A run that is stopped at the question is not declined: resume asks again.
+  if (choice !== YES && !signal.aborted) throw declined();
 }
 
 /** Works until the run ends. On a terminal, a gate is asked in place, and the run goes on. */
@@ -109,10 +110,10 @@ export async function conclude(project: Project, state: State, flags: CommonFlag
 
 /** Prints how a run ended, and sets the exit code. */
 export function report(project: Project, state: State, flags: CommonFlags, first: Row[] = []): void {
-  const seen = seenFrom(project, state.run);
-  if (flags.json) new Live(process.stderr).print(outcomeRows(state, seen));
+  const view = readView({ project, state });
+  if (flags.json) new Live(process.stderr).print(summaryRows(view));
   else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');
-  answer(flags, runOf(state, seen), [...first, ...outcomeRows(state, seen)]);
+  answer(flags, jsonOf(view), [...first, ...summaryRows(view)]);
   const needsCaller = state.contract.mode === 'step' && next(state)[0]?.kind === 'make';
   process.exitCode = state.end ? EXIT[state.end.outcome] : needsCaller ? 0 : EXIT.interrupted;
 }

@@ -3,7 +3,7 @@ import { PawlError } from '../system/errors.ts';
 import { VERSION } from '../system/version.ts';
 import { auditCommands } from './flags/audit.ts';
 import { buildCommands } from './flags/build.ts';
-import { archiveCommands } from './flags/bundles.ts';
+import { bundleCommands } from './flags/bundles.ts';
 import { feedbackCommands } from './flags/feedback.ts';
 import { reuseCommands } from './flags/reuse.ts';
 import { runCommands } from './flags/runs.ts';
@@ -27,7 +27,7 @@ export function program(): Command {
   buildCommands(pawl.commandsGroup('Build'));
   reuseCommands(pawl);
   triggerCommands(pawl.commandsGroup('Keep going'));
-  archiveCommands(pawl);
+  bundleCommands(pawl);
   auditCommands(pawl);
   feedbackCommands(pawl);
 

@@ -9,7 +9,7 @@ import { progress, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
 import { claimLines, healthText } from './audit.ts';
 import type { ItemView } from './items.ts';
-import { type AttemptView, type RunView, viewOf } from './model.ts';
+import type { AttemptView, RunView } from './model.ts';
 import { atMost, present, type Row, row } from './rows.ts';
 
 const SHOWN_DROPPED = 5;
@@ -133,10 +133,6 @@ export function itemText({ id, task, status, outcome, reason, isDone }: ItemView
 
 export function outcomeRow({ status, reason, hint }: RunView): Row {
   return ['Outcome', `${status}: ${clip(reason, 1200)}`, ...(hint?.split('\n') ?? [])];
-}
-
-export function outcomeRows(...run: Parameters<typeof viewOf>): Row[] {
-  return summaryRows(viewOf(...run));
 }
 
 /** How a run stands or ended: the outcome, the reason, what was not covered, and what to type. */

@@ -3,7 +3,6 @@ import { push } from '../../delivery/push.ts';
 import type { Delivered } from '../../delivery/types.ts';
 import { findProject } from '../../storage/home.ts';
 import { chooseRun } from '../../storage/runs.ts';
-import { seenFrom } from '../../views/seen.ts';
 import { fileRow, type Row } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';
 import { watched } from '../follow.ts';
@@ -37,11 +36,10 @@ export async function apply(flags: Flags): Promise<void> {
     const why = attempt === 0 ? 'no attempt was promoted' : `the work of attempt ${attempt} is there already`;
     return answer(flags, result, [['Applied', `Nothing: ${why}.`]]);
   }
-  const undo = seenFrom(stored.project, run).alone ? 'pawl undo' : `pawl undo --run ${run}`;
   answer(flags, result, [
     ['Applied', `Attempt ${attempt} of run ${run}, to ${url ?? where}.`],
     ...(willAsk(flags) ? [] : [fileRow(files), leftOut(result), unfinished(result)]),
-    url ? ['Next', 'Review the draft. Pawl never merges it.'] : ['To take back', undo],
+    url ? ['Next', 'Review the draft. Pawl never merges it.'] : ['To take back', `pawl undo --run ${run}`],
   ]);
 }
 

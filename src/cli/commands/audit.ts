@@ -14,9 +14,10 @@ import { chooseSandbox } from '../../system/sandbox/sandbox.ts';
 import { claimLine, healthText, UNCONFINED } from '../../views/audit.ts';
 import { FORMATS } from '../../views/audit-export.ts';
 import { Live } from '../../views/live.ts';
-import { runOf } from '../../views/run.ts';
-import { seenFrom } from '../../views/seen.ts';
-import { headRows, outcomeRows, type Row } from '../../views/text.ts';
+import { present } from '../../views/rows.ts';
+import { jsonOf } from '../../views/run.ts';
+import { readView } from '../../views/seen.ts';
+import { headRows, type Row, summaryRows } from '../../views/text.ts';
 import { choose, requireYes, willAsk } from '../ask.ts';
 import { EXIT } from '../exit.ts';
 import { watched } from '../follow.ts';
@@ -56,11 +57,8 @@ export async function sort(kept: boolean, ids: string[], flags: CommonFlags): Pr
   if (unknown) throw new PawlError(`Run ${state.run} has no row "${clip(unknown, 40)}".`, 'List them: pawl log');
   if (ids.length > 0) await send(folder, { type: 'sorted', ids, kept });
   else await sortByHand(stored, flags);
-  const after = readRun(project, state.run).state;
-  answer(flags, runOf(after, seenFrom(project, state.run)), [
-    ['Health', healthText(after)],
-    earlierHealth(project, after),
-  ]);
+  const view = readView(readRun(project, state.run));
+  answer(flags, jsonOf(view), [['Health', healthText(view)], earlierHealth(project, state)]);
 }
 
 async function sortByHand({ folder, state }: StoredRun, flags: CommonFlags): Promise<void> {
@@ -79,9 +77,8 @@ async function sortByHand({ folder, state }: StoredRun, flags: CommonFlags): Pro
 }
 
 function show(project: Project, state: State, flags: CommonFlags, first: Row[]): void {
-  const seen = seenFrom(project, state.run);
-  const rows = [...headRows(state), ...first, earlierHealth(project, state), ...outcomeRows(state, seen)];
-  answer(flags, runOf(state, seen), rows);
+  const view = readView({ project, state });
+  answer(flags, jsonOf(view), [...headRows(view), ...first, earlierHealth(project, state), ...summaryRows(view)]);
 }
 
 /** Under another list of verdicts the numbers mean something else, so only a run with the same one is shown. */
@@ -133,12 +130,11 @@ async function probing<T>(
 }
 
 function grantsOf({ loop: { audit, setup, carry = [], network, from } }: Portable): string[] {
-  const grants = [
+  return present([
     ...Object.values(audit.pins ?? {}).map((command) => `The file runs this outside the sandbox: ${command}`),
     setup && `The file sets up with: ${setup}`,
     from && `The file probes ${from}, and not your files.`,
     carry.length > 0 && `Its probes would see: ${[carry].flat().join(', ')}`,
     network && `Its probes would have the network${network === true ? '' : `, for ${network.join(', ')}`}.`,
-  ];
-  return grants.filter((line): line is string => Boolean(line));
+  ]);
 }

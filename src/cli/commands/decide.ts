@@ -5,8 +5,8 @@ import { answerGates } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
 import { chooseRun, runsWith, type StoredRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
-import { runOf } from '../../views/run.ts';
-import { seenFrom } from '../../views/seen.ts';
+import { jsonOf } from '../../views/run.ts';
+import { readView } from '../../views/seen.ts';
 import { ask, declined, willAsk } from '../ask.ts';
 import { showGate } from '../gates.ts';
 import { answer, type CommonFlags } from '../output.ts';
@@ -34,7 +34,7 @@ export async function decide(approved: boolean, id: string | undefined, flags: F
   }
   const ids = gates.map((gate) => gate.id);
   const after = await answerGates(stored, ids, approved, flags.why);
-  const run = runOf(after, seenFrom(project, state.run));
+  const run = jsonOf(readView({ project, state: after }));
   answer(flags, run, [
     [approved ? 'Approved' : 'Rejected', ...ids],
     ['Next', ...run.next],

@@ -6,6 +6,7 @@ import { findProject, type Project } from '../../storage/home.ts';
 import { listRuns, runningRuns } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { Live } from '../../views/live.ts';
+import { atMost } from '../../views/rows.ts';
 import type { Row } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
@@ -15,24 +16,22 @@ const SHOWN_RUNS = 15;
 export async function gc(named: string[], flags: CommonFlags): Promise<void> {
   const project = findProject(process.cwd());
   for (const run of named) requireRemovable(project, run);
-  const room = diskUseOf(project, named);
+  const diskUse = diskUseOf(project, named);
   const before = bytesOf([project.folder]);
-  const spare = bytesOf([...room.slots, ...room.leftovers]);
+  const spare = bytesOf([...diskUse.slots, ...diskUse.leftovers]);
   const orphans = orphansOf(project);
-  const going = room.runs.filter(({ kept }) => !kept);
+  const staying = diskUse.runs.filter(({ kept }) => kept);
+  const going = diskUse.runs.filter(({ kept }) => !kept);
   new Live(progressStream(flags)).print([
     ['Takes', `${size(before)}, in ${project.folder}`],
     ['Snapshots', size(bytesOf(areasOf(project).map((area) => path.join(area, 'store.git'))))],
-    runRow(
-      'Stays',
-      room.runs.filter(({ kept }) => kept),
-    ),
+    runRow('Stays', staying),
     runRow('Goes', going),
     ['Copies', ...(spare > 0 ? [`${size(spare)} can go. The next run makes its own, and so starts slower.`] : [])],
     ['Orphans', ...orphans.map(orphanLine)],
   ]);
 
-  const document = { bytes: before, runs: room.runs, orphans };
+  const document = { bytes: before, runs: diskUse.runs, orphans };
   if (!flags.yes && !willAsk(flags)) {
     return answer(flags, { ...document, removed: [], freed: 0 }, [
       ['To free it', ['pawl gc', ...named, '--yes'].join(' ')],
@@ -40,7 +39,7 @@ export async function gc(named: string[], flags: CommonFlags): Promise<void> {
   }
   const question = `Remove ${going.length > 0 ? `${count(going.length, 'run')} and ` : ''}the spare copies?`;
   if (willAsk(flags) && !(await ask(question, flags, undefined, named.length === 0))) throw declined();
-  const isWhole = await collect(project, room, () => diskUseOf(project, named));
+  const isWhole = await collect(project, diskUse, () => diskUseOf(project, named));
   const left = listRuns(project);
   const removed = going.map(({ run }) => run).filter((run) => !left.includes(run));
   const freed = Math.max(0, before - bytesOf([project.folder]));
@@ -61,8 +60,7 @@ function runRow(label: string, runs: DiskUse['runs']): Row {
   const lines = runs
     .toSorted((a, b) => b.bytes - a.bytes)
     .map(({ run, bytes, kept }) => `${run} ${size(bytes).padStart(8)}${kept ? `  ${kept}` : ''}`);
-  const rest = lines.length > SHOWN_RUNS ? [`and ${lines.length - SHOWN_RUNS} more`] : [];
-  return [label, ...lines.slice(0, SHOWN_RUNS), ...rest];
+  return [label, ...atMost(lines, SHOWN_RUNS)];
 }
 
 function requireRemovable(project: Project, run: string): void {

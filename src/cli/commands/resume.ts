@@ -9,9 +9,8 @@ import { chooseRun } from '../../storage/runs.ts';
 import { accountLines, agentWeaknesses } from '../../views/agents.ts';
 import { headRows } from '../../views/text.ts';
 import { withoutSandbox } from '../../views/weaknesses.ts';
-import { declined } from '../ask.ts';
 import { detach } from '../detach.ts';
-import { conclude, consents, watched, workOn } from '../follow.ts';
+import { conclude, requireStart, watched, workOn } from '../follow.ts';
 import type { CommonFlags } from '../output.ts';
 
 export async function resume(flags: BudgetFlags & CommonFlags & { checker?: string }): Promise<void> {
@@ -33,7 +32,7 @@ export async function resume(flags: BudgetFlags & CommonFlags & { checker?: stri
           ...agentWeaknesses(environment, state.budget),
         ];
         live.print([...headRows(state), ['Agents', ...accountLines(environment)], ['Weaknesses', ...warnings]], '\n');
-      } else if (!(await consents(session, live, flags))) throw declined();
+      } else await requireStart(session, live, flags);
       if (!flags.detach) await workOn(session, stored.project, live, flags);
     } finally {
       session.close();

@@ -4,10 +4,10 @@ import type { LoopFlags } from '../../loop-file/flags.ts';
 import { noteCaller } from '../../run/control/step-mode.ts';
 import { startRun } from '../../run/open.ts';
 import { findProject } from '../../storage/home.ts';
-import { askNumber, declined, willAsk } from '../ask.ts';
+import { askNumber, willAsk } from '../ask.ts';
 import { detach } from '../detach.ts';
 import { draftOf } from '../draft.ts';
-import { conclude, consents, watched, workOn } from '../follow.ts';
+import { conclude, requireStart, watched, workOn } from '../follow.ts';
 import type { CommonFlags } from '../output.ts';
 
 export async function run(
@@ -20,14 +20,10 @@ export async function run(
     live.tellGuess(draft);
     const session = await startRun(project, draft, { ...observer, found: flags.found });
     try {
-      const mayStart = await consents(session, live, flags).catch((error: unknown) => {
+      await requireStart(session, live, flags).catch((error: unknown) => {
         session.discard();
         throw error;
       });
-      if (!mayStart) {
-        session.discard();
-        throw declined();
-      }
       if (flags.step) noteCaller(session, project);
       if (!flags.detach) await workOn(session, project, live, flags);
     } finally {

@@ -14,8 +14,7 @@ import { findProject, type Project } from '../../storage/home.ts';
 import { chooseRun, listRuns, readableRun, readRun, type StoredRun } from '../../storage/runs.ts';
 import { callingAgent } from '../../system/caller.ts';
 import { PawlError } from '../../system/errors.ts';
-import { runOf } from '../../views/run.ts';
-import { seenFrom } from '../../views/seen.ts';
+import { readView } from '../../views/seen.ts';
 import { printable } from '../../views/terminal.ts';
 import { attemptRow, type Row } from '../../views/text.ts';
 import { EXIT } from '../exit.ts';
@@ -65,7 +64,7 @@ function repeatNote({ end }: State): string {
 }
 
 function ended(project: Project, state: State): PawlError {
-  const { outcome, reason, next } = runOf(state, seenFrom(project, state.run));
+  const { outcome, reason, next } = readView({ project, state });
   return new PawlError(`The run has ended, as ${outcome}: ${reason}`, `Tell the user. Next: ${next.join(', or ')}`);
 }
 

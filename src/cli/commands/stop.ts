@@ -1,9 +1,9 @@
 import { stopRun } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
 import { chooseRun, runningRuns } from '../../storage/runs.ts';
-import { runOf } from '../../views/run.ts';
-import { seenFrom } from '../../views/seen.ts';
-import { headRows, outcomeRows } from '../../views/text.ts';
+import { jsonOf } from '../../views/run.ts';
+import { readView } from '../../views/seen.ts';
+import { headRows, summaryRows } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export async function stop(flags: CommonFlags): Promise<void> {
@@ -12,6 +12,6 @@ export async function stop(flags: CommonFlags): Promise<void> {
   const stored = chooseRun(project, flags.run ?? (running.length === 1 ? running[0] : undefined));
   const state = await stopRun(stored);
   if (state.contract.fleet) await (await import('../../fleet/recall.ts')).recall({ ...stored, state });
-  const seen = seenFrom(project, state.run);
-  answer(flags, runOf(state, seen), [...headRows(state), ...outcomeRows(state, seen)]);
+  const view = readView({ project, state });
+  answer(flags, jsonOf(view), [...headRows(view), ...summaryRows(view)]);
 }

@@ -3,7 +3,7 @@ import { command, more, RUN, YES } from './shared.ts';
 
 const EXTRAS = ['holdouts', 'carried', 'secrets'];
 
-export function archiveCommands(pawl: Command): void {
+export function bundleCommands(pawl: Command): void {
   pawl.commandsGroup('Share');
   command(pawl, 'report', 'what a run did and why to believe it, for others', 'pawl report --format html > run.html')
     .addOption(

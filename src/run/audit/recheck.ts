@@ -16,6 +16,8 @@ import { startEvent } from '../start/start.ts';
 import { AuditMachine } from './machine.ts';
 import { loopOf } from './portable.ts';
 
+const DISPUTE = 'its two probes still disagree';
+
 export interface Setting {
   project: Project;
   sandbox: Choice;
@@ -40,8 +42,8 @@ export async function recheck({ folder, state }: StoredRun, accepts: boolean, se
 }
 
 /** A merge keeps one of two probes that disagree. While that shows the same, the row is still for a human to settle. */
-function stillDisputed({ verdict, result, why, origin }: Row, now: Finding): Finding {
-  return verdict === DOES_NOT_FIT && result === now.result && origin === 'conflict' ? { ...now, verdict, why } : now;
+function stillDisputed({ verdict, result, why }: Row, now: Finding): Finding {
+  return verdict === DOES_NOT_FIT && result === now.result && why.startsWith(DISPUTE) ? { ...now, verdict, why } : now;
 }
 
 /** Makes a finished run of one ledger, or of two. Where they disagree, both probes run again. Returns the run's id. */
@@ -106,7 +108,7 @@ function settle(a: Row, b: Row): Row {
   return {
     ...winner,
     verdict: DOES_NOT_FIT,
-    why: `its two probes still disagree: ${a.verdict} by this, and ${b.verdict} by ${b.probe?.run}`,
+    why: `${DISPUTE}: ${a.verdict} by this, and ${b.verdict} by ${b.probe?.run}`,
   };
 }
 

@@ -5,21 +5,20 @@ import { named, type Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
 import { compare } from '../../core/verdict/compare.ts';
 import { withSteadyNames } from '../../core/verdict/renaming.ts';
-import { sample } from '../../core/verdict/sampling.ts';
 import { failureText } from '../../core/verdict/scores.ts';
 import { PawlError } from '../../system/errors.ts';
 import { LINK } from '../../workspace/import.ts';
 import { kindsFor } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
-import { Observer, observe } from '../observe/observer.ts';
+import { Observer } from '../observe/observer.ts';
 import { Clues } from './clues.ts';
 
-/** A command of the oracle that may be reading the wrong tree. */
+/** A command that may be reading the wrong tree. */
 interface Suspect {
   subject: string;
   clue: string | undefined;
-  /** Whether it answers otherwise for this snapshot than for the baseline. */
-  notices(snapshot: Snapshot): Promise<boolean>;
+  /** Whether it answers otherwise than for the baseline, in a copy that the observer has prepared. */
+  notices(observer: Observer): Promise<boolean>;
 }
 
 /**
@@ -35,16 +34,12 @@ export async function requireReadsCopy(
   // With the copy mounted at the project's own path, every road leads to the copy.
   if (context.sandbox?.remounts) return;
   const clues = await Clues.gather(state, context, context.copies.copy('confirm').dir);
-  const suspects = [
-    ...checkSuspects(state, context, clues, results),
-    ...verifierSuspects(state, context, clues, results),
-    ...metricSuspects(state, context, clues, reading?.samples ?? []),
-  ].filter(({ clue }) => clue);
+  const suspects = suspectsOf(state, clues, results, reading?.samples ?? []).filter(({ clue }) => clue);
   const damaged = suspects.length > 0 ? await damagedSnapshots(state, context) : [];
   if (damaged.length === 0) return;
 
   for (const suspect of suspects) {
-    if (await noticesAny(suspect, damaged)) continue;
+    if (await noticesAny(suspect, damaged, new Observer(state, context))) continue;
     throw new PawlError(
       `${suspect.subject} reads your own files, not the copy that it is to judge: ${suspect.clue}.`,
       'Use paths relative to the project. With bubblewrap, the copy stands at this very path: see pawl doctor',
@@ -52,41 +47,30 @@ export async function requireReadsCopy(
   }
 }
 
-function checkSuspects(state: LoopState, context: Context, clues: Clues, results: Result[]): Suspect[] {
-  return state.contract.checks
+function suspectsOf({ contract, renamings }: LoopState, clues: Clues, results: Result[], samples: number[]): Suspect[] {
+  const { checks, verifier, metric } = contract;
+  const suspects = checks
     .filter((check) => !check.live)
-    .map((check) => ({
-      subject: `The ${check.role} "${check.name}"`,
-      clue: clues.first(check.run, named(results, check)),
-      async notices(snapshot) {
-        const observer = new Observer(state, context);
-        await observer.prepare('trial', snapshot);
-        return differs(results, [withSteadyNames(await observer.check('trial', check), state.renamings)]);
-      },
-    }));
-}
-
-function verifierSuspects(state: LoopState, context: Context, clues: Clues, results: Result[]): Suspect[] {
-  const { verifier } = state.contract;
-  if (!verifier) return [];
-  const notices = async (snapshot: Snapshot): Promise<boolean> => {
-    const observer = new Observer(state, context);
-    await observer.prepare('trial', snapshot);
-    return differs(results, await observer.verifier('trial'));
-  };
-  return [{ subject: 'The verifier', clue: clues.first(verifier), notices }];
-}
-
-function metricSuspects(state: LoopState, context: Context, clues: Clues, samples: number[]): Suspect[] {
-  const { metric } = state.contract;
-  if (!metric || metric.source === 'verifier') return [];
-  // Another value of a noisy metric shows nothing, so it has to fail.
-  const isSteady = new Set(samples).size === 1;
-  const notices = async (snapshot: Snapshot): Promise<boolean> => {
-    const { score } = await observe(sample(snapshot, 0, {}), state, context);
-    return isSteady && score !== samples[0];
-  };
-  return [{ subject: 'The metric', clue: clues.first(metric.command), notices }];
+    .map(
+      (check): Suspect => ({
+        subject: `The ${check.role} "${check.name}"`,
+        clue: clues.first(check.run, named(results, check)),
+        notices: async (observer) =>
+          differs(results, [withSteadyNames(await observer.check('trial', check), renamings)]),
+      }),
+    );
+  if (verifier) {
+    const notices: Suspect['notices'] = async (observer) => differs(results, await observer.verifier('trial'));
+    suspects.push({ subject: 'The verifier', clue: clues.first(verifier), notices });
+  }
+  if (metric && metric.source !== 'verifier') {
+    // Another value of a noisy metric shows nothing, so it has to fail.
+    const isSteady = new Set(samples).size === 1;
+    const notices: Suspect['notices'] = async (observer) =>
+      (await observer.sample('trial', {})).score !== samples[0] && isSteady;
+    suspects.push({ subject: 'The metric', clue: clues.first(metric.command), notices });
+  }
+  return suspects;
 }
 
 function differs(baseline: Result[], damaged: Result[]): boolean {
@@ -95,9 +79,12 @@ function differs(baseline: Result[], damaged: Result[]): boolean {
   return gains.length + losses.length > 0 || failureText(healthy) !== failureText(damaged);
 }
 
-async function noticesAny({ notices }: Suspect, snapshots: Snapshot[]): Promise<boolean> {
+async function noticesAny({ notices }: Suspect, snapshots: Snapshot[], observer: Observer): Promise<boolean> {
   try {
-    for (const snapshot of snapshots) if (await notices(snapshot)) return true;
+    for (const snapshot of snapshots) {
+      await observer.prepare('trial', snapshot);
+      if (await notices(observer)) return true;
+    }
     return false;
   } catch (error) {
     if (error instanceof NoResult) return true;

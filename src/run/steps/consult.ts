@@ -30,13 +30,13 @@ export async function consult(n: number, state: LoopState, context: Context, emi
   const scripts = [...(await store.files(baseline.snapshot))].filter(([file]) =>
     contract.councilScripts.includes(file),
   );
-  const withoutNewTests = await store.write(
+  const onlyScripts = await store.write(
     undefined,
     scripts.map(([path, blob]) => ({ path, blob })),
   );
   const ask = async (agent: Agent, seat: number, field: string, question: string): Promise<Omit<Advice, 'seat'>> => {
     const copy = `council-${seat + 1}` as const;
-    await copies.prepare(copy, withoutNewTests, []);
+    await copies.prepare(copy, onlyScripts, []);
     const schema = {
       type: 'object',
       properties: { [field]: { type: 'string' } },

@@ -48,8 +48,8 @@ export function keysRead(
   const known = { ...process.env, ...keys };
   const entries = [makers, checker ?? [], council].flat().flatMap(({ env = {} }) => Object.entries(env));
   return entries.flatMap(([name, value]) =>
-    Array.from(value.matchAll(VARIABLE), ([, withoutNewTests, braced]) => ({
-      [name]: known[withoutNewTests ?? braced ?? ''],
+    Array.from(value.matchAll(VARIABLE), ([, plain, braced]) => ({
+      [name]: known[plain ?? braced ?? ''],
     })),
   );
 }
@@ -67,8 +67,8 @@ export function ownEnv({ env = {} }: Agent, keys: Env = {}): Env {
 }
 
 function expanded(name: string, value: string, known: Env): string {
-  return value.replace(VARIABLE, (_, withoutNewTests?: string, braced?: string) => {
-    const variable = withoutNewTests ?? braced;
+  return value.replace(VARIABLE, (_, plain?: string, braced?: string) => {
+    const variable = plain ?? braced;
     const found = variable === undefined ? '$' : known[variable];
     if (found !== undefined) return found;
     throw new PawlError(
