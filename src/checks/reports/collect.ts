@@ -92,12 +92,20 @@ function autoReader(site: Site): Reader {
       // Beside a hooked runner, results in the output are a second copy, or what its tests printed.
       if (batches.length === 0) batches.push(...go.batches());
       batches.push(...cargo.batches(logFolder(site), batches.length > 0));
-      const documents = tap.documents.filter((document) => isTap(document) && !isAccountedFor(document, logs));
+      const documents = tapAmong(tap.documents.filter((document) => !isAccountedFor(document, logs)));
       if (documents.length > 0) batches.push({ format: 'tap', cases: await parseTap(documents) });
       batches.push(...(await readUsualPlaces(batches.length > 0)));
       return batches.length === 0 && emptyNodeRun ? [{ format: 'node:test', cases: [] }] : batches;
     },
   };
+}
+
+/** After one that is surely TAP, a plan without points is a file that died, and a stray failure is no chatter. */
+function tapAmong(documents: TapDocument[]): TapDocument[] {
+  const first = documents.findIndex(isTap);
+  const isPart = ({ versioned, planned, lines }: TapDocument): boolean =>
+    versioned || planned !== undefined || lines.some((line) => line.startsWith('not ok'));
+  return first < 0 ? [] : documents.slice(first).filter(isPart);
 }
 
 function isTap(document: TapDocument): boolean {

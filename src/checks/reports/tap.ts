@@ -42,12 +42,12 @@ function isGrouped(events: EventLog): boolean {
 
 function groups(events: EventLog): Case[] {
   const found: { title: string; results: Result[] }[] = [];
-  let planned = false;
-  for (const [type, value] of events) {
+  // What follows both the plan and the points is a summary, or the name of the next file.
+  const end = events.findLastIndex(([type]) => type === 'plan' || type === 'assert');
+  for (const [type, value] of events.slice(0, end + 1)) {
     const title = type === 'comment' ? value.slice(1).trim() : '';
-    if (title && !SUMMARY.test(title) && !planned) found.push({ title, results: [] });
+    if (title && !SUMMARY.test(title)) found.push({ title, results: [] });
     if (type === 'assert') found.at(-1)?.results.push(value);
-    if (type === 'plan') planned = found.some((group) => group.results.length > 0);
   }
   return found.map(({ title, results }) => {
     const [, directive, name = title] = /^(SKIP|TODO) (.*)/.exec(title) ?? [];

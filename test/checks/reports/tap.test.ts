@@ -57,6 +57,16 @@ test('without groups, each point is a test', async () => {
   expect(find('stops').message).toBe('status was 1');
 });
 
+test('files that run one after another are each a document, and no failure between them is lost', async () => {
+  const first = '1..2\nok 1 a\nok 2 b\n';
+  const read = async (text) => (await printed(text)).statuses;
+  const both = { a: 'pass', b: 'pass' };
+  expect(await read(`${first}1..1\nnot ok 1 c\nok 1 file copied\n`)).toEqual({ ...both, c: 'fail' });
+  expect(await read(`${first}1..3\n`)).toEqual({ ...both, 'TAP is incomplete': 'error' });
+  expect(await read(`${first}not ok 3 c\n`)).toEqual({ ...both, c: 'fail', 'TAP is incomplete': 'error' });
+  expect(await read(`TAP version 13\n# a.t\n${first}# c.t\n1..1\nok 1 c\n`)).toEqual({ 'a.t': 'pass', c: 'pass' });
+});
+
 test('subtests are named after their parents', async () => {
   const { statuses, find } = await printed(`TAP version 14
 # Subtest: sums
