@@ -1,4 +1,4 @@
-import type { AgentRole, Ending, Usage } from '../core/turn.ts';
+import type { AgentRole, Ending, Unavailable, Usage } from '../core/turn.ts';
 import type { Env, Exit } from '../system/process.ts';
 import type { Site } from '../system/site.ts';
 import type { Json } from './json.ts';
@@ -115,7 +115,11 @@ export interface Adapter {
   tested: string;
   /** The variables by which a session of this program marks its children. No agent that Pawl starts inherits them. */
   unset: string[];
-  profile(env: Env, model?: string): Omit<Profile, 'title'>;
+  /** The texts of the user's own settings files. */
+  settings(env: Env): string[];
+  profile(env: Env, model?: string): Omit<Profile, 'title' | 'reportsTokens'>;
+  /** For an agent whose events do not tell of extra usage. It is asked before each turn. */
+  extraUsage?(program: string, request: LaunchRequest): Promise<Unavailable | undefined>;
   /** How to start it for the request's role. It may write to the site's scratch folder, and to a checker's copy. */
   launch(request: LaunchRequest, ask: Ask): Launch | Promise<Launch>;
   reader(progress: Progress): Reader;

@@ -11,7 +11,7 @@ import { streamTurn } from './stream.ts';
 
 export type { Profile, Readiness, TurnRequest };
 
-const ADAPTERS: Record<AgentName, Adapter> = { claude, codex, gemini, opencode };
+export const ADAPTERS: Record<AgentName, Adapter> = { claude, codex, gemini, opencode };
 const PROBE_MS = 20_000;
 
 /** These would tie an agent to the one from which Pawl was started. */
@@ -31,7 +31,7 @@ export function profileOf(agent: Agent, env: Env = process.env): Profile {
     return { title: agent.command, reportsCost: false, reportsTokens: false, variables: undefined, homes: () => [] };
   }
   const adapter = ADAPTERS[agent.agent];
-  return { title: adapter.title, ...adapter.profile(env, agent.model) };
+  return { title: adapter.title, reportsTokens: true, ...adapter.profile(env, agent.model) };
 }
 
 export function testedVersion(name: AgentName): string {

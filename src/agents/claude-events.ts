@@ -2,7 +2,7 @@ import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
 import { amountOf, type Json, listOf, objectOf, sumOf, textOf } from './json.ts';
 import { ShellWatch } from './shell-watch.ts';
-import { extraUsage, failed, refusal, spendCap, unavailable, usageLimit } from './wording.ts';
+import { done, extraUsage, failed, noAnswer, refusal, spendCap, unavailable, usageLimit } from './wording.ts';
 
 const MESSAGE_TOKENS = ['input_tokens', 'cache_read_input_tokens', 'cache_creation_input_tokens', 'output_tokens'];
 const MODEL_TOKENS = ['inputTokens', 'cacheReadInputTokens', 'cacheCreationInputTokens', 'outputTokens'];
@@ -111,8 +111,7 @@ function tokensOf(result: Json): number {
 
 function doneWith(result: Json): Ending {
   const tools = listOf(result.permission_denials).map((denial) => textOf(objectOf(denial).tool_name));
-  const denied = [...new Set(tools)].filter(Boolean);
-  return denied.length > 0 ? { kind: 'done', denied } : { kind: 'done' };
+  return done(new Set(tools.filter(Boolean)));
 }
 
 /** A healthy turn states resets too, which may be those of another limit. */
@@ -135,8 +134,6 @@ function troubleOf(result: Json, error: string, limit: Json): Ending {
     return isCapped ? spendCap(TITLE, said) : usageLimit(TITLE, until);
   }
   const unanswered = result.terminal_reason === 'api_error' && !result.api_error_status;
-  if (unanswered && (error === 'unknown' || error === 'server_error')) {
-    return unavailable('server', 'Claude Code got no answer from its server', said, 'Check the network');
-  }
+  if (unanswered && (error === 'unknown' || error === 'server_error')) return noAnswer(TITLE, said);
   return refusal(TITLE, status, said, LOG_IN) ?? failed('Claude Code failed', said);
 }

@@ -1,10 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Env } from '../system/process.ts';
 import type { Connectors, LaunchRequest } from './adapter.ts';
 import { type Json, objectOf, parseObject } from './json.ts';
-import { inHome, readSettings } from './settings.ts';
+import { claudeStateFile, readSettings, writeSettings } from './settings.ts';
 
 /** The arguments that give a maker the servers and skills that the loop names, and let it use them unasked. */
 export function connectorArgs({ connectors, env, site }: LaunchRequest): string[] {
@@ -15,15 +12,14 @@ export function connectorArgs({ connectors, env, site }: LaunchRequest): string[
   if (servers.length === 0) return ['--allowedTools', ...skills];
 
   // A server's settings may hold secrets, and anyone can read a command line.
-  const file = path.join(site.scratch, `mcp-${randomUUID()}.json`);
-  fs.writeFileSync(file, JSON.stringify({ mcpServers: Object.fromEntries(servers) }), { mode: 0o600 });
+  const file = writeSettings(site.scratch, 'mcp.json', JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
   const tools = servers.map(([name]) => `mcp__${name.replace(/[^\w-]/g, '_')}`);
   return ['--allowedTools', ...skills, ...tools, '--mcp-config', file];
 }
 
 /** What `claude mcp add` has stored, for the user and for the real project. */
 function ownServers(env: Env, { project }: Connectors): Json {
-  const state = parseObject(readSettings(env.CLAUDE_CONFIG_DIR || inHome(env, ''), '.claude.json')) ?? {};
+  const state = parseObject(readSettings(claudeStateFile(env))) ?? {};
   const local = objectOf(objectOf(state.projects)[project]);
   return { ...objectOf(state.mcpServers), ...objectOf(local.mcpServers) };
 }

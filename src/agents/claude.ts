@@ -3,7 +3,7 @@ import type { Account, Adapter, Ask } from './adapter.ts';
 import { claudeReader } from './claude-events.ts';
 import { connectorArgs } from './claude-mcp.ts';
 import { type Json, objectOf, parseObject } from './json.ts';
-import { type Cloud, cloudFolder, inHome, readSettings } from './settings.ts';
+import { type Cloud, cloudFolder, configFolders, readSettings } from './settings.ts';
 
 /** The smallest cap that survives rounding. Claude Code refuses a cap of zero. */
 const MIN_COST = 0.0001;
@@ -51,11 +51,12 @@ export const claude: Adapter = {
   tested: '2.1.358',
   unset: PARENT_VARIABLES,
   reader: claudeReader,
+  settings,
   account,
 
   profile(env) {
     const logins = ['ANTHROPIC_', 'CLAUDE_CODE_(OAUTH|CLIENT)_', ...cloudsOf(env).map((cloud) => cloud.variables)];
-    return { reportsCost: true, reportsTokens: true, variables: new RegExp(`^(${logins.join('|')})`), homes };
+    return { reportsCost: true, variables: new RegExp(`^(${logins.join('|')})`), homes };
   },
 
   launch(request) {
@@ -109,16 +110,15 @@ function isSubscription({ authMethod, apiKeySource }: Json, env: Env): boolean {
 }
 
 function homes(env: Env): string[] {
-  return [configFolder(env), ...cloudsOf(env).map((cloud) => cloudFolder(env, cloud.name))];
+  return [configFolders(env).claude, ...cloudsOf(env).map((cloud) => cloudFolder(env, cloud.name))];
 }
 
-function configFolder(env: Env): string {
-  return env.CLAUDE_CONFIG_DIR || inHome(env, '.claude');
+function settings(env: Env): [string] {
+  return [readSettings(configFolders(env).claude, 'settings.json')];
 }
 
 /** The clouds through which it reaches its model. The login of any other cloud is none of its business. */
 function cloudsOf(env: Env): typeof CLOUDS {
-  const settings = parseObject(readSettings(configFolder(env), 'settings.json'));
-  const flags = { ...env, ...objectOf(settings?.env) };
+  const flags = { ...env, ...objectOf(parseObject(...settings(env))?.env) };
   return CLOUDS.filter((cloud) => /^(1|true|yes|on)$/i.test(String(flags[cloud.flag])));
 }

@@ -4,7 +4,7 @@ import type { Progress, Reader } from './adapter.ts';
 import { SANDBOX_CURE } from './codex-sandbox.ts';
 import { complaintOf, type Json, listOf, objectOf, parseObject, sumOf, textOf } from './json.ts';
 import { ShellWatch } from './shell-watch.ts';
-import { failed, refusal, unavailable, usageLimit } from './wording.ts';
+import { done, failed, noAnswer, refusal, unavailable, usageLimit } from './wording.ts';
 
 const TITLE = 'Codex';
 const LOG_IN = 'Run `codex login` or set a valid CODEX_API_KEY';
@@ -66,8 +66,7 @@ export function codexReader(progress: Progress): Reader {
       if (event.type === 'turn.completed') {
         // Cached tokens are inside the input, and reasoning is inside the output.
         progress.usage.tokens = Math.max(logged, sumOf(event.usage, ['input_tokens', 'output_tokens']));
-        const done: Ending = denied.size > 0 ? { kind: 'done', denied: [...denied] } : { kind: 'done' };
-        progress.ending = shell.outage(TITLE, SANDBOX_CURE) ?? done;
+        progress.ending = shell.outage(TITLE, SANDBOX_CURE) ?? done(denied);
       }
       if (event.type === 'turn.failed') progress.ending = troubleOf(complaintOf(objectOf(event.error).message));
       return undefined;
@@ -104,9 +103,7 @@ function troubleOf(said: string): Ending {
     return unavailable('login', `Codex's provider needs the variable ${variable}`, '', remedy);
   }
   if (/^You.ve hit your usage limit/.test(said)) return usageLimit(TITLE, resetOf(said));
-  if (NO_ANSWER.test(said)) {
-    return unavailable('server', 'Codex got no answer from its server', said, 'Check the network');
-  }
+  if (NO_ANSWER.test(said)) return noAnswer(TITLE, said);
   return refusal(TITLE, statusOf(said), withoutKey(said), LOG_IN) ?? failed('Codex failed', said);
 }
 

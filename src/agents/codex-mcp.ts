@@ -1,11 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Env } from '../system/process.ts';
 import { quoted } from '../system/quote.ts';
 import type { Ask, Launch, LaunchRequest, McpServer } from './adapter.ts';
+import { foldersOf } from './codex-project.ts';
 import { overrides, settingsIn, type Toml, toml } from './codex-toml.ts';
 import { type Json, listOf, objectOf, parseObject, textOf } from './json.ts';
+import { writeSettings } from './settings.ts';
 
 type Table = Record<string, Toml>;
 
@@ -53,8 +54,7 @@ export async function mcpLaunch(request: LaunchRequest, args: string[], ask: Ask
 
 /** Where no settings could hold a server, a turn can do without the list. */
 function mayHaveServers({ site, args }: LaunchRequest, configs: Json[]): boolean {
-  const folders = site.cwd.split('/').map((_, depth, parts) => path.join(site.dir, ...parts.slice(0, depth + 1)));
-  const inProject = [site.dir, ...folders].some((folder) => fs.existsSync(path.join(folder, '.codex')));
+  const inProject = foldersOf(site).some((folder) => fs.existsSync(path.join(site.dir, folder, '.codex')));
   return inProject || settingsIn(args).length > 0 || configs.some((config) => config.mcp_servers ?? config.profile);
 }
 
@@ -93,7 +93,5 @@ function transportOf(server: McpServer, scratch: string, env: Env): Table {
   }
   const exports = Object.entries(server.env).map(([name, value]) => `export ${quoted(`${name}=${value}`)}\n`);
   const command = [server.command, ...server.args].map(quoted).join(' ');
-  const script = path.join(scratch, `mcp-${randomUUID()}.sh`);
-  fs.writeFileSync(script, `${exports.join('')}exec ${command}\n`, { mode: 0o600 });
-  return { command: '/bin/sh', args: [script] };
+  return { command: '/bin/sh', args: [writeSettings(scratch, 'mcp.sh', `${exports.join('')}exec ${command}\n`)] };
 }

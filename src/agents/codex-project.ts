@@ -1,15 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { parents } from '../system/files.ts';
 import type { Site } from '../system/site.ts';
 import { toml } from './codex-toml.ts';
 
 const SKILL_FOLDERS = ['.agents/skills', '.codex/skills'];
 
+/** Each folder from the root to where Codex starts may have settings, skills and the user's trust of its own. */
+export function foldersOf({ cwd }: Site): string[] {
+  return cwd ? ['', ...parents(cwd), cwd] : [''];
+}
+
 /** The settings that keep Codex from taking configuration, instructions or skills from a site's project. */
 export function distrust(site: Site): string[] {
-  // Each folder from the root to where Codex starts may have settings, skills and the user's trust of its own.
-  const names = site.cwd.split('/').filter(Boolean);
-  const folders = ['', ...names.map((_name, index) => names.slice(0, index + 1).join('/'))];
+  const folders = foldersOf(site);
   const quoted = (file: string): string => toml(path.join(site.root, file));
   const projects = folders.map((folder) => `${quoted(folder)}={trust_level="untrusted"}`);
   const skills = skillsOf(site.dir, folders).map((file) => `{path=${quoted(file)},enabled=false}`);

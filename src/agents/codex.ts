@@ -1,6 +1,3 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Env } from '../system/process.ts';
 import type { Account, Adapter, Ask, LaunchRequest } from './adapter.ts';
 import { creditsDue } from './codex-credits.ts';
@@ -10,8 +7,7 @@ import { distrust } from './codex-project.ts';
 import { sandboxArgs } from './codex-sandbox.ts';
 import { overrides, parseToml } from './codex-toml.ts';
 import { type Json, objectOf, textOf } from './json.ts';
-import { inHome, readSettings } from './settings.ts';
-import type { Metered } from './stream.ts';
+import { configFolders, readSettings, writeSettings } from './settings.ts';
 
 /** What a session sets for the commands that it runs. */
 const PARENT_VARIABLES = [
@@ -34,13 +30,14 @@ const NO_TOOLS = ['shell_tool', 'view_image', 'image_generation', 'goals', 'slee
   (name) => `features.${name}=false`,
 );
 
-export const codex: Adapter & Metered = {
+export const codex: Adapter = {
   program: 'codex',
   title: 'Codex',
   install: 'npm install -g @openai/codex',
   tested: '0.177.3',
   unset: PARENT_VARIABLES,
   reader: codexReader,
+  settings,
   account,
 
   profile(env) {
@@ -49,9 +46,8 @@ export const codex: Adapter & Metered = {
     const logins = ['CODEX_', 'OPENAI_', ...keys.map((key) => `${key}$`)];
     return {
       reportsCost: false,
-      reportsTokens: true,
       variables: new RegExp(`^(${logins.join('|')})`),
-      homes: (env) => [configFolder(env)],
+      homes: (env) => [configFolders(env).codex],
     };
   },
 
@@ -100,18 +96,16 @@ function hasOtherServer(env: Env): boolean {
 function detachedArgs({ role, schema, site }: LaunchRequest): string[] {
   const args = ['--ephemeral', '--ignore-rules', ...overrides([...DETACHED, ...distrust(site)])];
   if (role === 'council') args.push(...overrides(NO_TOOLS));
-  if (!schema) return args;
-  const file = path.join(site.scratch, `schema-${randomUUID()}.json`);
-  fs.writeFileSync(file, JSON.stringify(schema));
-  return [...args, '--output-schema', file];
+  if (schema) args.push('--output-schema', writeSettings(site.scratch, 'schema.json', JSON.stringify(schema)));
+  return args;
 }
 
-function configFolder(env: Env): string {
-  return env.CODEX_HOME || inHome(env, '.codex');
+function settings(env: Env): string[] {
+  return [configFolders(env).codex, '/etc/codex'].map((folder) => readSettings(folder, 'config.toml'));
 }
 
 /** The user's and the machine's, and each profile in them. Codex itself complains of one that is broken. */
 function configsOf(env: Env): Json[] {
-  const files = [configFolder(env), '/etc/codex'].map((folder) => parseToml(readSettings(folder, 'config.toml')) ?? {});
+  const files = settings(env).map((text) => parseToml(text) ?? {});
   return files.flatMap((config) => [config, ...Object.values(objectOf(config.profiles)).map(objectOf)]);
 }

@@ -1,7 +1,7 @@
 import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
 import { type Json, objectOf, sumOf, textOf } from './json.ts';
-import { failed, refusal, refusedAccount, unavailable, usageLimit } from './wording.ts';
+import { done, failed, noAnswer, refusal, refusedAccount, unavailable, usageLimit } from './wording.ts';
 
 const TITLE = 'Gemini CLI';
 export const LOG_IN = 'Run `gemini` and sign in, or set a valid GEMINI_API_KEY';
@@ -33,8 +33,7 @@ export function geminiReader(progress: Progress): Reader {
     const error = objectOf(result.error);
     const said = textOf(error.message);
     refused = /^\[API Error: (.*)\]/s.exec(said)?.[1];
-    if (result.status === 'success')
-      progress.ending = { kind: 'done', ...(denied.size > 0 && { denied: [...denied] }) };
+    if (result.status === 'success') progress.ending = done(denied);
     else if (error.type === 'FatalTurnLimitedError') progress.ending = failed(`${TITLE} ran out of turns`, '', 'cap');
     else progress.ending = failed(`${TITLE} failed`, refused ?? (said || warning));
   }
@@ -87,7 +86,7 @@ function activityOf(event: Json): string {
 /** It exits with the HTTP status modulo 256. The server's words only tell apart what shares a status. */
 function troubleOf(code: number, said: string): Ending | undefined {
   if (code === 1 && /^(exception )?(TypeError: )?(fetch failed|terminated)|^request to \S+ failed/.test(said)) {
-    return unavailable('server', `${TITLE} got no answer from its server`, said, 'Check the network');
+    return noAnswer(TITLE, said);
   }
   const status = code + 256;
   if (status === 400 && /API_KEY_INVALID|API key (not valid|expired)/.test(said)) {

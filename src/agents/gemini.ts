@@ -7,7 +7,7 @@ import type { Account, Adapter, LaunchRequest } from './adapter.ts';
 import { geminiReader, LOG_IN, NO_LOGIN } from './gemini-events.ts';
 import { type Json, objectOf, textOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
-import { cloudFolder, inHome, readSettings } from './settings.ts';
+import { cloudFolder, configFolders, readSettings } from './settings.ts';
 
 /** Its own ten take four minutes. */
 const MAX_REQUESTS = 3;
@@ -50,14 +50,17 @@ export const gemini: Adapter = {
     'GEMINI_CLI_IDE_WORKSPACE_PATH',
   ],
   reader: geminiReader,
+  settings: (env) => [
+    ...['.env', 'settings.json'].map((name) => readSettings(configFolders(env).gemini, name)),
+    ownVariables(env),
+  ],
 
   profile(env) {
     const inCloud = CLOUD_LOGINS.includes(methodOf(env));
     return {
       reportsCost: false,
-      reportsTokens: true,
       variables: inCloud ? /^(GEMINI_|GOOGLE_)/ : /^(GEMINI_|GOOGLE_(API_KEY|CLOUD_ACCESS_TOKEN)$)/,
-      homes: (env) => [configFolder(env), ...(inCloud ? [cloudFolder(env, 'gcloud')] : [])],
+      homes: (env) => [configFolders(env).gemini, ...(inCloud ? [cloudFolder(env, 'gcloud')] : [])],
     };
   },
 
@@ -93,14 +96,13 @@ function withoutMentions(brief: string): string {
  */
 function makeHome(request: LaunchRequest): string {
   const { role, site, env } = request;
-  const own = configFolder(env);
+  const own = configFolders(env).gemini;
   const home = fs.mkdtempSync(path.join(site.scratch, 'gemini-'));
   const folder = path.join(home, '.gemini');
   fs.mkdirSync(folder);
   const lent = list(own).filter((name) => (role === 'maker' ? !NOT_LENT.test(name) : LOGIN_FILES.test(name)));
   for (const name of lent) fs.symlinkSync(path.join(own, name), path.join(folder, name));
-  const variables = readSettings('/', variablesFile(env)).match(/^[ \t]*(export +)?(GEMINI|GOOGLE)_.*/gm) ?? [];
-  fs.writeFileSync(path.join(home, '.env'), variables.join('\n'), { mode: 0o600 });
+  fs.writeFileSync(path.join(home, '.env'), ownVariables(env), { mode: 0o600 });
   if (role === 'maker') {
     fs.symlinkSync(path.join(own, '../.agents'), path.join(home, '.agents'));
   } else {
@@ -126,12 +128,12 @@ function amended(settings: Json, { role, connectors }: LaunchRequest): Json {
 
 function accountOf(env: Env): Account {
   const method = methodOf(env);
-  const has = (name: string): boolean => fs.existsSync(path.join(configFolder(env), name));
+  const has = (name: string): boolean => fs.existsSync(path.join(configFolders(env).gemini, name));
   const missing: Account = { login: 'no', hint: `${LOG_IN}.` };
   if (CLOUD_LOGINS.includes(method)) return { login: 'unknown', payer: 'your Google Cloud project' };
   if (method === 'oauth-personal') {
     // A login may also be in the system's keychain. The list of accounts then names it.
-    const active = parseJsonc(readSettings(configFolder(env), 'google_accounts.json'))?.active;
+    const active = parseJsonc(readSettings(configFolders(env).gemini, 'google_accounts.json'))?.active;
     // Google no longer serves a personal account, and only a request shows which kind this is.
     if (has('oauth_creds.json')) return { login: 'unknown', payer: "your organisation's Code Assist licence" };
     return active || env.GOOGLE_CLOUD_ACCESS_TOKEN ? { login: 'unknown' } : missing;
@@ -144,7 +146,7 @@ function accountOf(env: Env): Account {
 
 /** How it logs in, by its own order of precedence. Empty if it has no way. */
 function methodOf(given: Env): string {
-  const settings = parseJsonc(readSettings(configFolder(given), 'settings.json'));
+  const settings = parseJsonc(readSettings(configFolders(given).gemini, 'settings.json'));
   const selected = textOf(objectOf(objectOf(settings?.security).auth).selectedType);
   const env = withFile(given);
   if (selected) return selected;
@@ -156,15 +158,16 @@ function methodOf(given: Env): string {
 }
 
 function withFile(env: Env): Env {
-  const lines = readSettings('/', variablesFile(env)).matchAll(/^[ \t]*(?:export +)?(\w+) *= *["']?([^\s"']*)/gm);
+  const lines = variablesFile(env).matchAll(/^[ \t]*(?:export +)?(\w+) *= *["']?([^\s"']*)/gm);
   return { ...Object.fromEntries([...lines].map(([, name, value]) => [name, value])), ...env };
 }
 
-function variablesFile(env: Env): string {
-  const file = path.join(configFolder(env), '.env');
-  return fs.existsSync(file) ? file : path.join(configFolder(env), '../.env');
+/** The lines of the user's variables file that a turn gets. */
+function ownVariables(env: Env): string {
+  return (variablesFile(env).match(/^[ \t]*(export +)?(GEMINI|GOOGLE)_.*/gm) ?? []).join('\n');
 }
 
-function configFolder(env: Env): string {
-  return env.GEMINI_CLI_HOME ? path.resolve(env.GEMINI_CLI_HOME, '.gemini') : inHome(env, '.gemini');
+function variablesFile(env: Env): string {
+  const folder = configFolders(env).gemini;
+  return readSettings(folder, fs.existsSync(path.join(folder, '.env')) ? '.env' : '../.env');
 }

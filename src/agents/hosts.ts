@@ -1,7 +1,6 @@
-import path from 'node:path';
 import { AGENT_NAMES, type Agent, type AgentName } from '../core/contract.ts';
 import type { Env } from '../system/process.ts';
-import { inHome, readSettings } from './settings.ts';
+import { ADAPTERS } from './agents.ts';
 
 const ANTHROPIC = ['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com', 'claude.ai'];
 const OPENAI = ['api.openai.com', 'chatgpt.com', 'auth.openai.com', 'auth.api.openai.org'];
@@ -24,55 +23,34 @@ const PROVIDERS: Record<string, string[]> = {
 /** A server's address in a variable, an argument, JSON or TOML. */
 const BASE_URL = /(?:base_?url|api_base|endpoint)["']?\s*[=:]\s*["']?(https?:\/\/[^\s"',]+)/gi;
 
-interface Reach {
-  /** Its API and token hosts. */
-  hosts: string[];
-  /** The variables that it reads. */
-  variables: RegExp;
-  settings: string[];
-}
-
-const REACH: Record<AgentName, (env: Env, model?: string) => Reach> = {
-  claude: (env) => ({
-    hosts: ANTHROPIC,
-    variables: /^(ANTHROPIC_|CLAUDE_CODE_USE_|AWS_(DEFAULT_)?REGION|CLOUD_ML_REGION)/,
-    settings: [readSettings(env.CLAUDE_CONFIG_DIR || inHome(env, '.claude'), 'settings.json')],
-  }),
-  codex: (env) => ({
-    hosts: OPENAI,
-    variables: /^(OPENAI|CODEX)_/,
-    settings: [env.CODEX_HOME || inHome(env, '.codex'), '/etc/codex'].map((one) => readSettings(one, 'config.toml')),
-  }),
-  gemini(env) {
-    const folder = path.join(env.GEMINI_CLI_HOME || inHome(env, ''), '.gemini');
-    const settings = ['.env', 'settings.json'].map((name) => readSettings(folder, name));
-    return { hosts: GOOGLE, variables: /^(GEMINI|GOOGLE|CODE_ASSIST)_/, settings };
-  },
-  opencode(env, model) {
-    const folders = [path.join(env.XDG_CONFIG_HOME || inHome(env, '.config'), 'opencode'), inHome(env, '.opencode')];
-    const files = [...folders, env.OPENCODE_CONFIG_DIR ?? []]
-      .flat()
-      .flatMap((folder) => ['config.json', 'opencode.json', 'opencode.jsonc'].map((name) => path.join(folder, name)));
-    const [provider] = model?.split('/') ?? [];
-    return {
-      hosts: ['models.dev', ...(provider ? (PROVIDERS[provider] ?? []) : Object.values(PROVIDERS).flat())],
-      variables: /^(OPENCODE_|ANTHROPIC_|OPENAI_|AWS_(DEFAULT_)?REGION|GOOGLE_CLOUD_LOCATION)/,
-      settings: [model ?? '', ...[...files, env.OPENCODE_CONFIG ?? ''].map((file) => readSettings('', file))],
-    };
-  },
+/** The variables that each agent reads. */
+const VARIABLES: Record<AgentName, RegExp> = {
+  claude: /^(ANTHROPIC_|CLAUDE_CODE_USE_|AWS_(DEFAULT_)?REGION|CLOUD_ML_REGION)/,
+  codex: /^(OPENAI|CODEX)_/,
+  gemini: /^(GEMINI|GOOGLE|CODE_ASSIST)_/,
+  opencode: /^(OPENCODE_|ANTHROPIC_|OPENAI_|AWS_(DEFAULT_)?REGION|GOOGLE_CLOUD_LOCATION)/,
 };
 
 /** The hosts that an agent needs in order to work at all. A command may wrap any of the four. */
 export function hostsOf(agent: Agent, env: Env): string[] {
   const cli = 'agent' in agent ? agent : undefined;
   const all = (cli ? [cli.agent] : AGENT_NAMES).flatMap((name) => {
-    const { hosts, variables, settings } = REACH[name](env, cli?.model);
-    const read = Object.keys(env).filter((one) => variables.test(one) || one in (agent.env ?? {}));
+    // Only OpenCode's models name their provider.
+    const model = name === 'opencode' ? cli?.model : undefined;
+    const settings = [model ?? '', ...ADAPTERS[name].settings(env)];
+    const read = Object.keys(env).filter((one) => VARIABLES[name].test(one) || one in (agent.env ?? {}));
     const words = 'agent' in agent ? (agent.args ?? []) : [agent.command];
     const text = [...read.map((one) => `${one}=${env[one] ?? ''}`), ...settings, ...words].join('\n');
-    return [...hosts, ...baseUrls(text), ...cloudHosts(text)];
+    return [...usualHosts(name, model), ...baseUrls(text), ...cloudHosts(text)];
   });
   return [...new Set(all)];
+}
+
+/** Its API and token hosts. */
+function usualHosts(name: AgentName, model = ''): string[] {
+  if (name !== 'opencode') return { claude: ANTHROPIC, codex: OPENAI, gemini: GOOGLE }[name];
+  const [provider] = model.split('/');
+  return ['models.dev', ...(provider ? (PROVIDERS[provider] ?? []) : Object.values(PROVIDERS).flat())];
 }
 
 /** Each with its port, so that a server on loopback opens no other. */

@@ -1,7 +1,7 @@
 import type { Ending } from '../core/turn.ts';
 import type { Progress, Reader } from './adapter.ts';
 import { amountOf, complaintOf, type Json, objectOf, sumOf, textOf } from './json.ts';
-import { failed, refusal, unavailable, usageLimit } from './wording.ts';
+import { done, failed, refusal, unavailable, usageLimit } from './wording.ts';
 
 const TITLE = 'OpenCode';
 export const LOG_IN = "Run `opencode auth login`, or set the provider's API key";
@@ -38,9 +38,7 @@ export function opencodeReader(progress: Progress): Reader {
       progress.message = '';
     }
     if (event.type === 'step_finish' || event.type === 'pawl_subagent') count(part);
-    if (event.type === 'step_finish' && part.reason === 'stop') {
-      pending ??= { kind: 'done', ...(denied.size > 0 && { denied: [...denied] }) };
-    }
+    if (event.type === 'step_finish' && part.reason === 'stop') pending ??= done(denied);
     if (event.type === 'step_finish' && part.reason === 'length') {
       pending ??= failed(`${TITLE} reached its output limit`, '', 'cap');
     }

@@ -5,7 +5,7 @@ import type { Account, Ask } from './adapter.ts';
 import { type Json, listOf, objectOf, textOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
 import { LOG_IN } from './opencode-events.ts';
-import { type Cloud, cloudFolder, inHome, readSettings } from './settings.ts';
+import { type Cloud, cloudFolder, configFolders, inHome, readSettings } from './settings.ts';
 
 /** With no model named, it picks among the providers that have a key. */
 const COMMON = ['anthropic', 'openai', 'google', 'openrouter', 'opencode', 'xai', 'groq', 'mistral', 'deepseek'];
@@ -51,7 +51,7 @@ export async function lacksLogin(env: Env, ask: Ask): Promise<boolean> {
 
 function accountAt(env: Env, provider: string): Account | undefined {
   const stored = objectOf(storedLogins(env)[provider]);
-  const settings = settingsOf(env, provider);
+  const settings = providerSettings(env, provider);
   const key = settings.map(({ options }) => textOf(objectOf(options).apiKey)).findLast(Boolean);
   const variable = variablesOf(env, provider).find((name) => env[name]);
   if (stored.type === 'oauth') return { login: 'yes', payer: `your ${provider} subscription` };
@@ -65,12 +65,8 @@ function accountAt(env: Env, provider: string): Account | undefined {
 }
 
 function modelOf(env: Env, model?: string): string | undefined {
-  return (
-    model ??
-    configsOf(env)
-      .map((config) => textOf(config.model))
-      .findLast(Boolean)
-  );
+  const configured = configsOf(env).map((config) => textOf(config.model));
+  return model ?? configured.findLast(Boolean);
 }
 
 /** The provider in use, or where no model is named, all that it might pick. */
@@ -83,13 +79,13 @@ function providersOf(env: Env, model?: string): string[] {
 }
 
 function variablesOf(env: Env, provider: string): string[] {
-  const settings = settingsOf(env, provider);
+  const settings = providerSettings(env, provider);
   const quoted = JSON.stringify(settings).match(/(?<=\{env:)\w+/g) ?? [];
   const listed = settings.flatMap((one) => listOf(one.env).map(textOf)).filter((name) => /^\w+$/.test(name));
   return [...quoted, ...listed, ...(VARIABLES[provider] ?? [`${provider.toUpperCase().replace(/\W/g, '_')}_API_KEY`])];
 }
 
-function settingsOf(env: Env, provider: string): Json[] {
+function providerSettings(env: Env, provider: string): Json[] {
   return configsOf(env).flatMap((config) => {
     const settings = objectOf(config.provider)[provider];
     return settings ? [objectOf(settings)] : [];
@@ -97,19 +93,22 @@ function settingsOf(env: Env, provider: string): Json[] {
 }
 
 /** The user's own configurations. A later one wins. */
-function configsOf(env: Env): Json[] {
-  const global = path.join(env.XDG_CONFIG_HOME || inHome(env, '.config'), 'opencode');
+export function settingsTexts(env: Env): string[] {
+  const global = configFolders(env).opencode;
   const inFolder = (folder?: string): string[] =>
     folder ? ['opencode.json', 'opencode.jsonc'].map((name) => readSettings(folder, name)) : [];
-  const texts = [
+  return [
     readSettings(global, 'config.json'),
     ...inFolder(global),
-    readSettings('', env.OPENCODE_CONFIG ?? ''),
+    readSettings(env.OPENCODE_CONFIG ?? ''),
     ...inFolder(inHome(env, '.opencode')),
     ...inFolder(env.OPENCODE_CONFIG_DIR),
     env.OPENCODE_CONFIG_CONTENT ?? '',
   ];
-  return texts.map((text) => parseJsonc(text) ?? {});
+}
+
+function configsOf(env: Env): Json[] {
+  return settingsTexts(env).map((text) => parseJsonc(text) ?? {});
 }
 
 function storedLogins(env: Env): Json {

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Connectors, McpServer } from './adapter.ts';
 import type { Json } from './json.ts';
+import { writeSettings } from './settings.ts';
 
 /**
  * Runs inside OpenCode, after every other plugin. Only there are all its MCP servers known, and only there can one see
@@ -32,12 +31,11 @@ export const Pawl = async () => ({
 });
 `;
 
-/** Writes the plugin into a private folder, since a server's settings may hold a secret. Returns its URL. */
+/** Writes the plugin for one turn, and returns its URL. */
 export function writePlugin(scratch: string, connectors: Connectors | undefined): string {
   const servers = Object.entries(connectors?.servers ?? {}).map(([name, server]) => [name, serverOf(server)]);
   const given = { names: connectors?.names ?? [], servers: Object.fromEntries(servers) };
-  const file = path.join(fs.mkdtempSync(path.join(scratch, 'opencode-')), 'pawl.mjs');
-  fs.writeFileSync(file, `const { names, servers } = ${JSON.stringify(given)};${SOURCE}`);
+  const file = writeSettings(scratch, 'opencode.mjs', `const { names, servers } = ${JSON.stringify(given)};${SOURCE}`);
   return pathToFileURL(file).href;
 }
 

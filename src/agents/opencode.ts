@@ -6,7 +6,7 @@ import type { Adapter, LaunchRequest } from './adapter.ts';
 import { type Json, listOf, objectOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
 import { LOG_IN, opencodeReader } from './opencode-events.ts';
-import { accountOf, homesOf, lacksLogin, loginVariables } from './opencode-login.ts';
+import { accountOf, homesOf, lacksLogin, loginVariables, settingsTexts } from './opencode-login.ts';
 import { writePlugin } from './opencode-plugin.ts';
 
 /** The agent, in OpenCode's sense, that a checker or a council member runs as. */
@@ -34,10 +34,10 @@ export const opencode: Adapter = {
   tested: '1.19.5',
   unset: ['OPENCODE', 'OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_WORKSPACE_ID', 'AGENT'],
   reader: opencodeReader,
+  settings: settingsTexts,
 
   profile: (env, model) => ({
     reportsCost: true,
-    reportsTokens: true,
     variables: loginVariables(env, model),
     homes: (env) => homesOf(env, model),
   }),
@@ -49,14 +49,8 @@ export const opencode: Adapter = {
       throw new PawlError('It is not logged in', LOG_IN);
     }
     // Without a title, it would ask a model for one.
-    const args = [
-      'run',
-      '--format',
-      'json',
-      '--title',
-      'Pawl',
-      ...(role === 'maker' ? ['--auto'] : ['--agent', READER]),
-    ];
+    const args = ['run', '--format', 'json', '--title', 'Pawl'];
+    args.push(...(role === 'maker' ? ['--auto'] : ['--agent', READER]));
     if (model) args.push('-m', model);
     // `--pure` would drop Pawl's plugin, and with it the rule on MCP servers.
     args.push(...request.args.filter((arg) => !/^--pure(=|$)/.test(arg)));

@@ -2,7 +2,7 @@ import type { Cli } from '../core/contract.ts';
 import type { Ending, Turn, Unavailable } from '../core/turn.ts';
 import { messageOf, PawlError } from '../system/errors.ts';
 import type { Exit } from '../system/process.ts';
-import type { Adapter, Ask, Launch, LaunchRequest, Progress, TurnRequest } from './adapter.ts';
+import type { Adapter, Ask, Launch, Progress, TurnRequest } from './adapter.ts';
 import { parseObject } from './json.ts';
 import { closingObject, replyOf } from './reply.ts';
 import { activityLine, failed, failedExit, unavailable } from './wording.ts';
@@ -10,13 +10,8 @@ import { activityLine, failed, failedExit, unavailable } from './wording.ts';
 const LINGER_MS = 5000;
 const ASK_MS = 60_000;
 
-/** An agent whose events do not tell of extra usage, and that is asked before each turn. */
-export interface Metered {
-  extraUsage?(program: string, request: LaunchRequest): Promise<Unavailable | undefined>;
-}
-
 /** One turn of an agent CLI that prints a JSON event on each line. */
-export async function streamTurn(adapter: Adapter & Metered, cli: Cli, request: TurnRequest): Promise<Turn> {
+export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnRequest): Promise<Turn> {
   const { site, env, role = 'maker', timeoutMs, silenceMs } = request;
   const program = cli.bin ?? adapter.program;
   const ask: Ask = (...args) => site.run({ argv: [program, ...args], env, timeoutMs: ASK_MS, signal: request.signal });

@@ -26,6 +26,11 @@ export function failedExit(title: string, exit: Exit, lastOutput: string): Endin
   return failed(`${title} exited with code ${exit.code}`, lastOutput);
 }
 
+/** `denied` are the tools that it was refused on the way. */
+export function done(denied: Set<string>): Ending {
+  return denied.size > 0 ? { kind: 'done', denied: [...denied] } : { kind: 'done' };
+}
+
 export function failed(what: string, said: string, cause: Failed['cause'] = 'crash'): Ending {
   return { kind: 'failed', cause, why: quoting(what, said) };
 }
@@ -45,6 +50,10 @@ export function usageLimit(title: string, until?: number): Unavailable {
 export function extraUsage(title: string, until?: number): Unavailable {
   const limit = usageLimit(title, until);
   return { ...limit, why: `${limit.why}, and only a cost budget allows paid extra usage`, billable: true };
+}
+
+export function noAnswer(title: string, said: string): Unavailable {
+  return unavailable('server', `${title} got no answer from its server`, said, 'Check the network');
 }
 
 export function spendCap(title: string, said: string): Unavailable {

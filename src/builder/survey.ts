@@ -4,6 +4,8 @@ import path from 'node:path';
 import { parseToml } from '../agents/codex-toml.ts';
 import { type Json, listOf, objectOf, textOf } from '../agents/json.ts';
 import { parseJsonc } from '../agents/jsonc.ts';
+import { claudeStateFile, configFolders } from '../agents/settings.ts';
+import { AGENT_NAMES, type AgentName } from '../core/contract.ts';
 import { list, readText } from '../system/files.ts';
 import { type Block, blocksOf, type Kind } from './survey-blocks.ts';
 
@@ -25,51 +27,37 @@ export class Survey {
   readonly unread = new Set<string>();
 
   constructor(root: string) {
-    const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, XDG_CONFIG_HOME } = process.env;
-    const home = os.homedir();
-    const claude = CLAUDE_CONFIG_DIR || `${home}/.claude`;
-    this.scan('project', root, {
-      claude: `${root}/.claude`,
-      codex: `${root}/.codex`,
-      gemini: `${root}/.gemini`,
-      opencode: `${root}/.opencode`,
-    });
-    this.scan('user', home, {
-      claude,
-      codex: CODEX_HOME || `${home}/.codex`,
-      gemini: `${GEMINI_CLI_HOME || home}/.gemini`,
-      opencode: `${XDG_CONFIG_HOME || `${home}/.config`}/opencode`,
-    });
+    const user = configFolders(process.env);
+    this.scan('project', root, (agent) => `${root}/.${agent}`);
+    this.scan('user', os.homedir(), (agent) => user[agent]);
 
-    const state = this.settings(`${CLAUDE_CONFIG_DIR || home}/.claude.json`);
+    const state = this.settings(claudeStateFile(process.env));
     this.add('server', 'project', ['claude'], keys(this.settings(`${root}/.mcp.json`).mcpServers));
     this.add('server', 'project', ['claude'], keys(objectOf(objectOf(state.projects)[root]).mcpServers));
     this.add('server', 'user', ['claude'], keys(state.mcpServers));
     this.openCodeSettings('project', root);
-    this.claudePlugins(claude, root);
+    this.claudePlugins(user.claude, root);
   }
 
-  private scan(scope: Scope, top: string, own: Record<'claude' | 'codex' | 'gemini' | 'opencode', string>): void {
-    for (const [agent, folder] of Object.entries(own)) {
-      this.add('skill', scope, agent === 'claude' ? [agent, 'opencode'] : [agent], this.skills(`${folder}/skills`));
-      this.add('sub-agent', scope, [agent], this.subAgents(`${folder}/agents`));
+  private scan(scope: Scope, top: string, own: (agent: AgentName) => string): void {
+    for (const agent of AGENT_NAMES) {
+      this.add('skill', scope, agent === 'claude' ? [agent, 'opencode'] : [agent], this.skills(`${own(agent)}/skills`));
+      this.add('sub-agent', scope, [agent], this.subAgents(`${own(agent)}/agents`));
     }
     this.add('skill', scope, ['codex', 'gemini', 'opencode'], this.skills(`${top}/.agents/skills`));
-    this.add('server', scope, ['gemini'], keys(this.settings(`${own.gemini}/settings.json`).mcpServers));
-    this.add('skill', scope, ['opencode'], this.skills(`${own.opencode}/skill`));
-    this.add('sub-agent', scope, ['opencode'], this.subAgents(`${own.opencode}/agent`));
-    this.openCodeSettings(scope, own.opencode);
-    const codex = this.settings(`${own.codex}/config.toml`, parseToml);
+    this.add('server', scope, ['gemini'], keys(this.settings(`${own('gemini')}/settings.json`).mcpServers));
+    this.add('skill', scope, ['opencode'], this.skills(`${own('opencode')}/skill`));
+    this.add('sub-agent', scope, ['opencode'], this.subAgents(`${own('opencode')}/agent`));
+    this.openCodeSettings(scope, own('opencode'));
+    const codex = this.settings(`${own('codex')}/config.toml`, parseToml);
     const roles = Object.entries(objectOf(codex.agents)).filter(([, one]) => typeof one === 'object');
     this.add('server', scope, ['codex'], keys(codex.mcp_servers));
     this.add('sub-agent', scope, ['codex'], keys(Object.fromEntries(roles)));
   }
 
   private openCodeSettings(scope: Scope, folder: string): void {
-    for (const { mcp, agent } of [
-      this.settings(`${folder}/opencode.json`),
-      this.settings(`${folder}/opencode.jsonc`),
-    ]) {
+    for (const name of ['opencode.json', 'opencode.jsonc']) {
+      const { mcp, agent } = this.settings(`${folder}/${name}`);
       const subAgents = Object.entries(objectOf(agent)).filter(([, one]) => objectOf(one).mode === 'subagent');
       this.add('server', scope, ['opencode'], keys(mcp));
       this.add('sub-agent', scope, ['opencode'], keys(Object.fromEntries(subAgents)));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { probeAgent, profileOf } from '../../src/agents/agents.ts';
+import { hostsOf } from '../../src/agents/hosts.ts';
 import { temporary } from '../support/folder.ts';
 
 const PROVIDER = 'model_provider = "own"\n[model_providers.own]\nenv_key = "OWN_KEY"\n# env_key = "OLD_KEY"\n';
@@ -15,6 +16,11 @@ test.each([
 ])('%s with %j and %j keeps only its own login', (agent, files, variables, kept) => {
   const profile = profileOf({ agent }, { HOME: temporary(files), ...variables });
   expect(NAMES.filter((name) => profile.variables.test(name))).toEqual(kept);
+});
+
+test("Gemini CLI may reach the server that ~/.env gives it, and no other of that file's", () => {
+  const HOME = temporary({ '.env': 'GOOGLE_GEMINI_BASE_URL=https://gate.test\nSHOP_BASE_URL=https://shop.test\n' });
+  expect(hostsOf({ agent: 'gemini' }, { HOME }).filter((host) => host.includes(':'))).toEqual(['gate.test:443']);
 });
 
 test("an agent's folder follows its variable", () => {
