@@ -14,6 +14,7 @@ export interface NoScore {
 /** Which of the baseline's values is the score. Where two could be, neither is. */
 export function chooseScore(streams: Values[], name: string | undefined): Value | NoScore {
   const all = streams.flatMap((stream) => stream.all());
+  const numbers = all.filter(({ isAmount }) => isAmount);
   const none = { why: `it printed no number, and no line such as ${name ?? 'NAME'}=12.5` };
   if (name !== undefined) {
     const called = all.filter((value) => isCalled(value.name, name));
@@ -23,7 +24,7 @@ export function chooseScore(streams: Values[], name: string | undefined): Value 
     if (found) return found;
     const bare = all.filter((value) => !value.name);
     const isOnly = !streams.some(({ mentionsName }) => mentionsName) || bare.every(({ unit }) => unit === name);
-    const others = namesOf(all.filter(({ isAmount }) => isAmount));
+    const others = some([...new Set(numbers.flatMap((value) => value.name || []))], 8);
     return (isOnly && bare[0]) || { ...none, cure: others && `It printed these names: ${others}` };
   }
 
@@ -37,9 +38,7 @@ export function chooseScore(streams: Values[], name: string | undefined): Value 
   const isLoose = last.form === 'loose';
   const hasCompany = isLoose || streams.reduce((sum, one) => sum + one.withDigits, 0) > last.lines;
   const isFollowed = streams.some((one) => one.all().includes(last) && one.withDigits > last.place);
-  if ((SETTING.test(last.name) && !last.isMarked && hasCompany) || (isLoose && isFollowed)) {
-    return ambiguous(all.filter(({ isAmount }) => isAmount));
-  }
+  if ((SETTING.test(last.name) && !last.isMarked && hasCompany) || (isLoose && isFollowed)) return ambiguous(numbers);
   // A log before a plain last line is no rival to it.
   const isRival = ({ form, name }: Value): boolean => !SETTING.test(name) && (form === 'plain' || isLoose);
   return values.slice(0, -1).some(isRival) ? ambiguous(values) : last;
@@ -73,8 +72,4 @@ function ambiguous(values: Value[]): NoScore {
       ? `Name it, such as with --metric-name ${JSON.stringify(clip(example, 60))}, or with "name" in the loop's metric.`
       : 'Print it last, as a line such as  METRIC ms=12.5',
   };
-}
-
-function namesOf(values: Value[]): string {
-  return some([...new Set(values.flatMap(({ name }) => name || []))], 8);
 }

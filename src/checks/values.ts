@@ -53,12 +53,7 @@ export class Values {
   add(line: string): void {
     if (line.length <= MAX_LINE && /\d/.test(line)) {
       this.withDigits++;
-      this.mentionsName ||=
-        this.name !== undefined &&
-        line
-          .toLowerCase()
-          .split(/[^\w]+/)
-          .includes(this.name);
+      if (this.name !== undefined) this.mentionsName ||= line.toLowerCase().split(/\W+/).includes(this.name);
     }
     const wasInside = this.depth > 0;
     if (wasInside && /^[}\]]/.test(line)) this.depth--;

@@ -34,8 +34,9 @@ export async function runVerifier(command: string, site: Site, limits: Limits): 
   if (exit.code !== 0) throw fault(`it exited with ${exit.code}, and must exit with 0 whenever it could measure`);
   if (json.length > MAX_JSON_BYTES) throw fault('its JSON is larger than the limit of 1 MB');
   const report = parse(json);
-  const flaw = report ? flawOf(report) : 'its output does not end in one whole JSON object';
-  if (!report || flaw) throw fault(flaw ?? '');
+  if (!report) throw fault('its output does not end in one whole JSON object');
+  const flaw = flawOf(report);
+  if (flaw) throw fault(flaw);
 
   const results = (['check', 'guard'] as const).flatMap((role) =>
     Object.entries(report[`${role}s`] ?? {}).map(([name, passed]): Result => {

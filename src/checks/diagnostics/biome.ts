@@ -1,4 +1,4 @@
-import type { Ledger, Reader } from './ledger.ts';
+import type { Reader, Totals } from './totals.ts';
 
 const HEADING = /^(\S.*?)(?::(\d+):\d+)? ([\w/]+) +(?:FIXABLE +)?━+$/;
 const MESSAGE = /^ {2}([×✖!⚠]) (.*)/;
@@ -6,7 +6,7 @@ const CHECKED = /^Checked \d+ files? in /;
 const FOUND = /^Found (\d+) (error|warning|info)s?\.$/;
 
 /** Biome lists 20 diagnostics and no more, so the counts come from its summary. */
-export function biome(ledger: Ledger): Reader {
+export function biome(totals: Totals): Reader {
   let heading: RegExpExecArray | null = null;
   let summaryLine: string | undefined;
   return {
@@ -15,18 +15,18 @@ export function biome(ledger: Ledger): Reader {
       // ruff and tsc also say "Found 2 errors."
       if (found && (CHECKED.test(previous) || previous === summaryLine)) {
         summaryLine = text;
-        if (found[2] !== 'info') ledger.count('biome', found[2] === 'error' ? 'error' : 'warning', Number(found[1]));
+        if (found[2] !== 'info') totals.count('biome', found[2] === 'error' ? 'error' : 'warning', Number(found[1]));
       }
       const message = MESSAGE.exec(text);
-      if (heading && message) show(ledger, heading, message);
+      if (heading && message) show(totals, heading, message);
       heading = text.endsWith('━') ? HEADING.exec(text) : null;
     },
   };
 }
 
-function show(ledger: Ledger, [, file, line, category]: string[], [, mark = '', message]: string[]): void {
+function show(totals: Totals, [, file, line, category]: string[], [, mark = '', message]: string[]): void {
   const ordinary = '×✖'.includes(mark) ? 'error' : 'warning';
   const severity = category === 'parse' && ordinary === 'error' ? 'blocking' : ordinary;
-  ledger.show('biome', { severity, file, line, text: `${category} ${message}` });
-  if (severity === 'blocking') ledger.count('biome', 'blocking', 1);
+  totals.show('biome', { severity, file, line, text: `${category} ${message}` });
+  if (severity === 'blocking') totals.count('biome', 'blocking', 1);
 }

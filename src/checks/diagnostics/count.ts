@@ -1,14 +1,15 @@
 import type { Tally } from '../../core/results.ts';
 import type { Site } from '../../system/site.ts';
+import { watchGlob } from '../reports/files.ts';
 import { compare } from '../reports/identify.ts';
 import { biome } from './biome.ts';
 import { eslint } from './eslint.ts';
-import { JsonOutput } from './json-output.ts';
-import { Ledger, type Reader } from './ledger.ts';
+import { jsonOutput } from './json-output.ts';
 import { mypy } from './mypy.ts';
 import { ruff } from './ruff.ts';
 import { rustc } from './rustc.ts';
-import { watchSarifFiles } from './sarif-files.ts';
+import { countSarifFile } from './sarif.ts';
+import { type Reader, Totals } from './totals.ts';
 import { tsc } from './tsc.ts';
 
 export interface Counter {
@@ -36,9 +37,9 @@ const MAX_PREFIXES = 500;
 
 /** Counts what compilers and linters report in one run of a command. Call it just before the command starts. */
 export function countDiagnostics(site: Site, sarifGlob?: string): Counter {
-  const printed = new Ledger(site.root);
-  const json = new JsonOutput(printed, sarifGlob === undefined);
-  const countFiles = sarifGlob === undefined ? undefined : watchSarifFiles(sarifGlob, site);
+  const printed = new Totals(site.root);
+  const json = jsonOutput(printed, sarifGlob === undefined);
+  const sarifFiles = sarifGlob === undefined ? undefined : watchGlob(sarifGlob, site);
   const channels = { stdout: new Map<string, Channel>(), stderr: new Map<string, Channel>() };
   return {
     line(raw, stream) {
@@ -57,8 +58,8 @@ export function countDiagnostics(site: Site, sarifGlob?: string): Counter {
     async finish() {
       json.end();
       [...channels.stdout.values(), ...channels.stderr.values()].forEach(end);
-      const written = new Ledger(site.root);
-      countFiles?.(written);
+      const written = new Totals(site.root);
+      for (const file of sarifFiles?.() ?? []) countSarifFile(file, written);
       // A tool that both printed and wrote its findings counts once.
       const byTool = new Map([...printed.tallies(), ...written.tallies()].map((tally) => [tally.tool, tally]));
       return [...byTool.values()].sort((a, b) => compare(a.tool, b.tool));

@@ -1,4 +1,4 @@
-import type { Ledger, Reader } from './ledger.ts';
+import type { Reader, Totals } from './totals.ts';
 
 interface EslintFile {
   filePath: string;
@@ -10,7 +10,7 @@ const UNIX = /^(\/.*?):(\d+):\d+: (.*) \[(Error|Warning)(?:\/(.+))?\]$/;
 const COMPACT = /^(\/.*?): line (\d+), col \d+, (Error|Warning) - (.*)/;
 
 /** The stylish, unix and compact formats. All three name files by their absolute path. */
-export function eslint(ledger: Ledger): Reader {
+export function eslint(totals: Totals): Reader {
   let heading: string | undefined;
   return {
     line(text, previous) {
@@ -19,34 +19,29 @@ export function eslint(ledger: Ledger): Reader {
       if (stylish && heading) {
         const [, line, level, rest = ''] = stylish;
         const [message, rule] = rest.split(/ {2,}(?=\S+$)/);
-        return add(ledger, { file: heading, line, level, rule, message });
+        return add(totals, { file: heading, line, level, rule, message });
       }
       if (/^✖ \d+ problems? /.test(text)) heading = undefined;
       const unix = text.endsWith(']') && UNIX.exec(text);
-      if (unix) return add(ledger, { file: unix[1], line: unix[2], message: unix[3], level: unix[4], rule: unix[5] });
+      if (unix) return add(totals, { file: unix[1], line: unix[2], message: unix[3], level: unix[4], rule: unix[5] });
       const compact = COMPACT.exec(text);
-      if (compact) add(ledger, { file: compact[1], line: compact[2], level: compact[3], message: compact[4] });
+      if (compact) add(totals, { file: compact[1], line: compact[2], level: compact[3], message: compact[4] });
     },
   };
 }
 
-export function countEslintJson(files: EslintFile[], ledger: Ledger): void {
+export function countEslintJson(files: EslintFile[], totals: Totals): void {
   for (const { filePath: file, messages } of files) {
     for (const { ruleId, severity, message, line } of messages) {
-      add(ledger, {
-        file,
-        line: String(line ?? ''),
-        level: severity === 2 ? 'error' : '',
-        rule: ruleId ?? '',
-        message,
-      });
+      const level = severity === 2 ? 'error' : 'warning';
+      add(totals, { file, line: String(line ?? ''), level, rule: ruleId ?? '', message });
     }
   }
 }
 
-function add(ledger: Ledger, found: Partial<Record<'file' | 'line' | 'level' | 'rule' | 'message', string>>): void {
+function add(totals: Totals, found: Partial<Record<'file' | 'line' | 'level' | 'rule' | 'message', string>>): void {
   const { file, line, level = '', rule = '', message = '' } = found;
   const ordinary = level.toLowerCase() === 'error' ? 'error' : 'warning';
   const severity = message.startsWith('Parsing error') ? 'blocking' : ordinary;
-  ledger.add('eslint', { severity, file, line, text: `${rule} ${message}`.trim() });
+  totals.add('eslint', { severity, file, line, text: `${rule} ${message}`.trim() });
 }

@@ -1,4 +1,4 @@
-import type { Ledger, Reader } from './ledger.ts';
+import type { Reader, Totals } from './totals.ts';
 
 const CONCISE = /^(\S.*?\.(?:pyi?|ipynb|toml))(?::cell \d+)?:(\d+):\d+: (.*)/;
 const ARROW = /^ +--> (.*\.(?:pyi?|ipynb|toml))(?::cell \d+)?:(\d+):\d+$/;
@@ -6,14 +6,14 @@ const ARROW = /^ +--> (.*\.(?:pyi?|ipynb|toml))(?::cell \d+)?:(\d+):\d+$/;
 const RULE = /^([A-Z]{1,5}\d{3,4}|[a-z][a-z\d]*(?:-[a-z\d]+)+:|SyntaxError:) (?:\[\*\] )?(.*)/;
 const SYNTAX = new Set(['invalid-syntax', 'SyntaxError', 'E999', 'E902']);
 
-export function ruff(ledger: Ledger): Reader {
+export function ruff(totals: Totals): Reader {
   return {
     line(text, previous) {
       const [, file, line, finding = previous] = ARROW.exec(text) ?? CONCISE.exec(text) ?? [];
       const [, label, message] = (file && RULE.exec(finding)) || [];
       if (!label) return;
       const rule = label.replace(':', '');
-      ledger.add('ruff', { severity: SYNTAX.has(rule) ? 'blocking' : 'error', file, line, text: `${rule} ${message}` });
+      totals.add('ruff', { severity: SYNTAX.has(rule) ? 'blocking' : 'error', file, line, text: `${rule} ${message}` });
     },
   };
 }

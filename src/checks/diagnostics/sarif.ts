@@ -1,5 +1,7 @@
+import { messageOf, PawlError } from '../../system/errors.ts';
+import { type ReportFile, reportText } from '../reports/files.ts';
 import { readJson } from '../reports/json.ts';
-import type { Diagnostic, Ledger, Severity } from './ledger.ts';
+import type { Diagnostic, Severity, Totals } from './totals.ts';
 
 interface Finding {
   ruleId?: string;
@@ -21,13 +23,24 @@ interface Run {
 export const MAX_SARIF_BYTES = 64 * 1024 ** 2;
 
 const SYNTAX = /^(invalid-syntax|E999|parse|syntax|SyntaxError:|Parsing error:) /;
+const HINT = "Have the command write a whole SARIF log there on every run, or mend the check's `report`.";
 
-/** Throws when the text is not a whole SARIF log. */
-export function countSarif(text: string, ledger: Ledger): void {
-  readJson(text, 'runs', (log: { runs: Run[] }) => countRuns(log.runs, ledger));
+/** Throws unless it is a whole log that this run of the command wrote. */
+export function countSarifFile({ file, name, fault }: ReportFile, totals: Totals): void {
+  if (fault) throw new PawlError(fault, HINT);
+  try {
+    countSarif(reportText(file, MAX_SARIF_BYTES), totals);
+  } catch (error) {
+    throw new PawlError(`The report ${name} could not be read: ${messageOf(error)}`, HINT);
+  }
 }
 
-function countRuns(runs: Run[], ledger: Ledger): void {
+/** Throws when the text is not a whole SARIF log. */
+export function countSarif(text: string, totals: Totals): void {
+  readJson(text, 'runs', (log: { runs: Run[] }) => countRuns(log.runs, totals));
+}
+
+function countRuns(runs: Run[], totals: Totals): void {
   for (const run of runs) {
     if (typeof run?.tool?.driver?.name !== 'string') throw new Error('it is in another format: a run names no tool');
     if (!Array.isArray(run.results)) throw new Error('it has no results: the tool did not finish');
@@ -37,9 +50,9 @@ function countRuns(runs: Run[], ledger: Ledger): void {
     for (const result of run.results.filter(counts)) {
       const found = describe(result);
       const level = result.level ?? levels.get(result.ruleId ?? rules[result.ruleIndex ?? -1]?.id ?? '');
-      if (level !== 'none') ledger.add(tool, { ...found, severity: severityOf(level, found.text) });
+      if (level !== 'none') totals.add(tool, { ...found, severity: severityOf(level, found.text) });
     }
-    for (const failure of failuresOf(run)) ledger.add(tool, { ...describe(failure), severity: 'blocking' });
+    for (const failure of failuresOf(run)) totals.add(tool, { ...describe(failure), severity: 'blocking' });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Ledger, Reader } from './ledger.ts';
+import type { Reader, Totals } from './totals.ts';
 
 const PLAIN = /^(\S.*?)\((\d+),\d+\): error TS(\d+): (.*)/;
 const PRETTY = /^(\S.*?):(\d+):\d+ - error TS(\d+): (.*)/;
@@ -15,17 +15,17 @@ const SYNTAX = new Set(
 /** TypeScript's own syntax in a JavaScript file. */
 const NOT_JAVASCRIPT = /^80(0\d|1[0-7]|37|38)$/;
 
-export function tsc(ledger: Ledger): Reader {
+export function tsc(totals: Totals): Reader {
   return {
     line(text) {
       if (!text.includes('error TS')) return;
       const placeless = PLACELESS.exec(text);
       // An error in the options, or in no file, is reported in place of all type errors.
-      if (placeless) return ledger.add('tsc', { severity: 'blocking', text: `TS${placeless[1]} ${placeless[2]}` });
+      if (placeless) return totals.add('tsc', { severity: 'blocking', text: `TS${placeless[1]} ${placeless[2]}` });
       const [, file, line, code = '', message] = PLAIN.exec(text) ?? PRETTY.exec(text) ?? [];
       if (!file) return;
       const blocks = SYNTAX.has(code) || NOT_JAVASCRIPT.test(code) || file.endsWith('.json');
-      ledger.add('tsc', { severity: blocks ? 'blocking' : 'error', file, line, text: `TS${code} ${message}` });
+      totals.add('tsc', { severity: blocks ? 'blocking' : 'error', file, line, text: `TS${code} ${message}` });
     },
   };
 }

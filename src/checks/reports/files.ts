@@ -10,6 +10,13 @@ import { parseJunit } from './junit.ts';
 import { parseMocha } from './mocha.ts';
 import { parseTapText } from './tap.ts';
 
+export interface ReportFile {
+  file: string;
+  name: string;
+  /** It is missing or stale. */
+  fault?: string;
+}
+
 const CLOCK_TICK_MS = 20;
 
 const PARSERS: Record<ReportFormat, (text: string) => Case[] | Promise<Case[]>> = {
@@ -22,24 +29,28 @@ const PARSERS: Record<ReportFormat, (text: string) => Case[] | Promise<Case[]>> 
 
 /** Notes which report files exist now. The returned function reads those that were written since. */
 export function watchFiles(format: ReportFormat, glob: string, site: Site): () => Promise<Batch[]> {
-  const cwd = path.join(site.dir, site.cwd);
-  const isFresh = freshSince(find(glob, cwd));
-
+  const written = watchGlob(glob, site);
   return async () => {
-    const files = find(glob, cwd);
-    if (files.length === 0) {
-      return [{ format, cases: [runError(glob, `The report is missing: the command wrote no file at ${glob}.`)] }];
-    }
     const batches: Batch[] = [];
-    for (const file of files) {
-      const name = path.relative(cwd, file);
-      const stale = runError(name, `The report ${name} is stale: this run of the command did not write it.`);
-      batches.push({
-        format,
-        cases: isFresh(file) ? await readReport(format, file, name) : [stale],
-      });
+    for (const { file, name, fault } of written()) {
+      batches.push({ format, cases: fault ? [runError(name, fault)] : await readReport(format, file, name) });
     }
     return batches;
+  };
+}
+
+/** Notes which files are at a glob now. The returned function lists those that are there then. */
+export function watchGlob(glob: string, site: Site): () => ReportFile[] {
+  const cwd = path.join(site.dir, site.cwd);
+  const isFresh = freshSince(find(glob, cwd));
+  const missing = { file: glob, name: glob, fault: `The report is missing: the command wrote no file at ${glob}.` };
+  return () => {
+    const reports = find(glob, cwd).map((file) => {
+      const name = path.relative(cwd, file);
+      const stale = `The report ${name} is stale: this run of the command did not write it.`;
+      return { file, name, fault: isFresh(file) ? undefined : stale };
+    });
+    return reports.length > 0 ? reports : [missing];
   };
 }
 
@@ -54,14 +65,19 @@ export function freshSince(files: string[]): (file: string) => boolean {
 /** A file that cannot be read gives one error, under `name`. */
 export async function readReport(format: ReportFormat, file: string, name: string): Promise<Case[]> {
   try {
-    if (fs.statSync(file).size > MAX_REPORT_BYTES) throw new Error('it is larger than 200 MB');
-    const bytes = fs.readFileSync(file);
-    const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
-    if (text.trim() === '') throw new Error('it is empty');
-    return await PARSERS[format](text);
+    return await PARSERS[format](reportText(file, MAX_REPORT_BYTES));
   } catch (error) {
     return [runError(name, `The report ${name} could not be read: ${messageOf(error)}`)];
   }
+}
+
+/** Throws for a file that is empty or too large. */
+export function reportText(file: string, maxBytes: number): string {
+  if (fs.statSync(file).size > maxBytes) throw new Error(`it is larger than ${maxBytes / 1024 ** 2} MB`);
+  const bytes = fs.readFileSync(file);
+  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  if (text.trim() === '') throw new Error('it is empty');
+  return text;
 }
 
 /** The regular files at or under a path, sorted. It follows no link below the top, and stays out of dependencies. */

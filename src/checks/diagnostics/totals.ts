@@ -18,7 +18,7 @@ export interface Reader {
   end?(): void;
 }
 
-interface Account {
+interface ToolTotals {
   counts: Record<Severity, number>;
   lines: Record<Severity, string[]>;
 }
@@ -27,8 +27,8 @@ const MAX_LINES = 40;
 const MAX_LINE = 240;
 
 /** The counts of every tool, with the first few diagnostics of each. */
-export class Ledger {
-  private readonly accounts = new Map<string, Account>();
+export class Totals {
+  private readonly byTool = new Map<string, ToolTotals>();
   private readonly root: string;
 
   constructor(root: string) {
@@ -43,11 +43,11 @@ export class Ledger {
 
   /** For a tool whose summary holds the totals. Its errors include the blocking ones. */
   count(tool: string, severity: Severity, amount: number): void {
-    this.account(tool).counts[severity] += amount;
+    this.of(tool).counts[severity] += amount;
   }
 
   show(tool: string, { severity, file, line, text }: Diagnostic): void {
-    const lines = this.account(tool).lines[severity];
+    const lines = this.of(tool).lines[severity];
     if (lines.length >= MAX_LINES) return;
     const place = [file, line].filter(Boolean).join(':');
     const whole = place ? `${place}: ${text}` : text;
@@ -55,7 +55,7 @@ export class Ledger {
   }
 
   tallies(): Tally[] {
-    const tallies = Array.from(this.accounts, ([tool, { counts, lines }]) => ({
+    const tallies = Array.from(this.byTool, ([tool, { counts, lines }]) => ({
       tool,
       errors: Math.max(counts.error, counts.blocking),
       warnings: counts.warning,
@@ -65,12 +65,12 @@ export class Ledger {
     return tallies.filter(({ errors, warnings }) => errors + warnings > 0);
   }
 
-  private account(tool: string): Account {
-    const account = this.accounts.get(tool) ?? {
+  private of(tool: string): ToolTotals {
+    const totals = this.byTool.get(tool) ?? {
       counts: { blocking: 0, error: 0, warning: 0 },
       lines: { blocking: [], error: [], warning: [] },
     };
-    this.accounts.set(tool, account);
-    return account;
+    this.byTool.set(tool, totals);
+    return totals;
   }
 }
