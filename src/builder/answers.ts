@@ -1,6 +1,7 @@
 import type { FailRule } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import type { LoopFlags } from '../loop-file/flags.ts';
+import { compiles } from '../loop-file/schema.ts';
 import { PawlError } from '../system/errors.ts';
 import { shellWord } from '../system/quote.ts';
 
@@ -76,12 +77,8 @@ export function failRuleOf(written = 'exit'): FailRule | undefined {
   const rule = entryOf(rules, kind, '--fail');
   if (!rule || 'any-output' in rule) return rule;
   if (!text) throw new PawlError(`--fail ${kind} has no text.`, `Add it: --fail '${kind}:MISMATCH'`);
-  try {
-    if (!('equals' in rule)) new RegExp(text);
-  } catch {
-    throw new PawlError(`"${clip(text, 60)}" is no regular expression.`, 'Put a \\ before each bracket that is text.');
-  }
-  return rule;
+  if ('equals' in rule || compiles(text)) return rule;
+  throw new PawlError(`"${clip(text, 60)}" is no regular expression.`, 'Put a \\ before each bracket that is text.');
 }
 
 /** The command line that gives the same answers. */

@@ -54,7 +54,7 @@ const LEAST_ROUNDS = 3;
 export function loopFaults(loop: Loop, root: string): Fault[] {
   const dir = path.resolve(root, loop.dir ?? '.');
   // An audit has no goal to test and no check: each claim brings its own probe.
-  const own = loop.audit ? [roundFaults] : [goalFaults, oracleFaults];
+  const own = loop.audit ? [roundFaults] : [goalFaults, checkFaults];
   return [...own, gateFaults, budgetFaults, reuseFaults, triggerFaults].flatMap((rule) => rule(loop, dir));
 }
 
@@ -73,7 +73,7 @@ function goalFaults({ goal, metric }: Loop): Fault[] {
   return [{ rule: 'vague-goal', key: ['goal'], message, hint: 'State a fact, such as "No link in docs/ is dead".' }];
 }
 
-function oracleFaults(loop: Loop, dir: string): Fault[] {
+function checkFaults(loop: Loop, dir: string): Fault[] {
   const { metric, verifier, checker } = loop;
   const fault = (key: string[], message: string): Fault => {
     const hint = 'Give a command whose exit code or output shows a FAIL. An opinion goes beside it, as a rubric.';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { stringify } from 'yaml';
 import { clip, count } from '../core/words.ts';
 import { DEFAULT_BUDGET, limitsOf } from '../loop-file/budget.ts';
-import { oracleOf } from '../loop-file/checks.ts';
+import { checksOf } from '../loop-file/checks.ts';
 import { MARK } from '../views/state-page.ts';
 import { limitsText } from '../views/text.ts';
 import type { Plan } from './plan.ts';
@@ -123,11 +123,11 @@ ${[...launch.map(({ where, line }) => `${where}:\n\n    ${line}`), ...hostWarnin
 }
 
 function verifier({ loop }: Plan): string {
-  const { checks, metric } = oracleOf(loop, (glob) => glob);
+  const { checks, metric } = checksOf(loop, (glob) => glob);
   const shown = checks.map(({ name, run, fail, exit, times }) => ({ name, run, fail, exit, times }));
-  const oracle = JSON.stringify({ checks: shown, metric, discover: loop.discover?.run }, null, 2);
+  const json = JSON.stringify({ checks: shown, metric, discover: loop.discover?.run }, null, 2);
   const source = fs.readFileSync(path.join(TEMPLATES, 'verify.mjs'), 'utf8');
-  return source.replace('{ checks: [] }', () => oracle);
+  return source.replace('{ checks: [] }', () => json);
 }
 
 function bullets(lines: string[]): string {

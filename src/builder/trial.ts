@@ -18,7 +18,7 @@ const SHOWN_LINES = 8;
 /** Only the baseline is measured, so no agent is called and none need be installed. */
 const NOBODY = { command: 'true' };
 
-/** What the oracle says of the project as it is. */
+/** What the checks say of the project as it is. */
 export interface Trial {
   failed: boolean;
   done: string[];

@@ -4,14 +4,14 @@ import { ANY_HOST, hostText, parseHosts } from '../system/sandbox/hosts.ts';
 import type { Loop, LoopCheck } from './loop.ts';
 
 type Entry = string | (LoopCheck & { files?: string | string[]; halt?: boolean });
-type Oracle = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'network' | 'hosts'>;
+type Checks = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'network' | 'hosts'>;
 
 /** All in a loop that can say no, with its defaults filled in. `fromRoot` spells a glob as snapshots do. */
-export function oracleOf(loop: Loop, fromRoot: (glob: string) => string): Oracle {
+export function checksOf(loop: Loop, fromRoot: (glob: string) => string): Checks {
   const { verifier } = loop;
   const network = Boolean(loop.network ?? !loop.audit);
   const hosts = hostsOf(loop.network);
-  const checksOf = (entries: Record<string, Entry> = {}, role: Check['role']): Check[] =>
+  const inRole = (entries: Record<string, Entry> = {}, role: Check['role']): Check[] =>
     Object.entries(entries).map(([name, entry]) => {
       const check = checkOf(name, role, typeof entry === 'string' ? { run: entry } : entry, network);
       // With no maker no file changes, so only the outside world can.
@@ -20,8 +20,8 @@ export function oracleOf(loop: Loop, fromRoot: (glob: string) => string): Oracle
       const reach = own === true && hosts ? [ANY_HOST] : hostsOf(own);
       return { ...check, ...(reach && { hosts: reach }), live, files: check.files.map(fromRoot) };
     });
-  const checks = [...checksOf(loop.checks, 'check'), ...checksOf(loop.guards, 'guard')];
-  const holdouts = checksOf(loop.holdouts, 'holdout');
+  const checks = [...inRole(loop.checks, 'check'), ...inRole(loop.guards, 'guard')];
+  const holdouts = inRole(loop.holdouts, 'holdout');
   const metric = loop.metric && metricOf(loop.metric, verifier);
 
   const all = [...checks, ...holdouts];

@@ -6,7 +6,7 @@ import { PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { auditOf } from './audit.ts';
 import { limitsOf } from './budget.ts';
-import { oracleOf } from './checks.ts';
+import { checksOf } from './checks.ts';
 import { detectTests } from './detect.ts';
 import { readGoal, readLoop } from './file.ts';
 import { findLoop, ownPath } from './find.ts';
@@ -56,7 +56,7 @@ export function draftContract(request: Request): Draft {
   const tests =
     isUnchecked && (guessed || !flags.guard?.length) ? guessTests(cwd, root) : isAlone && detectTests(cwd, root);
   const found = tests ? { [guessed ? 'checks' : 'guards']: { tests } } : {};
-  const oracle = oracleOf({ ...loop, ...found }, (glob) => inside(root, glob, 'files'));
+  const checking = checksOf({ ...loop, ...found }, (glob) => inside(root, glob, 'files'));
   const carry = [loop.carry ?? []]
     .flat()
     .map((entry) =>
@@ -67,7 +67,7 @@ export function draftContract(request: Request): Draft {
   const own = paths.map((each) => path.relative(root, ownPath(each))).filter((mine) => !isWithin('..', mine));
   // The loop file tells what the holdouts run, so it is as hidden as they are.
   const loopFiles = paths.map((each) => path.relative(root, each)).filter((mine) => !isWithin('..', mine));
-  const hidden = [...oracle.holdouts.flatMap((holdout) => holdout.files), ...loopFiles];
+  const hidden = [...checking.holdouts.flatMap((holdout) => holdout.files), ...loopFiles];
   const roles = rolesOf(loop, root);
   const bins = [...roles.makers, roles.checker, ...roles.council].flatMap((agent) =>
     agent && 'agent' in agent && agent.bin && isWithin(root, agent.bin) ? path.relative(root, agent.bin) : [],
@@ -81,8 +81,8 @@ export function draftContract(request: Request): Draft {
     goal: loop.goal.trim(),
     not: loop.not?.trim(),
     dir,
-    ...oracle,
-    checks: isAlone ? oracle.checks.map((check) => ({ ...check, optional: true })) : oracle.checks,
+    ...checking,
+    checks: isAlone ? checking.checks.map((check) => ({ ...check, optional: true })) : checking.checks,
     prove: loop.prove ?? plan.length > 0,
     guessed,
     from: loop.from,
@@ -97,7 +97,7 @@ export function draftContract(request: Request): Draft {
     scope: {
       ...scopeOf(loop, root),
       frozen: [...own, ...bins, ...plan],
-      hidden: oracle.holdouts.length > 0 ? hidden : [],
+      hidden: checking.holdouts.length > 0 ? hidden : [],
     },
     keep: loop.keep ?? 'better',
     ...roles,

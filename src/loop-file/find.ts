@@ -23,9 +23,7 @@ export function findLoop(argument: string | undefined, cwd: string, root: string
 
   const isPath = /^(\.{0,2}\/.*|\S+)\.(ya?ml|json|md|txt)$/.test(argument);
   if (/\S\s+\S/.test(argument) && !isPath) return undefined;
-  const names = SKILL_FOLDERS.map((folder) => path.join(root, folder)).flatMap((skills) =>
-    list(skills).filter((name) => loopIn(path.join(skills, name))),
-  );
+  const names = namedLoops(root).map((file) => path.basename(path.dirname(file)));
   throw new PawlError(
     `"${clip(argument, 200)}" is no loop and no file here${isPath ? '' : ', and a goal has more than one word'}.`,
     names.length > 0 ? `This project's loops are: ${some([...new Set(names)], 10)}` : EXAMPLE,
@@ -34,10 +32,7 @@ export function findLoop(argument: string | undefined, cwd: string, root: string
 
 /** The loop file here, and every named loop. One that is linked into both skill folders counts once. */
 export function loopsIn(cwd: string, root: string): string[] {
-  const folders = SKILL_FOLDERS.flatMap((skills) =>
-    list(path.join(root, skills)).map((name) => `${root}/${skills}/${name}`),
-  );
-  const files = [loopIn(cwd) ?? loopIn(root), ...folders.map(loopIn)].filter((file) => file !== undefined);
+  const files = [loopIn(cwd) ?? loopIn(root) ?? [], namedLoops(root)].flat();
   return [...new Map(files.map((file) => [fs.realpathSync(file), file])).values()];
 }
 
@@ -45,6 +40,11 @@ export function loopsIn(cwd: string, root: string): string[] {
 export function ownPath(file: string): string {
   const folder = path.dirname(file);
   return SKILL_FOLDERS.some((skills) => path.dirname(folder).endsWith(skills)) ? folder : file;
+}
+
+function namedLoops(root: string): string[] {
+  const folders = SKILL_FOLDERS.map((skills) => path.join(root, skills));
+  return folders.flatMap((skills) => list(skills).flatMap((name) => loopIn(path.join(skills, name)) ?? []));
 }
 
 function named(name: string, root: string): string | undefined {

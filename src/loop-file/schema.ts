@@ -9,7 +9,7 @@ import { cronFault, intervalMs, isOneKind, isTimeZone } from './trigger.ts';
 /** The goal and `not` go into every brief whole. */
 export const MAX_GOAL_BYTES = 200_000;
 export const MAX_NOT_BYTES = 1500;
-export const MAX_CHECKS = 200;
+const MAX_CHECKS = 200;
 const MAX_RUBRIC_BYTES = 1000;
 const MAX_AGENTS = 7;
 const MAX_WORKERS = 32;
@@ -153,13 +153,11 @@ const agentKey = agent.describe('Which program');
 const commandKey = command.describe('A shell command that is an agent of your own');
 const AN_AGENT = `${AGENT_NAMES.join(', ')} or { command: COMMAND }`;
 const agentForms = [agent, section({ agent: agentKey, ...cliKeys }), section({ command: commandKey, env })] as const;
-const agents = z
-  .array(z.union(agentForms, { error: AN_AGENT }), { error: 'a list of agents' })
-  .max(MAX_AGENTS, { error: `at most ${MAX_AGENTS} agents long` });
-const racers = z
-  .array(z.union(agentForms, { error: AN_AGENT }), { error: 'a list of agents' })
-  .min(1, { error: 'at least one agent long' })
-  .max(MAX_CANDIDATES, { error: `at most ${MAX_CANDIDATES} agents long` });
+const agents = (most: number) =>
+  z
+    .array(z.union(agentForms, { error: AN_AGENT }), { error: 'a list of agents' })
+    .max(most, { error: `at most ${most} agents long` });
+const someAgents = (most: number) => agents(most).min(1, { error: 'at least one agent long' });
 const useKeys = {
   probe: command.optional().describe('Exits with 0 if the maker can use it'),
   fallback: text('text', 500).optional().describe('What the maker does without it'),
@@ -253,7 +251,7 @@ export const loopSchema = section({
     .describe('The next attempt starts at best, also at a no-gain candidate, or at the last. Default: better'),
   prove: yesOrNo.describe('Success also needs a new test that fails on the baseline'),
   maker: z
-    .union([...agentForms, z.literal('none'), agents.min(1, { error: 'at least one agent long' })], {
+    .union([...agentForms, z.literal('none'), someAgents(MAX_AGENTS)], {
       error: `${AN_AGENT}, a list of them, or none`,
     })
     .optional()
@@ -261,7 +259,7 @@ export const loopSchema = section({
       `The agent that edits, or a list of it and its fallbacks, up to ${MAX_AGENTS}. With none, the loop only reports. Default: the first one that is logged in`,
     ),
   candidates: z
-    .union([upTo(MAX_CANDIDATES).unwrap(), racers], {
+    .union([upTo(MAX_CANDIDATES).unwrap(), someAgents(MAX_CANDIDATES)], {
       error: `a number from 1 to ${MAX_CANDIDATES}, or a list of agents`,
     })
     .optional()
@@ -278,7 +276,7 @@ export const loopSchema = section({
     .union([agent, section(checkerKeys)], { error: `${AGENT_NAMES.join(', ')} or a mapping of agent, command, rubric` })
     .optional()
     .describe("A read-only agent that can only veto. Default: another installed agent, else the maker's"),
-  council: agents
+  council: agents(MAX_AGENTS)
     .optional()
     .describe(`Up to ${MAX_AGENTS} agents that advise when something broke, or one failure comes twice`),
   actions: named(section(actionKeys)).describe('What the maker may propose, and Pawl carries out'),
@@ -303,7 +301,7 @@ export function jsonSchema(): object {
   return { ...z.toJSONSchema(loopSchema, { io: 'input', target: 'draft-7' }), title: 'A Pawl loop' };
 }
 
-function compiles(source: string): boolean {
+export function compiles(source: string): boolean {
   try {
     return Boolean(new RegExp(source));
   } catch {

@@ -78,7 +78,7 @@ test.each([
   'check it against the spec',
   'sh idle.sh',
   'npm run idle',
-])('a weak oracle: %s', (run) => {
+])('a weak check: %s', (run) => {
   const files = { 'idle.sh': '#!/bin/sh\nmake test\necho done\n', 'package.json': '{"scripts":{"idle":"echo ok"}}' };
   expect(rulesOf({ checks: { run } }, files)).toEqual(['weak-oracle']);
 });
@@ -97,7 +97,7 @@ test.each([
   'sh strict.sh',
   'echo $((1 + 1)) | grep -q 2',
   { run: 'grep -c TODO a || true', fail: { missing: '^0$' } },
-])('no weak oracle: %j', (run) => {
+])('no weak check: %j', (run) => {
   expect(rulesOf({ checks: { run } }, { 'strict.sh': 'set -eu\nmake test\necho done\n' })).toEqual([]);
 });
 
