@@ -94,12 +94,17 @@ needs('python3')('launchd: a plist whose program ticks', async () => {
 });
 
 test("a git hook ticks after a commit, and leaves the user's own hook as it was", async () => {
-  const { install, schedule, write, read, sh, lines } = scheduled(undefined);
+  const { install, schedule, json, write, read, sh, lines } = scheduled(undefined);
   const mine = '#!/bin/sh\necho mine >> ~/hooked\nexit 0\n';
   write({ '.git/hooks/post-commit': mine });
   const { log } = await install('post-commit');
   sh('git commit -q --allow-empty -m next');
   await until(() => sh(`cat ${quoted(log)} || true`).includes('quiet'));
+  // The record as earlier releases wrote it.
+  const record = log.replace(/log$/, 'schedules/post-commit');
+  const { target, ...rest } = JSON.parse(read(record));
+  write({ [record]: JSON.stringify({ post: target, ...rest }) });
+  expect((await json('schedule', 'list')).schedules).toMatchObject([{ on: 'post-commit', log }]);
   await schedule('remove', 'post-commit');
   expect([read('.git/hooks/post-commit'), lines('hooked')]).toEqual([mine, ['mine']]);
 });

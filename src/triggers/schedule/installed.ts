@@ -15,7 +15,11 @@ export interface Installed {
 
 export function installedIn(folder: string): Installed[] {
   const names = list(path.join(folder, 'schedules')).filter((name) => !name.startsWith('.'));
-  return names.map((on) => JSON.parse(readText(path.join(folder, 'schedules', on)) ?? ''));
+  return names.map((on) => {
+    // Earlier releases stored the target as `post`.
+    const { post, ...installed } = JSON.parse(readText(path.join(folder, 'schedules', on)) ?? '');
+    return { target: post, ...installed };
+  });
 }
 
 export function remember(installed: Installed): void {
