@@ -3,7 +3,7 @@ import type { AgentRole } from './turn.ts';
 import { count, dollars, duration } from './words.ts';
 
 const LEAST_CHECK_MS = 10 * 60_000;
-export const BASELINE_CHECK_MS = 60 * 60_000;
+const BASELINE_CHECK_MS = 60 * 60_000;
 
 export interface SpentBudget {
   /** The name of the budget's key and flag. */

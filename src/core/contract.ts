@@ -1,4 +1,5 @@
 import { clip } from './words.ts';
+
 /** A loop with its defaults filled in. It is frozen and hashed when a run starts. */
 export interface Contract {
   /** In `step` mode the calling agent is the maker, and an `ops` loop has none. In both, `makers` is empty. */

@@ -19,6 +19,8 @@ export type Hash = string;
 
 export type Verdict = 'error' | 'repeat' | 'regressed' | 'no-gain' | 'unconfirmed' | 'rejected' | 'promoted';
 export type Outcome = 'success' | 'no-op' | 'blocked' | 'stalled' | 'exhausted';
+/** `gate` is the gate at which the run is blocked, if that is why. */
+export type End = { outcome: Outcome; reason: string; hint?: string; gate?: string };
 
 export interface Baseline {
   snapshot: Snapshot;
@@ -37,7 +39,7 @@ export interface Baseline {
   /** The paths that only the holdouts' copy gets, with a hash of their names and one of their contents. */
   hidden?: { paths: string[]; names: Hash; contents: Hash };
   earlier?: Earlier;
-  /** In step mode: the loop file and the oracle's scripts, by absolute path. The calling agent can reach them. */
+  /** In step mode: the loop file and its checks' scripts, by absolute path. The calling agent can reach them. */
   sources?: Record<string, Hash>;
 }
 
@@ -137,7 +139,7 @@ export interface Confirmation {
   lucky?: string[];
   /** With the new tests. */
   scores: Scores;
-  /** What both measurements bear out, without the new tests: how best stands if this is promoted. */
+  /** What both measurements show, without the new tests: best's scores if this is promoted. */
   best?: Scores;
 }
 
@@ -147,6 +149,14 @@ export interface HoldoutResult {
   /** What was lost, for the user. No attempt has this, since its verdict goes to the maker. */
   lost?: string;
   scores: Scores;
+}
+
+/** What is known of a candidate so far. Each observation adds one. */
+export interface Findings {
+  trial?: Trial;
+  confirmation?: Confirmation;
+  holdoutResult?: HoldoutResult;
+  assessment?: Assessment;
 }
 
 /** What the run knows of its metric's noise. */
@@ -233,9 +243,9 @@ export interface Started {
 }
 
 /** Any event may tell how its process was confined. A release that knows nothing of that reads the rest. */
-export type Event = Happening & { confined?: Confined };
+export type Event = EventBody & { confined?: Confined };
 
-type Happening =
+type EventBody =
   | Started
   | ItemEvent
   | LedgerEvent
@@ -276,7 +286,7 @@ type Happening =
   | { type: 'answered'; answer: Answer }
   | { type: 'steered'; text: string }
   | { type: 'judged'; n: number; verdict: Verdict; summary: string }
-  | { type: 'ended'; outcome: Outcome; reason: string; hint?: string; gate?: string }
+  | ({ type: 'ended' } & End)
   | { type: 'resumed'; budget: Partial<Budget>; checker?: Agent }
   | { type: 'stopped' };
 

@@ -1,7 +1,7 @@
 import type { Answer, Proposal, Snapshot } from './events.ts';
-import { amendmentsOf, lineage } from './loop/lineage.ts';
+import { amendmentsOf, isRevoked } from './loop/lineage.ts';
 import type { Attempt, ListItem, LoopState, Point, State } from './state.ts';
-import type { Step } from './step.ts';
+import { end, type Step } from './step.ts';
 import { clip, count, some } from './words.ts';
 
 /** A point where only a human may say yes. Its id is bound to one snapshot, or to one start of one action. In a list, `run` is the item's. */
@@ -27,14 +27,13 @@ function itemGates({ id, run = '', latest }: ListItem): Gate[] {
 }
 
 export function blockAt(gate: Gate, lead: string): Step {
-  const reason = `${lead} ${gate.summary}`;
-  return { key: 'end', kind: 'record', event: { type: 'ended', outcome: 'blocked', reason, gate: gate.id } };
+  return end('blocked', `${lead} ${gate.summary}`, { gate: gate.id });
 }
 
 export function withAnswer<S extends State>(state: S, given: Answer): S {
   const reason = `Gate ${given.gate} was ${given.approved ? 'approved' : 'rejected'}, and the run waits to be resumed.`;
-  const end = state.end?.gate === given.gate ? { ...state.end, reason } : state.end;
-  return { ...state, end, answers: [...state.answers, given] };
+  const ending = state.end?.gate === given.gate ? { ...state.end, reason } : state.end;
+  return { ...state, end: ending, answers: [...state.answers, given] };
 }
 
 export function answerTo({ answers }: State, id: string): Answer | undefined {
@@ -78,21 +77,12 @@ export function isGradedFirst({ contract }: State, { proposals = [] }: Attempt):
 function mayAct(state: LoopState, attempt: Attempt): boolean {
   const { verdict, trial, candidate } = attempt;
   if (isGradedFirst(state, attempt) && !state.reviews[candidate?.snapshot ?? '']?.passed) return false;
-  return !verdict && (trial?.trend === 'same' || trial?.trend === 'better') && !isRevoked(state, attempt);
-}
-
-/** Whether it builds on work that a human has rejected. */
-export function isRevoked(state: LoopState, { n }: Attempt): boolean {
-  return state.revoked.length > 0 && lineage(state, n).some((attempt) => state.revoked.includes(attempt.n));
+  return !verdict && (trial?.trend === 'same' || trial?.trend === 'better') && !isRevoked(state, attempt.n);
 }
 
 /** The gate before an action's next start. One that was cut short always has one, since it may have taken effect. */
-export function actionGate(
-  state: State,
-  n: number,
-  index: number,
-  { name, inputs, starts }: Proposal,
-): Gate | undefined {
+export function actionGate(state: State, n: number, index: number, proposal: Proposal): Gate | undefined {
+  const { name, inputs, starts } = proposal;
   const isGated = state.contract.actions.find((action) => action.name === name)?.gate !== false;
   // An action can deliver the candidate, so it waits wherever a delivery would.
   if (!isGated && starts === 0 && amendmentsOf(state, n).length === 0 && state.risk !== 'T3') return undefined;
@@ -102,12 +92,8 @@ export function actionGate(
     starts === 0
       ? `Attempt ${n} proposes ${what}`
       : `Attempt ${n} was cut short during ${what}, which may have taken effect. Approve to run it again, or reject to go on without`;
-  return {
-    id: `a-${state.run.slice(9).replace(/[-.]/, '')}-${n}-${index + 1}${'r'.repeat(starts)}`,
-    summary,
-    n,
-    index,
-  };
+  const id = `a-${state.run.slice(9).replace(/[-.]/, '')}-${n}-${index + 1}${'r'.repeat(starts)}`;
+  return { id, summary, n, index };
 }
 
 function actionGates(state: State, { n, proposals = [] }: Attempt): (Gate | undefined)[] {

@@ -1,5 +1,5 @@
 import type { TurnState } from './state.ts';
-import { block, type Step } from './step.ts';
+import { end, type Step } from './step.ts';
 import type { AgentId, Unavailable } from './turn.ts';
 import { duration } from './words.ts';
 
@@ -41,13 +41,13 @@ export function withFreeAgent(state: TurnState, step: Step): Step {
   const isBillable = all.some(({ ending }) => ending.billable);
   const pay = `pawl resume --cost ${Math.ceil(state.spend.cost ?? 0) + OFFER}`;
   const hint = isBillable ? `To pay for it, run \`${pay}\`. ${first?.ending.hint}` : first?.ending.hint;
-  if (until === Infinity) return block(why, hint);
+  if (until === Infinity) return end('blocked', why, { hint });
   const limit = limitPassed(state, until);
   const waiting = isBillable ? `${why}. To pay for it, run \`pawl stop && ${pay}\`` : why;
   if (!limit) return { key: step.key, kind: 'wait', n: step.n, until, why: waiting };
   const time = new Date(until).toISOString().slice(0, 16).replace('T', ' ');
   const when = first?.ending.until === until ? `It resets at ${time} UTC,` : 'The next try would be';
-  return block(`${why}. ${when} beyond ${limit}.`, hint);
+  return end('blocked', `${why}. ${when} beyond ${limit}.`, { hint });
 }
 
 function isFree({ outages, now }: TurnState, agentId: AgentId): boolean {

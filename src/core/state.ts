@@ -6,18 +6,16 @@ import type {
   Baseline,
   BaselineFacts,
   Confined,
-  Confirmation,
+  End,
   Entry,
+  Findings,
   Found,
   Hash,
-  HoldoutResult,
   ItemResult,
   Made,
   Noise,
-  Outcome,
   Snapshot,
   Started,
-  Trial,
   Verdict,
 } from './events.ts';
 import { NOTHING, type Spend, type Tally } from './spend.ts';
@@ -25,7 +23,7 @@ import type { AgentId, Outage, Reply, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Renaming } from './verdict/renaming.ts';
 import type { Advice, Review } from './verdict/review.ts';
-import { type Assessment, higher, startingTier } from './verdict/risk.ts';
+import { higher, startingTier } from './verdict/risk.ts';
 import type { Scores } from './verdict/scores.ts';
 
 /** A snapshot, and the attempt that made it. The baseline is attempt 0. */
@@ -34,7 +32,7 @@ export interface Point {
   snapshot: Snapshot;
 }
 
-export interface Attempt extends Made {
+export interface Attempt extends Made, Findings {
   n: number;
   start: Point;
   brief?: Hash;
@@ -47,10 +45,6 @@ export interface Attempt extends Made {
   advice?: Advice[];
   /** A rival of its race became best first. Its edits were put onto that, which is now its start, or could not be. */
   merge?: { conflicts: string[] };
-  trial?: Trial;
-  confirmation?: Confirmation;
-  holdoutResult?: HoldoutResult;
-  assessment?: Assessment;
   verdict?: Verdict;
   summary?: string;
 }
@@ -91,7 +85,7 @@ export interface ListItem extends Item {
   latest?: ItemResult;
   /** A human has had their say since its run ended, so that run goes on. */
   isReopened?: boolean;
-  /** Best before and after its work was joined, the last best on which its oracle held, and the gates on that work. */
+  /** Best before and after its work was joined, the last best on which its checks held, and the gates on that work. */
   join?: { before: Point; after: Point; heldOn: Snapshot; gates: ItemResult['gates'] };
 }
 
@@ -122,7 +116,7 @@ interface Common extends Deliveries {
   /** What the user was shown before the run began. It tells of the machine too, so the state cannot derive it. */
   preview?: Hash;
   baseline: Baseline & Partial<BaselineFacts>;
-  /** `held` is how it stands before the holdouts. */
+  /** `held` is its scores on the holdouts. */
   best: Point & { scores?: Scores; held?: Scores };
   /** On a fleet: the ids of the steps that are with a worker, by their keys. They outlive a driver that is killed. */
   dispatched: Record<string, string | undefined>;
@@ -138,8 +132,7 @@ interface Common extends Deliveries {
   now: number;
   /** The same, while the run works. */
   clock?: number;
-  /** `gate` is the gate at which the run is blocked, if that is why. */
-  end?: { outcome: Outcome; reason: string; hint?: string; gate?: string };
+  end?: End;
 }
 
 /** What a run has whose own makers take turns. */
@@ -226,7 +219,7 @@ export function attemptAt({ attempts = [] }: State, n: number): Attempt | undefi
 }
 
 export function openAttemptAt({ begun }: State, n: number): OpenAttempt | undefined {
-  return begun?.find((openAttempt) => openAttempt.n === n);
+  return begun?.find((open) => open.n === n);
 }
 
 /** Only these two outcomes cannot be resumed. */
@@ -259,8 +252,7 @@ export function holdoutsAsked({ attempts = [] }: State): number {
 
 /** What the maker's workspace was prepared at. */
 export function turnStart(state: TurnState, n: number): Snapshot {
-  const { start } = state;
-  const openAttempt = openAttemptAt(state, n);
-  if (openAttempt?.base) return openAttempt.base;
-  return openAttempt?.left && openAttempt.start.snapshot === start.snapshot ? openAttempt.left : start.snapshot;
+  const open = openAttemptAt(state, n);
+  const left = open?.start.snapshot === state.start.snapshot ? open.left : undefined;
+  return open?.base ?? left ?? state.start.snapshot;
 }

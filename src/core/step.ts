@@ -1,4 +1,4 @@
-import type { Candidate, Event, Outcome, Verdict } from './events.ts';
+import type { Candidate, End, Event, Outcome, Verdict } from './events.ts';
 import type { Need } from './verdict/ladder.ts';
 
 /** Work for the driver. Equal keys are the same work, which is never under way twice. */
@@ -17,10 +17,6 @@ export function verdictOn(n: number, verdict: Verdict, summary: string): Step {
   return { key: `judge-${n}`, kind: 'record', event: { type: 'judged', n, verdict, summary } };
 }
 
-export function end(outcome: Outcome, reason: string): Step {
-  return { key: 'end', kind: 'record', event: { type: 'ended', outcome, reason } };
-}
-
-export function block(reason: string, hint: string | undefined): Step {
-  return { key: 'end', kind: 'record', event: { type: 'ended', outcome: 'blocked', reason, hint } };
+export function end(outcome: Outcome, reason: string, more?: Pick<End, 'hint' | 'gate'>): Step {
+  return { key: 'end', kind: 'record', event: { type: 'ended', outcome, reason, ...more } };
 }

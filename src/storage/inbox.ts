@@ -35,7 +35,7 @@ export async function send(folder: string, message: Message, signal?: AbortSigna
 
 /** Gives the writer each waiting message, oldest first. A message goes only after it has been taken. */
 export function drain(folder: string, take: (message: Message, id: string) => void): void {
-  for (const [id, message] of waiting(folder)) {
+  for (const [id, message] of jsonFilesIn<Message>(path.join(folder, 'inbox'))) {
     take(message, id);
     fs.rmSync(path.join(folder, 'inbox', id));
   }
@@ -43,15 +43,16 @@ export function drain(folder: string, take: (message: Message, id: string) => vo
 
 /** The events that the next writer will record. Their sender may have been killed. */
 export function readInbox(folder: string): Entry[] {
-  return waiting(folder).flatMap(([id, sent]) =>
+  return jsonFilesIn<Message>(path.join(folder, 'inbox')).flatMap(([id, sent]) =>
     sent.type === 'stop' ? [] : { ...sent, at: parseInt(id, 10), message: id },
   );
 }
 
-function waiting(folder: string): [id: string, message: Message][] {
-  const ids = list(path.join(folder, 'inbox')).filter((id) => !id.startsWith('.'));
-  return ids.sort().flatMap((id) => {
-    const text = readText(path.join(folder, 'inbox', id));
-    return text ? [[id, JSON.parse(text)]] : [];
+/** By name. One that is still being written begins with a dot, and one may go while the others are read. */
+export function jsonFilesIn<T>(folder: string): [name: string, value: T][] {
+  const names = list(folder).filter((name) => !name.startsWith('.'));
+  return names.sort().flatMap((name) => {
+    const text = readText(path.join(folder, name));
+    return text ? [[name, JSON.parse(text)]] : [];
   });
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Entry, Event } from '../core/events.ts';
-import { list, readText, remove, writeAtomic } from '../system/files.ts';
+import { remove, writeAtomic } from '../system/files.ts';
+import { jsonFilesIn } from './inbox.ts';
 
 type Spent = Extract<Event, { type: 'spent' }>;
 
@@ -21,8 +22,5 @@ export function clearMeter(folder: string, id: string): void {
 
 /** What the turns that are under way, or were killed, have spent. */
 export function readMeters(folder: string): (Entry<Spent> & { message: string })[] {
-  return list(path.join(folder, 'meters')).flatMap((id) => {
-    const text = id.startsWith('.') ? undefined : readText(path.join(folder, 'meters', id));
-    return text ? { ...JSON.parse(text), message: id } : [];
-  });
+  return jsonFilesIn<Entry<Spent>>(path.join(folder, 'meters')).map(([id, spent]) => ({ ...spent, message: id }));
 }

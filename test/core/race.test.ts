@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { allowance } from '../../src/core/budget.ts';
 import { fold } from '../../src/core/fold.ts';
-import { isRevoked, waitingGates } from '../../src/core/gates.ts';
-import { lineage, startOf } from '../../src/core/loop/lineage.ts';
+import { waitingGates } from '../../src/core/gates.ts';
+import { isRevoked, lineage, startOf } from '../../src/core/loop/lineage.ts';
 import { next } from '../../src/core/next.ts';
 import { attemptAt, openAttemptAt, turnStart } from '../../src/core/state.ts';
 
@@ -232,7 +232,7 @@ test('work that a human rejects in mid-race never comes back into best', () => {
   const property = fc.property(fc.record({ ...wild, fates, troubles }), (world) => {
     const state = play(world);
     rejections += state.answers.length;
-    expect(isRevoked(state, { n: state.best.attempt })).toBe(false);
+    expect(isRevoked(state, state.best.attempt)).toBe(false);
     expect(state.best.scores).toEqual(scoresOf(state.best.snapshot));
     expect(verdicts(state)).not.toContain(undefined);
   });

@@ -1,7 +1,7 @@
 import { spentBudgets } from '../budget.ts';
 import type { Audit } from '../contract.ts';
 import type { AuditState } from '../state.ts';
-import { block, end, type Step } from '../step.ts';
+import { end, type Step, verdictOn } from '../step.ts';
 import { count, some } from '../words.ts';
 import { type Ledger, retryable, withoutVerdict } from './claims.ts';
 
@@ -17,8 +17,7 @@ export function nextRound(state: AuditState): Step {
   if (last && !last.verdict) {
     const { n, claims, ending, reply } = last;
     if (claims) return { key: `probe-${n}`, kind: 'probe', n };
-    const summary = 'why' in ending ? ending.why : (reply.blocked ?? UNREADABLE);
-    return { key: `judge-${n}`, kind: 'record', event: { type: 'judged', n, verdict: 'error', summary } };
+    return verdictOn(n, 'error', 'why' in ending ? ending.why : (reply.blocked ?? UNREADABLE));
   }
   const n = attempts.length + 1;
   return ending(state, audit, ledger) ?? { key: `make-${n}`, kind: 'make', n, maker: 0 };
@@ -46,7 +45,8 @@ function ending(state: AuditState, { lenses }: Audit, ledger: Ledger): Step | un
     const reason = `Two dry rounds ended it, with ${count(ledger.rows.length, 'claim')}.`;
     const flagged = withoutVerdict(ledger).map(({ id }) => id);
     if (flagged.length === 0) return end('success', reason);
-    return block(`${reason} No verdict fits ${some(flagged)}.`, 'Keep or bin each of those rows, and then resume.');
+    const hint = 'Keep or bin each of those rows, and then resume.';
+    return end('blocked', `${reason} No verdict fits ${some(flagged)}.`, { hint });
   }
   if (state.blockedReason) return end('blocked', `The maker needs your help: ${state.blockedReason}`);
   const errors = attempts.length - 1 - attempts.findLastIndex(({ verdict }) => verdict !== 'error');

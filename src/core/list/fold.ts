@@ -1,5 +1,5 @@
 import type { Answer, Entry, ItemEvent } from '../events.ts';
-import { waitingGates, withAnswer } from '../gates.ts';
+import { answerTo, waitingGates, withAnswer } from '../gates.ts';
 import type { List, ListItem, ListState, State } from '../state.ts';
 
 export function foldList(state: ListState, event: Entry): ListState | undefined {
@@ -27,14 +27,12 @@ export function foldList(state: ListState, event: Entry): ListState | undefined 
 
 function foldItem(state: ListState, event: Exclude<ItemEvent, { type: 'discovered' }>): ListState {
   const { list, best } = state;
-  const index = list?.items.findIndex((item) =>
-    event.type === 'opened' ? item.id === event.id : item.run === event.run,
-  );
-  const item = list?.items[index ?? -1];
+  const item = list?.items.find(({ id, run }) => (event.type === 'opened' ? id === event.id : run === event.run));
   // A result for a run that a rejection has made void changes nothing.
-  if (!list || !item || index === undefined) return state;
+  if (!list || !item) return state;
   const changed = (change: Partial<ListItem>, runs = list.runs): ListState => {
-    return { ...state, list: { ...list, runs, items: list.items.with(index, { ...item, ...change }) } };
+    const items = list.items.with(list.items.indexOf(item), { ...item, ...change });
+    return { ...state, list: { ...list, runs, items } };
   };
 
   switch (event.type) {
@@ -42,13 +40,8 @@ function foldItem(state: ListState, event: Exclude<ItemEvent, { type: 'discovere
       return item.run ? changed({ isReopened: false }) : changed({ run: event.run, start: event.start }, list.runs + 1);
     case 'closed': {
       const { result } = event;
-      const closed = {
-        ...item,
-        result,
-        latest: result,
-        isReopened: false,
-        join: result.isVoid ? undefined : item.join,
-      };
+      const join = result.isVoid ? undefined : item.join;
+      const closed = { ...item, result, latest: result, isReopened: false, join };
       // The answers came while its run was going on, and that has yet to hear them.
       return changed(isDecided(state, closed) ? reopen(closed) : closed);
     }
@@ -100,9 +93,9 @@ export function isBehindGate(item: ListItem, gated: ListItem | undefined): boole
 }
 
 /** Its run stopped at gates, and each has its answer. */
-function isDecided({ answers }: ListState, { latest }: ListItem): boolean {
+function isDecided(state: ListState, { latest }: ListItem): boolean {
   const gates = latest?.gates ?? [];
-  return gates.length > 0 && gates.every(({ id }) => answers.some(({ gate }) => gate === id));
+  return gates.length > 0 && gates.every(({ id }) => answerTo(state, id));
 }
 
 function reopen(item: ListItem): ListItem {

@@ -21,7 +21,7 @@ export function nextItems(state: ListState): Step[] {
   });
   if (steps.length > 0) return steps;
 
-  // A task starts from all before it, and so keeps their tests passing. Another item's oracle may be all its own.
+  // A task starts from all before it, and so keeps their tests passing. Another item's checks may be all its own.
   const stale = list.items.filter(({ task, join }) => !task && join && join.heldOn !== best.snapshot);
   const rejoins = stale.slice(0, workers).map(({ id }): Step => ({ key: `rejoin-${id}`, kind: 'rejoin', id }));
   return rejoins.length > 0 ? rejoins : [ending(state, list)];
@@ -49,18 +49,13 @@ function ending(state: ListState, { items, skipped, held }: List): Step {
     return end('exhausted', `The budget of ${limits.join(' and ')} is spent. ${tally}`);
   }
   const outcome = WORST_FIRST.find((one) => items.some(({ result }) => result?.outcome === one));
-  if (!outcome) {
-    const earlier = skipped + held.length;
-    return end(
-      'no-op',
-      `There is nothing to do${earlier > 0 ? `: an earlier run has had ${count(earlier, 'item')}` : ''}.`,
-    );
-  }
+  const earlier = skipped + held.length;
+  const why = earlier > 0 ? `: an earlier run has had ${count(earlier, 'item')}` : '';
+  if (!outcome) return end('no-op', `There is nothing to do${why}.`);
   const worst = items.find(({ result }) => result?.outcome === outcome) as Required<ListItem>;
   if (isFinished(worst)) return end(outcome, outcome === 'no-op' ? `${tally} None needed any work.` : tally);
   // Going on gives every item a new try, so a gate is asked in place only where nothing else is amiss.
   const onlyGates = items.every((item) => isFinished(item) || item.result?.gates.length);
   const reason = `${tally} Item ${clip(worst.id, 80)}: ${worst.result.reason}`;
-  const gate = onlyGates ? worst.result.gates[0]?.id : undefined;
-  return { key: 'end', kind: 'record', event: { type: 'ended', outcome, reason, gate } };
+  return end(outcome, reason, { gate: onlyGates ? worst.result.gates[0]?.id : undefined });
 }

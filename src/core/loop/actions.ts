@@ -1,11 +1,12 @@
+import { update } from '../attempts.ts';
 import type { Action } from '../contract.ts';
 import type { Proposal, Snapshot } from '../events.ts';
 import type { LoopState } from '../state.ts';
 import { clip } from '../words.ts';
 
-export const MAX_ACTIONS = 25;
+const MAX_ACTIONS = 25;
 /** An input is passed in a variable too, and Linux takes none much longer. */
-export const MAX_INPUT_LENGTH = 30_000;
+const MAX_INPUT_LENGTH = 30_000;
 
 /** Sorts what a reply says under `actions` into what can be carried out, and why the rest cannot. */
 export function readProposals(
@@ -38,6 +39,15 @@ export function readProposals(
     }
   }
   return { proposals, refused };
+}
+
+export function changeProposal(
+  state: LoopState,
+  { n, index }: { n: number; index: number },
+  change: (old: Proposal) => Partial<Proposal>,
+): LoopState {
+  const proposals = state.attempts[n - 1]?.proposals?.map((one, i) => (i === index ? { ...one, ...change(one) } : one));
+  return update(state, n, { proposals });
 }
 
 /** Only one that never started, or that said itself that it failed, is safe to ask for again. */

@@ -1,11 +1,11 @@
 import type { Candidate } from '../events.ts';
-import { actionGate, answerTo, blockAt, isGradedFirst, isRejected, isRevoked } from '../gates.ts';
+import { actionGate, answerTo, blockAt, isGradedFirst, isRejected } from '../gates.ts';
 import { type Attempt, attemptAt, type LoopState, type State } from '../state.ts';
 import { type Step, verdictOn } from '../step.ts';
 import type { Facts } from '../verdict/facts.ts';
 import { type Judgement, judge, mayGain, type Need, noRegression, review, signs } from '../verdict/ladder.ts';
 import { some } from '../words.ts';
-import { amendsBest, isOutdated, testBaseOf } from './lineage.ts';
+import { amendsBest, isOutdated, isRevoked, testBaseOf } from './lineage.ts';
 
 type Next = Step | Judgement | Need;
 
@@ -25,20 +25,15 @@ export function advance(state: LoopState, attempt: Attempt): Step {
 /** What the verdict on attempt `n` rests on. It has a candidate. */
 export function factsOf(state: LoopState, n: number): Facts {
   const attempt = attemptAt(state, n) as Attempt & { candidate: Candidate };
-  const { candidate, trial, confirmation, holdoutResult, assessment } = attempt;
   const ofBest = attemptAt(state, state.best.attempt);
   return {
+    ...attempt,
     rules: state,
     best: { ...state.best, withoutNewTests: ofBest?.candidate?.withoutNewTests, signs: ofBest?.assessment?.signs },
-    candidate,
     attempt: { testBase: testBaseOf(state, n), needsChecker: needsChecker(state) },
     amends: amendsBest(state, n),
     skipsLive: isScreened(state, attempt),
-    trial,
-    confirmation,
-    holdoutResult,
-    assessment,
-    review: state.reviews[candidate.snapshot],
+    review: state.reviews[attempt.candidate.snapshot],
   };
 }
 
@@ -59,7 +54,7 @@ export function needsReview(state: State): boolean {
 function nextFor(state: LoopState, attempt: Attempt): Next {
   const { n, candidate, trial, ending, proposals = [] } = attempt;
   const repeats = (summary: string): Judgement => ({ verdict: 'repeat', summary });
-  if (isRevoked(state, attempt)) return { verdict: 'rejected', summary: 'it builds on work that a human has rejected' };
+  if (isRevoked(state, n)) return { verdict: 'rejected', summary: 'it builds on work that a human has rejected' };
   if (candidate && isRejected(state, candidate.snapshot)) return repeats('a human has rejected these same files');
   const leftNothing = !candidate || candidate.snapshot === attempt.start.snapshot;
   if (leftNothing && !attempt.merge && 'why' in ending && proposals.length === 0)

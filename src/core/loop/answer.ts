@@ -1,6 +1,7 @@
 import type { Answer } from '../events.ts';
 import { isCleared, waitingGates, withAnswer } from '../gates.ts';
 import type { Attempt, LoopState } from '../state.ts';
+import { changeProposal } from './actions.ts';
 import { amendmentsOf, lineage } from './lineage.ts';
 
 /** The state once a human has answered a gate. An answer to a gate that does not wait changes nothing. */
@@ -13,22 +14,21 @@ export function answer(before: LoopState, given: Answer): LoopState {
   const why = given.why ?? 'no reason was given';
   if ('snapshot' in gate)
     return moveBack(state, `A human rejected this, and it is undone: ${gate.summary}. Why: ${why}`);
-  const attempt = state.attempts[gate.n - 1] as Attempt;
-  const result = attempt.proposals?.[gate.index]?.starts
-    ? { ok: false, cut: true, text: `it was cut short and may have taken effect. A human went on without: ${why}` }
-    : { ok: false, text: `a human rejected it: ${why}` };
-  const proposals = attempt.proposals?.map((proposal, i) => (i === gate.index ? { ...proposal, result } : proposal));
-  return { ...state, attempts: state.attempts.with(gate.n - 1, { ...attempt, proposals }) };
+  const text = `it was cut short and may have taken effect. A human went on without: ${why}`;
+  const rejected = { ok: false, text: `a human rejected it: ${why}` };
+  return changeProposal(state, gate, ({ starts }) => ({
+    result: starts > 0 ? { ok: false, cut: true, text } : rejected,
+  }));
 }
 
 /** Best moves back to before the gated work, and all that is built on that work is revoked. */
 function moveBack(state: LoopState, text: string): LoopState {
-  const isInnocent = ({ n, assessment }: Attempt): boolean =>
+  const needsNoGate = ({ n, assessment }: Attempt): boolean =>
     amendmentsOf(state, n).length === 0 && assessment?.tier !== 'T3' && state.contract.risk !== 'T3';
   const held = lineage(state, state.best.attempt);
   const back = held.slice(1).find((attempt) => {
     const point = { attempt: attempt.n, snapshot: attempt.candidate?.snapshot ?? '' };
-    return attempt.verdict === 'promoted' && (isInnocent(attempt) || isCleared(state, point));
+    return attempt.verdict === 'promoted' && (needsNoGate(attempt) || isCleared(state, point));
   });
   const { baseline } = state;
   const start = { attempt: back?.n ?? 0, snapshot: back?.candidate?.snapshot ?? baseline.snapshot };

@@ -1,11 +1,12 @@
 import { foldTurn, update } from '../attempts.ts';
-import type { Entry, Proposal } from '../events.ts';
+import type { Entry } from '../events.ts';
 import { withoutOutage } from '../outage.ts';
 import type { LoopState } from '../state.ts';
 import { isAmong } from '../verdict/flaky.ts';
 import { higher, startingTier } from '../verdict/risk.ts';
+import { changeProposal } from './actions.ts';
 import { answer } from './answer.ts';
-import { judge } from './judged.ts';
+import { withVerdict } from './judged.ts';
 
 export function foldLoop(before: LoopState, event: Entry): LoopState | undefined {
   const state = learn(before, event);
@@ -54,7 +55,7 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
     case 'answered':
       return answer(state, event.answer);
     case 'judged':
-      return judge(state, event.n, event.verdict, event.summary);
+      return withVerdict(state, event.n, event.verdict, event.summary);
     case 'resumed':
       return foldTurn(state.end ? { ...state, halted: undefined } : state, event);
     default:
@@ -67,13 +68,4 @@ function learn(state: LoopState, event: Entry): LoopState {
   const flaky = [...state.flaky];
   for (const found of event.flaky ?? []) if (!isAmong(flaky, found)) flaky.push(found);
   return { ...state, flaky, noise: event.noise ?? state.noise };
-}
-
-function changeProposal(
-  state: LoopState,
-  { n, index }: { n: number; index: number },
-  change: (old: Proposal) => Partial<Proposal>,
-): LoopState {
-  const proposals = state.attempts[n - 1]?.proposals?.map((one, i) => (i === index ? { ...one, ...change(one) } : one));
-  return update(state, n, { proposals });
 }

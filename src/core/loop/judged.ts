@@ -1,12 +1,11 @@
 import { counted, update } from '../attempts.ts';
 import type { Verdict } from '../events.ts';
-import { isRevoked } from '../gates.ts';
 import { type Attempt, attemptAt, type LoopState, type Race } from '../state.ts';
 import { objections } from '../verdict/review.ts';
-import { isOutdated } from './lineage.ts';
+import { isOutdated, isRevoked } from './lineage.ts';
 
 /** The state once an attempt has its verdict: what is best, and where the next one starts. */
-export function judge(state: LoopState, n: number, verdict: Verdict, summary: string): LoopState {
+export function withVerdict(state: LoopState, n: number, verdict: Verdict, summary: string): LoopState {
   const attempt = attemptAt(state, n);
   if (!attempt || attempt.verdict) return state;
   const decided = decide(state, attempt, verdict, summary);
@@ -22,7 +21,7 @@ function decide(state: LoopState, attempt: Attempt, verdict: Verdict, summary: s
     signatures: [...state.signatures, signatureOf(attempt)],
     halted: isHalting ? summary : undefined,
   };
-  if (!candidate || !trial || isHalting || isRevoked(state, attempt) || isOutdated(state, n)) return judged;
+  if (!candidate || !trial || isHalting || isRevoked(state, n) || isOutdated(state, n)) return judged;
 
   const point = { attempt: n, snapshot: candidate.snapshot };
   if (verdict === 'promoted') {

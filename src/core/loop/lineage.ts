@@ -16,10 +16,13 @@ export function isOutdated(state: State, n: number): boolean {
 
 /** Where attempt `n` starts. Work that an outage cut short keeps its start when a rival moves it, unless that is rejected. */
 export function startOf(state: LoopState, n: number): Point {
-  const openAttempt = openAttemptAt(state, n);
-  if (!openAttempt?.left) return state.start;
-  const isRevoked = lineage(state, openAttempt.start.attempt).some((one) => state.revoked.includes(one.n));
-  return isRevoked ? state.start : openAttempt.start;
+  const open = openAttemptAt(state, n);
+  return open?.left && !isRevoked(state, open.start.attempt) ? open.start : state.start;
+}
+
+/** Whether attempt `n` builds on work that a human has rejected. */
+export function isRevoked(state: LoopState, n: number): boolean {
+  return state.revoked.length > 0 && lineage(state, n).some((attempt) => state.revoked.includes(attempt.n));
 }
 
 /** Amendments travel with the snapshot: these are all that an attempt holds, oldest first. */

@@ -33,7 +33,7 @@ function wanted(state: LoopState): Step {
 export function isDone({ kind, best, contract, reviews }: State): boolean {
   if (kind !== 'loop' || reviews[best.snapshot]?.passed === false) return false;
   const meetsRubric = contract.rubric === undefined || best.attempt > 0;
-  return best.scores !== undefined && meetsGoal(best.scores) && allPass(best.held) && meetsRubric;
+  return meetsGoal(best.scores) && allPass(best.held) && meetsRubric;
 }
 
 /** The council is asked when something broke, and when one failure has come twice. A race with a gain needs none. */

@@ -1,15 +1,7 @@
 import { spentBudgets } from '../budget.ts';
 import { lowered } from '../metric.ts';
 import { withFreeAgent } from '../outage.ts';
-import {
-  type Attempt,
-  attemptAt,
-  type LoopState,
-  type OpenAttempt,
-  openAttemptAt,
-  type Race,
-  type TurnState,
-} from '../state.ts';
+import { type Attempt, attemptAt, type LoopState, openAttemptAt, type Race, type TurnState } from '../state.ts';
 import { type Step, verdictOn } from '../step.ts';
 import { median } from '../verdict/noise.ts';
 import { meetsGoal, openChecks } from '../verdict/scores.ts';
@@ -33,14 +25,14 @@ export function opening({ contract, budget, begun }: LoopState, n: number): Step
 
 /** What to do while a race lasts. Its makers work side by side, and one attempt at a time is judged. */
 export function nextInRace(state: LoopState, race: Race, isWon: boolean): Step[] {
-  const open = state.attempts.slice(race.first - 1).filter(({ verdict }) => !verdict);
+  const unjudged = state.attempts.slice(race.first - 1).filter(({ verdict }) => !verdict);
   // `resume` may have lowered the budget. Who no longer fits waits for a greater one.
   const room = Math.max(0, (state.budget.attempts ?? Infinity) - state.attempts.length);
   const due = awaited(state).slice(0, room);
-  if (isWon) return [...due.map(stopping), ...open.slice(0, 1).map(({ n }) => tooLate(state, n))];
+  if (isWon) return [...due.map(stopping), ...unjudged.slice(0, 1).map(({ n }) => tooLate(state, n))];
 
   // Who is not at work costs no attempt, and goes on after `resume`.
-  const stops = due.filter((n) => atWork(state, n)).map(stopping);
+  const stops = due.filter((n) => state.begun.some((open) => open.n === n && !open.isMissed)).map(stopping);
   // After a halt, what was handed in is judged once a human has looked.
   if (state.halted) return stops;
 
@@ -48,7 +40,7 @@ export function nextInRace(state: LoopState, race: Race, isWon: boolean): Step[]
   const working = lanes.filter(({ kind }) => kind === 'make' || kind === 'stop');
   // An outage is the same for all that it holds up, so one of them waits.
   const idle = lanes.filter((step) => !working.includes(step)).slice(0, 1);
-  const judging = judgingStep(state, open, working.length > 0);
+  const judging = judgingStep(state, unjudged, working.length > 0);
   const steps = [...working, ...idle, ...(judging ? [judging] : [])];
   const useful = steps.filter(({ key }) => key !== 'end');
   return useful.length > 0 ? useful : steps.slice(0, 1);
@@ -59,16 +51,12 @@ export function racerOf({ contract, race }: TurnState, n: number): number {
   return (race && contract.candidates?.[n - race.first]) ?? 0;
 }
 
-function atWork(state: LoopState, n: number): OpenAttempt | undefined {
-  const openAttempt = openAttemptAt(state, n);
-  return openAttempt?.isMissed ? undefined : openAttempt;
-}
-
 function lane(state: LoopState, n: number): Step {
-  const openAttempt = atWork(state, n);
-  const step = { key: `make-${n}`, kind: 'make', n, maker: openAttempt?.maker ?? racerOf(state, n) } as const;
+  const step = { key: `make-${n}`, kind: 'make', n } as const;
+  const open = openAttemptAt(state, n);
   // A turn that is under way goes on, whatever a rival's has met.
-  return openAttempt ? step : withFreeAgent(state, step);
+  if (open && !open.isMissed) return { ...step, maker: open.maker };
+  return withFreeAgent(state, { ...step, maker: racerOf(state, n) });
 }
 
 function stopping(n: number): Step {
@@ -80,12 +68,11 @@ function tooLate({ best }: LoopState, n: number): Step {
 }
 
 /** Each is measured as it comes. A gain short of the goal then waits for its rivals, since one may be greater. */
-function judgingStep(state: LoopState, open: Attempt[], isEarly: boolean): Step | undefined {
-  const steps = open
+function judgingStep(state: LoopState, unjudged: Attempt[], isEarly: boolean): Step | undefined {
+  const steps = unjudged
     .toSorted((a, b) => rank(state, a, b))
     .map((attempt) => ({ attempt, step: advance(state, attempt) }));
-  const isMet = ({ n, confirmation }: Attempt): boolean =>
-    confirmation?.best !== undefined && meetsGoal(confirmation.best) && !isOutdated(state, n);
+  const isMet = ({ n, confirmation }: Attempt): boolean => meetsGoal(confirmation?.best) && !isOutdated(state, n);
   const mayMeasure = !(isEarly && isTimed(state));
   const chosen =
     // A promotion would turn these into merges, and so wipe out what was found, a halt included.

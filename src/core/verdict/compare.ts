@@ -1,4 +1,4 @@
-import type { Result, TestResult } from '../results.ts';
+import { named, type Result, type TestResult } from '../results.ts';
 import { count, some } from '../words.ts';
 import { shifts } from './diagnostics.ts';
 import { isFailing } from './scores.ts';
@@ -12,15 +12,10 @@ export interface Change {
   text?: string;
 }
 
-export interface Comparison {
-  gains: Change[];
-  losses: Change[];
-}
-
 /** What got better and what got worse, test by test. A better guard is no gain. */
-export function compare(before: Result[], after: Result[]): Comparison {
+export function compare(before: Result[], after: Result[]): { gains: Change[]; losses: Change[] } {
   const changes = before.flatMap((old) => {
-    const now = after.find((result) => result.name === old.name);
+    const now = named(after, old);
     const found: Change[] = now ? compareOne(old, now) : [{ check: old.name, kind: 'missing' }];
     return found.filter((change) => change.kind !== 'passes' || old.role === 'check');
   });
@@ -42,15 +37,10 @@ export function withoutRemovedTests(before: Result[], after: Result[]): { kept: 
 
 function compareOne(old: Result, now: Result): Change[] {
   const check = old.name;
-  const counts = shifts(old, now).map(
-    ({ better, text }): Change => ({ check, kind: better ? 'passes' : 'fails', text }),
-  );
   // Where a check must pass many times in a row, one run in which a test passed is luck.
   const isLuck = (change: Change): boolean => change.kind === 'passes' && Boolean(now.times) && !now.passed;
-  const changes = [
-    ...[...oldTests(old, now), ...newlyReported(old, now)].filter((change) => !isLuck(change)),
-    ...counts,
-  ];
+  const ofTests = [...oldTests(old, now), ...newlyReported(old, now)].filter((change) => !isLuck(change));
+  const changes: Change[] = [...ofTests, ...shifts(old, now).map((shift) => ({ check, ...shift }))];
   if (old.passed && !now.passed) changes.push({ check, kind: 'fails' });
   if (!old.passed && now.passed) changes.push({ check, kind: 'passes' });
   // A red check that now hangs has lost the little that it showed.

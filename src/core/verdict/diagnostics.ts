@@ -2,10 +2,7 @@ import type { Result, Tally } from '../results.ts';
 import { count } from '../words.ts';
 
 /** One tool's count moving, on a check that is red before and after. */
-export interface Shift {
-  better: boolean;
-  text: string;
-}
+type Shift = { kind: 'passes' | 'fails'; text: string };
 
 /**
  * How the diagnostics of a red check changed. In a chain such as `lint && tsc && tests`, a tool that fails hides the
@@ -18,14 +15,14 @@ export function shifts(old: Result, now: Result): Shift[] {
     const hiding = now.diagnostics?.find(({ tool, blocking }) =>
       old.diagnostics?.some((was) => was.tool === tool && was.blocking < blocking),
     );
-    return hiding ? [{ better: false, text: `${hiding.tool} has a new error that hides the others` }] : [];
+    return hiding ? [{ kind: 'fails', text: `${hiding.tool} has a new error that hides the others` }] : [];
   }
   const tools = new Set([...blamed(old), ...blamed(now)].map(({ tool }) => tool));
   const found = [...tools].flatMap((tool) => shiftOf(tool, old, now) ?? []);
   // A guard that stays red with nothing to count could get worse unseen.
   const isBlind = old.role === 'guard' && blamed(old).length > 0 && blamed(now).length === 0 && !hasTests(now);
   return isBlind
-    ? [{ better: false, text: `guard "${now.name}" fails with nothing left to count (${now.why})` }]
+    ? [{ kind: 'fails', text: `guard "${now.name}" fails with nothing left to count (${now.why})` }]
     : found;
 }
 
@@ -48,21 +45,21 @@ function shiftOf(tool: string, old: Result, now: Result): Shift | undefined {
   if (was) {
     const gotFurther = hasTests(now) || now.diagnostics?.some((other) => comesAfter(other.tool, tool, now));
     return gotFurther && isCleared(was, now)
-      ? { better: true, text: `${tool} went from ${tallyText(was)} to none` }
+      ? { kind: 'passes', text: `${tool} went from ${tallyText(was)} to none` }
       : undefined;
   }
   if (!is || (is.errors === 0 && !hasOnlyWarnings(old)) || wasUnreached(tool, old, now)) return undefined;
-  return { better: false, text: `${tool} now reports ${tallyText(is)}` };
+  return { kind: 'fails', text: `${tool} now reports ${tallyText(is)}` };
 }
 
 function recounted(was: Tally, is: Tally): Shift | undefined {
   const { tool } = is;
-  if (is.blocking > was.blocking) return { better: false, text: `${tool} has a new error that hides the others` };
-  if (is.blocking < was.blocking) return { better: true, text: `${tool} has fewer errors that hide the others` };
+  if (is.blocking > was.blocking) return { kind: 'fails', text: `${tool} has a new error that hides the others` };
+  if (is.blocking < was.blocking) return { kind: 'passes', text: `${tool} has fewer errors that hide the others` };
   const change = was.errors + is.errors > 0 ? is.errors - was.errors : is.warnings - was.warnings;
   return change === 0
     ? undefined
-    : { better: change < 0, text: `${tool} went from ${tallyText(was)} to ${tallyText(is)}` };
+    : { kind: change < 0 ? 'passes' : 'fails', text: `${tool} went from ${tallyText(was)} to ${tallyText(is)}` };
 }
 
 /** Whether all that a tool was blamed for is gone. */

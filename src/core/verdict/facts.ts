@@ -1,24 +1,15 @@
-import type { Candidate, Confirmation, Event, HoldoutResult, Snapshot, Trial } from '../events.ts';
+import type { Candidate, Event, Findings, Snapshot } from '../events.ts';
 import type { LoopState } from '../state.ts';
 import type { Review } from './review.ts';
-import type { Assessment } from './risk.ts';
 import type { Scores } from './scores.ts';
 
 /** What a run has fixed, and has learned of its checks. */
 export type Rules = Pick<LoopState, 'contract' | 'baseline' | 'flaky' | 'renamings' | 'noise'>;
 
-/** What is known of a candidate so far. Each observation adds one. */
-export interface Findings {
-  trial?: Trial;
-  confirmation?: Confirmation;
-  holdoutResult?: HoldoutResult;
-  assessment?: Assessment;
-}
-
 /** All that a verdict rests on. */
 export interface Facts extends Findings {
   rules: Rules;
-  /** What the candidate must not be worse than. `withoutNewTests` is that without its new tests, and has its metric sampled. */
+  /** What the candidate must not be worse than. Its metric is sampled on `withoutNewTests`, where it has one. */
   best: { snapshot: Snapshot; withoutNewTests?: Snapshot; scores?: Scores; held?: Scores; signs?: string[] };
   candidate: Candidate;
   /** Absent where no maker wrote the files, and so nobody is suspected of a shortcut. */

@@ -1,8 +1,8 @@
-import type { Dropped, Trial } from '../events.ts';
+import type { Candidate, Dropped, Trial } from '../events.ts';
 import { named, type Result } from '../results.ts';
 import { type Change, compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
-import { type Asking, ask, unmeasured } from './observe.ts';
+import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
 import { disturbance } from './reproduced.ts';
 import { againstBest, type Contest } from './sampling.ts';
 import { meetsGoal } from './scores.ts';
@@ -16,16 +16,9 @@ export function* measure(facts: Facts, n: number): Asking<Observed> {
   try {
     const scripts = attempt ? yield* ask('scripts', 'trial', candidate.withoutNewTests) : [];
     if (scripts.length === 0) return { type: 'measured', n, ...(yield* compareWithBest(facts)) };
-    const dropped = scripts.map(
-      ({ path }): Dropped => ({ path, kind: 'frozen', why: 'a script that a check executes' }),
-    );
-    const snapshot = yield* ask('write', candidate.snapshot, scripts, 'before');
+    const trimmed = yield* drop(candidate, scripts, { kind: 'frozen', why: 'a script that a check executes' });
     const withoutNewTests = yield* ask('write', candidate.withoutNewTests, scripts, 'before');
-    return {
-      type: 'trimmed',
-      n,
-      candidate: { ...candidate, snapshot, withoutNewTests, dropped: [...candidate.dropped, ...dropped] },
-    };
+    return { type: 'trimmed', n, candidate: { ...trimmed, withoutNewTests } };
   } catch (error) {
     const { lacks, message: summary, output } = unmeasured(error);
     const scores = yield* ask('store', []);
@@ -33,6 +26,12 @@ export function* measure(facts: Facts, n: number): Asking<Observed> {
     const trial = { trend: 'invalid', summary, scores, output: yield* ask('storeText', output ?? '') } as const;
     return { type: 'measured', n, trial };
   }
+}
+
+/** Takes edits back out of a candidate's snapshot, and notes why. */
+export function* drop(candidate: Candidate, edits: Edit[], reason: Omit<Dropped, 'path'>): Asking<Candidate> {
+  const dropped = [...candidate.dropped, ...edits.map(({ path }) => ({ path, ...reason }))];
+  return { ...candidate, snapshot: yield* ask('write', candidate.snapshot, edits, 'before'), dropped };
 }
 
 function* compareWithBest(facts: Facts): Asking<Measured> {
@@ -55,7 +54,7 @@ function* compareWithBest(facts: Facts): Asking<Measured> {
     return yield* ends('worse', 'its new tests change the result of an old one, which needs "amend"');
   }
 
-  const canWin = attempt && (gains.length > 0 || metric || prove || (toBeat && meetsGoal(toBeat)));
+  const canWin = attempt && (gains.length > 0 || metric || prove || meetsGoal(toBeat));
   const rewritten = canWin ? yield* suite.rewritten() : [];
   const contest = metric && toBeat && (yield* againstBest(metric, facts));
   const scores = yield* ask('store', results, contest && { samples: contest.candidate, met: false });

@@ -83,8 +83,8 @@ export function unionOfPasses(first: Result[], second: Result[]): Result[] {
     const other = named(second, one);
     if (other?.passed) return other;
     const again = byId(other);
-    const kinder = (test: TestResult): TestResult =>
+    const orPass = (test: TestResult): TestResult =>
       again.get(test.id)?.status === 'pass' ? { ...test, status: 'pass' } : test;
-    return { ...one, tests: one.tests?.map(kinder) };
+    return { ...one, tests: one.tests?.map(orPass) };
   });
 }

@@ -25,7 +25,7 @@ export type Stage = (facts: Facts) => Judgement | Need | undefined;
 /** How each need is met. A review takes an agent, and is the loop's to arrange. */
 export const OBSERVERS = { measure, confirm, hold, assess };
 
-export const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, holdouts, holdoutsPass, signs, checker];
+const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, holdouts, holdoutsPass, signs, checker];
 
 /** The one verdict on a candidate: that of the first stage which objects. */
 export function judge(facts: Facts, stages = LADDER): Judgement | Need {
@@ -47,7 +47,7 @@ export function mayGain(facts: Facts): Judgement | undefined {
   const { best, candidate, trial } = facts;
   const proofs = best.scores?.proofs;
   const mayProve = proofs !== undefined && (candidate.hasTests || candidate.isDocs || proofs.length > 0);
-  if (trial?.trend !== 'same' || isMet(best.scores) || mayProve) return undefined;
+  if (trial?.trend !== 'same' || meetsGoal(best.scores) || mayProve) return undefined;
   return noGain(facts, proofs?.length === 0 && 'it adds no test');
 }
 
@@ -55,14 +55,13 @@ function secondCopy({ best, confirmation }: Facts): ReturnType<Stage> {
   if (!confirmation) return 'confirm';
   if (confirmation.lostProof)
     return { verdict: 'regressed', summary: `the proof is lost: ${some(best.scores?.proofs ?? [])}` };
-  return confirmation.unconfirmedReason
-    ? { verdict: 'unconfirmed', summary: confirmation.unconfirmedReason }
-    : undefined;
+  const summary = confirmation.unconfirmedReason;
+  return summary ? { verdict: 'unconfirmed', summary } : undefined;
 }
 
 function gain(facts: Facts): ReturnType<Stage> {
   const scores = scoresOf(facts);
-  if (facts.trial?.trend !== 'same' || firstProofs(facts).length > 0 || isMet(scores)) return undefined;
+  if (facts.trial?.trend !== 'same' || firstProofs(facts).length > 0 || meetsGoal(scores)) return undefined;
   return noGain(facts, scores?.proofs?.length === 0 && 'its tests pass without its work too');
 }
 
@@ -73,8 +72,8 @@ export function holdouts({ rules, holdoutResult, attempt }: Facts): ReturnType<S
   return holdoutResult.worse ? { verdict: 'rejected', summary } : undefined;
 }
 
-export function holdoutsPass(facts: Facts): ReturnType<Stage> {
-  if (!isMet(scoresOf(facts)) || allPass(facts.holdoutResult?.scores)) return undefined;
+function holdoutsPass(facts: Facts): ReturnType<Stage> {
+  if (!meetsGoal(scoresOf(facts)) || allPass(facts.holdoutResult?.scores)) return undefined;
   return { verdict: 'rejected', summary: 'the visible goal is met, but a hidden check fails' };
 }
 
@@ -86,7 +85,7 @@ export function signs({ assessment }: Facts): ReturnType<Stage> {
 function checker(facts: Facts): ReturnType<Stage> {
   const { attempt, assessment, best } = facts;
   const hasNewSign = assessment?.signs.some((sign) => !best.signs?.includes(sign));
-  return hasNewSign || (attempt?.needsChecker && isMet(scoresOf(facts))) ? review(facts) : undefined;
+  return hasNewSign || (attempt?.needsChecker && meetsGoal(scoresOf(facts))) ? review(facts) : undefined;
 }
 
 export function review({ review: given }: Facts): ReturnType<Stage> {
@@ -102,10 +101,8 @@ function* hold({ rules, best, candidate, attempt, amends }: Facts, n: number): A
   // No amendment of a maker's reaches a holdout. Another item's work may.
   const allowsRemovals = amends && !attempt;
   const { results, flaky } = yield* suite.run(before, { amends: allowsRemovals });
-  const lost = describe(
-    compare(allowsRemovals ? withoutRemovedTests(before, results).kept : before, results).losses,
-    results,
-  );
+  const owed = allowsRemovals ? withoutRemovedTests(before, results).kept : before;
+  const lost = describe(compare(owed, results).losses, results);
   const isTampered =
     attempt !== undefined &&
     !lost &&
@@ -126,16 +123,12 @@ function scoresOf({ trial, confirmation }: Facts): Scores | undefined {
   return confirmation?.best ?? trial?.scores;
 }
 
-function isMet(scores: Scores | undefined): boolean {
-  return scores !== undefined && meetsGoal(scores);
-}
-
 function firstProofs(facts: Facts): string[] {
   return facts.best.scores?.proofs?.length === 0 ? (scoresOf(facts)?.proofs ?? []) : [];
 }
 
 function noGain({ trial }: Facts, whyNoProof: string | false): Judgement {
-  const open = whyNoProof && isMet(trial?.scores) ? '' : trial?.summary;
+  const open = whyNoProof && meetsGoal(trial?.scores) ? '' : trial?.summary;
   const summary = [open, whyNoProof && `there is no proof, since ${whyNoProof}`].filter(Boolean).join('; ');
   return { verdict: 'no-gain', summary };
 }

@@ -24,12 +24,7 @@ export function againstRun(state: LoopState, snapshot: Snapshot): Facts {
   const { best, contract } = state;
   const scores = attemptAt(state, best.attempt)?.confirmation?.scores ?? best.scores;
   // Another item's amendments may have taken a test away, and have their own gate.
-  return {
-    rules: state,
-    best: { ...best, scores },
-    candidate: candidateAt(snapshot),
-    amends: Boolean(contract.item),
-  };
+  return { rules: state, best: { ...best, scores }, candidate: candidateAt(snapshot), amends: Boolean(contract.item) };
 }
 
 /** How a snapshot is worse than a run's best, by that run's checks. */
@@ -42,9 +37,7 @@ export function* lookAt(rules: Rules): Asking<Facts & { isMet: boolean; objectio
   const { metric, prove, rubric } = rules.contract;
   const { snapshot } = rules.baseline;
   const goal: Stage = ({ trial }) =>
-    trial && meetsGoal(trial.scores) && !prove && !rubric
-      ? undefined
-      : { verdict: 'no-gain', summary: 'it is not met' };
+    meetsGoal(trial?.scores) && !prove && !rubric ? undefined : { verdict: 'no-gain', summary: 'it is not met' };
   const facts = { rules, best: { snapshot }, candidate: candidateAt(snapshot) };
   const found = yield* judgeNow(facts, [noRegression, goal, holdouts]);
   const isGreen = !found.objection && allPass(found.holdoutResult?.scores);

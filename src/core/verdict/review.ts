@@ -16,7 +16,7 @@ export interface Review {
   output: string;
 }
 
-/** What one seat of the council said, or why it is empty. */
+/** What one member of the council said. `seat` is its name, and `empty` why it said nothing. */
 export interface Advice {
   seat: string;
   text?: string;

@@ -61,7 +61,7 @@ export interface Assessment {
   tier: Tier;
   /** Why it is above T1. */
   reasons: string[];
-  /** Signs that the work may be fooling the oracle. They are among the reasons. */
+  /** Signs that the work may be fooling the checks. They are among the reasons. */
   signs: string[];
 }
 

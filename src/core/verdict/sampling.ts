@@ -48,15 +48,8 @@ export function* againstBest(metric: Metric, { rules, best, candidate: { without
     const side = nextSide(paired, coin);
     const pair = paired[side].length;
     const isBest = side === 'best';
-    const { score } = yield* sample(
-      isBest ? (best.withoutNewTests ?? best.snapshot) : withoutNewTests,
-      pair + Number(isBest),
-      {
-        pair,
-        label,
-        isBest,
-      },
-    );
+    const snapshot = isBest ? (best.withoutNewTests ?? best.snapshot) : withoutNewTests;
+    const { score } = yield* sample(snapshot, pair + Number(isBest), { pair, label, isBest });
     paired = withSample(paired, side, turn(score));
     trend = trendOf(paired);
   }

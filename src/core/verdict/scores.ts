@@ -3,7 +3,7 @@ import type { Result, TestResult } from '../results.ts';
 
 const NAMED_FAILURES = 10;
 
-/** How a snapshot stands before the oracle: small enough for an event. The full results are evidence. */
+/** How a snapshot did on the checks: small enough for an event. The full results are evidence. */
 export interface Scores {
   checks: CheckScore[];
   metric?: Reading;
@@ -38,7 +38,8 @@ export function openChecks(scores: Scores): CheckScore[] {
 }
 
 /** The goal as the maker sees it, so without the holdouts. */
-export function meetsGoal(scores: Scores): boolean {
+export function meetsGoal(scores: Scores | undefined): boolean {
+  if (!scores) return false;
   return openChecks(scores).length === 0 && scores.metric?.met !== false && scores.proofs?.length !== 0;
 }
 

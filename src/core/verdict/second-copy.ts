@@ -1,8 +1,9 @@
-import type { Candidate, Confirmation, Dropped, Noise, Snapshot, Trial } from '../events.ts';
+import type { Candidate, Confirmation, Noise, Snapshot, Trial } from '../events.ts';
 import { named, type Result } from '../results.ts';
 import { some } from '../words.ts';
 import { compare, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
+import { drop } from './first-copy.ts';
 import { type Flaky, flakesBetween, flakyName, isAmong, STRAIGHT_PASSES } from './flaky.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
 import { hasStatus, NO_TEST_CAN } from './proof.ts';
@@ -18,11 +19,8 @@ export function* confirm(facts: Facts, n: number): Asking<Observed> {
   try {
     return yield* reproduce(facts, facts.trial as Trial, n);
   } catch (error) {
-    return {
-      type: 'confirmed',
-      n,
-      confirmation: { unconfirmedReason: unmeasured(error).message, scores: yield* ask('store', []) },
-    };
+    const confirmation = { unconfirmedReason: unmeasured(error).message, scores: yield* ask('store', []) };
+    return { type: 'confirmed', n, confirmation };
   }
 }
 
@@ -60,9 +58,8 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
 
   const lucky = luckyNames(first, held);
   if (trial.trend === 'better' && trial.metric !== 'better' && compare(best, held).gains.length === 0) {
-    return confirmed({
-      unconfirmedReason: `the gain did not reproduce, for ${some(lucky) || 'it'} passes only sometimes`,
-    });
+    const why = `the gain did not reproduce, for ${some(lucky) || 'it'} passes only sometimes`;
+    return confirmed({ unconfirmedReason: why });
   }
   const seen = { onNew: again, withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined };
   const proofs = candidate.isDocs ? [NO_TEST_CAN] : contract.prove ? yield* proofsOf(facts, seen) : undefined;
@@ -87,10 +84,7 @@ function* dropInterferingTests(
   const extended = tests.filter((test) => test.before);
   const suspects = extended.length === 0 && healed ? tests : extended;
   if (suspects.length === 0) return undefined;
-  const why = "it changes an existing test's result";
-  const dropped = suspects.map(({ path }): Dropped => ({ path, kind: 'amendment', why }));
-  const snapshot = yield* ask('write', candidate.snapshot, suspects, 'before');
-  return { ...candidate, snapshot, dropped: [...candidate.dropped, ...dropped] };
+  return yield* drop(candidate, suspects, { kind: 'amendment', why: "it changes an existing test's result" });
 }
 
 /** Two passes prove little of something that is known to be flaky. It is a gain only after many in a row. */

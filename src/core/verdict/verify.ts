@@ -15,7 +15,7 @@ import { reproduced } from './reproduced.ts';
 import { againstBest, againstTarget, sampleBaseline } from './sampling.ts';
 import { openChecks, type Scores } from './scores.ts';
 
-/** One thing that a run has recorded, put to the test. Without a `text`, how the files stand says all. */
+/** One thing that a run has recorded, put to the test. Without a `text`, its `scores` say all. */
 export interface Reproduced {
   what: string;
   holds: boolean;
