@@ -35,6 +35,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** For a step whose failure only means that it has no result. */
+export function tried<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}
+
 export function isDiskFull(error: unknown): boolean {
   return NO_ROOM.test(messageOf(error));
 }

@@ -11,17 +11,22 @@ export function sha256(content: string | Buffer): string {
   return hash('sha256', content);
 }
 
-/** Writes a file whole or not at all, and durably. */
-export function writeAtomic(file: string, content: string): void {
-  const folder = path.dirname(file);
-  const draft = path.join(folder, `.${randomUUID()}`);
-  fs.mkdirSync(folder, { recursive: true });
+/** Puts a new file in the place of any other, whole or not at all. */
+export function replaceFile(file: string, content: string, mode?: number): void {
+  const draft = path.join(path.dirname(file), `.${randomUUID()}`);
   try {
-    fs.writeFileSync(draft, content, { flush: true });
+    fs.writeFileSync(draft, content, { mode, flag: 'wx', flush: true });
     fs.renameSync(draft, file);
   } finally {
     fs.rmSync(draft, { force: true });
   }
+}
+
+/** Writes a file whole or not at all, and durably. */
+export function writeAtomic(file: string, content: string): void {
+  const folder = path.dirname(file);
+  fs.mkdirSync(folder, { recursive: true });
+  replaceFile(file, content);
   const handle = fs.openSync(folder, 'r');
   fs.fsyncSync(handle);
   fs.closeSync(handle);

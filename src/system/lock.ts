@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from './errors.ts';
+import { codeOf, tried } from './errors.ts';
 import { list, lstat, readText, remove } from './files.ts';
 
 /** A holder in another PID namespace cannot be looked up, so it shows that it lives by touching its file. */
@@ -90,11 +90,7 @@ function namespace(): string {
 }
 
 function readLink(file: string): string | undefined {
-  try {
-    return fs.readlinkSync(file);
-  } catch {
-    return undefined;
-  }
+  return tried(() => fs.readlinkSync(file));
 }
 
 /** When a process started, which tells it from a later one with the same id. Empty if it is dead or cannot be seen. */

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import type { Socket } from 'node:net';
+import { tried } from './errors.ts';
 
 /**
  * Every command carries this variable, which finds a descendant that left its process group.
@@ -93,21 +94,14 @@ export function interruptInside(group: number, tag: string): void {
 }
 
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has already gone.
-  }
+  // It may have gone already.
+  tried(() => process.kill(pid, signal));
 }
 
 function tagged(tag: string): number[] {
   if (process.platform !== 'linux') return [];
   const pids = fs.readdirSync('/proc').map(Number);
-  return pids.filter((pid) => {
-    try {
-      return pid > 0 && fs.readFileSync(`/proc/${pid}/environ`).includes(`${TAG}=${tag}\0`);
-    } catch {
-      return false;
-    }
-  });
+  return pids.filter(
+    (pid) => pid > 0 && tried(() => fs.readFileSync(`/proc/${pid}/environ`))?.includes(`${TAG}=${tag}\0`),
+  );
 }

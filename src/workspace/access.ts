@@ -1,9 +1,10 @@
 import path from 'node:path';
-import type { Contract } from '../core/contract.ts';
+import { AGENT_NAMES, type Contract } from '../core/contract.ts';
 import { isWithin, list, readText } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
-import { AGENTS, type AgentFolder, agentFolders } from './home/agent-folders.ts';
+import { type AgentFolder, agentFolders } from './home/agent-folders.ts';
 import { textsBehind } from './home/scripts.ts';
+import { commonFolder, linkedFolder } from './worktree.ts';
 
 /** What a command may reach beyond its copy. */
 export interface Access {
@@ -42,16 +43,15 @@ export function foldersLent({ homes = [] }: Access, { argv, cwd, env, mayWrap, c
     );
   const owners = [
     ...all.filter((folder) => homes.some((home) => path.resolve(home) === folder.path)).map(({ of }) => of),
-    ...AGENTS.filter((name) => new RegExp(`(?<![a-z])${name}(?![a-z]|\\.md)`, 'i').test(text)),
+    ...AGENT_NAMES.filter((name) => new RegExp(`(?<![a-z])${name}(?![a-z]|\\.md)`, 'i').test(text)),
   ];
   return all.filter((folder) => owners.includes(folder.of) || isCarried(folder));
 }
 
 /** The repository's history and its other worktrees, which are the real project too. */
 export function otherCheckouts(project: string): string[] {
-  const gitDir = readText(path.join(project, '.git'))?.match(/^gitdir: (.*)/)?.[1];
-  const own = path.resolve(project, gitDir ?? '.git');
-  const common = path.resolve(own, readText(path.join(own, 'commondir'))?.trim() ?? '.');
+  const own = linkedFolder(project) ?? path.join(project, '.git');
+  const common = commonFolder(own) ?? own;
   const linked = list(path.join(common, 'worktrees')).flatMap((name) => {
     const record = path.join(common, 'worktrees', name);
     const link = readText(path.join(record, 'gitdir'))?.trim();

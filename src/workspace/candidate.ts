@@ -2,6 +2,7 @@ import type { Scope } from '../core/contract.ts';
 import type { Candidate, Dropped, Snapshot } from '../core/events.ts';
 import { graftTests } from '../core/verdict/inner-tests.ts';
 import { parents } from '../system/files.ts';
+import { folded } from '../system/spelling.ts';
 import type { IgnoreRules } from './ignore.ts';
 import { unignored } from './ignored-work.ts';
 import { LINK } from './import.ts';
@@ -151,15 +152,11 @@ function forwards({ path, after }: Difference): { path: string; blob: Difference
 function inTheWay(edits: Difference[], refused: Dropped[]): Dropped[] {
   const dropped = new Set(refused.map((edit) => edit.path));
   const staying = edits.filter((edit) => edit.before && dropped.has(edit.path));
-  const files = new Set(staying.map((edit) => caseless(edit.path)));
+  const files = new Set(staying.map((edit) => folded(edit.path)));
   const folders = new Set([...files].flatMap(parents));
   const collides = (file: string): boolean =>
     folders.has(file) || [...parents(file), file].some((one) => files.has(one));
   return edits
-    .filter(({ path, before, after }) => after && !before && !dropped.has(path) && collides(caseless(path)))
+    .filter(({ path, before, after }) => after && !before && !dropped.has(path) && collides(folded(path)))
     .map(({ path }) => ({ path, kind: 'frozen', why: 'it would replace a file that must stay' }));
-}
-
-function caseless(file: string): string {
-  return file.normalize().toLowerCase();
 }

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Contract } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { PawlError } from '../system/errors.ts';
 import { emptyFolder, isNearlyFull, isWithin, list, parents, remove } from '../system/files.ts';
-import type { Allowlist, Confinement, Sandbox } from '../system/sandbox/confinement.ts';
+import type { Allowlist, Confinement } from '../system/sandbox/confinement.ts';
 import { forgetStrayCaches } from '../system/sandbox/home.ts';
 import { holdsForeign, layerable } from '../system/sandbox/mounts.ts';
 import type { Site } from '../system/site.ts';
@@ -16,8 +15,7 @@ import { environment } from './environment.ts';
 import { exactly, type IgnoreRules } from './ignore.ts';
 import { ignoredWork } from './ignored-work.ts';
 import { importRoots } from './python.ts';
-import { Runner } from './runner.ts';
-import type { Store } from './store.ts';
+import { Runner, type Setting } from './runner.ts';
 import { Survey } from './survey.ts';
 
 const NAMED_IGNORED = 10;
@@ -34,17 +32,8 @@ export type Role =
   | 'action'
   | 'candidate';
 
-export interface Layout {
-  /** The slot's folder. */
-  dir: string;
-  project: string;
-  /** What a sandbox hides beside the project. The first is all of Pawl's state. */
-  unseen: string[];
-  contract: Contract;
-  baseline: Snapshot;
-  store: Store;
+export interface Layout extends Setting {
   rules: IgnoreRules;
-  sandbox?: Sandbox;
   /** The hosts that a command with this access may reach, where the loop limits them. */
   allowlistFor?(access: Access): Allowlist | undefined;
 }
@@ -117,18 +106,6 @@ export class Copies {
 
   /** A prepared copy, as a place for commands. */
   site(role: Role, access: Access): Site {
-    const site = this.place(role, access);
-    const run: Site['run'] = async (job) => {
-      this.known.delete(role);
-      const exit = await site.run(job);
-      // A failure for lack of room is no verdict on anyone's work. A PawlError would pass for a fault of the loop.
-      if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw new Error('ENOSPC: no room for the command');
-      return exit;
-    };
-    return { ...site, run };
-  }
-
-  private place(role: Role, access: Access): Site {
     const { project, contract, store, sandbox } = this.layout;
     const { dir } = this.copy(role);
     const root = sandbox?.remounts ? project : dir;
@@ -157,8 +134,19 @@ export class Copies {
       allowlist: sandbox && this.layout.allowlistFor?.(access),
       sockets: isTrusted,
     };
-    const run: Site['run'] = (job) =>
-      this.runner.run(job, { access, isTrusted, isHoldout: role === 'holdout', scratch, confinement });
+    const run: Site['run'] = async (job) => {
+      this.known.delete(role);
+      const exit = await this.runner.run(job, {
+        access,
+        isTrusted,
+        isHoldout: role === 'holdout',
+        scratch,
+        confinement,
+      });
+      // A failure for lack of room is no verdict on anyone's work. A PawlError would pass for a fault of the loop.
+      if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw new Error('ENOSPC: no room for the command');
+      return exit;
+    };
     return { dir, root, cwd: contract.dir, scratch, env, run, isConfined: sandbox !== undefined };
   }
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, list, lstat, parents, readText, remove, removeAndPrune } from '../system/files.ts';
+import { isWithin, list, lstat, parents, readText, rebased, remove, removeAndPrune } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 
 /** Tools write these inside dependency folders all the time. They are not copied, and not a change. */
@@ -99,7 +99,7 @@ async function copy(source: string, target: string, moves: Move[], isCloned: boo
   } else if (stat.isSymbolicLink()) {
     const leadsTo = path.resolve(path.dirname(source), fs.readlinkSync(source));
     const [from, to] = moves.find(([folder]) => isWithin(folder, leadsTo)) ?? [];
-    const inCopy = from && to && path.join(to, path.relative(from, leadsTo));
+    const inCopy = from && to && rebased(leadsTo, from, to);
     fs.symlinkSync(inCopy ? path.relative(path.dirname(target), inCopy) || '.' : leadsTo, target);
   } else if (stat.isFile()) {
     if (!isCloned) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);

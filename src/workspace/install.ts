@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
+import { tried } from '../system/errors.ts';
 import type { Difference, Store } from './store.ts';
 
 const DEPENDENCY_FIELDS = /dependencies$|^(overrides|resolutions|workspaces)$/i;
@@ -43,13 +44,9 @@ export async function installFor(
 async function needsDiffer(store: Store, { before, after }: Difference): Promise<boolean> {
   const needs = async (blob: Difference['after']): Promise<string> => {
     const [content = '{}'] = await store.read(blob ? [blob] : []);
-    try {
-      const fields = Object.entries(JSON.parse(String(content).trimStart()));
-      return JSON.stringify(fields.filter(([key]) => DEPENDENCY_FIELDS.test(key)));
-    } catch {
-      // The check will say what is wrong with it.
-      return '[]';
-    }
+    // If it is no JSON, the check will say what is wrong with it.
+    const fields = tried(() => Object.entries(JSON.parse(String(content).trimStart()))) ?? [];
+    return JSON.stringify(fields.filter(([key]) => DEPENDENCY_FIELDS.test(key)));
   };
   return (await needs(before)) !== (await needs(after));
 }

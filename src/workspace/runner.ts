@@ -22,9 +22,11 @@ const FILE_ARGUMENT = /^(?:--[\w-]+=)?(\/.*)$/;
 
 type Job = Parameters<Site['run']>[0];
 
-interface Setting {
+export interface Setting {
+  /** The slot's folder. */
   dir: string;
   project: string;
+  /** What a sandbox hides beside the project. The first is all of Pawl's state. */
   unseen: string[];
   contract: Contract;
   baseline: Snapshot;

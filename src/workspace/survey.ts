@@ -5,7 +5,6 @@ import { isWithin, lstat, parents, readText } from '../system/files.ts';
 import { fields, orNothing, userGit } from '../system/git.ts';
 import { real } from '../system/sandbox/mounts.ts';
 import { Spelling } from '../system/spelling.ts';
-import { agentFolders } from './home/agent-folders.ts';
 import { credentialFiles } from './home/credentials.ts';
 import { homeOf, xdg } from './home/folders.ts';
 import { ANY_CASE, type Exclusion, exactly, IgnoreRules } from './ignore.ts';
@@ -142,10 +141,7 @@ async function personalRules(root: string): Promise<string> {
 
 /** A project may be the home folder itself. Its logins are in no snapshot, unless git tracks them. */
 function loginsBelow(root: string): string[] {
-  const { env } = process;
-  if (!isWithin(root, real(homeOf(env)) ?? '')) return [];
-  const logins = [...credentialFiles(env), ...agentFolders(env).map((folder) => folder.path)];
-  return logins
-    .flatMap((file) => real(file) ?? [])
-    .flatMap((file) => (isWithin(root, file) ? path.relative(root, file) : []));
+  if (!isWithin(root, real(homeOf(process.env)) ?? '')) return [];
+  const logins = credentialFiles(process.env).flatMap((file) => real(file) ?? []);
+  return logins.filter((file) => isWithin(root, file)).map((file) => path.relative(root, file));
 }

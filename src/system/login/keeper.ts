@@ -1,6 +1,8 @@
 // A process of its own, so that a refresh reaches the user at once, even where Pawl is busy, suspended or killed.
+// Nobody reads its output. What fails is tried again, last of all by Pawl, which reports it.
 import fs from 'node:fs';
 import path from 'node:path';
+import { tried } from '../errors.ts';
 import { lstat } from '../files.ts';
 import { sign } from '../lock.ts';
 import { close, exchange, isInPlace, type Loan, loansIn } from './loan.ts';
@@ -67,11 +69,4 @@ class SharedLock {
     if (this.held && source && target && Math.abs(source.mtimeMs - target.mtimeMs) > POLL_MS)
       fs.lutimesSync(this.held.mirror, source.atime, source.mtime);
   }
-}
-
-/** Nobody reads this process's output. What fails is tried again, last of all by Pawl, which reports it. */
-function tried(step: () => void): void {
-  try {
-    step();
-  } catch {}
 }

@@ -1,5 +1,7 @@
 // What counts as a login's refresh, in any agent's file of credentials.
 
+import { tried } from '../errors.ts';
+
 type Fields = Record<string, unknown>;
 
 /** A refresh changes these fields and no other, so no other can be set by whoever holds a copy, least of all an address. */
@@ -69,12 +71,8 @@ function indentOf(text: string): number {
 }
 
 function parse(text: string): Fields | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isFields(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value: unknown = tried(() => JSON.parse(text));
+  return isFields(value) ? value : undefined;
 }
 
 function isFields(value: unknown): value is Fields {

@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import path from 'node:path';
 import { codeOf } from '../errors.ts';
+import { replaceFile } from '../files.ts';
 
 const MAX_BYTES = 1024 ** 2;
 const KEYCHAIN_MS = 10_000;
@@ -57,13 +56,7 @@ export function readPlain(file: string): string | undefined {
 
 /** Whole or not at all, and for the user's eyes alone. */
 export function replace(file: string, text: string): void {
-  const draft = path.join(path.dirname(file), `.${randomUUID()}`);
-  try {
-    fs.writeFileSync(draft, text, { mode: 0o600, flag: 'wx', flush: true });
-    fs.renameSync(draft, file);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
+  replaceFile(file, text, 0o600);
 }
 
 function security(args: string[], input = ''): string | undefined {

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { tried } from '../errors.ts';
 import { located } from './programs.ts';
 
 const INSTALL = {
@@ -78,12 +79,8 @@ function asRoot(command: string): string {
 }
 
 function setting(name: string): string | undefined {
-  try {
-    return fs.readFileSync(`/proc/sys/${name.replace('.', '/')}`, 'utf8').trim();
-  } catch {
-    // It may be absent, or for root alone.
-    return undefined;
-  }
+  // It may be absent, or for root alone.
+  return tried(() => fs.readFileSync(`/proc/sys/${name.replace('.', '/')}`, 'utf8').trim());
 }
 
 function isContainer(): boolean {

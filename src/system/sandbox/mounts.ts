@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tried } from '../errors.ts';
 import { isWithin, list, lstat, readText } from '../files.ts';
 
 export type CanLayer = (folder: string) => boolean;
@@ -117,10 +118,11 @@ export function onPath(variable = ''): string[] {
 
 /** Undefined for what does not exist. Bubblewrap cannot mount through a link. */
 export function real(file: string | undefined): string | undefined {
-  try {
-    return file && fs.existsSync(file) ? fs.realpathSync.native(file) : undefined;
-  } catch {
-    // It has just gone, or is a pipe that has no path.
-    return undefined;
-  }
+  // It may have just gone, or be a pipe that has no path.
+  return file && fs.existsSync(file) ? tried(() => fs.realpathSync.native(file)) : undefined;
+}
+
+/** The real path of a file that may not exist. */
+export function wouldBe(file: string): string {
+  return real(file) ?? path.join(wouldBe(path.dirname(file)), path.basename(file));
 }

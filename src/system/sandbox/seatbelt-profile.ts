@@ -1,10 +1,10 @@
-import path from 'node:path';
 import { isWithin, parents } from '../files.ts';
 import type { Confinement } from './confinement.ts';
 import { LOOPBACK, parseHosts } from './hosts.ts';
-import { real } from './mounts.ts';
+import { wouldBe } from './mounts.ts';
 
 // Of two rules for one operation the later holds, but one for a single operation beats any that ends in a star.
+// Rules hold for real paths only, and also for one that does not exist yet.
 
 const SERVICES = [
   'bsd.dirhelper',
@@ -49,13 +49,13 @@ const BASE = [
 
 /** The rules for macOS's `sandbox-exec`. `own` are more folders to write in. */
 export function seatbeltProfile(confinement: Confinement, own: string[]): string {
-  const written = [confinement.dir, ...confinement.writable, ...own].map(resolved);
+  const written = [confinement.dir, ...confinement.writable, ...own].map(wouldBe);
   return [...BASE, ...fileRules(confinement, written), ...networkRules(confinement, written)].join('\n');
 }
 
 function fileRules({ dir, project, hidden, readOnly }: Confinement, written: string[]): string[] {
-  const unseen = [project, ...hidden].map(resolved);
-  const read = readOnly.map(resolved);
+  const unseen = [project, ...hidden].map(wouldBe);
+  const read = readOnly.map(wouldBe);
   const rules = [
     ...unseen.map((file) => ({ file, verbs: ['deny file-read* file-write*'] })),
     ...written.map((file) => ({ file, verbs: ['allow file-read* file-write*'] })),
@@ -72,7 +72,7 @@ function fileRules({ dir, project, hidden, readOnly }: Confinement, written: str
     ...pinned.map((folder) => `(deny file-write-unlink (literal ${text(folder)}))`),
     // Resolving a path looks at each of its parts, and some tools list every folder above their own.
     '(allow file-read-metadata (vnode-type DIRECTORY) (vnode-type SYMLINK))',
-    ...parents(resolved(dir)).map((folder) => `(allow file-read* (literal ${text(folder || '/')}))`),
+    ...parents(wouldBe(dir)).map((folder) => `(allow file-read* (literal ${text(folder || '/')}))`),
   ];
 }
 
@@ -98,11 +98,6 @@ function networkRules({ network, allowlist, sockets }: Confinement, written: str
 
 function lookUp(services: string[]): string {
   return `(allow mach-lookup ${services.map((name) => `(global-name "com.apple.${name}")`).join(' ')})`;
-}
-
-/** Rules hold for real paths only, and also for one that does not exist yet. */
-function resolved(file: string): string {
-  return real(file) ?? path.join(resolved(path.dirname(file)), path.basename(file));
 }
 
 function text(value: string): string {

@@ -3,7 +3,17 @@ import path from 'node:path';
 import { isWithin, lstat, rebased, sha256 } from '../files.ts';
 import type { Confinement } from './confinement.ts';
 import { cacheMounts, wholeHome } from './home.ts';
-import { type CanLayer, isFolder, isOpenFolder, layer, linksOn, type Mount, passingLayer, real } from './mounts.ts';
+import {
+  type CanLayer,
+  isFolder,
+  isOpenFolder,
+  layer,
+  linksOn,
+  type Mount,
+  passingLayer,
+  real,
+  wouldBe,
+} from './mounts.ts';
 import { temporariesOf } from './temporary.ts';
 
 /** Bubblewrap's arguments for a confinement's rules. An outer path comes before an inner one, whose rule then holds. */
@@ -107,9 +117,4 @@ function withoutIdle(rules: Map<string, Mount>): Mount[] {
 
 function around(mounts: Mount[], file: string): Mount | undefined {
   return mounts.findLast(({ target }) => isWithin(target, file));
-}
-
-/** The real path of a file that may not exist. */
-function wouldBe(file: string): string {
-  return real(file) ?? path.join(wouldBe(path.dirname(file)), path.basename(file));
 }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { tried } from '../errors.ts';
 import { fields, plainGitEnv } from '../git.ts';
 import type { Env } from '../process.ts';
 import { masked, Scanner } from './scanner.ts';
@@ -131,18 +132,10 @@ function settingsIn(text: string, isCode = false): Setting[] {
 
 /** What Pawl cannot read, no command could print. */
 function textOf(file: string): string {
-  try {
-    const stats = fs.statSync(file);
-    return stats.isFile() && stats.size < MAX_SETTINGS_BYTES ? fs.readFileSync(file, 'utf8') : '';
-  } catch {
-    return '';
-  }
+  const stats = tried(() => fs.statSync(file));
+  return stats?.isFile() && stats.size < MAX_SETTINGS_BYTES ? (tried(() => fs.readFileSync(file, 'utf8')) ?? '') : '';
 }
 
 function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return tried(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }

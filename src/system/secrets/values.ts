@@ -1,3 +1,4 @@
+import { tried } from '../errors.ts';
 import { loginsIn, looksRandom, shapesIn } from './shapes.ts';
 
 /** A text that is not for others. */
@@ -80,7 +81,9 @@ export function keysByShape(text: string): string[] {
   const passwords = loginsIn(text).flatMap(({ user, password, host, isLocal }) => {
     if (isLocal && (isStandIn(password) || isStandIn(password.replace(user, '')))) return [];
     if (TEMPLATE.test(password)) return [];
-    return isWeak(password) ? `${user}:${password}@${host}` : [password, decoded(password)];
+    return isWeak(password)
+      ? `${user}:${password}@${host}`
+      : [password, tried(() => decodeURIComponent(password)) ?? password];
   });
   const users = Array.from(text.matchAll(/:\/\/([\w-]{16,256})(?::[\w-]{0,20})?@/g), ([, user = '']) => user);
   // Each line of a private key is known alone, since a diff or an indent parts them.
@@ -111,12 +114,4 @@ export function secretsIn(name: string, given: string, source: string, isPrivate
   if (URL.test(value)) return keys.length > 0 ? keys : [secret(value, URL_IS_KEY.test(name) && looksRandom(value))];
   const mayBeKey = looksRandom(value) || (isNamed && /\d/.test(value) && value.length >= 10);
   return [...keys, secret(value, isSure || (mayBeKey && !NAMES_NO_KEY.test(name)))];
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }

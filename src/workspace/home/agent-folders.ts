@@ -20,8 +20,6 @@ export interface AgentFolder {
   parentBy?: string;
 }
 
-export const AGENTS = ['claude', 'codex', 'gemini', 'opencode'];
-
 const ALL = /./;
 const named = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+/).join('|')})$`);
 const CLAUDE = named(`

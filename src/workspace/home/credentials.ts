@@ -4,6 +4,7 @@ import type { Env } from '../../system/process.ts';
 import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
 import { isEnvFile } from '../../system/secrets/places.ts';
 import { keysByShape } from '../../system/secrets/values.ts';
+import { agentFolders } from './agent-folders.ts';
 import { homeOf, smallText, xdg } from './folders.ts';
 
 /** Where programs keep their logins, in the home folder. No link and no manifest brings one of these into sight. */
@@ -67,6 +68,7 @@ const HOLDS_SECRET =
   /(token|secret|passw(or)?d|pass|api[-_]?key|access[-_]?key|private[-_]?key|auth(ident|orization)?|extraheader)["']?\s*[=:>\s]\s*["']?(?!\$|(true|false|null)\b)[^\s"'=:]|https?:\/\/(?!\$)[^/\s@]+@|:\/\/[^/\s:]*:(?!\$)[^/\s]*@/i;
 const NOT_SEARCHED = /^(node_modules|target|lib|lib64|bin|share|include|pkgs|test|tests|fixtures|objects)$/;
 
+/** The logins of programs, and the folders of agents. */
 export function credentialFiles(env: Env): string[] {
   const inHome = [...Object.values(LOGIN_OF), '.netrc', '.git-credentials', '.mozilla', 'Library/Keychains'];
   const temporary = ['claude-', 'krb5cc_'].map((name) => `/tmp/${name}${process.getuid?.()}`);
@@ -75,6 +77,7 @@ export function credentialFiles(env: Env): string[] {
     path.join(xdg(env, 'XDG_DATA_HOME'), 'keyrings'),
     ...MOVED_BY.flatMap((name) => env[name]?.split(':') ?? []).filter((file) => /^\/(?!dev\/)/.test(file)),
     ...temporary,
+    ...agentFolders(env).map((folder) => folder.path),
   ];
 }
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { tried } from '../../system/errors.ts';
 import { isWithin, readText } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { cachesOf } from '../../system/sandbox/caches.ts';
@@ -74,12 +75,8 @@ export function smallText(file: string): string {
 }
 
 function accountHome(): string | undefined {
-  try {
-    return os.userInfo().homedir;
-  } catch {
-    // A container's user may have no account.
-    return undefined;
-  }
+  // A container's user may have no account.
+  return tried(() => os.userInfo().homedir);
 }
 
 function sudoerHome({ SUDO_USER }: Env): string | undefined {

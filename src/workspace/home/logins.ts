@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { tried } from '../../system/errors.ts';
 import { isWithin, lstat, readText, sha256 } from '../../system/files.ts';
 import { inTurn, lending, loanFolder } from '../../system/login/lending.ts';
 import type { Loan } from '../../system/login/loan.ts';
@@ -116,12 +117,9 @@ function readNames(file: string, folder: string, env: Env, lent: Lent): void {
 function claudeState(own: string, env: Env, lent: Lent): void {
   const file = path.join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json');
   const source = path.join(own, '.claude.json');
-  try {
-    const state = JSON.parse(readText(file) ?? '') as object;
-    fs.writeFileSync(source, JSON.stringify({ ...state, projects: undefined, mcpServers: undefined }), { mode: 0o600 });
-  } catch {
-    return;
-  }
+  const state = tried(() => JSON.parse(readText(file) ?? '') as object);
+  if (!state) return;
+  fs.writeFileSync(source, JSON.stringify({ ...state, projects: undefined, mcpServers: undefined }), { mode: 0o600 });
   if (!env.CLAUDE_CONFIG_DIR) lent.standIns.push({ source, path: file });
 }
 

@@ -120,7 +120,7 @@ export class Tools {
 
   /** A tool's own folder is shown whole. Of one like ~/work, only what looks like a part of a program. */
   private addAround(folder: string): void {
-    if (this.searched.has(`${folder}/`) || this.isWide(folder)) return;
+    if (this.searched.has(`${folder}/`) || this.hidden.includes(folder)) return;
     this.searched.add(`${folder}/`);
     const names = entriesOf(folder).map((file) => path.basename(file));
     const isTop = this.hidden.includes(path.dirname(folder)) && !path.basename(folder).startsWith('.');
@@ -132,7 +132,8 @@ export class Tools {
 
   private show(file: string): boolean {
     const place = real(file);
-    if (!place || this.isWide(place)) return false;
+    // A hidden folder itself is nobody's toolchain.
+    if (!place || this.hidden.includes(place)) return false;
     // A link in a hidden folder must be there, wherever it leads.
     if ([place, ...linksOn(file)].some((one) => this.isHidden(one))) this.found.add(path.resolve(file));
     return true;
@@ -140,11 +141,6 @@ export class Tools {
 
   private isHidden(file: string): boolean {
     return this.hidden.some((folder) => isWithin(folder, file));
-  }
-
-  /** A hidden folder itself is nobody's toolchain. */
-  private isWide(folder: string): boolean {
-    return this.hidden.includes(folder);
   }
 }
 

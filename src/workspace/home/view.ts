@@ -56,7 +56,7 @@ export class HomeView {
         (name) => env[name]?.match(/(?<=^|:(?!\/\/)|^unix:\/\/|^unix:path=)\/(?!\/)[^:,]+/g) ?? [],
       ),
     ];
-    this.logins = [...credentialFiles(env), ...agentFolders(env).map((folder) => folder.path)];
+    this.logins = credentialFiles(env);
     this.closed = [...privateFolders(env), ...checkouts, ...this.logins].flatMap((one) => real(one) ?? []);
     this.tools = new Tools(env, this.closed).addInstalled();
     this.neighbours = new Neighbours(project, env, (file) => this.mayShow(file));
