@@ -9,10 +9,10 @@ import { quoted } from '../system/quote.ts';
 import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { VERSION } from '../system/version.ts';
 import { Dispatcher } from './dispatcher.ts';
-import { requirePortable } from './fit.ts';
-import { type Answer, faultOn, HANDSHAKE, HANDSHAKE_QUEUE, type Handshake, type Listed } from './protocol.ts';
+import { requirePortable } from './portable.ts';
+import { type Answer, faultOn, HANDSHAKE, HANDSHAKE_QUEUE, type Handshake, type SentAgent } from './protocol.ts';
 import { Remote } from './remote.ts';
-import { Failed, noServer, Server } from './server.ts';
+import { Failed, Server } from './server.ts';
 
 const ANSWER_MS = 5000;
 const PROBE_MS = 90_000;
@@ -34,7 +34,10 @@ export async function connect(project: Project, loop: Draft, isNew: boolean): Pr
   if (process.env.PAWL_SANDBOX === 'require' && !answer.sandbox.sandbox) {
     throw new PawlError(`PAWL_SANDBOX requires a sandbox, and worker ${worker} has none.`, 'Run pawl doctor there.');
   }
-  const probed = ({ fault, ...agent }: Listed): ProbedAgent => ({ ...agent, fault: fault && faultOn(worker, fault) });
+  const probed = ({ fault, ...agent }: SentAgent): ProbedAgent => ({
+    ...agent,
+    fault: fault && faultOn(worker, fault),
+  });
   return {
     sandbox,
     makers: answer.makers.map(probed),
@@ -51,7 +54,7 @@ function agentConfigOf(loop: Draft): AgentConfig {
 }
 
 async function shakeHands(server: Server, remote: Remote, call: Handshake): Promise<Answer> {
-  const id = `roll-call-${randomUUID()}`;
+  const id = `handshake-${randomUUID()}`;
   const signal = AbortSignal.timeout(PROBE_MS + ANSWER_MS);
   // A worker of another version fails the call, so that in a fleet that is half upgraded another may take it.
   const retry = { maximumAttempts: 8, initialInterval: 50, backoffCoefficient: 1 };
@@ -63,9 +66,8 @@ async function shakeHands(server: Server, remote: Remote, call: Handshake): Prom
   };
   try {
     await server.start(HANDSHAKE, { id, taskQueue: HANDSHAKE_QUEUE, args: [call], ...limits }, signal);
-    return await server.ask<Answer, Answer>(id, signal, (handle) => handle.result());
+    return await server.result<Answer>(id, signal);
   } catch (error) {
-    if (error === signal.reason) throw noServer(server.settings, error);
     if (!(error instanceof Failed)) throw error;
     if (!error.timeout)
       throw new PawlError(error.message, `Install Pawl ${VERSION} on the workers, and start them again.`);

@@ -15,12 +15,12 @@ import type { Project } from '../storage/home.ts';
 import { runFolder, topRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
-import { requireSupplied } from './fit.ts';
-import { follow, patience, Silence } from './follow.ts';
+import { follow, withGrace } from './follow.ts';
 import { inputFor } from './input.ts';
+import { requireSupplied } from './portable.ts';
 import { faultOn, JOB_QUEUE, type Job, RESULTS, type Receipt, type Reply, type Spending, titleOf } from './protocol.ts';
 import type { Remote } from './remote.ts';
-import { Failed, noServer, type Server } from './server.ts';
+import { Failed, type Server } from './server.ts';
 import { Refused, Transport } from './transport.ts';
 
 /** A worker that is silent for this long is taken for lost, and another gets its step. */
@@ -116,8 +116,8 @@ export class Dispatcher implements Fleet {
     const { signal } = context.hooks;
     this.known.add(id);
     requireSupplied(state);
-    const body = { ...inputFor(job, state, this.project), isSandboxed: this.sandbox.sandbox !== undefined };
-    const order = await this.transport.send(id, body, context.store, signal);
+    const input = { ...inputFor(job, state, this.project), isSandboxed: this.sandbox.sandbox !== undefined };
+    const order = await this.transport.send(id, input, context.store, signal);
     if (key) emit({ type: 'sent', key, id });
     if (job.kind === 'make') {
       // The worker's own word of this comes only with its result.
@@ -137,15 +137,12 @@ export class Dispatcher implements Fleet {
       startToCloseTimeout: LONGEST_STEP_MS,
       retry: { maximumAttempts: TRIES, initialInterval: 200 },
     };
-    const limit = AbortSignal.timeout(Math.min(state.budget.waitMs ?? Infinity, 2 ** 31 - 1));
-    await this.server.start('job', options, AbortSignal.any([signal, limit])).catch((error: unknown) => {
-      throw error === limit.reason ? noServer(this.server.settings, error) : error;
-    });
+    await this.server.start('job', options, withinWait(state, signal));
     return this.collect(dispatch);
   }
 
   private async collect(dispatch: Dispatch): Promise<Reply | undefined> {
-    const { id, key, isUnwanted, state, context, emit } = dispatch;
+    const { id, key, state, context, emit } = dispatch;
     const { signal } = context.hooks;
     this.known.add(id);
     let receipt: Receipt | undefined;
@@ -158,14 +155,16 @@ export class Dispatcher implements Fleet {
       this.transport.finish(id, state, receipt?.ticket);
     };
     try {
+      const isForeign = await this.isOfOtherVersion(dispatch);
+      dispatch.isUnwanted ||= isForeign;
       receipt = await this.wait(dispatch, (seen) => {
         spent = seen;
       });
       charge();
-      const { worker, ticket, fault } = receipt;
+      const { worker, ticket, fault }: Omit<Receipt, 'spent'> = isForeign ? { worker: receipt.worker } : receipt;
       const reply =
         ticket &&
-        (await patience(signal, (late) => this.transport.receive(worker, ticket, state, context.store, late)));
+        (await withGrace(signal, (late) => this.transport.receive(worker, ticket, state, context.store, late)));
       const evidence = new Evidence(context.folder);
       for (const text of reply?.evidence ?? []) evidence.put(text);
       for (const [event, once] of reply?.events ?? []) {
@@ -175,18 +174,24 @@ export class Dispatcher implements Fleet {
       if (fault) throw faultOn(worker, fault);
       return reply;
     } catch (error) {
-      if (error instanceof Silence) throw noServer(this.server.settings, error);
       if (!(error instanceof Failed || error instanceof Refused)) throw error;
       charge();
       close();
       if (error instanceof Refused) throw error;
       // Temporal gives a cancelled job no second try, so it fails if its worker is lost or cut short.
-      if (error.isCancelled || isUnwanted || signal.aborted) return undefined;
+      if (error.isCancelled || dispatch.isUnwanted || signal.aborted) return undefined;
       throw new PawlError(
         `The workers could not finish a step, in up to ${TRIES} tries. The last: ${clip(error.message, 400)}`,
         'Look at their output, and go on with: pawl resume',
       );
     }
+  }
+
+  /** No worker of this version takes such a job, and its reply may be misread. So only its spend counts. */
+  private async isOfOtherVersion({ id, state, context }: Dispatch): Promise<boolean> {
+    if (!Object.values(state.dispatched).includes(id)) return false;
+    const { taskQueue } = await this.server.describe(id, withinWait(state, context.hooks.signal));
+    return taskQueue !== JOB_QUEUE;
   }
 
   private async wait(dispatch: Dispatch, onSpent: (spent: Spending) => void): Promise<Receipt> {
@@ -206,7 +211,7 @@ export class Dispatcher implements Fleet {
         isUnwanted,
         waitMs: state.budget.waitMs,
         onSilence: () => say('the Temporal server does not answer, and the run waits for it'),
-        onProgress: (progress) => onSpent(progress.spent),
+        onSpent,
         onSeen: (worker, activity) => {
           const isNews = this.assignments.get(id)?.worker !== worker;
           this.assignments.set(id, { worker, run: state.run, step });
@@ -219,6 +224,11 @@ export class Dispatcher implements Fleet {
       publish();
     }
   }
+}
+
+/** Times out when the server has been away for as long as the run may wait. */
+function withinWait({ budget }: State, signal: AbortSignal): AbortSignal {
+  return AbortSignal.any([signal, AbortSignal.timeout(Math.min(budget.waitMs ?? Infinity, 2 ** 31 - 1))]);
 }
 
 /** An agent may be missing, or logged out, on one worker alone. */

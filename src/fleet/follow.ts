@@ -1,13 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Progress, Receipt } from './protocol.ts';
-import { Failed, type Server } from './server.ts';
+import type { Progress, Receipt, Spending } from './protocol.ts';
+import { Failed, noServer, type Server } from './server.ts';
 
-const LOOK_MS = 500;
+const POLL_MS = 500;
 const ANSWER_MS = 3000;
 /** How long a driver that is stopped waits for a worker to hand in what it has. A resume collects the rest. */
-const PATIENCE_MS = 10_000;
+const GRACE_MS = 10_000;
 
-export interface Following {
+export interface FollowOptions {
   /** Cancels the job, and soon after ends the wait. */
   signal: AbortSignal;
   /** The job is to be cancelled at once, and waited for. */
@@ -16,19 +16,16 @@ export interface Following {
   waitMs: number | null;
   /** `worker` is null while nobody has the job. */
   onSeen(worker: string | null, activity: string | undefined): void;
-  onProgress(progress: Progress): void;
+  onSpent(spent: Spending): void;
   onSilence(): void;
 }
 
-/** The server has been away for longer than the run may wait. */
-export class Silence extends Error {}
-
 /** Gives `work` a signal that follows `signal` only after a while. */
-export async function patience<T>(signal: AbortSignal, work: (late: AbortSignal) => Promise<T>): Promise<T> {
+export async function withGrace<T>(signal: AbortSignal, work: (late: AbortSignal) => Promise<T>): Promise<T> {
   const late = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const count = (): void => {
-    timer = setTimeout(() => late.abort(signal.reason), PATIENCE_MS);
+    timer = setTimeout(() => late.abort(signal.reason), GRACE_MS);
   };
   if (signal.aborted) count();
   else signal.addEventListener('abort', count);
@@ -41,52 +38,52 @@ export async function patience<T>(signal: AbortSignal, work: (late: AbortSignal)
 }
 
 /** Waits for a job's end, through restarts of the server, and tells how it gets on. */
-export async function follow(server: Server, id: string, following: Following): Promise<Receipt> {
-  const ender = new AbortController();
-  void watch(server, id, following, ender);
+export async function follow(server: Server, id: string, options: FollowOptions): Promise<Receipt> {
+  const finished = new AbortController();
+  void watch(server, id, options, finished);
   try {
-    return await patience(following.signal, (late) =>
-      server.ask<Receipt, Receipt>(id, AbortSignal.any([ender.signal, late]), (handle) => handle.result()),
+    return await withGrace(options.signal, (late) =>
+      server.result<Receipt>(id, AbortSignal.any([finished.signal, late])),
     );
   } catch (error) {
     // With no receipt, the last heartbeat is all that is known of the spend.
-    if (error instanceof Failed) await look(server, id, following, AbortSignal.timeout(ANSWER_MS)).catch(() => {});
+    if (error instanceof Failed) await poll(server, id, options, AbortSignal.timeout(ANSWER_MS)).catch(() => {});
     throw error;
   } finally {
-    ender.abort();
+    finished.abort();
   }
 }
 
-async function watch(server: Server, id: string, following: Following, ender: AbortController): Promise<void> {
-  const { signal, isUnwanted, waitMs, onSilence } = following;
+async function watch(server: Server, id: string, options: FollowOptions, finished: AbortController): Promise<void> {
+  const { signal, isUnwanted, waitMs, onSilence } = options;
   let seenAt = Date.now();
   let isCancelled = false;
-  for (let pause = 100; !ender.signal.aborted; pause = LOOK_MS) {
-    await delay(pause, undefined, { signal: ender.signal }).catch(() => {});
+  for (let pause = 100; !finished.signal.aborted; pause = POLL_MS) {
+    await delay(pause, undefined, { signal: finished.signal }).catch(() => {});
     // The SDK's own pauses between tries take no notice of a signal, and can last far longer.
-    const alarm = setTimeout(() => ender.signal.aborted || onSilence(), ANSWER_MS).unref();
-    const briefly = AbortSignal.any([ender.signal, AbortSignal.timeout(ANSWER_MS)]);
+    const alarm = setTimeout(() => finished.signal.aborted || onSilence(), ANSWER_MS).unref();
+    const briefly = AbortSignal.any([finished.signal, AbortSignal.timeout(ANSWER_MS)]);
     try {
       if ((signal.aborted || isUnwanted) && !isCancelled) {
         await server.cancel(id, briefly);
         isCancelled = true;
       }
-      await look(server, id, following, briefly);
+      await poll(server, id, options, briefly);
       seenAt = Date.now();
     } catch {
-      // The next look may fare better.
+      // The next poll may fare better.
     }
     clearTimeout(alarm);
     if (Date.now() - seenAt > (waitMs ?? Infinity))
-      ender.abort(new Silence('it has been away for longer than budget.wait'));
+      finished.abort(noServer(server.settings, new Error('it has been away for longer than budget.wait')));
   }
 }
 
-async function look(server: Server, id: string, following: Following, signal: AbortSignal): Promise<void> {
-  const description = await server.ask(id, signal, (handle) => handle.describe({ includeHeartbeatDetails: true }));
+async function poll(server: Server, id: string, options: FollowOptions, signal: AbortSignal): Promise<void> {
+  const description = await server.describe(id, signal);
   const progress = await description.getHeartbeatDetails<Progress>();
   signal.throwIfAborted();
-  if (progress) following.onProgress(progress);
+  if (progress) options.onSpent(progress.spent);
   const isHeld = description.runState !== 'SCHEDULED';
-  following.onSeen((isHeld && description.lastWorkerIdentity) || null, progress?.activity);
+  options.onSeen((isHeld && description.lastWorkerIdentity) || null, progress?.activity);
 }

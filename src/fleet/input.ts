@@ -1,6 +1,7 @@
-import type { Check, Contract } from '../core/contract.ts';
+import type { Check } from '../core/contract.ts';
 import type { Hash, Snapshot } from '../core/events.ts';
 import { testBaseOf } from '../core/loop/lineage.ts';
+import { named } from '../core/results.ts';
 import type { Attempt, LoopState, State } from '../core/state.ts';
 import { hiddenFolder } from '../run/context.ts';
 import { BRANCHES } from '../run/steps/make.ts';
@@ -51,12 +52,6 @@ export function snapshotsFor({ job, state }: Pick<JobInput, 'job' | 'state'>): S
   ].flatMap((some) => some.filter((snapshot) => snapshot !== undefined));
 }
 
-/** A maker is told that there are holdouts, and no more. */
-function blanked(contract: Contract): Contract {
-  const blank = (check: Check): Check => ({ ...check, name: '', run: '', task: undefined, fail: undefined, files: [] });
-  return { ...contract, holdouts: contract.holdouts.map(blank) };
-}
-
 /** Measurements are most of a long run's state, and a job reads those of a few attempts. */
 function withoutHistory(job: Job, state: LoopState): LoopState {
   const { contract, best, start, attempts } = state;
@@ -70,11 +65,20 @@ function withoutHistory(job: Job, state: LoopState): LoopState {
   return { ...state, attempts: attempts.map(lean), signatures: [] };
 }
 
+/** A maker is told that there are holdouts, and no more. */
 function withoutHoldouts(state: State): State {
-  const isVisible = ({ check }: { check: string }): boolean =>
-    !state.contract.holdouts.some(({ name }) => name === check);
+  const { contract } = state;
+  const unnamed = (check: Check): Check => ({
+    ...check,
+    name: '',
+    run: '',
+    task: undefined,
+    fail: undefined,
+    files: [],
+  });
+  const isVisible = ({ check }: { check: string }): boolean => !named(contract.holdouts, { name: check });
   const blank = {
-    contract: blanked(state.contract),
+    contract: { ...contract, holdouts: contract.holdouts.map(unnamed) },
     baseline: { ...state.baseline, held: undefined },
     best: { ...state.best, held: undefined },
   };

@@ -16,8 +16,9 @@ export interface Ticket {
   key: string;
 }
 
-interface Opened<JobInput> {
-  body: JobInput;
+interface Opened<Body> {
+  /** A job's input, or a reply. */
+  body: Body;
   snapshots: Snapshot[];
 }
 
@@ -50,7 +51,7 @@ export async function wrap(
   const blob = await store.put(sealed, '100644');
   const tree = String(await store.git(['mktree'], { input: `100644 blob ${blob.id}\tbody\n` })).trim();
   const parents = bases.map((one) => `parent ${one}\n`).join('');
-  const input = `tree ${tree}\n${parents}author ${STAMP}\ncommitter ${STAMP}\n\nParcel\n`;
+  const input = `tree ${tree}\n${parents}author ${STAMP}\ncommitter ${STAMP}\n\nPayload\n`;
   const commit = String(await store.git(['hash-object', '-t', 'commit', '-w', '--stdin'], { input })).trim();
   const ticket = { ref, commit, key };
   await send(ticket).finally(() => discard(store, blob.id));
@@ -59,12 +60,12 @@ export async function wrap(
 }
 
 /** Opens a payload that has been fetched, and puts its snapshots into the store. Git checks each object against its id. */
-export async function unwrap<JobInput>(store: Store, { commit, key }: Ticket): Promise<Opened<JobInput>> {
+export async function unwrap<Body>(store: Store, { commit, key }: Ticket): Promise<Opened<Body>> {
   const ids = await store.git(['rev-parse', `${commit}:body`, `${commit}^@`]);
   const [blob = '', ...bases] = String(ids).trim().split('\n');
   const [sealed = Buffer.alloc(0)] = await store.read([{ id: blob, mode: '' }]);
   discard(store, blob);
-  const { value, pack } = unseal<Opened<JobInput>>(sealed, key);
+  const { value, pack } = unseal<Opened<Body>>(sealed, key);
   const { snapshots } = value;
 
   await store.git(['unpack-objects', '-q'], { input: [pack] });

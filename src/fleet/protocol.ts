@@ -27,11 +27,12 @@ export interface Fault {
   hint: string;
 }
 
-export type Listed = Omit<ProbedAgent, 'fault'> & { fault?: Fault };
+/** A probed agent, with a fault that survives JSON. */
+export type SentAgent = Omit<ProbedAgent, 'fault'> & { fault?: Fault };
 
 export type Answer = { worker: string } & (
   | { fault: Fault }
-  | { sandbox: Choice; makers: Listed[]; checker?: Listed; council: Listed[] }
+  | { sandbox: Choice; makers: SentAgent[]; checker?: SentAgent; council: SentAgent[] }
 );
 
 /** The steps that workers do, and the events that each may bring beside its spend and the hosts that were refused. */

@@ -1,5 +1,5 @@
 import { itemRuns, type StoredRun } from '../storage/runs.ts';
-import { noServer, Server } from './server.ts';
+import { Server } from './server.ts';
 
 const ANSWER_MS = 5000;
 
@@ -11,7 +11,5 @@ export async function recall(stored: StoredRun): Promise<void> {
   if (ids.length === 0) return;
   const server = await Server.connect(stored.project.home);
   const signal = AbortSignal.timeout(ANSWER_MS);
-  await Promise.all(ids.map((id) => server.cancel(id, signal))).catch((error: unknown) => {
-    throw error === signal.reason ? noServer(server.settings, error) : error;
-  });
+  await Promise.all(ids.map((id) => server.cancel(id, signal)));
 }

@@ -48,10 +48,8 @@ export class Remote {
     this.url = url;
   }
 
-  /** Sets refs, and removes those without a commit. */
-  async push(store: Store, refs: [ref: string, commit?: string][], signal?: AbortSignal): Promise<void> {
+  async push(store: Store, specs: string[], signal?: AbortSignal): Promise<void> {
     const alone = ['--no-verify', '--no-signed', '--no-follow-tags', '--recurse-submodules=no'];
-    const specs = refs.map(([ref, commit]) => (commit ? `+${commit}:${ref}` : `:${ref}`));
     await this.git(store, ['push', '--quiet', ...alone, '--', this.url, ...specs], signal);
   }
 

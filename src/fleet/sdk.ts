@@ -9,13 +9,14 @@ import { quoted } from '../system/quote.ts';
 // without a workflow are marked experimental there, hence the exact versions.
 const VERSIONS = { client: '1.28.0', worker: '1.28.0', envconfig: '1.24.0' };
 
-export interface Handle<Result> {
+interface Handle<Result> {
   result(): Promise<Result>;
   cancel(reason: string): Promise<void>;
   describe(options: { includeHeartbeatDetails: true }): Promise<Description>;
 }
 
 export interface Description {
+  taskQueue: string;
   runState?: string;
   lastWorkerIdentity?: string;
   getHeartbeatDetails<Details>(): Promise<Details | undefined>;

@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { clip } from '../core/words.ts';
 import { messageOf, PawlError } from '../system/errors.ts';
-import { type Client, type Handle, load, type Settings, settingsOf } from './sdk.ts';
+import { type Client, type Description, load, type Settings, settingsOf } from './sdk.ts';
 
 const CONNECT_MS = 4000;
 const PAUSE_MS = 500;
 /** gRPC's codes for a fault that passes: cancelled, unknown, too late, too busy, internal and unavailable. */
-const PASSING = [1, 2, 4, 8, 13, 14];
+const TRANSIENT = [1, 2, 4, 8, 13, 14];
 const WRONG_STATE = 9;
 
 /** An activity's end without a result. `timeout` names the limit, if one ran out. */
@@ -54,36 +54,37 @@ export class Server {
 
   /** Cancelling what is over, or is cancelled already, does nothing. */
   cancel(id: string, signal: AbortSignal): Promise<void> {
-    return this.ask(id, signal, (handle) =>
+    const handle = this.client.activity.getHandle(id);
+    return this.call(signal, () =>
       handle.cancel('The run no longer wants it').catch((error: Error & { cause?: { code?: number } }) => {
         if (error.name !== 'ActivityNotFoundError' && error.cause?.code !== WRONG_STATE) throw error;
       }),
     );
   }
 
-  /** Asks something of an activity, until the server answers or the signal ends the wait. */
-  ask<Result, Answer>(
-    id: string,
-    signal: AbortSignal,
-    question: (handle: Handle<Result>) => Promise<Answer>,
-  ): Promise<Answer> {
-    return this.call(signal, () => question(this.client.activity.getHandle<Result>(id)));
+  describe(id: string, signal: AbortSignal): Promise<Description> {
+    return this.call(signal, () => this.client.activity.getHandle(id).describe({ includeHeartbeatDetails: true }));
   }
 
+  result<Result>(id: string, signal: AbortSignal): Promise<Result> {
+    return this.call(signal, () => this.client.activity.getHandle<Result>(id).result());
+  }
+
+  /** Tries again after a fault that passes. A signal that times out means that there is no server. */
   private async call<T>(signal: AbortSignal, calls: () => Promise<T>): Promise<T> {
-    for (;;) {
-      signal.throwIfAborted();
+    while (!signal.aborted) {
       try {
         return await this.client.withAbortSignal(signal, calls);
       } catch (error) {
         const { name, cause } = error as Error & { cause?: Error & { code?: number } };
         if (name === 'ActivityNotFoundError') throw new Failed(error as Error);
         if (name === 'ActivityExecutionFailedError') throw new Failed(cause ?? (error as Error));
-        signal.throwIfAborted();
-        if (!PASSING.includes(cause?.code ?? 0)) throw refusal(this.settings, error);
+        if (signal.aborted) break;
+        if (!TRANSIENT.includes(cause?.code ?? 0)) throw refusal(this.settings, error);
       }
       await delay(PAUSE_MS);
     }
+    throw signal.reason?.name === 'TimeoutError' ? noServer(this.settings, signal.reason) : signal.reason;
   }
 }
 

@@ -32,17 +32,16 @@ export class Transport {
     this.remote = remote;
   }
 
-  async send(id: string, body: JobInput, store: Store, signal: AbortSignal): Promise<Order> {
-    const { job, state } = body;
+  async send(id: string, input: JobInput, store: Store, signal: AbortSignal): Promise<Order> {
+    const { job, state } = input;
     const isFirst = job.kind === 'baseline' && !state.contract.item;
     const base = isFirst ? await this.withoutSecrets(state, store) : undefined;
-    const payload = { ref: `${this.prefix(state)}${id}`, body, snapshots: snapshotsFor(body), base };
-    const ticket = await wrap(store, payload, ({ ref, commit }) => {
-      const gone = this.stale.splice(0).map((old): [string] => [old]);
-      return this.remote.push(store, [[ref, commit], ...gone], signal);
-    });
+    const payload = { ref: `${this.prefix(state)}${id}`, body: input, snapshots: snapshotsFor(input), base };
+    const ticket = await wrap(store, payload, ({ ref, commit }) =>
+      this.remote.push(store, [`+${commit}:${ref}`, ...deleting(this.stale.splice(0))], signal),
+    );
     // It stays there, so that the next run sends only what differs.
-    if (base) await this.remote.push(store, [[`refs/pawl/${this.area(state)}/base`, base]], signal);
+    if (base) await this.remote.push(store, [`+${base}:refs/pawl/${this.area(state)}/base`], signal);
     return { area: this.area(state), ticket };
   }
 
@@ -67,7 +66,8 @@ export class Transport {
       reply.events.find(([{ type }]) => type !== 'refused' && !RESULTS[reply.kind as 'make']?.includes(type)) ?? [];
     if (odd)
       throw new Refused(`Worker ${worker} sent an event that is not its to send: ${odd.type}`, 'Look at that worker.');
-    await keep(store, state, made);
+    const input = made.map((snapshot) => `update refs/runs/${topRun(state.run)}/${snapshot} ${snapshot}\n`).join('');
+    if (input) await store.git(['update-ref', '--stdin'], { input });
     return reply;
   }
 
@@ -81,8 +81,7 @@ export class Transport {
     const known = this.stale.splice(0);
     const mayBeOut = state.list ? !isFinal(state) : Object.keys(state.dispatched).length > 0;
     const refs = mayBeOut ? known : await this.remote.refs(store, this.prefix(state), signal);
-    const gone = refs.map((ref): [string] => [ref]);
-    if (gone.length > 0) await this.remote.push(store, gone, signal);
+    if (refs.length > 0) await this.remote.push(store, deleting(refs), signal);
   }
 
   /** What of the baseline may lie on the remote in the clear. The rest travels sealed, so no finding refuses anything. */
@@ -107,7 +106,6 @@ export class Transport {
   }
 }
 
-async function keep(store: Store, { run }: State, snapshots: Snapshot[]): Promise<void> {
-  const input = snapshots.map((snapshot) => `update refs/runs/${topRun(run)}/${snapshot} ${snapshot}\n`).join('');
-  if (input) await store.git(['update-ref', '--stdin'], { input });
+function deleting(refs: string[]): string[] {
+  return refs.map((ref) => `:${ref}`);
 }

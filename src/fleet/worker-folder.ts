@@ -49,30 +49,30 @@ export class WorkerFolder {
   }
 
   /** Does a job, as if the run were on this machine. */
-  async work(area: string, body: JobInput, hooks: Hooks, emit: Emit): Promise<Reply['answer']> {
-    if (body.isSandboxed && !this.sandbox) {
+  async work(area: string, input: JobInput, hooks: Hooks, emit: Emit): Promise<Reply['answer']> {
+    if (input.isSandboxed && !this.sandbox) {
       throw new PawlError("It has no sandbox, and the run's first worker had one.", 'Run pawl doctor there.');
     }
-    const { job } = body;
-    const originals = body.originals.filter((folder) => !isWithin(folder, os.homedir()));
-    const project = { ...this.project(area, body.state), originals };
-    const { hidden } = body.state.baseline;
+    const { job } = input;
+    const originals = input.originals.filter((folder) => !isWithin(folder, os.homedir()));
+    const project = { ...this.project(area, input.state), originals };
+    const { hidden } = input.state.baseline;
     // The area's folder is this run's alone already, and its dependencies come from `setup`.
     const baseline = {
-      ...body.state.baseline,
+      ...input.state.baseline,
       dependencies: [],
       hidden: hidden && { ...hidden, names: '', contents: '' },
     };
-    const state = { ...body.state, project: project.root, baseline };
+    const state = { ...input.state, project: project.root, baseline };
     fs.mkdirSync(path.join(project.root, state.contract.dir), { recursive: true });
-    unpackFiles(project.root, body.carried);
-    unpackFiles(hiddenFolder(project, state.run), body.holdouts);
+    unpackFiles(project.root, input.carried);
+    unpackFiles(hiddenFolder(project, state.run), input.holdouts);
     const evidence = new Evidence(runFolder(project, state.run));
-    for (const text of body.evidence) evidence.put(text);
+    for (const text of input.evidence) evidence.put(text);
 
     const own = process.env;
     const kept = Object.entries(own).filter(([name]) => !OF_THE_SERVER.test(name));
-    process.env = { ...Object.fromEntries(kept), ...body.variables };
+    process.env = { ...Object.fromEntries(kept), ...input.variables };
     try {
       const onRefused = (host: string): void => emit({ type: 'refused', host });
       const context = this.contextFor(project, state, { ...hooks, onRefused });

@@ -11,17 +11,17 @@ import { messageOf } from '../system/errors.ts';
 import { tryLock } from '../system/lock.ts';
 import { chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { VERSION } from '../system/version.ts';
+import { BEAT_MS, faultOf, runJob } from './job.ts';
 import {
   type Answer,
   HANDSHAKE,
   HANDSHAKE_QUEUE,
   type Handshake,
   JOB_QUEUE,
-  type Listed,
   type Order,
+  type SentAgent,
 } from './protocol.ts';
 import { Remote } from './remote.ts';
-import { BEAT_MS, faultOf, runJob } from './running.ts';
 import { type Activity, load, settingsOf } from './sdk.ts';
 import { noServer, refusal, Server } from './server.ts';
 import { WorkerFolder } from './worker-folder.ts';
@@ -108,21 +108,21 @@ async function answer(
   { worker, home, dir }: { worker: string; home: string; dir: string },
 ): Promise<Answer> {
   if (version !== VERSION) throw new Error(`Worker ${worker} has Pawl ${VERSION}, and this run needs ${version}.`);
-  const listed = ({ fault, ...agent }: ProbedAgent): Listed => ({ ...agent, fault: fault && faultOf(fault) });
-  const pulse = setInterval(() => activity.heartbeat(undefined), BEAT_MS);
+  const sent = ({ fault, ...agent }: ProbedAgent): SentAgent => ({ ...agent, fault: fault && faultOf(fault) });
+  const heartbeat = setInterval(() => activity.heartbeat(undefined), BEAT_MS);
   try {
     const found = await environmentFor({ root: path.join(dir, 'no-project'), home, folder: dir }, loop);
     const { sandbox, makers, checker, council } = isNew ? await withChecker(found, loop) : found;
     return {
       worker,
       sandbox,
-      makers: makers.map(listed),
-      checker: checker && listed(checker),
-      council: council.map(listed),
+      makers: makers.map(sent),
+      checker: checker && sent(checker),
+      council: council.map(sent),
     };
   } catch (error) {
     return { worker, fault: faultOf(error) };
   } finally {
-    clearInterval(pulse);
+    clearInterval(heartbeat);
   }
 }

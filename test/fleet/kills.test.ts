@@ -1,5 +1,7 @@
-import { expect } from 'vitest';
-import { fleet, hang, onFleet } from '../support/fleet.ts';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished } from 'vitest';
+import { fleet, hang, onFleet, otherVersion } from '../support/fleet.ts';
 import { verdicts } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { done, standIn, thinking } from '../support/stand-in.ts';
@@ -54,6 +56,26 @@ onFleet('a killed driver takes up the step that its worker went on with', async 
   expect(verdicts(run)).toEqual(['promoted']);
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 100, cost: 0.25, unpriced: 0 } });
   expect([maker.calls().length, p.events('began').length, p.events('made').length]).toEqual([1, 1, 1]);
+  expect(payloads()).toEqual([]);
+});
+
+onFleet('a step that was out during an upgrade is done again', async () => {
+  const { worker, driver, remote, payloads } = await fleet();
+  const p = driver();
+  const cli = otherVersion(p, (await p.pawl('--version')).stdout.trim());
+  const old = await worker('one', { cli });
+  const maker = hangsOnce(p);
+  const args = [cli, 'run', p.loop({ ...MARK, maker: maker.agent }), '--fleet', remote, '--yes'];
+  const child = spawn(process.execPath, args, { cwd: p.dir, env: p.env, stdio: 'ignore' });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await p.heard('Thinking');
+  child.kill('SIGKILL');
+  await once(child, 'exit');
+  await old.end('SIGINT');
+  await worker('one');
+
+  expect(await p.json('resume')).toMatchObject({ outcome: 'success', spend: { attempts: 1, tokens: 1100 } });
+  expect([maker.calls().length, p.events('made').length]).toEqual([2, 1]);
   expect(payloads()).toEqual([]);
 });
 

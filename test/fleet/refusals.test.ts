@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort, onFleet, sharedFleet } from '../support/fleet.ts';
-import { write } from '../support/folder.ts';
+import { freePort, onFleet, otherVersion, sharedFleet } from '../support/fleet.ts';
 import { CHECKOUT, project, verdicts } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { BAD_LOGIN, done, standIn } from '../support/stand-in.ts';
@@ -66,14 +65,7 @@ onFleet('without a worker, it says how to start one', async () => {
 onFleet('a worker of another version is named', async () => {
   const p = (await shared()).driver();
   const version = (await p.pawl('--version')).stdout.trim();
-  const old = path.join(p.top, 'old');
-  for (const name of fs.readdirSync(path.join(CHECKOUT, 'dist'), { recursive: true })) {
-    if (!name.endsWith('.js')) continue;
-    const text = fs.readFileSync(path.join(CHECKOUT, 'dist', name), 'utf8');
-    write(old, { [name]: text.replaceAll(`"${version}"`, '"0.0.0-old"') });
-  }
-  write(old, { 'package.json': '{ "type": "module" }' });
-  const { id } = await hired('old', { cli: path.join(old, 'cli.js') });
+  const { id } = await hired('old', { cli: otherVersion(p, version) });
   await expectRefused(p, LOOP, `${id} has Pawl 0.0.0-old, and this run needs ${version}`, 'Install Pawl');
 });
 
@@ -114,7 +106,7 @@ onFleet('a snapshot that does not match its id is refused, its spend counts, and
   const p = driver();
   const objectOf = (id) => `${remote}/objects/$(${id} | sed 's,..,&/,')`;
   const forged = objectOf('echo forged | git hash-object -w --stdin');
-  // The remote swaps the parcel's content as soon as the worker has pushed it.
+  // The remote swaps the payload's content as soon as the worker has pushed it.
   const swap = `cp -f ${forged} ${objectOf('git rev-parse $new:body')}`;
   write(remote, { 'hooks/post-receive': `#!/bin/sh\nread old new ref\nrm ${p.top}/made && ${swap}\n` });
   const maker = standIn(p.top, 'maker', [`echo honest > mark; touch ${p.top}/made; ${done()}`]);

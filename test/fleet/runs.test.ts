@@ -18,7 +18,7 @@ const isHanging = (p) => p.read('../pids').trim().split(' ').some(isAlive);
 const filesWith = (text, dir) => spawnSync('grep', ['-rl', text, dir], { encoding: 'utf8' }).stdout;
 
 /** Each job's input of a project's runs, opened as a worker opens it. */
-async function bodiesOf(p, { address, git }) {
+async function inputsOf(p, { address, git }) {
   const { Client, Connection } = createRequire(`${RUNTIME}/`)('@temporalio/client');
   const connection = await Connection.connect({ address });
   onTestFinished(() => connection.close());
@@ -71,11 +71,11 @@ onFleet('holdouts reach only the steps that judge by them, and stay nowhere in t
   expect(p.read('../seen')).toContain('Double a number');
   expect(p.read('../seen')).not.toContain('zebra');
 
-  const bodies = await bodiesOf(p, fleet);
+  const inputs = await inputsOf(p, fleet);
   const kinds = (some) => [...new Set(some.map(({ job }) => job.kind))];
-  expect(kinds(bodies)).toEqual(expect.arrayContaining(['make', 'measure', 'confirm']));
-  expect(kinds(bodies.filter(({ holdouts }) => Object.keys(holdouts).length > 0))).toEqual(['baseline', 'hold']);
-  expect(kinds(bodies.filter((body) => JSON.stringify(body).includes('zebra')))).toEqual(['baseline', 'hold']);
+  expect(kinds(inputs)).toEqual(expect.arrayContaining(['make', 'measure', 'confirm']));
+  expect(kinds(inputs.filter(({ holdouts }) => Object.keys(holdouts).length > 0))).toEqual(['baseline', 'hold']);
+  expect(kinds(inputs.filter((input) => JSON.stringify(input).includes('zebra')))).toEqual(['baseline', 'hold']);
 
   expect(String(fleet.git('cat-file', '--batch-all-objects', '--batch'))).not.toContain('zebra');
   for (const { home } of fleet.workers) {
@@ -116,7 +116,7 @@ onFleet("what is carried reaches a worker, and neither the driver's logins nor t
   const given = ['SHOP_KEY=carried-quagga', 'filed-quagga', 'empty', 'MAKER_KEY=of-a-worker'];
   expect(lines(p, 'seen')).toEqual(expect.arrayContaining(given));
   expect(p.read('../seen')).not.toMatch(/okapi|TEMPORAL_/);
-  expect(JSON.stringify(await bodiesOf(p, fleet))).not.toContain('okapi');
+  expect(JSON.stringify(await inputsOf(p, fleet))).not.toContain('okapi');
   // This folder has the server's database and the workers' homes. Only their copies keep a carried file.
   const kept = filesWith('quagga', fleet.top).trim().split('\n');
   expect(kept.filter((file) => !/\/slots\/1\/\w+\/project\/local\/settings$/.test(file))).toEqual([]);
@@ -155,7 +155,7 @@ onFleet('candidates race on two workers, and the goal stops the rest', async () 
   expect(payloads()).toEqual([]);
 });
 
-onFleet("a list's items are worked on two workers, and joined", async () => {
+onFleet("a list's items are worked on two workers, and merged", async () => {
   const { driver, payloads } = await shared();
   const p = driver();
   const id = `id=$(printf %s "$PAWL_ITEM" | cut -d'"' -f4)`;

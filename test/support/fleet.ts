@@ -6,6 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, onTestFinished } from 'vitest';
 import { until } from '../system/alive.ts';
+import { write } from './folder.ts';
 import { lacking, needs } from './needs.ts';
 import { CLI, project } from './project.ts';
 
@@ -125,6 +126,18 @@ export function sharedFleet(prepare = async (_fleet) => ({})) {
     made ??= make();
     return made;
   };
+}
+
+/** Copies the built command as version 0.0.0-old, and gives its path. */
+export function otherVersion(p, version) {
+  const [dist, old] = [path.dirname(CLI), path.join(p.top, 'old')];
+  for (const name of fs.readdirSync(dist, { recursive: true })) {
+    if (!name.endsWith('.js')) continue;
+    const text = fs.readFileSync(path.join(dist, name), 'utf8');
+    write(old, { [name]: text.replaceAll(`"${version}"`, '"0.0.0-old"') });
+  }
+  write(old, { 'package.json': '{ "type": "module" }' });
+  return path.join(old, 'cli.js');
 }
 
 /** Shell that hangs with a child of its own. `pids` are there once it does. */

@@ -49,33 +49,33 @@ export async function runJob(order: Order, activity: Activity, parts: WorkerPart
     for (const { at: _, message, ...event } of folder ? readMeters(folder) : []) progress.spent[message] = event;
     activity.heartbeat(progress);
   };
-  const pulse = setInterval(beat, BEAT_MS);
+  const heartbeat = setInterval(beat, BEAT_MS);
   try {
     const store = workerFolder.store(area);
-    // If this worker had an earlier try, the ref would tell git that the body is here, which was read and is gone.
+    // If this worker had an earlier try, the ref would tell git that the input is here, which was read and is gone.
     if (activity.info.attempt > 1) await store.git(['update-ref', '-d', LAST_IN]);
     await remote.fetch(store, `+${ticket.ref}:${LAST_IN}`, [], activity.cancellationSignal);
-    const { body } = await unwrap<JobInput>(store, ticket);
-    const { job, state } = body;
+    const { body: input } = await unwrap<JobInput>(store, ticket);
+    const { job, state } = input;
     folder = workerFolder.runFolder(area, state);
     parts.say(`${state.run}: ${titleOf(job)}`);
-    const { fault, ...results } = await attempt(order, body, activity, progress, workerFolder);
+    const { fault, ...results } = await attempt(order, input, activity, progress, workerFolder);
 
-    const given = new Set(body.evidence.map((text) => sha256(text)));
+    const given = new Set(input.evidence.map((text) => sha256(text)));
     const fresh = list(path.join(folder, 'evidence')).filter((hash) => !given.has(hash));
     const evidence = new Evidence(folder);
     const reply: Reply = { kind: job.kind, ...results, evidence: fresh.map((hash) => evidence.get(hash)) };
     const snapshots = [state.baseline.snapshot, (state.start ?? state.best).snapshot, ...snapshotsIn(reply.events)];
     const payload = { ref: `${ticket.ref}-${activity.info.attempt}`, body: reply, snapshots };
     const sent = await wrap(store, payload, async ({ ref, commit }) => {
-      await Promise.all([remote.push(store, [[ref, commit]]), store.git(['update-ref', LAST_OUT, commit])]);
+      await Promise.all([remote.push(store, [`+${commit}:${ref}`]), store.git(['update-ref', LAST_OUT, commit])]);
     });
     return { worker, spent: progress.spent, ticket: sent, fault };
   } catch (error) {
     if (!(error instanceof NotThere)) throw error;
     return { worker, spent: progress.spent, fault: faultOf(error) };
   } finally {
-    clearInterval(pulse);
+    clearInterval(heartbeat);
     beat();
     workerFolder.clear(area);
   }
@@ -83,16 +83,16 @@ export async function runJob(order: Order, activity: Activity, parts: WorkerPart
 
 async function attempt(
   { area, ticket }: Order,
-  body: JobInput,
+  input: JobInput,
   activity: Activity,
   progress: Progress,
   workerFolder: WorkerFolder,
 ): Promise<Pick<Reply, 'events' | 'answer'> & { fault?: Fault }> {
-  const { job } = body;
+  const { job } = input;
   const role = ROLES[job.kind];
-  const state = afterLosses(body.state, progress.spent);
+  const state = afterLosses(input.state, progress.spent);
   // The lost tries have used up a budget, and the driver ends the run. Work that is paid for is still reviewed.
-  if (role !== 'checker' && spentBudgets(state).length > spentBudgets(body.state).length) return { events: [] };
+  if (role !== 'checker' && spentBudgets(state).length > spentBudgets(input.state).length) return { events: [] };
 
   const id = path.basename(ticket.ref);
   const { cancellationSignal: signal, info } = activity;
@@ -108,7 +108,7 @@ async function attempt(
   };
   const onActivity = (text: string): void => void Object.assign(progress, { activity: text.slice(0, 300) });
 
-  const outcome = await workerFolder.work(area, { ...body, state }, { signal, onActivity }, emit).then(
+  const outcome = await workerFolder.work(area, { ...input, state }, { signal, onActivity }, emit).then(
     (answer) => ({ answer }),
     (error: unknown) => (error === signal.reason ? {} : { fault: faultOf(error) }),
   );

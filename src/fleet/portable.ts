@@ -19,9 +19,9 @@ export function requirePortable(loop: Draft, root: string): void {
       `Set it on each worker, and write  ${key}: $${key}`,
     );
   }
-  const oracle = [...loop.checks, ...loop.holdouts].map(({ run }) => run);
+  const checks = [...loop.checks, ...loop.holdouts].map(({ run }) => run);
   const programs = agents.map((agent) => ('bin' in agent ? agent.bin : undefined));
-  const commands = [...oracle, ...programs, loop.verifier, loop.metric?.command, loop.setup];
+  const commands = [...checks, ...programs, loop.verifier, loop.metric?.command, loop.setup];
   const tied = commands.find((command) => command && names(root, command));
   if (tied) {
     throw new PawlError(
