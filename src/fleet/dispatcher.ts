@@ -15,12 +15,13 @@ import type { Project } from '../storage/home.ts';
 import { runFolder, topRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
-import { follow, withGrace } from './follow.ts';
+import { follow } from './follow.ts';
 import { inputFor } from './input.ts';
 import { requireSupplied } from './portable.ts';
 import { faultOn, JOB_QUEUE, type Job, RESULTS, type Receipt, type Reply, type Spending, titleOf } from './protocol.ts';
 import type { Remote } from './remote.ts';
 import { Failed, type Server } from './server.ts';
+import { withGrace, withTimeout } from './signals.ts';
 import { Refused, Transport } from './transport.ts';
 
 /** A worker that is silent for this long is taken for lost, and another gets its step. */
@@ -137,7 +138,7 @@ export class Dispatcher implements Fleet {
       startToCloseTimeout: LONGEST_STEP_MS,
       retry: { maximumAttempts: TRIES, initialInterval: 200 },
     };
-    await this.server.start('job', options, withinWait(state, signal));
+    await withTimeout(state.budget.waitMs ?? Infinity, signal, (limited) => this.server.start('job', options, limited));
     return this.collect(dispatch);
   }
 
@@ -190,7 +191,9 @@ export class Dispatcher implements Fleet {
   /** No worker of this version takes such a job, and its reply may be misread. So only its spend counts. */
   private async isOfOtherVersion({ id, state, context }: Dispatch): Promise<boolean> {
     if (!Object.values(state.dispatched).includes(id)) return false;
-    const { taskQueue } = await this.server.describe(id, withinWait(state, context.hooks.signal));
+    const { taskQueue } = await withTimeout(state.budget.waitMs ?? Infinity, context.hooks.signal, (limited) =>
+      this.server.describe(id, limited),
+    );
     return taskQueue !== JOB_QUEUE;
   }
 
@@ -224,11 +227,6 @@ export class Dispatcher implements Fleet {
       publish();
     }
   }
-}
-
-/** Times out when the server has been away for as long as the run may wait. */
-function withinWait({ budget }: State, signal: AbortSignal): AbortSignal {
-  return AbortSignal.any([signal, AbortSignal.timeout(Math.min(budget.waitMs ?? Infinity, 2 ** 31 - 1))]);
 }
 
 /** An agent may be missing, or logged out, on one worker alone. */

@@ -1,11 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Progress, Receipt, Spending } from './protocol.ts';
 import { Failed, noServer, type Server } from './server.ts';
+import { withGrace, withTimeout } from './signals.ts';
 
 const POLL_MS = 500;
 const ANSWER_MS = 3000;
-/** How long a driver that is stopped waits for a worker to hand in what it has. A resume collects the rest. */
-const GRACE_MS = 10_000;
 
 export interface FollowOptions {
   /** Cancels the job, and soon after ends the wait. */
@@ -18,23 +17,6 @@ export interface FollowOptions {
   onSeen(worker: string | null, activity: string | undefined): void;
   onSpent(spent: Spending): void;
   onSilence(): void;
-}
-
-/** Gives `work` a signal that follows `signal` only after a while. */
-export async function withGrace<T>(signal: AbortSignal, work: (late: AbortSignal) => Promise<T>): Promise<T> {
-  const late = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  const count = (): void => {
-    timer = setTimeout(() => late.abort(signal.reason), GRACE_MS);
-  };
-  if (signal.aborted) count();
-  else signal.addEventListener('abort', count);
-  try {
-    return await work(late.signal);
-  } finally {
-    signal.removeEventListener('abort', count);
-    clearTimeout(timer);
-  }
 }
 
 /** Waits for a job's end, through restarts of the server, and tells how it gets on. */
@@ -62,17 +44,16 @@ async function watch(server: Server, id: string, options: FollowOptions, finishe
     await delay(pause, undefined, { signal: finished.signal }).catch(() => {});
     // The SDK's own pauses between tries take no notice of a signal, and can last far longer.
     const alarm = setTimeout(() => finished.signal.aborted || onSilence(), ANSWER_MS).unref();
-    const briefly = AbortSignal.any([finished.signal, AbortSignal.timeout(ANSWER_MS)]);
-    try {
+    await withTimeout(ANSWER_MS, finished.signal, async (briefly) => {
       if ((signal.aborted || isUnwanted) && !isCancelled) {
         await server.cancel(id, briefly);
         isCancelled = true;
       }
       await poll(server, id, options, briefly);
       seenAt = Date.now();
-    } catch {
+    }).catch(() => {
       // The next poll may fare better.
-    }
+    });
     clearTimeout(alarm);
     if (Date.now() - seenAt > (waitMs ?? Infinity))
       finished.abort(noServer(server.settings, new Error('it has been away for longer than budget.wait')));

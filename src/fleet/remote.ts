@@ -5,6 +5,7 @@ import { clip } from '../core/words.ts';
 import { messageOf, PawlError } from '../system/errors.ts';
 import { orNothing, userGit } from '../system/git.ts';
 import type { Store } from '../workspace/store.ts';
+import { withTimeout } from './signals.ts';
 
 const ANSWER_MS = 10_000;
 const TRANSFER_MS = 30 * 60_000;
@@ -66,11 +67,11 @@ export class Remote {
   }
 
   private async git(store: Store, args: string[], stop?: AbortSignal): Promise<string> {
+    const argv = ['-c', 'core.hooksPath=/dev/null', ...args];
     const call = { cwd: store.dir, env: { ...QUIET, GIT_DIR: store.dir } };
     for (let tries = 0; ; tries++) {
-      const signal = AbortSignal.any([AbortSignal.timeout(TRANSFER_MS), ...(stop ? [stop] : [])]);
       try {
-        return await userGit(['-c', 'core.hooksPath=/dev/null', ...args], { ...call, signal });
+        return await withTimeout(TRANSFER_MS, stop, (signal) => userGit(argv, { ...call, signal }));
       } catch (error) {
         stop?.throwIfAborted();
         const said = `git ${args[0]} failed on the remote ${clip(this.url, 200)}: ${gist(error)}`;

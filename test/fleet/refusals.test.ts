@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { freePort, onFleet, otherVersion, sharedFleet } from '../support/fleet.ts';
+import { write } from '../support/folder.ts';
 import { CHECKOUT, project, verdicts } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { BAD_LOGIN, done, standIn } from '../support/stand-in.ts';
