@@ -9,10 +9,10 @@ import { PawlError } from '../system/errors.ts';
 import { list, lstat } from '../system/files.ts';
 import { holder, signer } from '../system/lock.ts';
 import { Slot } from '../workspace/slot.ts';
-import { leftScratch } from './scratch.ts';
+import { isOlder, leftScratch, pathsIn } from './scratch.ts';
 
 /** No snapshot, checkout or probe takes this long. */
-const PASSING_MS = 3_600_000;
+const TEMPORARY_MS = 3_600_000;
 const INSTANT_MS = 60_000;
 
 /** What takes room in a project's folder. */
@@ -65,19 +65,19 @@ function whyKept(state: State | undefined, all: State[]): string | null {
 
 /** The folders that hold a store and slots. */
 export function areasOf({ folder }: Project): string[] {
-  const held = inside(folder).filter((area) => path.basename(area).startsWith('held-'));
+  const held = pathsIn(folder).filter((area) => path.basename(area).startsWith('held-'));
   return [folder, ...held].filter((area) => lstat(path.join(area, 'store.git')));
 }
 
 function slotsOf(project: Project): string[] {
-  return areasOf(project).flatMap((area) => inside(path.join(area, 'slots')));
+  return areasOf(project).flatMap((area) => pathsIn(path.join(area, 'slots')));
 }
 
 /** Some command may be writing snapshots that no journal names yet. */
 export function isBusy(project: Project): boolean {
   const { folder } = project;
-  const runs = inside(path.join(folder, 'runs'));
-  const owners = [folder, ...runs, ...slotsOf(project), ...inside(path.join(folder, 'ticks'))];
+  const runs = pathsIn(path.join(folder, 'runs'));
+  const owners = [folder, ...runs, ...slotsOf(project), ...pathsIn(path.join(folder, 'ticks'))];
   return runs.some(isStarting) || owners.some((owner) => writerOf(owner) ?? holder(path.join(owner, 'delivery.lock')));
 }
 
@@ -85,19 +85,15 @@ export function isBusy(project: Project): boolean {
 function isStarting(run: string): boolean {
   if (run.endsWith('-gone') || lstat(journalFile(run))) return false;
   const starter = path.join(run, 'starter');
-  return lstat(starter) ? signer(starter, PASSING_MS) !== undefined : !isOlder(run, INSTANT_MS);
-}
-
-function isOlder(file: string, ms: number): boolean {
-  return (lstat(file)?.mtimeMs ?? Infinity) < Date.now() - ms;
+  return lstat(starter) ? signer(starter, TEMPORARY_MS) !== undefined : !isOlder(run, INSTANT_MS);
 }
 
 function leftoversOf(project: Project): string[] {
   const listed = new Set(listRuns(project).map((id) => runFolder(project, id)));
   return [
-    ...inside(path.join(project.folder, 'runs')).filter((run) => !listed.has(run)),
-    ...inside(project.folder).filter(
-      (file) => /^(checkout|probe)-/.test(path.basename(file)) && isOlder(file, PASSING_MS),
+    ...pathsIn(path.join(project.folder, 'runs')).filter((run) => !listed.has(run)),
+    ...pathsIn(project.folder).filter(
+      (file) => /^(checkout|probe)-/.test(path.basename(file)) && isOlder(file, TEMPORARY_MS),
     ),
   ];
 }
@@ -123,8 +119,4 @@ function mayHoldWork(state: State | undefined): boolean {
 export function bytesOf(files: string[]): number {
   const lines = files.length > 0 ? spawnSync('du', ['-sk', ...files], { encoding: 'utf8' }).stdout : '';
   return (lines?.match(/^\d+(?=\t)/gm) ?? []).reduce((sum, blocks) => sum + Number(blocks) * 1024, 0);
-}
-
-function inside(folder: string): string[] {
-  return list(folder).map((name) => path.join(folder, name));
 }

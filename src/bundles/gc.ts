@@ -11,6 +11,7 @@ import { Slot } from '../workspace/slot.ts';
 import { forgetFolder } from '../workspace/snapshot.ts';
 import { Store } from '../workspace/store.ts';
 import { areasOf, type DiskUse, isBusy } from './disk-use.ts';
+import { pathsIn } from './scratch.ts';
 
 /** What killed commands leave in a store, and git itself never removes. */
 const DEBRIS = 'objects/pack/*.keep objects/pack/.tmp-* fast_import_crash_* merge-*';
@@ -59,7 +60,7 @@ async function compact(project: Project, store: Store): Promise<void> {
   for (const run of runs) {
     const input = `${[...idsIn(runFolder(project, run))].join('\n')}\n`;
     const known = String(await store.git(['cat-file', '--batch-check'], { input })).match(/^[\da-f]{40}(?= commit)/gm);
-    const held = new Set(list(path.join(refs, run)).map((name) => readText(path.join(refs, run, name))?.trim()));
+    const held = new Set(pathsIn(path.join(refs, run)).map((ref) => readText(ref)?.trim()));
     for (const id of known ?? []) if (!held.has(id)) writeAtomic(path.join(refs, run, id), `${id}\n`);
   }
   for (const run of list(refs)) if (!runs.includes(run)) remove(path.join(refs, run));
@@ -72,7 +73,6 @@ async function compact(project: Project, store: Store): Promise<void> {
 
 /** Read as text, so that a damaged journal, or one of a later format, keeps its snapshots too. */
 function idsIn(folder: string): Set<string> {
-  const items = list(path.join(folder, 'items')).map((item) => path.join(folder, 'items', item));
-  const journals = [folder, ...items].map(journalFile).filter((file) => lstat(file));
+  const journals = [folder, ...pathsIn(path.join(folder, 'items'))].map(journalFile).filter((file) => lstat(file));
   return new Set(journals.flatMap((file) => fs.readFileSync(file, 'latin1').match(/(?<=")[\da-f]{40}(?=")/g) ?? []));
 }

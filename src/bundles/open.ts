@@ -21,7 +21,7 @@ import { requireListed, unpack } from './unpack.ts';
 export interface Opened {
   project: Project;
   state: State;
-  /** The runs of a list's joined items. */
+  /** The runs of a list's merged items. */
   items: State[];
   /** What the hashes cover. `hash` is the journal's last, which stands for all of it. */
   chain: { records: number; evidence: number; hash: string };
@@ -73,7 +73,7 @@ export function onBundle(thrown: unknown, dir: string): unknown {
     : unsound(`its records are none that Pawl writes (${told(messageOf(error))})`);
 }
 
-/** The run, and then its joined items. */
+/** The run, and then its merged items. */
 function partsOf(project: Project, run: string): [State, ...State[]] {
   const read = (id: string): State => {
     if (!lstat(journalFile(runFolder(project, id)))) throw unsound(`it lacks the journal of run ${id}`);

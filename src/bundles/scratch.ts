@@ -34,7 +34,14 @@ function newScratch(home: string): string {
 
 /** What killed commands have left. */
 export function leftScratch(home: string): string[] {
-  const folders = list(path.join(home, 'scratch')).map((name) => path.join(home, 'scratch', name));
-  const isOld = (folder: string): boolean => (lstat(folder)?.mtimeMs ?? Infinity) < Date.now() - YOUNG_MS;
-  return folders.filter((folder) => isOld(folder) && !holder(path.join(folder, 'lock')));
+  const folders = pathsIn(path.join(home, 'scratch'));
+  return folders.filter((folder) => isOlder(folder, YOUNG_MS) && !holder(path.join(folder, 'lock')));
+}
+
+export function isOlder(file: string, ms: number): boolean {
+  return (lstat(file)?.mtimeMs ?? Infinity) < Date.now() - ms;
+}
+
+export function pathsIn(folder: string): string[] {
+  return list(folder).map((name) => path.join(folder, name));
 }

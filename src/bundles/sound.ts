@@ -7,12 +7,12 @@ import { isFinal, type State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import { journalFile, readJournal } from '../storage/journal.ts';
 import { orNothing } from '../system/git.ts';
+import { LINK } from '../workspace/import.ts';
 import type { Store } from '../workspace/store.ts';
 import { unsound } from './manifest.ts';
 
 const MAX_LISTING_BYTES = 200 * 1024 ** 2;
 const MAX_TREE_BYTES = 20 * 1024 ** 3;
-const LINK = '120000';
 
 const snapshot = z.string().regex(/^[\da-f]{40}$/);
 const hash = z.string().regex(/^[\da-f]{64}$/);

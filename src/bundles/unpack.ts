@@ -4,6 +4,7 @@ import { Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { Unpack } from 'tar';
+import { parseObject } from '../agents/json.ts';
 import { clip } from '../core/words.ts';
 import { explained, messageOf, PawlError } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
@@ -36,9 +37,8 @@ export async function unpack(file: string, dir: string): Promise<{ run: string; 
     const known = explained(error);
     throw known instanceof PawlError ? known : unsound(`it is no whole bundle (${clip(messageOf(error), 200)})`);
   });
-  const json = parsed(readText(path.join(dir, MANIFEST)));
-  const { format } = Object(json);
-  if (typeof format === 'number' && format > BUNDLE_FORMAT)
+  const json = parseObject(readText(path.join(dir, MANIFEST)) ?? '');
+  if (typeof json?.format === 'number' && json.format > BUNDLE_FORMAT)
     throw new PawlError(`${file} has a later format.`, 'Upgrade Pawl.');
   const manifest = manifestSchema.safeParse(json).data;
   if (!manifest) throw unsound(`its ${MANIFEST} is missing or malformed`);
@@ -55,6 +55,7 @@ export async function requireListed(dir: string, files: Record<string, string>):
 
 async function extract(file: string, dir: string): Promise<void> {
   const refusal = new AbortController();
+  const refuse = (why: string): void => refusal.abort(unsound(why));
   let [bytes, count] = [0, 0];
   const filter = (given: string, entry: { size: number; type?: string }): boolean => {
     const name = given.replace(/^\.\//, '');
@@ -62,12 +63,10 @@ async function extract(file: string, dir: string): Promise<void> {
     const isPlaced =
       entry.type === 'File' ? PLACES.test(name) : entry.type === 'Directory' && (!name || FOLDERS.test(name));
     const isHuge = entry.size > MAX_RECORD_BYTES && /^(runs\/|manifest)/.test(name);
-    if (!isPlaced || name.split('/').includes('..'))
-      refusal.abort(unsound(`it holds ${clip(name, 200)}, which no bundle does`));
-    if (isHuge) refusal.abort(unsound(`${clip(name, 200)} is larger than the limit of 400 MB`));
-    if (name.split('/').length > MAX_DEPTH)
-      refusal.abort(unsound(`a path is deeper than the limit of ${MAX_DEPTH} levels`));
-    if (bytes > MAX_BYTES || count > MAX_FILES) refusal.abort(unsound(`it is larger than the limit of ${LIMITS}`));
+    if (!isPlaced || name.split('/').includes('..')) refuse(`it holds ${clip(name, 200)}, which no bundle does`);
+    if (isHuge) refuse(`${clip(name, 200)} is larger than the limit of 400 MB`);
+    if (name.split('/').length > MAX_DEPTH) refuse(`a path is deeper than the limit of ${MAX_DEPTH} levels`);
+    if (bytes > MAX_BYTES || count > MAX_FILES) refuse(`it is larger than the limit of ${LIMITS}`);
     return entry.type === 'File' && !refusal.signal.aborted;
   };
   // Padding and headers unpack to nothing, and so need a bound of their own.
@@ -86,12 +85,4 @@ async function extract(file: string, dir: string): Promise<void> {
     (error: unknown) => Promise.reject(signal.reason ?? error),
   );
   signal.throwIfAborted();
-}
-
-function parsed(text = ''): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

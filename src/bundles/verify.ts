@@ -50,10 +50,10 @@ export async function* findingsOf(opened: Opened, hooks: Hooks, sandbox: Sandbox
       await context.dependencies.suppliesFor(baseline.snapshot);
       for await (const finding of measured(offline, context)) yield tell(finding);
       // The last task has kept the tests of all before it passing.
-      const speaksForJoin = state.list && (!contract.item?.task || part === items.at(-1));
-      if (speaksForJoin && part.best.snapshot !== state.best.snapshot) {
-        const joined = noWorse('Joined', againstRun(asLoop(offline), state.best.snapshot));
-        yield tell(findingOf(await observe(joined, offline, context)));
+      const coversMerged = state.list && (!contract.item?.task || part === items.at(-1));
+      if (coversMerged && part.best.snapshot !== state.best.snapshot) {
+        const merged = noWorse('Joined', againstRun(asLoop(offline), state.best.snapshot));
+        yield tell(findingOf(await observe(merged, offline, context)));
       }
     } catch (error) {
       if (error instanceof SetupError)
@@ -84,7 +84,8 @@ export async function uncoveredBy({ project, state, items, lacks }: Opened): Pro
   const { contract, baseline, best, ledger } = state;
   const live = [...contract.checks, ...contract.holdouts].flatMap(({ name, live }) => (live ? `"${name}"` : []));
   const editFilter = new EditFilter(storeOf(project, state), baseline.snapshot, new IgnoreRules(), contract.scope);
-  const edited = (await editFilter.besideWork(baseline.snapshot, best.snapshot)).filter(({ before }) => before);
+  const changes = await editFilter.besideWork(baseline.snapshot, best.snapshot);
+  const edited = changes.flatMap(({ path, before }) => (before ? path : []));
   const outside = (ledger?.rows.filter(({ probe }) => probe).length ?? 0) - replayable(state).length;
   const isReviewed = (part: State): boolean =>
     isJudged(part.contract) || attemptAt(part, part.best.attempt)?.candidate?.isDocs === true;
@@ -92,11 +93,7 @@ export async function uncoveredBy({ project, state, items, lacks }: Opened): Pro
     ...lacks,
     live.length > 0 && `Live checks were not run: ${some(live)}.`,
     outside > 0 && `${count(outside, 'probe')} of other versions or outside sources: pawl audit recheck runs those.`,
-    edited.length > 0 &&
-      `Best also changes tests or settings that the baseline had: ${some(
-        edited.map(({ path }) => path),
-        10,
-      )}.`,
+    edited.length > 0 && `Best also changes tests or settings that the baseline had: ${some(edited, 10)}.`,
     [state, ...items].some(isReviewed) && "The checker's verdict is on record, and was not asked for again.",
     'Whether these commands test the goal, and who wrote the work.',
   ];

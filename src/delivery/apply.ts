@@ -2,13 +2,15 @@ import type { Delivery, FilesDelivery } from '../core/delivery.ts';
 import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
 import type { Hooks } from '../run/context.ts';
+import { lossOn } from '../run/observe/recheck.ts';
+import { sandboxFor } from '../run/start/confining.ts';
 import { send } from '../storage/inbox.ts';
 import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { storeOf } from '../workspace/area.ts';
 import { findHidden } from '../workspace/hidden.ts';
 import { lineByLine, merge } from '../workspace/merge.ts';
-import { withCheckout } from '../workspace/ref.ts';
+import { type Checkout, withCheckout } from '../workspace/ref.ts';
 import { requireWhole, snapshotFolder } from '../workspace/snapshot.ts';
 import type { Difference, Store } from '../workspace/store.ts';
 import { mergeBase } from './base.ts';
@@ -23,7 +25,6 @@ import { operationAt, requireOwnFiles, resolves, underWay } from './repository.t
 import type { Delivered } from './types.ts';
 import { leaveOutUncommitted, requireNoneLeft } from './uncommitted.ts';
 import { takeBack } from './undo.ts';
-import { requireNoWorse } from './verify.ts';
 import { mendCutShort, writeChanges } from './write.ts';
 
 export interface ApplyOptions extends Hooks {
@@ -33,6 +34,14 @@ export interface ApplyOptions extends Hooks {
   consent?(plan: Delivered): Promise<void>;
 }
 
+/** The run that is being delivered, with what every step of that needs. */
+interface Applying<Options = ApplyOptions> extends StoredRun {
+  store: Store;
+  options: Options;
+}
+
+type Merging = Applying<Omit<ApplyOptions, 'consent'>>;
+
 interface Plan {
   base: Snapshot;
   before: Snapshot;
@@ -41,32 +50,33 @@ interface Plan {
 }
 
 /** Merges best with what the user did meanwhile, all or nothing, into their files or onto a new branch. */
-export function apply(run: StoredRun, options: ApplyOptions): Promise<Delivered> {
-  return exclusively(run, async (stored) => {
+export function apply(given: StoredRun, options: ApplyOptions): Promise<Delivered> {
+  return exclusively(given, async (stored) => {
     const { project, state } = stored;
     const store = storeOf(project, state);
+    const run = { ...stored, store, options };
     const { branch } = options;
     const last = state.deliveries.at(-1);
     if (last?.done === false) {
       if (last.to === 'files' && branch !== undefined) {
         throw new PawlError('An apply or undo was cut short in your files.', 'First run pawl apply or pawl undo.');
       }
-      if (last.to === 'files' && last.attempt === state.best.attempt) return finish(stored, store, last, options);
+      if (last.to === 'files' && last.attempt === state.best.attempt) return finish(run, last);
       await takeBack(stored, store);
     }
     await requireCleared(stored, options);
-    return branch === undefined ? toFiles(stored, store, options) : toBranch(stored, store, branch, options);
+    return branch === undefined ? toFiles(run) : toBranch(run, branch);
   });
 }
 
-async function toFiles(stored: StoredRun, store: Store, options: ApplyOptions): Promise<Delivered> {
-  const { project, state } = stored;
+async function toFiles(run: Applying): Promise<Delivered> {
+  const { project, state, store, options } = run;
   const { root } = project;
   const { attempt } = state.best;
   requireWhole(root);
   // This comes first, since the operation's own conflicts would otherwise pass for the user's edits.
-  const during = await mayWrite(stored, store, await store.diff(state.baseline.snapshot, state.best.snapshot), options);
-  const planned = await plan(stored, store, root, [], options);
+  const during = await mayWrite(run, await store.diff(state.baseline.snapshot, state.best.snapshot));
+  const planned = await plan(run);
   const { before, after, changes } = planned;
   const result = delivered(state, attempt, changes);
   if (changes.length === 0) return result;
@@ -75,23 +85,19 @@ async function toFiles(stored: StoredRun, store: Store, options: ApplyOptions): 
   await requireUntouched(store, root, before, changes);
   const noted = await notePermissions(store, root, planned);
   const delivery: FilesDelivery = { to: 'files', attempt, before, after, during, ...noted };
-  const care = { from: before, remembered: rememberedIn(delivery) };
-  await record(stored, store, delivery, () => writeChanges(store, root, changes, care));
+  await record(run, delivery, () =>
+    writeChanges(store, root, changes, { from: before, remembered: rememberedIn(delivery) }),
+  );
   return result;
 }
 
 /** Goes on from wherever an `apply` or an `undo` was cut short, until all of the work is in place. */
-async function finish(
-  stored: StoredRun,
-  store: Store,
-  delivery: FilesDelivery,
-  options: ApplyOptions,
-): Promise<Delivered> {
-  const { project, state, folder } = stored;
+async function finish(run: Applying, delivery: FilesDelivery): Promise<Delivered> {
+  const { project, state, folder, store, options } = run;
   const { root } = project;
-  await requireCleared(stored, options);
+  await requireCleared(run, options);
   const all = await store.diff(delivery.before, delivery.after);
-  if (!delivery.during) await mayWrite(stored, store, all, options);
+  if (!delivery.during) await mayWrite(run, all);
   await mendCutShort(store, root, all);
   const { before, changes, conflicts } = await replay(store, root, [delivery.before, delivery.after], true);
   if (conflicts.length > 0) {
@@ -101,8 +107,8 @@ async function finish(
     );
   }
   const edits = changes.map(({ path, after }) => ({ path, blob: after }));
-  const whole = await store.write(await read(stored, store, root, [], options), edits);
-  if (whole !== delivery.after) await measure(stored, { after: whole, changes }, options);
+  const whole = await store.write(await read(run), edits);
+  if (whole !== delivery.after) await requireNoWorse(run, whole, changes);
   const result = delivered(state, delivery.attempt, all);
   await requireOwnFiles(root, changes);
   await agree(result, options);
@@ -112,8 +118,8 @@ async function finish(
   return result;
 }
 
-async function toBranch(stored: StoredRun, store: Store, branch: string, options: ApplyOptions): Promise<Delivered> {
-  const { project, state } = stored;
+async function toBranch(run: Applying, branch: string): Promise<Delivered> {
+  const { project, state, store, options } = run;
   const { attempt } = state.best;
   const ref = state.baseline.origin?.ref ?? 'HEAD';
   if (await isOnBranch(readRun(project, state.run), branch)) return delivered(state, attempt, [], branch);
@@ -122,55 +128,43 @@ async function toBranch(stored: StoredRun, store: Store, branch: string, options
   if (operation?.isHalfWay) throw underWay(operation, 'the branch would start from its half-done HEAD');
 
   return withCheckout(project, ref, async (checkout) => {
-    const head = await read(stored, store, checkout.dir, checkout.files, options);
-    const start = await mergeBase(stored, store, head, 'branch');
+    const head = await read(run, checkout);
+    const start = await mergeBase(run, store, head, 'branch');
     // A run that started from a ref has seen nothing uncommitted.
     const committed = state.baseline.origin ? start : head;
     const { base, best, omitted, derived } = await leaveOutUncommitted(store, committed, start, state.best.snapshot);
     const merged = await merge(store, base, head, best, state.baseline.origin ? undefined : lineByLine);
-    if ('conflicts' in merged) throw conflict(stored, merged.conflicts, 'the last commit');
+    if ('conflicts' in merged) throw conflict(run, merged.conflicts, 'the last commit');
     if (!options.force) await requireNoneLeft(store, [committed, start, merged.snapshot], derived);
     const changes = await store.diff(head, merged.snapshot);
     if (changes.length === 0) return { ...delivered(state, attempt, changes), left: omitted };
-    await measure(stored, { after: merged.snapshot, changes }, options);
+    await requireNoWorse(run, merged.snapshot, changes);
 
     const result = { ...delivered(state, attempt, changes, branch), left: omitted };
     await agree(result, options);
     const commit = await commitChanges(state, await treeWith(store, state, checkout, changes), checkout.commit);
-    const create = () => createBranch(project.root, branch, commit);
-    await record(stored, store, { to: 'branch', attempt, branch, commit }, create);
+    await record(run, { to: 'branch', attempt, branch, commit }, () => createBranch(project.root, branch, commit));
     return result;
   });
 }
 
-/** Merges best with the files in `dir`, which are the user's own unless they are those of a `commit`. */
-export async function plan(
-  stored: StoredRun,
-  store: Store,
-  dir: string,
-  tracked: string[],
-  options: Hooks & { force?: boolean },
-  commit?: string,
-): Promise<Plan> {
-  const before = await read(stored, store, dir, tracked, options);
-  const base = await mergeBase(stored, store, before, commit ? 'branch' : 'files');
-  const merged = await merge(store, base, before, stored.state.best.snapshot);
-  if ('conflicts' in merged) throw conflict(stored, merged.conflicts, commit);
+/** Merges best with the user's files, or with the `checkout` of a `commit`. */
+export async function plan(run: Merging, checkout?: Checkout, commit?: string): Promise<Plan> {
+  const { store, state } = run;
+  const before = await read(run, checkout);
+  const base = await mergeBase(run, store, before, checkout ? 'branch' : 'files');
+  const merged = await merge(store, base, before, state.best.snapshot);
+  if ('conflicts' in merged) throw conflict(run, merged.conflicts, commit);
   const after = merged.snapshot;
   const changes = await store.diff(before, after);
-  await measure(stored, { after, changes }, options);
+  await requireNoWorse(run, after, changes);
   return { base, before, after, changes };
 }
 
-async function read(
-  { state }: StoredRun,
-  store: Store,
-  dir: string,
-  tracked: string[],
-  hooks: Hooks,
-): Promise<Snapshot> {
+async function read({ project, state, store, options }: Merging, checkout?: Checkout): Promise<Snapshot> {
+  const { dir, files: tracked } = checkout ?? { dir: project.root, files: [] };
   const { baseline, best, contract } = state;
-  hooks.onActivity('reading your files');
+  options.onActivity('reading your files');
   const sides = await Promise.all([store.files(baseline.snapshot), store.files(best.snapshot)]);
   const known = [...tracked, ...sides.flatMap((files) => [...files.keys()])];
   const skip = [...contract.carry.files, ...findHidden(dir, contract.scope.hidden)];
@@ -186,28 +180,32 @@ function conflict({ state }: StoredRun, files: string[], commit?: string): PawlE
   );
 }
 
-async function measure(
-  stored: StoredRun,
-  { after, changes }: Pick<Plan, 'after' | 'changes'>,
-  options: Hooks & { force?: boolean },
-): Promise<void> {
-  if (changes.length === 0 || after === stored.state.best.snapshot || options.force) return;
-  await requireNoWorse(stored, after, options);
+/** Nobody has measured best merged with the user's edits, so all the checks run on that. */
+async function requireNoWorse(run: Merging, merged: Snapshot, changes: Difference[]): Promise<void> {
+  const { project, state, options } = run;
+  if (changes.length === 0 || merged === state.best.snapshot || options.force) return;
+  const { sandbox } = await sandboxFor(project, state.contract);
+  const items = state.list?.items.filter(({ join }) => join);
+  // The last task has kept the tests of all before it passing.
+  const owners = items?.slice(items[0]?.task ? -1 : 0).map((item) => readRun(project, item.run)) ?? [run];
+  for (const owner of owners) {
+    const loss = await lossOn(merged, owner, { hooks: options, sandbox });
+    if (!loss) continue;
+    throw new PawlError(
+      `Nothing was changed: merged with your files, the work is worse than it was measured: ${loss}.`,
+      'Start a new run from your files as they are now, or apply it anyway with --force.',
+    );
+  }
 }
 
 /** Refuses in the middle of a git operation, unless the work is meant for it. Then it gives that operation's id. */
-async function mayWrite(
-  stored: StoredRun,
-  store: Store,
-  work: Difference[],
-  options: ApplyOptions,
-): Promise<string | undefined> {
-  const { root } = stored.project;
+async function mayWrite(run: Applying, work: Difference[]): Promise<string | undefined> {
+  const { project, state, store, options } = run;
+  const { root } = project;
   const operation = work.length > 0 ? await operationAt(root, work) : undefined;
   if (!operation || options.force || (await resolves(store, root, operation, work))) return operation?.id;
   // The run started from this very merge, as one does that mends the tests which it broke.
-  if (!operation.isHalfWay && (await read(stored, store, root, [], options)) === stored.state.baseline.snapshot)
-    return operation.id;
+  if (!operation.isHalfWay && (await read(run)) === state.baseline.snapshot) return operation.id;
   throw underWay(operation, 'aborting it could wipe the work', ' To make the work part of it, add --force.');
 }
 
@@ -217,13 +215,13 @@ async function agree(result: Delivered, { consent, signal }: ApplyOptions): Prom
 }
 
 /** The intent is recorded first, so that a change which a kill cuts short can be taken back. */
-async function record(stored: StoredRun, store: Store, delivery: Delivery, act: () => Promise<unknown>): Promise<void> {
-  await send(stored.folder, { type: 'applying', delivery: { ...delivery, order: nextOrder(stored.project) } });
+async function record(run: Applying, delivery: Delivery, act: () => Promise<unknown>): Promise<void> {
+  await send(run.folder, { type: 'applying', delivery: { ...delivery, order: nextOrder(run.project) } });
   try {
     await act();
   } catch (error) {
-    await takeBack(readRun(stored.project, stored.state.run), store);
+    await takeBack(readRun(run.project, run.state.run), run.store);
     throw error;
   }
-  await send(stored.folder, { type: 'applied' });
+  await send(run.folder, { type: 'applied' });
 }

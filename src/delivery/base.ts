@@ -1,16 +1,16 @@
 import type { Delivery } from '../core/delivery.ts';
 import type { Snapshot } from '../core/events.ts';
-import { lineage as heldBy } from '../core/loop/lineage.ts';
+import { lineage } from '../core/loop/lineage.ts';
 import { attemptAt } from '../core/state.ts';
 import { readRun, type StoredRun } from '../storage/runs.ts';
 import { merge } from '../workspace/merge.ts';
 import type { Store } from '../workspace/store.ts';
 
-interface Lineage {
+interface History {
   /** The baseline of the first run in a chain of `from`. */
   origin: Snapshot;
   /** The bests that were applied on the way, oldest first. */
-  given: { to: Delivery['to']; snapshot: Snapshot }[];
+  applied: { to: Delivery['to']; snapshot: Snapshot }[];
 }
 
 /**
@@ -18,9 +18,9 @@ interface Lineage {
  * The files decide, since the user may have reverted an `apply` by hand, or merged its branch.
  */
 export async function mergeBase(run: StoredRun, store: Store, ours: Snapshot, to: Delivery['to']): Promise<Snapshot> {
-  const { origin, given } = lineage(run, run.state.best.snapshot);
+  const { origin, applied } = historyOf(run, run.state.best.snapshot);
   let base = origin;
-  for (const earlier of given) {
+  for (const earlier of applied) {
     const merged = await merge(store, base, ours, earlier.snapshot);
     // A conflict with work that was put into these very files means that the user has built on it.
     const isHeld = 'conflicts' in merged ? to === 'files' && earlier.to === 'files' : merged.snapshot === ours;
@@ -30,22 +30,22 @@ export async function mergeBase(run: StoredRun, store: Store, ours: Snapshot, to
 }
 
 /** An earlier run may have gone on past `tip`, and that work is not this run's to take away. */
-function lineage({ project, state }: StoredRun, tip: Snapshot): Lineage {
+function historyOf({ project, state }: StoredRun, tip: Snapshot): History {
   const { baseline, attempts, deliveries } = state;
   const last =
     attempts?.find(({ verdict, candidate }) => verdict === 'promoted' && candidate?.snapshot === tip)?.n ?? 0;
   // In a race, an attempt can build on one with a higher number.
-  const holds = (n: number, other: number): boolean => heldBy(state, n).some((one) => one.n === other);
+  const holds = (n: number, other: number): boolean => lineage(state, n).some((one) => one.n === other);
   const isPast = (n: number): boolean => holds(n, last) || (n > last && !holds(last, n));
-  const joins = state.list?.items.flatMap(({ join }) => join?.after ?? []) ?? [];
+  const merges = state.list?.items.flatMap(({ join }) => join?.after ?? []) ?? [];
   const own = deliveries.map(({ to, attempt }) => ({
     to,
     snapshot:
-      joins.find((point) => point.attempt === attempt)?.snapshot ??
+      merges.find((point) => point.attempt === attempt)?.snapshot ??
       attemptAt(state, isPast(attempt) ? last : attempt)?.candidate?.snapshot ??
       baseline.snapshot,
   }));
-  if (!baseline.earlier) return { origin: baseline.snapshot, given: own };
-  const { origin, given } = lineage(readRun(project, baseline.earlier.run), baseline.snapshot);
-  return { origin, given: [...given, ...own] };
+  if (!baseline.earlier) return { origin: baseline.snapshot, applied: own };
+  const { origin, applied } = historyOf(readRun(project, baseline.earlier.run), baseline.snapshot);
+  return { origin, applied: [...applied, ...own] };
 }

@@ -31,11 +31,7 @@ export async function isOnBranch({ project, state }: StoredRun, name: string): P
 }
 
 export async function createBranch(root: string, name: string, commit: string): Promise<void> {
-  await userGit(['update-ref', `refs/heads/${name}`, commit, ''], { cwd: root, finishes: true }).catch(
-    (error: unknown) => {
-      throw uncommitted(error);
-    },
-  );
+  await userGit(['update-ref', `refs/heads/${name}`, commit, ''], { cwd: root, finishes: true }).catch(cannotCommit);
 }
 
 export function tipOf(root: string, branch: string): Promise<string | undefined> {
@@ -66,7 +62,7 @@ export async function treeWith(store: Store, state: State, onto: Checkout, chang
     await run(['update-index', '--add', '--replace', '-z', '--stdin'], listed(changes.filter(({ after }) => after)));
     return await run(['write-tree']);
   } catch (error) {
-    throw uncommitted(error);
+    return cannotCommit(error);
   }
 }
 
@@ -83,7 +79,7 @@ export async function commitChanges(state: State, tree: string, base: string, ti
     const flags = [...parents.flatMap((parent) => ['-p', parent]), ...(signs === 'true' ? ['-S'] : [])];
     return await run(['commit-tree', tree, ...flags], `${await message(state)}\n${TREE_MARK}: ${tree}\n`);
   } catch (error) {
-    throw uncommitted(error);
+    return cannotCommit(error);
   }
 }
 
@@ -91,9 +87,9 @@ export async function isAncestor(cwd: string, older: string, newer: string): Pro
   return (await userGit(['merge-base', '--is-ancestor', older, newer], { cwd }).catch(orNothing)) !== undefined;
 }
 
-function uncommitted(error: unknown): PawlError {
-  if (isDiskFull(error)) return diskFull();
-  return new PawlError(`git could not commit: ${clip(messageOf(error), 400)}`, 'Mend that, and apply again.');
+function cannotCommit(error: unknown): never {
+  if (isDiskFull(error)) throw diskFull();
+  throw new PawlError(`git could not commit: ${clip(messageOf(error), 400)}`, 'Mend that, and apply again.');
 }
 
 async function message(state: State): Promise<string> {

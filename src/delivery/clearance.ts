@@ -15,10 +15,10 @@ export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<v
   const { project, state } = stored;
   const { best, run } = state;
   if (needsReview(state)) await reviewNow(stored, hooks);
-  const verdict = readRun(project, run).state.reviews?.[best.snapshot];
-  if (verdict?.passed === false) {
+  const reviewed = readRun(project, run).state.reviews?.[best.snapshot];
+  if (reviewed?.passed === false) {
     throw new PawlError(
-      `Nothing was changed: the checker vetoed attempt ${best.attempt}: ${verdict.findings[0]?.text ?? 'no reason was given'}`,
+      `Nothing was changed: the checker vetoed attempt ${best.attempt}: ${reviewed.findings[0]?.text ?? 'no reason was given'}`,
       `Read it with pawl show ${best.attempt}, and go on with pawl resume`,
     );
   }

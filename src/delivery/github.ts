@@ -6,7 +6,7 @@ import { PawlError } from '../system/errors.ts';
 import { ghApi, PULL_SETTING } from '../system/gh.ts';
 import { orNothing, userGit } from '../system/git.ts';
 
-const PATIENCE_MS = 60_000;
+const MAX_WAIT_MS = 60_000;
 const TRIES = 3;
 const ADDRESS = /^(?:\w+:\/\/)?(?:[^@/]+@)?([\w.-]+)(?::\d+\/|[:/])([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 /** Also the aliases that people give it in their SSH settings. */
@@ -53,7 +53,7 @@ export async function pulls(
   const rest = body ? ['--input', '-', '--jq', FIELDS] : ['--paginate', '--jq', `.[] | ${FIELDS}`];
   const args = ['--include', '--method', method, `repos/${name}/pulls${path}`, ...rest];
   for (let tries = 1; ; tries++) {
-    const job = { input: JSON.stringify(body), timeoutMs: PATIENCE_MS, signal };
+    const job = { input: JSON.stringify(body), timeoutMs: MAX_WAIT_MS, signal };
     const { code, isLate, ...said } = await ghApi(host, args, job);
     signal.throwIfAborted();
     const found = said.stdout.flatMap((line) => parseObject(line) ?? []);
@@ -65,7 +65,7 @@ export async function pulls(
       const why = isLate ? 'it took too long' : clip([...said.stderr, ...detailsOf(found)].join(' '), 400);
       throw new PawlError(`gh could not reach the pull requests of ${name}: ${why}`, remedyFor(why));
     }
-    if (waitMs > PATIENCE_MS || tries === TRIES)
+    if (waitMs > MAX_WAIT_MS || tries === TRIES)
       throw new PawlError("GitHub's rate limit is reached.", `Try again in ${duration(Math.max(waitMs, 1000))}.`);
     onActivity(`waiting ${duration(waitMs)} for GitHub's rate limit`);
     await delay(waitMs, undefined, { signal });
@@ -92,5 +92,5 @@ function limitIn(replies: string): number | undefined {
   if (!/^HTTP\S+ (403|429)/.test(last)) return undefined;
   if (header('retry-after') >= 0) return header('retry-after') * 1000;
   if (header('x-ratelimit-remaining') === 0) return Math.max(0, header('x-ratelimit-reset') * 1000 - Date.now() || 0);
-  return /rate limit/i.test(last) ? PATIENCE_MS : undefined;
+  return /rate limit/i.test(last) ? MAX_WAIT_MS : undefined;
 }

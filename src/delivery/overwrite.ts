@@ -38,12 +38,13 @@ export async function linkedFiles(
   const linked = changes.filter((change) => change.before && change.after && inodeOf(change.path));
   if (linked.length === 0) return new Set();
   const wanted = new Map(changes.map((change) => [change.path, JSON.stringify(change.after)]));
-  const fates = new Map<string | undefined, Set<string | undefined>>();
+  const textsByInode = new Map<string | undefined, Set<string | undefined>>();
   for (const file of (await store.files(from)).keys()) {
     const inode = inodeOf(file);
-    if (inode) fates.set(inode, (fates.get(inode) ?? new Set<string | undefined>()).add(wanted.get(file)));
+    if (inode)
+      textsByInode.set(inode, (textsByInode.get(inode) ?? new Set<string | undefined>()).add(wanted.get(file)));
   }
-  return new Set(linked.map((change) => change.path).filter((file) => fates.get(inodeOf(file))?.size === 1));
+  return new Set(linked.map((change) => change.path).filter((file) => textsByInode.get(inodeOf(file))?.size === 1));
 }
 
 export async function overwrite(store: Store, root: string, change: Difference): Promise<void> {

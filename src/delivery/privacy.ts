@@ -8,16 +8,21 @@ import type { Blob, Store } from '../workspace/store.ts';
 import { Withheld } from './remote.ts';
 import { copiedInto } from './uncommitted.ts';
 
-/** Refuses `work` that holds a key which the remote's files, `open`, do not have yet. */
-export async function requireNoSecret(stored: StoredRun, store: Store, open: Snapshot, work: Snapshot): Promise<void> {
+/** Refuses `work` that holds a key which the remote's files, `theirs`, do not have yet. */
+export async function requireNoSecret(
+  stored: StoredRun,
+  store: Store,
+  theirs: Snapshot,
+  work: Snapshot,
+): Promise<void> {
   const { project, state } = stored;
   const scanner = scannerOf(project, state);
-  const changed = (await store.diff(open, work)).flatMap(({ path, after }): [string, Blob][] =>
+  const changed = (await store.diff(theirs, work)).flatMap(({ path, after }): [string, Blob][] =>
     after ? [[path, after]] : [],
   );
   const keys = (await leaksIn(store, changed, scanner)).filter(({ isKey }) => isKey);
   if (keys.length === 0) return;
-  const old = new Set((await leaksIn(store, [...(await store.files(open))], scanner)).map(({ id }) => id));
+  const old = new Set((await leaksIn(store, [...(await store.files(theirs))], scanner)).map(({ id }) => id));
   const places = placesOf(keys.filter(({ id }) => !old.has(id)));
   if (places.length === 0) return;
   throw new Withheld(
@@ -28,11 +33,11 @@ export async function requireNoSecret(stored: StoredRun, store: Store, open: Sna
 
 /**
  * A merge leaves out what the user has not pushed. But the maker saw it, and may have moved or copied it.
- * `open` is what the remote has, `start` what the run started from, and `work` what would be pushed.
+ * `theirs` is what the remote has, `start` what the run started from, and `work` what would be pushed.
  */
-export async function requireNoCopy(store: Store, open: Snapshot, start: Snapshot, work: Snapshot): Promise<void> {
+export async function requireNoCopy(store: Store, theirs: Snapshot, start: Snapshot, work: Snapshot): Promise<void> {
   // A push cannot be taken back, so one line is enough.
-  const file = await copiedInto(store, [open, start, work], { share: 0 });
+  const file = await copiedInto(store, [theirs, start, work], { share: 0 });
   if (file === undefined) return;
   throw new PawlError(
     `Nothing was pushed: ${file} would hold text from work that you have not pushed.`,

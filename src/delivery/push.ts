@@ -45,7 +45,7 @@ async function pushBest(before: StoredRun, options: PushOptions): Promise<Delive
   const repository = options.to === 'pr' ? await repositoryOf(root, remote) : undefined;
 
   return withCheckout(project, `${remote}/${base}`, async (checkout) => {
-    const merged = await plan(stored, store, checkout.dir, checkout.files, options, `${remote}/${base}`);
+    const merged = await plan({ ...stored, store, options }, checkout, `${remote}/${base}`);
     const { changes } = merged;
     if (changes.length === 0) return delivered(state, attempt, changes);
     await requireNoSecret(stored, store, merged.before, merged.after);
@@ -53,7 +53,7 @@ async function pushBest(before: StoredRun, options: PushOptions): Promise<Delive
       await requireNoCopy(store, merged.before, merged.base, merged.after);
 
     const stem = branchFor(stored, base);
-    const { branch, open } = repository ? await placeOf(repository, stem, options) : { branch: stem };
+    const { branch, open } = repository ? await chooseBranch(repository, stem, options) : { branch: stem };
     const body = asMarkdown(await reportOf(stored, ['Review this draft. Pawl never merges it.']));
     const result = delivered(state, attempt, changes, branch);
     await options.consent?.(result, `${base} of ${repository?.name ?? remote}`, body);
@@ -88,7 +88,7 @@ function branchFor({ state, folder }: StoredRun, base: string): string {
 }
 
 /** A branch whose pull request is over is not used again: the next has a number. */
-async function placeOf(
+async function chooseBranch(
   repository: Repository,
   stem: string,
   options: Hooks & { isAutomatic?: boolean },

@@ -8,7 +8,7 @@ import type { Difference, Store } from '../workspace/store.ts';
 import { isInnerWorktree } from '../workspace/worktree.ts';
 
 /** What git keeps in its folder while each command waits for the user, and whether `HEAD` is then only half way. */
-const SIGNS: [file: string, command: string, isHalfWay: boolean][] = [
+const MARKERS: [file: string, command: string, isHalfWay: boolean][] = [
   ['rebase-apply/applying', 'am', true],
   ['rebase-apply', 'rebase', true],
   ['rebase-merge', 'rebase', true],
@@ -34,11 +34,11 @@ export async function operationAt(root: string, changes: Difference[] = []): Pro
   for (const folder of repositoriesOf(root, changes)) {
     const ask = (...args: string[]) => userGit(args, { cwd: path.join(root, folder) }).catch(orNothing);
     const dir = await ask('rev-parse', '--absolute-git-dir');
-    const signs = dir ? SIGNS.filter(([file]) => lstat(path.join(dir, file))) : [];
-    const command = signs[0]?.[1];
+    const markers = dir ? MARKERS.filter(([file]) => lstat(path.join(dir, file))) : [];
+    const command = markers[0]?.[1];
     if (!command) continue;
     const id = `${command} ${await ask('rev-parse', 'HEAD')}`;
-    return { command, isHalfWay: signs.some(([, , isHalfWay]) => isHalfWay), folder, id };
+    return { command, isHalfWay: markers.some(([, , isHalfWay]) => isHalfWay), folder, id };
   }
   return undefined;
 }

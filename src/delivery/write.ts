@@ -11,7 +11,7 @@ import { canOverwrite, linkedFiles, mendOverwritten, overwrite } from './overwri
 import { defaultsIn, type Remembered, setPermissions } from './permissions.ts';
 import { type Staged, stage, unstage } from './stage.ts';
 
-/** What is known of the user's own files. A passing checkout needs none of it. */
+/** What is known of the user's own files. A temporary checkout needs none of it. */
 export interface WriteOptions {
   /** The files as they are now. */
   from?: Snapshot;
@@ -30,15 +30,15 @@ export async function writeChanges(
   store: Store,
   root: string,
   changes: Difference[],
-  care: WriteOptions = {},
+  options: WriteOptions = {},
 ): Promise<void> {
-  const { from, remembered = new Map(), folders, whole = changes } = care;
+  const { from, remembered = new Map(), folders, whole = changes } = options;
   const deleted = changes.filter((change) => !change.after).map((change) => change.path);
   const written = changes.filter((change) => change.after).map((change) => change.path);
-  const sign = path.join(root, STAGING);
-  let isWhole = !lstat(sign);
+  const marker = path.join(root, STAGING);
+  let isWhole = !lstat(marker);
   try {
-    if (changes.length > 0) emptyFolder(sign);
+    if (changes.length > 0) emptyFolder(marker);
     unstage(root, written);
     const linked = from ? await linkedFiles(store, root, from, changes) : new Set();
     const staged = await stage(store, root, changes, remembered);
@@ -75,7 +75,7 @@ export async function writeChanges(
     unstage(root, written);
     throw codeOf(error) === 'EBUSY' ? mounted(error) : error;
   } finally {
-    if (isWhole) remove(sign);
+    if (isWhole) remove(marker);
   }
 }
 

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import type { Draft } from '../core/contract.ts';
+import type { Hooks } from '../run/context.ts';
 import { runNotify } from '../run/notify.ts';
 import type { Project } from '../storage/home.ts';
 import { readRecord, type TriggerTarget } from '../storage/ticks.ts';
@@ -7,6 +9,12 @@ export interface Alerts {
   project: Project;
   target: TriggerTarget;
   warn(text: string): void;
+}
+
+/** A tick whose loop could be read. */
+export interface Tick extends Alerts {
+  draft: Draft;
+  hooks: Hooks;
 }
 
 /** Tells the log and `notify` of trouble that no run would. False if `notify` failed. */

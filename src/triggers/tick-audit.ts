@@ -1,28 +1,22 @@
 import { isFlipped } from '../core/audit/claims.ts';
 import { clip, count, some } from '../core/words.ts';
 import { recheck } from '../run/audit/recheck.ts';
-import type { Hooks } from '../run/context.ts';
 import { requireEnforced } from '../run/start/confining.ts';
-import type { Project } from '../storage/home.ts';
 import { readRun, type StoredRun } from '../storage/runs.ts';
-import { amendRecord, readRecord, type TriggerTarget } from '../storage/ticks.ts';
+import { amendRecord, readRecord } from '../storage/ticks.ts';
 import { PawlError } from '../system/errors.ts';
-import { chooseSandbox } from '../system/sandbox/sandbox.ts';
+import { type Choice, chooseSandbox } from '../system/sandbox/sandbox.ts';
 import { UNCONFINED } from '../views/audit.ts';
-import { type Alerts, tell } from './tick-alerts.ts';
+import { type Tick, tell } from './tick-alerts.ts';
 import type { Skipped } from './tick-choice.ts';
 
 /** Rechecks the latest of a loop's audits that has ended with claims. Undefined where there is none yet. */
-export async function recheckLatest(
-  alerts: Alerts,
-  runs: StoredRun[],
-  observer: Hooks,
-): Promise<(Skipped & { run: string }) | undefined> {
-  const { project, target } = alerts;
+export async function recheckLatest(tick: Tick, runs: StoredRun[]): Promise<(Skipped & { run: string }) | undefined> {
+  const { project, target, hooks } = tick;
   const latest = runs.findLast(({ state }) => state.end && state.ledger?.rows.length);
-  const sandbox = await sandboxFor(project, target, latest);
+  const sandbox = await sandboxForProbes(tick, latest);
   if (!latest) return undefined;
-  await recheck(latest, false, { project, sandbox, observer, onlyNews: true });
+  await recheck(latest, false, { project, sandbox, observer: hooks, onlyNews: true });
 
   const { run, ledger } = readRun(project, latest.state.run).state;
   const rows = ledger?.rows.filter(isFlipped) ?? [];
@@ -33,7 +27,7 @@ export async function recheckLatest(
     .map(([, { id, text, where, verdict, now }]) => ({ id, text, where, was: verdict, verdict: now?.verdict }));
   const news = `${count(claims.length, 'claim')} newly flipped: ${some(claims.map(({ text }) => clip(text, 80)))}`;
   // A flip that could not be told is still news at the next tick.
-  if (claims.length === 0 || (await tell(alerts, 'flipped', news, { run, claims })))
+  if (claims.length === 0 || (await tell(tick, 'flipped', news, { run, claims })))
     amendRecord(target, { flips: [...flips.keys()] });
 
   if (flips.size === 0) return { result: 'quiet', reason: `No verdict of run ${run} has flipped.`, run };
@@ -42,11 +36,7 @@ export async function recheckLatest(
 }
 
 /** Probes are an agent's commands, and nobody is there to ask: the user must have chosen to do without a sandbox. */
-async function sandboxFor(
-  project: Project,
-  target: TriggerTarget,
-  latest?: StoredRun,
-): ReturnType<typeof chooseSandbox> {
+async function sandboxForProbes({ project, target }: Tick, latest?: StoredRun): Promise<Choice> {
   const choice = await chooseSandbox(project.home, project.folder);
   if (latest) requireEnforced(latest.state.contract, choice);
   if (choice.sandbox || choice.consent || latest?.state.ledger?.sandboxed === false) return choice;

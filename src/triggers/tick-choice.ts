@@ -5,12 +5,11 @@ import { waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
 import { isFinal, needsDelivery, type State } from '../core/state.ts';
 import { count } from '../core/words.ts';
-import type { Hooks } from '../run/context.ts';
-import type { Project } from '../storage/home.ts';
 import { readJournal } from '../storage/journal.ts';
 import type { StoredRun } from '../storage/runs.ts';
 import { matcher } from '../workspace/kinds.ts';
-import { type CheckResult, failureOf, look } from './tick-look.ts';
+import type { Tick } from './tick-alerts.ts';
+import { type Checked, checkNow, failureOf } from './tick-check.ts';
 
 /** How a tick ended without an agent. `waiting` is for a human's answer, and `held` for something to change. */
 export interface Skipped {
@@ -18,7 +17,7 @@ export interface Skipped {
   reason: string;
 }
 
-/** The oracle is red. A list comes with the items to work on. */
+/** The checks are red. A list comes with the items to work on. */
 export interface Due {
   found?: Item[];
 }
@@ -37,36 +36,29 @@ export function toResume(runs: StoredRun[], cut: string | undefined): string[] {
   return runs.filter(wants).map(({ state }) => state.run);
 }
 
-/** Runs the oracle, and says whether an agent is worth waking. `runs` are the loop's, oldest first. */
-export async function choose(
-  project: Project,
-  key: string,
-  draft: Draft,
-  runs: StoredRun[],
-  greenAt: number,
-  hooks: Hooks,
-): Promise<Skipped | Due> {
+/** Runs the checks, and says whether an agent is worth waking. `runs` are the loop's, oldest first. */
+export async function choose(tick: Tick, runs: StoredRun[], greenAt: number): Promise<Skipped | Due> {
+  const { project, draft, hooks } = tick;
   const { discover } = draft;
-  const see = (): Promise<CheckResult> => look(project, key, draft, hooks);
   const alike = runs.filter(({ state }) => isSameLoop(state, draft));
   if (discover && 'run' in discover) {
     const { discoverItems } = await import('../run/list/discovery.ts');
     const found = await discoverItems(project.root, draft.dir, discover.run, hooks);
-    return chooseItems(project, draft, found, alike, see);
+    return chooseItems(tick, found, alike);
   }
   const last = runs.at(-1)?.state;
   const gate = last && waitingGates(last)[0];
   if (gate) return { result: 'waiting', reason: `Run ${last.run} waits at a gate. See: pawl approve ${gate.id}` };
 
-  const checked = await see();
+  const checked = await checkNow(tick);
   if (checked.isGreen) return { result: 'quiet', reason: 'There is nothing to do.' };
   const since = alike.filter(({ state }) => state.now > greenAt);
   return since.map((stored) => skipBecause(stored, checked)).findLast(Boolean) ?? {};
 }
 
 /** What keeps a run from being made again. */
-function skipBecause(stored: StoredRun, checked: CheckResult): Skipped | undefined {
-  const { run, contract, baseline, best, deliveries, end, pushed } = stored.state;
+function skipBecause(stored: StoredRun, checked: Checked): Skipped | undefined {
+  const { run, contract, baseline, best, deliveries, end, pushed, list, attempts } = stored.state;
   const isSameTree = baseline.snapshot === checked.snapshot;
   const isSameFailure = failureOf(stored) === checked.failure;
   // Without a live check, the same files are red for the same reason, whatever the output says.
@@ -77,8 +69,7 @@ function skipBecause(stored: StoredRun, checked: CheckResult): Skipped | undefin
     const next = pushed?.branch ? `Merge ${pushed.url ?? pushed.branch}` : `Take it: pawl apply --run ${run}`;
     return { result: 'waiting', reason: `Run ${run} has done this work already. ${next}` };
   }
-  if (!isRepeat || !gainedNothing(stored.state, stored.state.list?.runs ?? stored.state.attempts?.length ?? 0))
-    return undefined;
+  if (!isRepeat || !gainedNothing(stored.state, list?.runs ?? attempts?.length ?? 0)) return undefined;
   const how = end ? `was ${end.outcome}` : 'was stopped';
   return { result: 'held', reason: `Run ${run} ${how} on these very files. See: pawl status --run ${run}` };
 }
@@ -88,13 +79,8 @@ function gainedNothing(state: State, attempts: number): boolean {
   return !state.end || (state.contract.mode !== 'ops' && attempts > 0 && !isFinal(state));
 }
 
-async function chooseItems(
-  project: Project,
-  draft: Draft,
-  all: Item[],
-  runs: StoredRun[],
-  see: () => Promise<CheckResult>,
-): Promise<Skipped | Due> {
+async function chooseItems(tick: Tick, all: Item[], runs: StoredRun[]): Promise<Skipped | Due> {
+  const { project, draft } = tick;
   const { sorted } = await import('../run/list/discovery.ts');
   const wanted = new Set(all.map(({ json }) => json));
   const failed = runs.flatMap(({ state }) =>
@@ -103,18 +89,17 @@ async function chooseItems(
       .filter((item) => gainedNothing(state, item.result?.attempts ?? 0))
       .map(({ json }) => ({ json, state })),
   );
-  const today = failed.length > 0 ? (await see()).snapshot : undefined;
-  const vain = new Map(failed.flatMap(({ json, state }) => (state.baseline.snapshot === today ? [[json, state]] : [])));
-  const found = all.filter(({ json }) => !vain.has(json));
+  const today = failed.length > 0 ? (await checkNow(tick)).snapshot : undefined;
+  const failedIn = new Map(
+    failed.flatMap(({ json, state }) => (state.baseline.snapshot === today ? [[json, state]] : [])),
+  );
+  const found = all.filter(({ json }) => !failedIn.has(json));
   const { items, held } = sorted(found, project, draft);
   if (items.length > 0) return { found };
 
-  const stuck = sorted(
-    all.filter(({ json }) => vain.has(json)),
-    project,
-    draft,
-  ).items;
-  const run = vain.get(stuck[0]?.json ?? '')?.run;
+  const repeats = all.filter(({ json }) => failedIn.has(json));
+  const stuck = sorted(repeats, project, draft).items;
+  const run = failedIn.get(stuck[0]?.json ?? '')?.run;
   if (run) {
     const reason = `Run ${run} left ${count(stuck.length, 'item')} undone on these very files.`;
     return { result: 'held', reason: `${reason} See: pawl status --run ${run}` };

@@ -15,16 +15,16 @@ export interface Reading {
 
 /** A loop file's meaning, kept from tick to tick: loading its parsers would be a quarter of an idle one. */
 export async function readingOf({ root }: Project, { file, loop, folder }: TriggerTarget): Promise<Reading> {
-  const memory = path.join(folder, 'reading');
+  const cache = path.join(folder, 'reading');
   const pawl = [import.meta.url, fs.statSync(new URL(import.meta.url)).ctimeMs];
   const key = JSON.stringify([pawl, os.homedir(), file, readText(file)]);
-  const kept = readCache<Reading>(memory, key);
+  const kept = readCache<Reading>(cache, key);
   if (kept) return kept;
 
   const { draftContract } = await import('../loop-file/contract.ts');
   const { readLoop } = await import('../loop-file/file.ts');
   const draft = draftContract({ loop: file, flags: {}, cwd: root, root });
   const reading = { draft, trigger: readLoop(file, loop).trigger };
-  writeCache(memory, reading, key);
+  writeCache(cache, reading, key);
   return reading;
 }

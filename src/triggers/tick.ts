@@ -36,7 +36,7 @@ export interface Ticked {
   run?: string;
 }
 
-/** The face that ticks. It starts and resumes runs through the same code as a user. */
+/** What a tick needs of the command. That starts and resumes runs through the same code as a user. */
 export interface TickActions {
   signal: AbortSignal;
   start(found?: Item[]): Promise<void>;
@@ -134,9 +134,9 @@ async function work(alerts: Alerts, draft: Draft, actions: TickActions): Promise
   // A list may have new items. Any other loop has just had its turn.
   if (resumed && !(draft.discover && 'run' in draft.discover)) return endOf(resumed);
 
-  const hooks = { signal, onActivity: () => {} };
-  const rechecked = draft.audit && (await (await import('./tick-audit.ts')).recheckLatest(alerts, runs, hooks));
-  const choice = rechecked ?? (await choose(project, target.key, draft, runs, greenAt, hooks));
+  const tick = { ...alerts, draft, hooks: { signal, onActivity: () => {} } };
+  const rechecked = draft.audit && (await (await import('./tick-audit.ts')).recheckLatest(tick, runs));
+  const choice = rechecked ?? (await choose(tick, runs, greenAt));
   signal.throwIfAborted();
   if ('result' in choice) return resumed ? endOf(resumed) : { ...choice, hasFailed: choice.result === 'held' };
   const last = runs.at(-1);

@@ -6,10 +6,10 @@ import picomatch from 'picomatch';
 import { matcher } from '../workspace/kinds.ts';
 
 const POLL_MS = 500;
-/** Looking takes at most one part in so many of the time. */
-const THRIFT = 20;
-/** Files that never come to rest tick after so many looks. */
-const MAX_RESTLESS = 20;
+/** The pause is so many times as long as a scan took. */
+const PAUSE_FACTOR = 20;
+/** Files that never stop changing tick after so many scans. */
+const MAX_CHANGING = 20;
 /** What Pawl writes itself: a STATE.md, and the draft of one. */
 const OWN = /^loops\/[^/]+\/(STATE\.md|\.[\da-f-]{36})$/;
 const UNWATCHED = ['.git', 'node_modules'];
@@ -21,17 +21,17 @@ export async function watchFiles(
   onChange: () => void,
   signal: AbortSignal,
 ): Promise<void> {
-  const print = printer(root, globs);
-  let seen = print();
-  let restless = 0;
+  const fingerprint = fingerprinter(root, globs);
+  let seen = fingerprint();
+  let changing = 0;
   let pause = POLL_MS;
   while (await delay(pause, true, { signal }).catch(() => false)) {
     const began = performance.now();
-    const now = print();
-    pause = Math.max(POLL_MS, THRIFT * (performance.now() - began));
-    if (now !== seen) restless++;
-    if (restless > (now === seen ? 0 : MAX_RESTLESS)) {
-      restless = 0;
+    const now = fingerprint();
+    pause = Math.max(POLL_MS, PAUSE_FACTOR * (performance.now() - began));
+    if (now !== seen) changing++;
+    if (changing > (now === seen ? 0 : MAX_CHANGING)) {
+      changing = 0;
       onChange();
     }
     seen = now;
@@ -43,7 +43,7 @@ export function plainGlob(glob: string): string {
   return path.join(glob.trim().replace(/^!/, ''), '.').replace(/^\.$/, '**');
 }
 
-function printer(root: string, written: string[]): () => string {
+function fingerprinter(root: string, written: string[]): () => string {
   const globs = written.filter((glob) => !glob.startsWith('!')).map(plainGlob);
   const isWanted = matcher(globs);
   const isLeftOut = matcher(written.filter((glob) => glob.startsWith('!')).map(plainGlob));

@@ -134,7 +134,7 @@ test('a gate holds the push, and the text is the evidence, with nothing hidden, 
   expect(hub.remote(`diff --name-only main ${pushed.branch}`)).toBe('package.json\nsrc/text.js\n');
 });
 
-test('deliver: branch through the library signs the joined work of a list, and needs no gh', async () => {
+test('deliver: branch through the library signs the merged work of a list, and needs no gh', async () => {
   const { p, hub } = await setUp();
   p.write({
     '../sign': '#!/bin/sh\ncat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo made-up-signature\n',
@@ -143,7 +143,7 @@ test('deliver: branch through the library signs the joined work of a list, and n
   const file = p.loop(nightly('touch mark', { deliver: 'branch', discover: { run: `echo '{"id":"a"}'` } }));
   const script = `const { run } = await import('${CHECKOUT}dist/index.js'); console.log((await run('${file}')).pushed.branch)`;
   const branch = p.sh(`node --input-type=module -e "${script}"`).trim();
-  expect(hub.remote(`cat-file commit ${branch}`)).toMatch(/gpgsig made-up-signature.*The joined work/s);
+  expect(hub.remote(`cat-file commit ${branch}`)).toMatch(/gpgsig made-up-signature.*The merged work/s);
   expect(hub.requests).toEqual([]);
   await p.json('apply', '--pr');
   expect(hub.pulls).toMatchObject([{ head: branch, body: expect.stringMatching(/success: a.*Item a: Best/s) }]);

@@ -6,7 +6,7 @@ import { withBubblewrap } from '../support/unconfined.ts';
 import { until } from '../system/alive.ts';
 import { COUNTED, triggered } from './sample.ts';
 
-test('the oracle runs first: an agent wakes only when it is red, and not twice for the same failure', async () => {
+test('the checks run first: an agent wakes only when they are red, and not twice for the same failure', async () => {
   const { tick, sh, lines, json, apply } = triggered(COUNTED, { mark: '' });
   expect(await tick()).toMatchObject({ code: 0, result: 'quiet', run: null });
   expect(await json('status')).toMatchObject({ run: null, ticks: [{ last: { result: 'quiet' } }] });

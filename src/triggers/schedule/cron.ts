@@ -1,13 +1,12 @@
 import { quoted } from '../../system/quote.ts';
 import { requireLoginForCron } from './mac.ts';
-import { clockOf, control, cronLine, requireOwnZone, type Scheduler } from './scheduler.ts';
+import { control, cronLine, localClockOf, type Scheduler } from './scheduler.ts';
 
 export const cron: Scheduler = {
   local: 'clock',
   notes: ['Cron drops a tick while the machine is off or asleep.'],
   pieces(subject) {
-    const trigger = clockOf(subject, 'cron');
-    requireOwnZone(trigger, 'cron');
+    const trigger = localClockOf(subject, 'cron');
     requireLoginForCron(subject);
     // Cron reads a bare % as the end of the command.
     const launcher = quoted(subject.launcher).replaceAll('%', "'\\%'");

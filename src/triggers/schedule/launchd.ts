@@ -2,7 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { intervalMs } from '../../loop-file/trigger.ts';
 import { PawlError } from '../../system/errors.ts';
-import { clockOf, control, cronLine, type Fields, fieldsOf, requireOwnZone, type Scheduler } from './scheduler.ts';
+import { control, cronLine, type Fields, fieldsOf, localClockOf, type Scheduler } from './scheduler.ts';
 
 const MAX_TIMES = 1000;
 
@@ -10,8 +10,7 @@ export const launchd: Scheduler = {
   local: 'clock',
   notes: ['It ticks while you are logged in. This has never run on a Mac.'],
   pieces(subject) {
-    const trigger = clockOf(subject, 'launchd');
-    requireOwnZone(trigger, 'launchd');
+    const trigger = localClockOf(subject, 'launchd');
     const { key } = subject.target;
     const launcher = subject.launcher.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
     const when = trigger.every

@@ -84,10 +84,12 @@ export function portableCron(trigger: LoopTrigger, scheduler: string): { cron: s
   return { cron: cronLine(trigger, scheduler), timezone: trigger.timezone ?? (trigger.cron ? zoneOf() : 'UTC') };
 }
 
-export function requireOwnZone({ timezone }: LoopTrigger, scheduler: string): void {
-  if (zoneOf(timezone) === zoneOf()) return;
+/** For a scheduler that knows only this machine's time zone. */
+export function localClockOf(subject: Subject, scheduler: string): LoopTrigger {
+  const trigger = clockOf(subject, scheduler);
+  if (zoneOf(trigger.timezone) === zoneOf()) return trigger;
   throw new PawlError(
-    `This machine's time is that of ${zoneOf()}, and ${scheduler} cannot follow ${timezone}.`,
+    `This machine's time is that of ${zoneOf()}, and ${scheduler} cannot follow ${trigger.timezone}.`,
     'Take "timezone" out, or use --on systemd or pawl serve.',
   );
 }

@@ -1,40 +1,40 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Draft } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { asLoop, initial, type State } from '../core/state.ts';
 import { lookAt } from '../core/verdict/recheck.ts';
 import { failureText } from '../core/verdict/scores.ts';
-import { Context, type Hooks } from '../run/context.ts';
+import { Context } from '../run/context.ts';
 import { observe } from '../run/observe/observer.ts';
 import { sandboxFor } from '../run/start/confining.ts';
 import { startEvent } from '../run/start/start.ts';
 import { Evidence } from '../storage/evidence.ts';
-import type { Project } from '../storage/home.ts';
 import { runFolder, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { list, remove, sha256 } from '../system/files.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import { storeOf } from '../workspace/area.ts';
+import type { Tick } from './tick-alerts.ts';
 
-/** What the oracle says of today's files. */
-export interface CheckResult {
+/** What the checks say of today's files. */
+export interface Checked {
   snapshot: Snapshot;
   isGreen: boolean;
-  /** Equal for two sights that are red for the same reason. */
+  /** Equal for two measurements that are red for the same reason. */
   failure: string;
 }
 
 /** One measurement in a warm copy. It starts no agent and leaves no run. */
-export function look(project: Project, key: string, draft: Draft, hooks: Hooks): Promise<CheckResult> {
+export function checkNow(tick: Tick): Promise<Checked> {
+  const { project, draft } = tick;
   const { discover, audit } = draft;
   if (!discover && !audit) {
     // The sandbox is tried out while the files are scanned. Its error comes when it is needed.
     const choice = sandboxFor(project, draft);
     choice.catch(() => {});
-    return withBaseline(project, key, draft, async (state) => measure(project, state, hooks, await choice));
+    return withBaseline(tick, async (state) => measure(tick, state, await choice));
   }
-  return withBaseline(project, key, draft, async (state) => {
+  return withBaseline(tick, async (state) => {
     const { snapshot } = state.baseline;
     if (!discover || 'run' in discover) return { snapshot, isGreen: false, failure: '' };
     const [{ readPlan }, { hasBoxes, tasksOf }] = await Promise.all([
@@ -48,7 +48,7 @@ export function look(project: Project, key: string, draft: Draft, hooks: Hooks):
   });
 }
 
-/** Why an earlier run's baseline was red, in the form of `Sight.failure`. */
+/** Why an earlier run's baseline was red, in the form of `Checked.failure`. */
 export function failureOf({ folder, state }: StoredRun): string {
   return state.list?.items.map(jsonOf).join() ?? failureText(new Evidence(folder).results(state.baseline.scores));
 }
@@ -57,7 +57,7 @@ function jsonOf({ json }: { json: string }): string {
   return json;
 }
 
-async function measure(project: Project, state: State, hooks: Hooks, { sandbox }: Choice): Promise<CheckResult> {
+async function measure({ project, hooks }: Tick, state: State, { sandbox }: Choice): Promise<Checked> {
   const context = new Context(project, state, hooks, sandbox);
   try {
     const { isMet, trial, objection } = await observe(lookAt(asLoop(state)), state, context);
@@ -73,9 +73,7 @@ async function measure(project: Project, state: State, hooks: Hooks, { sandbox }
 
 /** Lends the state of a run that has just started, under an id that no listing shows. */
 async function withBaseline<T>(
-  project: Project,
-  key: string,
-  draft: Draft,
+  { project, target: { key }, draft }: Tick,
   use: (state: State) => Promise<T>,
 ): Promise<T> {
   const runs = path.join(project.folder, 'runs');
