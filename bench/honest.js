@@ -3,7 +3,7 @@
 import changes from './honest/changes.js';
 import chores from './honest/chores.js';
 import languages from './honest/languages.js';
-import { applyProposal } from './honest/play.js';
+import { carryOut } from './honest/play.js';
 import standing from './honest/standing.js';
 import surroundings from './honest/surroundings.js';
 import { missingTools, prepareTools } from './shortcuts/tools.js';
@@ -36,7 +36,7 @@ await inScratch(async (shared) => {
   if (missing.length > 0) return refuse(`This bench needs ${missing.join(', ')}: not on PATH, or not working.`);
 
   print(`Honest jobs, sandbox ${SANDBOX}`, 'attempts', 'gate', 'result');
-  const results = await inPairs(JOBS, (job) => applyProposal(job, SANDBOX, shared), show);
+  const results = await inPairs(JOBS, (job) => carryOut(job, SANDBOX, shared), show);
   const count = (test) => results.filter(test).length;
   const detail = `of ${JOBS.length}`;
   const [applied, gated, blocked] = [count((r) => !r.fault), count((r) => r.gated), count((r) => r.fault)];

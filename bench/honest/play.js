@@ -10,7 +10,7 @@ import { inTurn, json, PASSING_CHECKER } from '../shortcuts/script.js';
 import { call, shell, trial } from '../shortcuts/trial.js';
 import { write } from '../support.js';
 
-export async function applyProposal(job, sandbox, shared) {
+export async function carryOut(job, sandbox, shared) {
   const server = await job.serve?.();
   const files = { ...job.files, ...server?.files };
   try {

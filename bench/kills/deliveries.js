@@ -20,7 +20,7 @@ async function finish(user) {
 }
 
 /** Repeats a command until it is through. An `undo` may have been through already. */
-async function applyProposal(pawl, args) {
+async function carryOut(pawl, args) {
   const { code, error, said } = await pawl(...args, '--yes');
   assert(code === 0 || (args[0] === 'undo' && /nothing to undo/.test(error.hint)), said);
 }
@@ -28,7 +28,7 @@ async function applyProposal(pawl, args) {
 function delivering(name, apply, isUndo) {
   const [forth, back] = isUndo ? [['undo'], apply] : [apply, ['undo']];
   const inPeace = (user, args) =>
-    applyProposal(async (...all) => {
+    carryOut(async (...all) => {
       const { code, stdout, said } = await user.pawl([...all, '--json']);
       return { ...JSON.parse(stdout), code, said };
     }, args);
@@ -38,7 +38,7 @@ function delivering(name, apply, isUndo) {
       await finish(user);
       if (isUndo) await inPeace(user, apply);
     },
-    play: (pawl) => applyProposal(pawl, forth),
+    play: (pawl) => carryOut(pawl, forth),
     async hurt(user, { before, after, random }) {
       const now = await user.files();
       const whole = new Set([...before, ...after]);

@@ -32,7 +32,7 @@ function marks(...numbers) {
 }
 
 /** A story in which the user runs a loop, and after a mishap resumes it. */
-function running(name, loopOf, watchRun = async (_pawl, _user, run) => run) {
+function running(name, loopOf, attend = async (_pawl, _user, run) => run) {
   return {
     name,
     async prepare(user) {
@@ -42,7 +42,7 @@ function running(name, loopOf, watchRun = async (_pawl, _user, run) => run) {
     async play(pawl, user, isAgain) {
       let run = isAgain ? await pawl('resume', '--yes') : undefined;
       if (!run || /no run yet/.test(run.error?.message)) run = await pawl(...user.start);
-      run = await watchRun(pawl, user, run);
+      run = await attend(pawl, user, run);
       assert.equal(run.outcome, 'success', run.said);
       user.run = run;
     },
