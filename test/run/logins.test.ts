@@ -124,6 +124,12 @@ const SKILLED = Object.fromEntries(
 );
 const PASSES = { command: `echo '{"verdict":"pass"}'` };
 
+// Claude Code refreshes its token when it is asked who is logged in, which is before any turn, and outside the sandbox.
+const UNASKED = `#!/bin/sh
+[ "$1" = auth ] && exec echo '{"loggedIn": true}'
+PATH=\${PATH#*/tools/bin:} exec claude "$@"
+`;
+
 describe.each(['claude', 'codex'])('against a server that rotates its token, the real %s', (agent) => {
   const wrapped = { maker: { command: WRAPPERS[agent] } };
   const racing = { maker: { agent }, candidates: 3, budget: { attempts: 3 } };
@@ -136,7 +142,8 @@ describe.each(['claude', 'codex'])('against a server that rotates its token, the
   ];
   for (const [how, loop, setting] of cases) {
     long(needs(agent, 'bwrap', 'openssl'))(`is still logged in after it has worked ${how}`, async () => {
-      const { home, env, succeeds } = stage({ 'source.txt': '' }, { ...setting, home: SKILLED });
+      const { top, home, env, succeeds } = stage({ 'source.txt': '' }, { ...setting, home: SKILLED });
+      write(top, { 'tools/bin/claude': UNASKED });
       const making = [...Array(loop.candidates ?? 1).fill({ run: 'touch mark' }), { say: 'Done.' }];
       const steps = loop.checker ? [{ answer: { verdict: 'pass', findings: [] } }] : making;
       const vendor = await subscription(agent, home, steps);
