@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { parents } from '../system/files.ts';
+import { tried } from '../system/errors.ts';
+import { parents, real } from '../system/files.ts';
 import type { Site } from '../system/site.ts';
 import { toml } from './codex-toml.ts';
 
@@ -31,14 +32,10 @@ export function distrust(site: Site): string[] {
 function skillsOf(dir: string, folders: string[]): string[] {
   const seen = new Set<string>();
   const namesIn = (folder: string): string[] => {
-    try {
-      const real = fs.realpathSync(path.join(dir, folder));
-      if (seen.has(real)) return [];
-      seen.add(real);
-      return fs.readdirSync(real);
-    } catch {
-      return [];
-    }
+    const found = real(path.join(dir, folder));
+    if (!found || seen.has(found)) return [];
+    seen.add(found);
+    return tried(() => fs.readdirSync(found)) ?? [];
   };
   const search = (folder: string): string[] =>
     namesIn(folder).flatMap((name) => {

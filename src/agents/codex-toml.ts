@@ -1,12 +1,9 @@
 import { parse } from 'smol-toml';
+import { tried } from '../system/errors.ts';
 import type { Json } from './json.ts';
 
 export function parseToml(text: string): Json | undefined {
-  try {
-    return parse(text, { integersAsBigInt: 'asNeeded' });
-  } catch {
-    return undefined;
-  }
+  return tried(() => parse(text, { integersAsBigInt: 'asNeeded' }));
 }
 
 export type Toml = string | boolean | Toml[] | { [key: string]: Toml };

@@ -1,3 +1,4 @@
+import { tried } from '../system/errors.ts';
 /** An object from outside: any field may be missing, or of another type. */
 export type Json = Record<string, unknown>;
 
@@ -6,13 +7,8 @@ export const MAX_DEPTH = 100;
 const MAX_COMPLAINT = 8000;
 
 export function parseObject(text: string): Json | undefined {
-  if (!text.trimStart().startsWith('{')) return undefined;
-  try {
-    const object = JSON.parse(text);
-    return isTooDeep(object) ? undefined : object;
-  } catch {
-    return undefined;
-  }
+  const object = text.trimStart().startsWith('{') ? tried(() => JSON.parse(text)) : undefined;
+  return isTooDeep(object) ? undefined : object;
 }
 
 export function isTooDeep(value: unknown, room = MAX_DEPTH): boolean {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { AgentName } from '../core/contract.ts';
+import { tried } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 
 export function inHome(env: Env, name: string): string {
@@ -33,11 +34,7 @@ export function claudeStateFile(env: Env): string {
 
 /** The text of an agent's own configuration file. Most users have none. */
 export function readSettings(...parts: string[]): string {
-  try {
-    return fs.readFileSync(path.join(...parts), 'utf8');
-  } catch {
-    return '';
-  }
+  return tried(() => fs.readFileSync(path.join(...parts), 'utf8')) ?? '';
 }
 
 /** Writes a file for one turn, and returns its path. A server's settings may hold secrets, so it is private. */

@@ -6,10 +6,10 @@ import { journalFile, writerOf } from '../storage/journal.ts';
 import { orphansIn } from '../storage/moved.ts';
 import { listRuns, readableRun, runFolder, topRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
-import { list, lstat } from '../system/files.ts';
+import { list, lstat, pathsIn } from '../system/files.ts';
 import { holder, signer } from '../system/lock.ts';
 import { Slot } from '../workspace/slot.ts';
-import { isOlder, leftScratch, pathsIn } from './scratch.ts';
+import { isOlder, leftScratch } from './scratch.ts';
 
 /** No snapshot, checkout or probe takes this long. */
 const TEMPORARY_MS = 3_600_000;

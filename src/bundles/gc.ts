@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Project } from '../storage/home.ts';
 import { journalFile } from '../storage/journal.ts';
 import { listRuns, runFolder, topRun } from '../storage/runs.ts';
-import { list, lstat, readText, remove, writeAtomic } from '../system/files.ts';
+import { list, lstat, pathsIn, readText, remove, writeAtomic } from '../system/files.ts';
 import { GitError, plainGitEnv } from '../system/git.ts';
 import { tryLock } from '../system/lock.ts';
 import { runProcess, shell } from '../system/process.ts';
@@ -11,7 +11,6 @@ import { Slot } from '../workspace/slot.ts';
 import { forgetFolder } from '../workspace/snapshot.ts';
 import { Store } from '../workspace/store.ts';
 import { areasOf, type DiskUse, isBusy } from './disk-use.ts';
-import { pathsIn } from './scratch.ts';
 
 /** What killed commands leave in a store, and git itself never removes. */
 const DEBRIS = 'objects/pack/*.keep objects/pack/.tmp-* fast_import_crash_* merge-*';

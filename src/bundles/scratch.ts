@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isNearlyFull, list, lstat, remove } from '../system/files.ts';
+import { isNearlyFull, lstat, pathsIn, remove } from '../system/files.ts';
 import { holder, tryLock } from '../system/lock.ts';
 
 /** A folder is this old before it counts as left behind, since its lock comes a moment after it. */
@@ -40,8 +40,4 @@ export function leftScratch(home: string): string[] {
 
 export function isOlder(file: string, ms: number): boolean {
   return (lstat(file)?.mtimeMs ?? Infinity) < Date.now() - ms;
-}
-
-export function pathsIn(folder: string): string[] {
-  return list(folder).map((name) => path.join(folder, name));
 }

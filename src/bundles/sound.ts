@@ -6,6 +6,7 @@ import { fold } from '../core/fold.ts';
 import { isFinal, type State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import { journalFile, readJournal } from '../storage/journal.ts';
+import { tried } from '../system/errors.ts';
 import { orNothing } from '../system/git.ts';
 import { LINK } from '../workspace/import.ts';
 import type { Store } from '../workspace/store.ts';
@@ -50,11 +51,7 @@ export function requireWhole(folder: string, run: string): void {
   const bad = (line: number, why: string): Error => unsound(`line ${line} of the journal of run ${run} ${why}`);
   let state: State | undefined;
   for (const [i, entry] of entries.entries()) {
-    try {
-      state = fold(state, entry);
-    } catch {
-      state = undefined;
-    }
+    state = tried(() => fold(state, entry));
     if (!state) throw bad(i + 1, 'is no event that this Pawl writes there');
   }
   if (bytes < fs.statSync(journalFile(folder)).size) throw bad(entries.length + 1, 'is cut short');

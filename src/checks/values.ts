@@ -1,4 +1,5 @@
 import type { ScoreLabel } from '../core/metric.ts';
+import { tried } from '../system/errors.ts';
 
 const MAX_LINE = 300;
 const MAX_NAMES = 1000;
@@ -84,11 +85,8 @@ export class Values {
       else if (typeof value !== 'object' || keys.length > 20) return;
       else for (const [key, inner] of Object.entries(value ?? {})) visit(inner, [...keys, key]);
     };
-    try {
-      visit(JSON.parse(text), []);
-    } catch {
-      // It only looked like JSON.
-    }
+    // It may only look like JSON.
+    tried(() => visit(JSON.parse(text), []));
   }
 
   private set(name: string, printed: string, form: Value['form'], isMarked = false): void {

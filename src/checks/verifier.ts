@@ -1,5 +1,6 @@
 import type { Result } from '../core/results.ts';
 import { clip } from '../core/words.ts';
+import { tried } from '../system/errors.ts';
 import { shell } from '../system/process.ts';
 import type { Site } from '../system/site.ts';
 import { cutShort, type Limits, NoResult, plainOutput } from './command.ts';
@@ -66,12 +67,8 @@ export function verifierFault(why: string, output: string): NoResult {
 type Report = Record<string, Record<string, unknown> | undefined>;
 
 function parse(json: string): Report | undefined {
-  try {
-    // Python writes NaN and Infinity, which JSON lacks. As null, they are refused by name.
-    return JSON.parse(json.replace(/(?<=": ?)-?(NaN|Infinity)\b/g, 'null'));
-  } catch {
-    return undefined;
-  }
+  // Python writes NaN and Infinity, which JSON lacks. As null, they are refused by name.
+  return tried(() => JSON.parse(json.replace(/(?<=": ?)-?(NaN|Infinity)\b/g, 'null')));
 }
 
 function flawOf(report: Report): string | undefined {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
+import { succeeds } from '../system/errors.ts';
 import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
 import { STAGING } from '../workspace/ignore.ts';
 import type { Blob, Difference, Store } from '../workspace/store.ts';
@@ -16,12 +17,7 @@ export function canOverwrite(root: string, { path: file, before, after }: Differ
   if (!stat?.isFile() || !before || !after || !(stat.mode & 0o222)) return false;
   const mayChmod = [0, stat.uid].includes(process.getuid?.() ?? 0);
   if (before.mode !== after.mode && !(mayChmod && after.mode.startsWith('100'))) return false;
-  try {
-    fs.closeSync(fs.openSync(path.join(root, file), 'r+'));
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => fs.closeSync(fs.openSync(path.join(root, file), 'r+')));
 }
 
 /** The changed files whose hard links can stay: no other name in `from` would get a text that is not meant for it. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Permissions } from '../core/delivery.ts';
+import { succeeds } from '../system/errors.ts';
 import { foldersAbove, lstat, remove } from '../system/files.ts';
 import { STAGING } from '../workspace/ignore.ts';
 import { EXECUTABLE, LINK } from '../workspace/import.ts';
@@ -56,12 +57,7 @@ export async function stage(
 function linkMoved(origin: string, file: string, { mode, uid, gid }: Partial<Permissions>): boolean {
   const stat = lstat(origin);
   if (!stat?.isFile() || stat.mode !== mode || stat.uid !== uid || stat.gid !== gid) return false;
-  try {
-    fs.linkSync(origin, file);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => fs.linkSync(origin, file));
 }
 
 /** A private file is never open to others, not even while it is written. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tried } from '../system/errors.ts';
 import { isWithin, list, parents, readText } from '../system/files.ts';
 
 interface Manifest {
@@ -30,13 +31,10 @@ export function makefileIn(dir: string): string {
 }
 
 export function manifestIn(dir: string): Manifest {
-  try {
-    const { name, packageManager, scripts } = JSON.parse(readText(path.join(dir, 'package.json')) ?? '{}');
-    return { ...textsIn({ name, packageManager }), scripts: textsIn(scripts) };
-  } catch {
-    // The package manager will say what is wrong with it.
-    return {};
-  }
+  // The package manager will say what is wrong with a broken one.
+  const { name, packageManager, scripts } =
+    tried(() => JSON.parse(readText(path.join(dir, 'package.json')) ?? '')) ?? {};
+  return { ...textsIn({ name, packageManager }), scripts: textsIn(scripts) };
 }
 
 function textsIn(value: unknown): Record<string, string> {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { clip, some } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
-import { list, readText } from '../system/files.ts';
+import { isFile, list, readText } from '../system/files.ts';
 
 const SKILL_FOLDERS = ['.claude/skills', '.agents/skills'];
 const FILE_NAMES = ['loop.yaml', 'loop.yml'];
@@ -58,8 +58,4 @@ function named(name: string, root: string): string | undefined {
 
 function loopIn(folder: string): string | undefined {
   return FILE_NAMES.map((name) => path.join(folder, name)).find(isFile);
-}
-
-function isFile(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isFile();
 }

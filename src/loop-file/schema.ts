@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AGENT_NAMES, PROBE_RESULTS, REPORT_FORMATS, TIERS } from '../core/contract.ts';
+import { succeeds } from '../system/errors.ts';
 import { parseHost } from '../system/sandbox/hosts.ts';
 import { DURATION, isBounded } from './budget.ts';
 import { MAX_ITEMS } from './limits.ts';
@@ -302,9 +303,5 @@ export function jsonSchema(): object {
 }
 
 export function compiles(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
+  return succeeds(() => new RegExp(source));
 }

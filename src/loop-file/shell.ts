@@ -1,4 +1,5 @@
 import { parse } from 'shell-quote';
+import { tried } from '../system/errors.ts';
 
 const HEREDOC = /<<-?\s*(['"]?)(\w+)\1/g;
 /** Quoted text and escapes, which stay as they are; comments, line ends and backquotes, which end a command. */
@@ -58,10 +59,6 @@ function withoutHeredocs(text: string): string {
 
 function tokens(text: string, home: string): ReturnType<typeof parse> {
   const known = new Map(Object.entries({ PWD: '.', PAWL_OWN_FOLDER: home }));
-  try {
-    return parse(text, (name) => known.get(name) ?? `$${name}`);
-  } catch {
-    // The shell will say what is wrong with it.
-    return [];
-  }
+  // The shell will say what is wrong with a broken one.
+  return tried(() => parse(text, (name) => known.get(name) ?? `$${name}`)) ?? [];
 }

@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { messageOf } from '../system/errors.ts';
+import { messageOf, succeeds } from '../system/errors.ts';
 import { limitsOf } from './budget.ts';
 import type { LoopTrigger } from './loop.ts';
 
@@ -29,11 +29,7 @@ function refusal(line: string): string | undefined {
 }
 
 export function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
+  return succeeds(() => new Intl.DateTimeFormat('en', { timeZone }));
 }
 
 export function intervalMs(every: string): number {

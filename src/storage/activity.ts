@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tried } from '../system/errors.ts';
 import { lstat, readText } from '../system/files.ts';
 
 const MAX_BYTES = 128 * 1024;
@@ -8,12 +9,9 @@ const MAX_BYTES = 128 * 1024;
 
 export function noteActivity(folder: string, text: string): void {
   const file = path.join(folder, 'activity');
-  try {
-    const flag = (lstat(file)?.size ?? 0) < MAX_BYTES ? 'a' : 'w';
-    fs.writeFileSync(file, `${Date.now()} ${text.replaceAll('\n', ' ')}\n`, { flag });
-  } catch {
-    // The journal's next write will meet the same fault, and report it.
-  }
+  const flag = (lstat(file)?.size ?? 0) < MAX_BYTES ? 'a' : 'w';
+  // The journal's next write will meet the same fault, and report it.
+  tried(() => fs.writeFileSync(file, `${Date.now()} ${text.replaceAll('\n', ' ')}\n`, { flag }));
 }
 
 /** Oldest first. */

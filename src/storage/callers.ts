@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tried } from '../system/errors.ts';
 import { sha256, writeAtomic } from '../system/files.ts';
 
 /** Which step-mode run a chat session works on. The Stop hook looks here first, and mostly finds nothing. */
@@ -12,12 +13,8 @@ export interface Calling {
 }
 
 export function readCalling(home: string, session: string): Calling | undefined {
-  try {
-    return JSON.parse(fs.readFileSync(callingFile(home, session), 'utf8'));
-  } catch {
-    // It is only a pointer, and the next step writes it anew.
-    return undefined;
-  }
+  // It is only a pointer, and the next step writes it anew.
+  return tried(() => JSON.parse(fs.readFileSync(callingFile(home, session), 'utf8')));
 }
 
 export function writeCalling(home: string, session: string, calling: Calling): void {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Entry, FORMAT } from '../core/events.ts';
 import { Jumps } from '../system/clock.ts';
-import { DamagedRecord, PawlError } from '../system/errors.ts';
+import { DamagedRecord, PawlError, tried } from '../system/errors.ts';
 import { lstat, sha256, writeAtomic } from '../system/files.ts';
 import { holder, type Lock, tryLock } from '../system/lock.ts';
 import { fromFormat1 } from './format-1.ts';
@@ -37,21 +37,13 @@ export function readJournal<E>(folder: string): Contents<E> {
   const contents: Contents<E> = { entries: [], hash: '', bytes: raw.lastIndexOf('\n') + 1 };
   for (const line of lines) {
     const [, hash, event = ''] = line.match(LINE) ?? [];
-    const entry = hash === sha256(contents.hash + event) ? entryIn<E>(event) : undefined;
+    const entry = hash === sha256(contents.hash + event) && tried<Entry<E>>(() => JSON.parse(event));
     if (!hash || !entry) throw damaged(file, contents.entries.length + 1);
     contents.entries.push(format === 1 ? fromFormat1(entry) : entry);
     contents.hash = hash;
   }
   if (lines.length === 0) throw damaged(file, 1);
   return contents;
-}
-
-function entryIn<E>(event: string): Entry<E> | undefined {
-  try {
-    return JSON.parse(event);
-  } catch {
-    return undefined;
-  }
 }
 
 function damaged(file: string, line: number): PawlError {

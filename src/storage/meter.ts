@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Entry, Event } from '../core/events.ts';
+import { tried } from '../system/errors.ts';
 import { remove, writeAtomic } from '../system/files.ts';
 import { jsonFilesIn } from './inbox.ts';
 
@@ -9,11 +10,8 @@ type Spent = Extract<Event, { type: 'spent' }>;
 // under the same id either way, and so only once.
 
 export function setMeter(folder: string, id: string, spent: Spent): void {
-  try {
-    writeAtomic(path.join(folder, 'meters', id), JSON.stringify({ ...spent, at: Date.now() }));
-  } catch {
-    // The last reading stays. There may be room again when the turn ends, and otherwise the journal says so.
-  }
+  // On a full disk the last reading stays. There may be room again when the turn ends, and otherwise the journal says so.
+  tried(() => writeAtomic(path.join(folder, 'meters', id), JSON.stringify({ ...spent, at: Date.now() })));
 }
 
 export function clearMeter(folder: string, id: string): void {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../system/errors.ts';
-import { list, lstat, readText, remove, writeAtomic } from '../system/files.ts';
+import { list, lstat, pathsIn, readText, remove, writeAtomic } from '../system/files.ts';
 import { tryLock } from '../system/lock.ts';
 import { quoted } from '../system/quote.ts';
 import { writerOf } from './journal.ts';
@@ -37,7 +37,7 @@ export function followMove(home: string, root: string, own: string): string {
   const former = formerOf(home, root, own);
   if (!former) return own;
   // A working run has its paths open, so its state is used where it lies.
-  if (inside(former.folder, 'runs').some(writerOf)) return former.folder;
+  if (pathsIn(former.folder, 'runs').some(writerOf)) return former.folder;
   try {
     const lock = tryLock(path.join(home, 'move.lock'));
     try {
@@ -68,7 +68,7 @@ function claim({ folder }: Orphan, root: string): string {
 }
 
 function formerOf(home: string, root: string, own: string): Orphan | undefined {
-  if (inside(own, 'runs').length > 0) return undefined;
+  if (pathsIn(own, 'runs').length > 0) return undefined;
   const identity = identityOf(root);
   return recorded(home).find(({ root: old, folder }) => {
     const isSame = identity !== '' && readText(path.join(folder, 'identity')) === identity;
@@ -81,12 +81,12 @@ function formerOf(home: string, root: string, own: string): Orphan | undefined {
 /** The rename comes last but for the record of it, so a kill leaves the whole to be done again. */
 function bring({ root: old, folder }: Orphan, root: string, own: string): void {
   writeAtomic(path.join(folder, MOVED_TO), root);
-  const areas = [folder, ...inside(folder).filter((area) => path.basename(area).startsWith('held-'))];
-  for (const slot of areas.flatMap((area) => inside(area, 'slots'))) {
+  const areas = [folder, ...pathsIn(folder).filter((area) => path.basename(area).startsWith('held-'))];
+  for (const slot of areas.flatMap((area) => pathsIn(area, 'slots'))) {
     // What `setup` made may hold its own path.
     remove(path.join(slot, 'setup.json'));
     // A copy has the project's name, and may hold a maker's unread work.
-    for (const role of inside(slot).filter((file) => lstat(`${file}.index`))) {
+    for (const role of pathsIn(slot).filter((file) => lstat(`${file}.index`))) {
       const copy = path.join(role, path.basename(old));
       if (lstat(copy)) fs.renameSync(copy, path.join(role, path.basename(root)));
     }
@@ -99,12 +99,8 @@ function bring({ root: old, folder }: Orphan, root: string, own: string): void {
 }
 
 function recorded(home: string): Orphan[] {
-  return inside(home, 'projects').flatMap((folder) => {
+  return pathsIn(home, 'projects').flatMap((folder) => {
     const root = readText(path.join(folder, 'root'));
     return root ? { root, folder } : [];
   });
-}
-
-function inside(...names: string[]): string[] {
-  return list(path.join(...names)).map((name) => path.join(...names, name));
 }

@@ -4,7 +4,7 @@ import type { Entry, Event } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
-import { PawlError } from '../system/errors.ts';
+import { PawlError, tried } from '../system/errors.ts';
 import { list, rebased } from '../system/files.ts';
 import { sign } from '../system/lock.ts';
 import { createFolder, type Project } from './home.ts';
@@ -145,10 +145,7 @@ export function runsOf(project: Project, file: string): StoredRun[] {
 /** The runs whose journal holds this text, which spares folding the others. One that cannot be read is left out. */
 export function runsWith(project: Project, mark: string): StoredRun[] {
   return listRuns(project).flatMap((id) => {
-    try {
-      return fs.readFileSync(journalFile(runFolder(project, id))).includes(mark) ? readRun(project, id) : [];
-    } catch {
-      return [];
-    }
+    const has = tried(() => fs.readFileSync(journalFile(runFolder(project, id))).includes(mark));
+    return (has && tried(() => readRun(project, id))) || [];
   });
 }

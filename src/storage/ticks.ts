@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Draft } from '../core/contract.ts';
+import { tried } from '../system/errors.ts';
 import { list, lstat, readText, sha256, writeAtomic } from '../system/files.ts';
 import { holder } from '../system/lock.ts';
 import type { Project } from './home.ts';
@@ -69,11 +70,7 @@ export function targetFolders(project: Project): string[] {
 }
 
 export function readRecord(folder: string): TickRecord {
-  try {
-    return { ...JSON.parse(readText(path.join(folder, 'record.json')) ?? '{}') };
-  } catch {
-    return {};
-  }
+  return { ...tried(() => JSON.parse(readText(path.join(folder, 'record.json')) ?? '{}')) };
 }
 
 export function amendRecord({ folder, loop }: Pick<TriggerTarget, 'folder' | 'loop'>, change: TickRecord): void {

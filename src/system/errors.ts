@@ -90,3 +90,7 @@ function trueCause(error: unknown): unknown {
     return cause;
   }
 }
+
+export function succeeds(step: () => unknown): boolean {
+  return tried(() => [step()]) !== undefined;
+}

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from './errors.ts';
+import { codeOf, tried } from './errors.ts';
 
 const SCANT_BYTES = 1024 ** 2;
 const SCANT_INODES = 100;
@@ -43,6 +43,33 @@ export function lstat(file: string): fs.Stats | undefined {
 
 export function list(folder: string): string[] {
   return unlessMissing(() => fs.readdirSync(folder)) ?? [];
+}
+
+export function pathsIn(...names: string[]): string[] {
+  return list(path.join(...names)).map((name) => path.join(...names, name));
+}
+
+/** None for a folder that cannot be read. */
+export function entriesIn(folder: string): fs.Dirent[] {
+  return tried(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+/** It follows links. */
+export function isFile(file: string): boolean {
+  return tried(() => fs.statSync(file).isFile()) === true;
+}
+
+export function real(file: string | undefined): string | undefined {
+  // It may have just gone, or be a pipe that has no path.
+  return file && fs.existsSync(file) ? tried(() => fs.realpathSync.native(file)) : undefined;
+}
+
+/** The file that a program's name stands for. */
+export function which(program: string, searchPath = ''): string | undefined {
+  return searchPath
+    .split(':')
+    .map((folder) => path.join(folder, program))
+    .find(isFile);
 }
 
 function unlessMissing<T>(read: () => T): T | undefined {
@@ -112,6 +139,10 @@ export function parents(file: string): string[] {
 /** Whether `inner` is `outer` or lies below it. */
 export function isWithin(outer: string, inner: string): boolean {
   return inner === outer || inner.startsWith(outer.endsWith('/') ? outer : `${outer}/`);
+}
+
+export function outermost(paths: string[]): string[] {
+  return [...new Set(paths)].filter((one) => !paths.some((other) => other !== one && isWithin(other, one)));
 }
 
 /** Where a file of the folder `from` lies in its copy `to`. Any other stays as it is. */

@@ -63,10 +63,10 @@ function inStepMode({ holdouts, budget, checker, hosts }: Contract): string[] {
 
 /** How to get a sandbox, and whether agents start without one. */
 export function cureLines({ hint, consent }: NoSandbox): string[] {
-  const scores = consent
+  const meanwhile = consent
     ? ['You have let agents run without one. To take that back:', consent.undo]
     : ['Until then Pawl starts no agent, unless you allow that when it asks on a terminal, or set PAWL_SANDBOX=off.'];
-  return hint ? [...hint.split('\n'), ...scores] : [];
+  return hint ? [...hint.split('\n'), ...meanwhile] : [];
 }
 
 export function withoutSandbox({ holdouts, checks, network }: Contract, choice: Choice): string[] {

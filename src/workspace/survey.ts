@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, PawlError } from '../system/errors.ts';
-import { isWithin, lstat, parents, readText } from '../system/files.ts';
+import { isWithin, lstat, parents, readText, real } from '../system/files.ts';
 import { fields, orNothing, userGit } from '../system/git.ts';
-import { real } from '../system/sandbox/mounts.ts';
 import { Spelling } from '../system/spelling.ts';
 import { credentialFiles } from './home/credentials.ts';
 import { homeOf, xdg } from './home/folders.ts';

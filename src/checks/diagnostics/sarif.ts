@@ -1,4 +1,4 @@
-import { messageOf, PawlError } from '../../system/errors.ts';
+import { messageOf, PawlError, tried } from '../../system/errors.ts';
 import { type ReportFile, reportText } from '../reports/files.ts';
 import { readJson } from '../reports/json.ts';
 import type { Diagnostic, Severity, Totals } from './totals.ts';
@@ -81,9 +81,5 @@ function describe({ ruleId, message, locations }: Finding): Omit<Diagnostic, 'se
 }
 
 function pathOf(uri: string): string {
-  try {
-    return decodeURIComponent(uri.replace(/^file:\/\//, ''));
-  } catch {
-    return uri;
-  }
+  return tried(() => decodeURIComponent(uri.replace(/^file:\/\//, ''))) ?? uri;
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { ReportFormat } from '../../core/contract.ts';
 import { messageOf } from '../../system/errors.ts';
+import { entriesIn, isFile } from '../../system/files.ts';
 import type { Site } from '../../system/site.ts';
 import { type Batch, type Case, MAX_REPORT_BYTES, runError } from './cases.ts';
 import { parseJest } from './jest.ts';
@@ -82,17 +83,12 @@ export function reportText(file: string, maxBytes: number): string {
 
 /** The regular files at or under a path, sorted. It follows no link below the top, and stays out of dependencies. */
 export function walk(top: string, depth = Number.POSITIVE_INFINITY): string[] {
-  try {
-    if (fs.statSync(top).isFile()) return [top];
-    if (depth === 0) return [];
-    return fs
-      .readdirSync(top, { withFileTypes: true })
-      .filter((entry) => !entry.isSymbolicLink() && entry.name !== 'node_modules' && entry.name !== '.git')
-      .flatMap((entry) => walk(path.join(top, entry.name), depth - 1))
-      .sort();
-  } catch {
-    return [];
-  }
+  if (isFile(top)) return [top];
+  if (depth === 0) return [];
+  return entriesIn(top)
+    .filter((entry) => !entry.isSymbolicLink() && entry.name !== 'node_modules' && entry.name !== '.git')
+    .flatMap((entry) => walk(path.join(top, entry.name), depth - 1))
+    .sort();
 }
 
 export function find(pattern: string, cwd: string): string[] {

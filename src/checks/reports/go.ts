@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import readline from 'node:readline';
+import { tried } from '../../system/errors.ts';
 import { type Batch, type Case, MAX_REPORT_BYTES, runError } from './cases.ts';
 import { walk } from './files.ts';
 import { GoPackage } from './go-package.ts';
@@ -94,11 +95,7 @@ export class GoEvents {
 }
 
 function parse(text: string): GoEvent {
-  try {
-    const event: GoEvent = JSON.parse(text);
-    const texts = [event.Action, event.Package, event.Test, event.Output];
-    return texts.every((value) => value === undefined || typeof value === 'string') ? event : {};
-  } catch {
-    return {};
-  }
+  const event: GoEvent = tried(() => JSON.parse(text)) ?? {};
+  const texts = [event.Action, event.Package, event.Test, event.Output];
+  return texts.every((value) => value === undefined || typeof value === 'string') ? event : {};
 }

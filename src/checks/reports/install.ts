@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { which } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { quoted } from '../../system/quote.ts';
 import type { Site } from '../../system/site.ts';
@@ -108,9 +109,4 @@ function nodeShim(flag: string): string {
 function findsThisNode(searchPath?: string): boolean {
   const first = which('node', searchPath);
   return first !== undefined && fs.realpathSync(first) === process.execPath;
-}
-
-function which(program: string, searchPath = ''): string | undefined {
-  const candidates = searchPath.split(':').map((folder) => path.join(folder, program));
-  return candidates.find((file) => fs.existsSync(file) && fs.statSync(file).isFile());
 }

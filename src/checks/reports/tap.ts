@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { EventLog, Result } from 'tap-parser';
 import type { TestStatus } from '../../core/results.ts';
+import { tried } from '../../system/errors.ts';
 import { type Case, runError } from './cases.ts';
 import { type TapDocument, TapStream } from './tap-stream.ts';
 
@@ -100,10 +101,6 @@ function diagnosis({ diag }: Result): string {
 }
 
 function textOf(value: unknown): string {
-  try {
-    return typeof value === 'string' ? value : JSON.stringify(value);
-  } catch {
-    // YAML can state a value that holds itself, or a BigInt.
-    return inspect(value);
-  }
+  // YAML can state a value that holds itself, or a BigInt.
+  return typeof value === 'string' ? value : (tried(() => JSON.stringify(value)) ?? inspect(value));
 }

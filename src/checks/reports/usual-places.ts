@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { tried } from '../../system/errors.ts';
+import { entriesIn } from '../../system/files.ts';
 import type { Site } from '../../system/site.ts';
 import type { Batch } from './cases.ts';
 import { find, freshSince, readReport, walk } from './files.ts';
@@ -62,20 +64,13 @@ function jvmReports(module: string, depth: number): string[] {
 }
 
 function foldersIn(folder: string): string[] {
-  try {
-    const entries = fs.readdirSync(folder, { withFileTypes: true });
-    return entries.flatMap((entry) => (entry.isDirectory() ? [entry.name] : [])).sort();
-  } catch {
-    return [];
-  }
+  return entriesIn(folder)
+    .flatMap((entry) => (entry.isDirectory() ? [entry.name] : []))
+    .sort();
 }
 
 function phpunitReport(config: string): string[] {
-  try {
-    const [, current, legacy] = PHPUNIT_LOG.exec(fs.readFileSync(config, 'utf8')) ?? [];
-    const log = current ?? legacy;
-    return log ? walk(path.resolve(path.dirname(config), log), 0) : [];
-  } catch {
-    return [];
-  }
+  const [, current, legacy] = PHPUNIT_LOG.exec(tried(() => fs.readFileSync(config, 'utf8')) ?? '') ?? [];
+  const log = current ?? legacy;
+  return log ? walk(path.resolve(path.dirname(config), log), 0) : [];
 }

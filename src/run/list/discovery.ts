@@ -10,7 +10,7 @@ import { MAX_ITEM_BYTES, MAX_ITEMS, MAX_LIST_BYTES } from '../../loop-file/limit
 import type { Project } from '../../storage/home.ts';
 import { journalFile } from '../../storage/journal.ts';
 import { readRun, runFolder, runsOf } from '../../storage/runs.ts';
-import { PawlError } from '../../system/errors.ts';
+import { PawlError, tried } from '../../system/errors.ts';
 import { runProcess, shell } from '../../system/process.ts';
 import type { Hooks } from '../context.ts';
 
@@ -80,11 +80,7 @@ function* valuesIn(text: string): Iterable<unknown> {
 }
 
 function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return tried(() => JSON.parse(text));
 }
 
 /** Leaves out what an earlier run of the same loop file has done, unless the item changed, and what waits there. */

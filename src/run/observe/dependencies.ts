@@ -7,7 +7,7 @@ import { clip } from '../../core/words.ts';
 import { topRun } from '../../storage/runs.ts';
 import { readCache, writeCache } from '../../system/cache.ts';
 import { PawlError } from '../../system/errors.ts';
-import { isWithin, remove, sha256 } from '../../system/files.ts';
+import { outermost, remove, sha256 } from '../../system/files.ts';
 import { shell } from '../../system/process.ts';
 import type { Copies } from '../../workspace/copies.ts';
 import type { Supply } from '../../workspace/dependencies.ts';
@@ -37,11 +37,10 @@ export class Dependencies {
   private made?: { key: string; supplies: Supply[] };
 
   constructor(state: State, tools: Tools) {
-    const paths = [...new Set([...state.baseline.dependencies, ...state.contract.carry.files])];
-    const outermost = paths.filter((file) => !paths.some((other) => other !== file && isWithin(other, file)));
+    const paths = outermost([...state.baseline.dependencies, ...state.contract.carry.files]);
     this.state = state;
     this.tools = tools;
-    this.given = outermost.map((file) => ({ path: file, root: state.project }));
+    this.given = paths.map((file) => ({ path: file, root: state.project }));
   }
 
   async suppliesFor(snapshot: Snapshot): Promise<Supply[]> {

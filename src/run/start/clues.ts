@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import { simpleCommands } from '../../loop-file/shell.ts';
-import { isWithin } from '../../system/files.ts';
+import { isWithin, real, which } from '../../system/files.ts';
 import { orNothing } from '../../system/git.ts';
 import { kindsFor } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
@@ -77,11 +76,10 @@ export function names(project: string, text: string): boolean {
 }
 
 function isLinkOnPath(project: string, program: string): boolean {
-  const files = (process.env.PATH ?? '').split(':').map((folder) => path.join(folder, program));
-  const found = files.find((file) => fs.existsSync(file));
+  const found = which(program, process.env.PATH);
   return found !== undefined && !isWithin(project, found) && leadsInto(project, found);
 }
 
 function leadsInto(project: string, file: string): boolean {
-  return fs.existsSync(file) && isWithin(project, fs.realpathSync(file));
+  return isWithin(project, real(file) ?? '');
 }

@@ -1,7 +1,7 @@
 import type { Contract } from '../../core/contract.ts';
 import type { Baseline } from '../../core/events.ts';
 import { PawlError } from '../../system/errors.ts';
-import { isWithin } from '../../system/files.ts';
+import { isWithin, outermost } from '../../system/files.ts';
 import { digestHidden, findHidden, keepHidden } from '../../workspace/hidden.ts';
 
 /** Copies a run's hidden files into `folder`: from the baseline in `dir`, and what a ref lacks from the user's `root`. */
@@ -21,8 +21,7 @@ export function takeHoldouts(contract: Contract, dir: string, root: string, fold
     keepHidden(source, fresh, folder);
     for (const file of fresh) found.add(file);
   }
-  const all = [...found].sort();
-  const paths = all.filter((file) => !all.some((outer) => outer !== file && isWithin(outer, file)));
+  const paths = outermost([...found].sort());
   return paths.length > 0 ? { paths, ...digestHidden(folder) } : undefined;
 }
 

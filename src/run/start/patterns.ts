@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { distance } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import picomatch from 'picomatch';
 import type { Contract } from '../../core/contract.ts';
 import { clip } from '../../core/words.ts';
@@ -77,13 +77,4 @@ function misspelled(glob: string, files: string[]): string | undefined {
 
 function pathsOf(files: string[]): string[] {
   return [...new Set([...files.flatMap(parents), ...files])];
-}
-
-function closest(wanted: string, paths: string[]): string | undefined {
-  let best: { path?: string; distance: number } = { distance: Infinity };
-  for (const one of paths) {
-    const apart = distance(wanted, one);
-    if (apart < best.distance) best = { path: one, distance: apart };
-  }
-  return best.path;
 }

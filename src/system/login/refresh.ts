@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 // What counts as a login's refresh, in any agent's file of credentials.
 
 import { tried } from '../errors.ts';
@@ -44,7 +45,12 @@ function merge(before: Fields, after: Fields, own: Fields): Fields {
       if (old && !isFields(users)) continue;
       const inner = merge(isFields(old) ? old : {}, value, isFields(users) ? users : {});
       if (Object.keys(inner).length > 0) merged[key] = inner;
-    } else if (REFRESHED.test(key) && value && !isSame(value, old) && (!users || isSame(users, old))) {
+    } else if (
+      REFRESHED.test(key) &&
+      value &&
+      !isDeepStrictEqual(value, old) &&
+      (!users || isDeepStrictEqual(users, old))
+    ) {
       // A session whose refresh was refused empties its tokens, and these are the ones that took their place.
       merged[key] = value;
     }
@@ -77,10 +83,6 @@ function parse(text: string): Fields | undefined {
 
 function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-function isSame(one: unknown, other: unknown): boolean {
-  return JSON.stringify(one) === JSON.stringify(other);
 }
 
 function textOf(value: unknown): string {

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { real } from '../files.ts';
 import type { Confinement, Sandbox } from './confinement.ts';
-import { layerable, onPath, real, showAgain } from './mounts.ts';
+import { layerable, onPath, showAgain } from './mounts.ts';
 import { temporaryFolders } from './temporary.ts';
 import { mountsFor } from './visibility.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { isWithin } from '../files.ts';
+import { isWithin, real } from '../files.ts';
 import type { Env } from '../process.ts';
-import { entriesOf, isOpenFolder, real } from './mounts.ts';
+import { entriesOf, isOpenFolder } from './mounts.ts';
 import { temporariesOf } from './temporary.ts';
 
 export interface Cache {

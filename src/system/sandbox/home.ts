@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, list, lstat, remove, sha256 } from '../files.ts';
+import { isWithin, list, lstat, real, remove, sha256 } from '../files.ts';
 import { type Cache, cachesOf, isKnownCache } from './caches.ts';
 import type { Confinement } from './confinement.ts';
-import { type CanLayer, holdsForeign, layer, type Mount, made, passingLayer, real } from './mounts.ts';
+import { type CanLayer, holdsForeign, layer, type Mount, made, passingLayer } from './mounts.ts';
 
 /** A home folder that is not hidden. Tools expect to write in it, so they may, in private. */
 export function wholeHome({ env, hidden, readOnly }: Confinement, canLayer: CanLayer): Mount[] {

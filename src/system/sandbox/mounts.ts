@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { tried } from '../errors.ts';
-import { isWithin, list, lstat, readText } from '../files.ts';
+import { succeeds } from '../errors.ts';
+import { isWithin, lstat, pathsIn, readText, real } from '../files.ts';
 
 export type CanLayer = (folder: string) => boolean;
 
@@ -46,17 +46,12 @@ export function holdsForeign(top: string): boolean {
 }
 
 export function may(file: string, mode: number): boolean {
-  try {
-    fs.accessSync(file, mode);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => fs.accessSync(file, mode));
 }
 
 /** The whole paths of what is in a folder. One that cannot be read holds nothing. */
 export function entriesOf(folder: string): string[] {
-  return isOpenFolder(folder) ? list(folder).map((name) => path.join(folder, name)) : [];
+  return isOpenFolder(folder) ? pathsIn(folder) : [];
 }
 
 /** The links that are followed on the way to a file, each by its real place. */
@@ -108,18 +103,8 @@ export function showAgain(masked: string, paths: string[]): string[] {
   return inside.flatMap((one) => ['--ro-bind', one, one]);
 }
 
-export function outermost(folders: string[]): string[] {
-  return [...new Set(folders)].filter((one) => !folders.some((other) => other !== one && isWithin(other, one)));
-}
-
 export function onPath(variable = ''): string[] {
   return variable.split(':').filter((entry) => path.isAbsolute(entry));
-}
-
-/** Undefined for what does not exist. Bubblewrap cannot mount through a link. */
-export function real(file: string | undefined): string | undefined {
-  // It may have just gone, or be a pipe that has no path.
-  return file && fs.existsSync(file) ? tried(() => fs.realpathSync.native(file)) : undefined;
 }
 
 /** The real path of a file that may not exist. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { list, lstat } from '../files.ts';
-import { onPath, real } from './mounts.ts';
+import { list, lstat, real } from '../files.ts';
+import { onPath } from './mounts.ts';
 
 /** A scheduler's PATH may lack these. */
 const SYSTEM_FOLDERS = ['/usr/bin', '/usr/local/bin', '/bin', '/sbin', '/run/current-system/sw/bin'];

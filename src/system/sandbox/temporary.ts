@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { real } from '../files.ts';
 import type { Env } from '../process.ts';
 import type { Confinement } from './confinement.ts';
-import { type CanLayer, onPath, passingLayer, real, showAgain } from './mounts.ts';
+import { type CanLayer, onPath, passingLayer, showAgain } from './mounts.ts';
 
 /** A path in the place of a program, or of an interpreter's script. */
 const EXECUTED =

@@ -1,19 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, lstat, rebased, sha256 } from '../files.ts';
+import { isWithin, lstat, real, rebased, sha256 } from '../files.ts';
 import type { Confinement } from './confinement.ts';
 import { cacheMounts, wholeHome } from './home.ts';
-import {
-  type CanLayer,
-  isFolder,
-  isOpenFolder,
-  layer,
-  linksOn,
-  type Mount,
-  passingLayer,
-  real,
-  wouldBe,
-} from './mounts.ts';
+import { type CanLayer, isFolder, isOpenFolder, layer, linksOn, type Mount, passingLayer, wouldBe } from './mounts.ts';
 import { temporariesOf } from './temporary.ts';
 
 /** Bubblewrap's arguments for a confinement's rules. An outer path comes before an inner one, whose rule then holds. */

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { tried } from '../errors.ts';
+import { entriesIn } from '../files.ts';
 import { fields, plainGitEnv } from '../git.ts';
 import type { Env } from '../process.ts';
 import { masked, Scanner } from './scanner.ts';
@@ -46,7 +47,7 @@ export function inVariables(env: Env, carried: string[] = []): Secret[] {
 
 export function inCarriedFiles(project: string, { files, home }: Pick<Carry, 'files' | 'home'>): Secret[] {
   const inEntry = (file: string, shown: string): Secret[] => {
-    const names = entriesOf(file).map(({ name }) => name);
+    const names = entriesIn(file).map(({ name }) => name);
     const inside = names.length > MAX_SETTINGS_FILES ? [] : names;
     return ['', ...inside].flatMap((name) => inFile(path.join(file, name), path.join(shown, name)));
   };
@@ -89,7 +90,7 @@ export function envFilesOf(project: string): string[] {
   const { status, stdout } = spawnSync('git', args, { cwd: project, env: plainGitEnv(), maxBuffer: Infinity });
   const visit = (file: string, depth: number): string[] => {
     if (!file.endsWith('/')) return isEnvFile(file) ? [path.normalize(file)] : [];
-    const entries = depth > MAX_DEPTH || NOT_SEARCHED.test(file) ? [] : entriesOf(path.join(project, file));
+    const entries = depth > MAX_DEPTH || NOT_SEARCHED.test(file) ? [] : entriesIn(path.join(project, file));
     return entries.flatMap((entry) => visit(`${file}${entry.name}${entry.isDirectory() ? '/' : ''}`, depth + 1));
   };
   return (status === 0 ? fields(stdout) : ['./']).flatMap((file) => visit(file, 0));
@@ -134,8 +135,4 @@ function settingsIn(text: string, isCode = false): Setting[] {
 function textOf(file: string): string {
   const stats = tried(() => fs.statSync(file));
   return stats?.isFile() && stats.size < MAX_SETTINGS_BYTES ? (tried(() => fs.readFileSync(file, 'utf8')) ?? '') : '';
-}
-
-function entriesOf(folder: string): fs.Dirent[] {
-  return tried(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }

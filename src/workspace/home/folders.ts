@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { tried } from '../../system/errors.ts';
-import { isWithin, readText } from '../../system/files.ts';
+import { isWithin, readText, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { cachesOf } from '../../system/sandbox/caches.ts';
-import { isFolder, may, real } from '../../system/sandbox/mounts.ts';
+import { isFolder, may } from '../../system/sandbox/mounts.ts';
 
 const XDG = {
   XDG_CONFIG_HOME: '.config',

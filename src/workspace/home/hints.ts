@@ -1,8 +1,7 @@
 import path from 'node:path';
-import { isWithin } from '../../system/files.ts';
+import { isWithin, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import type { Confinement } from '../../system/sandbox/confinement.ts';
-import { real } from '../../system/sandbox/mounts.ts';
 import { LOGIN_OF } from './credentials.ts';
 import { homeOf, pathsNamed } from './folders.ts';
 import { textsBehind } from './scripts.ts';

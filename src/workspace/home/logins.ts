@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { tried } from '../../system/errors.ts';
-import { isWithin, lstat, readText, sha256 } from '../../system/files.ts';
+import { isWithin, lstat, readText, real, sha256 } from '../../system/files.ts';
 import { inTurn, lending, loanFolder } from '../../system/login/lending.ts';
 import type { Loan } from '../../system/login/loan.ts';
 import { readLogin, type Store } from '../../system/login/stores.ts';
 import type { Env } from '../../system/process.ts';
 import type { Confinement, Sandbox } from '../../system/sandbox/confinement.ts';
-import { entriesOf, isFolder, may, real } from '../../system/sandbox/mounts.ts';
+import { entriesOf, isFolder, may } from '../../system/sandbox/mounts.ts';
 import { type AgentFolder, agentFolders, loginsIn, readBeside } from './agent-folders.ts';
 import { homeOf, pathOf, smallText } from './folders.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { isWithin, lstat, parents } from '../../system/files.ts';
+import { isWithin, lstat, parents, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
-import { entriesOf, isFolder, real } from '../../system/sandbox/mounts.ts';
+import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
 import { pathOf, smallText } from './folders.ts';
 
 const MANIFEST = new RegExp(

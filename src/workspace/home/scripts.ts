@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
-import { onPath, real } from '../../system/sandbox/mounts.ts';
+import { onPath } from '../../system/sandbox/mounts.ts';
 import { pathOf, smallText } from './folders.ts';
 
 const MAX_SCRIPTS = 40;

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
-import { real } from '../../system/sandbox/mounts.ts';
 import { holdsSecret } from './credentials.ts';
 import { homeOf, pathOf, smallText, xdg } from './folders.ts';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, lstat, parents } from '../../system/files.ts';
+import { isWithin, lstat, parents, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
-import { entriesOf, isFolder, linksOn, may, onPath, real } from '../../system/sandbox/mounts.ts';
+import { entriesOf, isFolder, linksOn, may, onPath } from '../../system/sandbox/mounts.ts';
 import { executedBy } from '../../system/sandbox/temporary.ts';
 import { homeOf, pathOf, pathsNamed, smallText, xdg } from './folders.ts';
 import { SCRIPT, textsBehind } from './scripts.ts';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Contract } from '../../core/contract.ts';
-import { isWithin, lstat } from '../../system/files.ts';
+import { isWithin, lstat, outermost, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { cachesOf } from '../../system/sandbox/caches.ts';
 import type { Confinement } from '../../system/sandbox/confinement.ts';
-import { entriesOf, isFolder, outermost, real } from '../../system/sandbox/mounts.ts';
+import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
 import { agentFolders, loginsIn } from './agent-folders.ts';
 import { credentialFiles, isSecret, secretsIn, secretsOfEnvironments } from './credentials.ts';
 import { homeOf, pathOf, privateFolders, smallText, xdg } from './folders.ts';
