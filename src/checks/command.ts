@@ -13,15 +13,17 @@ export interface Limits {
 /** The metric or the verifier could not measure. That is neither a pass nor a score. */
 export class NoResult extends PawlError {
   readonly lacks = 'result';
-  readonly output: string;
 
-  constructor(message: string, output: string, cure?: string) {
+  constructor(
+    message: string,
+    readonly output: string,
+    cure?: string,
+  ) {
     const lastWords = clip(output.slice(-400), 400);
     super(
       message,
       `${lastWords ? `It printed: ${lastWords}\n` : ''}${cure || 'Mend it until it measures your project as it is now.'}`,
     );
-    this.output = output;
   }
 }
 

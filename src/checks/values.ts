@@ -35,14 +35,15 @@ export class Values {
   withDigits = 0;
   mentionsName = false;
   private readonly found = new Map<string, Value>();
-  private readonly stream: Value['stream'];
   private readonly name?: string;
   /** The lines since an object or a list opened. A number alone on one of them is a part of that. */
   private block = '';
   private depth = 0;
 
-  constructor(stream: Value['stream'], name?: string) {
-    this.stream = stream;
+  constructor(
+    private readonly stream: Value['stream'],
+    name?: string,
+  ) {
     this.name = name?.toLowerCase();
   }
 

@@ -22,8 +22,6 @@ export class NotThere extends PawlError {
 
 /** The git remote through which a fleet's files travel. It is reached with the user's own git settings. */
 export class Remote {
-  readonly url: string;
-
   /** `given` is a URL, a path, or the name of a remote of the repository at `cwd`. */
   static async reach(given: string, cwd: string): Promise<Remote> {
     const named = await userGit(['remote', 'get-url', '--push', '--', given], { cwd }).catch(orNothing);
@@ -45,9 +43,7 @@ export class Remote {
     return new Remote(url);
   }
 
-  private constructor(url: string) {
-    this.url = url;
-  }
+  private constructor(readonly url: string) {}
 
   async push(store: Store, specs: string[], signal?: AbortSignal): Promise<void> {
     const alone = ['--no-verify', '--no-signed', '--no-follow-tags', '--recurse-submodules=no'];

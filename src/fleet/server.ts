@@ -23,9 +23,6 @@ export class Failed extends Error {
 
 /** A Temporal server, as its client sees it. */
 export class Server {
-  readonly settings: Settings;
-  private readonly client: Client;
-
   static async connect(home: string): Promise<Server> {
     const settings = settingsOf(home);
     const { Connection, Client } = load(home, 'client');
@@ -37,10 +34,10 @@ export class Server {
     }
   }
 
-  private constructor(settings: Settings, client: Client) {
-    this.settings = settings;
-    this.client = client;
-  }
+  private constructor(
+    readonly settings: Settings,
+    private readonly client: Client,
+  ) {}
 
   /** Starting an id a second time does nothing. */
   async start(name: string, options: { id: string } & Record<string, unknown>, signal: AbortSignal): Promise<void> {

@@ -22,15 +22,13 @@ export class Refused extends PawlError {}
 
 /** The driver's side of the remote: payloads out, payloads in, and what is left there. */
 export class Transport {
-  private readonly project: Project;
-  private readonly remote: Remote;
   /** Refs whose job is over. They go with the next push, which they still spare what they hold. */
   private readonly stale: string[] = [];
 
-  constructor(project: Project, remote: Remote) {
-    this.project = project;
-    this.remote = remote;
-  }
+  constructor(
+    private readonly project: Project,
+    private readonly remote: Remote,
+  ) {}
 
   async send(id: string, input: JobInput, store: Store, signal: AbortSignal): Promise<Order> {
     const { job, state } = input;

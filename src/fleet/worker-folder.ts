@@ -23,16 +23,14 @@ const OF_THE_SERVER = /^TEMPORAL_(?!.*_(FILE|PATH)$)/;
 
 /** A worker's folder. For each project it keeps a store and copies, and of a run nothing but the step at hand. */
 export class WorkerFolder {
-  private readonly home: string;
-  private readonly dir: string;
-  private readonly sandbox?: Sandbox;
   /** Kept from one step of a run to the next, for what its copies know of themselves. */
   private last?: { run: string; context: Context };
 
-  constructor(home: string, dir: string, sandbox: Sandbox | undefined) {
-    this.home = home;
-    this.dir = dir;
-    this.sandbox = sandbox;
+  constructor(
+    private readonly home: string,
+    private readonly dir: string,
+    private readonly sandbox: Sandbox | undefined,
+  ) {
     for (const area of this.areas()) this.clear(area);
   }
 

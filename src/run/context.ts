@@ -43,12 +43,10 @@ export type Emit = (event: Event, id?: string) => void;
 /** What the steps of one run work with. */
 export class Context {
   readonly hooks: Hooks;
-  readonly project: Project;
   /** The run's own folder. */
   readonly folder: string;
   /** Takes known keys out of whatever is stored, shown or sent to an agent. */
   readonly scrub: Scrub;
-  readonly sandbox?: Sandbox;
   readonly store: Store;
   readonly evidence: Evidence;
   readonly editFilter: EditFilter;
@@ -66,10 +64,15 @@ export class Context {
   private readonly hosts?: string[];
   private readonly refused: Set<string>;
 
-  constructor(project: Project, state: State, hooks: Hooks, sandbox: Sandbox | undefined, lane?: number) {
+  constructor(
+    readonly project: Project,
+    state: State,
+    hooks: Hooks,
+    readonly sandbox: Sandbox | undefined,
+    lane?: number,
+  ) {
     const { run, contract, baseline } = state;
     const store = storeOf(project, state);
-    this.project = project;
     this.hosts = contract.hosts;
     this.refused = new Set(state.refusedHosts);
     this.folder = runFolder(project, run);
@@ -77,7 +80,6 @@ export class Context {
     this.scrub = scrubber(project.root, contract, [process.env, ...keysRead(contract, this.keys)]);
     this.hooks = { ...hooks };
     this.listen(hooks);
-    this.sandbox = sandbox;
     this.store = store;
     this.evidence = new Evidence(this.folder, this.scrub);
     this.hidden = hiddenSupplies(project, state);

@@ -43,11 +43,7 @@ export interface Machine {
 
 /** One process's hold on a run: it is the journal's writer from here until `close`. */
 export class Session {
-  readonly environment: RunEnvironment;
   readonly context: Context;
-  readonly project: Project;
-  private readonly journal: Journal<State, Event>;
-  private readonly observer: Observer;
   private readonly lanes: Lanes;
   private readonly stopper = new AbortController();
   private readonly poll: NodeJS.Timeout;
@@ -59,16 +55,12 @@ export class Session {
   private wakeLock?: WakeLock;
 
   constructor(
-    project: Project,
-    journal: Journal<State, Event>,
-    environment: RunEnvironment,
-    observer: Observer,
+    readonly project: Project,
+    private readonly journal: Journal<State, Event>,
+    readonly environment: RunEnvironment,
+    private readonly observer: Observer,
     machineFor?: (session: Session) => Machine,
   ) {
-    this.project = project;
-    this.journal = journal;
-    this.environment = environment;
-    this.observer = observer;
     const onActivity = (text: string): void => {
       noteActivity(journal.folder, text);
       observer.onActivity?.(text);

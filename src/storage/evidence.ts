@@ -12,10 +12,11 @@ import { lstat, sha256, writeAtomic } from '../system/files.ts';
 /** A run's raw evidence (briefs, outputs, results), stored by hash so that events stay small. */
 export class Evidence {
   private readonly folder: string;
-  private readonly scrub: (text: string) => string;
 
-  constructor(runFolder: string, scrub = (text: string): string => text) {
-    this.scrub = scrub;
+  constructor(
+    runFolder: string,
+    private readonly scrub: (text: string) => string = (text: string): string => text,
+  ) {
     this.folder = path.join(runFolder, 'evidence');
   }
 

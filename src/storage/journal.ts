@@ -53,10 +53,8 @@ function damaged(file: string, line: number): PawlError {
 
 /** The one writer of a run's events, and the state that they fold to. */
 export class Journal<S, E> {
-  readonly folder: string;
   state: S;
   private readonly fold: (state: S | undefined, entry: Entry<E>) => S;
-  private readonly lock: Lock;
   private readonly handle: number;
   private readonly messages = new Set<string>();
   private readonly jumps: Jumps;
@@ -76,11 +74,13 @@ export class Journal<S, E> {
     }
   }
 
-  private constructor(folder: string, fold: Journal<S, E>['fold'], lock: Lock) {
+  private constructor(
+    readonly folder: string,
+    fold: Journal<S, E>['fold'],
+    private readonly lock: Lock,
+  ) {
     const { entries, hash, bytes } = readJournal<E>(folder);
-    this.folder = folder;
     this.fold = fold;
-    this.lock = lock;
     this.hash = hash;
     this.bytes = bytes;
     this.state = entries.reduce<S | undefined>(fold, undefined) as S;

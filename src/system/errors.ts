@@ -8,21 +8,23 @@ const NO_ROOM =
 /** A fault that the user can mend: what is wrong, and what to do about it. */
 export class PawlError extends Error {
   override readonly name = 'PawlError';
-  readonly hint: string;
 
-  constructor(message: string, hint: string) {
+  constructor(
+    message: string,
+    readonly hint: string,
+  ) {
     super(message);
-    this.hint = hint;
   }
 }
 
 /** A stored record is not as Pawl wrote it. `fault` says which. */
 export class DamagedRecord extends PawlError {
-  readonly fault: string;
-
-  constructor(fault: string, file = 'that file', effect = '') {
+  constructor(
+    readonly fault: string,
+    file = 'that file',
+    effect = '',
+  ) {
     super(`${fault}${effect}.`, `Restore ${file}, or start a new run.`);
-    this.fault = fault;
   }
 }
 

@@ -26,11 +26,11 @@ export class GitError extends Error {
 
 /** Git could not read what Pawl had stored. */
 export class DamagedStore extends GitError {
-  readonly dir: string;
-
-  constructor(dir: string, cause: string) {
+  constructor(
+    readonly dir: string,
+    cause: string,
+  ) {
     super(cause);
-    this.dir = dir;
   }
 }
 

@@ -34,12 +34,9 @@ export class Excerpt {
 /** Cuts a stream into lines. Unlike `readline`, it stops collecting a line that never ends. */
 export class Lines {
   private readonly decoder = new StringDecoder();
-  private readonly onLine: (line: string) => void;
   private open = '';
 
-  constructor(onLine: (line: string) => void) {
-    this.onLine = onLine;
-  }
+  constructor(private readonly onLine: (line: string) => void) {}
 
   add(chunk: Buffer): void {
     const pieces = this.decoder.write(chunk).split('\n');

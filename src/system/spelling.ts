@@ -3,13 +3,10 @@ import { list, lstat } from './files.ts';
 
 /** How a folder's paths are spelled on disk. Where the disk ignores case, other spellings reach them too. */
 export class Spelling {
-  private readonly root: string;
   /** Each folder is listed once, so a change on disk needs a new `Spelling`. */
   private readonly listings = new Map<string, Set<string>>();
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(private readonly root: string) {}
 
   /** The path as the disk spells it, if it exists. Listings decide, since FUSE remembers other spellings too long. */
   of(file: string): string | undefined {

@@ -11,15 +11,13 @@ const BUSY_MS = 10_000;
 
 /** Runs the ticks of one loop, one process at a time. All requests during one fold into one more. */
 export class Ticker {
-  private readonly target: TriggerTarget;
-  private readonly job: Job & { signal: AbortSignal };
   private isAsked = false;
   private working?: Promise<void>;
 
-  constructor(target: TriggerTarget, job: Job & { signal: AbortSignal }) {
-    this.target = target;
-    this.job = job;
-  }
+  constructor(
+    private readonly target: TriggerTarget,
+    private readonly job: Job & { signal: AbortSignal },
+  ) {}
 
   readonly ask = (): void => {
     this.isAsked = true;

@@ -12,15 +12,13 @@ const FRAME_MS = 120;
 
 /** Shows a run as it works: lasting lines for what happened, and on a terminal two moving ones for what is happening. */
 export class Live {
-  private readonly stream: NodeJS.WriteStream;
   private readonly footer?: ReturnType<typeof createLogUpdate>;
   private timer?: NodeJS.Timeout;
   /** Most events show nothing, so the record is worked out only when it is read. */
   private view?: () => RunView;
   private activity = '';
 
-  constructor(stream: NodeJS.WriteStream) {
-    this.stream = stream;
+  constructor(private readonly stream: NodeJS.WriteStream) {
     if (isTerminal(stream)) this.footer = createLogUpdate(stream, { showCursor: true });
   }
 

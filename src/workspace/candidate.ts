@@ -28,17 +28,17 @@ export interface Terms {
 
 /** Makes candidates: snapshots that hold only the edits which a run allows. */
 export class EditFilter {
-  private readonly store: Store;
-  private readonly baseline: Snapshot;
-  private readonly rules: IgnoreRules;
   private readonly kindOf: ReturnType<typeof kindsFor>;
   /** The folders in which holdouts lie. A link in the place of one would put other files in theirs. */
   private readonly reserved: Set<string>;
 
-  constructor(store: Store, baseline: Snapshot, rules: IgnoreRules, scope: Scope, hidden: string[] = []) {
-    this.store = store;
-    this.baseline = baseline;
-    this.rules = rules;
+  constructor(
+    private readonly store: Store,
+    private readonly baseline: Snapshot,
+    private readonly rules: IgnoreRules,
+    scope: Scope,
+    hidden: string[] = [],
+  ) {
     this.kindOf = kindsFor(scope);
     this.reserved = new Set(hidden.flatMap(parents));
   }

@@ -40,7 +40,6 @@ export interface Layout extends Setting {
 
 /** A run's copies of the project. */
 export class Copies {
-  private readonly layout: Layout;
   private readonly layers = new Map<Role, Confinement['layers']>();
   private readonly runner: Runner;
   /** The snapshot that each copy was last prepared at. */
@@ -49,8 +48,7 @@ export class Copies {
   private readonly known = new Map<Role, Promise<Known | undefined>>();
   private importRoots?: string[];
 
-  constructor(layout: Layout) {
-    this.layout = layout;
+  constructor(private readonly layout: Layout) {
     this.runner = new Runner(layout);
   }
 

@@ -27,15 +27,11 @@ export interface Known extends DirtyFiles {
  * Its index lies outside it, so nothing that runs inside can hide a change.
  */
 export class Copy {
-  readonly dir: string;
-  private readonly index: string;
-  private readonly store: Store;
-
-  constructor(store: Store, dir: string, index: string) {
-    this.store = store;
-    this.dir = dir;
-    this.index = index;
-  }
+  constructor(
+    private readonly store: Store,
+    readonly dir: string,
+    private readonly index: string,
+  ) {}
 
   /** False once a command has removed the folder, or put something else in its place. */
   exists(): boolean {

@@ -46,13 +46,11 @@ interface Place {
 
 /** Runs a copy's commands, with what they may see of the user's folders and borrow of their logins. */
 export class Runner {
-  private readonly setting: Setting;
   private readonly checkouts: string[];
   private view?: HomeView;
   private learned?: Promise<void>;
 
-  constructor(setting: Setting) {
-    this.setting = setting;
+  constructor(private readonly setting: Setting) {
     this.checkouts = setting.sandbox ? otherCheckouts(setting.project) : [];
   }
 

@@ -5,10 +5,6 @@ import { type Lock, tryLock } from '../system/lock.ts';
 
 /** A folder of copies that one run uses at a time. The next run finds them there, and starts warm. */
 export class Slot {
-  readonly dir: string;
-  private readonly lock: Lock;
-  private readonly owner: string;
-
   /** A run gets back the slot that holds its maker's unread work, and no other run may take that one. */
   static take(projectFolder: string, run: string, lane?: number): Slot {
     const owner = lane === undefined ? run : `${run}+${lane}`;
@@ -40,11 +36,11 @@ export class Slot {
     return !claim || !isKept(claim.owner.replace(/\+\d+$/, ''));
   }
 
-  private constructor(dir: string, lock: Lock, owner: string) {
-    this.owner = owner;
-    this.dir = dir;
-    this.lock = lock;
-  }
+  private constructor(
+    readonly dir: string,
+    private readonly lock: Lock,
+    private readonly owner: string,
+  ) {}
 
   /** The attempt whose work lies in the workspace, not yet in a snapshot. */
   claimed(): number | undefined {

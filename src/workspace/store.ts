@@ -63,12 +63,13 @@ export function changedFile({ path, before, after }: Difference): ChangedFile {
  */
 export class Store {
   readonly dir: string;
-  private readonly run: string;
   private readonly trees = new Map<Snapshot, string>();
 
-  constructor(projectFolder: string, run: string) {
+  constructor(
+    projectFolder: string,
+    private readonly run: string,
+  ) {
     this.dir = path.join(projectFolder, 'store.git');
-    this.run = run;
     if (!fs.existsSync(this.dir)) create(this.dir);
     // An object that seems to be here already may be about to go.
     const collector = holder(this.gcLock);

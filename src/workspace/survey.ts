@@ -16,7 +16,6 @@ const RENDERED = /^loops\/[^/]+\/STATE\.md$/;
 
 /** A walk through a folder that sorts its paths: into a snapshot, or left out and why. */
 export class Survey {
-  readonly root: string;
   readonly rules: IgnoreRules;
   readonly files: string[] = [];
   /** The links among `files` that lead out of the folder. */
@@ -32,8 +31,11 @@ export class Survey {
   private readonly spelling: Spelling;
 
   /** With `rules`, they are frozen. Without, the walk reads each ignore file and repository that it meets. */
-  constructor(root: string, skip: string[], rules?: IgnoreRules) {
-    this.root = root;
+  constructor(
+    readonly root: string,
+    skip: string[],
+    rules?: IgnoreRules,
+  ) {
     this.skip = new Set(skip);
     this.rules = rules ?? new IgnoreRules();
     this.learns = !rules;

@@ -29,11 +29,8 @@ const MAX_LINE = 240;
 /** The counts of every tool, with the first few diagnostics of each. */
 export class Totals {
   private readonly byTool = new Map<string, ToolTotals>();
-  private readonly root: string;
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(private readonly root: string) {}
 
   add(tool: string, diagnostic: Diagnostic): void {
     this.count(tool, diagnostic.severity, 1);

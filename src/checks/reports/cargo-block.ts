@@ -17,7 +17,6 @@ export class CargoBlock {
   explaining = false;
   /** Such as " - should panic". It is part of the id, since a test that gains one is no longer the same test. */
   private readonly modes = new Map<string, string>();
-  private readonly planned: number;
   /** A status is absent when a test's own output came between its name and its result. */
   private readonly statuses = new Map<string, TestStatus | undefined>();
   private readonly messages = new Map<string, string>();
@@ -25,9 +24,7 @@ export class CargoBlock {
   /** The names under the latest `failures:`. */
   private failures?: string[];
 
-  constructor(planned: number) {
-    this.planned = planned;
-  }
+  constructor(private readonly planned: number) {}
 
   get kind(): 'tests' | 'doc-tests' | 'unknown' {
     const [first] = this.statuses.keys();

@@ -7,7 +7,6 @@ const FRAMING = /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):) /;
 
 /** One run of one Go package's tests. */
 export class GoPackage {
-  private readonly name: string;
   private readonly results = new Map<string, { status: Ending; message?: string }>();
   /** Of the tests that have not ended. The package's own is under the empty name. */
   private readonly outputs = new Map<string, string>();
@@ -18,9 +17,7 @@ export class GoPackage {
   /** `go` ran a test binary. Under -cover, a package without test files passes too. */
   private ranBinary = false;
 
-  constructor(name: string) {
-    this.name = name;
-  }
+  constructor(private readonly name: string) {}
 
   /** Returns how many characters it kept. */
   print(test: string | undefined, output: string): number {

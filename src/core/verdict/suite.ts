@@ -24,19 +24,16 @@ interface FirstRun {
 
 /** The checks on one snapshot, in one clean copy. */
 export class Suite {
-  private readonly rules: Rules;
-  private readonly copy: CopyName;
-  private readonly snapshot: Snapshot;
   private readonly firsts: FirstRun[] = [];
   private readonly changed = new Set<string>();
   /** A command has run since the last look at the copy. A losing attempt is spared that scan. */
   private isUnscanned = false;
 
-  constructor(rules: Rules, copy: CopyName, snapshot: Snapshot) {
-    this.rules = rules;
-    this.copy = copy;
-    this.snapshot = snapshot;
-  }
+  constructor(
+    private readonly rules: Rules,
+    private readonly copy: CopyName,
+    private readonly snapshot: Snapshot,
+  ) {}
 
   /** Runs every check of this copy. What passes in `given` and fails here runs again before it is blamed. */
   *run(given: Result[] = [], { skipsLive = false, amends = false } = {}): Asking<Measurement> {

@@ -7,12 +7,9 @@ import { lstat } from '../../system/files.ts';
 
 /** A project's runs. The page asks several times a second, so a journal is folded again only when it has changed. */
 export class Runs {
-  readonly project: Project;
   private readonly known = new Map<string, { stamp: string; stored: StoredRun }>();
 
-  constructor(project: Project) {
-    this.project = project;
-  }
+  constructor(readonly project: Project) {}
 
   read(id: string): StoredRun {
     if (!/^[\d-]{1,30}(\.\d{1,9})?$/.test(id))

@@ -21,11 +21,7 @@ import { Probing } from './probing.ts';
 
 /** A run that gathers claims, round by round. */
 export class AuditMachine implements Machine {
-  readonly session: Session;
-
-  constructor(session: Session) {
-    this.session = session;
-  }
+  constructor(readonly session: Session) {}
 
   get state(): AuditState {
     return this.session.state as AuditState;

@@ -19,16 +19,13 @@ type Copy = `probe-${number}`;
 
 /** Runs probes on the baseline, side by side in clean copies. */
 export class Probing {
-  private readonly audit: Audit;
-  private readonly state: State;
-  private readonly context: Context;
   private files: string[] = [];
 
-  constructor(audit: Audit, state: State, context: Context) {
-    this.audit = audit;
-    this.state = state;
-    this.context = context;
-  }
+  constructor(
+    private readonly audit: Audit,
+    private readonly state: State,
+    private readonly context: Context,
+  ) {}
 
   /** `weak` is what an earlier run on an emptied copy has shown, by a claim's place in the list. */
   async findings(claims: Claim[], versions: Record<string, string>, weak?: boolean[]): Promise<Finding[]> {

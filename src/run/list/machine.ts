@@ -19,13 +19,12 @@ import { hasBoxes, tasksOf } from './plan.ts';
 
 /** A run of many items. Each has a run of its own, which this one starts, watches and joins. */
 export class ListMachine implements Machine {
-  private readonly session: Session;
-  private readonly found?: Item[];
   private readonly working = new Set<Session>();
 
-  constructor(session: Session, found?: Item[]) {
-    this.session = session;
-    this.found = found;
+  constructor(
+    private readonly session: Session,
+    private readonly found?: Item[],
+  ) {
     setMaxListeners(0, session.signal);
   }
 

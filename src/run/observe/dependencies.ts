@@ -31,15 +31,14 @@ interface Tools {
 
 /** Decides what a copy gets beside its snapshot: the project's dependencies and carried files, or what `setup` left. */
 export class Dependencies {
-  private readonly state: State;
-  private readonly tools: Tools;
   private readonly given: Supply[];
   private made?: { key: string; supplies: Supply[] };
 
-  constructor(state: State, tools: Tools) {
+  constructor(
+    private readonly state: State,
+    private readonly tools: Tools,
+  ) {
     const paths = outermost([...state.baseline.dependencies, ...state.contract.carry.files]);
-    this.state = state;
-    this.tools = tools;
     this.given = paths.map((file) => ({ path: file, root: state.project }));
   }
 

@@ -43,15 +43,13 @@ export async function observe<T>(asking: Asking<T>, state: State, context: Conte
 }
 
 export class Observer implements Answers {
-  private readonly state: State;
-  private readonly context: Context;
   private readonly prepared = new Map<CopyName, { snapshot: Snapshot; stamps: Map<string, number> }>();
   private readonly seeds: string[] = [];
 
-  constructor(state: State, context: Context) {
-    this.state = state;
-    this.context = context;
-  }
+  constructor(
+    private readonly state: State,
+    private readonly context: Context,
+  ) {}
 
   async prepare(copy: CopyName, snapshot: Snapshot): Promise<void> {
     const { dependencies, copies, hidden, hooks } = this.context;

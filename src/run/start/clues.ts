@@ -14,16 +14,12 @@ const TASK_FILE = /(^|\/)(package\.json|Makefile)$/;
 
 /** Finds what points from a command of the loop at the user's own tree. A clue is no proof. */
 export class Clues {
-  private readonly state: State;
-  private readonly copy: string;
-  /** The tests, scripts and manifests that name the project's path outside a comment. */
-  private readonly naming: string[];
-
-  private constructor(state: State, copy: string, naming: string[]) {
-    this.state = state;
-    this.copy = copy;
-    this.naming = naming;
-  }
+  private constructor(
+    private readonly state: State,
+    private readonly copy: string,
+    /** The tests, scripts and manifests that name the project's path outside a comment. */
+    private readonly naming: string[],
+  ) {}
 
   /** `copy` is a folder that holds the baseline. */
   static async gather(state: State, { store }: Context, copy: string): Promise<Clues> {

@@ -10,13 +10,11 @@ interface Lane {
 /** The places of the makers that race. Each has copies of its own, and can be stopped alone. */
 export class Lanes {
   private readonly lanes = new Map<number, Lane>();
-  private readonly hooks: Hooks;
-  private readonly open: (lane: number) => Context;
 
-  constructor(hooks: Hooks, open: (lane: number) => Context) {
-    this.hooks = hooks;
-    this.open = open;
-  }
+  constructor(
+    private readonly hooks: Hooks,
+    private readonly open: (lane: number) => Context,
+  ) {}
 
   /** Does the work of attempt `n` in a lane, after stopping what was under way there. */
   async run(place: number, n: number, work: (context: Context) => Promise<void>): Promise<void> {

@@ -34,12 +34,10 @@ export function keep(folder: string): void {
 
 /** While one side holds its lock on refreshing, the other side's is held for it. */
 class SharedLock {
-  private readonly loan: Loan;
   private readonly sides: string[];
   private held?: { by: string; mirror: string };
 
-  constructor(loan: Loan) {
-    this.loan = loan;
+  constructor(private readonly loan: Loan) {
     const { file, copy, lock } = loan;
     this.sides = lock ? [file, copy].map((one) => path.join(path.dirname(one), lock)) : [];
   }

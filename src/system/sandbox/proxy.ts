@@ -14,18 +14,17 @@ class Refusal extends Error {}
 
 /** One command's way out: an HTTP proxy that passes on only what goes to a listed host. It reads no TLS. */
 export class HostProxy {
-  private readonly allowlist: Allowlist;
   private readonly hosts: Host[];
-  private readonly env: Env;
   private readonly parser = http.createServer({ requestTimeout: 0 });
   private readonly listeners: net.Server[] = [];
   private readonly streams = new Set<{ destroy(): void }>();
 
   /** `env` may name a proxy of the user's own. */
-  constructor(allowlist: Allowlist, env: Env) {
-    this.allowlist = allowlist;
+  constructor(
+    private readonly allowlist: Allowlist,
+    private readonly env: Env,
+  ) {
     this.hosts = parseHosts(allowlist.hosts);
-    this.env = env;
     this.parser.on('request', (request, response) =>
       this.relay(request, response).catch((error: unknown) =>
         response.writeHead(...statusOf(error)).end(`${messageOf(error)}\n`),

@@ -25,14 +25,12 @@ const ABOVE =
 export class Neighbours {
   /** As they are reached. */
   readonly found = new Set<string>();
-  private readonly project: string;
-  private readonly env: Env;
-  private readonly mayShow: (file: string) => boolean;
 
-  constructor(project: string, env: Env, mayShow: (file: string) => boolean) {
-    this.project = project;
-    this.env = env;
-    this.mayShow = mayShow;
+  constructor(
+    private readonly project: string,
+    private readonly env: Env,
+    private readonly mayShow: (file: string) => boolean,
+  ) {
     this.addAbove(project);
   }
 

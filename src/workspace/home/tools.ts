@@ -44,13 +44,11 @@ export class Tools {
   /** The paths to show, as they are reached. */
   readonly found = new Set<string>();
   private readonly searched = new Set<string>();
-  private readonly env: Env;
-  private readonly hidden: string[];
 
-  constructor(env: Env, hidden: string[]) {
-    this.env = env;
-    this.hidden = hidden;
-  }
+  constructor(
+    private readonly env: Env,
+    private readonly hidden: string[],
+  ) {}
 
   /** What any command may start. */
   addInstalled(): this {

@@ -33,7 +33,6 @@ const PROJECT_DEPTH = 3;
 export class HomeView {
   /** As the loop names them. */
   readonly carried: string[];
-  private readonly place: Place;
   private readonly env: Env = process.env;
   /** Hidden, but for what is needed of them. */
   private readonly closed: string[];
@@ -45,10 +44,9 @@ export class HomeView {
   private readonly settings: Cleaned;
   private common?: Rules;
 
-  constructor(place: Place) {
+  constructor(private readonly place: Place) {
     const { env } = this;
     const { project, carry, checkouts } = place;
-    this.place = place;
     this.carried = [
       ...carry.home.map((name) => path.join(homeOf(env), name)),
       // Such as a socket's address, or a file of credentials.
