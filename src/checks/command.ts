@@ -20,10 +20,8 @@ export class NoResult extends PawlError {
     cure?: string,
   ) {
     const lastWords = clip(output.slice(-400), 400);
-    super(
-      message,
-      `${lastWords ? `It printed: ${lastWords}\n` : ''}${cure || 'Mend it until it measures your project as it is now.'}`,
-    );
+    const printed = lastWords && `It printed: ${lastWords}\n`;
+    super(message, printed + (cure || 'Mend it until it measures your project as it is now.'));
   }
 }
 
@@ -32,7 +30,12 @@ export function cutShort({ cut }: Exit, timeoutMs = 0): string | undefined {
   return cut === 'output' ? 'it was stopped after printing more than 1 GB' : undefined;
 }
 
+export function withoutColours(text: string): string {
+  // Rust's test harness resets its colours with a sequence that Node does not strip.
+  return text.includes('\u001b') ? stripVTControlCharacters(text.replaceAll('\u001b(B', '')) : text;
+}
+
 /** Without colours, and without the copy's own path, which differs from copy to copy and would mislead a maker. */
 export function plainOutput(output: string, { root }: Site): string {
-  return stripVTControlCharacters(output).replaceAll(`file://${root}/`, '').replaceAll(`${root}/`, '');
+  return withoutColours(output).replaceAll(`file://${root}/`, '').replaceAll(`${root}/`, '');
 }

@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { FailRule } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
+import { withoutColours } from './command.ts';
 
 /** Watches a command's output line by line, so that a FAIL counts wherever in a flood it stands. */
 export interface Watcher {
@@ -16,7 +16,7 @@ export function watchFor(rule: FailRule): Watcher {
   let first: string | undefined;
   return {
     line(text) {
-      if (first === undefined && pattern.test(plain(text))) first = plain(text);
+      if (first === undefined && pattern.test(withoutColours(text))) first = withoutColours(text);
     },
     failure() {
       if ('missing' in rule) return first === undefined ? `no line matches /${source}/` : undefined;
@@ -29,7 +29,7 @@ export function watchFor(rule: FailRule): Watcher {
 function equals(expected: string): Watcher {
   const seen = { stdout: '', both: '' };
   const add = (key: keyof typeof seen, text: string): void => {
-    if (seen[key].length < expected.length + 4096) seen[key] += `${plain(text)}\n`;
+    if (seen[key].length < expected.length + 4096) seen[key] += `${withoutColours(text)}\n`;
   };
   return {
     line(text, stream) {
@@ -39,8 +39,4 @@ function equals(expected: string): Watcher {
     failure: () =>
       Object.values(seen).some((text) => text.trim() === expected) ? `it printed "${clip(expected, 200)}"` : undefined,
   };
-}
-
-function plain(text: string): string {
-  return text.includes('\u001b') ? stripVTControlCharacters(text) : text;
 }

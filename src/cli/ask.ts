@@ -54,15 +54,6 @@ export async function askText(message: string, flags: CommonFlags, signal: Abort
   return typeof reply === 'symbol' ? undefined : reply?.trim().slice(0, 1000) || undefined;
 }
 
-export async function askNumber(message: string, flags: CommonFlags): Promise<number | undefined> {
-  const { text } = await import('@clack/prompts');
-  const validate = (typed = ''): string | undefined =>
-    Number.isFinite(Number(typed)) ? undefined : 'A number, or nothing.';
-  const reply = await text({ message, validate, output: progressStream(flags) });
-  if (typeof reply === 'symbol') throw declined();
-  return reply?.trim() ? Number(reply) : undefined;
-}
-
 /** Asks an interview's questions. Ctrl-C at any of them ends it. */
 export async function asker(flags: CommonFlags): Promise<Asker> {
   const { confirm, select, text } = await import('@clack/prompts');

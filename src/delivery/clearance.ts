@@ -4,7 +4,7 @@ import { firstUncleared } from '../core/list/fold.ts';
 import { needsReview } from '../core/loop/advance.ts';
 import { asLoop } from '../core/state.ts';
 import { Context, type Hooks } from '../run/context.ts';
-import { confinedBy, sandboxFor } from '../run/start/confining.ts';
+import { confinedBy, fitForAgents, sandboxFor } from '../run/start/confining.ts';
 import { review } from '../run/steps/review.ts';
 import { send } from '../storage/inbox.ts';
 import { readRun, type StoredRun } from '../storage/runs.ts';
@@ -34,7 +34,8 @@ export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<v
 
 /** An unfinished best has not met the goal, so no checker has seen it yet. */
 async function reviewNow({ project, folder, state }: StoredRun, hooks: Hooks): Promise<void> {
-  const choice = await sandboxFor(project, state.contract);
+  const found = await sandboxFor(project, state.contract);
+  const choice = state.checker ? await fitForAgents(found, hooks, 'pawl apply') : found;
   const events: Event[] = [];
   const emit = (event: Event): void => void events.push({ ...event, confined: confinedBy(choice) });
   const onRefused = (host: string): void => emit({ type: 'refused', host });

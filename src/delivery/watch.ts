@@ -6,7 +6,8 @@ import type { State } from '../core/state.ts';
 import { runNotify } from '../run/notify.ts';
 import type { Observer } from '../run/session.ts';
 import type { Project } from '../storage/home.ts';
-import { runOf } from '../views/run.ts';
+import { viewOf } from '../views/model.ts';
+import { jsonOf } from '../views/run.ts';
 import { seenFrom } from '../views/seen.ts';
 import { stateKeeper } from '../views/state-page.ts';
 
@@ -27,7 +28,7 @@ export function watchRun(
       keepStatePage(event, state);
       const { notify, dir } = state.contract;
       if (!notify || !(event.type === 'ended' || opensGate(event, state) || isLongWait(event, state))) return;
-      const run = runOf(state, { ...seenFrom(project, state.run), running: !state.end });
+      const run = jsonOf(viewOf(state, { ...seenFrom(project, state.run), running: !state.end }));
       queue = queue.then(() => runNotify(notify, path.join(project.root, dir), run, warn));
     },
     done: () => queue,
@@ -43,8 +44,6 @@ function opensGate(event: Entry, state: State): boolean {
 
 function isLongWait(event: Entry, { outages }: State): boolean {
   if (event.type !== 'waiting') return false;
-  return (
-    event.wait.until - event.at >= LONG_WAIT_MS ||
-    Object.values(outages ?? {}).some((one) => one?.ending.cause === 'limit')
-  );
+  const isLimit = Object.values(outages ?? {}).some((one) => one?.ending.cause === 'limit');
+  return isLimit || event.wait.until - event.at >= LONG_WAIT_MS;
 }

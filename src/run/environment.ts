@@ -22,7 +22,7 @@ export interface RunEnvironment extends Environment {
 export type AgentConfig = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' | 'checkerNamed' | 'council'> &
   Parameters<typeof startingTier>[0];
 
-/** Other machines, which do in this one's place what needs an agent or the oracle. */
+/** Other machines, which do in this one's place what needs an agent or a check. */
 export interface Fleet {
   worker: string;
   sandbox: Choice;

@@ -99,11 +99,7 @@ function startOf(pid: number): string {
     const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
     return spawnSync('ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env }).stdout?.trim() ?? '';
   }
-  try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const [state, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? '' : `${readText('/proc/sys/kernel/random/boot_id')?.slice(0, 8)} ${rest[18]}`;
-  } catch {
-    return '';
-  }
+  const stat = tried(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  const [state, ...rest] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
+  return !stat || state === 'Z' ? '' : `${readText('/proc/sys/kernel/random/boot_id')?.slice(0, 8)} ${rest[18]}`;
 }

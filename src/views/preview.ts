@@ -109,13 +109,10 @@ export function previewRows(preview: Preview): Row[] {
 
 function listLines({ list, contract: { discover } }: State): string[] {
   if (!list || !discover) return [];
-  const names = some(
-    list.items.map(({ id, task }) => clip(task?.text ?? id, 60)),
-    5,
-  );
+  const titles = list.items.map(({ id, task }) => clip(task?.text ?? id, 60));
   const how = 'tasks' in discover ? 'in order' : `${discover.workers} at a time`;
   const lines = [
-    `${count(list.items.length, 'item')}, ${how}: ${names}`,
+    `${count(list.items.length, 'item')}, ${how}: ${some(titles, 5)}`,
     'Each has its own attempts. Time, cost and tokens are for all. Below is the first.',
   ];
   return [...(list.items.length > 0 ? lines : ['There is nothing to do.']), ...listNotes(list)];
@@ -207,18 +204,15 @@ function sandboxLines(contract: Contract, environment: Environment): string[] {
       ? `With ${fleet ? "a worker's" : 'your'} credentials`
       : 'Live, and given only the secrets that you carry';
   const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
-  return [
-    ...(sandbox ? [`Sandbox: ${sandbox.name}${layers}${network ? '' : '; the checks have no network'}.`] : []),
-    ...(sandbox && mode !== 'ops' ? [HOME_NOTE] : []),
-    ...(hosts ? [`Network: only ${[some(hosts, 8), "each agent's own hosts"].filter(Boolean).join(', and ')}.`] : []),
-    ...checks.flatMap((check) => (check.hosts ? `Network of ${check.name}: ${some(check.hosts, 8) || 'no host'}` : [])),
-    ...(live.length > 0 ? [`${access}: ${some(live)}.`] : []),
-    ...(fleet
-      ? [
-          `Fleet: the project's files go to ${clip(fleet.remote, 120)}. The agents and the sandbox are those of worker ${environment.fleet?.worker}.`,
-        ]
-      : []),
-  ];
+  return present([
+    sandbox && `Sandbox: ${sandbox.name}${layers}${network ? '' : '; the checks have no network'}.`,
+    sandbox && mode !== 'ops' && HOME_NOTE,
+    hosts && `Network: only ${present([some(hosts, 8), "each agent's own hosts"]).join(', and ')}.`,
+    ...checks.map((check) => check.hosts && `Network of ${check.name}: ${some(check.hosts, 8) || 'no host'}`),
+    live.length > 0 && `${access}: ${some(live)}.`,
+    fleet && `Fleet: the project's files go to ${clip(fleet.remote, 120)}.`,
+    environment.fleet && `The agents and the sandbox are those of worker ${environment.fleet.worker}.`,
+  ]);
 }
 
 function scopeLines({ scope, dir }: Contract): string[] {

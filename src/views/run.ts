@@ -3,7 +3,7 @@ import type { AgentRole } from '../core/turn.ts';
 import { median } from '../core/verdict/noise.ts';
 import { claimsOf, type Health, healthOf, type RunClaim } from './audit.ts';
 import type { RunItem } from './items.ts';
-import { type RunView, viewOf } from './model.ts';
+import type { RunView } from './model.ts';
 
 type AsInView = 'outcome' | 'reason' | 'running' | 'risk' | 'basis' | 'workers' | 'holdouts' | 'flaky' | 'sandbox';
 
@@ -45,10 +45,6 @@ export interface RunSpend {
   cost: number | null;
   /** How many turns have no known cost. With any, `cost` is a lower bound. */
   unpriced: number;
-}
-
-export function runOf(...run: Parameters<typeof viewOf>): Run {
-  return jsonOf(viewOf(...run));
 }
 
 export function jsonOf(view: RunView): Run {

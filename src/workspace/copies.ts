@@ -96,10 +96,8 @@ export class Copies {
     const at = this.held.get(role);
     if (!at || !this.layout.sandbox || this.known.has(role)) return;
     const scan = this.copy(role).scan();
-    this.known.set(
-      role,
-      scan.then((dirt) => ({ ...dirt, at })).catch(() => undefined),
-    );
+    const known = scan.then((dirt) => ({ ...dirt, at })).catch(() => undefined);
+    this.known.set(role, known);
   }
 
   /** A prepared copy, as a place for commands. */
@@ -132,15 +130,10 @@ export class Copies {
       allowlist: sandbox && this.layout.allowlistFor?.(access),
       sockets: isTrusted,
     };
+    const place = { access, isTrusted, isHoldout: role === 'holdout', scratch, confinement };
     const run: Site['run'] = async (job) => {
       this.known.delete(role);
-      const exit = await this.runner.run(job, {
-        access,
-        isTrusted,
-        isHoldout: role === 'holdout',
-        scratch,
-        confinement,
-      });
+      const exit = await this.runner.run(job, place);
       // A failure for lack of room is no verdict on anyone's work. A PawlError would pass for a fault of the loop.
       if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw new Error('ENOSPC: no room for the command');
       return exit;

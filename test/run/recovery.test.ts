@@ -47,7 +47,7 @@ test('a kill during a check does not call the maker again', async () => {
 test('measures what a hung maker left, and blames a candidate that hangs a check', async () => {
   const run = await project({ a: '' }).run({
     ...MARK,
-    checks: { mark: 'test -f slow && exec sleep 600; test -f mark' },
+    checks: { mark: 'if test -f slow; then exec sleep 600; fi; test -f mark' },
     maker: turns('touch slow', 'touch mark; exec sleep 600'),
     budget: { 'attempt-time': '2s', 'check-time': '2s' },
   });

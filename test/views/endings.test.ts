@@ -32,7 +32,7 @@ test('success leads to apply, after which undo is offered and not advised', asyn
   await follow(p, run);
   expect(p.has('mark')).toBe(true);
   expect((await p.json('status')).next).toEqual([]);
-  expect((await p.pawl('status')).stdout).toMatch(/^To take back +pawl undo\n$/m);
+  expect((await p.pawl('status')).stdout).toMatch(/^To take back +pawl undo --run \S+\n$/m);
 });
 
 test('no-op says how to show the work, and resuming it only reports it', async () => {

@@ -1,4 +1,4 @@
-import { messageOf, PawlError } from '../../system/errors.ts';
+import { messageOf, PawlError, succeeds } from '../../system/errors.ts';
 import { detached } from '../reports/cases.ts';
 import { countEslintJson } from './eslint.ts';
 import { countSarif, MAX_SARIF_BYTES } from './sarif.ts';
@@ -44,11 +44,8 @@ export function jsonOutput(totals: Totals, readsSarif: boolean): { line(text: st
   }
 
   function eslint(text: string): void {
-    try {
-      countEslintJson(JSON.parse(text), totals);
-    } catch {
+    if (!succeeds(() => countEslintJson(JSON.parse(text), totals)))
       problem ??= "ESLint's JSON could not be read: it is truncated, or longer than 8 MB.";
-    }
   }
 
   return {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
+import { withoutColours } from '../command.ts';
 import { CargoBlock, DOC_TESTS } from './cargo-block.ts';
 import { type Batch, type Case, detached, MAX_REPORT_BYTES, runError } from './cases.ts';
 
@@ -30,7 +30,7 @@ export class CargoOutput {
       this.blocks.push(new CargoBlock(Number(planned)));
       this.kept += BYTES_PER_BLOCK;
     } else if (block && !block.summary) {
-      this.kept += block.add(plain(raw));
+      this.kept += block.add(withoutColours(raw.slice(0, MAX_LINE)));
     }
     // After `2>&1`, cargo's own lines come here too.
     if (!block?.explaining) this.stderr(raw);
@@ -38,7 +38,7 @@ export class CargoOutput {
 
   stderr(raw: string): void {
     if (!FROM_CARGO.test(raw)) return;
-    const text = plain(raw);
+    const text = withoutColours(raw.slice(0, MAX_LINE));
     if (/^error: (could not compile|failed to run custom build command)/.test(text)) this.unbuilt = true;
     if (this.compilerErrors.length < MAX_LINE && COMPILER_ERROR.test(text))
       this.compilerErrors += detached(`${text}\n`);
@@ -76,10 +76,4 @@ export class CargoOutput {
       return block.cases(this.binaries[next++] ?? `binary ${index + 1}`);
     });
   }
-}
-
-function plain(raw: string): string {
-  const text = raw.slice(0, MAX_LINE);
-  // The test harness resets its colours with a sequence that Node does not strip.
-  return text.includes('\u001b') ? stripVTControlCharacters(text.replaceAll('\u001b(B', '')) : text;
 }

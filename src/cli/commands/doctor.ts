@@ -8,6 +8,7 @@ import { messageOf, PawlError } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';
 import { chooseSandbox } from '../../system/sandbox/sandbox.ts';
 import { accountText, cautions } from '../../views/agents.ts';
+import type { Row } from '../../views/rows.ts';
 import { cureLines } from '../../views/weaknesses.ts';
 import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
@@ -28,35 +29,30 @@ export async function doctor(flags: CommonFlags): Promise<void> {
     { name: 'Node', status: 'ok', message: process.versions.node },
     await examine('git', gitVersion),
     await examine('State folder', async () => stateFolder(project)),
-    await sandbox(project),
+    await examine('Sandbox', () => sandbox(project)),
     await sleep(),
     ...(await agents()),
     tests(project),
   ];
   const ready = findings.every(({ status }) => status !== 'missing');
-  answer(
-    flags,
-    { ready, findings: findings.map(({ hint = null, ...finding }) => ({ ...finding, hint })) },
-    findings.map(({ name, status, message, hint }) => [name, `${status}: ${message}`, ...(hint?.split('\n') ?? [])]),
-  );
+  const document = { ready, findings: findings.map(({ hint = null, ...finding }) => ({ ...finding, hint })) };
+  answer(flags, document, findings.map(rowOf));
   process.exitCode = ready ? 0 : EXIT.refused;
 }
 
-async function examine(name: string, look: () => Promise<string>): Promise<Finding> {
-  try {
-    return { name, status: 'ok', message: await look() };
-  } catch (error) {
-    return missing(name, error);
-  }
+function rowOf({ name, status, message, hint }: Finding): Row {
+  return [name, `${status}: ${message}`, ...(hint?.split('\n') ?? [])];
 }
 
-function missing(name: string, error: unknown): Finding {
-  return {
-    name,
-    status: 'missing',
-    message: messageOf(error),
-    hint: error instanceof PawlError ? error.hint : undefined,
-  };
+/** A plain text means that all is well. */
+async function examine(name: string, look: () => Promise<string | Omit<Finding, 'name'>>): Promise<Finding> {
+  try {
+    const found = await look();
+    return typeof found === 'string' ? { name, status: 'ok', message: found } : { name, ...found };
+  } catch (error) {
+    const hint = error instanceof PawlError ? error.hint : undefined;
+    return { name, status: 'missing', message: messageOf(error), hint };
+  }
 }
 
 async function gitVersion(): Promise<string> {
@@ -77,26 +73,10 @@ function stateFolder(project: Project): string {
   return `${project.home}, with ${((bavail * bsize) / 1024 ** 3).toFixed(1)} GB free`;
 }
 
-async function sandbox({ home, folder }: Project): Promise<Finding> {
-  const name = 'Sandbox';
-  try {
-    const choice = await chooseSandbox(home, folder);
-    if (!choice.sandbox) {
-      return {
-        name,
-        status: 'absent',
-        message: choice.problem,
-        hint: cureLines(choice).join('\n') || undefined,
-      };
-    }
-    return {
-      name,
-      status: 'ok',
-      message: `${choice.sandbox.name}, ${choice.sandbox.overlays ? 'with' : 'without'} overlays`,
-    };
-  } catch (error) {
-    return missing(name, error);
-  }
+async function sandbox({ home, folder }: Project): Promise<string | Omit<Finding, 'name'>> {
+  const choice = await chooseSandbox(home, folder);
+  if (choice.sandbox) return `${choice.sandbox.name}, ${choice.sandbox.overlays ? 'with' : 'without'} overlays`;
+  return { status: 'absent', message: choice.problem, hint: cureLines(choice).join('\n') || undefined };
 }
 
 /** A maker can be any command, so no agent is required. */

@@ -4,7 +4,8 @@ import type { LoopFlags } from '../../loop-file/flags.ts';
 import { noteCaller } from '../../run/control/step-mode.ts';
 import { startRun } from '../../run/open.ts';
 import { findProject } from '../../storage/home.ts';
-import { askNumber, willAsk } from '../ask.ts';
+import { PawlError } from '../../system/errors.ts';
+import { asker, willAsk } from '../ask.ts';
 import { detach } from '../detach.ts';
 import { draftOf } from '../draft.ts';
 import { conclude, requireStart, watched, workOn } from '../follow.ts';
@@ -41,5 +42,8 @@ async function withTarget(draft: Draft, flags: CommonFlags): Promise<Draft> {
   const { metric } = draft;
   if (!metric || metric.target !== undefined || !willAsk(flags)) return draft;
   const question = `What value of ${nameOf(metric)} is good enough? Leave it empty to go on until the budget is spent.`;
-  return { ...draft, metric: { ...metric, target: await askNumber(question, flags) } };
+  const typed = await (await asker(flags)).text(question, '', (text) => {
+    if (!Number.isFinite(Number(text))) throw new PawlError('Try again.', 'A number, or nothing.');
+  });
+  return { ...draft, metric: { ...metric, target: typed ? Number(typed) : undefined } };
 }

@@ -36,11 +36,8 @@ export function gridView({ folder, state }: StoredRun, query: Query): GridView {
     }
   }
   const ranked = [...rows].flatMap(([key, row]) => (isFound(key, query) ? { ...row, rank: rankOf(row.cells) } : []));
-  const page = pageOf(
-    ranked.toSorted((a, b) => a.rank - b.rank),
-    query.page,
-    25,
-  );
+  ranked.sort((a, b) => a.rank - b.rank);
+  const page = pageOf(ranked, query.page, 25);
   return {
     columns: [{ n: 0 }, ...shown.map(({ n, verdict }) => ({ n, verdict }))],
     tests: mapPage(page, ({ check, id, cells }) => ({ check: clip(check, 60), id: clip(id, 300), cells })),

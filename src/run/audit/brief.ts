@@ -48,25 +48,18 @@ export function auditBrief(
     ...(lens ? [`# This round's lens\n\n${LENSES[lens.toLowerCase()] ?? lens}`] : []),
   ].join('\n\n');
   const files = [...coverage(ledger)].sort((a, b) => a[1] - b[1]);
-  const latest = ledger.rows.slice(-200).reverse();
+  const covered = files.map(([file, rows]) => `- ${clip(file, 200)}: ${count(rows, 'claim')}`);
+  const pins = Object.entries(audit.pins).map(([name, command]) => `- ${name}: ${clip(command, 200)}`);
+  const latest = ledger.rows.slice(-200).reverse().map(seenLine).join('\n');
   const parts = [
     titled('# From the human who runs this loop', lines(notes.toReversed().map((note) => `- ${clip(note, 1500)}`))),
     titled(MEND, fenced(retryable(ledger).slice(-200).map(brokenLine).join('\n'))),
-    titled(
-      '# The subject, least covered first',
-      lines(files.map(([file, rows]) => `- ${clip(file, 200)}: ${count(rows, 'claim')}`)),
-    ),
+    titled('# The subject, least covered first', lines(covered)),
     titled('# Verdicts, and the results that earn them', lines(verdictsText(audit))),
-    titled(
-      '# Pinned sources',
-      lines(Object.entries(audit.pins).map(([name, command]) => `- ${name}: ${clip(command, 200)}`)),
-    ),
+    titled('# Pinned sources', lines(pins)),
     titled('# Skills and connectors', lines(useLines(contract.uses, lacking))),
     titled('# The last round', fenced(attempts.at(-1)?.summary ?? '')),
-    titled(
-      `# Claims so far: but for a mended probe, propose none again. All are in ${seenFile}`,
-      fenced(latest.map(seenLine).join('\n')),
-    ),
+    titled(`# Claims so far: but for a mended probe, propose none again. All are in ${seenFile}`, fenced(latest)),
   ];
   return `${head}\n\n${share(parts, sizeFor(contract) - bytes(head + REPLY) - 6)}\n\n${REPLY}\n`;
 }

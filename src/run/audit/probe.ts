@@ -67,12 +67,8 @@ export function outcomeOf(probe: Probe, audit: Audit, ran: Ran, files: string[])
     let crash = crashIn(complaints, probe.run, files);
     const [result, why] = resultOf(probe, ran.code, lines, complaints, crash?.error);
     // A test runner reports on standard output. So does a search of a log, which is why a pass is not doubted.
-    if (result !== 'passes')
-      crash ??= crashIn(
-        lines.map(([text]) => text),
-        probe.run,
-        files,
-      );
+    const printed = lines.map(([text]) => text);
+    if (result !== 'passes') crash ??= crashIn(printed, probe.run, files);
     if (crash?.isOwn && !isExpected(probe, crash.error))
       return outcome(audit, 'cannot-run', `the probe is broken: ${clip(crash.error, 200)}`, output);
     const special = audit.verdicts.find(({ when }) => {

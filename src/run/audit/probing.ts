@@ -63,11 +63,8 @@ export class Probing {
       await this.clean(copy, snapshot);
       while (due.length > 0) {
         const batch = due.splice(0, size);
-        const results = await this.batch(
-          batch.map(({ claim }) => claim),
-          copy,
-          snapshot,
-        );
+        const taken = batch.map(({ claim }) => claim);
+        const results = await this.batch(taken, copy, snapshot);
         for (const [i, { index }] of batch.entries()) outcomes[index] = results[i] as Outcome;
       }
     };

@@ -6,7 +6,7 @@ import { merge } from '../../workspace/merge.ts';
 import type { Store } from '../../workspace/store.ts';
 import { MAX_PLAN_BYTES, ticked } from './plan.ts';
 
-/** How a snapshot is worse than the best of an item's run, by that run's oracle. */
+/** How a snapshot is worse than the best of an item's run, by that run's checks. */
 export type LossOn = (snapshot: Snapshot, run: string) => Promise<string | undefined>;
 
 /** Merges an item's work into what is joined so far, and measures the result unless it is that very work. */
@@ -26,7 +26,7 @@ export async function join(item: Required<ListItem>, state: State, store: Store,
     : { type: 'joined', run, work, snapshot };
 }
 
-/** Asks a joined item's oracle about all that has been joined since. */
+/** Runs a merged item's checks on all that has been merged since. */
 export async function rejoin(item: Required<ListItem>, { best }: State, lossOn: LossOn): Promise<Event> {
   const loss = await lossOn(best.snapshot, item.run);
   return loss

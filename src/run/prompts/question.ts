@@ -68,7 +68,10 @@ export async function writeQuestion(
   const files = (await store.diff(first, snapshot)).map(({ path, before, after }) => {
     return `${before && after ? 'changed' : after ? 'added' : 'deleted'} ${path}`;
   });
-  const amendments = amendmentsOf(state, n);
+  const amended = amendmentsOf(state, n).flatMap(({ paths }) => paths);
+  const gone = amendmentsOf(state, n).flatMap((amendment) => amendment.gone);
+  const proofs = attempt?.candidate?.isDocs ? [] : (scores?.proofs ?? []);
+  const [before, after] = [baseline.scores?.metric, scores?.metric].map((metric) => metric && spread(metric.samples));
   // Work that is graded before its actions is held to the whole rubric, since they cannot be taken back.
   const due = attempt?.proposals?.filter(({ result }) => !result) ?? [];
   const isMet = due.length > 0 || (scores !== undefined && meetsGoal(scores));
@@ -90,29 +93,14 @@ export async function writeQuestion(
   const facts = [
     listed('The item that it worked on:', contract.item && !contract.item.task ? [contract.item.json] : []),
     listed('Signs that it may be fooling the checks. Decide each one:', attempt?.assessment?.signs ?? []),
-    listed(
-      'Existing tests or configuration that it changed:',
-      amendments.flatMap(({ paths }) => paths),
-    ),
-    listed(
-      'Tests that no longer run:',
-      amendments.flatMap(({ gone }) => gone),
-    ),
-    listed(
-      'Tests that fail without the change and pass with it. Do they show the goal?',
-      attempt?.candidate?.isDocs ? [] : (scores?.proofs ?? []),
-    ),
+    listed('Existing tests or configuration that it changed:', amended),
+    listed('Tests that no longer run:', gone),
+    listed('Tests that fail without the change and pass with it. Do they show the goal?', proofs),
     listed('What it had Pawl carry out:', actionLines(state)),
     listed('What it asks Pawl to carry out next. Live checks come after that:', due.map(actionLine)),
     listed('The checks before:', evidence.results(attempt && baseline.scores).flatMap(resultLines)),
     listed('The checks after:', results.flatMap(resultLines)),
-    lines(
-      contract.metric && scores?.metric
-        ? [
-            `${nameOf(contract.metric)}: ${spread(baseline.scores?.metric?.samples ?? [])} before, ${spread(scores.metric.samples)} after`,
-          ]
-        : [],
-    ),
+    lines(contract.metric && scores?.metric ? [`${nameOf(contract.metric)}: ${before} before, ${after} after`] : []),
     ...results.map(({ name, output }) => titled(`Output of ${clip(name, 80)}:`, fenced(output))),
     listed('Files:', files),
   ];

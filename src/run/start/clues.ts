@@ -12,31 +12,23 @@ const COMMENT = /^\s*(#(?!!)|\/\/|\/?\*)/;
 const TASK_RUNNER = /\b(npm|pnpm|yarn|bun|make)\b/;
 const TASK_FILE = /(^|\/)(package\.json|Makefile)$/;
 
-/** Finds what points from a command of the loop at the user's own tree. A clue is no proof. */
-export class Clues {
-  private constructor(
-    private readonly state: State,
-    private readonly copy: string,
-    /** The tests, scripts and manifests that name the project's path outside a comment. */
-    private readonly naming: string[],
-  ) {}
+/** What points from a command of the loop at the user's own tree. A clue is no proof. */
+export type FindClue = (command: string, result?: Partial<Result>) => string | undefined;
 
-  /** `copy` is a folder that holds the baseline. */
-  static async gather(state: State, { store }: Context, copy: string): Promise<Clues> {
-    const { project, contract, baseline } = state;
-    const kindOf = kindsFor(contract.scope);
-    const patterns = spellings(project).flatMap((spelling) => ['-e', spelling]);
-    const found = await store.git(['grep', '-IFz', ...patterns, baseline.snapshot]).catch(orNothing);
-    const rows = String(found ?? '').split('\n');
-    const files = rows.flatMap((row) => {
-      const [file = '', line = ''] = row.slice(baseline.snapshot.length + 1).split('\0');
-      return !COMMENT.test(line) && names(project, line) && kindOf(file).kind !== 'work' ? [file] : [];
-    });
-    return new Clues(state, copy, files);
-  }
+/** `copy` is a folder that holds the baseline. */
+export async function clueFinder(state: State, { store }: Context, copy: string): Promise<FindClue> {
+  const { project, contract, baseline } = state;
+  const kindOf = kindsFor(contract.scope);
+  const patterns = spellings(project).flatMap((spelling) => ['-e', spelling]);
+  const found = await store.git(['grep', '-IFz', ...patterns, baseline.snapshot]).catch(orNothing);
+  const rows = String(found ?? '').split('\n');
+  // The tests, scripts and manifests that name the project's path outside a comment.
+  const naming = rows.flatMap((row) => {
+    const [file = '', line = ''] = row.slice(baseline.snapshot.length + 1).split('\0');
+    return !COMMENT.test(line) && names(project, line) && kindOf(file).kind !== 'work' ? [file] : [];
+  });
 
-  first(command: string, { output = '', tests }: Partial<Result> = {}): string | undefined {
-    const { project, contract, baseline } = this.state;
+  return (command, { output = '', tests } = {}) => {
     if (names(project, command)) return `its command names ${project}`;
 
     const programs = simpleCommands(command).flatMap(([program]) => program ?? []);
@@ -44,10 +36,10 @@ export class Clues {
     if (linked) return `${linked} on your PATH is a link into ${project}`;
 
     // A test runner may load any test or configuration. Another command reads only what it calls.
-    const scripts = scriptsOf(command, this.copy, contract.dir);
+    const scripts = scriptsOf(command, copy, contract.dir);
     const isCalled = (file: string): boolean =>
       scripts.includes(file) || command.includes(file) || (TASK_RUNNER.test(command) && TASK_FILE.test(file));
-    const file = this.naming.find((one) => tests || isCalled(one));
+    const file = naming.find((one) => tests || isCalled(one));
     if (file) return `${file} names ${project}`;
 
     const link = baseline.links.find((one) => (tests || isCalled(one)) && leadsInto(project, path.join(project, one)));
@@ -55,7 +47,7 @@ export class Clues {
 
     const printed = [output, ...(tests ?? []).map((test) => test.message ?? '')];
     return printed.some((text) => text.includes(`${project}/`)) ? `its output names ${project}` : undefined;
-  }
+  };
 }
 
 /** How a command or a file may spell the project's path. */

@@ -11,7 +11,7 @@ import { LINK } from '../../workspace/import.ts';
 import { kindsFor } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { Observer } from '../observe/observer.ts';
-import { Clues } from './clues.ts';
+import { clueFinder, type FindClue } from './clues.ts';
 
 /** A command that may be reading the wrong tree. */
 interface Suspect {
@@ -33,8 +33,8 @@ export async function requireReadsCopy(
 ): Promise<void> {
   // With the copy mounted at the project's own path, every road leads to the copy.
   if (context.sandbox?.remounts) return;
-  const clues = await Clues.gather(state, context, context.copies.copy('confirm').dir);
-  const suspects = suspectsOf(state, clues, results, reading?.samples ?? []).filter(({ clue }) => clue);
+  const clueTo = await clueFinder(state, context, context.copies.copy('confirm').dir);
+  const suspects = suspectsOf(state, clueTo, results, reading?.samples ?? []).filter(({ clue }) => clue);
   const damaged = suspects.length > 0 ? await damagedSnapshots(state, context) : [];
   if (damaged.length === 0) return;
 
@@ -47,28 +47,33 @@ export async function requireReadsCopy(
   }
 }
 
-function suspectsOf({ contract, renamings }: LoopState, clues: Clues, results: Result[], samples: number[]): Suspect[] {
+function suspectsOf(
+  { contract, renamings }: LoopState,
+  clueTo: FindClue,
+  results: Result[],
+  samples: number[],
+): Suspect[] {
   const { checks, verifier, metric } = contract;
   const suspects = checks
     .filter((check) => !check.live)
     .map(
       (check): Suspect => ({
         subject: `The ${check.role} "${check.name}"`,
-        clue: clues.first(check.run, named(results, check)),
+        clue: clueTo(check.run, named(results, check)),
         notices: async (observer) =>
           differs(results, [withSteadyNames(await observer.check('trial', check), renamings)]),
       }),
     );
   if (verifier) {
     const notices: Suspect['notices'] = async (observer) => differs(results, await observer.verifier('trial'));
-    suspects.push({ subject: 'The verifier', clue: clues.first(verifier), notices });
+    suspects.push({ subject: 'The verifier', clue: clueTo(verifier), notices });
   }
   if (metric && metric.source !== 'verifier') {
     // Another value of a noisy metric shows nothing, so it has to fail.
     const isSteady = new Set(samples).size === 1;
     const notices: Suspect['notices'] = async (observer) =>
       (await observer.sample('trial', {})).score !== samples[0] && isSteady;
-    suspects.push({ subject: 'The metric', clue: clues.first(metric.command), notices });
+    suspects.push({ subject: 'The metric', clue: clueTo(metric.command), notices });
   }
   return suspects;
 }

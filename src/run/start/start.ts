@@ -27,6 +27,8 @@ import { sourcesOf } from './sources.ts';
 
 const NAMED_PATHS = 200;
 
+type Taken = Omit<Baseline, 'files' | 'hasTests' | 'dependencies' | 'ignored'>;
+
 /** Takes the baseline and freezes the contract: the first event of a run. */
 export async function startEvent(project: Project, run: string, draft: Draft): Promise<Started> {
   const { root } = project;
@@ -40,10 +42,14 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     );
   }
 
-  const started = (contract: Contract, baseline: Baseline): Started => {
+  /** `own` is the user's tree, whatever the baseline is taken from. */
+  const started = (contract: Contract, files: string[], own: Survey, taken: Taken): Started => {
+    const unseen = [...carry.files, ...(taken.hidden?.paths ?? []), ...Object.values(own.excluded).flat()];
+    requireMatches(contract, files, unseen);
     const sources = contract.mode === 'step' ? sourcesOf(contract, root) : undefined;
-    const frozen = { ...hashed(contract), baseline: { ...baseline, sources } };
-    return { type: 'started', format: FORMAT, run, project: root, ...frozen };
+    const hasTests = files.some((file) => isTest(file));
+    const baseline = { ...taken, files: files.length, hasTests, ...outsideSnapshots(own), sources };
+    return { type: 'started', format: FORMAT, run, project: root, ...hashed(contract), baseline };
   };
   const hide = (dir: string, contract: Contract): Baseline['hidden'] =>
     takeHoldouts(contract, dir, root, hiddenFolder(project, run));
@@ -54,9 +60,8 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     const store = new Store(areaOf(project.folder, hidden), run);
     const { snapshot, survey } = await snapshotFolder(store, dir, skip, tracked, dir === root);
     const own = dir === root ? survey : await new Survey(root, skip).all();
-    requireMatches(contract, survey.files, [...skip, ...Object.values(own.excluded).flat()]);
-    const taken = { snapshot, ...countFiles(survey.files), links: survey.links.slice(0, NAMED_PATHS), origin, hidden };
-    return started(contract, { ...taken, ignore: evidence.put(survey.rules.text), ...outsideSnapshots(own) });
+    const [links, ignore] = [survey.links.slice(0, NAMED_PATHS), evidence.put(survey.rules.text)];
+    return started(contract, survey.files, own, { snapshot, links, origin, hidden, ignore });
   };
 
   if (from === undefined) return take(root);
@@ -90,20 +95,11 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
       'Apply that run, and start from your files.',
     );
   }
-  const skip = [...carry.files, ...(hidden?.paths ?? [])];
-  const own = await new Survey(root, skip).all();
+  const own = await new Survey(root, [...carry.files, ...(hidden?.paths ?? [])]).all();
   const files = [...(await store.files(best.snapshot)).keys()];
-  requireMatches(contract, files, [...skip, ...Object.values(own.excluded).flat()]);
-  return started(contract, {
-    ...outsideSnapshots(own),
-    snapshot: best.snapshot,
-    ...countFiles(files),
-    links: baseline.links,
-    origin: baseline.origin,
-    hidden,
-    ignore: evidence.put(new Evidence(earlier.folder).get(baseline.ignore)),
-    earlier: inherited,
-  });
+  const ignore = evidence.put(new Evidence(earlier.folder).get(baseline.ignore));
+  const { links, origin } = baseline;
+  return started(contract, files, own, { snapshot: best.snapshot, links, origin, hidden, ignore, earlier: inherited });
 }
 
 /** Lends a folder with a snapshot's files. */
@@ -128,10 +124,6 @@ export async function setupAfter(
   const mayDiffer = manifests.length > 0 || baseline.earlier !== undefined;
   if (mayDiffer && contract.setup && contract.dir === dir) return contract.setup;
   return installFor(store, best.snapshot, manifests, baseline.dependencies, dir);
-}
-
-function countFiles(files: string[]): Pick<Baseline, 'files' | 'hasTests'> {
-  return { files: files.length, hasTests: files.some((file) => isTest(file)) };
 }
 
 /** Starting anew from a run's best must not shed the checker or the gate that this work still needs. */

@@ -27,13 +27,9 @@ export async function consult(n: number, state: LoopState, context: Context, emi
   const facts = redact(await situation(state, context), scanner);
 
   // A member's copy holds the loop's own scripts and nothing else, so the question is all that it learns.
-  const scripts = [...(await store.files(baseline.snapshot))].filter(([file]) =>
-    contract.councilScripts.includes(file),
-  );
-  const onlyScripts = await store.write(
-    undefined,
-    scripts.map(([path, blob]) => ({ path, blob })),
-  );
+  const files = Array.from(await store.files(baseline.snapshot), ([path, blob]) => ({ path, blob }));
+  const scripts = files.filter(({ path }) => contract.councilScripts.includes(path));
+  const onlyScripts = await store.write(undefined, scripts);
   const ask = async (agent: Agent, seat: number, field: string, question: string): Promise<Omit<Advice, 'seat'>> => {
     const copy = `council-${seat + 1}` as const;
     await copies.prepare(copy, onlyScripts, []);
