@@ -16,12 +16,10 @@ const TIERS: Record<Tier, string> = {
 
 export function riskLines(state: State): string[] {
   const { risk, contract } = state;
-  const why =
-    contract.risk === risk
-      ? ''
-      : isJudged(contract)
-        ? `, since it rests on a ${contract.prove ? 'proof' : 'rubric'}`
-        : ', as in the earlier run';
+  const basis = isJudged(contract)
+    ? `since it rests on a ${contract.prove ? 'proof' : 'rubric'}`
+    : 'as in the earlier run';
+  const why = contract.risk === risk ? '' : `, ${basis}`;
   const gated = contract.actions.filter((action) => action.gate).map(({ name }) => name);
   const free = contract.actions.filter((action) => !action.gate).map(({ name }) => name);
   const draft = contract.deliver === 'pr' ? ', with a draft pull request' : '';

@@ -82,9 +82,6 @@ function verdictText({ verdict, now, weak, kept }: Exported): string {
 }
 
 function pinsText({ pins }: Pick<Exported, 'pins'>): string {
-  return pins
-    ? Object.entries(pins)
-        .map(([name, version]) => `${name} ${version}`)
-        .join(', ')
-    : 'unpinned';
+  const versions = Object.entries(pins ?? {}).map((pin) => pin.join(' '));
+  return pins ? versions.join(', ') : 'unpinned';
 }

@@ -54,12 +54,9 @@ function chosen({ state }: StoredRun, verb: string, id: string | undefined, { al
   const gates = all ? waiting : waiting.filter((gate) => gate.id === id);
   if (gates.length > 0) return gates;
   const listed = waiting.map((gate) => `  pawl ${verb} ${gate.id}    ${clip(gate.summary, 200)}`);
+  const unnamed = all ? 'No gate waits.' : 'No gate was named.';
   throw new PawlError(
-    id === undefined
-      ? all
-        ? 'No gate waits.'
-        : 'No gate was named.'
-      : `No gate "${clip(id, 60)}" waits in run ${state.run}.`,
+    id === undefined ? unnamed : `No gate "${clip(id, 60)}" waits in run ${state.run}.`,
     waiting.length > 0 ? `These wait:\n${listed.join('\n')}` : 'Nothing waits for you. See: pawl status',
   );
 }

@@ -26,10 +26,8 @@ async function bundle(file: string, flags: Flags): Promise<void> {
   const { run, contract } = stored.state;
   const { include = [] } = flags;
   const hash = await (await import('../../bundles/bundle.ts')).writeBundle(stored, file, include);
-  const had = [
-    ...(contract.holdouts.length > 0 ? (['holdouts'] as const) : []),
-    ...(contract.carry.files.length > 0 ? (['carried'] as const) : []),
-  ];
+  const held: Record<string, unknown[]> = { holdouts: contract.holdouts, carried: contract.carry.files };
+  const had = (['holdouts', 'carried'] as const).filter((extra) => held[extra]?.length);
   const without = had.filter((extra) => !include.includes(extra));
   const bytes = fs.statSync(file).size;
   const notes = {

@@ -22,11 +22,11 @@ export async function undo(flags: CommonFlags): Promise<void> {
     const result = await undoRun(stored, consent);
     const { run, attempt, branch, files, left = [] } = result;
     const but = left.length > 0 ? ', but for what you have edited' : '';
+    const what = branch
+      ? `The branch ${branch} is gone.`
+      : `Attempt ${attempt} of run ${run} is out of your files${but}.`;
     answer(flags, result, [
-      [
-        'Undone',
-        branch ? `The branch ${branch} is gone.` : `Attempt ${attempt} of run ${run} is out of your files${but}.`,
-      ],
+      ['Undone', what],
       fileRow(willAsk(flags) ? [] : files),
       ['Stays', ...left.map((file) => `Your version of the same lines, in ${file}`), ...whatStays(stored.state)],
     ]);

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import type { Limits } from '../../checks/command.ts';
 import type { Probe } from '../../core/audit/claims.ts';
 import { simpleCommands } from '../../loop-file/shell.ts';
 import { shell } from '../../system/process.ts';
 import type { Site } from '../../system/site.ts';
-import { type Limits, type Line, MAX_BYTES, type Ran } from './probe.ts';
+import { type Line, MAX_BYTES, type Ran } from './probe.ts';
 
 const LIGHT =
   /^([ef]?grep|rg|cat|head|tail|wc|sort|uniq|cut|tr|sed|awk|jq|ls|find|stat|cmp|diff|git|test|\[|echo|printf|true|false)$/;

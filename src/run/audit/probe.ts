@@ -1,4 +1,5 @@
 import vm from 'node:vm';
+import type { Limits } from '../../checks/command.ts';
 import { watchFor } from '../../checks/fail-rule.ts';
 import { DOES_NOT_FIT, type Probe } from '../../core/audit/claims.ts';
 import type { Audit, FailRule, ProbeResult } from '../../core/contract.ts';
@@ -38,11 +39,6 @@ export interface Outcome {
   verdict: string;
   why: string;
   output: string;
-}
-
-export interface Limits {
-  timeoutMs?: number;
-  signal: AbortSignal;
 }
 
 export async function runAlone({ run }: Probe, site: Site, limits: Limits): Promise<Ran> {

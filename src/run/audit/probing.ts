@@ -43,14 +43,8 @@ export class Probing {
       const { pinned = [], hasOthers } = sources[i] ?? {};
       const isPinned = result !== 'no-probe' && !hasOthers && pinned.every((name) => name in versions);
       const pins = isPinned ? { project: snapshot, ...versions } : null;
-      return {
-        result,
-        verdict,
-        why,
-        weak: weak?.[i] ?? (hasRun(i) && emptied[i]?.result === result),
-        pins,
-        output: [hash, i],
-      };
+      const isWeak = weak?.[i] ?? (hasRun(i) && emptied[i]?.result === result);
+      return { result, verdict, why, weak: isWeak, pins, output: [hash, i] };
     });
   }
 
@@ -77,10 +71,8 @@ export class Probing {
     const { copies, hooks } = this.context;
     const { contract, budget } = this.state;
     const site = copies.site(copy, { network: contract.network });
-    const limits = {
-      timeoutMs: budget.checkMs === 'auto' ? PROBE_MS : (budget.checkMs ?? undefined),
-      signal: hooks.signal,
-    };
+    const timeoutMs = budget.checkMs === 'auto' ? PROBE_MS : (budget.checkMs ?? undefined);
+    const limits = { timeoutMs, signal: hooks.signal };
     hooks.onActivity(`probing: ${claims[0]?.text}`);
     const probes = claims.flatMap(({ probe }) => probe ?? []);
     const shared = await runLight(probes.filter(isLight), site, limits);

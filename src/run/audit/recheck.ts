@@ -113,13 +113,11 @@ function settle(a: Row, b: Row): Row {
 }
 
 function requireSameVerdicts(first: Audit, second: Audit): void {
-  const only = (a: Audit, b: Audit): string =>
-    verdictsText(a)
-      .filter((line) => !verdictsText(b).includes(line))
-      .join(', ');
-  if (!only(first, second) && !only(second, first)) return;
+  const [ours, theirs] = [verdictsText(first), verdictsText(second)];
+  const only = (own: string[], other: string[]): string => own.filter((line) => !other.includes(line)).join(', ');
+  if (!only(ours, theirs) && !only(theirs, ours)) return;
   throw new PawlError(
-    `The two runs have different verdicts. Only the first has: ${only(first, second) || 'none'}. Only the second: ${only(second, first) || 'none'}.`,
+    `The two runs have different verdicts. Only the first has: ${only(ours, theirs) || 'none'}. Only the second: ${only(theirs, ours) || 'none'}.`,
     'Their rows cannot be compared. Run one again with the verdicts of the other.',
   );
 }
@@ -139,17 +137,14 @@ async function today<T>(
     remove(runFolder(project, run));
     throw error;
   });
-  const session = new Session(
-    project,
-    writer(project, run, first),
-    { sandbox, makers: [], council: [] },
-    { ...observer, onEvent: undefined },
-    (session) => new AuditMachine(session),
-  );
+  const environment = { sandbox, makers: [], council: [] };
+  const machine = (session: Session): AuditMachine => new AuditMachine(session);
+  const silent = { ...observer, onEvent: undefined };
+  const session = new Session(project, writer(project, run, first), environment, silent, machine);
   try {
     await session.work(({ kind }) => kind === 'baseline');
     session.signal.throwIfAborted();
-    return await work(new AuditMachine(session));
+    return await work(machine(session));
   } finally {
     if (!session.state.end) session.discard();
     session.close();

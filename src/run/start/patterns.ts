@@ -28,12 +28,10 @@ export function requireMatches(contract: Contract, files: string[], unseen: stri
       const isToCome = key === 'protect' ? !meant && (isAnnounced || isOpen) : !meant || isAnnounced;
       if (isToCome) continue;
       const nearest = meant ?? closest(glob, pathsOf(files));
-      const cure =
-        key === 'protect'
-          ? meant
-            ? 'Correct it, or take it off the list.'
-            : `To forbid a file that is yet to come, write **/${glob}`
-          : 'If the maker is to create it, name it in the goal.';
+      const unprotected = meant
+        ? 'Correct it, or take it off the list.'
+        : `To forbid a file that is yet to come, write **/${glob}`;
+      const cure = key === 'protect' ? unprotected : 'If the maker is to create it, name it in the goal.';
       throw new PawlError(
         `"${key.replace('!', '')}" names ${clip(glob, 200)}, which matches no file of the project.`,
         `${nearest ? `Did you mean ${nearest}? ` : ''}Paths start at the project's root. ${cure}`,

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { LoopState } from '../../core/state.ts';
+import { candidateAt } from '../../core/verdict/facts.ts';
 import type { Context, Emit } from '../context.ts';
 
 const FIRST_PAUSE_MS = 2000;
@@ -14,14 +15,13 @@ export async function operate(n: number, state: LoopState, { evidence, hooks }: 
   }
   const done = state.attempts.flatMap(({ proposals = [] }) => proposals).filter(({ result }) => result?.ok);
   const due = state.contract.actions.filter((action) => !done.some(({ name }) => name === action.name));
-  const { snapshot } = state.start;
   emit({
     type: 'made',
     n,
     ending: { kind: 'done' },
     reply: {},
     output: evidence.put(''),
-    candidate: { snapshot, withoutNewTests: snapshot, raw: snapshot, dropped: [], ignored: [], hasTests: false },
+    candidate: candidateAt(state.start.snapshot),
     proposals: due.map(({ name }) => ({ name, inputs: {}, starts: 0 })),
   });
 }

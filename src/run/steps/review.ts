@@ -26,12 +26,8 @@ export async function review(n: number, state: LoopState, context: Context, emit
     baseline: state.baseline.earlier?.first ?? state.baseline.snapshot,
   });
   const brief = await writeQuestion(state, n, snapshot, context);
-  const turn = await turnOf(
-    { agent: checker, role: 'checker', copy: 'checker', n, brief, schema: REVIEW_SCHEMA },
-    state,
-    context,
-    emit,
-  );
+  const asking = { agent: checker, role: 'checker', copy: 'checker', n, brief, schema: REVIEW_SCHEMA } as const;
+  const turn = await turnOf(asking, state, context, emit);
   hooks.signal.throwIfAborted();
 
   const { ending } = turn;
@@ -43,9 +39,6 @@ export async function review(n: number, state: LoopState, context: Context, emit
       'That is never a pass. pawl resume asks it again.',
     );
   }
-  emit({
-    type: 'reviewed',
-    snapshot,
-    review: { ...read, question: evidence.put(brief), output: evidence.put(turn.output) },
-  });
+  const texts = { question: evidence.put(brief), output: evidence.put(turn.output) };
+  emit({ type: 'reviewed', snapshot, review: { ...read, ...texts } });
 }
