@@ -59,7 +59,8 @@ export class Runner {
     const { project, contract, store, baseline, sandbox } = this.setting;
     if (!sandbox) return;
     this.learned ??= store.files(baseline).then((files) => {
-      this.home().addCommands(commandsOf(contract), path.join(project, contract.dir));
+      const loop = JSON.stringify({ ...contract, goal: undefined, item: undefined }).replace(/"\w+":|\\n/g, ' ');
+      this.home().addCommands(commandsOf(contract), path.join(project, contract.dir), loop);
       this.home().addProject([...files].map(([file, { mode }]) => [file, mode === LINK]));
     });
     await this.learned;

@@ -173,3 +173,21 @@ describe.runIf(canMount)('what keeps a layer from working', () => {
     await place.succeeds(holding(writes));
   });
 });
+
+describe.each(['overlays', 'no overlays'])('with %s', (kind) => {
+  needs('bwrap')('a script on PATH that spells a key is hidden, unless the loop names it', async () => {
+    const script = (text) => `#!/bin/sh\n${text}\n`;
+    const home = {
+      'bin/page': script('curl -H "Authorization: Bearer made-up-0123456789abc" "$1"'),
+      'dotfiles/ship.sh': script('export DEPLOY_TOKEN=made-up-0123456789abc'),
+      'bin/judge': script('API_KEY=needed-0123456789abcdef true'),
+      'bin/plain': script('token="$(cat "$1")"; password=$2'),
+    };
+    const { home: dir, env, sh, run, pawl, succeeds } = stage({ name: 'page' }, { kind, home });
+    sh('ln -s ../dotfiles/ship.sh ~/bin/ship');
+    env.PATH = `${dir}/bin:${env.PATH}`;
+    await succeeds(holding('judge', 'grep -q token ~/bin/pl*', never('grep -Rsl -D skip "made-u[p]" ~ | grep .')));
+    await run({ checks: { pages: 'test -f mark && "$(cat name)"' }, maker: { command: 'touch mark' } });
+    expect((await pawl('show', '1')).stdout.replace(/\s+/g, ' ')).toContain('carry: [~/bin/page]');
+  });
+});

@@ -3,7 +3,7 @@ import { lstat } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
 import { isEnvFile } from '../../system/secrets/places.ts';
-import { keysByShape } from '../../system/secrets/values.ts';
+import { isTokenLike, keysByShape } from '../../system/secrets/values.ts';
 import { agentFolders } from './agent-folders.ts';
 import { homeOf, smallText, xdg } from './folders.ts';
 
@@ -66,6 +66,7 @@ const MAY_BE_KEY = /\.pem$|(key|account|credential|secret|adminsdk).*\.json$/i;
 /** A key that is given a value, or a URL with a login. A reference to a variable is no value. */
 const HOLDS_SECRET =
   /(token|secret|passw(or)?d|pass|api[-_]?key|access[-_]?key|private[-_]?key|auth(ident|orization)?|extraheader)["']?\s*[=:>\s]\s*["']?(?!\$|(true|false|null)\b)[^\s"'=:]|https?:\/\/(?!\$)[^/\s@]+@|:\/\/[^/\s:]*:(?!\$)[^/\s]*@/i;
+const GIVEN_VALUE = /\b(\w{1,64})(?:[ \t]*=[ \t]*["']?|(?<=Bearer) )([\w+/=-]{16,})/g;
 const NOT_SEARCHED = /^(node_modules|target|lib|lib64|bin|share|include|pkgs|test|tests|fixtures|objects)$/;
 
 /** The logins of programs, and the folders of agents. */
@@ -83,6 +84,14 @@ export function credentialFiles(env: Env): string[] {
 
 export function holdsSecret(text: string): boolean {
   return HOLDS_SECRET.test(text) || /PRIVATE KEY-----|anaconda\.\w+\/t\//.test(text) || keysByShape(text).length > 0;
+}
+
+/** Code names tokens all the time, so in a script only a key's own text counts. */
+export function spellsKey(script: string): boolean {
+  const values = Array.from(script.matchAll(GIVEN_VALUE), ([, name = '', value = '']) => ({ name, value }));
+  const isKey = ({ name, value }: (typeof values)[number]): boolean =>
+    /\d/.test(value) && (name === 'Bearer' || isTokenLike(name));
+  return values.some(isKey) || keysByShape(script).length > 0;
 }
 
 /** What looks like a secret in a folder that is shown, down to `depth` folders below it. */
@@ -113,7 +122,7 @@ export function isSecret(file: string): boolean {
 export function secretsOfEnvironments(tool: string): string[] {
   const inner = ['', 'envs', 'versions/node'].flatMap((name) => entriesOf(path.join(tool, name)));
   const settingsOf = (one: string): string[] => [
-    ...['etc/npmrc', 'bin/postactivate'].map((name) => path.join(one, name)),
+    ...['etc/npmrc', 'bin/postactivate', 'conda-meta/state'].map((name) => path.join(one, name)),
     ...entriesOf(path.join(one, 'etc/conda/activate.d')).filter((file) => /env[^/]*$/.test(file)),
   ];
   return [tool, ...inner.filter(isFolder)].flatMap(settingsOf).filter(setsSecret);

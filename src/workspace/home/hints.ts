@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isWithin, real } from '../../system/files.ts';
+import { isWithin, real, which } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import type { Confinement } from '../../system/sandbox/confinement.ts';
 import { LOGIN_OF } from './credentials.ts';
@@ -49,6 +49,9 @@ export function hintsFor(failure: Failure, limits: Confinement | undefined, neve
   const logins = new Map(Object.entries({ ...((live || isRefused) && LOGIN_OF), ...(isRefused && MAY_USE) }));
   const named = [
     ...pathsNamed([...texts, output].join('\n'), cwd, env).slice(0, MAX_WORDS),
+    ...words(/[\w.-]+(?=: (Permission denied|(command )?not found))/g, [output]).flatMap(
+      (name) => which(name, env.PATH) ?? [],
+    ),
     ...words(/[\w-]+/g, texts)
       .flatMap((word) => logins.get(word) ?? [])
       .map((name) => path.join(homeOf(env), name)),

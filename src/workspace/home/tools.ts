@@ -4,6 +4,7 @@ import { isWithin, lstat, parents, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { entriesOf, isFolder, linksOn, may, onPath } from '../../system/sandbox/mounts.ts';
 import { executedBy } from '../../system/sandbox/temporary.ts';
+import { spellsKey } from './credentials.ts';
 import { homeOf, pathOf, pathsNamed, smallText, xdg } from './folders.ts';
 import { SCRIPT, textsBehind } from './scripts.ts';
 
@@ -43,6 +44,8 @@ const NEAREST_SCRIPTS = 8;
 export class Tools {
   /** The paths to show, as they are reached. */
   readonly found = new Set<string>();
+  /** The user's own scripts that have a key in their text, as they are reached. */
+  readonly withKeys = new Set<string>();
   private readonly searched = new Set<string>();
 
   constructor(
@@ -67,8 +70,8 @@ export class Tools {
     return this;
   }
 
-  /** What a command of the user's takes from a toolchain, itself or by its scripts: a program, or an environment. */
-  addUsedBy(command: string, cwd: string): void {
+  /** What a command of the user's takes from a toolchain, itself or by its scripts: a program, or an environment. Returns their text. */
+  addUsedBy(command: string, cwd: string): string {
     const text = textsBehind(command, cwd, this.env, NEAREST_SCRIPTS).join('\n');
     for (const file of pathsNamed(text, cwd, this.env)) {
       const environment = [...parents(file).slice(1), file].find(isEnvironment);
@@ -76,6 +79,7 @@ export class Tools {
     }
     for (const file of executedBy(text).map((word) => pathOf(word, cwd, this.env)))
       if (PROGRAMS_FOLDER.test(path.basename(path.dirname(file)))) this.addProgram(file);
+    return text;
   }
 
   /** A folder, and what the programs in it need, such as a virtual environment's interpreter. */
@@ -97,8 +101,9 @@ export class Tools {
     else this.addAround(folder);
     // A launcher names its interpreter, or the program that it stands for.
     const text = smallText(program);
-    if (text.startsWith('#!'))
-      for (const word of executedBy(text.slice(2))) this.addProgram(pathOf(word, folder, this.env));
+    if (!text.startsWith('#!')) return;
+    for (const word of executedBy(text.slice(2))) this.addProgram(pathOf(word, folder, this.env));
+    if (!modules && !isEnvironment(path.dirname(folder)) && spellsKey(text)) this.withKeys.add(file);
   }
 
   private addPrograms(folder: string): void {

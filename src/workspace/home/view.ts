@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Contract } from '../../core/contract.ts';
+import { AGENT_NAMES } from '../../core/contract.ts';
 import { isWithin, lstat, outermost, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { cachesOf } from '../../system/sandbox/caches.ts';
@@ -42,6 +43,8 @@ export class HomeView {
   private readonly read = new Set<string>();
   private readonly secrets = new Map<string, string[]>();
   private readonly settings: Cleaned;
+  /** The words of the loop and its scripts. A program that they name is needed, whatever it holds. */
+  private named = new Set<string>();
   private common?: Rules;
 
   constructor(private readonly place: Place) {
@@ -72,8 +75,9 @@ export class HomeView {
   }
 
   /** The loop's own commands. A maker must be able to run them too. */
-  addCommands(commands: string[], cwd: string): void {
-    for (const command of commands) this.tools.addUsedBy(command, cwd);
+  addCommands(commands: string[], cwd: string, loop: string): void {
+    const texts = [loop, ...AGENT_NAMES, ...commands.map((command) => this.tools.addUsedBy(command, cwd))];
+    this.named = new Set(texts.join('\n').match(/[\w.+-]+/g));
     this.addInstalled([...this.tools.found]);
   }
 
@@ -116,13 +120,15 @@ export class HomeView {
 
   private shared(): Rules {
     const { env, settings } = this;
-    const tools = this.withoutSecrets([...this.tools.found], TOOL_DEPTH);
+    const scripts = this.unnamedWithKeys();
+    const programs = [...this.tools.found].filter((file) => !scripts.includes(real(file) ?? file));
+    const tools = this.withoutSecrets(programs, TOOL_DEPTH);
     const neighbours = this.withoutSecrets([...this.neighbours.found], PROJECT_DEPTH);
     const caches = cachesOf(env).flatMap((cache) => (cache.kind === 'shared' ? [] : cache.path));
     // A dotfile or a login may be a link that leads out of the home folder.
     const secrets = [...entriesOf(homeOf(env)).filter(isSecret), ...agentFolders(env).flatMap(loginsIn)];
     const linked = secrets.filter((file) => lstat(file)?.isSymbolicLink());
-    const hidden = [...this.closed, ...this.logins, ...linked, ...tools.hidden, ...neighbours.hidden];
+    const hidden = [...this.closed, ...this.logins, ...linked, ...scripts, ...tools.hidden, ...neighbours.hidden];
     // A refresh of a login that is merely shown would be lost, so an agent's is always lent.
     const lent = agentFolders(env).filter(({ logins }) => logins);
     const isLent = (file: string): boolean =>
@@ -138,6 +144,12 @@ export class HomeView {
       standIns: settings.standIns,
       env: settings.env,
     };
+  }
+
+  private unnamedWithKeys(): string[] {
+    const all = [...this.tools.withKeys];
+    const needed = all.filter((file) => this.named.has(path.basename(file))).map(real);
+    return all.flatMap((file) => real(file) ?? []).filter((file) => !needed.includes(file));
   }
 
   /** The sandbox shows only the caches in a shared folder, so the rest of one that is to be seen must be named. */
