@@ -5,6 +5,9 @@ import { type Cache, cachesOf, isKnownCache } from './caches.ts';
 import type { Confinement } from './confinement.ts';
 import { type CanLayer, holdsForeign, layer, type Mount, made, passingLayer } from './mounts.ts';
 
+/** A cache is thousands of entries that are all alike, and every start of Pawl looks at each cache. */
+const CACHE_ENTRIES = 100;
+
 /** A home folder that is not hidden. Tools expect to write in it, so they may, in private. */
 export function wholeHome({ env, hidden, readOnly }: Confinement, canLayer: CanLayer): Mount[] {
   const home = real(env.HOME);
@@ -43,7 +46,8 @@ function cacheAt(target: string, cache: Cache, { state, inherited }: Confinement
   const fetched = real(inherited && path.join(ownFolder(inherited, cache), 'upper'));
   const sources = [users, fetched].flatMap((source) => source ?? []);
   if (sources.length === 0) return ['--bind', made(own, 'upper'), target];
-  if (sources.every((source) => canLayer(source) && !holdsForeign(source))) return layer(sources, own, target);
+  if (sources.every((source) => canLayer(source) && !holdsForeign(source, CACHE_ENTRIES)))
+    return layer(sources, own, target);
   return users && cache.kind === 'store' ? ['--ro-bind', users, target] : ['--bind', made(own, 'plain'), target];
 }
 

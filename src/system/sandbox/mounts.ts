@@ -29,7 +29,7 @@ export function layerable(): CanLayer {
  * Below a layer, nothing of another owner or group can be written, since the sandbox knows only the user's own ids.
  * This looks for such a thing that the user could write, among the entries nearest to the top.
  */
-export function holdsForeign(top: string): boolean {
+export function holdsForeign(top: string, most = MAX_ENTRIES): boolean {
   const look = (): boolean => {
     const queue = entriesOf(top);
     for (const file of queue) {
@@ -37,7 +37,7 @@ export function holdsForeign(top: string): boolean {
       if (!stat || stat.isSymbolicLink()) continue;
       if ((stat.uid !== process.getuid?.() || stat.gid !== process.getgid?.()) && may(file, fs.constants.W_OK))
         return true;
-      if (stat.isDirectory()) queue.push(...entriesOf(file).slice(0, Math.max(0, MAX_ENTRIES - queue.length)));
+      if (stat.isDirectory() && queue.length < most) queue.push(...entriesOf(file).slice(0, most - queue.length));
     }
     return false;
   };

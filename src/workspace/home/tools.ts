@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, lstat, parents, real } from '../../system/files.ts';
+import { tried } from '../../system/errors.ts';
+import { entriesIn, isWithin, parents, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { entriesOf, isFolder, linksOn, may, onPath } from '../../system/sandbox/mounts.ts';
 import { executedBy } from '../../system/sandbox/temporary.ts';
@@ -118,7 +119,12 @@ export class Tools {
     if (this.searched.has(folder) || NOT_SEARCHED.test(folder)) return;
     this.searched.add(folder);
     const isHidden = this.isHidden(real(folder) ?? folder);
-    for (const file of entriesOf(folder)) if (isHidden || lstat(file)?.isSymbolicLink()) this.addProgram(file);
+    for (const entry of entriesIn(folder)) {
+      const file = path.join(folder, entry.name);
+      // A link to a neighbour leads nowhere that the neighbour does not.
+      if (isHidden || (entry.isSymbolicLink() && tried(() => fs.readlinkSync(file))?.includes('/')))
+        this.addProgram(file);
+    }
   }
 
   /** A tool's own folder is shown whole. Of one like ~/work, only what looks like a part of a program. */
