@@ -17,7 +17,8 @@ import { never, stage, strictly } from './stage.ts';
 const HOST = 'api.good.test';
 const FILES = {
   'get.js': `fetch(process.argv[2], { method: 'POST', body: 'hello' })
-    .then((response) => response.text()).then(console.log, () => process.exit(1));`,
+    .then((response) => (response.ok ? response.text() : Promise.reject()))
+    .then(console.log, () => process.exit(1));`,
   'own.js': `const server = require('http').createServer((_, response) => response.end('own'));
     server.listen(0, '127.0.0.1', async () => {
       console.log(await (await fetch('http://localhost:' + server.address().port)).text());
