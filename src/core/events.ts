@@ -39,6 +39,8 @@ export interface Baseline {
   /** The paths that only the holdouts' copy gets, with a hash of their names and one of their contents. */
   hidden?: { paths: string[]; names: Hash; contents: Hash };
   earlier?: Earlier;
+  /** The project's branches and tags when the run began, as evidence. */
+  history?: Hash;
   /** In step mode: the loop file and its checks' scripts, by absolute path. The calling agent can reach them. */
   sources?: Record<string, Hash>;
 }
