@@ -2,7 +2,7 @@ import type { Reply } from '../core/turn.ts';
 import { type Json, parseObject, textOf } from './json.ts';
 import { shorten } from './wording.ts';
 
-const FIELDS: (keyof Reply)[] = ['hypothesis', 'approach', 'lesson', 'amend', 'blocked'];
+const FIELDS: (keyof Reply)[] = ['hypothesis', 'approach', 'lesson', 'amend', 'no_test', 'unrelated', 'blocked'];
 const MAX_FIELD = 1000;
 const MAX_OBJECT = 1024 ** 2;
 

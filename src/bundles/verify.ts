@@ -1,5 +1,5 @@
 import { NoResult } from '../checks/command.ts';
-import { asLoop, attemptAt, type State } from '../core/state.ts';
+import { asLoop, type State } from '../core/state.ts';
 import { againstRun } from '../core/verdict/recheck.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import { noWorse, type Reproduced, verifyChecks, verifyHoldouts, verifyMetric } from '../core/verdict/verify.ts';
@@ -87,8 +87,7 @@ export async function uncoveredBy({ project, state, items, lacks }: Opened): Pro
   const changes = await editFilter.besideWork(baseline.snapshot, best.snapshot);
   const edited = changes.flatMap(({ path, before }) => (before ? path : []));
   const outside = (ledger?.rows.filter(({ probe }) => probe).length ?? 0) - replayable(state).length;
-  const isReviewed = (part: State): boolean =>
-    isJudged(part.contract) || attemptAt(part, part.best.attempt)?.candidate?.isDocs === true;
+  const isReviewed = (part: State): boolean => isJudged(part.contract) || part.best.scores?.unrelated !== undefined;
   const notes = [
     ...lacks,
     live.length > 0 && `Live checks were not run: ${some(live)}.`,

@@ -24,8 +24,8 @@ import { askInPlace, showGate } from './gates.ts';
 import { answer, type CommonFlags, progressStream } from './output.ts';
 import { unconfinedAsker } from './unconfined.ts';
 
-const YES = 'Yes: start the run';
-const NO = 'No: tolerate them, and have a new test prove my goal';
+const YES = 'Yes, or let the agent tell: start the run';
+const NO = 'No: tolerate them, and start the run on my goal alone';
 
 // Loaded only for a run with --fleet.
 const connect: OpenOptions['connect'] = async (...args) => (await import('../fleet/connect.ts')).connect(...args);

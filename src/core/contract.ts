@@ -32,6 +32,8 @@ export interface Contract {
   prove: boolean;
   /** The check is the project's test command, which Pawl found by itself, and its failures are taken as the goal. */
   guessed: boolean;
+  /** The goal is only a sentence or a task, so work that no test can show may be done without a proof. */
+  sentence?: boolean;
   from?: string;
   /** Standing consent to push a success to a new branch of the remote that `from` names. */
   deliver?: 'pr' | 'branch';
@@ -39,7 +41,7 @@ export interface Contract {
   /** `home` is relative to the user's home folder. `nothing` is the user's word that the checks need no ignored file. */
   carry: { files: string[]; variables: string[]; home: string[]; nothing: boolean };
   scope: Scope;
-  keep: 'better' | 'no-worse' | 'always';
+  keep: 'repair' | 'better' | 'no-worse' | 'always';
   /** The first works, and each of the others when those before it cannot. */
   makers: Agent[];
   /** One entry for each maker of a race: its place in `makers`. Absent where attempts come one at a time. */
@@ -196,7 +198,10 @@ export interface Budget {
 }
 
 /** A contract before Pawl has looked for an agent, and at the baseline's scripts. */
-export type Draft = Omit<Contract, 'councilScripts'>;
+export type Draft = Omit<Contract, 'councilScripts'> & {
+  /** For the agent that Pawl finds, where the loop names none. */
+  model?: string;
+};
 
 export function titleOf(agent: Agent): string {
   if ('command' in agent) return clip(agent.command, 80);

@@ -99,6 +99,10 @@ export interface Candidate {
   hasTests: boolean;
   /** All that differs from the baseline is documentation. */
   isDocs?: boolean;
+  /** All that differs is tests, with or without documentation. */
+  isTests?: boolean;
+  /** The old files whose tests it only adds to. */
+  extended?: string[];
   /** The amendments that `amend` kept. With any, the tests are measured as they are here. */
   amended?: string[];
   /** Some of the new paths that the project ignores. */
@@ -277,7 +281,7 @@ type EventBody =
   | ({ type: 'made'; n: number } & Made)
   | { type: 'merged'; n: number; onto: { attempt: number; snapshot: Snapshot }; candidate: Candidate }
   | { type: 'clashed'; n: number; conflicts: string[] }
-  | ({ type: 'measured'; n: number; trial: Trial } & Learned)
+  | ({ type: 'measured'; n: number; trial: Trial; candidate?: Candidate } & Learned)
   | { type: 'trimmed'; n: number; candidate: Candidate }
   | ({ type: 'confirmed'; n: number; confirmation: Confirmation } & Learned)
   | ({ type: 'held'; n: number; holdoutResult: HoldoutResult } & Learned)

@@ -1,7 +1,8 @@
 import type { Answer, Proposal, Snapshot } from './events.ts';
 import { amendmentsOf, isRevoked } from './loop/lineage.ts';
-import type { Attempt, ListItem, LoopState, Point, State } from './state.ts';
+import { type Attempt, attemptAt, type ListItem, type LoopState, type Point, type State } from './state.ts';
 import { end, type Step } from './step.ts';
+import type { Scores } from './verdict/scores.ts';
 import { clip, count, some } from './words.ts';
 
 /** A point where only a human may say yes. Its id is bound to one snapshot, or to one start of one action. In a list, `run` is the item's. */
@@ -40,17 +41,29 @@ export function answerTo({ answers }: State, id: string): Answer | undefined {
   return answers.findLast((answer) => answer.gate === id);
 }
 
-/** The one gate for all that makes a snapshot need a human: amendments, or T3. */
+/** The one gate for all that makes a snapshot need a human: amendments, T3, or a reason that nobody has judged. */
 export function workGate(state: State, { attempt, snapshot }: Point): Gate | undefined {
   const reasons = amendmentsOf(state, attempt).map(({ why, paths, gone }) => {
-    const lost = gone.length > 0 ? `, and ${count(gone.length, 'test')} went` : '';
+    const lost = gone.length > 0 ? `, and removes or skips ${count(gone.length, 'test')}` : '';
     return `amends ${some(paths)}${lost}: "${clip(why, 300)}"`;
   });
   const hasWork = attempt > 0 || state.baseline.earlier?.risk === 'T3';
   if (state.risk === 'T3' && hasWork) reasons.push(`is T3 work: ${some(state.riskReasons, 2) || 'the loop says so'}`);
+  reasons.push(...unvouched(state, attemptAt(state, attempt)?.confirmation?.best));
   if (reasons.length === 0) return undefined;
   const subject = attempt > 0 ? `Attempt ${attempt}` : 'The earlier run';
   return { id: workGateId(snapshot), snapshot, summary: `${subject} ${reasons.join('; it ')}` };
+}
+
+/** What rests on the maker's word alone. */
+export function unvouched({ checker }: State, scores: Scores | undefined): string[] {
+  const { waiver, unrelated, checks = [] } = scores ?? {};
+  // In a red check with nothing to count, a new failure would look like the old one.
+  const isBlind = checks.some(({ passed, tests, diagnostics }) => !passed && !tests?.passed && !diagnostics);
+  return [
+    ...(waiver?.kind === 'no_test' && !checker ? [`has no test: "${clip(waiver.why, 300)}"`] : []),
+    ...(unrelated && (!checker || isBlind) ? [`leaves the old failures: "${clip(unrelated, 300)}"`] : []),
+  ];
 }
 
 function workGateId(snapshot: Snapshot): string {

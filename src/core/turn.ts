@@ -1,10 +1,14 @@
-/** What a maker may say in its last line. None of it decides a verdict. */
+/** What a maker may say in its last line. None of it ends a run well by itself. */
 export interface Reply {
   hypothesis?: string;
   approach?: string;
   lesson?: string;
   /** Why tests or configuration must change. */
   amend?: string;
+  /** Why no test can show the work. */
+  no_test?: string;
+  /** Why the tests that failed before have nothing to do with the goal. */
+  unrelated?: string;
   blocked?: string;
 }
 

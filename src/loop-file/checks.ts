@@ -7,7 +7,7 @@ type Entry = string | (LoopCheck & { files?: string | string[]; halt?: boolean }
 type Checks = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'network' | 'hosts'>;
 
 /** All in a loop that can say no, with its defaults filled in. `fromRoot` spells a glob as snapshots do. */
-export function checksOf(loop: Loop, fromRoot: (glob: string) => string): Checks {
+export function checksOf(loop: Loop, fromRoot: (glob: string) => string, isSentence = false): Checks {
   const { verifier } = loop;
   const network = Boolean(loop.network ?? !loop.audit);
   const hosts = hostsOf(loop.network);
@@ -25,8 +25,9 @@ export function checksOf(loop: Loop, fromRoot: (glob: string) => string): Checks
   const metric = loop.metric && metricOf(loop.metric, verifier);
 
   const all = [...checks, ...holdouts];
-  // A proof may come from a guard, and a rubric needs something mechanical beside it.
-  const isJudged = (loop.prove || loop.discover?.tasks || Object(loop.checker).rubric) && checks.length > 0;
+  // A proof may come from a guard.
+  const isJudged =
+    isSentence || Object(loop.checker).rubric || ((loop.prove || loop.discover?.tasks) && checks.length > 0);
   if (!loop.audit && !verifier && !metric && !isJudged && all.every((check) => check.role === 'guard')) {
     throw new PawlError(
       'Nothing in this loop can say no to an unmet goal.',

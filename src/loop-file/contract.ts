@@ -49,14 +49,14 @@ export function draftContract(request: Request): Draft {
   const discover = discoverOf(loop, (plan) => inside(root, plan, 'tasks'));
   const plan = discover && 'tasks' in discover ? [discover.tasks] : [];
   const isUnchecked = isOneLiner && !flags.check?.length && !loop.metric;
-  // Each task is a goal of its own, so failures that are there already are none.
-  const guessed = isUnchecked && !discover;
+  // A task or a rubric is a goal of its own, so failures that are there already are none.
+  const guessed = isUnchecked && !discover && (flags.rubric === undefined || loop.prove === true);
+  const sentence = (guessed || plan.length > 0) && loop.prove === undefined;
   // A faster program is no better if it is wrong, so the project's tests guard a metric that has nothing beside it.
-  const isAlone = isOneLiner && loop.metric && !flags.check?.length && !flags.guard?.length;
-  const tests =
-    isUnchecked && (guessed || !flags.guard?.length) ? guessTests(cwd, root) : isAlone && detectTests(cwd, root);
+  const isAlone = isOneLiner && !guessed && !flags.check?.length && !flags.guard?.length;
+  const tests = (guessed || isAlone) && (loop.prove && isUnchecked ? requireTests : detectTests)(cwd, root);
   const found = tests ? { [guessed ? 'checks' : 'guards']: { tests } } : {};
-  const checking = checksOf({ ...loop, ...found }, (glob) => inside(root, glob, 'files'));
+  const checking = checksOf({ ...loop, ...found }, (glob) => inside(root, glob, 'files'), sentence);
   const carry = [loop.carry ?? []]
     .flat()
     .map((entry) =>
@@ -82,9 +82,10 @@ export function draftContract(request: Request): Draft {
     not: loop.not?.trim(),
     dir,
     ...checking,
-    checks: isAlone ? checking.checks.map((check) => ({ ...check, optional: true })) : checking.checks,
+    checks: isAlone && !discover ? checking.checks.map((check) => ({ ...check, optional: true })) : checking.checks,
     prove: loop.prove ?? plan.length > 0,
     guessed,
+    sentence,
     from: loop.from,
     deliver: deliverOf(loop),
     setup: loop.setup,
@@ -99,21 +100,23 @@ export function draftContract(request: Request): Draft {
       frozen: [...own, ...bins, ...plan],
       hidden: checking.holdouts.length > 0 ? hidden : [],
     },
-    keep: loop.keep ?? 'better',
+    keep: loop.keep ?? 'repair',
     ...roles,
+    model: roles.makers.length === 0 ? flags.model : undefined,
     ...(flags.step && { makers: [], candidates: undefined }),
     fleet: fleetOf(flags),
     budget: { ...BUDGETS[mode], ...limitsOf(loop.budget) },
   };
 }
 
-function guessTests(cwd: string, root: string): string {
+/** A proof needs a command that runs the tests. */
+function requireTests(cwd: string, root: string): string {
   const command = detectTests(cwd, root);
   if (command) return command;
   const atRoot = cwd !== root && detectTests(root, root) ? `Run Pawl in ${root}, which has one. Or say` : 'Say';
   throw new PawlError(
     `No test command was found in ${cwd}.`,
-    `${atRoot} what must pass: pawl run "…" --check "your test command". Where there is no test yet, add --prove`,
+    `${atRoot} which one will run the proof: pawl run "…" --check "your test command" --prove`,
   );
 }
 

@@ -14,6 +14,7 @@ const FLAGS = new Map(
     discover: '--tasks',
     guards: '--guard',
     maker: '--agent-command',
+    checker: '--checker-command',
   }),
 );
 
@@ -24,7 +25,12 @@ export interface BudgetFlags {
   tokens?: string;
 }
 
-export interface LoopFlags extends BudgetFlags {
+export interface CheckerFlags {
+  checker?: string;
+  checkerCommand?: string;
+}
+
+export interface LoopFlags extends BudgetFlags, CheckerFlags {
   check?: string[];
   guard?: string[];
   metric?: string;
@@ -39,8 +45,9 @@ export interface LoopFlags extends BudgetFlags {
   from?: string;
   agent?: string[];
   agentCommand?: string;
+  model?: string;
   candidates?: string;
-  checker?: string;
+  rubric?: string;
   prove?: boolean;
   step?: boolean;
   tasks?: string;
@@ -76,14 +83,11 @@ export function withFlags(loop: Loop, flags: LoopFlags, here: string): Loop {
     carry: flags.carry ? globs(loop.carry, flags.carry) : loop.carry,
     setup: flags.setup ?? loop.setup,
     from: flags.from ?? loop.from,
-    maker: flags.agentCommand === undefined ? (flags.agent ?? loop.maker) : { command: flags.agentCommand },
+    maker: makerOf(loop, flags),
     candidates: candidatesOf(loop, flags),
     discover: flags.tasks === undefined ? loop.discover : { tasks: globs([], [flags.tasks])[0] },
     prove: flags.prove ?? loop.prove,
-    checker:
-      flags.checker === undefined
-        ? loop.checker
-        : { ...checkerFromFlag(flags.checker), rubric: Object(loop.checker).rubric },
+    checker: checkerOf(loop, flags),
     budget: { ...loop.budget, ...budgetOf(flags) },
   };
   return validate(loopSchema, merged, () => '', flagOf);
@@ -94,20 +98,54 @@ export function limitsFromFlags(flags: BudgetFlags): Partial<Budget> {
   return limitsOf(validate(budgetSchema, budgetOf(flags), () => '', flagOf));
 }
 
-export function checkerFromFlag(name: string | undefined): Agent | undefined {
+export function checkerFromFlags({ checker: name, checkerCommand: command }: CheckerFlags): Agent | undefined {
+  if (name !== undefined && command !== undefined) {
+    throw new PawlError('--checker and --checker-command both name the checker.', 'Give one of them.');
+  }
+  if (command?.trim() === '') throw new PawlError('--checker-command is empty.', 'Give a command: "./review.sh"');
+  if (command !== undefined) return { command };
   const agent = AGENT_NAMES.find((known) => known === name?.toLowerCase());
   if (name === undefined || agent) return agent && { agent };
   throw new PawlError(
     `--checker must be one of ${AGENT_NAMES.join(', ')}.`,
-    'For any other, write in a loop file: checker: { command: … }',
+    'For any other: --checker-command "./review.sh"',
   );
+}
+
+function checkerOf({ checker }: Loop, flags: LoopFlags): object | string | undefined {
+  const named = checkerFromFlags(flags);
+  if (!named && flags.rubric === undefined) return checker;
+  const written = typeof checker === 'string' ? { agent: checker } : checker;
+  return { ...(named ?? written), rubric: flags.rubric ?? written?.rubric };
+}
+
+/** A model belongs to one agent, so it goes to the first, and not to its fallbacks. */
+function makerOf(loop: Loop, { agent, agentCommand, model, candidates }: LoopFlags): unknown {
+  const maker = agentCommand === undefined ? (agent ?? loop.maker) : { command: agentCommand };
+  if (model === undefined) return maker;
+  if (!/^[^\s-]/.test(model)) throw new PawlError('--model has no name.', 'Give one that your agent knows.');
+  const [first, ...others] = [maker ?? []].flat();
+  const hasRacers = candidates === undefined ? Array.isArray(loop.candidates) && !agent : /[a-z]/i.test(candidates);
+  if (hasRacers) {
+    throw new PawlError(
+      '--model cannot tell which of the racing agents it is for.',
+      'Give each its "model" in a loop file.',
+    );
+  }
+  if (first === 'none' || (typeof first === 'object' && 'command' in first)) {
+    throw new PawlError(
+      '--model is for an agent that Pawl starts by its name.',
+      'Take it out, or put it into your own command.',
+    );
+  }
+  return first && [{ ...(typeof first === 'string' ? { agent: first.toLowerCase() } : first), model }, ...others];
 }
 
 /** The flag that sets a key. */
 function flagOf([key = '', inner]: string[]): string {
   if (key === 'metric' && inner === 'target') return '--target';
   if (key === 'metric' && inner === 'name') return '--metric-name';
-  if (inner === 'max-items') return `--${inner}`;
+  if (inner === 'max-items' || inner === 'rubric') return `--${inner}`;
   return FLAGS.get(key) ?? `--${key === 'budget' || key === 'scope' ? inner : key}`;
 }
 

@@ -21,7 +21,7 @@ export interface Loop {
   setup?: string;
   carry?: OneOrMany<string>;
   scope?: { edit?: OneOrMany<string>; protect?: OneOrMany<string> };
-  keep?: 'better' | 'no-worse' | 'always';
+  keep?: 'repair' | 'better' | 'no-worse' | 'always';
   maker?: OneOrMany<LoopAgent> | 'none';
   candidates?: number | LoopAgent[];
   discover?: { run?: string; tasks?: string; workers?: number; 'max-items'?: number };

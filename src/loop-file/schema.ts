@@ -247,9 +247,11 @@ export const loopSchema = section({
   })
     .optional()
     .describe('What the maker may change'),
-  keep: oneOf(['better', 'no-worse', 'always'])
+  keep: oneOf(['repair', 'better', 'no-worse', 'always'])
     .optional()
-    .describe('The next attempt starts at best, also at a no-gain candidate, or at the last. Default: better'),
+    .describe(
+      'Where the next attempt starts: at the last while repairs help, at best, also at a no-gain, or at the last. Default: repair',
+    ),
   prove: yesOrNo.describe('Success also needs a new test that fails on the baseline'),
   maker: z
     .union([...agentForms, z.literal('none'), someAgents(MAX_AGENTS)], {

@@ -62,7 +62,7 @@ export async function withChecker(environment: RunEnvironment, draft: AgentConfi
 export function noChecker(why: string): PawlError {
   return new PawlError(
     `This loop needs a checker, since ${why}, and none was found. A command maker has none by default.`,
-    'Name one: --checker claude, or in a loop file  checker: { command: ./review.sh }',
+    'Name one: --checker claude, or --checker-command ./review.sh',
   );
 }
 

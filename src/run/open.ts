@@ -33,9 +33,10 @@ export async function startRun(project: Project, draft: Draft, options: OpenOpti
       ? await options.connect(project, draft, true)
       : await withChecker(await environmentFor(project, draft), draft);
   const environment = await admitted(found, draft, isPreview ? undefined : options);
+  const { model, ...loop } = draft;
   const withAgents = {
-    ...draft,
-    makers: environment.makers.map(({ agent }) => agent),
+    ...loop,
+    makers: environment.makers.map(({ agent }) => (model ? { ...agent, model } : agent)),
     checker: environment.checker?.agent,
   };
   const machine = await machineFor(draft, options);

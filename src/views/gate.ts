@@ -1,4 +1,4 @@
-import { type Gate, waitingGates } from '../core/gates.ts';
+import { type Gate, unvouched, waitingGates } from '../core/gates.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
 import { attemptAt, type State } from '../core/state.ts';
 import type { Project } from '../storage/home.ts';
@@ -40,8 +40,9 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
   const amendments = amendmentsOf(state, state.best.attempt);
   const findings = state.reviews?.[gate.snapshot]?.findings.map((finding) => finding.text);
   const isT3 = state.risk === 'T3';
-  // T3 is a yes to all of the work. An amendment is a yes to the amended files alone.
-  const paths = isT3 ? undefined : [...new Set(amendments.flatMap((amendment) => amendment.paths))];
+  // T3, or the lack of a test, is a yes to all of the work. An amendment is a yes to the amended files alone.
+  const isWhole = isT3 || unvouched(state, state.best.scores).length > 0;
+  const paths = isWhole ? undefined : [...new Set(amendments.flatMap((amendment) => amendment.paths))];
   const patch = await storeOf(project, state).patchOf(
     state.baseline.earlier?.first ?? state.baseline.snapshot,
     gate.snapshot,
@@ -52,7 +53,7 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
     ['Reason', ...amendments.map(({ why }) => why)],
     ['Tests gone', ...amendments.flatMap(({ gone }) => gone)],
     ['Checker', ...(findings ? ['passed it', ...findings] : [])],
-    ['Below', isT3 ? 'The whole diff.' : `The amendments alone. For the rest: pawl diff --run ${state.run}`],
+    ['Below', isWhole ? 'The whole diff.' : `The amendments alone. For the rest: pawl diff --run ${state.run}`],
   ];
   return { rows, patch: patch.toString() };
 }

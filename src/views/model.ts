@@ -6,9 +6,11 @@ import { needsReview } from '../core/loop/advance.ts';
 import { answer } from '../core/loop/answer.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
 import { isDone } from '../core/loop/next.ts';
-import { type Attempt, asLoop, holdoutsAsked, isFinal, type LoopState, type State } from '../core/state.ts';
+import { named } from '../core/results.ts';
+import { type Attempt, asLoop, attemptAt, holdoutsAsked, isFinal, type LoopState, type State } from '../core/state.ts';
 import type { Review } from '../core/verdict/review.ts';
 import { isJudged } from '../core/verdict/risk.ts';
+import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import type { Assignment } from '../storage/assignments.ts';
 import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
@@ -92,9 +94,10 @@ export function viewOf(own: State, seen: Seen): RunView {
     ...{ status, outcome, reason, isGoalMet, items },
     hint: listed ? undefined : end?.hint,
     running: seen.running,
-    basis: isJudged(contract) ? 'judged' : 'verified',
+    basis: isJudged(contract) || best.scores?.unrelated ? 'judged' : 'verified',
     best: {
       ...best,
+      scores: withNewTests(state),
       review: state.reviews?.[best.snapshot],
       amendments: amendmentsOf(state, best.attempt),
       isApproved: workGate(state, best) && isCleared(state, best),
@@ -130,6 +133,17 @@ export function viewOf(own: State, seen: Seen): RunView {
     notes: notesOf(state),
     next: nextCommands(state, seen, isApplied),
   };
+}
+
+/** Best is compared without the tests that it adds, and a reader counts them. */
+function withNewTests(state: State): Scores | undefined {
+  const { attempt, scores } = state.best;
+  const confirmed = attemptAt(state, attempt)?.confirmation?.scores.checks ?? [];
+  const counted = (check: CheckScore): CheckScore => {
+    const { tests } = named(confirmed, check) ?? {};
+    return tests && tests.failed === check.tests?.failed ? { ...check, tests } : check;
+  };
+  return scores && { ...scores, checks: scores.checks.map(counted) };
 }
 
 /** An item's run, with the answers that its list holds for it, and the applies that took its work along. */

@@ -4,7 +4,7 @@ import { targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import { attemptAt, type List, type State } from '../core/state.ts';
 import type { Flaky } from '../core/verdict/flaky.ts';
-import { openChecks } from '../core/verdict/scores.ts';
+import { type CheckScore, lacksProof, openChecks } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
 import { auditNotes } from './audit.ts';
 import { present } from './rows.ts';
@@ -33,16 +33,13 @@ function as(kind: Note['kind'], texts: string[]): Note[] {
 function loopNotes(state: State): Note[] {
   const { best, contract, attempts = [], end, flaky = [] } = state;
   if (!best.scores) return as('untested', ['Nothing has been measured yet.']);
-  const { checks, proofs, metric } = best.scores;
+  const { checks, waiver, metric } = best.scores;
   const notes: Note[] = [];
   const add = (kind: Note['kind'], text: string, more?: Partial<Note>): number => notes.push({ kind, text, ...more });
 
-  for (const { name, why, tests } of openChecks(best.scores)) {
-    const failing = tests?.failed ? `: ${some(tests.failing, 3, tests.failed)}` : '';
-    add('unmet', `Check "${name}" does not pass (${why})${failing}`);
-  }
-  for (const { name, why } of checks.filter(({ role, passed }) => role === 'guard' && !passed))
-    add('untested', `Guard "${name}" has old failures, which were tolerated (${why}).`);
+  for (const check of openChecks(best.scores)) add('unmet', `Check "${check.name}" does not pass ${failuresOf(check)}`);
+  for (const check of checks.filter(({ role, passed }) => role === 'guard' && !passed))
+    add('untested', `"${check.name}" has old failures, which were tolerated ${failuresOf(check)}`);
   if (contract.metric?.target !== undefined && !metric?.met)
     add('unmet', `The target is not met: ${targetText(contract.metric)}.`);
   for (const { name, why } of best.held?.checks.filter(({ passed }) => !passed) ?? [])
@@ -58,7 +55,9 @@ function loopNotes(state: State): Note[] {
   if (dropped.length > 0)
     add('dropped', `Best lacks the maker's edits to ${some(dropped)}, which were dropped.`, { isPrivate: true });
   notes.push(...as('ignored', ignoredNotes(ignoredWorkOf(state), state.run)));
-  if (proofs?.length === 0) add('unmet', 'No new test proves the goal yet.');
+  if (lacksProof(best.scores)) add('unmet', 'No new test proves the goal yet.');
+  if (contract.sentence && checks.length === 0) add('untested', 'No test command was found, so nothing was run.');
+  else if (waiver?.kind === 'no_test') add('untested', 'No test shows this change: the tests only did not get worse.');
   for (const { name, result } of attempts.flatMap(({ proposals = [] }) => proposals)) {
     const failed = `The action "${name}" did not succeed`;
     if (result?.ok === false)
@@ -67,11 +66,15 @@ function loopNotes(state: State): Note[] {
   const review = state.reviews?.[best.snapshot];
   for (const { text } of review?.findings ?? []) add('finding', `The checker notes: ${clip(text, 300)}`);
   if (contract.not && !review) add('untested', 'Nothing checked the "not" rule.');
-  if (end?.outcome === 'no-op')
+  if (end?.outcome === 'no-op' && !review)
     add('untested', 'If there is work to do, no check shows it. With --prove, a new test must.');
   else if (review) add('untested', "Whatever the checks do not test rests on the checker's judgement.");
   else if (best.attempt > 0) add('untested', 'Whatever the checks do not test: nobody has reviewed the diff.');
   return notes;
+}
+
+function failuresOf({ why, tests }: CheckScore): string {
+  return `(${why})${tests?.failed ? `: ${some(tests.failing, 3, tests.failed)}` : ''}`;
 }
 
 export function flakyNames(flaky: Flaky[]): string[] {

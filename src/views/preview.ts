@@ -23,7 +23,9 @@ import { cureLines, weaknesses } from './weaknesses.ts';
 const SHOWN_FAILING = 5;
 const HOME_NOTE =
   'Of your home folder, commands see only tools, caches, their settings, neighbours that the project names and what you carry. An agent also has its own login.';
+const WITHOUT_PROOF = 'it changes only docs or tests, or the maker says why no test can show it';
 const KEEP: Record<Contract['keep'], string> = {
+  repair: 'the last attempt while repairs bring something new, and else at best',
   better: 'best',
   'no-worse': 'best, or a later attempt that was no worse',
   always: 'the last attempt, whatever its verdict',
@@ -145,13 +147,16 @@ function stopLine({ contract, budget }: State): string {
   return `${isOpenEnded ? 'Open-ended: it never succeeds, and ends' : 'At success,'} after ${stops}.${turn}${wait}`;
 }
 
-function doneLines({ checks, holdouts, verifier, metric, guessed, prove, rubric }: Contract, scores: Scores): string[] {
+function doneLines(contract: Contract, scores: Scores): string[] {
+  const { checks, holdouts, verifier, metric, guessed, prove, sentence, rubric } = contract;
   const least = metric?.minDelta ? `, in gains of at least ${metric.minDelta}` : '';
   return [
     ...[...checks, ...holdouts].map((check) => doneLine(check, guessed)),
     ...(verifier ? [verifierLine(verifier, scores)] : []),
     ...(metric ? [`${targetText(metric)}${least}`] : []),
-    ...(prove ? ['a new test fails without the work, and passes with it'] : []),
+    ...(guessed && sentence ? ['or the maker says why those failures are unrelated, and shows its own work'] : []),
+    ...(prove && checks.length > 0 ? ['a new test fails without the work, and passes with it'] : []),
+    ...(prove && sentence ? [`${checks.length > 0 ? 'or' : 'no test command was found:'} ${WITHOUT_PROOF}`] : []),
     ...(rubric ? [`the checker finds that: ${clip(rubric, 300)}`] : []),
   ];
 }

@@ -141,6 +141,8 @@ export function makerRows({ turn, reply, amended, spend }: Receipt): Row[] {
     row('Hypothesis', said(reply.hypothesis)),
     row('Approach', said(reply.approach)),
     row('Lesson', said(reply.lesson)),
+    row('No test', said(reply.no_test)),
+    row('Unrelated', said(reply.unrelated)),
     row('Blocked', said(reply.blocked)),
     row('Amended', amended.length > 0 && said(reply.amend), ...amended),
     row('Spent', spend.tokens > 0 && `${count(spend.tokens, 'token')}, ${costText(spend)}`),

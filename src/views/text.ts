@@ -5,7 +5,7 @@ import type { Tally } from '../core/spend.ts';
 import type { Wait } from '../core/turn.ts';
 import { tallyText } from '../core/verdict/diagnostics.ts';
 import type { Advice } from '../core/verdict/review.ts';
-import { progress, type Scores } from '../core/verdict/scores.ts';
+import { lacksProof, progress, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
 import { claimLines, healthText } from './audit.ts';
 import type { ItemView } from './items.ts';
@@ -30,11 +30,11 @@ export function scoresText(scores: Scores, metric?: Metric): string {
   const tallies = checks.flatMap((check) => check.diagnostics ?? []);
   const parts = present([
     score && `${score} pass`,
-    scores.proofs && (scores.proofs.length > 0 ? count(scores.proofs.length, 'proof') : 'no proof yet'),
+    lacksProof(scores) ? 'no proof yet' : Boolean(scores.proofs?.length) && count(scores.proofs?.length ?? 0, 'proof'),
     ...tallies.map((tally) => `${tallyText(tally)} from ${tally.tool}`),
     metric && scores.metric && `${nameOf(metric)} is ${spread(scores.metric.samples)}`,
   ]);
-  return parts.join('; ') || 'guards only';
+  return parts.join('; ') || (scores.checks.length > 0 ? 'guards only' : 'no check runs');
 }
 
 /** What a run has to show, in one line. */

@@ -73,6 +73,17 @@ export const isTest = anywhere(
   '{*.snap,*.bats,t/*.t}',
 );
 
+const isProse = inAnyCase(
+  '*.{md,mdx,markdown,rst,adoc}',
+  '{README,CHANGELOG,CHANGES,HISTORY,NEWS,LICENSE,LICENCE,COPYING,NOTICE,AUTHORS,CONTRIBUTORS}{,.txt,-MIT,-APACHE}',
+  '{doc,docs}/**/*.{txt,html,svg,png,jpg,gif}',
+);
+
+/** A golden file is a test's, whatever it is written in. */
+export function isDocumentation(file: string): boolean {
+  return isProse(file) && !isTest(file);
+}
+
 /** A test that is a program, and so no check has a reason to write to it. */
 export function isTestCode(file: string): boolean {
   return isTest(file) && !isFixture(file) && /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|php|sh)$/.test(file);
@@ -80,11 +91,30 @@ export function isTestCode(file: string): boolean {
 
 /** Whether each glob of `scope.edit` can only name tests, as where the goal is more coverage. */
 export function namesOnlyTests(globs: string[]): boolean {
-  const examples = (glob: string): string[] => {
-    const file = glob.replace(/\{([^,}]*)[^}]*\}/g, '$1').replace(/\*+/g, 'x');
-    return [file, `${file}/x`];
+  return globs.length > 0 && globs.every((glob) => examplesOf(glob).some((file) => isTest(file)));
+}
+
+/** Paths that a glob matches. */
+function examplesOf(glob: string): string[] {
+  const file = glob.replace(/\{([^,}]*)[^}]*\}/g, '$1').replace(/\*+/g, 'x');
+  return [file, `${file}/x`];
+}
+
+/** Whether a maker may add to one of these files' tests, or put a new test beside any of them. */
+export function hasRoomForTest(scope: Scope, files: string[]): boolean {
+  const kindOf = kindsFor(scope);
+  const isOpen = (file: string): boolean => (isTest(file) || file.endsWith('.rs')) && kindOf(file).kind !== 'frozen';
+  const siblings = (file: string): string[] => {
+    const [, folder, name, ending] = file.match(/^(.*\/|)([^/]*?)(\.\w+|)$/s) ?? [];
+    return [
+      file,
+      ...[`new${name}`, `${name}.test`, `${name}_test`, `test_${name}`].map((one) => folder + one + ending),
+    ];
   };
-  return globs.length > 0 && globs.every((glob) => examples(glob).some((file) => isTest(file)));
+  const examples = scope.edit.flatMap((glob) =>
+    examplesOf(glob).map((file) => (/\.\w+$/.test(file) ? file : `${file}.js`)),
+  );
+  return ['test/x.js', ...examples, ...files].some((file) => siblings(file).some(isOpen));
 }
 
 /** Matches paths against the user's globs. A folder's name stands for all that is in it. */

@@ -1,6 +1,6 @@
 import { sandboxOf } from '../../agents/environment.ts';
 import { isFinal } from '../../core/state.ts';
-import { type BudgetFlags, checkerFromFlag, limitsFromFlags } from '../../loop-file/flags.ts';
+import { type BudgetFlags, type CheckerFlags, checkerFromFlags, limitsFromFlags } from '../../loop-file/flags.ts';
 import { requireHuman } from '../../run/control/human.ts';
 import { resumeRun } from '../../run/open.ts';
 import { requireUnaltered } from '../../run/start/sources.ts';
@@ -13,8 +13,8 @@ import { detach } from '../detach.ts';
 import { conclude, requireStart, watched, workOn } from '../follow.ts';
 import type { CommonFlags } from '../output.ts';
 
-export async function resume(flags: BudgetFlags & CommonFlags & { checker?: string }): Promise<void> {
-  const changes = { budget: limitsFromFlags(flags), checker: checkerFromFlag(flags.checker) };
+export async function resume(flags: BudgetFlags & CheckerFlags & CommonFlags): Promise<void> {
+  const changes = { budget: limitsFromFlags(flags), checker: checkerFromFlags(flags) };
   const stored = chooseRun(findProject(process.cwd()), flags.run);
   if (changes.checker) requireHuman('name a checker', stored.state);
   if (isFinal(stored.state)) return conclude(stored.project, stored.state, flags);

@@ -21,6 +21,9 @@ import { EXIT } from '../exit.ts';
 import { report, watched } from '../follow.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
+/** Commander takes `--no-test` for a value of `test`. */
+type EvaluateFlags = CommonFlags & Reply & { action?: string[]; test?: string | true };
+
 export async function begin(flags: CommonFlags & Reply): Promise<void> {
   const stored = stepRun(flags);
   const { project } = stored;
@@ -36,7 +39,7 @@ export async function begin(flags: CommonFlags & Reply): Promise<void> {
   if (!flags.json) process.stdout.write(`\n${printable(begun.brief)}`);
 }
 
-export async function evaluate(flags: CommonFlags & Reply & { action?: string[] }): Promise<void> {
+export async function evaluate(flags: EvaluateFlags): Promise<void> {
   const stored = stepRun(flags);
   const { project } = stored;
   const before = asLoop(stored.state);
@@ -44,11 +47,11 @@ export async function evaluate(flags: CommonFlags & Reply & { action?: string[] 
     throw new PawlError('No attempt has begun, so there is nothing to evaluate.', 'Begin one: pawl begin');
   }
   const actions = (flags.action ?? []).map(actionOf);
-  const said = replyOf({ ...flags });
+  const said = replyOf({ ...flags, no_test: flags.test });
   const isNew = isOpen(before) && (await within(stored, flags, (session) => evaluateAttempt(session, said, actions)));
 
   const state = asLoop(readRun(project, before.run).state);
-  if (!isNew && state.end && (said.amend || said.blocked || actions.length > 0)) throw ended(project, state);
+  if (!isNew && state.end && Object.keys(said).length + actions.length > 0) throw ended(project, state);
   const last = state.attempts.at(-1);
   const isRepeated = last && !isNew && before.attempts.at(-1)?.verdict;
   const rows: Row[] = isRepeated ? [attemptRow(last), ['Note', repeatNote(state)]] : [];

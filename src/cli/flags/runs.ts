@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import {
   attemptNumber,
   budgetFlags,
-  CHECKER,
+  checkerFlags,
   command,
   DETACH,
   gateFlags,
@@ -20,7 +20,10 @@ const FLEET = [
 
 export function runCommands(pawl: Command): void {
   pawl.commandsGroup('Start');
-  const runFlags = (one: Command): Command => makerFlags(loopFlags(one)).option(...FLEET);
+  const runFlags = (one: Command): Command =>
+    makerFlags(loopFlags(one))
+      .option('--model <name>', "the maker's model (default: the agent's own)")
+      .option(...FLEET);
   runFlags(command(pawl, 'run', 'work on a goal until its checks pass', 'pawl run "Make the tests pass"'))
     .option(...DETACH)
     .option(...YES)
@@ -62,10 +65,8 @@ export function runCommands(pawl: Command): void {
   command(pawl, 'stop', 'stop a working run, so that it can be resumed', 'pawl stop')
     .option(...RUN)
     .action(async (flags) => (await import('../commands/stop.ts')).stop(flags));
-  budgetFlags(
-    command(pawl, 'resume', 'go on with a run; a limit given here is its new total', 'pawl resume --attempts 20'),
-  )
-    .option(...CHECKER)
+  const resume = 'go on with a run; a limit given here is its new total';
+  checkerFlags(budgetFlags(command(pawl, 'resume', resume, 'pawl resume --attempts 20')))
     .option(...DETACH)
     .option(...RUN)
     .option(...YES)

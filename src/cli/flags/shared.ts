@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 
 export const RUN = ['--run <id>', 'which run (default: the latest in this project)'] as const;
-export const CHECKER = ['--checker <name>', 'the agent that reviews the work'] as const;
 export const DETACH = ['--detach', 'go on in the background'] as const;
 export const YES = ['-y, --yes', 'do not ask'] as const;
 
@@ -17,7 +16,7 @@ export function more(value: string, earlier: string[] = []): string[] {
 export function loopFlags(command: Command): Command {
   return keyFlags(
     command.argument('[goal|loop]', 'a sentence, a .md or .txt file with one, - to read it, a loop file or a name'),
-  );
+  ).option('--rubric <text>', 'what the checker must find; it needs no check beside it');
 }
 
 /** The flags that stand for keys of a loop file. */
@@ -35,9 +34,14 @@ export function keyFlags(command: Command): Command {
     .option('--protect <glob>', 'freeze a path, or release it with a leading ! (repeatable)', more)
     .option('--carry <path|$VAR>', 'an ignored file or a secret that commands may see (repeatable)', more)
     .option('--setup <command>', 'prepares dependencies')
-    .option('--from <ref|run>', "start at a git ref or an earlier run's best")
-    .option(...CHECKER);
-  return budgetFlags(command);
+    .option('--from <ref|run>', "start at a git ref or an earlier run's best");
+  return budgetFlags(checkerFlags(command));
+}
+
+export function checkerFlags(command: Command): Command {
+  return command
+    .option('--checker <name>', 'the agent that reviews the work')
+    .option('--checker-command <command>', 'any other checker; it gets its question on standard input');
 }
 
 export function gateFlags(command: Command): Command {

@@ -13,6 +13,8 @@ export function stepCommands(pawl: Command): void {
     .action(async (flags) => (await import('../commands/step.ts')).begin(flags));
   command(pawl, 'evaluate', 'hand in the open attempt, and have it judged', 'pawl evaluate')
     .option('--amend <why>', 'keep edits to tests or configuration, for a human to approve')
+    .option('--no-test <why>', 'no test can show this work')
+    .option('--unrelated <why>', 'the tests that failed before have nothing to do with the goal')
     .option('--blocked <why>', 'the goal cannot be met honestly')
     .option('--action <json>', "propose one of the loop's actions (repeatable)", more)
     .option(...RUN)

@@ -4,6 +4,7 @@ import { type Attempt, attemptAt, type LoopState, type State } from '../state.ts
 import { type Step, verdictOn } from '../step.ts';
 import type { Facts } from '../verdict/facts.ts';
 import { type Judgement, judge, mayGain, type Need, noRegression, review, signs } from '../verdict/ladder.ts';
+import { allPass, meetsGoal } from '../verdict/scores.ts';
 import { some } from '../words.ts';
 import { amendsBest, isOutdated, isRevoked, testBaseOf } from './lineage.ts';
 
@@ -30,7 +31,7 @@ export function factsOf(state: LoopState, n: number): Facts {
     ...attempt,
     rules: state,
     best: { ...state.best, withoutNewTests: ofBest?.candidate?.withoutNewTests, signs: ofBest?.assessment?.signs },
-    attempt: { testBase: testBaseOf(state, n), needsChecker: needsChecker(state) },
+    attempt: { testBase: testBaseOf(state, n), needsChecker: needsChecker(state), reply: attempt.reply },
     amends: amendsBest(state, n),
     skipsLive: isScreened(state, attempt),
     review: state.reviews[attempt.candidate.snapshot],
@@ -45,8 +46,10 @@ export function needsChecker({ risk, contract, checker, checkerNamed }: State): 
 /** Best holds work, of this run or of the one that it starts from, which the checker must see and has not. */
 export function needsReview(state: State): boolean {
   if (state.kind !== 'loop') return false;
-  const { best, baseline, reviews } = state;
-  const isOwed = best.attempt > 0 ? needsChecker(state) : (baseline.earlier?.risk ?? 'T0') >= 'T2';
+  const { best, baseline, contract, reviews } = state;
+  const mayMeetRubric =
+    contract.rubric !== undefined && !contract.item?.task && meetsGoal(best.scores) && allPass(best.held);
+  const isOwed = best.attempt > 0 ? needsChecker(state) : mayMeetRubric || (baseline.earlier?.risk ?? 'T0') >= 'T2';
   return isOwed && !reviews[best.snapshot];
 }
 
@@ -60,7 +63,7 @@ function nextFor(state: LoopState, attempt: Attempt): Next {
   if (leftNothing && !attempt.merge && 'why' in ending && proposals.length === 0)
     return { verdict: 'error', summary: ending.why };
   const nothing = whyNothing(attempt);
-  const repeat = leftNothing ? nothing : judgedBefore(state, candidate);
+  const repeat = saysMore(state, attempt) ? undefined : leftNothing ? nothing : judgedBefore(state, candidate);
   // The world may have changed where the files have not.
   if (!candidate || (repeat && !isLive(state) && !trial && proposals.length === 0)) return repeats(repeat ?? nothing);
   if (isOutdated(state, n)) {
@@ -122,6 +125,14 @@ function judgedBefore(state: LoopState, { snapshot, withoutNewTests }: Candidate
       one.candidate?.snapshot === snapshot && one.candidate.withoutNewTests === withoutNewTests && isSettled(one),
   );
   return twin && `the same files as attempt ${twin.n}`;
+}
+
+/** Files that were refused are judged anew once the maker gives the reason that they lacked. */
+function saysMore({ contract, baseline, attempts }: LoopState, { candidate, reply }: Attempt): boolean {
+  if (!candidate || candidate.snapshot === baseline.snapshot) return false;
+  const twins = attempts.filter((one) => one.candidate?.snapshot === candidate.snapshot && isSettled(one));
+  const keys = contract.sentence ? (['amend', 'no_test', 'unrelated'] as const) : (['amend'] as const);
+  return keys.some((key) => reply[key] && twins.every((twin) => !twin.reply[key]));
 }
 
 /** What only lost a race was never found wanting. */

@@ -1,5 +1,5 @@
 import type { Answer } from '../events.ts';
-import { isCleared, waitingGates, withAnswer } from '../gates.ts';
+import { isCleared, unvouched, waitingGates, withAnswer } from '../gates.ts';
 import type { Attempt, LoopState } from '../state.ts';
 import { changeProposal } from './actions.ts';
 import { amendmentsOf, lineage } from './lineage.ts';
@@ -23,8 +23,10 @@ export function answer(before: LoopState, given: Answer): LoopState {
 
 /** Best moves back to before the gated work, and all that is built on that work is revoked. */
 function moveBack(state: LoopState, text: string): LoopState {
-  const needsNoGate = ({ n, assessment }: Attempt): boolean =>
-    amendmentsOf(state, n).length === 0 && assessment?.tier !== 'T3' && state.contract.risk !== 'T3';
+  const needsNoGate = ({ n, assessment, confirmation }: Attempt): boolean =>
+    amendmentsOf(state, n).length + unvouched(state, confirmation?.best).length === 0 &&
+    assessment?.tier !== 'T3' &&
+    state.contract.risk !== 'T3';
   const held = lineage(state, state.best.attempt);
   const back = held.slice(1).find((attempt) => {
     const point = { attempt: attempt.n, snapshot: attempt.candidate?.snapshot ?? '' };

@@ -1,7 +1,7 @@
 import { foldTurn, update } from '../attempts.ts';
-import type { Entry } from '../events.ts';
+import type { Entry, Made } from '../events.ts';
 import { withoutOutage } from '../outage.ts';
-import type { LoopState } from '../state.ts';
+import { attemptAt, type LoopState } from '../state.ts';
 import { isAmong } from '../verdict/flaky.ts';
 import { higher, startingTier } from '../verdict/risk.ts';
 import { changeProposal } from './actions.ts';
@@ -34,9 +34,14 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
     case 'clashed':
       return update(state, event.n, { merge: { conflicts: event.conflicts } });
     case 'measured':
-      return update(state, event.n, { trial: event.trial });
-    case 'trimmed':
-      return update(state, event.n, { candidate: event.candidate });
+      return update(state, event.n, { trial: event.trial, ...(event.candidate && { candidate: event.candidate }) });
+    case 'trimmed': {
+      const { n, candidate } = event;
+      const isMeasured = attemptAt(state, n)?.candidate?.withoutNewTests === candidate.withoutNewTests;
+      return update(state, n, isMeasured ? { candidate } : { candidate, trial: undefined });
+    }
+    case 'made':
+      return foldTurn(withoutOldPass(state, event), event);
     case 'confirmed':
       return update(state, event.n, { confirmation: event.confirmation });
     case 'held':
@@ -61,6 +66,13 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
     default:
       return foldTurn(state, event);
   }
+}
+
+/** A checker that passed these files as a step on the way has not judged a reason why they are the whole. */
+function withoutOldPass(state: LoopState, { candidate, reply }: Made): LoopState {
+  const { [candidate?.snapshot ?? '']: old, ...reviews } = state.reviews;
+  const isStale = old?.passed && state.contract.sentence && (reply.no_test || reply.unrelated);
+  return isStale ? { ...state, reviews } : state;
 }
 
 function learn(state: LoopState, event: Entry): LoopState {

@@ -3,6 +3,7 @@ import type { Verdict } from '../events.ts';
 import { type Attempt, attemptAt, type LoopState, type Race } from '../state.ts';
 import { objections } from '../verdict/review.ts';
 import { isOutdated, isRevoked } from './lineage.ts';
+import { withRepair } from './repair.ts';
 
 /** The state once an attempt has its verdict: what is best, and where the next one starts. */
 export function withVerdict(state: LoopState, n: number, verdict: Verdict, summary: string): LoopState {
@@ -10,7 +11,8 @@ export function withVerdict(state: LoopState, n: number, verdict: Verdict, summa
   if (!attempt || attempt.verdict) return state;
   const decided = decide(state, attempt, verdict, summary);
   const isFresh = isNew(state, attempt, verdict);
-  return state.race ? tally(decided, state.race, isFresh) : counted(decided, isFresh, [attempt]);
+  if (state.race) return tally(decided, state.race, isFresh);
+  return counted(withRepair(decided, [{ ...attempt, verdict }], isFresh), isFresh, [attempt]);
 }
 
 function decide(state: LoopState, attempt: Attempt, verdict: Verdict, summary: string): LoopState {
@@ -30,6 +32,7 @@ function decide(state: LoopState, attempt: Attempt, verdict: Verdict, summary: s
     return { ...judged, noise, start: point, best: { ...point, scores, held: holdoutResult?.scores } };
   }
   const { keep } = state.contract;
+  if (keep === 'repair') return judged;
   const isKept = verdict === 'rejected' || keep === 'always' || (keep === 'no-worse' && verdict === 'no-gain');
   return isKept ? { ...judged, start: point } : judged;
 }
@@ -43,7 +46,11 @@ function tally(state: LoopState, race: Race, hasNews: boolean): LoopState {
     return { ...state, race: { ...race, isFresh } };
   }
   const promoted = rivals.filter(({ verdict }) => verdict === 'promoted');
-  return counted({ ...state, race: undefined }, isFresh, promoted.length > 0 ? promoted : rivals);
+  return counted(
+    withRepair({ ...state, race: undefined }, rivals, isFresh),
+    isFresh,
+    promoted.length > 0 ? promoted : rivals,
+  );
 }
 
 function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
@@ -61,5 +68,7 @@ function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
 }
 
 function signatureOf({ trial, confirmation, holdoutResult }: Attempt): string {
-  return [(confirmation ?? trial)?.scores.signature, holdoutResult?.scores.signature].join();
+  // A first try at a proof is news, though no check has moved.
+  const triedProof = confirmation?.best?.proofs !== undefined;
+  return [(confirmation ?? trial)?.scores.signature, holdoutResult?.scores.signature, triedProof].join();
 }

@@ -27,7 +27,7 @@ export function isRevoked(state: LoopState, n: number): boolean {
 
 /** Amendments travel with the snapshot: these are all that an attempt holds, oldest first. */
 export function amendmentsOf(state: State, n: number): Amendment[] {
-  const own = lineage(state, n).flatMap(({ n, candidate, reply, trial }) =>
+  const own = finished(state, n).flatMap(({ n, candidate, reply, trial }) =>
     candidate?.amended ? [{ n, why: reply.amend ?? '', paths: candidate.amended, gone: trial?.gone ?? [] }] : [],
   );
   return [...(state.baseline.earlier?.amendments ?? []), ...own.reverse()];
@@ -35,7 +35,20 @@ export function amendmentsOf(state: State, n: number): Amendment[] {
 
 /** The snapshot whose tests are the existing ones for whatever builds on attempt `n`: the last amended, or the baseline. */
 export function testBaseOf(state: State, n: number): Snapshot {
-  return lineage(state, n).find(({ candidate }) => candidate?.amended)?.candidate?.snapshot ?? state.baseline.snapshot;
+  return finished(state, n).find(({ candidate }) => candidate?.amended)?.candidate?.snapshot ?? state.baseline.snapshot;
+}
+
+/** The same for a maker's edits. A repair's amendments are counted anew from best's, so it can take one back. */
+export function testBaseAtStart(state: LoopState): Snapshot {
+  const { start, contract } = state;
+  const promoted = lineage(state, start.attempt).find(({ verdict }) => verdict === 'promoted');
+  return testBaseOf(state, contract.keep === 'repair' ? (promoted?.n ?? 0) : start.attempt);
+}
+
+/** A lineage without the attempts that a repair has taken the place of. */
+function finished(state: State, n: number): Attempt[] {
+  const all = lineage(state, n);
+  return state.contract.keep === 'repair' ? all.filter((one) => one.n === n || one.verdict === 'promoted') : all;
 }
 
 /** Whether attempt `n` holds amendments that best does not. */

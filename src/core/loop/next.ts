@@ -5,9 +5,11 @@ import { withFreeAgent } from '../outage.ts';
 import type { LoopState, State } from '../state.ts';
 import { end, type Step } from '../step.ts';
 import { allPass, meetsGoal, openChecks, progress, type Scores } from '../verdict/scores.ts';
-import { count } from '../words.ts';
+import { waiverText } from '../verdict/sentence.ts';
+import { clip, count } from '../words.ts';
 import { advance, needsReview } from './advance.ts';
 import { nextInRace, opening } from './race.ts';
+import { isBackAtBest } from './repair.ts';
 
 export function nextInLoop(state: LoopState): Step[] {
   const { race, best } = state;
@@ -29,11 +31,12 @@ function wanted(state: LoopState): Step {
   return opening(state, n);
 }
 
-/** Best meets the whole goal. Only a promotion has passed the checker, so no baseline meets a rubric. */
+/** Best meets the whole goal, unless a checker that has yet to see it says no. */
 export function isDone({ kind, best, contract, reviews }: State): boolean {
   if (kind !== 'loop' || reviews[best.snapshot]?.passed === false) return false;
-  const meetsRubric = contract.rubric === undefined || best.attempt > 0;
-  return meetsGoal(best.scores) && allPass(best.held) && meetsRubric;
+  // An open box says that there is work to do.
+  if (contract.item?.task && contract.rubric !== undefined && best.attempt === 0) return false;
+  return meetsGoal(best.scores) && allPass(best.held);
 }
 
 /** The council is asked when something broke, and when one failure has come twice. A race with a gain needs none. */
@@ -50,7 +53,7 @@ function ending(state: LoopState, best: Scores): Step | undefined {
   if (state.blockedReason) return end('blocked', `The maker needs your help: ${state.blockedReason}`);
   if (state.contract.item?.task?.hasParts && state.attempts[0]?.verdict === 'repeat')
     return end('no-op', 'It is only the heading of the tasks under it.');
-  if (state.budget.stall !== null && state.stale >= state.budget.stall) {
+  if (state.budget.stall !== null && state.stale >= state.budget.stall && !isBackAtBest(state)) {
     const last = state.attempts.at(-1)?.summary;
     const tries = count(state.stale, state.contract.candidates ? 'race' : 'attempt');
     return end('stalled', `${tries} in a row brought nothing new. The last: ${last}`);
@@ -71,12 +74,22 @@ function endWithGoalMet(state: LoopState, best: Scores): Step {
     return end('blocked', 'The work that this run starts from was rejected. Start a new run.');
 
   const met = achieved(state, best);
-  if (n === 0) return end('no-op', `The baseline already ${met}, twice over.`);
+  const { rubric, guessed } = state.contract;
+  if (n === 0) {
+    const measured = met || !rubric ? `The baseline already ${met || 'keeps every guard'}, twice over.` : '';
+    return end('no-op', `${measured}${rubric ? ' The checker finds that it meets the rubric as it is.' : ''}`.trim());
+  }
+  const { waiver, unrelated } = best;
   const notes = [
-    `Attempt ${n} ${met} in two clean copies.`,
+    met || best.checks.length > 0
+      ? `Attempt ${n} ${met || 'breaks nothing'} in two clean copies.`
+      : `Attempt ${n} had no check to pass.`,
+    waiver && `It ${waiverText(waiver)}.`,
+    unrelated &&
+      `Tests that failed before still fail, and the maker says why they are not the goal: "${clip(unrelated, 300)}".`,
     state.reviews[state.best.snapshot] && 'The checker passed it.',
     gate && 'A human approved it.',
-    state.contract.guessed && "The project's failing tests were taken as the goal.",
+    guessed && !unrelated && "The project's failing tests were taken as the goal.",
   ];
   return end('success', notes.filter(Boolean).join(' '));
 }
@@ -85,8 +98,8 @@ function achieved({ contract: { metric, holdouts } }: LoopState, best: Scores): 
   const met = [
     best.checks.some((check) => check.role === 'check') && `passes ${progress(best)} checks`,
     holdouts.length > 0 && `passes ${count(holdouts.length, 'holdout')}`,
-    best.proofs && `has ${count(best.proofs.length, 'proof')}`,
+    best.proofs?.length && `has ${count(best.proofs.length, 'proof')}`,
     metric && best.metric && `has ${targetText(metric)}, with ${spread(best.metric.samples)},`,
   ];
-  return met.filter(Boolean).join(' and ').replace(/,$/, '') || 'keeps every guard';
+  return met.filter(Boolean).join(' and ').replace(/,$/, '');
 }

@@ -1,5 +1,6 @@
 import type { Candidate, Event, Findings, Snapshot } from '../events.ts';
 import type { LoopState } from '../state.ts';
+import type { Reply } from '../turn.ts';
 import type { Review } from './review.ts';
 import type { Scores } from './scores.ts';
 
@@ -17,6 +18,7 @@ export interface Facts extends Findings {
     /** The snapshot whose tests are the existing ones. */
     testBase: Snapshot;
     needsChecker: boolean;
+    reply: Reply;
   };
   /** Tests may go missing, since an amendment explains that. */
   amends?: boolean;

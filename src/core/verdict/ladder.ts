@@ -4,12 +4,19 @@ import { compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { measure } from './first-copy.ts';
 import { type Asking, ask } from './observe.ts';
+import { type Lack, lackOf } from './proof.ts';
 import { assess as assessChanges } from './risk.ts';
 import { allPass, meetsGoal, type Scores } from './scores.ts';
 import { confirm } from './second-copy.ts';
+import { mayBeShown, needsShowing, waiverText } from './sentence.ts';
 import { Suite } from './suite.ts';
 
 const MAX_REASONS = 200;
+const NO_PROOF: Record<Lack, string> = {
+  'no-test': 'it adds no test',
+  'not-run': 'the checks did not run its new tests',
+  'not-failing': 'its tests pass without its work too',
+};
 
 export interface Judgement {
   verdict: Verdict;
@@ -44,11 +51,8 @@ export function noRegression({ trial, skipsLive }: Facts): ReturnType<Stage> {
 
 /** Where only a holdout or a rubric is unmet, no visible check has anything left to gain. Nor does a proof show yet. */
 export function mayGain(facts: Facts): Judgement | undefined {
-  const { best, candidate, trial } = facts;
-  const proofs = best.scores?.proofs;
-  const mayProve = proofs !== undefined && (candidate.hasTests || candidate.isDocs || proofs.length > 0);
-  if (trial?.trend !== 'same' || meetsGoal(best.scores) || mayProve) return undefined;
-  return noGain(facts, proofs?.length === 0 && 'it adds no test');
+  if (facts.trial?.trend !== 'same' || meetsGoal(facts.best.scores)) return undefined;
+  return needsShowing(facts) && mayBeShown(facts) ? undefined : noGain(facts);
 }
 
 function secondCopy({ best, confirmation }: Facts): ReturnType<Stage> {
@@ -62,7 +66,7 @@ function secondCopy({ best, confirmation }: Facts): ReturnType<Stage> {
 function gain(facts: Facts): ReturnType<Stage> {
   const scores = scoresOf(facts);
   if (facts.trial?.trend !== 'same' || firstProofs(facts).length > 0 || meetsGoal(scores)) return undefined;
-  return noGain(facts, scores?.proofs?.length === 0 && 'its tests pass without its work too');
+  return noGain(facts);
 }
 
 /** An attempt's summary goes into a brief, so it says no more of the holdouts than yes or no. */
@@ -124,10 +128,13 @@ function scoresOf({ trial, confirmation }: Facts): Scores | undefined {
 }
 
 function firstProofs(facts: Facts): string[] {
-  return facts.best.scores?.proofs?.length === 0 ? (scoresOf(facts)?.proofs ?? []) : [];
+  return facts.best.scores?.proofs?.length ? [] : (scoresOf(facts)?.proofs ?? []);
 }
 
-function noGain({ trial }: Facts, whyNoProof: string | false): Judgement {
+function noGain(facts: Facts): Judgement {
+  const { trial } = facts;
+  const scores = scoresOf(facts);
+  const whyNoProof = needsShowing(facts) && !scores?.proofs?.length && !scores?.waiver && NO_PROOF[lackOf(facts)];
   const open = whyNoProof && meetsGoal(trial?.scores) ? '' : trial?.summary;
   const summary = [open, whyNoProof && `there is no proof, since ${whyNoProof}`].filter(Boolean).join('; ');
   return { verdict: 'no-gain', summary };
@@ -136,10 +143,13 @@ function noGain({ trial }: Facts, whyNoProof: string | false): Judgement {
 function gainText(facts: Facts): string {
   const { trend, summary, gone = [] } = facts.trial ?? {};
   const { lucky = [] } = facts.confirmation ?? {};
+  const { waiver, unrelated } = scoresOf(facts) ?? {};
   const proofs = firstProofs(facts);
   const parts = [
     trend === 'better' && summary,
     proofs.length > 0 && `proved by ${some(proofs)}`,
+    waiver && `it ${waiverText(waiver)}`,
+    unrelated && 'the old failures are left, as unrelated',
     gone.length > 0 && `gone with its amendments: ${some(gone)}`,
     lucky.length > 0 && `flaky, and so no gain: ${some(lucky)}`,
   ];

@@ -1,6 +1,7 @@
+import type { Candidate, Findings } from '../events.ts';
 import { named, type Result, type TestResult } from '../results.ts';
 import { byId } from './compare.ts';
-import { isFailing } from './scores.ts';
+import { isFailing, type Scores } from './scores.ts';
 
 /** The measurements that a proof is read from. */
 export interface ProofResults {
@@ -68,5 +69,13 @@ function brokenFiles({ tests = [] }: Result): Set<string | undefined> {
   return new Set(tests.filter(({ status }) => status === 'error').map(({ file }) => file));
 }
 
-/** What stands in for the proof of a task that changes only documentation. */
-export const NO_TEST_CAN = 'the checker alone, since only documentation changed';
+export type Lack = 'no-test' | 'not-run' | 'not-failing';
+
+/** Why a candidate has no proof. */
+export function lackOf({ candidate, trial, confirmation }: Findings & { candidate?: Candidate }): Lack {
+  if (!candidate?.hasTests) return 'no-test';
+  const ran = (scores?: Scores): number =>
+    scores?.checks.reduce((sum, { tests }) => sum + (tests?.passed ?? Number.NaN), 0) ?? Number.NaN;
+  const hasOnlyNewFiles = candidate.snapshot !== candidate.withoutNewTests && !candidate.extended;
+  return hasOnlyNewFiles && ran(trial?.scores) === ran(confirmation?.scores) ? 'not-run' : 'not-failing';
+}

@@ -74,8 +74,13 @@ export function isJudged({ prove, rubric, discover }: Pick<Contract, 'prove' | '
   return prove || rubric !== undefined || (discover !== undefined && 'tasks' in discover);
 }
 
-export function startingTier(contract: Pick<Contract, 'risk' | 'prove' | 'rubric' | 'discover'>): Tier {
-  return isJudged(contract) ? higher(contract.risk, 'T2') : contract.risk;
+type Tiered = Pick<Contract, 'risk' | 'prove' | 'rubric' | 'discover' | 'sentence' | 'item' | 'checker'>;
+
+export function startingTier(contract: Tiered): Tier {
+  const { sentence, discover, item, checker } = contract;
+  // A one-liner must start with whatever agent there is. What would rest on a checker's word then waits for a human's.
+  const isAlone = sentence && !discover && !item && !checker;
+  return isJudged(contract) && !isAlone ? higher(contract.risk, 'T2') : contract.risk;
 }
 
 export function assess(changes: FileChange[]): Assessment {

@@ -9,10 +9,17 @@ export interface Scores {
   metric?: Reading;
   /** Present under `prove`: the tests that fail on the baseline's work, and pass on this. */
   proofs?: string[];
+  /** Why a sentence is done without one. */
+  waiver?: Waiver;
+  /** The maker's reason why the baseline's failures are not the goal. Their checks count as guards here. */
+  unrelated?: string;
   evidence: string;
   /** Equal for two snapshots that fail in the same way. */
   signature: string;
 }
+
+/** `ran` counts the tests that the checks report by a new name. */
+export type Waiver = { kind: 'docs' } | { kind: 'tests'; ran: number } | { kind: 'no_test'; why: string };
 
 export interface CheckScore extends Omit<Result, 'tests' | 'output'> {
   /** `failing` holds the first few names only. */
@@ -40,7 +47,11 @@ export function openChecks(scores: Scores): CheckScore[] {
 /** The goal as the maker sees it, so without the holdouts. */
 export function meetsGoal(scores: Scores | undefined): boolean {
   if (!scores) return false;
-  return openChecks(scores).length === 0 && scores.metric?.met !== false && scores.proofs?.length !== 0;
+  return openChecks(scores).length === 0 && scores.metric?.met !== false && !lacksProof(scores);
+}
+
+export function lacksProof(scores: Scores | undefined): boolean {
+  return scores?.proofs?.length === 0 && !scores.waiver;
 }
 
 export function allPass(scores: Scores | undefined): boolean {

@@ -6,10 +6,10 @@ import type { Facts, Observed } from './facts.ts';
 import { drop } from './first-copy.ts';
 import { type Flaky, flakesBetween, flakyName, isAmong, STRAIGHT_PASSES } from './flaky.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
-import { hasStatus, NO_TEST_CAN } from './proof.ts';
-import { proofsOf } from './proving.ts';
+import { hasStatus } from './proof.ts';
 import { disturbance, reproduced, whyUnconfirmed } from './reproduced.ts';
 import { againstTarget } from './sampling.ts';
+import { showWork } from './sentence.ts';
 import { Suite } from './suite.ts';
 
 const MAX_PROOFS = 100;
@@ -62,13 +62,13 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
     return confirmed({ unconfirmedReason: why });
   }
   const seen = { onNew: again, withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined };
-  const proofs = candidate.isDocs ? [NO_TEST_CAN] : contract.prove ? yield* proofsOf(facts, seen) : undefined;
-  if (owed.length > 0 && proofs?.length === 0) return confirmed({ lostProof: true });
+  const { results, proofs, ...excuses } = yield* showWork(facts, held, seen);
+  if (owed.length > 0 && proofs?.length === 0 && !excuses.waiver) return confirmed({ lostProof: true });
 
   const samples = trial.scores.metric?.samples ?? [];
   const known = { samples, jitters: rules.noise.jitters, label: baseline.scores?.metric?.label };
   const target = contract.metric && (yield* againstTarget(contract.metric, candidate.withoutNewTests, known));
-  const asBest = yield* ask('store', held, target?.reading, proofs?.slice(0, MAX_PROOFS));
+  const asBest = { ...(yield* ask('store', results, target?.reading, proofs?.slice(0, MAX_PROOFS))), ...excuses };
   // Best's last sample stands until the candidate is promoted.
   return confirmed({ lucky, best: asBest }, target && { ...target.noise, latest: rules.noise.latest });
 }

@@ -38,7 +38,7 @@ export function* verifyChecks(state: LoopState): Asking<Reproduced[]> {
     const amends = amendmentsOf(state, best.attempt).length > 0;
     now = yield* noWorse('Best', { ...facts, amends, best: { ...baseline, scores: before.scores } });
   }
-  const [red] = now.holds && now.scores && isFinal(state) ? openChecks(now.scores) : [];
+  const [red] = now.holds && now.scores && isFinal(state) && !best.scores?.unrelated ? openChecks(now.scores) : [];
   if (red) now = { ...now, holds: false, text: `check "${red.name}" fails (${red.why})` };
   return [before, now, ...(yield* proofs(state, now.scores))];
 }
@@ -105,7 +105,8 @@ function* onBaseline(state: LoopState): Asking<Reproduced> {
 function* proofs(state: LoopState, now: Scores | undefined): Asking<Reproduced[]> {
   const { best, baseline, contract } = state;
   const { candidate, trial } = attemptAt(state, best.attempt) ?? {};
-  if (!contract.prove || candidate?.isDocs || (!best.scores?.proofs?.length && !isFinal(state))) return [];
+  if (!contract.prove || candidate?.isDocs || best.scores?.waiver || (!best.scores?.proofs?.length && !isFinal(state)))
+    return [];
   const isApart = candidate?.withoutNewTests !== best.snapshot && testBaseOf(state, best.attempt) === baseline.snapshot;
   const seen = {
     onNew: yield* ask('load', now),

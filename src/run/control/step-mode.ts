@@ -49,7 +49,7 @@ export async function beginAttempt(session: Session, plan: Reply): Promise<Begun
 export async function evaluateAttempt(session: Session, said: Reply, actions: unknown[]): Promise<boolean> {
   const { context, emit } = session;
   const due = isBegun(session) ? undefined : await nextMake(session);
-  const isSaid = actions.length > 0 || Boolean(said.amend ?? said.blocked);
+  const isSaid = actions.length + Object.keys(said).length > 0;
   if (due && isKept(session) && (isSaid || (await isEditedSince(session)))) {
     await begin(due, session.loop, context, emit, { lacking: [], plan: {}, base: lastBase(session.loop) });
   }

@@ -1,9 +1,11 @@
-import type { Check, Contract } from '../../core/contract.ts';
+import path from 'node:path';
+import type { Contract } from '../../core/contract.ts';
 import type { Event } from '../../core/events.ts';
-import type { Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
+import { asGuard } from '../../core/verdict/sentence.ts';
 import { PawlError } from '../../system/errors.ts';
-import { namesOnlyTests } from '../../workspace/kinds.ts';
+import { shellWord } from '../../system/quote.ts';
+import { hasRoomForTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { noChecker } from '../environment.ts';
 import { hashed } from './freeze.ts';
@@ -18,7 +20,6 @@ export function reframed(contract: Contract): Extract<Event, { type: 'reframed' 
 export function towardsProof(state: LoopState, { evidence, copies }: Context): Event {
   const { baseline } = state;
   const contract = proving(state);
-  const asGuard = <T extends Check | Result>(one: T): T => ({ ...one, role: 'guard' });
   const results = evidence.results(baseline.scores).map(asGuard);
   requireReady(state, results, copies.copy('trial').dir);
   const event = reframed({ ...contract, checks: contract.checks.map(asGuard) });
@@ -28,14 +29,23 @@ export function towardsProof(state: LoopState, { evidence, copies }: Context): E
 /** The one-liner's contract with `prove` on. */
 export function proving({ contract, checker }: LoopState): Contract {
   requireProvable(contract);
-  if (!checker) throw noChecker('no test shows its goal yet, and a new test must prove it');
+  if (!checker && !contract.sentence) throw noChecker('no test shows its goal yet, and a new test must prove it');
   return { ...contract, guessed: false, prove: true };
 }
 
-export function requireProvable({ scope }: Contract): void {
-  if (!namesOnlyTests(scope.edit) || scope.release.length > 0) return;
+/** Refuses a run that no maker could win. `files` are the baseline's. */
+export function requireProvable({ scope, sentence }: Contract, files?: string[]): void {
+  if (sentence || scope.release.length > 0) return;
+  if (namesOnlyTests(scope.edit)) {
+    throw new PawlError(
+      'This goal needs a test that fails until the code is changed, but only tests may be edited.',
+      'If more tests are the goal, leave out prove, or name what measures them: --metric ./coverage.sh --higher --target 80',
+    );
+  }
+  if (!files || hasRoomForTest(scope, files)) return;
+  const folder = path.dirname(files.find(isTestCode) ?? 'test/x');
   throw new PawlError(
-    'This goal needs a test that fails until the code is changed, but only tests may be edited.',
-    'If more tests are the goal, name what measures them, without prove: --metric ./coverage.sh --higher --target 80',
+    'This goal needs a new test as its proof, but the scope lets no test be written.',
+    `Let the tests be edited, under scope.edit and scope.protect, or with: --edit ${shellWord(folder)}`,
   );
 }

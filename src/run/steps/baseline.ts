@@ -15,7 +15,7 @@ import { proving, reframed, requireProvable } from '../start/reframe.ts';
 export async function baseline(state: LoopState, context: Context): Promise<Event> {
   const { contract } = state;
   const { evidence } = context;
-  if (contract.prove) requireProvable(contract);
+  if (contract.prove) requireProvable(contract, [...(await context.store.files(state.baseline.snapshot)).keys()]);
   const visible = await twice(state, context, ['trial', 'confirm']);
   const useless = contract.checks.find(
     (check) => check.optional && visible.results.some((one) => one.name === check.name && !isCountable(one)),

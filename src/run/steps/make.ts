@@ -2,6 +2,7 @@ import type { Agent } from '../../core/contract.ts';
 import type { Candidate, Snapshot } from '../../core/events.ts';
 import { readProposals } from '../../core/loop/actions.ts';
 import { startOf } from '../../core/loop/lineage.ts';
+import { carriedReasons } from '../../core/loop/repair.ts';
 import { attemptAt, type LoopState, openAttemptAt, turnStart } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import type { Ending, Reply, Turn } from '../../core/turn.ts';
@@ -33,7 +34,8 @@ export async function make(
   const killed = slot.claimed() === n ? openAttemptAt(current, n) : undefined;
   const state = { ...current, start: killed?.start ?? startOf(current, n) };
   const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
-  const { reply, answer } = turn;
+  const { answer } = turn;
+  const reply = { ...carriedReasons(state), ...turn.reply };
   const { candidate, fault } = await readEdits(state, n, context, await suppliesAtStart(state, context), reply);
 
   const ending: Ending = fault ? { kind: 'failed', cause: 'crash', why: fault } : turn.ending;
@@ -58,7 +60,9 @@ export async function stop(n: number, state: LoopState, context: Context, emit: 
     return make({ key: `make-${n}`, kind: 'make', n, maker: openAttempt.maker }, state, context, emit);
   }
   const left = openAttempt?.left && { raw: openAttempt.left, ignored: [], links: [] };
-  const candidate = left ? await candidateOf(left, { ...state, start: openAttempt.start }, context, {}) : undefined;
+  const candidate = left
+    ? await candidateOf(left, { ...state, start: openAttempt.start }, context, carriedReasons(state))
+    : undefined;
   emit({ type: 'made', n, ...KILLED, output: context.evidence.put(''), candidate });
 }
 

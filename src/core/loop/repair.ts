@@ -1,0 +1,44 @@
+import type { Verdict } from '../events.ts';
+import { type Attempt, attemptAt, type LoopState } from '../state.ts';
+import type { Reply } from '../turn.ts';
+import { isRevoked } from './lineage.ts';
+
+// Under `keep: repair` the work in progress may be broken. Only best is held to never getting worse.
+
+/** Of several that raced, the nearest to a promotion is repaired. */
+const NEAREST_FIRST: Verdict[] = ['rejected', 'unconfirmed', 'no-gain', 'regressed', 'error'];
+
+/** Where the next attempt starts, once one attempt or a whole race is `judged`. */
+export function withRepair(state: LoopState, judged: Attempt[], isFresh: boolean): LoopState {
+  const { contract, best, start, halted } = state;
+  if (contract.keep !== 'repair' || halted || judged.some(({ verdict }) => verdict === 'promoted')) return state;
+  const wasCutShort = judged.some(({ reply, ending }) => reply.blocked || ending.kind === 'interrupted');
+  // Each idea for a metric is tried by itself.
+  if (contract.metric || (start.snapshot !== best.snapshot && !isFresh && !wasCutShort)) {
+    return { ...state, start: { attempt: best.attempt, snapshot: best.snapshot } };
+  }
+  const [next] = NEAREST_FIRST.flatMap((verdict) => judged.filter((one) => one.verdict === verdict && one.trial));
+  const snapshot = next?.candidate?.snapshot;
+  if (!next || !snapshot || snapshot === best.snapshot || isRevoked(state, next.n)) return state;
+  return { ...state, start: { attempt: next.n, snapshot } };
+}
+
+/** Repairs have just been given up, and a start from best has not had its try. */
+export function isBackAtBest(state: LoopState): boolean {
+  const { contract, attempts, start, best } = state;
+  const repaired = attemptAt(state, attempts.at(-1)?.start.attempt ?? 0);
+  return (
+    contract.keep === 'repair' &&
+    start.snapshot === best.snapshot &&
+    repaired !== undefined &&
+    repaired.verdict !== 'promoted'
+  );
+}
+
+/** The reasons that go with work under repair, so that a maker need not give them twice. */
+export function carriedReasons(state: LoopState): Reply {
+  const { verdict, reply = {} } = attemptAt(state, state.start.attempt) ?? {};
+  if (state.contract.keep !== 'repair' || verdict === 'promoted') return {};
+  const { amend, no_test, unrelated } = reply;
+  return { amend, no_test, unrelated };
+}
