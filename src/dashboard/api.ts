@@ -3,9 +3,11 @@ import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
 import { requireHuman } from '../run/control/human.ts';
 import { answerGates, steeringText, steerRun, stopRun } from '../run/control/intervene.ts';
+import { Evidence } from '../storage/evidence.ts';
 import type { Project } from '../storage/home.ts';
 import { chooseRun, type StoredRun } from '../storage/runs.ts';
 import { explained, messageOf, PawlError } from '../system/errors.ts';
+import type { RunView } from '../views/model.ts';
 import { readView } from '../views/seen.ts';
 import { printable } from '../views/terminal.ts';
 import { attemptView } from './data/attempt.ts';
@@ -26,19 +28,23 @@ const steering = z.object({ text: z.string() });
 export function api(project: Project): Hono {
   const runs = new Runs(project);
   const read = (c: Context): StoredRun => runs.read(c.req.param('run') ?? '');
+  const view = (c: Context): RunView => readView(read(c));
+  const evidence = (c: Context): Evidence => new Evidence(read(c).folder);
   const toChange = (c: Context): StoredRun => chooseRun(project, c.req.param('run') ?? '');
   const app = new Hono().use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseBody }));
 
   app.get('/runs', (c) => reply(c, homeView(runs, c.req.query())));
-  app.get('/runs/:run', (c) => reply(c, runPage(readView(read(c)), read(c), c.req.query())));
-  app.get('/runs/:run/chart', (c) => reply(c, chartView(readView(read(c)))));
-  app.get('/runs/:run/grid', (c) => reply(c, gridView(read(c), c.req.query())));
-  app.get('/runs/:run/ledger', (c) => reply(c, ledgerView(read(c), c.req.query())));
-  app.get('/runs/:run/attempts/:n{\\d+}', async (c) => reply(c, await attemptView(read(c), Number(c.req.param('n')))));
+  app.get('/runs/:run', (c) => reply(c, runPage(view(c), read(c), c.req.query())));
+  app.get('/runs/:run/chart', (c) => reply(c, chartView(view(c))));
+  app.get('/runs/:run/grid', (c) => reply(c, gridView(view(c), evidence(c), c.req.query())));
+  app.get('/runs/:run/ledger', (c) => reply(c, ledgerView(view(c), evidence(c), c.req.query())));
+  app.get('/runs/:run/attempts/:n{\\d+}', async (c) =>
+    reply(c, await attemptView(view(c), read(c), Number(c.req.param('n')))),
+  );
   app.get('/runs/:run/gates/:gate', async (c) => reply(c, await gateView(read(c), c.req.param('gate'))));
   app.get('/runs/:run/diff', async (c) => {
-    const stored = read(c);
-    return reply(c, await patchBetween(stored, stored.state.baseline.snapshot, stored.state.best.snapshot));
+    const { baseline, best } = view(c);
+    return reply(c, await patchBetween(read(c), baseline.snapshot, best.snapshot));
   });
 
   app.post('/runs/:run/gates/:gate', async (c) => {

@@ -57,11 +57,18 @@ function keyName(path: string[]): string {
 }
 
 /** Quotes decide a value's type in YAML: `true` and `[ -f x ]` are no commands, and `"3"` is no number. */
-function cure(found: unknown, { message }: Issue): string {
-  const isText = typeof found === 'string';
-  if (message.startsWith('a shell command') && !isText) return 'If that is a command, put it in quotes.';
-  if (isText && /\d/.test(found) && /number/.test(message)) return 'Write the bare number, with no quotes or signs.';
-  return 'Change it, and run again.';
+function cure(found: unknown, issue: Issue): string {
+  const wanted = typesWanted(issue);
+  if (wanted.includes('string')) return 'If that is meant as text, put it in quotes.';
+  const isNumeral = typeof found === 'string' && /\d/.test(found) && wanted.includes('number');
+  return isNumeral ? 'Write the bare number, with no quotes or signs.' : 'Change it, and run again.';
+}
+
+/** The types that would do in the place of one that does not. */
+function typesWanted(issue: Issue): string[] {
+  if (issue.code === 'invalid_type') return [issue.expected];
+  const forms = issue.code === 'invalid_union' ? issue.errors.flat() : [];
+  return forms.filter(({ path }) => path.length === 0).flatMap(typesWanted);
 }
 
 function normalise(value: unknown, path: string[], locate: Locate): unknown {

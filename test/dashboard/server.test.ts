@@ -53,7 +53,7 @@ test('takes a rejection and a steer from a human, and neither from a dashboard t
   }
 
   const { get, post } = await dashboard(p);
-  expect((await get('runs')).needs).toMatchObject([{ run, status: '1 gate' }]);
+  expect((await get('runs')).needs).toMatchObject([{ run, status: 'gate', label: '1 gate' }]);
   expect((await post(gate, { approved: 'yes' })).error).toMatch(/malformed/);
   expect((await post(`runs/${run}/steer`, { text: 'x'.repeat(100_000) })).error).toMatch(/64 KB/);
   expect((await post(`runs/${run}/steer`, { text: ' ' })).error).toMatch(/1 to 1000 bytes/);

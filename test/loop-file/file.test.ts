@@ -71,6 +71,8 @@ test.each([
 test('a wrong type that quotes would cure says so', () => {
   const hint = (part) => expect.objectContaining({ hint: expect.stringContaining(part) });
   expect(() => parse('checks:\n  a: [ -f x ]')).toThrow(hint('put it in quotes'));
+  for (const quoted of ['budget: { attempts: "3" }', 'budget: { cost: $5 }', 'candidates: "2"'])
+    expect(() => parse(quoted)).toThrow(hint('bare number'));
   expect(() => parse('budget: { attempts: "3" }')).toThrow(hint('no quotes'));
 });
 

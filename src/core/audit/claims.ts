@@ -50,6 +50,8 @@ export interface Row extends Claim, Finding {
   kept?: boolean;
   /** After a merge: which runs had it. */
   origin?: 'both' | 'first' | 'second' | 'conflict';
+  /** After a merge: its two probes are equals, and disagree. */
+  isDisputed?: boolean;
 }
 
 export interface Ledger {

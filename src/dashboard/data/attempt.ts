@@ -1,5 +1,6 @@
 import { prose } from '../../run/prompts/fit.ts';
 import type { StoredRun } from '../../storage/runs.ts';
+import type { RunView } from '../../views/model.ts';
 import { evidenceRows, makerRows, type Receipt, receiptOf } from '../../views/receipt.ts';
 import type { Row } from '../../views/text.ts';
 import { type DiffView, patchBetween } from './diff.ts';
@@ -15,10 +16,10 @@ export interface AttemptView extends Pick<Receipt, 'verdict' | 'summary' | 'drop
   raw: { name: string; text: string }[];
 }
 
-export async function attemptView(stored: StoredRun, n: number): Promise<AttemptView> {
+export async function attemptView({ attempts }: RunView, stored: StoredRun, n: number): Promise<AttemptView> {
   const receipt = await receiptOf(stored, n);
   const { verdict, summary, dropped, advice, review, checks, confirmation } = receipt;
-  const { start, candidate } = stored.state.attempts?.find((one) => one.n === n) ?? {};
+  const { start, candidate } = attempts.find((one) => one.n === n) ?? {};
   const raw = [
     ...checks.map(({ name, output }) => ({ name: `Output of ${name}`, text: output })),
     ...confirmation.map(({ name, output }) => ({ name: `Output of ${name}, in the second copy`, text: output })),

@@ -1,9 +1,8 @@
 import type { TestStatus } from '../../core/results.ts';
-import type { Scores } from '../../core/verdict/scores.ts';
 import { clip } from '../../core/words.ts';
-import { Evidence } from '../../storage/evidence.ts';
-import type { StoredRun } from '../../storage/runs.ts';
-import { isFound, mapPage, type Page, pageOf, type Query } from './paging.ts';
+import type { Evidence } from '../../storage/evidence.ts';
+import type { RunView } from '../../views/model.ts';
+import { isFound, type Page, pageOf, type Query } from './paging.ts';
 import { ATTEMPTS_A_PAGE } from './run.ts';
 
 type Cell = TestStatus | 'absent' | 'unmeasured';
@@ -16,13 +15,9 @@ export interface GridView {
 }
 
 /** Tests against attempts. Only the evidence of the attempts in view is read, and none of a holdout. */
-export function gridView({ folder, state }: StoredRun, query: Query): GridView {
-  const evidence = new Evidence(folder);
-  const shown = pageOf(state.attempts?.toReversed() ?? [], query.attempts, ATTEMPTS_A_PAGE).rows.reverse();
-  const scoresShown: (Scores | undefined)[] = [
-    state.baseline.scores,
-    ...shown.map(({ trial, confirmation }) => (confirmation ?? trial)?.scores),
-  ];
+export function gridView({ attempts, baseline }: RunView, evidence: Evidence, query: Query): GridView {
+  const shown = pageOf(attempts.toReversed(), query.attempts, ATTEMPTS_A_PAGE, (attempt) => attempt).rows.reverse();
+  const scoresShown = [baseline.scores, ...shown.map(({ trial, confirmation }) => (confirmation ?? trial)?.scores)];
   const blank = scoresShown.map((scores): Cell => (scores?.checks.length ? 'absent' : 'unmeasured'));
   const rows = new Map<string, GridView['tests']['rows'][number]>();
   for (const [column, scores] of scoresShown.entries()) {
@@ -37,10 +32,13 @@ export function gridView({ folder, state }: StoredRun, query: Query): GridView {
   }
   const ranked = [...rows].flatMap(([key, row]) => (isFound(key, query) ? { ...row, rank: rankOf(row.cells) } : []));
   ranked.sort((a, b) => a.rank - b.rank);
-  const page = pageOf(ranked, query.page, 25);
   return {
     columns: [{ n: 0 }, ...shown.map(({ n, verdict }) => ({ n, verdict }))],
-    tests: mapPage(page, ({ check, id, cells }) => ({ check: clip(check, 60), id: clip(id, 300), cells })),
+    tests: pageOf(ranked, query.page, 25, ({ check, id, cells }) => ({
+      check: clip(check, 60),
+      id: clip(id, 300),
+      cells,
+    })),
     changed: ranked.filter(({ rank }) => rank === 0).length,
   };
 }

@@ -12,14 +12,16 @@ import type { Runs } from './runs.ts';
 export interface HomeView {
   project: string;
   /** What only a human can settle. */
-  needs: { run?: string; status: string; title: string; text: string }[];
+  needs: Listed[];
   runs: Page<Listed>;
   loops: TickStatus[];
 }
 
 interface Listed {
-  run: string;
+  run?: string;
   status: string;
+  /** What its badge says, where that is more than the status. */
+  label?: string;
   title: string;
   text: string;
   at?: number;
@@ -46,15 +48,16 @@ export function homeView(runs: Runs, query: Query): HomeView {
   return {
     project: path.basename(runs.project.root),
     needs: [...needs, ...loops.flatMap(troubleOf)],
-    runs: pageOf(all, query.page, 20),
+    runs: pageOf(all, query.page, 20, (run) => run),
     loops,
   };
 }
 
 /** A gate waits until it is answered. Any other block is old news once a later run has taken up the goal. */
-function needOf(view: RunView, isSuperseded: boolean): { status: string; text: string } | undefined {
+function needOf(view: RunView, isSuperseded: boolean): Omit<Listed, 'title'> | undefined {
   const gates = view.gates.map(({ summary }) => summary);
-  if (gates.length > 0) return { status: count(gates.length, 'gate'), text: clip(gates.join('; '), 300) };
+  if (gates.length > 0)
+    return { status: 'gate', label: count(gates.length, 'gate'), text: clip(gates.join('; '), 300) };
   if (isSuperseded) return undefined;
   if (view.status === 'blocked') return { status: 'blocked', text: clip(view.reason, 300) };
   const flipped = view.ledger?.rows.filter((row) => isFlipped(row) && row.kept !== false).length;

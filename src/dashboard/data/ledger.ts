@@ -1,11 +1,11 @@
 import { type Row as Claim, isFlipped } from '../../core/audit/claims.ts';
 import { prose } from '../../run/prompts/fit.ts';
-import { Evidence } from '../../storage/evidence.ts';
-import type { StoredRun } from '../../storage/runs.ts';
+import type { Evidence } from '../../storage/evidence.ts';
 import { PawlError } from '../../system/errors.ts';
 import { claimsOf, healthText, type RunClaim } from '../../views/audit.ts';
+import type { RunView } from '../../views/model.ts';
 import { counted, present, type Row } from '../../views/rows.ts';
-import { isFound, mapPage, type Page, pageOf, type Query } from './paging.ts';
+import { isFound, type Page, pageOf, type Query } from './paging.ts';
 
 export interface LedgerView {
   health: string;
@@ -14,8 +14,7 @@ export interface LedgerView {
   claims: Page<RunClaim & { was?: string; evidence: Row[] }>;
 }
 
-export function ledgerView({ folder, state }: StoredRun, query: Query): LedgerView {
-  const { ledger } = state;
+export function ledgerView({ ledger }: RunView, evidence: Evidence, query: Query): LedgerView {
   if (!ledger) throw new PawlError('This run is no audit.', 'It has no ledger.');
   const all = claimsOf(ledger).map((claim, i) => ({ claim, row: ledger.rows[i] as Claim, tags: tagsOf(claim) }));
   const counts = counted(all.flatMap(({ tags }) => tags));
@@ -23,11 +22,11 @@ export function ledgerView({ folder, state }: StoredRun, query: Query): LedgerVi
     .filter(({ tags }) => !query.filter || tags.includes(query.filter))
     .filter(({ claim }) => isFound(`${claim.id} ${claim.text} ${claim.where}`, query))
     .sort((a, b) => rankOf(a.row) - rankOf(b.row));
-  const outputOf = new Evidence(folder).outputs();
+  const outputOf = evidence.outputs();
   return {
-    health: healthText(state),
+    health: healthText({ ledger }),
     filters: counts.map(([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count),
-    claims: mapPage(pageOf(found, query.page, 25), ({ claim, row }) => ({
+    claims: pageOf(found, query.page, 25, ({ claim, row }) => ({
       ...claim,
       was: claim.flipped ? row.verdict : undefined,
       evidence: evidenceOf(row, outputOf),

@@ -10,13 +10,14 @@ export interface Page<T> {
 }
 
 /** A page that does not exist gives the nearest that does. */
-export function pageOf<T>(all: T[], wanted: string | undefined, size: number): Page<T> {
+export function pageOf<T, Shown>(
+  all: T[],
+  wanted: string | undefined,
+  size: number,
+  show: (row: T) => Shown,
+): Page<Shown> {
   const page = Math.max(0, Math.min(Math.trunc(Number(wanted)) || 0, Math.ceil(all.length / size) - 1));
-  return { rows: all.slice(page * size, (page + 1) * size), page, size, total: all.length };
-}
-
-export function mapPage<T, U>(page: Page<T>, change: (row: T) => U): Page<U> {
-  return { ...page, rows: page.rows.map(change) };
+  return { rows: all.slice(page * size, (page + 1) * size).map(show), page, size, total: all.length };
 }
 
 /** Whether a text has what was typed into a search box. */

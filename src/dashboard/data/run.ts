@@ -17,7 +17,7 @@ import {
   untilText,
 } from '../../views/text.ts';
 import { type Ground, groundsOf } from './grounds.ts';
-import { mapPage, type Page, pageOf, type Query } from './paging.ts';
+import { type Page, pageOf, type Query } from './paging.ts';
 
 export const ATTEMPTS_A_PAGE = 20;
 
@@ -81,8 +81,8 @@ export function runPage(view: RunView, { folder, state }: StoredRun, query: Quer
     delivery: deliveryRows(view),
     notes: view.steering.slice(-5),
     preview: state.preview ? previewRows(JSON.parse(new Evidence(folder).get(state.preview))) : [],
-    attempts: mapPage(pageOf(attempts.toReversed(), query.page, ATTEMPTS_A_PAGE), (one) => listed(one, view)),
-    items: items && mapPage(pageOf(items, query.page, ATTEMPTS_A_PAGE), listedItem),
+    attempts: pageOf(attempts.toReversed(), query.page, ATTEMPTS_A_PAGE, (one) => listed(one, view)),
+    items: items && pageOf(items, query.page, ATTEMPTS_A_PAGE, listedItem),
   };
 }
 

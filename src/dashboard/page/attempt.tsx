@@ -32,7 +32,7 @@ function Receipt({ view: { run, version, attempts }, n }: { view: RunPage; n: nu
         </div>
         {n > 0 && (
           <p>
-            <Badge word={verdict ?? 'being checked'} /> {summary}
+            <Badge status={verdict ?? 'being checked'} /> {summary}
           </p>
         )}
       </div>
@@ -41,7 +41,7 @@ function Receipt({ view: { run, version, attempts }, n }: { view: RunPage; n: nu
           <ul class="lines">
             {advice.map(({ seat, text, empty, votes }) => (
               <Line
-                word={text ? 'advice' : 'no answer'}
+                status={text ? 'advice' : 'no answer'}
                 title={`Seat ${seat}`}
                 lines={[text ?? empty ?? '']}
                 aside={votes === undefined ? '' : count(votes, 'vote')}
@@ -65,7 +65,7 @@ function Receipt({ view: { run, version, attempts }, n }: { view: RunPage; n: nu
         <Card title={`The checker ${review.passed ? 'passed' : 'vetoed'} it`}>
           <ul class="lines">
             {review.findings.map(({ text, blocking }) => (
-              <Line word={blocking ? 'blocking' : 'advice'} title={text} lines={[]} />
+              <Line status={blocking ? 'blocking' : 'advice'} title={text} lines={[]} />
             ))}
           </ul>
         </Card>

@@ -52,7 +52,7 @@ function File({ file, isOpen, isDropped }: { file: FileDiff; isOpen: boolean; is
     <>
       <code class="grow">{path}</code>
       {[...notes, ...(isDropped ? ['dropped'] : [])].map((note) => (
-        <Badge key={note} word={note} />
+        <Badge key={note} status={note} />
       ))}
       {added > 0 && <span class="ink good">+{grouped(added)}</span>}
       {removed > 0 && <span class="ink bad">−{grouped(removed)}</span>}

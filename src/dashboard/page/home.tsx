@@ -21,8 +21,8 @@ export function Home(): VNode {
       {needs.length > 0 && (
         <Card title="Needs you" tone="warn">
           <ul class="lines">
-            {needs.map(({ run, status, title, text }) => (
-              <Line key={run ?? title} word={status} title={title} to={run} lines={[text]} />
+            {needs.map(({ run, status, label, title, text }) => (
+              <Line key={run ?? title} status={status} label={label} title={title} to={run} lines={[text]} />
             ))}
           </ul>
         </Card>
@@ -33,7 +33,7 @@ export function Home(): VNode {
             {loops.map(({ loop, working, last, due }) => (
               <Line
                 key={loop}
-                word={working ? 'running' : (last?.result ?? 'no tick yet')}
+                status={working ? 'running' : (last?.result ?? 'no tick yet')}
                 title={loop}
                 to={last?.run}
                 lines={last ? [`${when(last.at)}: ${last.reason}`] : []}
@@ -51,7 +51,7 @@ export function Home(): VNode {
         )}
         <ul class="lines">
           {runs.rows.map(({ run, status, title, text, at }) => (
-            <Line key={run} word={status} title={title} to={run} lines={[text]} aside={at ? when(at) : ''} />
+            <Line key={run} status={status} title={title} to={run} lines={[text]} aside={at ? when(at) : ''} />
           ))}
         </ul>
         <Pager of={runs} name="runs" turn={setPage} />

@@ -44,11 +44,11 @@ function Claim({ claim }: { claim: LedgerView['claims']['rows'][number] }): VNod
   const { verdict, text, where, was, weak, kept } = claim;
   return (
     <>
-      <Badge word={verdict} />
+      <Badge status={verdict} />
       <span class="grow">{text}</span>
-      {was && <Badge word={`flipped from ${was}`} />}
-      {weak && <Badge word="weak" />}
-      {kept !== null && <Badge word={kept ? 'kept' : 'binned'} />}
+      {was && <Badge status="flipped" label={`flipped from ${was}`} />}
+      {weak && <Badge status="weak" />}
+      {kept !== null && <Badge status={kept ? 'kept' : 'binned'} />}
       <code class="dim">{where}</code>
     </>
   );

@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { Badge } from './parts.tsx';
 
 interface Props {
-  word: string;
+  status: string;
+  label?: string;
   title: string;
   lines: string[];
   /** The place that it leads to. */
@@ -11,10 +12,10 @@ interface Props {
 }
 
 /** One run, loop, item or attempt in a list of them. */
-export function Line({ word, title, lines, to, aside }: Props): VNode {
+export function Line({ status, label, title, lines, to, aside }: Props): VNode {
   return (
     <li>
-      <Badge word={word} />
+      <Badge status={status} label={label} />
       <div>
         {to ? <a href={`#/${to}`}>{title}</a> : <strong>{title}</strong>}
         {lines.map((line) => (

@@ -5,23 +5,26 @@ import type { Row } from '../../views/text.ts';
 import type { Page } from '../data/paging.ts';
 
 const TYPING_MS = 200;
+/** What only a human can settle. */
+const NEEDS = ['blocked', 'gate', 'missed', 'flipped', 'does-not-fit'];
+/** The statuses and verdicts of each colour. */
 const TONES = {
-  good: /^(success|no-op|promoted|best|confirmed|pass)$/,
-  bad: /^(regressed|error|refuted|failing|fail|blocking)$/,
-  warn: /^(blocked|stalled|exhausted|unconfirmed|rejected|missed|dropped|does-not-fit|flipped.*|\d+ gates?)$/,
-  live: /^(running|waiting|open|being checked)$/,
+  good: ['success', 'no-op', 'promoted', 'confirmed', 'pass'],
+  bad: ['regressed', 'error', 'refuted', 'failing', 'fail', 'blocking'],
+  warn: [...NEEDS, 'stalled', 'exhausted', 'unconfirmed', 'rejected', 'dropped'],
+  live: ['running', 'waiting', 'open', 'being checked'],
 };
 
 interface Parent {
   children: ComponentChildren;
 }
 
-export function toneOf(word = ''): string {
-  return Object.entries(TONES).find(([, words]) => words.test(word))?.[0] ?? 'plain';
+export function toneOf(status = ''): string {
+  return Object.entries(TONES).find(([, statuses]) => statuses.includes(status))?.[0] ?? 'plain';
 }
 
-export function Badge({ word }: { word: string }): VNode {
-  return <span class={`badge ${toneOf(word)}`}>{word}</span>;
+export function Badge({ status, label = status }: { status: string; label?: string }): VNode {
+  return <span class={`badge ${toneOf(status)}`}>{label}</span>;
 }
 
 export function Card({ title, note, tone = '', children }: Parent & Record<'title', string> & Extras): VNode {

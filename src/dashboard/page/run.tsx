@@ -31,7 +31,7 @@ export function Run({ run }: { run: string }): VNode {
       <div class="lead">
         <h1>{title}</h1>
         <p role="status">
-          <Badge word={status} /> {told} {hint}
+          <Badge status={status} /> {told} {hint}
         </p>
       </div>
       {waiting.map((gate) => (
@@ -78,7 +78,7 @@ function Work({ view: { run, items, attempts, has }, turn }: { view: RunPage; tu
       <Card title="Items">
         <ul class="lines">
           {items.rows.map(({ id, status, title, reason, run: own }) => (
-            <Line key={id} word={status} title={title} to={own} lines={[reason]} />
+            <Line key={id} status={status} title={title} to={own} lines={[reason]} />
           ))}
         </ul>
         <Pager of={items} name="items" turn={turn} />
@@ -92,14 +92,14 @@ function Work({ view: { run, items, attempts, has }, turn }: { view: RunPage; tu
         {attempts.rows.map(({ n, verdict = 'being checked', hypothesis, lines, isBest }) => (
           <Line
             key={n}
-            word={verdict}
+            status={verdict}
             title={`Attempt ${n}${hypothesis ? `: ${hypothesis}` : ''}`}
             to={`${run}/${n}`}
             lines={lines}
             aside={isBest ? '★ best' : ''}
           />
         ))}
-        {isLast && !has.ledger && <Line word="baseline" title="Before any attempt" to={`${run}/0`} lines={[]} />}
+        {isLast && !has.ledger && <Line status="baseline" title="Before any attempt" to={`${run}/0`} lines={[]} />}
       </ul>
       <Pager of={attempts} name="attempts" turn={turn} />
     </Card>

@@ -23,6 +23,7 @@ const findingSchema = z.object({
   output: z.string(),
   lens: z.string().optional(),
   kept: z.boolean().optional(),
+  isDisputed: z.boolean().optional(),
 });
 const fileSchema = z.object({
   format: z.literal(1),

@@ -16,8 +16,6 @@ import { startEvent } from '../start/start.ts';
 import { AuditMachine } from './machine.ts';
 import { loopOf } from './portable.ts';
 
-const DISPUTE = 'its two probes still disagree';
-
 export interface Setting {
   project: Project;
   sandbox: Choice;
@@ -29,10 +27,10 @@ export interface Setting {
 /** Runs an audit's probes again on today's sources. With `accepts`, today's findings become the rows' own. */
 export async function recheck({ folder, state }: StoredRun, accepts: boolean, setting: Setting): Promise<void> {
   const rows = state.ledger?.rows.filter(({ probe, kept }) => probe && kept !== false) ?? [];
-  await today(loopOf(state), setting, false, async ({ session, probing, ledger }) => {
+  await today(loopOf(state), setting, false, async ({ session, probing, ledger, audit }) => {
     const weak = rows.map((row) => row.weak);
     const found = await probing.findings(rows, ledger.pins, weak);
-    const findings = found.map((finding, i) => stillDisputed(rows[i] as Row, finding));
+    const findings = found.map((finding, i) => stillDisputed(rows[i] as Row, finding, audit));
     if (setting.onlyNews && rows.every((row, i) => (row.now ?? row).verdict === findings[i]?.verdict)) return;
     const [hash] = findings[0]?.output ?? [];
     if (hash) new Evidence(folder).put(session.context.evidence.get(hash));
@@ -42,8 +40,10 @@ export async function recheck({ folder, state }: StoredRun, accepts: boolean, se
 }
 
 /** A merge keeps one of two probes that disagree. While that shows the same, the row is still for a human to settle. */
-function stillDisputed({ verdict, result, why }: Row, now: Finding): Finding {
-  return verdict === DOES_NOT_FIT && result === now.result && why.startsWith(DISPUTE) ? { ...now, verdict, why } : now;
+function stillDisputed({ verdict, result, why, isDisputed }: Row, now: Finding, audit: Audit): Finding {
+  if (verdict !== DOES_NOT_FIT || result !== now.result) return now;
+  // An older ledger lacks the field. There a dispute is what has kept a row from the verdict for its result.
+  return (isDisputed ?? audit.verdicts.some(({ when }) => when === result)) ? { ...now, verdict, why } : now;
 }
 
 /** Makes a finished run of one ledger, or of two. Where they disagree, both probes run again. Returns the run's id. */
@@ -103,13 +103,10 @@ async function joined(
 function settle(a: Row, b: Row): Row {
   const weight = ({ result, weak }: Row): number =>
     ({ 'no-probe': 0, 'cannot-run': 1, passes: 3, fails: 3 })[result] - Number(weak);
-  const winner: Row = { ...(weight(b) > weight(a) ? b : a), origin: 'conflict', kept: undefined };
-  if (weight(a) !== weight(b) || a.verdict === b.verdict) return winner;
-  return {
-    ...winner,
-    verdict: DOES_NOT_FIT,
-    why: `${DISPUTE}: ${a.verdict} by this, and ${b.verdict} by ${b.probe?.run}`,
-  };
+  const isDisputed = weight(a) === weight(b) && a.verdict !== b.verdict;
+  const winner: Row = { ...(weight(b) > weight(a) ? b : a), origin: 'conflict', kept: undefined, isDisputed };
+  const why = `its two probes still disagree: ${a.verdict} by this, and ${b.verdict} by ${b.probe?.run}`;
+  return isDisputed ? { ...winner, verdict: DOES_NOT_FIT, why } : winner;
 }
 
 function requireSameVerdicts(first: Audit, second: Audit): void {

@@ -56,6 +56,10 @@ test('a merge sorts rows by origin, and settles conflicts by probing again', asy
     'second hypothesis',
   ]);
   expect(flips(await json('audit', 'recheck'))).toEqual([]);
+  const ledger = await json('audit', 'export');
+  const older = ledger.rows.map((row) => ({ ...row, isDisputed: undefined }));
+  write({ '../older.json': JSON.stringify({ ...ledger, rows: older }) });
+  expect(flips(await json('audit', 'recheck', '../older.json', '--yes'))).toEqual([]);
   const third = await audit([PORT], { verdicts: [{ holds: 'passes' }, 'refuted', 'cannot-establish', 'hypothesis'] });
   expect((await json('audit', 'merge', first.run, third.run)).error.message).toMatch(
     /first has: confirmed.*second: holds/,
