@@ -25,12 +25,12 @@ const options = {
   platform: 'node',
   target: 'node20',
   format: 'esm',
-  // Some dependencies are CommonJS, and require Node's own modules.
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
   logLevel: 'warning',
 };
+
+/** Some dependencies are CommonJS, and require Node's own modules. Only a file that does so pays for the means. */
+const REQUIRE =
+  "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);\n";
 
 // The dashboard's page becomes text in the one chunk that `pawl ui` loads.
 const page = await build({
@@ -46,12 +46,17 @@ const page = await build({
 const [script, style] = ['.js', '.css'].map((end) => page.outputFiles.find((file) => file.path.endsWith(end)).text);
 
 fs.rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   ...options,
   entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
+  // Every start reads and parses these. Names and short lines stay, so that a stack trace can still be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  write: false,
   define: {
     PAWL_VERSION: JSON.stringify(version),
     PAWL_SCRIPT: JSON.stringify(script),
@@ -60,6 +65,25 @@ const { metafile } = await build({
   plugins: [raw],
   metafile: true,
 });
+
+const texts = new Map(outputFiles.map((file) => [path.basename(file.path), file.text]));
+
+/** The chunks that a file takes names from, and those that they do. */
+function usedBy(name, used = new Set()) {
+  for (const [, chunk] of texts.get(name).matchAll(/from\s*"[^"]*\/(chunk-\w+\.js)"/g)) {
+    if (!used.has(chunk)) usedBy(chunk, used.add(chunk));
+  }
+  return used;
+}
+
+fs.mkdirSync('dist/chunks', { recursive: true });
+for (const { path: file, text } of outputFiles) {
+  // A command's file names every chunk below it once more, and Node would resolve each of them again.
+  const used = usedBy(path.basename(file));
+  const lean = text.replace(/import\s*"[^"]*\/(chunk-\w+\.js)";/g, (line, chunk) => (used.has(chunk) ? '' : line));
+  const whole = /\brequire\b/.test(lean) ? REQUIRE + lean : lean;
+  fs.writeFileSync(file, whole, { mode: text.startsWith('#!') ? 0o777 : 0o666 });
+}
 
 await build({ ...options, entryPoints: ['src/loop-file/schema.ts'], outfile: 'dist/schema.js' });
 const { jsonSchema } = await import('../dist/schema.js');

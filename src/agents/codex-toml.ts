@@ -1,8 +1,9 @@
-import { parse } from 'smol-toml';
 import { tried } from '../system/errors.ts';
 import type { Json } from './json.ts';
 
+/** The library is loaded only where Codex's settings are read, which an idle tick never does. */
 export function parseToml(text: string): Json | undefined {
+  const { parse }: typeof import('smol-toml') = require('smol-toml');
   return tried(() => parse(text, { integersAsBigInt: 'asNeeded' }));
 }
 
