@@ -81,7 +81,7 @@ for (const { path: file, text } of outputFiles) {
   // A command's file names every chunk below it once more, and Node would resolve each of them again.
   const used = usedBy(path.basename(file));
   const lean = text.replace(/import\s*"[^"]*\/(chunk-\w+\.js)";/g, (line, chunk) => (used.has(chunk) ? '' : line));
-  const whole = /\brequire\b/.test(lean) ? REQUIRE + lean : lean;
+  const whole = /typeof\s+require/.test(lean) ? REQUIRE + lean : lean;
   fs.writeFileSync(file, whole, { mode: text.startsWith('#!') ? 0o777 : 0o666 });
 }
 

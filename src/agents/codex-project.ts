@@ -1,7 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { tried } from '../system/errors.ts';
-import { parents, real } from '../system/files.ts';
+import { entriesIn, parents, real } from '../system/files.ts';
 import type { Site } from '../system/site.ts';
 import { toml } from './codex-toml.ts';
 
@@ -31,16 +29,12 @@ export function distrust(site: Site): string[] {
 /** The skill files that belong to these folders, relative to `dir`. Like Codex, it follows links. */
 function skillsOf(dir: string, folders: string[]): string[] {
   const seen = new Set<string>();
-  const namesIn = (folder: string): string[] => {
+  const search = (folder: string): string[] => {
     const found = real(path.join(dir, folder));
     if (!found || seen.has(found)) return [];
     seen.add(found);
-    return tried(() => fs.readdirSync(found)) ?? [];
+    const entries = entriesIn(found).map(({ name }) => path.join(folder, name));
+    return entries.flatMap((entry) => (path.basename(entry) === 'SKILL.md' ? entry : search(entry)));
   };
-  const search = (folder: string): string[] =>
-    namesIn(folder).flatMap((name) => {
-      const entry = path.join(folder, name);
-      return name === 'SKILL.md' ? [entry] : search(entry);
-    });
   return folders.flatMap((folder) => SKILL_FOLDERS.flatMap((skills) => search(path.join(folder, skills))));
 }

@@ -79,7 +79,7 @@ export const gemini: Adapter = {
     return { args: [...args, ...request.args], env, input: withoutMentions(request.brief) };
   },
 
-  account: async (env) => accountOf(env),
+  account,
   // With no prompt it calls no model, and it looks at the login first.
   lacksLogin: async (_env, ask) => (await ask('-o', 'stream-json')).code === NO_LOGIN,
 };
@@ -126,7 +126,7 @@ function amended(settings: Json, { role, connectors }: LaunchRequest): Json {
   return { ...settings, ...DETACHED, general, security };
 }
 
-function accountOf(env: Env): Account {
+async function account(env: Env): Promise<Account> {
   const method = methodOf(env);
   const has = (name: string): boolean => fs.existsSync(path.join(configFolders(env).gemini, name));
   const missing: Account = { login: 'no', hint: `${LOG_IN}.` };

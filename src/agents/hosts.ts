@@ -1,4 +1,5 @@
 import { AGENT_NAMES, type Agent, type AgentName } from '../core/contract.ts';
+import { tried } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 import { ADAPTERS } from './agents.ts';
 
@@ -55,11 +56,9 @@ function usualHosts(name: AgentName, model = ''): string[] {
 
 /** Each with its port, so that a server on loopback opens no other. */
 function baseUrls(text: string): string[] {
-  const urls = Array.from(text.replace(/^\s*(#|\/\/).*/gm, '').matchAll(BASE_URL), ([, url = '']) => url);
-  return urls
-    .filter((url) => URL.canParse(url))
-    .map((url) => new URL(url))
-    .map(({ hostname, port, protocol }) => `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`);
+  const found = [...text.replace(/^\s*(#|\/\/).*/gm, '').matchAll(BASE_URL)];
+  const urls = found.flatMap(([, url = '']) => tried(() => new URL(url)) ?? []);
+  return urls.map(({ hostname, port, protocol }) => `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`);
 }
 
 function cloudHosts(text: string): string[] {

@@ -86,10 +86,7 @@ function variablesOf(env: Env, provider: string): string[] {
 }
 
 function providerSettings(env: Env, provider: string): Json[] {
-  return configsOf(env).flatMap((config) => {
-    const settings = objectOf(config.provider)[provider];
-    return settings ? [objectOf(settings)] : [];
-  });
+  return configsOf(env).map((config) => objectOf(objectOf(config.provider)[provider]));
 }
 
 /** The user's own configurations. A later one wins. */

@@ -32,12 +32,8 @@ export function trialRun(answers: Answers, plan: Plan, project: Project, observe
   if (Object.keys(plan.scripts).length === 0) return measure(plan.loop, project, observer);
   return staged(project.root, plan.scripts, async (stage) => {
     const folder = path.relative(project.root, stage);
-    const trial = await measure(
-      carrying(planOf(answers, project.root, folder).loop, folder),
-      project,
-      observer,
-      folder,
-    );
+    const { loop } = planOf(answers, project.root, folder);
+    const trial = await measure(carrying(loop, folder), project, observer, folder);
     return JSON.parse(JSON.stringify(trial).replaceAll(folder, plan.folder));
   });
 }

@@ -5,19 +5,17 @@ import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
 import type { Scores } from '../core/verdict/scores.ts';
 import { hashed } from '../run/start/freeze.ts';
-import { journalFile, readJournal } from '../storage/journal.ts';
-import { sha256 } from '../system/files.ts';
+import { chain, journalFile, readJournal } from '../storage/journal.ts';
 import { matcher } from '../workspace/kinds.ts';
 
 const LEFT_OUT = 'left out of this bundle';
 
 /** Rewrites a staged journal, with a new chain. Of each holdout it keeps the name, and whether it passed. */
 export function leaveOutHoldouts(folder: string, { contract }: State): void {
-  let hash = '';
+  let last = { line: '', hash: '' };
   const lines = readJournal<Entry>(folder).entries.map((entry) => {
-    const event = JSON.stringify(withoutHoldouts(entry, contract));
-    hash = sha256(hash + event);
-    return `{"hash":"${hash}","event":${event}}\n`;
+    last = chain(last.hash, withoutHoldouts(entry, contract));
+    return last.line;
   });
   fs.writeFileSync(journalFile(folder), lines.join(''));
 }

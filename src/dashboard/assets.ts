@@ -21,11 +21,9 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
 `;
 
 /** All that is served beside the API. No request names a file on disk. */
-export function assets(): Record<string, [type: string, text: string]> {
-  return {
-    '': ['text/html', HTML],
-    'icon.svg': ['image/svg+xml', ICON],
-    'page.js': ['text/javascript', PAWL_SCRIPT],
-    'page.css': ['text/css', PAWL_STYLE],
-  };
-}
+export const ASSETS: Record<string, [type: string, text: string]> = {
+  '': ['text/html', HTML],
+  'icon.svg': ['image/svg+xml', ICON],
+  'page.js': ['text/javascript', PAWL_SCRIPT],
+  'page.css': ['text/css', PAWL_STYLE],
+};

@@ -7,7 +7,7 @@ import { Hono } from 'hono';
 import type { Project } from '../storage/home.ts';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { api } from './api.ts';
-import { assets } from './assets.ts';
+import { ASSETS } from './assets.ts';
 import { guard, headers } from './guard.ts';
 
 const HOST = '127.0.0.1';
@@ -17,7 +17,7 @@ export async function serveDashboard(project: Project, port: number, signal: Abo
   const secret = randomBytes(18).toString('base64url');
   const app = new Hono().use(headers, guard(secret));
   app.get(`/${secret}`, (c) => c.redirect(`/${secret}/`));
-  for (const [name, [type, text]] of Object.entries(assets())) {
+  for (const [name, [type, text]] of Object.entries(ASSETS)) {
     app.get(`/${secret}/${name}`, (c) => c.body(text, 200, { 'content-type': `${type}; charset=utf-8` }));
   }
   app.route(`/${secret}/api`, api(project));

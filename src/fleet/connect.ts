@@ -43,7 +43,7 @@ export async function connect(project: Project, loop: Draft, isNew: boolean): Pr
     makers: answer.makers.map(probed),
     checker: answer.checker && probed(answer.checker),
     council: answer.council.map(probed),
-    fleet: new Dispatcher({ project, server, remote, worker, sandbox: answer.sandbox }),
+    fleet: new Dispatcher(project, server, remote, worker, answer.sandbox),
   };
 }
 

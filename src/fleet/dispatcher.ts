@@ -30,14 +30,6 @@ const TRIES = 5;
 /** Temporal demands a limit. The real ones are the loop's own, which the worker enforces. */
 const LONGEST_STEP_MS = 30 * 24 * 3_600_000;
 
-interface Parts {
-  project: Project;
-  server: Server;
-  remote: Remote;
-  worker: string;
-  sandbox: Choice;
-}
-
 /** One job, as the driver has it. Only a step's is in the journal, under `key`. */
 interface Dispatch {
   id: string;
@@ -52,22 +44,20 @@ interface Dispatch {
 
 /** The driver's `perform` on a fleet: it sends a step to a worker, and records what comes back. */
 export class Dispatcher implements Fleet {
-  readonly worker: string;
-  readonly sandbox: Choice;
-  private readonly project: Project;
-  private readonly server: Server;
   private readonly transport: Transport;
   private readonly assignments = new Map<string, Assignment>();
   /** The jobs that this driver has sent or collected. */
   private readonly known = new Set<string>();
   private lacking: string[] = [];
 
-  constructor({ project, server, remote, worker, sandbox }: Parts) {
-    this.project = project;
-    this.server = server;
+  constructor(
+    private readonly project: Project,
+    private readonly server: Server,
+    remote: Remote,
+    readonly worker: string,
+    readonly sandbox: Choice,
+  ) {
     this.transport = new Transport(project, remote);
-    this.worker = worker;
-    this.sandbox = sandbox;
   }
 
   async perform(step: Step, state: State, context: Context, emit: Emit): Promise<void> {

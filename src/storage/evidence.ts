@@ -15,7 +15,7 @@ export class Evidence {
 
   constructor(
     runFolder: string,
-    private readonly scrub: (text: string) => string = (text: string): string => text,
+    private readonly scrub: (text: string) => string = String,
   ) {
     this.folder = path.join(runFolder, 'evidence');
   }

@@ -61,11 +61,11 @@ function isRepository(folder: string): boolean {
 export function createFolder(project: Project): void {
   writingIn(project.home, () => {
     fs.mkdirSync(project.folder, { recursive: true, mode: 0o700 });
-    // Written each time, so that a folder which cannot be written shows here.
-    writeAtomic(path.join(project.folder, 'root'), project.root);
-    const identity = identityOf(project.root);
-    const file = path.join(project.folder, 'identity');
-    if (readText(file) !== identity) writeAtomic(file, identity);
+    // A folder that cannot be written shows here.
+    fs.rmdirSync(fs.mkdtempSync(path.join(project.folder, 'probe-')));
+    for (const [name, text] of Object.entries({ root: project.root, identity: identityOf(project.root) })) {
+      if (readText(path.join(project.folder, name)) !== text) writeAtomic(path.join(project.folder, name), text);
+    }
   });
 }
 

@@ -54,7 +54,7 @@ function damaged(file: string, line: number): PawlError {
 /** The one writer of a run's events, and the state that they fold to. */
 export class Journal<S, E> {
   state: S;
-  private readonly fold: (state: S | undefined, entry: Entry<E>) => S;
+
   private readonly handle: number;
   private readonly messages = new Set<string>();
   private readonly jumps: Jumps;
@@ -76,11 +76,10 @@ export class Journal<S, E> {
 
   private constructor(
     readonly folder: string,
-    fold: Journal<S, E>['fold'],
+    private readonly fold: (state: S | undefined, entry: Entry<E>) => S,
     private readonly lock: Lock,
   ) {
     const { entries, hash, bytes } = readJournal<E>(folder);
-    this.fold = fold;
     this.hash = hash;
     this.bytes = bytes;
     this.state = entries.reduce<S | undefined>(fold, undefined) as S;
@@ -117,7 +116,7 @@ export class Journal<S, E> {
   }
 }
 
-function chain(previous: string, entry: object): { line: string; hash: string } {
+export function chain(previous: string, entry: object): { line: string; hash: string } {
   const event = JSON.stringify(entry);
   const hash = sha256(previous + event);
   return { line: `{"hash":"${hash}","event":${event}}\n`, hash };

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
-import { readText } from '../system/files.ts';
+import { readText, replaceFile } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
 import { inCarriedFiles, inEnvFiles, inLogins, inVariables } from '../system/secrets/places.ts';
 import { type Fingerprint, fingerprintsOf, Scanner } from '../system/secrets/scanner.ts';
@@ -38,10 +37,7 @@ export function remember(folder: string, secrets: Secret[]): void {
   const keys = secrets.filter(({ isKey }) => isKey);
   const all = [...fingerprintsOf(keys, before[0]?.salt ?? randomUUID()), ...before];
   const distinct = [...new Map(all.map((one) => [one.hash, one])).values()];
-  if (distinct.length === before.length) return;
-  const draft = `${fileOf(folder)}.${randomUUID()}`;
-  fs.writeFileSync(draft, JSON.stringify(distinct), { mode: 0o600, flush: true });
-  fs.renameSync(draft, fileOf(folder));
+  if (distinct.length !== before.length) replaceFile(fileOf(folder), JSON.stringify(distinct), 0o600);
 }
 
 export function remembered(folder: string): Fingerprint[] {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Draft } from '../core/contract.ts';
 import { tried } from '../system/errors.ts';
-import { list, lstat, readText, sha256, writeAtomic } from '../system/files.ts';
+import { lstat, pathsIn, readText, sha256, writeAtomic } from '../system/files.ts';
 import { holder } from '../system/lock.ts';
 import type { Project } from './home.ts';
 
@@ -65,8 +65,7 @@ export function targetOf(project: Project, file: string): TriggerTarget {
 }
 
 export function targetFolders(project: Project): string[] {
-  const ticks = path.join(project.folder, 'ticks');
-  return list(ticks).map((key) => path.join(ticks, key));
+  return pathsIn(project.folder, 'ticks');
 }
 
 export function readRecord(folder: string): TickRecord {

@@ -12,7 +12,8 @@ const BUSY_MS = 10_000;
 /** Runs the ticks of one loop, one process at a time. All requests during one fold into one more. */
 export class Ticker {
   private isAsked = false;
-  private working?: Promise<void>;
+  /** Settles once no tick is at work or asked for. */
+  working?: Promise<void>;
 
   constructor(
     private readonly target: TriggerTarget,
@@ -25,10 +26,6 @@ export class Ticker {
       this.working = undefined;
     });
   };
-
-  async idle(): Promise<void> {
-    await this.working;
-  }
 
   private async work(): Promise<void> {
     const { signal } = this.job;

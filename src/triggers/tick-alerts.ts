@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Draft } from '../core/contract.ts';
 import type { Hooks } from '../run/context.ts';
-import { runNotify } from '../run/notify.ts';
+
 import type { Project } from '../storage/home.ts';
 import { readRecord, type TriggerTarget } from '../storage/ticks.ts';
 
@@ -26,6 +26,7 @@ export async function tell(
 ): Promise<boolean> {
   warn(reason);
   const { notify } = readRecord(target.folder);
+  const { runNotify } = await import('../run/notify.ts');
   const news = { loop: target.loop, trouble, reason, ...more, next: ['pawl status'] };
   return !notify || runNotify(notify.command, path.join(project.root, notify.dir), news, warn);
 }

@@ -44,17 +44,14 @@ export function checkNow(tick: Tick): Promise<Checked> {
     const plan = new TextDecoder().decode(await readPlan(storeOf(project, state), snapshot, discover.tasks));
     const tasks = tasksOf(plan).slice(0, discover.maxItems ?? undefined);
     // A plan with no box at all is left for the run to refuse.
-    return { snapshot, isGreen: tasks.length === 0 && hasBoxes(plan), failure: tasks.map(jsonOf).join() };
+    return { snapshot, isGreen: tasks.length === 0 && hasBoxes(plan), failure: tasks.map(({ json }) => json).join() };
   });
 }
 
 /** Why an earlier run's baseline was red, in the form of `Checked.failure`. */
 export function failureOf({ folder, state }: StoredRun): string {
-  return state.list?.items.map(jsonOf).join() ?? failureText(new Evidence(folder).results(state.baseline.scores));
-}
-
-function jsonOf({ json }: { json: string }): string {
-  return json;
+  const items = state.list?.items.map(({ json }) => json);
+  return items?.join() ?? failureText(new Evidence(folder).results(state.baseline.scores));
 }
 
 async function measure({ project, hooks }: Tick, state: State, { sandbox }: Choice): Promise<Checked> {

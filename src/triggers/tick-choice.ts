@@ -87,12 +87,10 @@ async function chooseItems(tick: Tick, all: Item[], runs: StoredRun[]): Promise<
     (state.list?.items ?? [])
       .filter((item) => wanted.has(item.json) && !isFinished(item) && !item.result?.gates.length)
       .filter((item) => gainedNothing(state, item.result?.attempts ?? 0))
-      .map(({ json }) => ({ json, state })),
+      .map(({ json }) => [json, state] as const),
   );
   const today = failed.length > 0 ? (await checkNow(tick)).snapshot : undefined;
-  const failedIn = new Map(
-    failed.flatMap(({ json, state }) => (state.baseline.snapshot === today ? [[json, state]] : [])),
-  );
+  const failedIn = new Map(failed.filter(([, { baseline }]) => baseline.snapshot === today));
   const found = all.filter(({ json }) => !failedIn.has(json));
   const { items, held } = sorted(found, project, draft);
   if (items.length > 0) return { found };

@@ -15,11 +15,8 @@ export function skipAtLimit(project: Project, { state }: StoredRun): Skipped | u
   const resets = runs.flatMap((run) => {
     const { entries } = readJournal<Event & { at: number }>(runFolder(project, run));
     const lastTurn = entries.findLastIndex(({ type }) => type === 'made' || type === 'reviewed');
-    return entries
-      .slice(lastTurn + 1)
-      .flatMap((event) =>
-        event.type === 'missed' && event.ending.billable ? (event.ending.until ?? event.at + DAY_MS) : [],
-      );
+    const misses = entries.slice(lastTurn + 1).filter((event) => event.type === 'missed');
+    return misses.flatMap(({ ending, at }) => (ending.billable ? (ending.until ?? at + DAY_MS) : []));
   });
   const until = Math.max(...resets);
   if (until <= Date.now()) return undefined;

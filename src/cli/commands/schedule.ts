@@ -86,14 +86,7 @@ function logOf({ target, on }: Installed): string | null {
   return schedulerOf(on).local ? path.join(target.folder, 'log') : null;
 }
 
-interface Listed {
-  loop: string;
-  on: Installed['on'];
-  files: Installed['files'];
-  log: ReturnType<typeof logOf>;
-}
-
-function documentOf(all: Installed[]): { schedules: Listed[] } {
+function documentOf(all: Installed[]): object {
   return { schedules: all.map((one) => ({ loop: one.target.loop, on: one.on, files: one.files, log: logOf(one) })) };
 }
 

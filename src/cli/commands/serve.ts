@@ -1,5 +1,6 @@
 import { once, setMaxListeners } from 'node:events';
 import path from 'node:path';
+import { draftContract } from '../../loop-file/contract.ts';
 import { readLoop } from '../../loop-file/file.ts';
 import { loopsIn } from '../../loop-file/find.ts';
 import { createFolder, findProject } from '../../storage/home.ts';
@@ -8,7 +9,6 @@ import { PawlError } from '../../system/errors.ts';
 import { holder, tryLock } from '../../system/lock.ts';
 import { disarm } from '../../triggers/schedule/installed.ts';
 import { Ticker, tickOnSchedule } from '../../triggers/serve.ts';
-import { readingOf } from '../../triggers/tick-reading.ts';
 import { dueAfter, findTarget, noTrigger, triggerText } from '../../triggers/trigger.ts';
 import { watchFiles } from '../../triggers/watch.ts';
 import { listen, SECRET } from '../../triggers/webhook.ts';
@@ -40,7 +40,7 @@ export async function serve(
   for (const { target } of served) {
     claim(target);
     // A loop that cannot run is refused now, and not at its first tick.
-    await readingOf(project, target);
+    draftContract({ loop: target.file, flags: {}, cwd: project.root, root: project.root });
   }
 
   const names = served.flatMap(({ trigger }) => trigger.webhook ?? []);
@@ -74,7 +74,7 @@ export async function serve(
     isDismissed = true;
   });
   if (!signal.aborted) await once(signal, 'abort');
-  await Promise.all(served.map(({ ticker }) => ticker.idle()));
+  await Promise.all(served.map(({ ticker }) => ticker.working));
   if (isDismissed) for (const { target } of served) disarm(target);
 }
 

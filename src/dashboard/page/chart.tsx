@@ -94,6 +94,10 @@ function drawMarks(plot: uPlot, { points, target }: ChartView): void {
   ctx.restore();
 }
 
+/** A canvas knows neither variables nor the colour scheme, so an element that is never drawn works the colour out. */
 function colour(name: string): () => string {
-  return () => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+  return () => {
+    document.head.style.color = `var(--${name})`;
+    return getComputedStyle(document.head).color;
+  };
 }

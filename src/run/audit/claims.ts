@@ -27,17 +27,10 @@ const claimSchema = z.object({
 export function claimOf(written: unknown): Claim | undefined {
   const { text, where, probe } = claimSchema.safeParse(written).data ?? {};
   if (!text) return undefined;
-  const rules = probe && {
-    run: probe.run,
-    fail: probe.fail ?? undefined,
-    exit: probe.exit == null ? undefined : [probe.exit].flat(),
-  };
-  return {
-    id: idOf(text, where ?? ''),
-    text: clip(text, 4000),
-    where: clip(where ?? '', 1000),
-    probe: rules ?? undefined,
-  };
+  const claim = { id: idOf(text, where ?? ''), text: clip(text, 4000), where: clip(where ?? '', 1000) };
+  if (!probe) return claim;
+  const exit = probe.exit == null ? undefined : [probe.exit].flat();
+  return { ...claim, probe: { run: probe.run, fail: probe.fail ?? undefined, exit } };
 }
 
 export function isTooLong(written: unknown): boolean {

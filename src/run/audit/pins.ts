@@ -16,16 +16,10 @@ export async function readPins(
   { project, contract }: State,
   { signal }: Hooks,
 ): Promise<Record<string, string>> {
+  const job = { cwd: path.join(project, contract.dir), env: process.env, timeoutMs: PIN_MS, signal };
   const versions: Record<string, string> = {};
   for (const [name, command] of Object.entries(pins)) {
-    const job = {
-      argv: shell(command),
-      cwd: path.join(project, contract.dir),
-      env: process.env,
-      timeoutMs: PIN_MS,
-      signal,
-    };
-    const { code, cut, output } = await runProcess(job);
+    const { code, cut, output } = await runProcess({ ...job, argv: shell(command) });
     if (code === 0 && !cut && output.trim()) versions[name] = clip(output, 200);
   }
   signal.throwIfAborted();

@@ -8,7 +8,7 @@ import { loopSchema } from '../../loop-file/schema.ts';
 import { validate } from '../../loop-file/validate.ts';
 import { Evidence } from '../../storage/evidence.ts';
 import type { StoredRun } from '../../storage/runs.ts';
-import { PawlError } from '../../system/errors.ts';
+import { PawlError, tried } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
 import { claimOf, MAX_ROWS } from './claims.ts';
 
@@ -62,12 +62,8 @@ export function readPortable(file: string): Portable {
   const refusal = (why: string): PawlError =>
     new PawlError(`${file} is no ledger that this Pawl can read: ${why}.`, 'Make one: pawl audit export --format json');
   if (fs.statSync(file).size > MAX_BYTES) throw refusal('it is larger than the limit of 400 MB');
-  let json: unknown;
-  try {
-    json = JSON.parse(readText(file) ?? '');
-  } catch {
-    throw refusal('it is not JSON');
-  }
+  const json: unknown = tried(() => JSON.parse(readText(file) ?? ''));
+  if (json === undefined) throw refusal('it is not JSON');
   const { data, error } = fileSchema.safeParse(json);
   if (!data) throw refusal(`its "${error.issues[0]?.path.join('.')}" is wrong`);
   const { audit, ...loop } = validate(loopSchema, data.loop, () => `${file}: `);

@@ -1,7 +1,7 @@
 import vm from 'node:vm';
 import type { Limits } from '../../checks/command.ts';
 import { watchFor } from '../../checks/fail-rule.ts';
-import { DOES_NOT_FIT, type Probe } from '../../core/audit/claims.ts';
+import { DOES_NOT_FIT, type Finding, type Probe } from '../../core/audit/claims.ts';
 import type { Audit, FailRule, ProbeResult } from '../../core/contract.ts';
 import { clip, duration } from '../../core/words.ts';
 import { simpleCommands } from '../../loop-file/shell.ts';
@@ -34,12 +34,7 @@ export interface Ran {
   cut?: string;
 }
 
-export interface Outcome {
-  result: ProbeResult;
-  verdict: string;
-  why: string;
-  output: string;
-}
+export type Outcome = Pick<Finding, 'result' | 'verdict' | 'why'> & { output: string };
 
 export async function runAlone({ run }: Probe, site: Site, limits: Limits): Promise<Ran> {
   const lines: Line[] = [];

@@ -30,11 +30,8 @@ export function gitHook(name: string): Scheduler {
       }
       fs.mkdirSync(path.dirname(file), { recursive: true });
       // At the top, since the user's own lines may end in `exit` or `exec`.
-      fs.writeFileSync(
-        file,
-        hook.replace(SHELL, (first) => first + text),
-        { mode: 0o755 },
-      );
+      const amended = hook.replace(SHELL, (first) => first + text);
+      fs.writeFileSync(file, amended, { mode: 0o755 });
     },
     erase(file, key) {
       const rest = without(file, key);

@@ -57,12 +57,8 @@ export async function propose(project: Project, target: TriggerTarget, on: strin
   return { on, subject, pieces, launcher: launcherOf(subject, on), notes: [...access, ...scheduler.notes, keys] };
 }
 
-export async function applyProposal({
-  on,
-  subject: { target, trigger, draft },
-  pieces,
-  launcher,
-}: Proposal): Promise<Installed> {
+export async function applyProposal({ on, subject, pieces, launcher }: Proposal): Promise<Installed> {
+  const { target, trigger, draft } = subject;
   const { write, start, local } = schedulerOf(on);
   const files = pieces.map((piece) => piece.path);
   const hashes = local ? undefined : pieces.map(({ text }) => sha256(text));
