@@ -7,7 +7,7 @@ import { runFolder, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat, remove } from '../system/files.ts';
 import { asMarkdown, reportOf } from '../views/report/report.ts';
-import { BUNDLE_FORMAT, filesIn, hashOf, LIMITS, MANIFEST, MAX_BYTES, MAX_FILES } from './manifest.ts';
+import { BUNDLE_FORMAT, filesIn, hashesIn, LIMITS, MANIFEST, MAX_BYTES, MAX_FILES } from './manifest.ts';
 import { secretsIn } from './scan.ts';
 import { withScratch } from './scratch.ts';
 import { CARRIED, type Extra, PACK, stage } from './stage.ts';
@@ -24,9 +24,7 @@ export async function writeBundle(stored: StoredRun, file: string, extras: Extra
     requireFit(dir, names);
     if (!extras.includes('secrets')) await requireNoSecret(stored, dir, names, extras);
 
-    const files: Record<string, string> = {};
-    for (const name of names) files[name] = await hashOf(path.join(dir, name));
-    const manifest = { format: BUNDLE_FORMAT, run: stored.state.run, files };
+    const manifest = { format: BUNDLE_FORMAT, run: stored.state.run, files: Object.fromEntries(await hashesIn(dir)) };
     fs.writeFileSync(path.join(dir, MANIFEST), JSON.stringify(manifest, null, 2));
     const draft = `${file}.part`;
     try {

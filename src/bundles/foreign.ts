@@ -4,6 +4,7 @@ import type { State } from '../core/state.ts';
 import { hiddenFolder } from '../run/context.ts';
 import type { Project } from '../storage/home.ts';
 import { runFolder } from '../storage/runs.ts';
+import { carriedNames } from '../storage/secrets.ts';
 import { lstat, sha256 } from '../system/files.ts';
 import { storeOf } from '../workspace/area.ts';
 import { installFor } from '../workspace/install.ts';
@@ -50,12 +51,7 @@ function withHoldouts(project: Project, state: State): State {
 
 /** What the run had, and a measurement `here` lacks. */
 export function lacksOf({ contract }: State, here: State): string[] {
-  const { files, variables, home } = contract.carry;
-  const carried = [
-    ...files.filter((file) => !here.contract.carry.files.includes(file)),
-    ...variables.map((name) => `$${name}`),
-    ...home.map((name) => `~/${name}`),
-  ];
+  const carried = carriedNames(contract.carry).filter((name) => !here.contract.carry.files.includes(name));
   return [
     ...(contract.holdouts.length > here.contract.holdouts.length ? ['The holdouts are not in the bundle.'] : []),
     ...(carried.length > 0 ? [`The run's commands also saw ${carried.join(', ')}. Here they do not.`] : []),

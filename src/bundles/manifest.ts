@@ -25,10 +25,15 @@ export function filesIn(dir: string): string[] {
   return entries.map(({ parentPath, name }) => path.relative(dir, path.join(parentPath, name))).sort();
 }
 
-export async function hashOf(file: string): Promise<string> {
-  const hash = createHash('sha256');
-  await pipeline(fs.createReadStream(file), hash);
-  return hash.digest('hex');
+/** What the manifest says of the files in `dir`. */
+export async function hashesIn(dir: string): Promise<Map<string, string>> {
+  const hashes = new Map<string, string>();
+  for (const name of filesIn(dir).filter((name) => name !== MANIFEST)) {
+    const hash = createHash('sha256');
+    await pipeline(fs.createReadStream(path.join(dir, name)), hash);
+    hashes.set(name, hash.digest('hex'));
+  }
+  return hashes;
 }
 
 export function unsound(why: string): PawlError {

@@ -10,8 +10,7 @@ import { explained, messageOf, PawlError } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import {
   BUNDLE_FORMAT,
-  filesIn,
-  hashOf,
+  hashesIn,
   LIMITS,
   MANIFEST,
   MAX_BYTES,
@@ -46,10 +45,10 @@ export async function unpack(file: string, dir: string): Promise<{ run: string; 
 }
 
 export async function requireListed(dir: string, files: Record<string, string>): Promise<void> {
-  const present = new Set(filesIn(dir).filter((name) => name !== MANIFEST));
-  for (const name of new Set([...Object.keys(files), ...present])) {
+  const present = await hashesIn(dir);
+  for (const name of new Set([...Object.keys(files), ...present.keys()])) {
     if (!present.has(name)) throw unsound(`${clip(name, 200)} was removed`);
-    if (files[name] !== (await hashOf(path.join(dir, name)))) throw unsound(`${clip(name, 200)} was altered or added`);
+    if (files[name] !== present.get(name)) throw unsound(`${clip(name, 200)} was altered or added`);
   }
 }
 

@@ -20,6 +20,11 @@ export function scannerOf(project: Project, state: State): Scanner {
   return new Scanner(secretsHere(project.root, state.contract.carry), folders.flatMap(remembered));
 }
 
+/** As a loop file writes them. */
+export function carriedNames({ files, variables, home }: Carry): string[] {
+  return [...files, ...variables.map((name) => `$${name}`), ...home.map((name) => `~/${name}`)];
+}
+
 export function secretsHere(root: string, carry = NOTHING_CARRIED): Secret[] {
   return [...inShell(carry), ...inCarriedFiles(root, carry), ...inEnvFiles(root)];
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { AGENT_NAMES, TITLES } from '../../core/contract.ts';
+import { AGENT_NAMES, type AgentName, TITLES } from '../../core/contract.ts';
 import { detectTests } from '../../loop-file/detect.ts';
 import { probeUnnamed } from '../../run/turn/agent.ts';
 import { createFolder, findProject, type Project } from '../../storage/home.ts';
@@ -31,7 +31,7 @@ export async function doctor(flags: CommonFlags): Promise<void> {
     await examine('State folder', async () => stateFolder(project)),
     await examine('Sandbox', () => sandbox(project)),
     await sleep(),
-    ...(await agents()),
+    ...(await Promise.all(AGENT_NAMES.map(agent))),
     tests(project),
   ];
   const ready = findings.every(({ status }) => status !== 'missing');
@@ -80,19 +80,15 @@ async function sandbox({ home, folder }: Project): Promise<string | Omit<Finding
 }
 
 /** A maker can be any command, so no agent is required. */
-function agents(): Promise<Finding[]> {
-  return Promise.all(
-    AGENT_NAMES.map(async (agent): Promise<Finding> => {
-      const probed = await probeUnnamed(agent);
-      const { readiness, fault } = probed;
-      return {
-        name: TITLES[agent],
-        status: fault ? 'absent' : 'ok',
-        message: readiness?.installed ? accountText(readiness) : 'not installed',
-        hint: fault?.hint ?? (cautions(probed).join(' ') || undefined),
-      };
-    }),
-  );
+async function agent(name: AgentName): Promise<Finding> {
+  const probed = await probeUnnamed(name);
+  const { readiness, fault } = probed;
+  return {
+    name: TITLES[name],
+    status: fault ? 'absent' : 'ok',
+    message: readiness?.installed ? accountText(readiness) : 'not installed',
+    hint: fault?.hint ?? (cautions(probed).join(' ') || undefined),
+  };
 }
 
 async function sleep(): Promise<Finding> {

@@ -8,6 +8,7 @@ import { loopSchema } from '../../loop-file/schema.ts';
 import { validate } from '../../loop-file/validate.ts';
 import { Evidence } from '../../storage/evidence.ts';
 import type { StoredRun } from '../../storage/runs.ts';
+import { carriedNames } from '../../storage/secrets.ts';
 import { PawlError, tried } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
 import { claimOf, MAX_ROWS } from './claims.ts';
@@ -39,11 +40,7 @@ export function loopOf({ contract, budget }: State): Portable['loop'] {
   const network = contract.hosts ?? contract.network;
   const audit = contract.audit as Audit;
   const verdicts = audit.verdicts.map(({ name, when }) => ({ [name]: when }));
-  const carried = [
-    ...carry.files,
-    ...carry.variables.map((name) => `$${name}`),
-    ...carry.home.map((name) => `~/${name}`),
-  ];
+  const carried = carriedNames(carry);
   const limit = budget.checkMs === 'auto' ? {} : { 'check-time': budget.checkMs ? `${budget.checkMs}ms` : 'unlimited' };
   return { goal, dir: dir || '.', network, from, setup, carry: carried, budget: limit, audit: { ...audit, verdicts } };
 }
