@@ -5,9 +5,12 @@ import { parents } from '../system/files.ts';
 import { folded } from '../system/spelling.ts';
 import type { IgnoreRules } from './ignore.ts';
 import { unignored } from './ignored-work.ts';
-import { LINK } from './import.ts';
-import { kindsFor, onlyAddsTests } from './kinds.ts';
+import { declaresTests, kindsFor, matcher } from './kinds.ts';
 import type { Difference, Store } from './store.ts';
+import { type TestEdit, testEdits } from './test-edits.ts';
+
+const CHANGES_TEST = 'a change to an existing test';
+const CHANGES_INNER_TEST = 'a change to an existing test inside it';
 
 /** What a maker left in its workspace. */
 export interface Capture {
@@ -29,6 +32,7 @@ export interface Terms {
 /** Makes candidates: snapshots that hold only the edits which a run allows. */
 export class EditFilter {
   private readonly kindOf: ReturnType<typeof kindsFor>;
+  private readonly isReleased: (file: string) => boolean;
   /** The folders in which holdouts lie. A link in the place of one would put other files in theirs. */
   private readonly reserved: Set<string>;
 
@@ -40,25 +44,28 @@ export class EditFilter {
     hidden: string[] = [],
   ) {
     this.kindOf = kindsFor(scope);
+    this.isReleased = matcher(scope.release);
     this.reserved = new Set(hidden.flatMap(parents));
   }
 
   async filter(start: Snapshot, { raw, ignored, links }: Capture, terms: Terms = {}): Promise<Candidate> {
-    const { testBase = this.baseline, amends = false, testsAreWork = false } = terms;
+    const { testBase = this.baseline, amends = false } = terms;
     const [edits, earlier] = await Promise.all([this.store.diff(start, raw), this.store.diff(testBase, start)]);
     // "New" means against `testBase`, so a maker may change the tests that it wrote itself.
     const originals = new Map(earlier.map((change) => [change.path, change.before]));
     const sinceTestBase = edits.map((edit) =>
       originals.has(edit.path) ? { ...edit, before: originals.get(edit.path) } : edit,
     );
-    const amended = amends ? new Set() : await this.amendedTests(sinceTestBase);
+    const changed = amends ? [] : (await this.testEdits(sinceTestBase)).filter(({ isAddition }) => !isAddition);
+    const amended = new Map(changed.map(({ path, isInner }) => [path, isInner ? CHANGES_INNER_TEST : CHANGES_TEST]));
 
     const refused = sinceTestBase.flatMap(({ path, before }): Dropped[] => {
       const kind = this.kindOf(path, !before);
       if ('why' in kind && (kind.kind === 'frozen' || !amends)) return [{ path, ...kind }];
       if (this.reserved.has(path)) return [{ path, kind: 'frozen', why: 'protected by the loop' }];
       if (links.includes(path)) return [{ path, kind: 'frozen', why: 'a link that leads out of the project' }];
-      return amended.has(path) ? [{ path, kind: 'amendment', why: 'a change to an existing test' }] : [];
+      const why = amended.get(path);
+      return why ? [{ path, kind: 'amendment', why }] : [];
     });
     const dropped = [...refused, ...inTheWay(edits, refused)];
     const gone = new Set(dropped.map((edit) => edit.path));
@@ -67,31 +74,16 @@ export class EditFilter {
     const kept = allowed.filter((edit) => !ignoring.ignoredWork?.includes(edit.path));
 
     const snapshot = kept.length === edits.length ? raw : await this.store.write(start, kept.map(forwards));
-    const holdsTests = [...kept, ...earlier].some(({ path }) => this.isTest(path));
-    const newTests = holdsTests ? await this.newTests(snapshot, testBase) : [];
-    const mayGraft = [...kept, ...earlier].some(({ path }) => path.endsWith('.rs'));
-    const hasTests =
-      newTests.length > 0 || testBase !== this.baseline || (mayGraft && (await this.grafts(snapshot)).length > 0);
-    const candidate = { snapshot, raw, dropped, ignored, ...ignoring, hasTests };
-
-    // An amended test may need a new helper, so with `amend` all tests are measured, and shown at the gate, together.
-    if (amends && kept.some(({ path, before }) => this.kindOf(path, !before).kind !== 'work')) {
-      const paths = (await this.besideWork(testBase, snapshot)).map(({ path }) => path);
-      return { ...candidate, hasTests: true, withoutNewTests: snapshot, amended: paths.length > 0 ? paths : undefined };
-    }
-    return { ...candidate, withoutNewTests: testsAreWork ? snapshot : await this.without(snapshot, newTests) };
+    const isBeside = ({ path }: Difference): boolean => path.endsWith('.rs') || this.kindOf(path, true).kind !== 'work';
+    const changes = [...kept, ...earlier].some(isBeside) ? await this.store.diff(testBase, snapshot) : [];
+    return { snapshot, raw, dropped, ignored, ...ignoring, ...(await this.sortTests(snapshot, changes, terms)) };
   }
 
   isTest(file: string): boolean {
     return this.kindOf(file).kind === 'test';
   }
 
-  /** The test files that a snapshot adds or extends. */
-  async newTests(snapshot: Snapshot, testBase: Snapshot): Promise<Difference[]> {
-    return (await this.store.diff(testBase, snapshot)).filter(({ path }) => this.isTest(path));
-  }
-
-  /** The source files that have gained a test inside them, each as the baseline's work with the snapshot's tests. */
+  /** The source files whose tests have changed, each as the baseline's work with the snapshot's tests. */
   async grafts(snapshot: Snapshot): Promise<{ path: string; mode: string; text: string }[]> {
     const changed = (await this.store.diff(this.baseline, snapshot)).flatMap(({ path, before, after }) =>
       before && after && path.endsWith('.rs') && !this.isTest(path) ? [{ path, before, after }] : [],
@@ -122,25 +114,45 @@ export class EditFilter {
     return { ignoredWork: ignored.filter((path) => !letIn.includes(path)), unignored: letIn };
   }
 
-  private without(snapshot: Snapshot, changes: Difference[]): Promise<Snapshot> {
-    const backwards = changes.map(({ path, before }) => ({ path, blob: before }));
-    return this.store.write(snapshot, backwards);
+  /** Sorts what a snapshot `changes` since the existing tests into new tests and amendments. */
+  private async sortTests(
+    snapshot: Snapshot,
+    changes: Difference[],
+    { testBase = this.baseline, testsAreWork }: Terms,
+  ): Promise<Pick<Candidate, 'hasTests' | 'withoutNewTests' | 'amended' | 'extended'>> {
+    const tests = changes.filter(({ path }) => this.isTest(path));
+    const old = await this.testEdits(changes);
+    const settings = changes.filter(({ path, before }) => this.kindOf(path, !before).kind === 'amendment');
+    const mayGraft = changes.some(({ path }) => path.endsWith('.rs'));
+    const hasTests =
+      tests.length > 0 || testBase !== this.baseline || (mayGraft && (await this.grafts(snapshot)).length > 0);
+
+    // An amended test may need a new helper, so then all tests are measured together, and the gate shows the helpers.
+    if (settings.length > 0 || old.some(({ isAddition }) => !isAddition)) {
+      const fresh = tests.flatMap(({ path, before, after }) => (!before && after ? { path, after } : []));
+      const texts = await this.store.read(fresh.map(({ after }) => after));
+      const helpers = fresh.filter((_, i) => !declaresTests(String(texts[i])));
+      const amended = [...settings, ...old, ...helpers].map(({ path }) => path).sort();
+      return { hasTests, withoutNewTests: snapshot, amended };
+    }
+
+    const extended = old.length > 0 ? old.map(({ path }) => path) : undefined;
+    if (testsAreWork) return { hasTests, extended, withoutNewTests: snapshot };
+    const backwards = tests.map(({ path, before }) => ({ path, blob: before }));
+    for (const { path, after, withOldTests } of old) {
+      if (after && withOldTests !== undefined)
+        backwards.push({ path, blob: await this.store.put(withOldTests, after.mode) });
+    }
+    return { hasTests, extended, withoutNewTests: await this.store.write(snapshot, backwards) };
   }
 
-  private async amendedTests(changes: Difference[]): Promise<Set<string>> {
-    const old = changes.filter(
-      ({ path, before, after }) =>
-        before && this.isTest(path) && (before.id !== after?.id || before.mode !== after.mode),
+  private testEdits(changes: Difference[]): Promise<TestEdit[]> {
+    const sources = changes.filter(({ path }) => this.kindOf(path).kind === 'work' && !this.isReleased(path));
+    return testEdits(
+      this.store,
+      changes.filter(({ path }) => this.isTest(path)),
+      sources,
     );
-    const pairs = old.flatMap(({ path, before, after }) =>
-      before && after && before.mode === after.mode && after.mode !== LINK ? [{ path, blobs: [before, after] }] : [],
-    );
-    const texts = await this.store.read(pairs.flatMap((pair) => pair.blobs));
-    const amended = new Set(old.map((change) => change.path));
-    pairs.forEach(({ path }, i) => {
-      if (onlyAddsTests(String(texts[2 * i]), String(texts[2 * i + 1]))) amended.delete(path);
-    });
-    return amended;
   }
 }
 

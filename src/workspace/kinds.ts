@@ -100,21 +100,22 @@ function examplesOf(glob: string): string[] {
   return [file, `${file}/x`];
 }
 
-/** Whether a maker may add to one of these files' tests, or put a new test beside any of them. */
+/** Whether a maker may write a test where the project keeps them: in or beside an old one, or where the scope names one. */
 export function hasRoomForTest(scope: Scope, files: string[]): boolean {
   const kindOf = kindsFor(scope);
   const isOpen = (file: string): boolean => (isTest(file) || file.endsWith('.rs')) && kindOf(file).kind !== 'frozen';
-  const siblings = (file: string): string[] => {
-    const [, folder, name, ending] = file.match(/^(.*\/|)([^/]*?)(\.\w+|)$/s) ?? [];
-    return [
-      file,
-      ...[`new${name}`, `${name}.test`, `${name}_test`, `test_${name}`].map((one) => folder + one + ending),
-    ];
+  const withTwins = (file: string): string[] => {
+    const [, folder = '', name = '', ending = ''] = file.match(/^(.*\/|)([^/]*?)(\.\w+|)$/s) ?? [];
+    return [name, `new${name}`, `${name}.test`, `${name}_test`, `test_${name}`].map((one) => folder + one + ending);
   };
-  const examples = scope.edit.flatMap((glob) =>
-    examplesOf(glob).map((file) => (/\.\w+$/.test(file) ? file : `${file}.js`)),
-  );
-  return ['test/x.js', ...examples, ...files].some((file) => siblings(file).some(isOpen));
+  const examples = scope.edit.flatMap((glob) => {
+    const [file = '', inside] = examplesOf(glob);
+    return /\.\w+$/.test(file) ? file : [`${file}.js`, `${inside}.js`];
+  });
+  const tests = files.filter((file) => isTest(file));
+  const liveApart = tests.length > 0 && tests.every((file) => isTest(file.replace(/[^/]*$/, 'x')));
+  const places = [...files, ...examples];
+  return ['test/x.js', ...places, ...(liveApart ? tests : places).flatMap(withTwins)].some(isOpen);
 }
 
 /** Matches paths against the user's globs. A folder's name stands for all that is in it. */
@@ -161,15 +162,7 @@ const DECLARES_TEST = [
   /^\s*(it|test|specify|scenario)\s+["']|\bfunction\s+test\w|^\s*TEST(_F|_P|_CASE)?\(/,
 ];
 
-/** Whether `after` is `before` with lines added, at least one of which declares a test. */
-export function onlyAddsTests(before: string, after: string): boolean {
-  const old = before.split(/\r?\n/);
-  while (old.at(-1)?.trim() === '') old.pop();
-  let kept = 0;
-  let declares = false;
-  for (const line of after.split(/\r?\n/)) {
-    if (line === old[kept]) kept++;
-    else declares ||= DECLARES_TEST.some((pattern) => pattern.test(line.slice(0, 500)));
-  }
-  return declares && kept === old.length;
+/** Whether a file has tests of its own, and is no mere helper or data. */
+export function declaresTests(text: string): boolean {
+  return text.split('\n').some((line) => DECLARES_TEST.some((pattern) => pattern.test(line.slice(0, 500))));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { kindsFor, onlyAddsTests } from '../../src/workspace/kinds.ts';
+import { hasRoomForTest, isDocumentation, kindsFor } from '../../src/workspace/kinds.ts';
 
 const OPEN = { edit: [], protect: [], release: [], frozen: [], hidden: [] };
 
@@ -34,25 +34,21 @@ test.each([
   expect(Object.fromEntries(Object.keys(expected).map((file) => [file, kindOf(file).kind]))).toEqual(expected);
 });
 
-const OLD = "test('a', () => {\n  check(1);\n});\n";
-const NEW = "test('b', () => {\n  check(2);\n});\n";
-
-test.each([
-  ['a test at the end', OLD, OLD + NEW],
-  ['a test and an import at the start', OLD, `import x from 'x';\n${NEW}${OLD}`],
-  ['a file with no last line end', OLD.trim(), OLD + NEW],
-  ['a last line that ends in a space', 'x = 1 \n', 'x = 1 \ndef test_b():\n  pass\n'],
-  ['an empty file', '', 'func TestB(t *testing.T) {}\n'],
-  ['CRLF', OLD.replaceAll('\n', '\r\n'), (OLD + NEW).replaceAll('\n', '\r\n')],
-])('takes for added tests: %s', (_, before, after) => {
-  expect(onlyAddsTests(before, after)).toBe(true);
+test('code is no documentation, whatever it is called', () => {
+  const docs = ['README', 'a/B.md', 'docs/a/b.png', 'NEWS.txt', 'LICENSE-MIT'];
+  const others = ['src/changelog.js', 'README.sh', 'docs/conf.py', 'CMakeLists.txt', 'test/fixtures/want.md'];
+  expect([...docs, ...others].filter(isDocumentation)).toEqual(docs);
 });
 
 test.each([
-  ['added lines with no test', OLD.replace('  check', '  return;\n  check')],
-  ['a call that only looks like one', `${OLD}/a/.test('a');\n`],
-  ['a changed line beside a new test', OLD.replace('1', '0') + NEW],
-  ['one test in place of another', NEW],
-])('takes for an amendment: %s', (_, after) => {
-  expect(onlyAddsTests(OLD, after)).toBe(false);
+  [{}, true],
+  [{ edit: ['src/*.js'] }, false],
+  [{ edit: ['src/*.js'] }, true, 'src/b.test.js'],
+  [{ edit: ['src/a.js', 'test/a.js'] }, true],
+  [{ edit: ['src/a.js', 'spec'] }, true],
+  [{ edit: ['src/lib.rs'] }, true],
+  [{ edit: ['src/a.js'] }, false],
+  [{ edit: ['src/a.js', 'test'], protect: ['test'] }, false],
+])('the scope %j has room for a test: %s', (scope, hasRoom, test = 'test/a.js') => {
+  expect(hasRoomForTest({ ...OPEN, ...scope }, ['src/a.js', 'src/lib.rs', test])).toBe(hasRoom);
 });

@@ -5,7 +5,7 @@ import type { Facts, Observed } from './facts.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
 import { disturbance } from './reproduced.ts';
 import { againstBest, type Contest } from './sampling.ts';
-import { meetsGoal } from './scores.ts';
+import { meetsGoal, openChecks, type Scores } from './scores.ts';
 import { Suite } from './suite.ts';
 
 type Measured = Omit<Extract<Observed, { type: 'measured' }>, 'type' | 'n'>;
@@ -15,7 +15,7 @@ export function* measure(facts: Facts, n: number): Asking<Observed> {
   const { candidate, attempt } = facts;
   try {
     const scripts = attempt ? yield* ask('scripts', 'trial', candidate.withoutNewTests) : [];
-    if (scripts.length === 0) return { type: 'measured', n, ...(yield* compareWithBest(facts)) };
+    if (scripts.length === 0) return { type: 'measured', n, ...(yield* withOrWithoutAmending(facts)) };
     const trimmed = yield* drop(candidate, scripts, { kind: 'frozen', why: 'a script that a check executes' });
     const withoutNewTests = yield* ask('write', candidate.withoutNewTests, scripts, 'before');
     return { type: 'trimmed', n, candidate: { ...trimmed, withoutNewTests } };
@@ -32,6 +32,39 @@ export function* measure(facts: Facts, n: number): Asking<Observed> {
 export function* drop(candidate: Candidate, edits: Edit[], reason: Omit<Dropped, 'path'>): Asking<Candidate> {
   const dropped = [...candidate.dropped, ...edits.map(({ path }) => ({ path, ...reason }))];
   return { ...candidate, snapshot: yield* ask('write', candidate.snapshot, edits, 'before'), dropped };
+}
+
+/**
+ * A candidate whose `amend` no file's text has called for, with its tests measured as they are. Undefined where the
+ * maker has not asked for that. If it has changed no test file, its source has taken the tests away.
+ */
+export function* asAmendment({ candidate, attempt, best }: Facts): Asking<Candidate | undefined> {
+  if (!attempt?.reply.amend || candidate.amended) return undefined;
+  const beside = (yield* ask('edits', attempt.testBase, candidate.snapshot)).map(({ path }) => path);
+  const paths = [...new Set([...(candidate.extended ?? []), ...beside])];
+  const amended = paths.length > 0 ? paths : (yield* ask('texts', candidate.snapshot)).map(({ path }) => path);
+  return candidate.snapshot === best.snapshot
+    ? undefined
+    : { ...candidate, withoutNewTests: candidate.snapshot, amended };
+}
+
+/** An addition is an amendment only if the old version fails, as where a golden file grew. */
+function* withOrWithoutAmending(facts: Facts): Asking<Measured> {
+  const plain = yield* compareWithBest(facts);
+  const { trend, scores } = plain.trial;
+  const isShort = trend === 'worse' || (facts.candidate.extended && openChecks(scores).length > 0);
+  const candidate = isShort && !plain.trial.halts && (yield* asAmendment(facts));
+  if (!candidate || !(facts.candidate.hasTests || (yield* onlyLosesTests(facts, scores)))) return plain;
+
+  const amending = yield* compareWithBest({ ...facts, candidate, amends: true });
+  const { gains } = compare(yield* ask('load', scores), yield* ask('load', amending.trial.scores));
+  const helps = amending.trial.trend !== 'worse' && (trend === 'worse' || gains.length > 0);
+  return helps ? { ...amending, candidate } : plain;
+}
+
+function* onlyLosesTests({ best }: Facts, scores: Scores): Asking<boolean> {
+  const { losses } = compare(yield* ask('load', best.scores), yield* ask('load', scores));
+  return losses.length > 0 && losses.every(({ kind }) => kind !== 'fails');
 }
 
 function* compareWithBest(facts: Facts): Asking<Measured> {

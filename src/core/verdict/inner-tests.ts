@@ -1,7 +1,7 @@
 // Tests that live inside a source file, as Rust's do, where no rule about paths can tell them from the work.
 
 const INNER_TESTS = /^\s*(#\[(cfg\(test\)|(\w+::)*test)\]|if \(import\.meta\.vitest\))/;
-const RUST_TEST = /^[ \t]*#\[(\w+::)*(test|rstest|test_case)\b/gm;
+const RUST_TEST = /^[ \t]*#\[(\w+::)*(test|rstest|test_case)\b/m;
 
 /** The numbers of the lines from each marker to the end of its item, which the indentation tells. */
 export function testBlocks(lines: string[]): Set<number> {
@@ -20,14 +20,37 @@ export function testBlocks(lines: string[]): Set<number> {
   return inside;
 }
 
-/** A Rust file's old work with its new tests in place of the old. Undefined unless it has gained a test. */
+/** The tests inside a source file, without its work. */
+export function testsInside(text: string): string {
+  return partOf(text, true).join('\n');
+}
+
+/** A Rust file's old work with its new tests in place of the old. Undefined unless they differ. */
 export function graftTests(before: string, after: string): string | undefined {
-  const declared = (text: string): number => text.match(RUST_TEST)?.length ?? 0;
-  if (declared(after) <= declared(before)) return undefined;
-  const part = (text: string, isTest: boolean): string[] => {
-    const lines = text.split('\n');
-    const inside = testBlocks(lines);
-    return lines.filter((_, i) => inside.has(i) === isTest);
-  };
-  return `${[...part(before, false), ...part(after, true)].join('\n')}\n`;
+  if (!RUST_TEST.test(after) || testsInside(before) === testsInside(after)) return undefined;
+  return `${[...partOf(before, false), ...partOf(after, true)].join('\n')}\n`;
+}
+
+/** A file's new work with its old tests, each block in the place of its new version. Undefined where they do not pair up. */
+export function withOldTests(before: string, after: string): string | undefined {
+  const [old, now] = [stretchesOf(before), stretchesOf(after)];
+  const tests = old.filter(({ isTest }) => isTest);
+  if (tests.length === 0 || tests.length !== now.filter(({ isTest }) => isTest).length) return undefined;
+  return now.flatMap(({ isTest, lines }) => (isTest ? (tests.shift()?.lines ?? []) : lines)).join('\n');
+}
+
+function partOf(text: string, isTest: boolean): string[] {
+  return stretchesOf(text).flatMap((stretch) => (stretch.isTest === isTest ? stretch.lines : []));
+}
+
+/** A file as runs of lines that are all tests, or all work. */
+function stretchesOf(text: string): { isTest: boolean; lines: string[] }[] {
+  const lines = text.split('\n');
+  const inside = testBlocks(lines);
+  const stretches: ReturnType<typeof stretchesOf> = [];
+  for (const [i, line] of lines.entries()) {
+    if (stretches.at(-1)?.isTest !== inside.has(i)) stretches.push({ isTest: inside.has(i), lines: [] });
+    stretches.at(-1)?.lines.push(line);
+  }
+  return stretches;
 }

@@ -15,10 +15,13 @@ export interface ProofResults {
 }
 
 /**
- * The new or amended tests that fail, or cannot load, on the baseline's work and pass on the candidate's.
+ * The new, extended or amended tests that fail, or cannot load, on the baseline's work and pass on the candidate's.
  * Without per-test results, the whole command is the test.
  */
-export function proofsIn({ baseline, onOld, onNew, withoutNewTests }: ProofResults): string[] {
+export function proofsIn(
+  { baseline, onOld, onNew, withoutNewTests }: ProofResults,
+  changesOldTests = !withoutNewTests,
+): string[] {
   // A command that was red anyway shows little, so it counts only where nothing could show more.
   const isAllBlind = baseline.every(({ passed, tests }) => !passed && !tests?.length);
   return onNew.flatMap((result) => {
@@ -30,19 +33,15 @@ export function proofsIn({ baseline, onOld, onNew, withoutNewTests }: ProofResul
     const turned = result.tests.filter((test) => test.status === 'pass' && failed(test));
     const known = byId(was);
     const unknown = turned.filter(({ id }) => !known.has(id));
-    if (withoutNewTests) {
-      const oldTests = byId(named(withoutNewTests, result));
-      return unknown.map(({ id }) => id).filter((id) => !oldTests.has(id));
-    }
     // What could not load on the baseline either may be an old test.
-    const broken = brokenFiles(was);
-    const added = unknown.filter(({ file }) => !broken.has(file));
-    const amended = turned.filter(({ id }) => {
+    const [oldTests, broken] = [withoutNewTests && byId(named(withoutNewTests, result)), brokenFiles(was)];
+    const added = unknown.filter(({ id, file }) => (oldTests ? !oldTests.has(id) : !broken.has(file)));
+    const changed = turned.filter(({ id }) => {
       const before = known.get(id);
-      return before && !isFailing(before);
+      return changesOldTests && before && !isFailing(before);
     });
     // One new import keeps a whole file from loading, and its old tests have no part in that.
-    return (added.length > 0 ? added : amended).map(({ id }) => id);
+    return (added.length > 0 ? added : changed).map(({ id }) => id);
   });
 }
 

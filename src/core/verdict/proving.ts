@@ -24,13 +24,17 @@ export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'with
     withoutNewTests: inner.length > 0 ? undefined : seen.withoutNewTests,
     baseline: yield* ask('load', baseline.scores),
   };
+  const changesOldTests = !known.withoutNewTests || tests.some(({ before }) => before);
+  // An old test that fails now and then may have failed by chance.
+  const steady = (found: string[]): string[] =>
+    found.filter((proof) => !rules.flaky.some(({ test }) => test === proof));
 
   // A manifest or configuration comes along, since it may be what makes the new tests run at all.
-  const proofs = proofsIn({ ...known, onOld: yield* onBaseline(edits, facts) });
+  const proofs = steady(proofsIn({ ...known, onOld: yield* onBaseline(edits, facts) }, changesOldTests));
   if (proofs.length > 0 || tests.length === edits.length || !baseline.hasTests) return proofs;
   // It may also be the fix itself. But any test can be made to need it, so here a load error proves nothing.
   const onOld = yield* onBaseline(tests, facts);
-  return proofsIn({ ...known, onOld }).filter((proof) => hasStatus(onOld, proof, 'fail'));
+  return steady(proofsIn({ ...known, onOld }, changesOldTests)).filter((proof) => hasStatus(onOld, proof, 'fail'));
 }
 
 function* onBaseline(edits: Edit[], { rules, candidate }: Facts): Asking<Result[]> {

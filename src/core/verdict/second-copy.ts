@@ -3,7 +3,7 @@ import { named, type Result } from '../results.ts';
 import { some } from '../words.ts';
 import { compare, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
-import { drop } from './first-copy.ts';
+import { asAmendment, drop } from './first-copy.ts';
 import { type Flaky, flakesBetween, flakyName, isAmong, STRAIGHT_PASSES } from './flaky.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
 import { hasStatus } from './proof.ts';
@@ -36,7 +36,10 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
 
   const hasNewTests = candidate.snapshot !== candidate.withoutNewTests;
   const moved = disturbance(first, again, [...rules.flaky, ...rerun]);
-  const trimmed = hasNewTests && (yield* dropInterferingTests(candidate, testBase, moved));
+  // An addition that makes its own test fail is a failing test like any other.
+  const fails = compare(first, again).losses.some(({ kind }) => kind === 'fails');
+  const trimmed =
+    hasNewTests && (yield* dropInterferingTests(facts, testBase, { ...moved, harmed: moved.harmed && !fails }));
   if (trimmed) return { type: 'trimmed', n, candidate: trimmed };
 
   const flaky = [...rerun, ...(hasNewTests ? [] : flakesBetween(first, again))];
@@ -44,7 +47,9 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const confirmed = (found: Omit<Confirmation, 'scores'>, noise?: Noise): Observed => {
     return { type: 'confirmed', n, flaky, noise, confirmation: { ...found, scores } };
   };
-  const unconfirmedReason = whyUnconfirmed(best, first, again, hasNewTests);
+  const why = whyUnconfirmed(best, first, again, hasNewTests);
+  const unconfirmedReason =
+    why && candidate.extended ? `with its additions to ${some(candidate.extended)}, ${why}` : why;
   const owed = facts.best.scores?.proofs ?? [];
   if (unconfirmedReason) {
     const halts = compare(best, again).losses.some(({ check }) => named(contract.checks, { name: check })?.halt);
@@ -58,8 +63,9 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
 
   const lucky = luckyNames(first, held);
   if (trial.trend === 'better' && trial.metric !== 'better' && compare(best, held).gains.length === 0) {
-    const why = `the gain did not reproduce, for ${some(lucky) || 'it'} passes only sometimes`;
-    return confirmed({ unconfirmedReason: why });
+    const slipped = some(lucky) || 'it';
+    const cause = candidate.extended ? 'fails with its additions to the tests' : 'passes only sometimes';
+    return confirmed({ unconfirmedReason: `the gain did not reproduce, for ${slipped} ${cause}` });
   }
   const seen = { onNew: again, withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined };
   const { results, proofs, ...excuses } = yield* showWork(facts, held, seen);
@@ -73,14 +79,17 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   return confirmed({ lucky, best: asBest }, target && { ...target.noise, latest: rules.noise.latest });
 }
 
-/** New tests that change an old test's result are amendments. They go, and the rest is confirmed without them. */
+/** New tests that change an old test's result are amendments. Without `amend` they go, and the rest is confirmed. */
 function* dropInterferingTests(
-  candidate: Candidate,
+  facts: Facts,
   testBase: Snapshot,
   { healed, harmed }: ReturnType<typeof disturbance>,
 ): Asking<Candidate | undefined> {
-  const tests =
-    healed || harmed ? (yield* ask('edits', testBase, candidate.snapshot)).filter(({ isTest }) => isTest) : [];
+  const { candidate } = facts;
+  if (!healed && !harmed) return undefined;
+  const amending = yield* asAmendment(facts);
+  if (amending) return amending;
+  const tests = (yield* ask('edits', testBase, candidate.snapshot)).filter(({ isTest }) => isTest);
   const extended = tests.filter((test) => test.before);
   const suspects = extended.length === 0 && healed ? tests : extended;
   if (suspects.length === 0) return undefined;

@@ -60,10 +60,9 @@ export async function stop(n: number, state: LoopState, context: Context, emit: 
     return make({ key: `make-${n}`, kind: 'make', n, maker: openAttempt.maker }, state, context, emit);
   }
   const left = openAttempt?.left && { raw: openAttempt.left, ignored: [], links: [] };
-  const candidate = left
-    ? await candidateOf(left, { ...state, start: openAttempt.start }, context, carriedReasons(state))
-    : undefined;
-  emit({ type: 'made', n, ...KILLED, output: context.evidence.put(''), candidate });
+  const reply = carriedReasons(state);
+  const candidate = left ? await candidateOf(left, { ...state, start: openAttempt.start }, context, reply) : undefined;
+  emit({ type: 'made', n, ...KILLED, reply, output: context.evidence.put(''), candidate });
 }
 
 async function askMaker(step: Make, state: LoopState, context: Context, emit: Emit): Promise<Turn> {

@@ -35,7 +35,7 @@ export async function review(n: number, state: LoopState, context: Context, emit
   const read = 'why' in ending ? ending.why : readReview(turn.answer);
   if (typeof read === 'string') {
     return block(
-      `The checker gave no verdict on attempt ${n}: ${read}`,
+      `The checker gave no verdict on ${n > 0 ? `attempt ${n}` : 'the baseline'}: ${read}`,
       'That is never a pass. pawl resume asks it again.',
     );
   }

@@ -91,13 +91,14 @@ function editLines({ best, attempts, contract }: RunView): string[] {
     `Amended ${some(paths, 10)}. The maker says: ${why}`,
     ...(gone.length > 0 ? [`Tests that went: ${some(gone, 10)}`] : []),
   ]);
-  const dropped = attempts.flatMap(({ candidate }) => candidate?.dropped ?? []);
   // A frozen path may be a holdout's.
   const hides = contract.holdouts.length > 0;
-  const told = dropped.map(
-    ({ path, kind }) => `Dropped an edit to ${hides && kind === 'frozen' ? 'a frozen file' : path}`,
-  );
-  return [...amended, ...new Set(told)];
+  const told = attempts.flatMap(({ n, candidate }) => {
+    const paths =
+      candidate?.dropped.map(({ path, kind }) => (hides && kind === 'frozen' ? 'a frozen file' : path)) ?? [];
+    return paths.length > 0 ? `Attempt ${n} was judged without its edits to ${some([...new Set(paths)], 10)}` : [];
+  });
+  return [...amended, ...told];
 }
 
 function checkerLines({ best: { review } }: RunView): string[] {

@@ -13,7 +13,7 @@ import { readJournal } from '../../../src/storage/journal.ts';
 import { sha256 } from '../../../src/system/files.ts';
 import { redact } from '../../../src/system/redact.ts';
 import { Scanner } from '../../../src/system/secrets/scanner.ts';
-import { onlyAddsTests } from '../../../src/workspace/kinds.ts';
+import { onlyAdds } from '../../../src/workspace/additions/additions.ts';
 import { assertCount, assertStorable, assertTexts, jsonLines, lines, saved } from './support.ts';
 
 const row = { text: 'It is quick', where: 'README.md:3', probe: { run: 'true', fail: { missing: 'ok' } } };
@@ -123,7 +123,11 @@ export const RECORDS = {
         before: SOURCES[1],
         after: text,
       }));
-      return { assessment: assess(changes), adds: onlyAddsTests('', text), graft: graftTests(SOURCES[1], text) };
+      return {
+        assessment: assess(changes),
+        adds: ['a.js', 'a.py', 'a.go', 'a.rs', 'a.c', 'a.sh'].map((file) => onlyAdds(file, text, `${text}\n${text}`)),
+        graft: graftTests(SOURCES[1], text),
+      };
     },
     holds: ({ assessment, graft = '' }) => assertTexts([assessment.tier, graft]),
   },

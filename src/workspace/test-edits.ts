@@ -1,0 +1,35 @@
+import { testsInside, withOldTests } from '../core/verdict/inner-tests.ts';
+import { onlyAdds } from './additions/additions.ts';
+import { LINK } from './import.ts';
+import type { Difference, Store } from './store.ts';
+
+/** An edit to a file that had tests. */
+export interface TestEdit extends Difference {
+  /** It takes nothing away from them. */
+  isAddition: boolean;
+  /** They lie inside a source file. */
+  isInner: boolean;
+  /** For those: the file with its new work, and its tests as they were. */
+  withOldTests?: string;
+}
+
+/** What `changes` do to old tests: in test files, and inside the Rust files among the `sources`. */
+export async function testEdits(store: Store, tests: Difference[], sources: Difference[]): Promise<TestEdit[]> {
+  const inner = new Set(sources.filter(({ path }) => path.endsWith('.rs')));
+  const changed = [...tests, ...inner].filter(
+    ({ before, after }) => before && (before.id !== after?.id || before.mode !== after.mode),
+  );
+  const blobs = changed.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const contents = await store.read(blobs);
+  const texts = new Map(blobs.map(({ id }, i) => [id, String(contents[i])]));
+
+  return changed.flatMap((change) => {
+    const { path, before, after } = change;
+    const [old = '', now = ''] = [before, after].map((blob) => blob && texts.get(blob.id));
+    const isFile = after !== undefined && after.mode === before?.mode && after.mode !== LINK;
+    if (!inner.has(change)) return { ...change, isInner: false, isAddition: isFile && onlyAdds(path, old, now) };
+    const [was, is] = [testsInside(old), testsInside(now)];
+    if (!was || was === is) return [];
+    return { ...change, isInner: true, isAddition: onlyAdds(path, was, is), withOldTests: withOldTests(old, now) };
+  });
+}
