@@ -42,6 +42,8 @@ export interface ReadOptions {
 }
 
 export interface ApplyOptions extends ReadOptions {
+  /** Deliver this attempt in place of best, whatever its verdict. The result's `faults` say what is wrong with it. */
+  attempt?: number;
   branch?: string;
   /** Push it, and open a draft pull request. */
   pr?: boolean;
@@ -86,12 +88,14 @@ export function read({ cwd = '.', run: id }: ReadOptions = {}): Promise<Run> {
 }
 
 /** Does what `pawl apply --yes` does. A conflict or a worse merge throws a `PawlError`, and changes nothing. */
-export function apply({ cwd = '.', run: id, branch, pr, force }: ApplyOptions = {}): Promise<Delivered> {
+export function apply({ cwd = '.', run: id, attempt, branch, pr, force }: ApplyOptions = {}): Promise<Delivered> {
   const hooks = { signal: new AbortController().signal, onActivity: () => {} };
   return withPlainErrors(async () => {
     if (pr && branch !== undefined) throw new PawlError('"pr" names its own branch.', 'Leave out "branch".');
     const stored = chooseRun(findProject(cwd), id);
-    return pr ? push(stored, { to: 'pr', force, ...hooks }) : applyRun(stored, { branch, force, ...hooks });
+    return pr
+      ? push(stored, { to: 'pr', attempt, force, ...hooks })
+      : applyRun(stored, { attempt, branch, force, ...hooks });
   });
 }
 

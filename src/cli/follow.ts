@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Answer } from '../core/events.ts';
-import { waitingGates } from '../core/gates.ts';
+import { canFinish } from '../core/finishing.ts';
+import { answerTo, waitingGates } from '../core/gates.ts';
 import { needsReview } from '../core/loop/advance.ts';
 import { isDone } from '../core/loop/next.ts';
 import { next } from '../core/next.ts';
@@ -11,12 +12,15 @@ import { agentMark } from '../run/control/human.ts';
 import type { OpenOptions } from '../run/open.ts';
 import type { Observer, Session } from '../run/session.ts';
 import type { Project } from '../storage/home.ts';
+import { readRun, runFolder, type StoredRun } from '../storage/runs.ts';
+import { readTyped, writeTyped } from '../storage/typed.ts';
 import { PawlError } from '../system/errors.ts';
 import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
+import { viewOf } from '../views/model.ts';
 import { previewOf, previewRows } from '../views/preview.ts';
 import { jsonOf } from '../views/run.ts';
-import { readView } from '../views/seen.ts';
+import { seenFrom } from '../views/seen.ts';
 import { type Row, summaryRows } from '../views/text.ts';
 import { ask, choose, declined, interrupts, willAsk } from './ask.ts';
 import { EXIT } from './exit.ts';
@@ -57,6 +61,8 @@ export async function watched<T>(
 /** Shows the preview, and asks once before an agent is paid. */
 export async function requireStart(session: Session, live: Live, flags: CommonFlags): Promise<void> {
   const { state, sample, signal } = session;
+  const args = process.argv.slice(2);
+  if (args[0] === 'run' || args[0] === 'start') writeTyped(session.context.folder, session.context.scrub(args));
   if (!sample.baseline.scores || signal.aborted) return;
   live.pause();
   // It is journalled, so that it can be read again as it was shown.
@@ -92,7 +98,7 @@ export async function workOn(session: Session, project: Project, live: Live, fla
     const answers: Answer[] = [];
     for (const gate of waitingGates(state)) {
       await showGate(project, state, gate, flags);
-      const given = await askInPlace(gate, flags, signal);
+      const given = await askInPlace(gate, flags, signal, () => answerTo(session.state, gate.id) !== undefined);
       if (!given) break;
       answers.push(given);
     }
@@ -102,15 +108,26 @@ export async function workOn(session: Session, project: Project, live: Live, fla
   }
 }
 
+/** Ends a run that has had its last yes, unless its own process is there to do so. */
+export async function finish({ project, state: { run } }: StoredRun, flags: CommonFlags): Promise<State> {
+  const stored = readRun(project, run);
+  if (stored.running || !canFinish(stored.state)) return stored.state;
+  const { finishRun } = await import('../run/control/finish.ts');
+  return withDelivery(project, await watched(project, flags, (observer) => finishRun(stored, observer)), flags);
+}
+
 /** Carries out a `deliver` that is owed, and then reports. The run's session must be closed. */
 export async function conclude(project: Project, state: State, flags: CommonFlags): Promise<void> {
-  const after = needsDelivery(state) ? await watched(project, flags, (hooks) => deliver(project, state, hooks)) : state;
-  report(project, after, flags);
+  report(project, await withDelivery(project, state, flags), flags);
+}
+
+async function withDelivery(project: Project, state: State, flags: CommonFlags): Promise<State> {
+  return needsDelivery(state) ? watched(project, flags, (hooks) => deliver(project, state, hooks)) : state;
 }
 
 /** Prints how a run ended, and sets the exit code. */
 export function report(project: Project, state: State, flags: CommonFlags, first: Row[] = []): void {
-  const view = readView({ project, state });
+  const view = viewOf(state, { ...seenFrom(project, state.run), typed: readTyped(runFolder(project, state.run)) });
   if (flags.json) new Live(process.stderr).print(summaryRows(view));
   else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');
   answer(flags, jsonOf(view), [...first, ...summaryRows(view)]);

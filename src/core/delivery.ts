@@ -25,11 +25,15 @@ export interface FilesDelivery {
 export type Delivery = (FilesDelivery | { to: 'branch'; attempt: number; branch: string; commit: string }) & {
   /** It grows with each `apply` in the project, of whichever run. */
   order?: number;
+  /** The snapshot of an attempt that the user named, and that was not best. */
+  taken?: string;
 };
 
 /** What has gone to a remote. Nothing takes it back. */
 export interface Pushed {
   attempt: number;
+  /** As in a delivery. */
+  taken?: string;
   remote?: string;
   branch?: string;
   /** The pull request. */
@@ -54,6 +58,19 @@ export interface Deliveries {
   pushed?: Pushed;
 }
 
+/** An `apply` to the files takes the place of the one before it. Each branch stays. */
+export function isReplaced({ deliveries }: Deliveries, index: number): boolean {
+  return deliveries[index]?.to === 'files' && deliveries.slice(index + 1).some(({ to }) => to === 'files');
+}
+
+/** Whether the files of this attempt stand applied. */
+export function isApplied(state: Deliveries, point: { attempt: number; snapshot: string }): boolean {
+  return state.deliveries.some(
+    ({ done, attempt, taken }, i) =>
+      done && !isReplaced(state, i) && (taken ? taken === point.snapshot : attempt === point.attempt),
+  );
+}
+
 export function foldDelivery({ deliveries, pushed }: Deliveries, event: DeliveryEvent): Partial<Deliveries> {
   switch (event.type) {
     case 'applying':
@@ -61,7 +78,7 @@ export function foldDelivery({ deliveries, pushed }: Deliveries, event: Delivery
     case 'applied':
       return { deliveries: deliveries.map((delivery) => ({ ...delivery, done: true })) };
     case 'pushed':
-      return { pushed: { ...pushed, withheld: undefined, ...event.pushed } };
+      return { pushed: { ...pushed, withheld: undefined, taken: undefined, ...event.pushed } };
     case 'undoing':
       return { deliveries: deliveries.map((one, i) => ({ ...one, done: i < deliveries.length - 1 })) };
     case 'undone':

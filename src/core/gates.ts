@@ -70,6 +70,11 @@ function workGateId(snapshot: Snapshot): string {
   return `w-${snapshot.slice(0, 8)}`;
 }
 
+/** The gate before `apply --attempt`. A yes to it says nothing to the run, and outweighs an earlier no. */
+export function takeGateId(snapshot: Snapshot): string {
+  return `t-${snapshot.slice(0, 8)}`;
+}
+
 export function isRejected(state: State, snapshot: Snapshot): boolean {
   return answerTo(state, workGateId(snapshot))?.approved === false;
 }

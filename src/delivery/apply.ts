@@ -15,19 +15,22 @@ import { requireWhole, snapshotFolder } from '../workspace/snapshot.ts';
 import type { Difference, Store } from '../workspace/store.ts';
 import { mergeBase } from './base.ts';
 import { commitChanges, createBranch, isOnBranch, requireNewBranch, treeWith } from './branch.ts';
-import { requireCleared } from './clearance.ts';
-import { delivered, exclusively } from './delivered.ts';
+import { hasNoWork, requireCleared } from './clearance.ts';
+import { exclusively, planned, recorded } from './delivered.ts';
 import { requireUntouched } from './files.ts';
 import { nextOrder } from './order.ts';
 import { notePermissions, rememberedIn } from './permissions.ts';
 import { replay } from './replay.ts';
 import { operationAt, requireOwnFiles, resolves, underWay } from './repository.ts';
+import { type Chosen, choose, remeasured } from './take.ts';
 import type { Delivered } from './types.ts';
 import { leaveOutUncommitted, requireNoneLeft } from './uncommitted.ts';
 import { takeBack } from './undo.ts';
 import { mendCutShort, writeChanges } from './write.ts';
 
 export interface ApplyOptions extends Hooks {
+  /** The attempt to deliver in place of best, whatever its verdict. */
+  attempt?: number;
   branch?: string;
   force?: boolean;
   /** Asked once the merge is known to be sound, before anything changes. It throws to refuse. */
@@ -35,7 +38,7 @@ export interface ApplyOptions extends Hooks {
 }
 
 /** The run that is being delivered, with what every step of that needs. */
-interface Applying<Options = ApplyOptions> extends StoredRun {
+interface Applying<Options = ApplyOptions> extends Chosen {
   store: Store;
   options: Options;
 }
@@ -49,22 +52,25 @@ interface Plan {
   changes: Difference[];
 }
 
-/** Merges best with what the user did meanwhile, all or nothing, into their files or onto a new branch. */
+/** Merges best, or the attempt that is named, with what the user did meanwhile, all or nothing, into their files or onto a new branch. */
 export function apply(given: StoredRun, options: ApplyOptions): Promise<Delivered> {
   return exclusively(given, async (stored) => {
     const { project, state } = stored;
     const store = storeOf(project, state);
-    const run = { ...stored, store, options };
+    const run = { ...(await choose(stored, options.attempt)), store, options };
     const { branch } = options;
     const last = state.deliveries.at(-1);
     if (last?.done === false) {
-      if (last.to === 'files' && branch !== undefined) {
-        throw new PawlError('An apply or undo was cut short in your files.', 'First run pawl apply or pawl undo.');
+      const isSame = last.attempt === run.state.best.attempt;
+      if (last.to === 'files' && isSame && branch === undefined) return finish(run, last);
+      if (last.to === 'files' && (branch !== undefined || last.taken || run.taken)) {
+        const again = last.taken ? `pawl apply --attempt ${last.attempt}` : 'pawl apply';
+        throw new PawlError('An apply or undo was cut short in your files.', `First run ${again} or pawl undo.`);
       }
-      if (last.to === 'files' && last.attempt === state.best.attempt) return finish(run, last);
       await takeBack(stored, store);
     }
-    await requireCleared(stored, options);
+    if (hasNoWork(run.state)) return planned(run, []);
+    await requireCleared(run, options);
     return branch === undefined ? toFiles(run) : toBranch(run, branch);
   });
 }
@@ -72,19 +78,18 @@ export function apply(given: StoredRun, options: ApplyOptions): Promise<Delivere
 async function toFiles(run: Applying): Promise<Delivered> {
   const { project, state, store, options } = run;
   const { root } = project;
-  const { attempt } = state.best;
   requireWhole(root);
   // This comes first, since the operation's own conflicts would otherwise pass for the user's edits.
   const during = await mayWrite(run, await store.diff(state.baseline.snapshot, state.best.snapshot));
-  const planned = await plan(run);
-  const { before, after, changes } = planned;
-  const result = delivered(state, attempt, changes);
+  const merged = await plan(run);
+  const { before, after, changes } = merged;
+  const result = planned(run, changes);
   if (changes.length === 0) return result;
   await requireOwnFiles(root, changes);
   await agree(result, options);
   await requireUntouched(store, root, before, changes);
-  const noted = await notePermissions(store, root, planned);
-  const delivery: FilesDelivery = { to: 'files', attempt, before, after, during, ...noted };
+  const noted = await notePermissions(store, root, merged);
+  const delivery: FilesDelivery = { to: 'files', ...recorded(run), before, after, during, ...noted };
   await record(run, delivery, () =>
     writeChanges(store, root, changes, { from: before, remembered: rememberedIn(delivery) }),
   );
@@ -109,7 +114,7 @@ async function finish(run: Applying, delivery: FilesDelivery): Promise<Delivered
   const edits = changes.map(({ path, after }) => ({ path, blob: after }));
   const whole = await store.write(await read(run), edits);
   if (whole !== delivery.after) await requireNoWorse(run, whole, changes);
-  const result = delivered(state, delivery.attempt, all);
+  const result = planned(run, all);
   await requireOwnFiles(root, changes);
   await agree(result, options);
   await requireUntouched(store, root, before, changes);
@@ -120,9 +125,8 @@ async function finish(run: Applying, delivery: FilesDelivery): Promise<Delivered
 
 async function toBranch(run: Applying, branch: string): Promise<Delivered> {
   const { project, state, store, options } = run;
-  const { attempt } = state.best;
   const ref = state.baseline.origin?.ref ?? 'HEAD';
-  if (await isOnBranch(readRun(project, state.run), branch)) return delivered(state, attempt, [], branch);
+  if (await isOnBranch(readRun(project, state.run), branch, state.best.attempt)) return planned(run, [], branch);
   await requireNewBranch(project.root, branch);
   const operation = /^(HEAD|@)(?![\w/-])/.test(ref) ? await operationAt(project.root) : undefined;
   if (operation?.isHalfWay) throw underWay(operation, 'the branch would start from its half-done HEAD');
@@ -137,13 +141,15 @@ async function toBranch(run: Applying, branch: string): Promise<Delivered> {
     if ('conflicts' in merged) throw conflict(run, merged.conflicts, 'the last commit');
     if (!options.force) await requireNoneLeft(store, [committed, start, merged.snapshot], derived);
     const changes = await store.diff(head, merged.snapshot);
-    if (changes.length === 0) return { ...delivered(state, attempt, changes), left: omitted };
+    if (changes.length === 0) return { ...planned(run, changes), left: omitted };
     await requireNoWorse(run, merged.snapshot, changes);
 
-    const result = { ...delivered(state, attempt, changes, branch), left: omitted };
+    const result = { ...planned(run, changes, branch), left: omitted };
     await agree(result, options);
-    const commit = await commitChanges(state, await treeWith(store, state, checkout, changes), checkout.commit);
-    await record(run, { to: 'branch', attempt, branch, commit }, () => createBranch(project.root, branch, commit));
+    const commit = await commitChanges(run, await treeWith(store, state, checkout, changes), checkout.commit);
+    await record(run, { to: 'branch', ...recorded(run), branch, commit }, () =>
+      createBranch(project.root, branch, commit),
+    );
     return result;
   });
 }
@@ -171,12 +177,13 @@ async function read({ project, state, store, options }: Merging, checkout?: Chec
   return (await snapshotFolder(store, dir, skip, known)).snapshot;
 }
 
-function conflict({ state }: StoredRun, files: string[], commit?: string): PawlError {
+function conflict({ state, taken }: Chosen, files: string[], commit?: string): PawlError {
+  const which = taken ? ` --attempt ${state.best.attempt}` : '';
   return new PawlError(
     `Nothing was changed: ${commit ?? 'your work'} conflicts with the run's in ${some(files, 10)}.`,
     commit
       ? 'Commit the work that the run started from (for --pr, push it too), start a new run, or apply to your files.'
-      : `Set your edits aside, or take the run's work on a branch: pawl apply --branch pawl/${state.run}`,
+      : `Set your edits aside, or take the run's work on a branch: pawl apply${which} --branch pawl/${state.run} --run ${state.run}`,
   );
 }
 
@@ -185,11 +192,14 @@ async function requireNoWorse(run: Merging, merged: Snapshot, changes: Differenc
   const { project, state, options } = run;
   if (changes.length === 0 || merged === state.best.snapshot || options.force) return;
   const { sandbox } = await sandboxFor(project, state.contract);
+  const where = { hooks: options, sandbox };
   const items = state.list?.items.filter(({ join }) => join);
+  // The user has accepted the failures of an attempt that they named, and no others.
+  const own = run.taken && !run.taken.isBest ? await remeasured(run, where) : run;
   // The last task has kept the tests of all before it passing.
-  const owners = items?.slice(items[0]?.task ? -1 : 0).map((item) => readRun(project, item.run)) ?? [run];
+  const owners = items?.slice(items[0]?.task ? -1 : 0).map((item) => readRun(project, item.run)) ?? (own ? [own] : []);
   for (const owner of owners) {
-    const loss = await lossOn(merged, owner, { hooks: options, sandbox });
+    const loss = await lossOn(merged, owner, where);
     if (!loss) continue;
     throw new PawlError(
       `Nothing was changed: merged with your files, the work is worse than it was measured: ${loss}.`,

@@ -9,7 +9,7 @@ import type { Store } from '../workspace/store.ts';
 interface History {
   /** The baseline of the first run in a chain of `from`. */
   origin: Snapshot;
-  /** The bests that were applied on the way, oldest first. */
+  /** The attempts that were applied on the way, oldest first. */
   applied: { to: Delivery['to']; snapshot: Snapshot }[];
 }
 
@@ -18,7 +18,7 @@ interface History {
  * The files decide, since the user may have reverted an `apply` by hand, or merged its branch.
  */
 export async function mergeBase(run: StoredRun, store: Store, ours: Snapshot, to: Delivery['to']): Promise<Snapshot> {
-  const { origin, applied } = historyOf(run, run.state.best.snapshot);
+  const { origin, applied } = historyOf(run);
   let base = origin;
   for (const earlier of applied) {
     const merged = await merge(store, base, ours, earlier.snapshot);
@@ -29,19 +29,20 @@ export async function mergeBase(run: StoredRun, store: Store, ours: Snapshot, to
   return base;
 }
 
-/** An earlier run may have gone on past `tip`, and that work is not this run's to take away. */
-function historyOf({ project, state }: StoredRun, tip: Snapshot): History {
+/** One attempt of a run replaces another. But an earlier run may have gone past `tip`, and that work is not this run's to take away. */
+function historyOf({ project, state }: StoredRun, tip?: Snapshot): History {
   const { baseline, attempts, deliveries } = state;
   const last =
     attempts?.find(({ verdict, candidate }) => verdict === 'promoted' && candidate?.snapshot === tip)?.n ?? 0;
   // In a race, an attempt can build on one with a higher number.
   const holds = (n: number, other: number): boolean => lineage(state, n).some((one) => one.n === other);
-  const isPast = (n: number): boolean => holds(n, last) || (n > last && !holds(last, n));
+  const isPast = (n: number): boolean => tip !== undefined && (holds(n, last) || (n > last && !holds(last, n)));
   const merges = state.list?.items.flatMap(({ join }) => join?.after ?? []) ?? [];
-  const own = deliveries.map(({ to, attempt }) => ({
+  const own = deliveries.map(({ to, attempt, taken }) => ({
     to,
     snapshot:
       merges.find((point) => point.attempt === attempt)?.snapshot ??
+      (isPast(attempt) ? undefined : taken) ??
       attemptAt(state, isPast(attempt) ? last : attempt)?.candidate?.snapshot ??
       baseline.snapshot,
   }));

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { State } from '../core/state.ts';
+import { attemptAt, type State } from '../core/state.ts';
 import { progress } from '../core/verdict/scores.ts';
 import { clip } from '../core/words.ts';
 import type { StoredRun } from '../storage/runs.ts';
@@ -10,6 +10,7 @@ import { viewOf } from '../views/model.ts';
 import { titleOf } from '../views/report/report.ts';
 import type { Checkout } from '../workspace/ref.ts';
 import type { Difference, Store } from '../workspace/store.ts';
+import type { Chosen } from './take.ts';
 import { writeChanges } from './write.ts';
 
 /** The trailer by which Pawl knows a commit of its own. */
@@ -22,11 +23,11 @@ export async function requireNewBranch(root: string, name: string): Promise<void
   if (await tipOf(root, name)) throw new PawlError(`The branch "${name}" exists already.`, 'Choose another name.');
 }
 
-/** Whether an earlier `apply`, which may have been killed before it could say so, has put best there. */
-export async function isOnBranch({ project, state }: StoredRun, name: string): Promise<boolean> {
+/** Whether an earlier `apply`, which may have been killed before it could say so, has put this attempt there. */
+export async function isOnBranch({ project, state }: StoredRun, name: string, attempt: number): Promise<boolean> {
   const tip = await tipOf(project.root, name);
   return state.deliveries.some(
-    (one) => one.to === 'branch' && one.branch === name && one.commit === tip && one.attempt === state.best.attempt,
+    (one) => one.to === 'branch' && one.branch === name && one.commit === tip && one.attempt === attempt,
   );
 }
 
@@ -70,14 +71,15 @@ export async function treeWith(store: Store, state: State, onto: Checkout, chang
  * Commits a tree on `base`, with the user's identity and signing. With the `tip` of earlier work, the commit follows
  * that too, so that it needs no force; if `tip` has these files already, it is the answer.
  */
-export async function commitChanges(state: State, tree: string, base: string, tip?: string): Promise<string> {
+export async function commitChanges(chosen: Chosen, tree: string, base: string, tip?: string): Promise<string> {
+  const { state } = chosen;
   const run = (args: string[], input?: string): Promise<string> => userGit(args, { cwd: state.project, input });
   try {
     if (tip && (await run(['rev-parse', `${tip}^{tree}`])) === tree) return tip;
     const parents = tip ? [tip, ...((await isAncestor(state.project, base, tip)) ? [] : [base])] : [base];
     const signs = await run(['config', '--type=bool', 'commit.gpgSign']).catch(orNothing);
     const flags = [...parents.flatMap((parent) => ['-p', parent]), ...(signs === 'true' ? ['-S'] : [])];
-    return await run(['commit-tree', tree, ...flags], `${await message(state)}\n${TREE_MARK}: ${tree}\n`);
+    return await run(['commit-tree', tree, ...flags], `${await message(chosen)}\n${TREE_MARK}: ${tree}\n`);
   } catch (error) {
     return cannotCommit(error);
   }
@@ -92,7 +94,13 @@ function cannotCommit(error: unknown): never {
   throw new PawlError(`git could not commit: ${clip(messageOf(error), 400)}`, 'Mend that, and apply again.');
 }
 
-async function message(state: State): Promise<string> {
+async function message({ state, taken }: Chosen): Promise<string> {
+  if (taken && !taken.isBest) {
+    const { attempt } = state.best;
+    const verdict = attemptAt(state, attempt)?.verdict;
+    const told = verdict ? `Its verdict was "${verdict}"` : 'It had no verdict';
+    return `${await titleOf(state)}\n\nAttempt ${attempt} of Pawl run ${state.run}, taken by hand.\n${told}, and it was not the run's best.\n`;
+  }
   const { items, run, best, isGoalMet } = viewOf(state, { running: false, alone: false });
   const work = items ? 'The merged work' : `Attempt ${best.attempt}`;
   const passing = best.scores ? `, which passes ${progress(best.scores)} checks` : '';

@@ -1,35 +1,51 @@
 import type { Event } from '../core/events.ts';
-import { isCleared, workGate } from '../core/gates.ts';
+import { type Gate, isCleared, workGate } from '../core/gates.ts';
 import { firstUncleared } from '../core/list/fold.ts';
 import { needsReview } from '../core/loop/advance.ts';
-import { asLoop } from '../core/state.ts';
+import { asLoop, type State } from '../core/state.ts';
 import { Context, type Hooks } from '../run/context.ts';
 import { confinedBy, fitForAgents, sandboxFor } from '../run/start/confining.ts';
 import { review } from '../run/steps/review.ts';
 import { send } from '../storage/inbox.ts';
 import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
+import type { Chosen } from './take.ts';
 
-/** Nothing is delivered without the checker and the gate that success would need. No flag overrides this. */
-export async function requireCleared(stored: StoredRun, hooks: Hooks): Promise<void> {
-  const { project, state } = stored;
+/** Best is the baseline, and that is the user's own. */
+export function hasNoWork({ best, baseline }: State): boolean {
+  return best.snapshot === baseline.snapshot && !baseline.earlier;
+}
+
+/** Best needs the checker and the gate that success would need. An attempt that the user has named needs only its gate. */
+export async function requireCleared(stored: Chosen, hooks: Hooks): Promise<void> {
+  const { project, state, taken } = stored;
   const { best, run } = state;
+  if (taken) return requireNoGate(taken.gate, run);
   if (needsReview(state)) await reviewNow(stored, hooks);
   const reviewed = readRun(project, run).state.reviews?.[best.snapshot];
   if (reviewed?.passed === false) {
+    const what = best.attempt > 0 ? `attempt ${best.attempt}` : 'the work that this run starts from';
+    const anyway = best.attempt > 0 ? `\nOr take it as it is: pawl apply --attempt ${best.attempt} --run ${run}` : '';
     throw new PawlError(
-      `Nothing was changed: the checker vetoed attempt ${best.attempt}: ${reviewed.findings[0]?.text ?? 'no reason was given'}`,
-      `Read it with pawl show ${best.attempt}, and go on with pawl resume`,
+      `Nothing was changed: the checker vetoed ${what}: ${reviewed.findings[0]?.text ?? 'no reason was given'}`,
+      `Go on with: pawl resume --run ${run}${anyway}`,
     );
   }
-  const uncleared = firstUncleared(state)?.join?.gates[0];
-  const gate = state.list ? uncleared : !isCleared(state, best) && workGate(state, best);
-  if (gate) {
-    throw new PawlError(
-      `Nothing was changed: a gate waits. ${gate.summary}`,
-      `Decide it first: pawl approve ${gate.id} --run ${run}`,
-    );
-  }
+  requireNoGate(gateBefore(state), run);
+}
+
+/** The gate that keeps best from being delivered. */
+export function gateBefore(state: State): Pick<Gate, 'id' | 'summary'> | undefined {
+  if (state.list) return firstUncleared(state)?.join?.gates[0];
+  return isCleared(state, state.best) ? undefined : workGate(state, state.best);
+}
+
+function requireNoGate(gate: Pick<Gate, 'id' | 'summary'> | undefined, run: string): void {
+  if (!gate) return;
+  throw new PawlError(
+    `Nothing was changed: a gate waits. ${gate.summary}`,
+    `Decide it first: pawl approve ${gate.id} --run ${run}`,
+  );
 }
 
 /** An unfinished best has not met the goal, so no checker has seen it yet. */

@@ -4,6 +4,7 @@ import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { tryLock } from '../system/lock.ts';
 import { changedFile, type Difference } from '../workspace/store.ts';
+import type { Chosen } from './take.ts';
 import type { Delivered } from './types.ts';
 
 export function delivered(state: State, attempt: number, changes: Difference[], branch?: string): Delivered {
@@ -15,6 +16,16 @@ export function delivered(state: State, attempt: number, changes: Difference[], 
     url: null,
     files: changes.map(changedFile),
   };
+}
+
+/** The same for the work that is being delivered. */
+export function planned({ state, taken }: Chosen, changes: Difference[], branch?: string): Delivered {
+  return { ...delivered(state, state.best.attempt, changes, branch), ...(taken && { faults: taken.faults }) };
+}
+
+/** How the journal names that work. */
+export function recorded({ state: { best }, taken }: Chosen): { attempt: number; taken?: string } {
+  return { attempt: best.attempt, taken: taken && !taken.isBest ? best.snapshot : undefined };
 }
 
 /** One `apply` or `undo` at a time in `folder`, each on the run as the last one left it. */

@@ -1,20 +1,15 @@
 import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
-import type { StoredRun } from '../storage/runs.ts';
 import { scannerOf } from '../storage/secrets.ts';
 import { PawlError } from '../system/errors.ts';
 import { leaksIn, placesOf } from '../workspace/leaks.ts';
 import type { Blob, Store } from '../workspace/store.ts';
 import { Withheld } from './remote.ts';
+import type { Chosen } from './take.ts';
 import { copiedInto } from './uncommitted.ts';
 
 /** Refuses `work` that holds a key which the remote's files, `theirs`, do not have yet. */
-export async function requireNoSecret(
-  stored: StoredRun,
-  store: Store,
-  theirs: Snapshot,
-  work: Snapshot,
-): Promise<void> {
+export async function requireNoSecret(stored: Chosen, store: Store, theirs: Snapshot, work: Snapshot): Promise<void> {
   const { project, state } = stored;
   const scanner = scannerOf(project, state);
   const changed = (await store.diff(theirs, work)).flatMap(({ path, after }): [string, Blob][] =>
@@ -25,9 +20,10 @@ export async function requireNoSecret(
   const old = new Set((await leaksIn(store, [...(await store.files(theirs))], scanner)).map(({ id }) => id));
   const places = placesOf(keys.filter(({ id }) => !old.has(id)));
   if (places.length === 0) return;
+  const which = stored.taken ? ` --attempt ${state.best.attempt}` : '';
   throw new Withheld(
     `The work is kept here and not pushed, since it holds a secret: ${some(places, 10)}.`,
-    `Take the work with pawl apply --run ${state.run}, remove the secret if it is real, and commit and push that yourself.`,
+    `Take the work with pawl apply${which} --run ${state.run}, remove the secret if it is real, and commit and push that yourself.`,
   );
 }
 

@@ -9,11 +9,12 @@ import { storeOf } from '../workspace/area.ts';
 import { remoteOf, withCheckout } from '../workspace/ref.ts';
 import { type ApplyOptions, plan } from './apply.ts';
 import { commitChanges, treeWith } from './branch.ts';
-import { requireCleared } from './clearance.ts';
-import { delivered, exclusively } from './delivered.ts';
+import { hasNoWork, requireCleared } from './clearance.ts';
+import { exclusively, planned, recorded } from './delivered.ts';
 import { type Pull, pulls, type Repository, repositoryOf } from './github.ts';
 import { requireNoCopy, requireNoSecret } from './privacy.ts';
 import { ownTip, pushCommit, targetOf, Withheld } from './remote.ts';
+import { type Chosen, choose } from './take.ts';
 import type { Delivered } from './types.ts';
 
 export interface PushOptions extends Omit<ApplyOptions, 'branch' | 'consent'> {
@@ -25,20 +26,22 @@ export interface PushOptions extends Omit<ApplyOptions, 'branch' | 'consent'> {
 }
 
 /**
- * Pushes best to a branch of the remote, and opens or updates its draft pull request. Every step asks the remote
+ * Pushes best, or the attempt that is named, to a branch of the remote, and opens or updates its draft pull request. Every step asks the remote
  * what is there already, so it can be repeated after a kill, and from another machine.
  */
 export function push(run: StoredRun, options: PushOptions): Promise<Delivered> {
-  return exclusively(run, (stored) => pushBest(stored, options), run.folder);
+  return exclusively(run, async (stored) => pushWork(await choose(stored, options.attempt), options), run.folder);
 }
 
-async function pushBest(before: StoredRun, options: PushOptions): Promise<Delivered> {
+async function pushWork(before: Chosen, options: PushOptions): Promise<Delivered> {
   const { project, folder } = before;
   const { root } = project;
+  if (hasNoWork(before.state)) return planned(before, []);
   await requireCleared(before, options);
-  const stored = readRun(project, before.state.run);
-  const { state } = stored;
-  const { attempt } = state.best;
+  // The checker may have spoken just now.
+  const own = readRun(project, before.state.run);
+  const stored: Chosen = before.taken ? before : own;
+  const { state, taken } = stored;
   const store = storeOf(project, state);
   const { name: remote, ref } = await targetOf(state);
   const base = ref.replace('refs/heads/', '');
@@ -47,24 +50,25 @@ async function pushBest(before: StoredRun, options: PushOptions): Promise<Delive
   return withCheckout(project, `${remote}/${base}`, async (checkout) => {
     const merged = await plan({ ...stored, store, options }, checkout, `${remote}/${base}`);
     const { changes } = merged;
-    if (changes.length === 0) return delivered(state, attempt, changes);
+    if (changes.length === 0) return planned(stored, changes);
     await requireNoSecret(stored, store, merged.before, merged.after);
     if (!(await remoteOf(root, state.baseline.origin?.ref ?? '')))
       await requireNoCopy(store, merged.before, merged.base, merged.after);
 
     const stem = branchFor(stored, base);
     const { branch, open } = repository ? await chooseBranch(repository, stem, options) : { branch: stem };
-    const body = asMarkdown(await reportOf(stored, ['Review this draft. Pawl never merges it.']));
-    const result = delivered(state, attempt, changes, branch);
+    const other = taken && !taken.isBest ? { ...state.best, faults: taken.faults } : undefined;
+    const body = asMarkdown(await reportOf(own, ['Review this draft. Pawl never merges it.'], other));
+    const result = planned(stored, changes, branch);
     await options.consent?.(result, `${base} of ${repository?.name ?? remote}`, body);
     options.signal.throwIfAborted();
 
     options.onActivity(`pushing ${branch}`);
     const tree = await treeWith(store, state, checkout, changes);
     const tip = await ownTip(root, remote, branch, checkout.commit);
-    const commit = await commitChanges(state, tree, checkout.commit, tip);
+    const commit = await commitChanges(stored, tree, checkout.commit, tip);
     if (commit !== tip) await pushCommit(root, remote, commit, branch);
-    const pushed = { attempt, remote, branch, url: open?.url, isWhole: !repository };
+    const pushed = { ...recorded(stored), remote, branch, url: open?.url, isWhole: !repository };
     await send(folder, { type: 'pushed', pushed });
     if (!repository) return result;
 

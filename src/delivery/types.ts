@@ -14,4 +14,6 @@ export interface Delivered {
   files: { path: string; change: 'added' | 'modified' | 'deleted' }[];
   /** Files of the user's that were left out: uncommitted ones from a branch, or edited ones from an `undo`. */
   left?: string[];
+  /** Only for an attempt that was named: what is wrong with it. */
+  faults?: string[];
 }

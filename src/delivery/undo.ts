@@ -1,4 +1,4 @@
-import type { FilesDelivery } from '../core/delivery.ts';
+import type { Delivery, FilesDelivery } from '../core/delivery.ts';
 import type { State } from '../core/state.ts';
 import { clip, some } from '../core/words.ts';
 import { send } from '../storage/inbox.ts';
@@ -58,7 +58,7 @@ export async function takeBack(
   if (delivery.done) requireWhole(root);
   else await mendCutShort(store, root, whole);
   const { before, changes, conflicts } = await replay(store, root, [delivery.after, delivery.before], !delivery.done);
-  if (delivery.done) requireUndoable(state, changes, conflicts);
+  if (delivery.done) requireUndoable(state, delivery, changes, conflicts);
   const plan = { ...delivered(state, delivery.attempt, changes), left: conflicts };
   await requireOwnFiles(root, changes);
   await consent?.(plan);
@@ -72,11 +72,17 @@ export async function takeBack(
 }
 
 /** Whole files can wait for the user, and the `undo` is not used up. Half-changed ones must become whole. */
-function requireUndoable({ run }: State, changes: Difference[], conflicts: string[]): void {
+function requireUndoable(
+  { run }: State,
+  { attempt, taken }: Delivery,
+  changes: Difference[],
+  conflicts: string[],
+): void {
   if (conflicts.length > 0) {
+    const which = taken ? ` ${attempt} --as-applied` : '';
     throw new PawlError(
       `Nothing was changed: you have edited the same lines since, in ${some(conflicts, 10)}.`,
-      `Take those edits back first, or revert by hand what this shows: pawl diff --run ${run}`,
+      `Take those edits back first, or revert by hand what this shows: pawl diff${which} --run ${run}`,
     );
   }
   if (changes.length > 0) return;

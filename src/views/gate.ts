@@ -1,6 +1,7 @@
-import { type Gate, unvouched, waitingGates } from '../core/gates.ts';
+import { type Gate, takeGateId, unvouched, waitingGates } from '../core/gates.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
-import { attemptAt, type State } from '../core/state.ts';
+import { asLoop, attemptAt, type State } from '../core/state.ts';
+import { amenderOf } from '../core/taking.ts';
 import type { Project } from '../storage/home.ts';
 import { readRun } from '../storage/runs.ts';
 import { storeOf } from '../workspace/area.ts';
@@ -37,11 +38,12 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
     return { rows: [runs, ['Inputs', ...inputs], riskRow(state), ['Amendments', ...amends]], patch: '' };
   }
 
-  const amendments = amendmentsOf(state, state.best.attempt);
-  const findings = state.reviews?.[gate.snapshot]?.findings.map((finding) => finding.text);
+  const isToTake = gate.id === takeGateId(gate.snapshot);
+  const amendments = amendmentsOf(state, isToTake ? amenderOf(asLoop(state)) : state.best.attempt);
+  const review = state.reviews?.[gate.snapshot];
   const isT3 = state.risk === 'T3';
-  // T3, or the lack of a test, is a yes to all of the work. An amendment is a yes to the amended files alone.
-  const isWhole = isT3 || unvouched(state, state.best.scores).length > 0;
+  // T3, the lack of a test, or taking an attempt is a yes to all of the work. An amendment is a yes to the amended files alone.
+  const isWhole = isT3 || isToTake || unvouched(state, state.best.scores).length > 0;
   const paths = isWhole ? undefined : [...new Set(amendments.flatMap((amendment) => amendment.paths))];
   const patch = await storeOf(project, state).patchOf(
     state.baseline.earlier?.first ?? state.baseline.snapshot,
@@ -52,7 +54,10 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
     riskRow(state),
     ['Reason', ...amendments.map(({ why }) => why)],
     ['Tests gone', ...amendments.flatMap(({ gone }) => gone)],
-    ['Checker', ...(findings ? ['passed it', ...findings] : [])],
+    [
+      'Checker',
+      ...(review ? [review.passed ? 'passed it' : 'vetoed it', ...review.findings.map(({ text }) => text)] : []),
+    ],
     ['Below', isWhole ? 'The whole diff.' : `The amendments alone. For the rest: pawl diff --run ${state.run}`],
   ];
   return { rows, patch: patch.toString() };

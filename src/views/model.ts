@@ -1,5 +1,6 @@
 import type { Ledger } from '../core/audit/claims.ts';
 import type { Agent } from '../core/contract.ts';
+import { isApplied, isReplaced } from '../core/delivery.ts';
 import type { Amendment, Outcome } from '../core/events.ts';
 import { isCleared, waitingGates, workGate } from '../core/gates.ts';
 import { needsReview } from '../core/loop/advance.ts';
@@ -12,6 +13,7 @@ import type { Review } from '../core/verdict/review.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import type { Assignment } from '../storage/assignments.ts';
+import type { Typed } from '../storage/typed.ts';
 import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
 import { flakyNames, type Note, notesOf } from './notes.ts';
@@ -22,6 +24,7 @@ export interface Seen {
   /** No other run would be taken for this one, so commands need no `--run`. */
   alone: boolean;
   assignments?: Assignment[];
+  typed?: Typed;
   /** Of an item's run: its list, which hears of answers, merges and applies first. */
   list?: { state: State; running: boolean };
 }
@@ -66,7 +69,7 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
   refusedHosts: string[];
   applied: 'no' | 'partly' | 'yes';
   /** `items` counts those of a list that each holds. */
-  deliveries: (State['deliveries'][number] & { items?: number })[];
+  deliveries: (State['deliveries'][number] & { items?: number; isReplaced: boolean })[];
   /** The commands that apply the rest, and that take back the last apply, where they would work. */
   applyRest?: string;
   undo?: string;
@@ -85,7 +88,8 @@ export function viewOf(own: State, seen: Seen): RunView {
   const { status, outcome, reason, isGoalMet } = listed ?? progressOf(state, seen, items);
   const answerable = seen.list && waitingGates(seen.list.state).map(({ id }) => id);
   const gates = waitingGates(state).filter(({ id }) => answerable?.includes(id) ?? true);
-  const isApplied = state.deliveries.some(({ done, attempt }) => done && attempt === best.attempt);
+  const hasBest = isApplied(state, best);
+  const hasTaken = state.deliveries.some(({ taken }) => taken);
   const mayUndo = state.deliveries.at(-1)?.done && !contract.item;
   const { attempts = [], begun = [], revoked = [], flaky = [] } = state;
   const judged = attempts.filter(({ verdict }) => verdict).length;
@@ -121,17 +125,19 @@ export function viewOf(own: State, seen: Seen): RunView {
     flaky: flakyNames(flaky),
     sandbox: confined ? ('name' in confined ? confined.name : 'none') : null,
     refusedHosts: state.refusedHosts ?? [],
-    applied: isApplied ? 'yes' : state.deliveries.length > 0 ? 'partly' : 'no',
-    deliveries: state.deliveries.map((one) => ({
+    applied: hasBest ? 'yes' : state.deliveries.length > 0 ? 'partly' : 'no',
+    deliveries: state.deliveries.map((one, i) => ({
       ...one,
+      // One best after another only adds to it.
+      isReplaced: hasTaken && isReplaced(state, i),
       items: items?.filter(({ mergedAt }) => mergedAt !== undefined && mergedAt <= one.attempt).length,
     })),
-    applyRest: mayUndo && !isApplied && gates.length === 0 ? command('apply', run, seen.alone) : undefined,
+    applyRest: mayUndo && !hasBest && gates.length === 0 ? command('apply', run, seen.alone) : undefined,
     // Without --run, it would take back another run's later apply.
     undo: mayUndo ? command('undo', run, false) : undefined,
     steering: state.notes,
     notes: notesOf(state),
-    next: nextCommands(state, seen, isApplied),
+    next: nextCommands(state, seen),
   };
 }
 

@@ -1,13 +1,30 @@
 import { spentBudgets } from '../core/budget.ts';
-import { waitingGates } from '../core/gates.ts';
+import { isApplied } from '../core/delivery.ts';
+import { answerTo, waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
-import { isPushed, needsDelivery, type State } from '../core/state.ts';
+import { type Attempt, isPushed, needsDelivery, type State } from '../core/state.ts';
+import { mostPromising } from '../core/taking.ts';
+import type { Typed } from '../storage/typed.ts';
+import { againCommands } from './again.ts';
 
 export function command(words: string, run: string, isAlone: boolean): string {
   return `pawl ${words}${isAlone ? '' : ` --run ${run}`}`;
 }
 
-export function nextCommands(state: State, seen: { running: boolean; alone: boolean }, isApplied: boolean): string[] {
+/** Whether `pawl diff N`, which shows one maker's edits, is also what `pawl apply --attempt N` would deliver. */
+export function isDiffAsApplied({ baseline }: State, { start, candidate }: Attempt): boolean {
+  return start.snapshot === baseline.snapshot && candidate?.raw === candidate?.snapshot;
+}
+
+/** How to read and to take the most promising of the attempts that were not promoted. */
+export function offerCommands(state: State, isAlone: boolean): string[] {
+  const offer = mostPromising(state);
+  if (!offer?.candidate || isApplied(state, { attempt: offer.n, snapshot: offer.candidate.snapshot })) return [];
+  const diff = `diff ${offer.n}${isDiffAsApplied(state, offer) ? '' : ' --as-applied'}`;
+  return [diff, `apply --attempt ${offer.n}`].map((words) => command(words, state.run, isAlone));
+}
+
+export function nextCommands(state: State, seen: { running: boolean; alone: boolean; typed?: Typed }): string[] {
   const { end, best, baseline, attempts = [], begun = [], run } = state;
   const pawl = (words: string): string => command(words, run, seen.alone);
   const { mode, item } = state.contract;
@@ -15,7 +32,9 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
   const gates = waitingGates(state);
   const which = gates.length > 1 ? '--all' : gates[0]?.id;
   const decide = which ? [pawl(`approve ${which}`), pawl(`reject ${which} --why "…"`)] : [];
-  if (seen.running && !end) return [...decide, pawl('log --follow'), pawl('stop')];
+  // A process that asks at a gate goes on once that is answered elsewhere.
+  if (seen.running && (!end || (end.gate && answerTo(state, end.gate))))
+    return [...decide, pawl('log --follow'), pawl('stop')];
   if (!end && mode === 'step') {
     const last = attempts.at(-1);
     const learning = last?.verdict && last.verdict !== 'promoted' ? ' --lesson "…"' : '';
@@ -25,15 +44,15 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
 
   const more = spentBudgets(state).map(({ key, more }) => ` --${key} ${more}`);
   const hasWork = best.snapshot !== baseline.snapshot || baseline.earlier;
-  const deliver = hasWork && !isApplied ? [pawl('diff'), pawl('apply')] : [];
+  const hasBest = isApplied(state, best);
+  const deliver = hasWork && !hasBest ? [pawl('diff'), pawl('apply')] : [];
   if (state.ledger) {
     const goOn = end?.outcome === 'success' ? [] : [pawl(`resume${more.join('')}`)];
     return [pawl('audit export'), pawl('audit keep'), ...goOn, pawl('audit recheck')];
   }
   if (needsDelivery(state)) return [pawl('diff'), pawl('resume')];
-  if (end?.outcome === 'success') return isPushed(state) && !isApplied ? [pawl('diff')] : deliver;
-  const prove = `pawl ${mode === 'step' ? 'start' : 'run'} "GOAL" --prove`;
-  if (end?.outcome === 'no-op') return state.list || mode === 'ops' ? deliver : [...deliver, prove];
+  if (end?.outcome === 'success') return isPushed(state) && !hasBest ? [pawl('diff')] : deliver;
+  if (end?.outcome === 'no-op') return [...deliver, ...againCommands(state, seen.typed)];
   const failed = state.list?.items.find((item) => item.result && !isFinished(item) && !item.result.gates.length);
   if (failed) {
     const attempts = failed.result?.outcome === 'exhausted' ? ` --attempts ${2 * (state.budget.attempts ?? 5)}` : '';
@@ -41,5 +60,6 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
   }
   const look = end?.outcome === 'stalled' ? [pawl(`show ${attempts.length}`)] : [];
   const needsOne = end?.outcome === 'blocked' && !state.checker && state.risk >= 'T2' ? ' --checker claude' : '';
-  return [...decide, ...look, pawl(`resume${more.join('')}${needsOne}`), ...(which ? [] : deliver)];
+  const take = which ? [] : [...deliver, ...offerCommands(state, seen.alone)];
+  return [...decide, ...look, pawl(`resume${more.join('')}${needsOne}`), ...take];
 }

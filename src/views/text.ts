@@ -172,25 +172,35 @@ function resultRows(view: RunView): Row[] {
   return [['Best', best.scores ? `${which}: ${scoreText(view)}` : which]];
 }
 
-export function deliveryRows(view: RunView): Row[] {
-  const { applied, deliveries, applyRest, undo, pushed, best, items = [], sandbox, contract } = view;
+export function appliedLines({ deliveries, attempts, items = [] }: RunView): string[] {
   const all = count(items.length, items[0]?.task ? 'task' : 'item');
-  const lines = deliveries.map((one) => {
+  return deliveries.map((one) => {
     const what = one.items === undefined ? `attempt ${one.attempt}` : `${one.items} of ${all}`;
+    const verdict = attempts.find(({ n }) => n === one.attempt)?.verdict ?? 'not judged';
     const where = one.to === 'branch' ? `the branch ${one.branch}` : 'your files';
-    return `${what} to ${where}${one.done ? '' : ', cut short: apply again, or undo'}`;
+    const again = one.taken ? `apply --attempt ${one.attempt}` : 'apply';
+    const fate = one.done ? (one.isReplaced ? ', since replaced' : '') : `, cut short: ${again} again, or undo`;
+    return `${what}${one.taken ? ` (${verdict}, taken by hand)` : ''} to ${where}${fate}`;
   });
+}
+
+export function deliveryRows(view: RunView): Row[] {
+  const { applied, deliveries, applyRest, undo, pushed, best, sandbox, contract } = view;
+  const lines = appliedLines(view);
   // Only a sandbox around all of a run keeps it from the user's files. In step mode none stands around the maker.
   const isSure = sandbox !== null && sandbox !== 'none' && contract.mode !== 'step';
   if (applied === 'no' && !pushed && best.hasChanged)
     lines.push(isSure ? 'Not yet: your files are untouched.' : 'Not yet.');
-  if (applied === 'partly') lines.push(applyRest ? `For the rest: ${applyRest}` : 'The rest is not applied.');
+  if (applied === 'partly' && deliveries.at(-1)?.taken) {
+    if (best.hasChanged) lines.push(applyRest ? `For best in its place: ${applyRest}` : 'Best is not applied.');
+  } else if (applied === 'partly') lines.push(applyRest ? `For the rest: ${applyRest}` : 'The rest is not applied.');
   return [['Applied', ...lines], row('To take back', undo), pushed ? pushedRow(pushed) : ['Pushed']];
 }
 
-function pushedRow({ remote, branch, url, withheld, isWhole }: NonNullable<RunView['pushed']>): Row {
+function pushedRow({ attempt, taken, remote, branch, url, withheld, isWhole }: NonNullable<RunView['pushed']>): Row {
   if (withheld) return ['Pushed', `Nothing. ${withheld}`];
-  return row('Pushed', `${branch}, to ${remote}${isWhole ? '' : '; its pull request is not written yet'}`, url);
+  const what = taken ? `attempt ${attempt} (taken by hand) as ` : '';
+  return row('Pushed', `${what}${branch}, to ${remote}${isWhole ? '' : '; its pull request is not written yet'}`, url);
 }
 
 export function adviceText({ seat, text, empty, votes }: Advice): string {

@@ -1,13 +1,21 @@
+import { canFinish } from '../../core/finishing.ts';
 import { type Gate, waitingGates } from '../../core/gates.ts';
+import { isFinal } from '../../core/state.ts';
 import { clip, count } from '../../core/words.ts';
+import { attemptByGate, chosenByGate } from '../../delivery/take.ts';
 import { requireHuman } from '../../run/control/human.ts';
-import { answerGates } from '../../run/control/intervene.ts';
+import { recordAnswers } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
 import { chooseRun, runsWith, type StoredRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
+import type { RunView } from '../../views/model.ts';
+import { command } from '../../views/next.ts';
+import { row } from '../../views/rows.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
+import { summaryRows } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';
+import { finish } from '../follow.ts';
 import { showGate } from '../gates.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
@@ -20,8 +28,9 @@ export async function decide(approved: boolean, id: string | undefined, flags: F
   const stored = runWith(id, flags);
   const { project, state } = stored;
   requireHuman(verb, state);
-  const gates = chosen(stored, verb, id, flags);
-  for (const gate of gates) await showGate(project, state, gate, flags);
+  const toTake = approved && id !== undefined && !flags.all ? await chosenByGate(stored, id) : undefined;
+  const gates = toTake?.taken?.gate ? [toTake.taken.gate] : chosen(stored, verb, id, flags);
+  for (const gate of gates) await showGate(project, (toTake ?? stored).state, gate, flags, toTake?.taken?.faults);
 
   const subject = gates.length === 1 ? 'this gate' : `these ${count(gates.length, 'gate')}`;
   if (willAsk(flags) && !(await ask(`${approved ? 'Approve' : 'Reject'} ${subject}?`, flags, undefined, false)))
@@ -33,18 +42,39 @@ export async function decide(approved: boolean, id: string | undefined, flags: F
     );
   }
   const ids = gates.map((gate) => gate.id);
-  const after = await answerGates(stored, ids, approved, flags.why);
-  const run = jsonOf(readView({ project, state: after }));
-  answer(flags, run, [
-    [approved ? 'Approved' : 'Rejected', ...ids],
-    ['Next', ...run.next],
-  ]);
+  const answered = await recordAnswers(stored, ids, approved, flags.why);
+  const decided = row(approved ? 'Approved' : 'Rejected', ...ids);
+  if (toTake) {
+    const next = [command(`apply --attempt ${toTake.state.best.attempt}`, state.run, false)];
+    return answer(flags, { ...jsonOf(readView({ project, state: answered })), next }, [decided, ['Next', ...next]]);
+  }
+  // This is told first, since it stands even if what follows fails.
+  if (!flags.json) answer(flags, {}, [decided]);
+  const after = await finish(stored, flags);
+  const view = readView({ project, state: after });
+  const hasEnded = isFinal(after) || (canFinish(answered) && !view.running);
+  answer(
+    flags,
+    jsonOf(view),
+    hasEnded
+      ? summaryRows(view)
+      : [
+          ['Not finished', whatIsLeft(view)],
+          ['Next', ...view.next],
+        ],
+  );
+}
+
+function whatIsLeft({ running, gates }: RunView): string {
+  if (gates.length > 0) return `${count(gates.length, 'more gate')} ${gates.length === 1 ? 'waits' : 'wait'}.`;
+  return running ? 'The run is at work, and goes on by itself.' : 'The run has more to do, which this does not start.';
 }
 
 /** An id names its run too, so it needs no `--run`. */
 function runWith(id: string | undefined, flags: Flags): StoredRun {
   const project = findProject(process.cwd());
-  const has = ({ state }: StoredRun): boolean => waitingGates(state).some((gate) => gate.id === id);
+  const has = ({ state }: StoredRun): boolean =>
+    waitingGates(state).some((gate) => gate.id === id) || attemptByGate(state, id ?? '') !== undefined;
   return chooseRun(project, flags.run ?? (id && runsWith(project, '').findLast(has)?.state.run));
 }
 

@@ -1,6 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { findProject } from '../../storage/home.ts';
 import { readRun } from '../../storage/runs.ts';
+import { isDiffAsApplied } from '../../views/next.ts';
 import { attemptOf } from '../../views/receipt.ts';
 import { colouredPatch, printableJson } from '../../views/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
@@ -8,12 +9,17 @@ import { type Chunks, streamPatch } from '../../workspace/patch.ts';
 import { changedFile } from '../../workspace/store.ts';
 import { answer, type CommonFlags, print } from '../output.ts';
 
-export async function diff(n: number | undefined, flags: CommonFlags): Promise<void> {
+export async function diff(n: number | undefined, flags: CommonFlags & { asApplied?: boolean }): Promise<void> {
   const stored = readRun(findProject(process.cwd()), flags.run);
   const { run, baseline, best } = stored.state;
   const attempt = n === undefined ? undefined : attemptOf(stored, n);
-  const from = attempt?.start.snapshot ?? baseline.snapshot;
-  const to = attempt ? (attempt.candidate?.raw ?? from) : best.snapshot;
+  const from = attempt && !flags.asApplied ? attempt.start.snapshot : baseline.snapshot;
+  const to = attempt ? (attempt.candidate?.[flags.asApplied ? 'snapshot' : 'raw'] ?? from) : best.snapshot;
+  if (attempt?.candidate && !flags.asApplied && !flags.json && !isDiffAsApplied(stored.state, attempt)) {
+    const base = attempt.start.attempt > 0 ? ` on top of attempt ${attempt.start.attempt}` : '';
+    const rest = `For what apply would deliver: pawl diff ${n} --as-applied --run ${run}`;
+    process.stderr.write(`This is all that the maker of attempt ${n} changed${base}. ${rest}\n`);
+  }
   const store = storeOf(stored.project, stored.state);
   const files = (await store.diff(from, to)).map(changedFile);
   const document = { run, attempt: n ?? best.attempt, files, patch: '' };

@@ -1,4 +1,5 @@
 import { sandboxOf } from '../../agents/environment.ts';
+import { canFinish } from '../../core/finishing.ts';
 import { isFinal } from '../../core/state.ts';
 import { type BudgetFlags, type CheckerFlags, checkerFromFlags, limitsFromFlags } from '../../loop-file/flags.ts';
 import { requireHuman } from '../../run/control/human.ts';
@@ -10,7 +11,7 @@ import { accountLines, agentWeaknesses } from '../../views/agents.ts';
 import { headRows } from '../../views/text.ts';
 import { withoutSandbox } from '../../views/weaknesses.ts';
 import { detach } from '../detach.ts';
-import { conclude, requireStart, watched, workOn } from '../follow.ts';
+import { conclude, finish, report, requireStart, watched, workOn } from '../follow.ts';
 import type { CommonFlags } from '../output.ts';
 
 export async function resume(flags: BudgetFlags & CheckerFlags & CommonFlags): Promise<void> {
@@ -18,6 +19,8 @@ export async function resume(flags: BudgetFlags & CheckerFlags & CommonFlags): P
   const stored = chooseRun(findProject(process.cwd()), flags.run);
   if (changes.checker) requireHuman('name a checker', stored.state);
   if (isFinal(stored.state)) return conclude(stored.project, stored.state, flags);
+  if (canFinish(stored.state) && !stored.running && !changes.checker)
+    return report(stored.project, await finish(stored, flags), flags);
   requireUnaltered(stored.state);
 
   const session = await watched(stored.project, flags, async (observer, live) => {

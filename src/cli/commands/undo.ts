@@ -5,6 +5,7 @@ import { findProject } from '../../storage/home.ts';
 import { chooseRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { Live } from '../../views/live.ts';
+import { row } from '../../views/rows.ts';
 import { fileRow } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
@@ -25,8 +26,13 @@ export async function undo(flags: CommonFlags): Promise<void> {
     const what = branch
       ? `The branch ${branch} is gone.`
       : `Attempt ${attempt} of run ${run} is out of your files${but}.`;
+    const before = branch ? undefined : stored.state.deliveries.slice(0, -1).findLast(({ to }) => to === 'files');
     answer(flags, result, [
-      ['Undone', what],
+      row(
+        'Undone',
+        what,
+        before && !stored.state.list && `Attempt ${before.attempt} was applied before it, and is back.`,
+      ),
       fileRow(willAsk(flags) ? [] : files),
       ['Stays', ...left.map((file) => `Your version of the same lines, in ${file}`), ...whatStays(stored.state)],
     ]);

@@ -54,6 +54,7 @@ export function runCommands(pawl: Command): void {
     .action(async (n, flags) => (await import('../commands/show.ts')).show(n, flags));
   command(pawl, 'diff', 'the patch from the baseline to best, or of one attempt', 'pawl diff 2')
     .argument('[n]', 'an attempt: all that its maker changed, dropped edits too', attemptNumber)
+    .option('--as-applied', 'of that attempt, what apply would deliver: from the baseline, without dropped edits')
     .option(...RUN)
     .action(async (n, flags) => (await import('../commands/diff.ts')).diff(n, flags));
   command(pawl, 'ui', "a live page of the project's runs, where gates can be answered", 'pawl ui')
@@ -86,6 +87,7 @@ export function runCommands(pawl: Command): void {
 
   pawl.commandsGroup('Deliver');
   command(pawl, 'apply', "merge a run's best into your files", 'pawl apply --branch pawl/fix-tests')
+    .option('--attempt <n>', 'take that attempt in place of best, whatever its verdict', attemptNumber)
     .option('--branch <name>', 'commit it on a new branch, and leave your files alone')
     .addOption(new Option('--pr', 'push it to a new branch, and open a draft pull request').conflicts('branch'))
     .option('--force', 'apply despite a worse merge, a git operation under way, or copied uncommitted text')

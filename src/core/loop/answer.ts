@@ -1,13 +1,14 @@
 import type { Answer } from '../events.ts';
-import { isCleared, unvouched, waitingGates, withAnswer } from '../gates.ts';
+import { isCleared, takeGateId, unvouched, waitingGates, withAnswer } from '../gates.ts';
 import type { Attempt, LoopState } from '../state.ts';
 import { changeProposal } from './actions.ts';
 import { amendmentsOf, lineage } from './lineage.ts';
 
-/** The state once a human has answered a gate. An answer to a gate that does not wait changes nothing. */
+/** The state once a human has answered a gate. One to a gate that does not wait changes nothing, but for a yes to taking an attempt. */
 export function answer(before: LoopState, given: Answer): LoopState {
   const gate = waitingGates(before).find(({ id }) => id === given.gate);
-  if (!gate) return before;
+  const isToTake = before.attempts.some(({ candidate }) => candidate && takeGateId(candidate.snapshot) === given.gate);
+  if (!gate) return isToTake && given.approved ? withAnswer(before, given) : before;
   const state = withAnswer(before, given);
   if (given.approved || 'run' in gate) return state;
 

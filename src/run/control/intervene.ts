@@ -1,5 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Answer } from '../../core/events.ts';
+import { canFinish } from '../../core/finishing.ts';
 import { answerTo } from '../../core/gates.ts';
 import { isFinal, type State } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
@@ -13,7 +17,21 @@ const PATIENCE_MS = 60_000;
 
 // What a human can do to a run, from the command line or the dashboard. Each returns the state afterwards.
 
+/** For a caller that cannot follow a run itself. A `pawl resume` of its own finishes one that has had its last yes, and notifies and delivers. */
 export async function answerGates(stored: StoredRun, ids: string[], approved: boolean, said = ''): Promise<State> {
+  const { project, folder } = stored;
+  const state = await recordAnswers(stored, ids, approved, said);
+  if (!canFinish(state) || writerOf(folder)) return state;
+  const args = [process.argv[1] ?? '', 'resume', '--run', state.run, '--yes'];
+  const child = spawn(process.execPath, args, { cwd: project.root, stdio: ['ignore', 'ignore', 'pipe'] });
+  const [complaint, [code]] = await Promise.all([readAll(child.stderr), once(child, 'exit')]);
+  const after = readRun(project, state.run).state;
+  // A list whose merge went wrong says so in its outcome.
+  if (code === 0 || !complaint) return after;
+  throw new PawlError('The gate is approved, and what follows on that failed.', clip(complaint, 1000));
+}
+
+export async function recordAnswers(stored: StoredRun, ids: string[], approved: boolean, said = ''): Promise<State> {
   const why = said.trim() ? clip(said, 1000) : undefined;
   const answers = ids.map((gate) => ({ gate, approved, why }));
   const now = (): State => readRun(stored.project, stored.state.run).state;

@@ -1,3 +1,4 @@
+import type { Point } from '../../core/state.ts';
 import { clip } from '../../core/words.ts';
 import { findProject } from '../../storage/home.ts';
 import { itemRuns, type StoredRun } from '../../storage/runs.ts';
@@ -7,27 +8,52 @@ import type { Scanner } from '../../system/secrets/scanner.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { changedFile } from '../../workspace/store.ts';
 import { inMarkdown } from '../markdown.ts';
-import { viewOf } from '../model.ts';
+import { type RunView, viewOf } from '../model.ts';
 import { seenFrom } from '../seen.ts';
 import { printable } from '../terminal.ts';
+import { appliedLines } from '../text.ts';
 import { type Section, sectionsOf } from './sections.ts';
 
 /** GitHub takes 65,536 characters, and a run has at most fifteen sections. */
 const SECTION_BYTES = 4200;
 const SHOWN = 50;
 
+/** These hold of a run, whichever of its attempts is delivered. The others tell of best. */
+const OF_ANY_ATTEMPT = ['Goal', 'Files', 'Attempts', 'Diagnoses', 'Council', 'Spend', 'Next'];
+
+/** An attempt that is delivered in place of best. */
+interface Taken extends Point {
+  faults: string[];
+}
+
 /** A run's evidence, fit for others to read. */
-export async function reportOf(stored: StoredRun, next?: string[]): Promise<Section[]> {
+export async function reportOf(stored: StoredRun, next?: string[], taken?: Taken): Promise<Section[]> {
   const { project, state } = stored;
-  const changes = await storeOf(project, state).diff(state.baseline.snapshot, state.best.snapshot);
+  const changes = await storeOf(project, state).diff(state.baseline.snapshot, (taken ?? state.best).snapshot);
   const files = changes.map(changedFile).map(({ path, change }) => `${change} ${path}`);
   // A report is read later, when this may no longer be the latest run.
   const view = viewOf(state, { ...seenFrom(project, state.run), alone: false });
   const items = itemRuns(stored).map(({ state, running }) => viewOf(state, { running, alone: false, list: stored }));
   const scanner = scannerOf(project, state);
-  return sectionsOf(view, items, files, next ?? view.next).map((section) =>
+  const sections = sectionsOf(view, items, files, next ?? view.next);
+  return (taken ? ofTaken(sections, taken, view) : withApplied(sections, view)).map((section) =>
     fitted(section, (text) => forOthers(text, state.project, scanner, section.holds === 'names' ? redactCode : redact)),
   );
+}
+
+function ofTaken(sections: Section[], { attempt, faults }: Taken, { run, status, best }: RunView): Section[] {
+  const own = best.attempt > 0 ? `attempt ${best.attempt}` : 'the baseline';
+  const lead = `This is attempt ${attempt} of Pawl run ${run}, taken by hand. Pawl does not vouch for it.`;
+  const lines = [lead, `The run itself stands as ${status}, and its best is ${own}.`, ...faults];
+  return sections.filter(({ title }) => OF_ANY_ATTEMPT.includes(title)).toSpliced(1, 0, { title: 'Outcome', lines });
+}
+
+/** A report tells of best, so it must say where the user has taken something else. */
+function withApplied(sections: Section[], view: RunView): Section[] {
+  const lines = [...view.deliveries, view.pushed].some((one) => one?.taken) ? appliedLines(view) : [];
+  const pushed = view.pushed?.taken ? [`attempt ${view.pushed.attempt}, taken by hand, to ${view.pushed.branch}`] : [];
+  if (lines.length + pushed.length === 0) return sections;
+  return sections.toSpliced(2, 0, { title: 'Applied', lines: [...lines, ...pushed] });
 }
 
 export function asMarkdown(report: Section[]): string {
