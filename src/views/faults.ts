@@ -28,7 +28,7 @@ export function faultsOf(taken: LoopState, { signs }: Assessment): string[] {
     ...(review?.passed === false ? review.findings.filter(({ blocking }) => blocking) : []).map(
       ({ text }) => !summary.includes(text) && `The checker vetoed it: ${clip(text, 600)}`,
     ),
-    !review && 'No checker has seen it.',
+    !review && (taken.checker !== undefined || taken.risk >= 'T2') && 'No checker has seen it.',
     !source?.holdoutResult && taken.contract.holdouts.length > 0 && 'The holdouts never ran on it.',
     ...atMost(signs, SHOWN).map((sign) => `A sign of a shortcut: ${sign}`),
     unchecked.length > 0 && `It adds to ${some(unchecked)}, and nothing has shown that the old tests there still bite.`,
