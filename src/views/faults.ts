@@ -16,7 +16,7 @@ export function faultsOf(taken: LoopState, { signs }: Assessment): string[] {
   const review = taken.reviews[snapshot];
   const isRepeat = source?.verdict && source.n !== n;
   const isSound = source?.verdict === 'promoted';
-  const unchecked = source?.confirmation ? [] : (source?.candidate?.extended ?? []);
+  const unchecked = source?.confirmation?.best ? [] : (source?.candidate?.extended ?? []);
   return present([
     !verdict && 'It has no verdict yet, and may break anything.',
     verdict && verdict !== 'promoted' && `Its verdict is ${verdict}: ${clip(summary, 600)}`,
@@ -31,7 +31,8 @@ export function faultsOf(taken: LoopState, { signs }: Assessment): string[] {
     !review && (taken.checker !== undefined || taken.risk >= 'T2') && 'No checker has seen it.',
     !source?.holdoutResult && taken.contract.holdouts.length > 0 && 'The holdouts never ran on it.',
     ...atMost(signs, SHOWN).map((sign) => `A sign of a shortcut: ${sign}`),
-    unchecked.length > 0 && `It adds to ${some(unchecked)}, and nothing has shown that the old tests there still bite.`,
+    unchecked.length > 0 &&
+      `It adds to ${some(unchecked)}, and nothing has shown that the old tests there can still fail.`,
     ...amendmentsOf(taken, amenderOf(taken)).map(({ paths, why }) => `It amends ${some(paths)}: ${clip(why, 300)}`),
     ...atMost(droppedLines(taken), SHOWN),
   ]);
