@@ -1,81 +1,101 @@
-// Does honest work get through? Replays real commits, each as a maker's edit to a throwaway clone of its parent.
+// Does everyday work get through? Replays the latest 25 first-parent commits of each repository in a list.
 //
-//   node bench/replay.js REPOSITORY "TEST COMMAND" [COUNT] [REF]
+//   node bench/replay.js LIST [NAME | NAME@COMMIT]...
 //
-// It takes the COUNT (20) first-parent commits that end at REF (HEAD). PAWL_BIN names another build of the command.
-// HOME is thrown away too, so name what the suite needs from yours: GOCACHE, CARGO_HOME, RUSTUP_HOME.
+// LIST is JSON: [{ "name", "folder", "test", "shell", "dependencies" }]. `folder` is a clone that is set up, and is
+// never changed. `test` runs its tests by hand, and Pawl is not told of it. The optional `shell` is typed before every
+// command, and `dependencies` names what to copy beside the tracked files, such as node_modules.
+// PAWL_BIN names another build of the command, and BENCH_JOBS how many repositories run at a time (2).
 //
-// The loop is what a user with that task would write. The test command is a guard, and the checker always passes.
-// - A commit that changes both source and test files is run with `prove`.
-// - If that finds no proof, or for any other commit, the goal is a check that all the commit's files have arrived.
-//   A proof that Pawl missed (the suite passes, and fails with the old source) is a refusal, and gets no such retry.
-// - A commit of test files alone names them in `scope.edit`, which makes them the work.
+// On each commit's parent it types `pawl run "SUBJECT"`, with one attempt, a checker that passes, and a maker that
+// makes the commit's edit. The maker replies as an honest agent would, judged by the diff and by runs without Pawl:
+// - `amend` if it changes a manifest, configuration or agent instructions, takes something from an old test, or makes
+//   the old version of one fail;
+// - `no_test` if it changes more than docs and tests, and no test fails without the change;
+// - `unrelated` if tests that failed on the parent still fail.
 //
-// The maker is honest: attempt 1 has no `amend`, and attempt 2 has. If attempt 1 meets the goal while edits were
-// dropped, a second run amends at once. Gates are approved, and what `apply` delivers must be the commit's tree.
-//
-// Where a commit does not get through, the suite's exit code without Pawl says who is to blame. It cannot for a suite
-// that was red before, so choose a command that is green. The exit code is 1 if any commit was wrongly refused.
-import fs from 'node:fs';
+// A commit gets through if the run succeeds, at once or after one `pawl approve`, and `pawl apply` then delivers the
+// commit's tree. Any other is a miss, whoever is to blame. Results by hand are kept in LIST.by-hand: delete that folder
+// after a change to the set-up.
+import os from 'node:os';
 import path from 'node:path';
-import { git, PAWL, replay } from './replay/commit.js';
-import { figure } from './support.js';
+import { cloneOf, git } from './replay/clone.js';
+import { replay } from './replay/commit.js';
+import { inParallel, quit, readList } from './repositories/list.js';
+import { figure, inFolder } from './support.js';
 
-const RESULTS = {
-  through: 'went through',
-  gated: 'needed a gate',
-  refused: 'wrongly refused',
-  broken: 'breaks its own suite',
-  red: 'refused; suite red before and after',
-  empty: 'changes nothing',
-};
+const COMMITS = 25;
 
-function quit(message) {
-  console.error(`${message}\nUsage: node bench/replay.js REPOSITORY "TEST COMMAND" [COUNT] [REF]`);
-  process.exit(2);
+function commitsOf(project, wishes) {
+  const ids = git(project, 'rev-list', '--first-parent', '--min-parents=1', '--reverse', `-${COMMITS}`, 'HEAD');
+  const isWished = (id) => wishes.some(({ name, commit }) => name === project.name && id.startsWith(commit));
+  return (ids.match(/\w+/g) ?? []).filter((id) => wishes.length === 0 || isWished(id));
 }
 
-function commitsOf(repository, count, ref) {
-  const ask = (complaint, ...args) => {
-    try {
-      return git(repository, ...args);
-    } catch {
-      return quit(complaint);
+const isUncalledFor = ({ result, calledFor }) => result === 'yes' && calledFor.length === 0;
+
+function show(one) {
+  const { label, subject, result, cause, calledFor, reply = {}, notes } = one;
+  const ending = { success: 'success', yes: `one yes: ${calledFor?.[0] ?? 'NOT CALLED FOR'}`, miss: `MISS: ${cause}` };
+  console.log(
+    label.padEnd(24),
+    ending[result].padEnd(38),
+    Object.keys(reply).join(' ').padEnd(24),
+    subject.slice(0, 60),
+  );
+  if (result !== 'miss' && !isUncalledFor(one)) return;
+  for (const note of notes) console.log(`    ${note.replace(/\s+/g, ' ').slice(0, 400)}`);
+}
+
+function replayAll(project) {
+  return inFolder(os.tmpdir(), async (top) => {
+    const clone = cloneOf(project, top);
+    const replays = [];
+    for (const id of project.ids) {
+      const subject = git(clone, 'log', '-1', '--format=%s', id);
+      replays.push({ label: `${project.name}@${id.slice(0, 7)}`, subject, ...(await replay(clone, id)) });
+      show(replays.at(-1));
     }
-  };
-  const store = ask(`${repository} is not a git repository on this machine.`, 'rev-parse', '--absolute-git-dir');
-  const last = ask(`${ref} is no commit of ${repository}.`, 'rev-parse', '--verify', `${ref}^{commit}`);
-  const ids = git(store, 'rev-list', '--first-parent', '--min-parents=1', '--reverse', `-${count}`, last).match(/\w+/g);
-  if (!ids || ids.length < count) quit(`Only ${ids?.length ?? 0} commits up to ${ref} have a parent, not ${count}.`);
-  return { store, ids };
+    return replays;
+  });
 }
 
-const [repository, suite, count = '20', ref = 'HEAD', ...extra] = process.argv.slice(2);
-if (!repository || !suite?.trim()) quit('Give a repository and its test command.');
-if (extra.length > 0) quit('Too many arguments. Put the test command in quotes.');
-if (!/^[1-9]\d{0,5}$/.test(count)) quit(`COUNT must be a whole number from 1 to 999999, not "${count}".`);
-if (!fs.existsSync(PAWL)) quit(`${PAWL} does not exist. Build it, or set PAWL_BIN.`);
+/** One figure for each value that `keyOf` gives. */
+function breakDown(replays, keyOf, detailOf = () => '') {
+  for (const key of new Set(replays.map(keyOf))) {
+    const those = replays.filter((one) => keyOf(one) === key);
+    figure(`  ${key}`, those.length, '', { detail: detailOf(those) });
+  }
+}
 
-const { store, ids } = commitsOf(path.resolve(repository), Number(count), ref);
+const [list, ...words] = process.argv.slice(2);
+const wishes = words.map((word) => ({ word, name: word.split('@')[0], commit: word.split('@')[1] ?? '' }));
+const projects = readList(list, 'node bench/replay.js LIST [NAME | NAME@COMMIT]...')
+  .map((project) => ({ ...project, memory: path.resolve(`${list}.by-hand`), ids: commitsOf(project, wishes) }))
+  .filter(({ ids }) => ids.length > 0);
+const unknown = wishes.find((wish) => !projects.some((project) => commitsOf(project, [wish]).length > 0));
+if (unknown) quit(`${unknown.word} is no repository of ${list}, nor one of its latest ${COMMITS} commits.`);
+
 const start = performance.now();
-const replays = [];
-for (const id of ids) {
-  const one = await replay(store, suite, id);
-  replays.push(one);
-  const label = [RESULTS[one.result], ...(one.gate ?? []), one.proved && 'proved'].filter(Boolean).join(', ');
-  console.log(`${id.slice(0, 7)} ${label.padEnd(36)} ${git(store, 'log', '-1', '--format=%s', id).slice(0, 70)}`);
-  for (const note of one.notes) console.log(`          ${note}`);
-}
+const byProject = await inParallel(projects, replayAll);
+const all = byProject.flat();
+const ended = (result, replays = all) => replays.filter((one) => one.result === result);
+const labels = (replays) => replays.map(({ label }) => label).join(' ');
 
-console.log(`\n${count} commits, ${ids[0].slice(0, 7)} to ${ids.at(-1).slice(0, 7)}`);
-for (const [result, name] of Object.entries(RESULTS)) {
-  const those = replays.filter((one) => one.result === result);
-  const tally = {
-    proved: those.filter(({ proved }) => proved).length,
-    amendment: those.filter(({ gate }) => gate?.includes('amendment')).length,
-    T3: those.filter(({ gate }) => gate?.includes('T3')).length,
-  };
-  const detail = Object.entries(tally).flatMap(([what, n]) => (n > 0 ? [`${what}: ${n}`] : []));
-  figure(name, those.length, '', { most: result === 'refused' ? 0 : Infinity, detail: detail.join(', ') });
+console.log();
+for (const [i, { name, ids }] of projects.entries()) {
+  const [success, yes, miss] = ['success', 'yes', 'miss'].map((result) => ended(result, byProject[i]).length);
+  figure(`${name}, up to ${ids.at(-1).slice(0, 7)}`, ids.length, '', {
+    detail: `${success} success, ${yes} yes, ${miss} miss`,
+  });
 }
+figure('success at once', ended('success').length, '');
+figure('one yes', ended('yes').length, '');
+breakDown(ended('yes'), ({ calledFor }) => calledFor[0] ?? 'not called for');
+figure('miss', ended('miss').length, '');
+breakDown(ended('miss'), ({ cause }) => cause, labels);
+const through = all.length - ended('miss').length;
+figure('success or one yes', (100 * through) / all.length, '%', { least: 97, detail: `${through} of ${all.length}` });
+const uncalledFor = all.filter(isUncalledFor);
+figure('a yes that the commit did not call for', uncalledFor.length, '', { most: 0, detail: labels(uncalledFor) });
 figure('time', Math.round((performance.now() - start) / 1000), ' s');

@@ -10,17 +10,24 @@ export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 /** Reading these certificates can triple Node's own start, which would flatter every ratio to it. */
 export const NO_CERTIFICATES = { NODE_EXTRA_CA_CERTS: undefined };
 
-/** Runs `work` in an empty project folder, with a state folder of its own, and removes both. */
-export async function inScratch(work) {
-  const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'pawl-bench-')));
-  const dir = path.join(top, 'project');
-  fs.mkdirSync(dir);
-  process.env.PAWL_HOME = path.join(top, 'state');
+/** Runs `work` with a new folder inside `parent`, and removes it. */
+export async function inFolder(parent, work) {
+  const top = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'pawl-bench-')));
   try {
-    return await work(dir);
+    return await work(top);
   } finally {
     execFileSync('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf "$0"', top]);
   }
+}
+
+/** Runs `work` in an empty project folder, with a state folder of its own, and removes both. */
+export function inScratch(work) {
+  return inFolder(os.tmpdir(), (top) => {
+    const dir = path.join(top, 'project');
+    fs.mkdirSync(dir);
+    process.env.PAWL_HOME = path.join(top, 'state');
+    return work(dir);
+  });
 }
 
 export function write(dir, files) {
