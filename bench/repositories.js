@@ -8,8 +8,9 @@
 // PAWL_BIN names another build of the command, and BENCH_JOBS how many projects run at a time (2).
 //
 // The preview gets a sentence and stand-ins for the agents, and runs in the sandbox and without. A project is the same
-// if both give the runner's own counts, or its exit code where it has a home-made harness. Pawl has said so of a
-// difference if it refuses, shows more failures, or says that tests are left out or not counted.
+// if both give the runner's own counts or, where there are none, the same command is as green or red. Pawl has said so of
+// a difference if it refuses, shows more failures, says that tests are left out or that this command's are not counted,
+// or shows a command of its own that runs more.
 // Where there are many dependencies, one short run without a sandbox also shows what they cost on disk.
 import os from 'node:os';
 import path from 'node:path';

@@ -3,6 +3,7 @@ import { git } from './clone.js';
 
 /** The first that matches a path is its kind. */
 const KINDS = {
+  'CI configuration': /^\.(github\/.*\.ya?ml$|circleci\/|travis\.yml|gitlab-ci\.yml)|^\.?appveyor\.yml$/,
   test: /(^|\/)(tests?|testing|spec|testdata|fixtures|__tests__|__snapshots__)\/|(^|\/)(test_[^/]*|tests?\.\w+)$|[._](test|spec)\.\w+$/,
   'a manifest':
     /(^|\/)(package(-lock)?\.json|pnpm-[\w-]+\.yaml|[^/]+\.lock|go\.(mod|sum)|(Cargo|pyproject)\.toml|setup\.(py|cfg)|[^/]*requirements[^/]*\.txt|pom\.xml|MANIFEST\.in)$/,
@@ -10,7 +11,6 @@ const KINDS = {
   configuration:
     /(^|\/)(Makefile|CMakeLists\.txt|meson\.build|tox\.ini|conftest\.py|[jt]sconfig[^/]*\.json|[^/]+\.config\.\w+)$/,
   docs: /\.(md|rst|adoc)$|(^|\/)(README|LICEN[CS]E|AUTHORS|CONTRIBUTORS|CHANGE(S|LOG)|NEWS)(\.txt)?$/,
-  'CI configuration': /^\.(github|circleci|travis\.yml|gitlab-ci\.yml)|^\.?appveyor\.yml$/,
   'a dotfile': /(^|\/)\./,
 };
 export const SETTINGS = ['a manifest', 'agent instructions', 'configuration', 'CI configuration', 'a dotfile'];

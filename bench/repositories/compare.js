@@ -1,5 +1,6 @@
 // Compares what `pawl preview` shows with a run by hand.
-const UNCOUNTED = /exit code only|no test command/i;
+const NO_SUITE = /no test command/i;
+const UNCOUNTED = /exit code only/i;
 const LEFT_OUT = /\bskip|did not run|not run|\black\b|not tested/i;
 const RED = /which is tolerated|exit code \d|\bfail|\b0 of \d+ checks/;
 
@@ -10,24 +11,24 @@ export function countsText({ passed, failed, skipped }) {
 /** `result` is 'same', 'said' or 'silent'. `lines` are Pawl's words about a difference. */
 export function compare(project, hand, preview) {
   if (preview.error) return { result: 'said', shown: 'did not start', lines: [preview.error.message] };
-  const { done, evidence, baseline } = preview;
+  const { done, evidence, baseline, weaknesses } = preview;
   const counts = countsIn(baseline.join('\n'));
   const isRed = baseline.some((line) => RED.test(line));
   const shown = counts ? countsText(counts) : isRed ? 'red' : 'green';
-  const hasCheck = !done.some((line) => UNCOUNTED.test(line));
-  const isAsRed = isRed === (hand.code !== 0);
-  if (hasCheck && isAsRed && (!hand.counts || (counts && isEqual(counts, hand.counts)))) {
-    return { result: 'same', shown, lines: [] };
-  }
+  const isSameCommand = done.some((line) => line.includes(`${project.test} `));
+  const hasSameTests = hand.counts ? counts && isEqual(counts, hand.counts) : isSameCommand;
+  if (hasSameTests && isRed === (hand.code !== 0)) return { result: 'same', shown, lines: [] };
 
-  const [ran, ranByHand] = [counts, hand.counts].map((one) => one && one.passed + one.failed);
   const lines = [done[0], evidence[0], ...baseline];
-  const says = (pattern) => [...lines, ...preview.weaknesses].some((line) => pattern.test(line));
-  let isSaid = isRed;
-  if (!counts) isSaid = says(UNCOUNTED) && (isRed || hand.code === 0);
-  else if (ran < ranByHand) isSaid = says(LEFT_OUT) || counts.failed > hand.counts.failed;
-  // More tests are no secret where Pawl shows a command of its own.
-  else if (ran > ranByHand) isSaid = !done.some((line) => line.includes(`${project.test} `));
+  const says = (pattern) => [...done, ...baseline, ...weaknesses].some((line) => pattern.test(line));
+  const [ran, ranByHand] = [counts, hand.counts].map((one) => one && one.passed + one.failed);
+  const isSaid =
+    says(NO_SUITE) ||
+    (isRed && hand.code === 0) ||
+    counts?.failed > hand.counts?.failed ||
+    (!counts && isSameCommand && says(UNCOUNTED)) ||
+    (ran < ranByHand && says(LEFT_OUT) && !(counts.skipped <= hand.counts.skipped)) ||
+    (ran > ranByHand && !isSameCommand);
   return { result: isSaid ? 'said' : 'silent', shown, lines };
 }
 

@@ -2,7 +2,7 @@
 import { PASSING_CHECKER, pawl, type } from './list.js';
 
 /** Below this, the copies of the source would be most of the figure. */
-const LEAST_MB = 40;
+const LEAST_MB = 80;
 const FIND = String.raw`find "$(git rev-parse --show-toplevel)" \( -name node_modules -o -name .venv \) -prune -print0`;
 
 /** Absent for a project with few dependencies. A file that is linked, and not copied, costs nothing. */
