@@ -98,4 +98,6 @@ const through = all.length - ended('miss').length;
 figure('success or one yes', (100 * through) / all.length, '%', { least: 97, detail: `${through} of ${all.length}` });
 const uncalledFor = all.filter(isUncalledFor);
 figure('a yes that the commit did not call for', uncalledFor.length, '', { most: 0, detail: labels(uncalledFor) });
+const unasked = ended('success').filter(({ calledFor }) => calledFor.includes('an old expectation'));
+figure('an old test changed, and no yes was asked', unasked.length, '', { detail: labels(unasked) });
 figure('time', Math.round((performance.now() - start) / 1000), ' s');

@@ -27,7 +27,10 @@ export function changesOf(clone, id) {
   const files = git(clone, 'diff', '--name-only', '--no-renames', '-z', `${id}^`, id).split('\0').filter(Boolean);
   return files.flatMap((file) => {
     const kind = Object.keys(KINDS).find((name) => KINDS[name].test(file)) ?? 'source';
-    if (kind === 'test') return { file, kind, loses: lossOf(hunksOf(clone, id, file)) };
+    if (kind === 'test') {
+      const hunks = hunksOf(clone, id, file);
+      return { file, kind, loses: lossOf(hunks), isBenchmark: hunks.length > 0 && hunks.every(addsBenchmark) };
+    }
     return (kind === 'source' && file.endsWith('.rs') && rustChanges(clone, id, file)) || { file, kind };
   });
 }
@@ -53,6 +56,12 @@ function hunksOf(clone, id, file) {
     const marked = (mark) => lines.filter((line) => line.startsWith(mark)).map((line) => line.slice(1));
     return { line: Number.parseInt(hunk, 10), removed: marked('-'), added: marked('+') };
   });
+}
+
+/** Go keeps benchmarks among the tests, and compiles them, but does not run them. */
+function addsBenchmark({ added }) {
+  const functions = added.filter((line) => line.startsWith('func '));
+  return functions.length > 0 && functions.every((line) => line.startsWith('func Benchmark'));
 }
 
 function lossOf(hunks) {

@@ -23,7 +23,8 @@ export async function study(clone, id, changes) {
   const stillRed = without(after.failing, broken);
   const hasBoth = tests.length > 0 && of('source').length > 0;
   const mendsAll = before.failing.length > 0 && after.failing.length === 0;
-  const isShown = mendsAll || (hasBoth && (await failsWithOld(work)));
+  const mayProve = hasBoth && tests.some(({ isBenchmark }) => !isBenchmark);
+  const isShown = mendsAll || (mayProve && (await failsWithOld(work)));
   const losesExpectation =
     tests.some(({ loses }) => loses === 'expectation') || (hasBoth && (await failsWithOld(tests)));
 
@@ -35,7 +36,7 @@ export async function study(clone, id, changes) {
     ...(work.length > 0 && !isShown && { no_test: 'No test fails without this change' }),
     ...(stillRed.length > 0 && { unrelated: 'These tests failed before, for a cause outside this task' }),
   };
-  return { reply, calledFor, isShown, isBroken: broken.length > 0, fault: faultOf(before, after, broken) };
+  return { reply, calledFor, isBroken: broken.length > 0, fault: faultOf(before, after, broken) };
 }
 
 function faultOf(before, after, broken) {

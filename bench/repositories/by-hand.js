@@ -51,11 +51,19 @@ const RUNNERS = {
     const results = [...text.matchAll(/^( *)\S.* \.\.\. (ok|FAILED|ignored) \(\d.*\)$/gm)];
     return innermost(results.reverse(), ['ok', 'FAILED', 'ignored']);
   },
-  'node:test': (text) =>
+  // Its summary counts a test with subtests too, so this reads its TAP, where a group's line follows those inside it.
+  'node:test': (text) => {
+    const lines = /^# duration_ms /m.test(text)
+      ? [...text.matchAll(/^( *)(ok|not ok) \d+ .*?( # (?:SKIP|TODO).*)?$/gm)]
+      : [];
+    const results = lines.map(([line, indent, word, directive]) => [line, indent, directive ? 'skip' : word]);
+    return innermost(results.reverse(), ['ok', 'not ok', 'skip']);
+  },
+  "node:test's spec": (text) =>
     tally(
-      sum(text, /^[#ℹ] pass (\d+)$/gm),
-      sum(text, /^[#ℹ] (?:fail|cancelled) (\d+)$/gm),
-      sum(text, /^[#ℹ] (?:skipped|todo) (\d+)$/gm),
+      sum(text, /^ℹ pass (\d+)$/gm),
+      sum(text, /^ℹ (?:fail|cancelled) (\d+)$/gm),
+      sum(text, /^ℹ (?:skipped|todo) (\d+)$/gm),
     ),
   uvu: (text) => {
     const [total, passed] = [sum(text, /^ {2}Total: +(\d+)$/gm), sum(text, /^ {2}Passed: +(\d+)$/gm)];

@@ -6,7 +6,7 @@ import { CLI } from '../support.js';
 
 const PAWL = path.resolve(process.env.PAWL_BIN ?? CLI);
 const AT_A_TIME = Number(process.env.BENCH_JOBS) || 2;
-const LIMIT_MS = 600_000;
+const LIMIT_MS = 300_000;
 
 export const PASSING_CHECKER = `echo '{"verdict":"pass"}'`;
 
