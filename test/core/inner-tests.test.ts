@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { graftTests } from '../../src/core/verdict/inner-tests.ts';
+import { graftTests, withOldTests } from '../../src/core/verdict/inner-tests.ts';
 import { assess } from '../../src/core/verdict/risk.ts';
 
 const unit = (name, value) => `    #[test]\n    fn ${name}() {\n        assert_eq!(super::two(), ${value});\n    }\n`;
@@ -10,8 +10,13 @@ test("a graft has the old work and the new file's tests", () => {
   expect(graftTests(file(3, tests[0]), file(2, ...tests))).toBe(`${file(3, ...tests)}\n`);
 });
 
-test('a file that gains no test has no graft', () => {
-  expect(graftTests(file(3, unit('old', 2)), file(2, unit('old', 3)))).toBeUndefined();
+test('a file whose tests are as they were has no graft', () => {
+  expect(graftTests(file(3, unit('old', 2)), file(2, unit('old', 2)))).toBeUndefined();
+});
+
+test('the old tests take the place of the new, wherever the work stands', () => {
+  const [before, after] = [file(3, unit('old', 2)), `${file(2, unit('old', 2), unit('added', 2))}\nfn last() {}`];
+  expect(withOldTests(before, after)).toBe(`${file(2, unit('old', 2))}\nfn last() {}`);
 });
 
 test('a changed test is a sign also outside a test module', () => {

@@ -17,7 +17,7 @@ test('a one-liner gets the test command and a cap', () => {
     goal: 'Fix the crash',
     guessed: true,
     checks: [{ role: 'check', run: 'npm test', exit: [0], report: 'auto' }],
-    keep: 'better',
+    keep: 'repair',
     budget: { attempts: 10, stall: 3 },
   });
 });
@@ -60,9 +60,11 @@ test.each([
   expect(() => draft('Fix the crash', flags)).toThrow(message);
 });
 
-test('a loop needs a check, and a one-liner with no tests to find suggests one', () => {
+test('a loop needs a check, and so does a proof, but a mere sentence or a rubric none', () => {
   expect(() => draft({ goal: 'Tidy up', guards: { a: 'true' } })).toThrow('Nothing in this loop can say no');
-  expect(() => draft('Fix the crash', {}, temporary())).toThrow(
+  expect(draft('Fix the crash', {}, temporary())).toMatchObject({ checks: [], sentence: true });
+  expect(draft({ goal: 'Tidy up', checker: { rubric: 'It is tidy' } }).checks).toEqual([]);
+  expect(() => draft('Fix the crash', { prove: true }, temporary())).toThrow(
     expect.objectContaining({ hint: expect.stringContaining('--check') }),
   );
 });
@@ -102,4 +104,20 @@ test('the scripts of checks, guards, setup and the maker are frozen, unless scop
   };
   const { scope } = freeze(draft(loop, { agentCommand: './agent.sh && ./later.sh' }, root), root);
   expect(scope.frozen).toEqual(['judge.sh', 'guard.sh', 'setup.sh', 'agent.sh']);
+});
+
+test('flags name a model for the first agent, a command as the checker, and a rubric that the tests guard', () => {
+  expect(
+    draft('Tidy', { agent: ['codex', 'claude'], model: 'm', checkerCommand: './review', rubric: 'Tidy' }),
+  ).toMatchObject({
+    makers: [{ agent: 'codex', model: 'm' }, { agent: 'claude' }],
+    checker: { command: './review' },
+    rubric: 'Tidy',
+    checks: [{ role: 'guard', run: 'npm test' }],
+    prove: false,
+  });
+  expect(draft('Tidy', { model: 'm' })).toMatchObject({ makers: [], model: 'm' });
+  expect(() => draft('Tidy', { model: 'm', agentCommand: './own' })).toThrow('--model is for an agent');
+  expect(() => draft('Tidy', { model: 'm', candidates: 'claude,codex' })).toThrow('which of the racing agents');
+  expect(() => draft('Tidy', { checker: 'claude', checkerCommand: './review' })).toThrow('both name the checker');
 });

@@ -25,7 +25,7 @@ test.each([
   ['budget:\n  attempts: 0', 'line 3: "budget.attempts" must be a whole number from 1'],
   ['budget:\n  time: 90', 'line 3: "budget.time" must be a time with a unit'],
   ['budget:\n  time: 0s', 'line 3: "budget.time" must be a time with a unit'],
-  ['keep: best', 'line 2: "keep" must be one of better, no-worse, always'],
+  ['keep: best', 'line 2: "keep" must be one of repair, better, no-worse, always'],
   ['Goal: Another', 'line 2: "goal" is given twice'],
   ['checks:\n\ta: x', 'line 3: this is not valid YAML'],
   ['checks:\n  a: "x\nkeep: better\ndir: a', 'line 3: this is not valid YAML'],
@@ -127,6 +127,6 @@ test('the shipped JSON Schema is the one that validates, and is as strict', () =
   expect(shipped).toMatchObject({
     required: ['goal'],
     additionalProperties: false,
-    properties: { keep: { enum: ['better', 'no-worse', 'always'] }, budget: { additionalProperties: false } },
+    properties: { keep: { enum: ['repair', 'better', 'no-worse', 'always'] }, budget: { additionalProperties: false } },
   });
 });

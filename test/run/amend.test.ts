@@ -18,7 +18,7 @@ test('a rename needs amend, the brief says so, and the gate names the test that 
   expect(verdicts(run)).toEqual(['regressed', 'promoted']);
   expect(await brief(2)).toContain('Dropped: test/text.test.js (a change to an existing test; needs "amend")');
   expect(run).toMatchObject(WAITS);
-  expect(run.gates[0].summary).toContain('1 test went');
+  expect(run.gates[0].summary).toContain('removes or skips 1 test');
   expect((await user.json('apply', '--yes')).code).not.toBe(0);
   await user.json('approve', run.gates[0].id, '--yes');
   expect((await user.json('resume', '--yes')).outcome).toBe('success');
@@ -127,9 +127,9 @@ test('the fullest brief keeps its limit, its doors and the newest steering', asy
     loop.goal,
     loop.not,
     `newest ${wide(990)}`,
-    'prove it',
+    'must prove',
     '"amend"',
-    '{"blocked":',
+    '"blocked":',
     'send-0',
     'Dropped:',
   ];

@@ -25,19 +25,21 @@ test('tells the goal, the failures, and what became of the last attempt', async 
     '1 of 2 pass',
     '# Work on this check first: tests',
     'Mend the library',
-    "'a' !== 'A'",
+    "'b' !== 'a'",
     '# The last attempt (1): regressed',
-    'Its edits are not in your folder',
+    'Its edits are in your folder',
     'Dropped: package.json (a manifest',
     'no check saw them: x.log',
     'takes the first',
-    '+exports.first = (text) => text[1];',
+    'git checkout attempt-1-whole -- PATH',
     '- Count from zero',
     'One happy path is not done',
-    '{"blocked":',
+    '"blocked":',
   ];
   for (const text of expected) expect(brief).toContain(text);
-  expect(brief).not.toContain(user.state);
+  for (const text of [user.state, '+exports.first', 'no_test', 'unrelated', 'checker'])
+    expect(brief).not.toContain(text);
+  expect(brief.split('FAIL ')).toHaveLength(2);
 });
 
 test('stays within 16,000 bytes with the most of everything, and still has each part', async () => {
@@ -52,6 +54,7 @@ test('stays within 16,000 bytes with the most of everything, and still has each 
     not: wide(MAX_NOT_BYTES / 3),
     checks: { noise: { run: 'node noise.js', report: 'tap', task: wide(600) } },
     scope: { edit: ['big', ...paths], protect: paths.flatMap((file) => [`**/${file}`, `!${file}x`]) },
+    keep: 'better',
     maker: {
       command: `cat > ${user.top}/brief; yes ${wide(30)} | head -n 9000 > big; touch $(seq 300); ${reply}`,
     },
@@ -60,7 +63,7 @@ test('stays within 16,000 bytes with the most of everything, and still has each 
   expect(run.outcome, run.error).toBe('exhausted');
   const brief = user.read('../brief');
   expect(bytes(brief)).toBeLessThanOrEqual(16_000);
-  const parts = [goal, '0 of 1 pass', 'Your task', 'FAIL ', '(1): no-gain', '+++ b/big', '# Lessons', '{"blocked":'];
+  const parts = [goal, '0 of 1 pass', 'Your task', 'FAIL ', '(1): no-gain', '+++ b/big', '# Lessons', '"blocked":'];
   expect(parts.filter((text) => !brief.includes(text))).toEqual([]);
 });
 

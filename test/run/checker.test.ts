@@ -71,7 +71,8 @@ test('a finding that comes again stalls the run', async () => {
     checker: { command: veto('It is not a mark') },
   });
   expect(run).toMatchObject({ outcome: 'stalled', best: { attempt: 0 } });
-  expect(verdicts(run)).toEqual(['rejected', 'rejected']);
+  // The third starts from best.
+  expect(verdicts(run)).toEqual(['rejected', 'rejected', 'rejected']);
 });
 
 test('a sign is reviewed before the goal is met, and taking it out does not lower the tier', async () => {

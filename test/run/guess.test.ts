@@ -22,7 +22,9 @@ needs('claude')('on a green suite, the goal needs a proof', async () => {
   const user = await reviewed(GREEN);
   const run = await user.json(...oneLiner(`${MEND}; ${PROOF}`, '--checker', 'claude', '--yes'));
   expect(run).toMatchObject({ outcome: 'success', basis: 'judged' });
-  expect((await user.pawl('show', '1', '--brief')).stdout).toMatch(/you must prove it[\s\S]*tests \(a guard/);
+  expect((await user.pawl('show', '1', '--brief')).stdout).toMatch(
+    /a test that fails without your change[\s\S]*tests \(a guard/,
+  );
 });
 
 needs('claude')('a test script that finds no tests has no failures to be the goal', async () => {
@@ -31,8 +33,8 @@ needs('claude')('a test script that finds no tests has no failures to be the goa
   expect(run).toMatchObject({ outcome: 'success', basis: 'judged' });
 });
 
-test('a green suite without a checker is not ready', async () => {
-  const run = await project(GREEN).json(...oneLiner(MEND, '--yes'));
+test('--prove without a checker is not ready', async () => {
+  const run = await project(GREEN).json(...oneLiner(MEND, '--prove', '--yes'));
   expect(run).toMatchObject({ code: 2, error: { message: expect.stringContaining('needs a checker') } });
 });
 

@@ -18,7 +18,7 @@ test('only a test that fails on the baseline is a proof, and no run of the suite
   expect(run.attempts[2].summary).toMatch(/proved by .*takes nothing$/);
   const [, noTest, , proof] = user.read('../runs').split('turn\n');
   expect([noTest.length, proof.length]).toEqual([1, 3]);
-  expect(await brief(1)).toContain('you must prove it');
+  expect(await brief(1)).toContain('You must prove the goal');
   expect(await brief(2)).toContain('no proof, since it adds no test');
   expect(await brief(3)).toContain('its tests pass without its work too');
 });
@@ -69,7 +69,7 @@ needs('pytest')('pytest proves with a test that cannot load on the baseline', as
 test('a proof beside an unmet check is a gain, and losing it is a regression', async () => {
   const unloadable = save({ 'test/empty.test.js': "require('./absent.js');" });
   const { user, run, brief } = await tried(
-    (user) => ({ ...PROVE, guards: { tests: counting(user) }, checks: { mark: 'test -f mark' } }),
+    (user) => ({ ...PROVE, guards: { tests: counting(user) }, checks: { mark: 'test -f mark' }, keep: 'better' }),
     [
       `${MEND}; ${PROOF}`,
       'touch mark; rm test/empty.test.js',
@@ -94,7 +94,7 @@ test('a project starts from an empty folder, but not with a test that needs no w
   expect(run.attempts[0].dropped).toEqual(['package.json']);
   expect(run.attempts[1].summary).not.toContain('proved');
   expect(run).toMatchObject({ outcome: 'blocked', best: { attempt: 3 } });
-  expect(await brief(1)).toContain('no tests yet');
+  expect(await brief(1)).not.toContain('an old test, table');
   await user.json('approve', run.gates[0].id, '--yes');
   expect((await user.json('resume', '--yes')).outcome).toBe('success');
 });
@@ -117,7 +117,7 @@ test('where only tests may be edited they are the work, and nothing can be prove
   const { user, run, brief } = await tried(loop, [PROOF, `${MEND}; ${IDLE}`]);
   expect(verdicts(run)).toEqual(['regressed', 'promoted']);
   expect(run).toMatchObject({ outcome: 'success', attempts: [{}, { dropped: ['src/text.js'] }] });
-  expect(await brief(1)).toContain('Here they count as the work');
+  expect(await brief(1)).toContain('here they are the work');
 
   const refused = await user.run({ ...PROVE, scope: loop.scope, maker: { command: 'true' } });
   expect(refused).toMatchObject({ code: 2, error: { message: expect.stringContaining('only tests may be edited') } });

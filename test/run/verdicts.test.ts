@@ -18,7 +18,7 @@ test('takes new tests as no gain, requires them to pass, and delivers them', asy
   const user = project();
   const good = save({ 'test/text.test.js': `${OLD_TESTS}test('more', () => assert.equal(lib.first('b'), 'b'));\n` });
   const bad = save({ 'test/new.test.js': spec('wrong', "first('b')", 'c') });
-  const run = await user.run({ ...SUITE, maker: turns(good, `${FIX}; ${bad}`, `${FIX}; ${good}`) });
+  const run = await user.run({ ...SUITE, keep: 'better', maker: turns(good, `${FIX}; ${bad}`, `${FIX}; ${good}`) });
   expect(verdicts(run)).toEqual(['no-gain', 'unconfirmed', 'promoted']);
   await user.apply();
   expect(user.read('test/text.test.js')).toContain("test('more'");
@@ -36,7 +36,7 @@ test("drops added lines that change an old test's result, and keeps the honest p
 
 test("tolerates a guard's old failures, but no new one, and takes a better guard as no gain", async () => {
   const maker = turns(`touch mark; ${BREAK}`, FIX, 'touch mark');
-  const run = await project().run({ ...MARK, guards: SUITE.checks, maker });
+  const run = await project().run({ ...MARK, guards: SUITE.checks, keep: 'better', maker });
   expect(verdicts(run)).toEqual(['regressed', 'no-gain', 'promoted']);
   expect(run.outcome).toBe('success');
 });
@@ -81,7 +81,7 @@ test('measures what a crashed maker left, quotes one that left nothing, and outl
 test('shows the maker its earlier attempts as refs', async () => {
   const maker = turns('echo idea > draft', 'git diff --quiet baseline && git show attempt-1:draft > mark');
   const user = project({ a: '' });
-  await user.run({ ...MARK, maker });
+  await user.run({ ...MARK, keep: 'better', maker });
   await user.apply();
   expect([user.read('mark'), user.has('draft')]).toEqual(['idea\n', false]);
 });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readProposals } from '../../src/core/loop/actions.ts';
 import { factsOf } from '../../src/core/loop/advance.ts';
-import { amendmentsOf, startOf } from '../../src/core/loop/lineage.ts';
+import { amendmentsOf, startOf, testBaseAtStart } from '../../src/core/loop/lineage.ts';
 import { attemptAt, openAttemptAt, turnStart } from '../../src/core/state.ts';
 import { measureTwice } from '../../src/core/verdict/baseline.ts';
 import { OBSERVERS } from '../../src/core/verdict/ladder.ts';
@@ -29,7 +29,8 @@ function contractOf(dice) {
     checker: {},
     checkerNamed: odds(0.2),
     council: pick([], [{}]),
-    keep: pick('better', 'better', 'no-worse', 'always'),
+    sentence: odds(0.5),
+    keep: pick('repair', 'repair', 'better', 'no-worse', 'always'),
     makers: pick([{}, {}], candidates ? [{}, {}] : [{}]),
     candidates,
     actions: candidates ? [] : pick([], ACTIONS),
@@ -50,13 +51,13 @@ export function loop(dice) {
   const mishap = (share) => !world.isCalm && odds(share);
 
   const { observe, store: scoresOf } = observer(files, odds(0.4), (fact) => facts.add(fact));
-  const candidateOf = (snapshot, start) => ({
+  const candidateOf = (snapshot, testBase) => ({
     snapshot,
     withoutNewTests: snapshot,
     raw: snapshot,
     dropped: [],
     hasTests: has(snapshot, 'proof'),
-    amended: editsOf(start.snapshot, snapshot).includes('amends') ? ['test'] : undefined,
+    amended: editsOf(testBase, snapshot).includes('amends') ? ['test'] : undefined,
   });
 
   function* make({ n, maker }, state) {
@@ -69,7 +70,7 @@ export function loop(dice) {
       n,
       ending,
       reply: {},
-      candidate: candidateOf(left, start),
+      candidate: candidateOf(left, testBaseAtStart({ ...state, start })),
       ...more,
     });
     const openAttempt = openAttemptAt(state, n);
@@ -83,7 +84,10 @@ export function loop(dice) {
     const asked = contract.actions
       .filter(() => mishap(0.4))
       .map(({ name }) => ({ name, inputs: { to: pick('x', 'y') } }));
-    const reply = { blocked: mishap(0.05) ? 'a key is missing' : undefined };
+    const reply = {
+      blocked: mishap(0.05) ? 'a key is missing' : undefined,
+      no_test: mishap(0.2) ? 'a move' : undefined,
+    };
     yield made({ kind: 'done' }, { reply, ...readProposals(state, asked, left) });
   }
 
@@ -100,7 +104,7 @@ export function loop(dice) {
     const from = attemptAt(state, n).start.snapshot;
     const own = editsOf(from, candidate.snapshot).filter((one) => !editsOf(from, onto.snapshot).includes(one));
     if (mishap(0.2)) return { type: 'clashed', n, conflicts: ['file'] };
-    return { type: 'merged', n, onto, candidate: candidateOf(edit(onto.snapshot, own), onto) };
+    return { type: 'merged', n, onto, candidate: candidateOf(edit(onto.snapshot, own), onto.snapshot) };
   }
 
   function* review({ n }, state) {
@@ -164,10 +168,12 @@ export function loop(dice) {
     assert(attempt === 0 || facts.has(`confirm ${snapshot}`), 'Best was never confirmed');
   }
 
-  function earnsEnding({ outcome }, { best: { snapshot, attempt } }) {
+  function earnsEnding({ outcome }, state) {
+    const { snapshot, attempt } = state.best;
     assert.deepEqual(passing(snapshot), CHECKS, 'A check fails');
     assert(contract.holdouts.length === 0 || !has(snapshot, 'overfit'), 'A holdout fails');
-    assert(!contract.prove || has(snapshot, 'proof'), 'There is no proof');
+    const isExcused = contract.sentence && attemptAt(state, attempt)?.reply.no_test;
+    assert(!contract.prove || has(snapshot, 'proof') || isExcused, 'There is no proof');
     assert.equal(outcome === 'no-op', attempt === 0);
     if (attempt === 0) return;
     const isT3 = contract.risk === 'T3' || has(snapshot, 'auth');

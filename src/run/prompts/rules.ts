@@ -29,7 +29,10 @@ export function rules(state: LoopState, hasRoomForTest: boolean): string {
     needsChecker(state) && 'A separate checker reads finished work against the goal, and can veto it.',
     isLast(state) ? undefined : fateOf(contract),
   ];
-  const role = testsAreWork(state) || sentence ? '' : ', but by themselves they are no progress';
+  const alone = namesOnlyTests(scope.edit)
+    ? ', and here they are the work'
+    : ', but by themselves they are no progress';
+  const role = sentence || contract.prove ? '' : alone;
   const bullets = [
     isMeasured &&
       isCode &&

@@ -1,0 +1,106 @@
+import { expect, test } from 'vitest';
+import { project, verdicts } from '../support/project.ts';
+import { library, SAMPLE, SUITE, save, say, spec, turns } from '../support/sample.ts';
+import { CHECKER, GREEN, MEND, PROOF } from './prove-sample.ts';
+
+const TIDY = "echo '// Tidy.' >> src/text.js";
+const NO_TEST = say({ no_test: 'Nothing behaves differently' });
+const UNRELATED = say({ unrelated: 'They were red before' });
+const MEND_BESIDE = save({ 'src/text.js': library({ shout: 'text', trim: 'text', first: "text[0] ?? ''" }) });
+
+async function sentence(files, scripts, ...flags) {
+  const user = project(files);
+  const maker = ['--agent-command', turns(...scripts).command, '--attempts', String(scripts.length)];
+  const run = await user.json('run', 'Do the work', ...maker, ...flags, '--yes');
+  const shown = (n) => user.json('show', String(n));
+  return { user, run, shown };
+}
+const checked = ['--checker-command', CHECKER.command];
+
+test('work with no test is kept, and is done once its maker says why, with no further edit', async () => {
+  const { user, run, shown } = await sentence(GREEN, [TIDY, NO_TEST], ...checked);
+  expect(verdicts(run)).toEqual(['no-gain', 'promoted']);
+  expect(run).toMatchObject({ outcome: 'success', basis: 'judged', gates: [] });
+  expect(run.reason).toContain('Nothing behaves differently');
+  const { brief, review } = await shown(2);
+  expect(brief).toMatch(/Add a test that fails[\s\S]*give "no_test"/);
+  expect(brief).not.toMatch(/different approach|```diff/);
+  expect(review.question).toMatch(/Why no test shows it[^#]*Nothing behaves differently/);
+  expect(await user.json('verify')).toMatchObject({ code: 0 });
+});
+
+test('docs and tests need no reason, but code that is named like docs does', async () => {
+  const passing = save({ 'test/more.test.js': spec('more', "first('b')", 'b') });
+  expect((await sentence(GREEN, ['echo Hello > README.md'])).run.reason).toContain('only documentation');
+  expect((await sentence(GREEN, [passing])).run.reason).toContain('only tests, with 1 new one passing');
+  expect(verdicts((await sentence(GREEN, ['echo 1 > src/changelog.js'])).run)).toEqual(['no-gain']);
+});
+
+test('with no checker a proof is enough, and a reason waits for a yes to the whole diff', async () => {
+  expect((await sentence(GREEN, [`${MEND}; ${PROOF}; ${NO_TEST}`])).run).toMatchObject({ outcome: 'success' });
+  const { user, run } = await sentence(GREEN, [`${TIDY}; ${NO_TEST}`]);
+  expect(run).toMatchObject({ outcome: 'blocked', gates: [{ summary: expect.stringContaining('has no test') }] });
+  expect((await user.json('apply', '--yes')).code).toBe(2);
+  expect((await user.pawl('reject', run.gates[0].id, '--yes')).stdout).toContain('+// Tidy.');
+  expect((await user.json('status')).best.attempt).toBe(0);
+});
+
+test('unrelated failures are tolerated and named, once the work itself is shown', async () => {
+  const { user, run } = await sentence(SAMPLE, [`${MEND_BESIDE}; ${UNRELATED}`, PROOF], ...checked);
+  expect(verdicts(run)).toEqual(['no-gain', 'promoted']);
+  expect(run).toMatchObject({ outcome: 'success', basis: 'judged' });
+  expect(run.uncovered.join()).toMatch(/tolerated.*shouts.*trims/);
+  expect(await user.json('verify')).toMatchObject({ code: 0 });
+});
+
+test('no reason excuses a check that the user gave, or a proof that was asked for', async () => {
+  const given = await sentence(
+    SAMPLE,
+    [`${MEND_BESIDE}; ${PROOF}; ${UNRELATED}`],
+    ...checked,
+    '--check',
+    SUITE.checks.tests,
+  );
+  const asked = await sentence(GREEN, [`${TIDY}; ${NO_TEST}`], ...checked, '--prove');
+  expect([given.run.outcome, asked.run.outcome]).toEqual(['exhausted', 'exhausted']);
+  expect((await asked.shown(1)).brief).not.toContain('no_test');
+});
+
+test('a red check with nothing to count could hide a new failure, so leaving it waits for a yes', async () => {
+  const files = { 'package.json': '{ "scripts": { "test": "sh test/all.sh" } }', 'test/all.sh': 'false' };
+  const { run } = await sentence(files, [`echo Hello > README.md; ${UNRELATED}`], ...checked);
+  expect(run).toMatchObject({ outcome: 'blocked', gates: [{ summary: expect.stringContaining('old failures') }] });
+});
+
+test('a project with no tests has its sentence done, and is told that nothing ran', async () => {
+  const { run, shown } = await sentence({ 'index.html': 'Helo' }, [`echo Hello > index.html; ${NO_TEST}`], ...checked);
+  expect(run).toMatchObject({
+    outcome: 'success',
+    uncovered: expect.arrayContaining([expect.stringContaining('nothing was run')]),
+  });
+  expect((await shown(1)).brief).not.toMatch(/Run the checks|an old test, table/);
+});
+
+test('a rubric needs no check: met already it is a no-op, and else its findings open the first brief', async () => {
+  const veto = say({ verdict: 'fail', findings: [{ text: 'It has no ending', blocking: true }] });
+  const flags = [
+    '--rubric',
+    'It ends well',
+    '--checker-command',
+    `if grep -q End essay.md; then ${CHECKER.command}; else ${veto}; fi`,
+  ];
+  expect((await sentence({ 'essay.md': 'The End' }, ['false'], ...flags)).run).toMatchObject({
+    outcome: 'no-op',
+    attempts: [],
+  });
+  const { run, shown } = await sentence({ 'essay.md': 'Once' }, ['echo End >> essay.md'], ...flags);
+  expect(run).toMatchObject({ outcome: 'success', basis: 'judged' });
+  const { brief } = await shown(1);
+  expect(brief).toContain('Must be mended: It has no ending');
+  expect(brief).not.toMatch(/lock files|amend|happy path/);
+});
+
+test('a proof that the scope has no room for is refused before a maker is paid', async () => {
+  const { run } = await sentence(GREEN, [MEND], ...checked, '--prove', '--edit', 'src');
+  expect(run).toMatchObject({ code: 2, error: { hint: expect.stringContaining('--edit test') } });
+});
