@@ -108,7 +108,7 @@ test('the scripts of checks, guards, setup and the maker are frozen, unless scop
 
 test('flags name a model for the first agent, a command as the checker, and a rubric that the tests guard', () => {
   expect(
-    draft('Tidy', { agent: ['codex', 'claude'], model: 'm', checkerCommand: './review', rubric: 'Tidy' }),
+    draft('Tidy up', { agent: ['codex', 'claude'], model: 'm', checkerCommand: './review', rubric: 'Tidy' }),
   ).toMatchObject({
     makers: [{ agent: 'codex', model: 'm' }, { agent: 'claude' }],
     checker: { command: './review' },
@@ -116,8 +116,8 @@ test('flags name a model for the first agent, a command as the checker, and a ru
     checks: [{ role: 'guard', run: 'npm test' }],
     prove: false,
   });
-  expect(draft('Tidy', { model: 'm' })).toMatchObject({ makers: [], model: 'm' });
-  expect(() => draft('Tidy', { model: 'm', agentCommand: './own' })).toThrow('--model is for an agent');
-  expect(() => draft('Tidy', { model: 'm', candidates: 'claude,codex' })).toThrow('which of the racing agents');
-  expect(() => draft('Tidy', { checker: 'claude', checkerCommand: './review' })).toThrow('both name the checker');
+  expect(draft('Tidy up', { model: 'm' })).toMatchObject({ makers: [], model: 'm' });
+  expect(() => draft('Tidy up', { model: 'm', agentCommand: './own' })).toThrow('--model is for an agent');
+  expect(() => draft('Tidy up', { model: 'm', candidates: 'claude,codex' })).toThrow('which of the racing agents');
+  expect(() => draft('Tidy up', { checker: 'claude', checkerCommand: './review' })).toThrow('both name the checker');
 });
