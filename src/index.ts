@@ -4,13 +4,14 @@ import type { State } from './core/state.ts';
 import { apply as applyRun } from './delivery/apply.ts';
 import { deliver } from './delivery/deliver.ts';
 import { push } from './delivery/push.ts';
+import { runFor } from './delivery/take.ts';
 import type { Delivered } from './delivery/types.ts';
 import { watchRun } from './delivery/watch.ts';
 import { draftContract } from './loop-file/contract.ts';
 import type { Loop } from './loop-file/loop.ts';
 import { startRun } from './run/open.ts';
 import { findProject } from './storage/home.ts';
-import { chooseRun, readRun } from './storage/runs.ts';
+import { readRun } from './storage/runs.ts';
 import { explained, PawlError } from './system/errors.ts';
 import { jsonOf, type Run, type RunAttempt } from './views/run.ts';
 import { readView } from './views/seen.ts';
@@ -92,10 +93,10 @@ export function apply({ cwd = '.', run: id, attempt, branch, pr, force }: ApplyO
   const hooks = { signal: new AbortController().signal, onActivity: () => {} };
   return withPlainErrors(async () => {
     if (pr && branch !== undefined) throw new PawlError('"pr" names its own branch.', 'Leave out "branch".');
-    const stored = chooseRun(findProject(cwd), id);
+    const [stored, named] = runFor(findProject(cwd), id, attempt);
     return pr
-      ? push(stored, { to: 'pr', attempt, force, ...hooks })
-      : applyRun(stored, { attempt, branch, force, ...hooks });
+      ? push(stored, { to: 'pr', ...named, force, ...hooks })
+      : applyRun(stored, { ...named, branch, force, ...hooks });
   });
 }
 

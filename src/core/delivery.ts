@@ -6,9 +6,18 @@ export interface Permissions {
   gid: number;
 }
 
-export interface FilesDelivery {
-  to: 'files';
+/** Which of a run's work was delivered. */
+export interface Work {
+  /** In a list, the number of its merges. */
   attempt: number;
+  /** The snapshot, where the user named an attempt that was not best. */
+  taken?: string;
+  /** In a list, that attempt and its item's run. It was delivered on top of the merges. */
+  item?: { run: string; attempt: number };
+}
+
+export interface FilesDelivery extends Work {
+  to: 'files';
   before: string;
   after: string;
   /** Of what the `apply` removes, and of what it moves, under both names. */
@@ -22,18 +31,14 @@ export interface FilesDelivery {
 }
 
 /** What one `apply` changed: the project's files, or a new branch. */
-export type Delivery = (FilesDelivery | { to: 'branch'; attempt: number; branch: string; commit: string }) & {
-  /** It grows with each `apply` in the project, of whichever run. */
-  order?: number;
-  /** The snapshot of an attempt that the user named, and that was not best. */
-  taken?: string;
-};
+export type Delivery = (FilesDelivery | { to: 'branch'; branch: string; commit: string }) &
+  Work & {
+    /** It grows with each `apply` in the project, of whichever run. */
+    order?: number;
+  };
 
 /** What has gone to a remote. Nothing takes it back. */
-export interface Pushed {
-  attempt: number;
-  /** As in a delivery. */
-  taken?: string;
+export interface Pushed extends Work {
   remote?: string;
   branch?: string;
   /** The pull request. */
@@ -58,6 +63,16 @@ export interface Deliveries {
   pushed?: Pushed;
 }
 
+/** "attempt 2", with its item's run in a list. */
+export function nameOfWork({ attempt, item }: Work): string {
+  return item ? `attempt ${item.attempt} of run ${item.run}` : `attempt ${attempt}`;
+}
+
+/** The command that applies this work of `run`. */
+export function applyCommand({ attempt, taken, item }: Work, run: string): string {
+  return `pawl apply${taken ? ` --attempt ${item?.attempt ?? attempt}` : ''} --run ${item?.run ?? run}`;
+}
+
 /** An `apply` to the files takes the place of the one before it. Each branch stays. */
 export function isReplaced({ deliveries }: Deliveries, index: number): boolean {
   return deliveries[index]?.to === 'files' && deliveries.slice(index + 1).some(({ to }) => to === 'files');
@@ -78,7 +93,7 @@ export function foldDelivery({ deliveries, pushed }: Deliveries, event: Delivery
     case 'applied':
       return { deliveries: deliveries.map((delivery) => ({ ...delivery, done: true })) };
     case 'pushed':
-      return { pushed: { ...pushed, withheld: undefined, taken: undefined, ...event.pushed } };
+      return { pushed: { ...pushed, withheld: undefined, taken: undefined, item: undefined, ...event.pushed } };
     case 'undoing':
       return { deliveries: deliveries.map((one, i) => ({ ...one, done: i < deliveries.length - 1 })) };
     case 'undone':

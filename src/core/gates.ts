@@ -75,6 +75,10 @@ export function takeGateId(snapshot: Snapshot): string {
   return `t-${snapshot.slice(0, 8)}`;
 }
 
+export function isTakeGate(id: string): boolean {
+  return id.startsWith('t-');
+}
+
 export function isRejected(state: State, snapshot: Snapshot): boolean {
   return answerTo(state, workGateId(snapshot))?.approved === false;
 }

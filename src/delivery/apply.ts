@@ -1,4 +1,4 @@
-import type { Delivery, FilesDelivery } from '../core/delivery.ts';
+import { applyCommand, type Delivery, type FilesDelivery } from '../core/delivery.ts';
 import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
 import type { Hooks } from '../run/context.ts';
@@ -16,21 +16,19 @@ import type { Difference, Store } from '../workspace/store.ts';
 import { mergeBase } from './base.ts';
 import { commitChanges, createBranch, isOnBranch, requireNewBranch, treeWith } from './branch.ts';
 import { hasNoWork, requireCleared } from './clearance.ts';
-import { exclusively, planned, recorded } from './delivered.ts';
+import { exclusively, isSameWork, planned, recorded } from './delivered.ts';
 import { requireUntouched } from './files.ts';
 import { nextOrder } from './order.ts';
 import { notePermissions, rememberedIn } from './permissions.ts';
 import { replay } from './replay.ts';
 import { operationAt, requireOwnFiles, resolves, underWay } from './repository.ts';
-import { type Chosen, choose, remeasured } from './take.ts';
+import { type Chosen, choose, type Named, remeasured } from './take.ts';
 import type { Delivered } from './types.ts';
 import { leaveOutUncommitted, requireNoneLeft } from './uncommitted.ts';
 import { takeBack } from './undo.ts';
 import { mendCutShort, writeChanges } from './write.ts';
 
-export interface ApplyOptions extends Hooks {
-  /** The attempt to deliver in place of best, whatever its verdict. */
-  attempt?: number;
+export interface ApplyOptions extends Hooks, Named {
   branch?: string;
   force?: boolean;
   /** Asked once the merge is known to be sound, before anything changes. It throws to refuse. */
@@ -57,14 +55,13 @@ export function apply(given: StoredRun, options: ApplyOptions): Promise<Delivere
   return exclusively(given, async (stored) => {
     const { project, state } = stored;
     const store = storeOf(project, state);
-    const run = { ...(await choose(stored, options.attempt)), store, options };
+    const run = { ...(await choose(stored, options)), store, options };
     const { branch } = options;
     const last = state.deliveries.at(-1);
     if (last?.done === false) {
-      const isSame = last.attempt === run.state.best.attempt;
-      if (last.to === 'files' && isSame && branch === undefined) return finish(run, last);
+      if (last.to === 'files' && isSameWork(last, run) && branch === undefined) return finish(run, last);
       if (last.to === 'files' && (branch !== undefined || last.taken || run.taken)) {
-        const again = last.taken ? `pawl apply --attempt ${last.attempt}` : 'pawl apply';
+        const again = last.taken ? applyCommand(last, state.run) : 'pawl apply';
         throw new PawlError('An apply or undo was cut short in your files.', `First run ${again} or pawl undo.`);
       }
       await takeBack(stored, store);
@@ -126,7 +123,7 @@ async function finish(run: Applying, delivery: FilesDelivery): Promise<Delivered
 async function toBranch(run: Applying, branch: string): Promise<Delivered> {
   const { project, state, store, options } = run;
   const ref = state.baseline.origin?.ref ?? 'HEAD';
-  if (await isOnBranch(readRun(project, state.run), branch, state.best.attempt)) return planned(run, [], branch);
+  if (await isOnBranch(run, branch)) return planned(run, [], branch);
   await requireNewBranch(project.root, branch);
   const operation = /^(HEAD|@)(?![\w/-])/.test(ref) ? await operationAt(project.root) : undefined;
   if (operation?.isHalfWay) throw underWay(operation, 'the branch would start from its half-done HEAD');
@@ -177,13 +174,13 @@ async function read({ project, state, store, options }: Merging, checkout?: Chec
   return (await snapshotFolder(store, dir, skip, known)).snapshot;
 }
 
-function conflict({ state, taken }: Chosen, files: string[], commit?: string): PawlError {
-  const which = taken ? ` --attempt ${state.best.attempt}` : '';
+function conflict(run: Chosen, files: string[], commit?: string): PawlError {
+  const id = run.state.run;
   return new PawlError(
     `Nothing was changed: ${commit ?? 'your work'} conflicts with the run's in ${some(files, 10)}.`,
     commit
       ? 'Commit the work that the run started from (for --pr, push it too), start a new run, or apply to your files.'
-      : `Set your edits aside, or take the run's work on a branch: pawl apply${which} --branch pawl/${state.run} --run ${state.run}`,
+      : `Set your edits aside, or take the run's work on a branch: ${applyCommand(recorded(run), id)} --branch pawl/${id}`,
   );
 }
 
@@ -194,12 +191,13 @@ async function requireNoWorse(run: Merging, merged: Snapshot, changes: Differenc
   const { sandbox } = await sandboxFor(project, state.contract);
   const where = { hooks: options, sandbox };
   const items = state.list?.items.filter(({ join }) => join);
-  // The user has accepted the failures of an attempt that they named, and no others.
-  const own = run.taken && !run.taken.isBest ? await remeasured(run, where) : run;
   // The last task has kept the tests of all before it passing.
-  const owners = items?.slice(items[0]?.task ? -1 : 0).map((item) => readRun(project, item.run)) ?? (own ? [own] : []);
-  for (const owner of owners) {
-    const loss = await lossOn(merged, owner, where);
+  const owners = items?.slice(items[0]?.task ? -1 : 0).map((item) => readRun(project, item.run));
+  const other = run.taken && !run.taken.isBest ? [run.taken.own] : [];
+  for (const given of owners ? [...owners, ...other] : [run]) {
+    // The user has accepted the failures of an attempt that they named, and no others.
+    const owner = other.length > 0 ? await remeasured(given, state.best.snapshot, where) : given;
+    const loss = owner && (await lossOn(merged, owner, where));
     if (!loss) continue;
     throw new PawlError(
       `Nothing was changed: merged with your files, the work is worse than it was measured: ${loss}.`,

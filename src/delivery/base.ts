@@ -41,8 +41,8 @@ function historyOf({ project, state }: StoredRun, tip?: Snapshot): History {
   const own = deliveries.map(({ to, attempt, taken }) => ({
     to,
     snapshot:
-      merges.find((point) => point.attempt === attempt)?.snapshot ??
       (isPast(attempt) ? undefined : taken) ??
+      merges.find((point) => point.attempt === attempt)?.snapshot ??
       attemptAt(state, isPast(attempt) ? last : attempt)?.candidate?.snapshot ??
       baseline.snapshot,
   }));

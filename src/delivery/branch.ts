@@ -2,7 +2,7 @@ import path from 'node:path';
 import { attemptAt, type State } from '../core/state.ts';
 import { progress } from '../core/verdict/scores.ts';
 import { clip } from '../core/words.ts';
-import type { StoredRun } from '../storage/runs.ts';
+import { readRun } from '../storage/runs.ts';
 import { diskFull, isDiskFull, messageOf, PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { orNothing, userGit } from '../system/git.ts';
@@ -10,6 +10,7 @@ import { viewOf } from '../views/model.ts';
 import { titleOf } from '../views/report/report.ts';
 import type { Checkout } from '../workspace/ref.ts';
 import type { Difference, Store } from '../workspace/store.ts';
+import { isSameWork } from './delivered.ts';
 import type { Chosen } from './take.ts';
 import { writeChanges } from './write.ts';
 
@@ -24,10 +25,10 @@ export async function requireNewBranch(root: string, name: string): Promise<void
 }
 
 /** Whether an earlier `apply`, which may have been killed before it could say so, has put this attempt there. */
-export async function isOnBranch({ project, state }: StoredRun, name: string, attempt: number): Promise<boolean> {
-  const tip = await tipOf(project.root, name);
-  return state.deliveries.some(
-    (one) => one.to === 'branch' && one.branch === name && one.commit === tip && one.attempt === attempt,
+export async function isOnBranch(chosen: Chosen, name: string): Promise<boolean> {
+  const tip = await tipOf(chosen.project.root, name);
+  return readRun(chosen.project, chosen.state.run).state.deliveries.some(
+    (one) => one.to === 'branch' && one.branch === name && one.commit === tip && isSameWork(one, chosen),
   );
 }
 
@@ -96,10 +97,11 @@ function cannotCommit(error: unknown): never {
 
 async function message({ state, taken }: Chosen): Promise<string> {
   if (taken && !taken.isBest) {
-    const { attempt } = state.best;
-    const verdict = attemptAt(state, attempt)?.verdict;
+    const own = taken.own.state;
+    const { attempt } = own.best;
+    const verdict = attemptAt(own, attempt)?.verdict;
     const told = verdict ? `Its verdict was "${verdict}"` : 'It had no verdict';
-    return `${await titleOf(state)}\n\nAttempt ${attempt} of Pawl run ${state.run}, taken by hand.\n${told}, and it was not the run's best.\n`;
+    return `${await titleOf(state)}\n\nAttempt ${attempt} of Pawl run ${own.run}, taken by hand.\n${told}, and it was not the run's best.\n`;
   }
   const { items, run, best, isGoalMet } = viewOf(state, { running: false, alone: false });
   const work = items ? 'The merged work' : `Attempt ${best.attempt}`;

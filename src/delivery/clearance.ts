@@ -20,7 +20,7 @@ export function hasNoWork({ best, baseline }: State): boolean {
 export async function requireCleared(stored: Chosen, hooks: Hooks): Promise<void> {
   const { project, state, taken } = stored;
   const { best, run } = state;
-  if (taken) return requireNoGate(taken.gate, run);
+  if (taken) return requireNoGate((state.list && gateBefore(state)) ?? taken.gate, run);
   if (needsReview(state)) await reviewNow(stored, hooks);
   const reviewed = readRun(project, run).state.reviews?.[best.snapshot];
   if (reviewed?.passed === false) {

@@ -1,9 +1,11 @@
+import { applyCommand } from '../core/delivery.ts';
 import type { Snapshot } from '../core/events.ts';
 import { some } from '../core/words.ts';
 import { scannerOf } from '../storage/secrets.ts';
 import { PawlError } from '../system/errors.ts';
 import { leaksIn, placesOf } from '../workspace/leaks.ts';
 import type { Blob, Store } from '../workspace/store.ts';
+import { recorded } from './delivered.ts';
 import { Withheld } from './remote.ts';
 import type { Chosen } from './take.ts';
 import { copiedInto } from './uncommitted.ts';
@@ -20,10 +22,9 @@ export async function requireNoSecret(stored: Chosen, store: Store, theirs: Snap
   const old = new Set((await leaksIn(store, [...(await store.files(theirs))], scanner)).map(({ id }) => id));
   const places = placesOf(keys.filter(({ id }) => !old.has(id)));
   if (places.length === 0) return;
-  const which = stored.taken ? ` --attempt ${state.best.attempt}` : '';
   throw new Withheld(
     `The work is kept here and not pushed, since it holds a secret: ${some(places, 10)}.`,
-    `Take the work with pawl apply${which} --run ${state.run}, remove the secret if it is real, and commit and push that yourself.`,
+    `Take the work with ${applyCommand(recorded(stored), state.run)}, remove the secret if it is real, and commit and push that yourself.`,
   );
 }
 

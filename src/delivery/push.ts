@@ -30,7 +30,7 @@ export interface PushOptions extends Omit<ApplyOptions, 'branch' | 'consent'> {
  * what is there already, so it can be repeated after a kill, and from another machine.
  */
 export function push(run: StoredRun, options: PushOptions): Promise<Delivered> {
-  return exclusively(run, async (stored) => pushWork(await choose(stored, options.attempt), options), run.folder);
+  return exclusively(run, async (stored) => pushWork(await choose(stored, options), options), run.folder);
 }
 
 async function pushWork(before: Chosen, options: PushOptions): Promise<Delivered> {
@@ -57,7 +57,7 @@ async function pushWork(before: Chosen, options: PushOptions): Promise<Delivered
 
     const stem = branchFor(stored, base);
     const { branch, open } = repository ? await chooseBranch(repository, stem, options) : { branch: stem };
-    const other = taken && !taken.isBest ? { ...state.best, faults: taken.faults } : undefined;
+    const other = taken && !taken.isBest ? { ...recorded(stored), faults: taken.faults } : undefined;
     const body = asMarkdown(await reportOf(own, ['Review this draft. Pawl never merges it.'], other));
     const result = planned(stored, changes, branch);
     await options.consent?.(result, `${base} of ${repository?.name ?? remote}`, body);

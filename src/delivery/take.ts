@@ -1,29 +1,44 @@
 import type { Snapshot } from '../core/events.ts';
-import { type Gate, takeGateId, waitingGates } from '../core/gates.ts';
+import { type Gate, isTakeGate, takeGateId, waitingGates } from '../core/gates.ts';
 import { factsOf } from '../core/loop/advance.ts';
-import { type Attempt, asLoop, type LoopState, type State } from '../core/state.ts';
+import { answer } from '../core/loop/answer.ts';
+import { asLoop, type LoopState } from '../core/state.ts';
 import { gateOnTaking, mostPromising, sourceOf, withTaken } from '../core/taking.ts';
 import { candidateAt } from '../core/verdict/facts.ts';
 import { holdouts, noRegression, OBSERVERS } from '../core/verdict/ladder.ts';
 import type { Asking } from '../core/verdict/observe.ts';
 import { judgeNow } from '../core/verdict/recheck.ts';
 import type { Assessment } from '../core/verdict/risk.ts';
+import { clip, some } from '../core/words.ts';
 import { Context } from '../run/context.ts';
 import { observe } from '../run/observe/observer.ts';
-import type { StoredRun } from '../storage/runs.ts';
+import type { Project } from '../storage/home.ts';
+import { chooseRun, itemRuns, readRun, type StoredRun, topRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { faultsOf } from '../views/faults.ts';
 import { attemptOf } from '../views/receipt.ts';
+import { storeOf } from '../workspace/area.ts';
+import { merge } from '../workspace/merge.ts';
 
-/** A run to be delivered. Where the user has named an attempt, that stands in the place of best. */
+/** A run to be delivered. Where the user has named an attempt, its files stand in the place of best. */
 export interface Chosen extends StoredRun {
-  taken?: {
-    faults: string[];
-    /** The run's own best has these very files. */
-    isBest: boolean;
-    /** It has yet to be approved. */
-    gate?: Gate;
-  };
+  taken?: Taken;
+}
+
+interface Taken {
+  /** The attempt's own run, with the attempt as its best. In a list, that is an item's. */
+  own: StoredRun;
+  faults: string[];
+  /** The run's own best has these very files. */
+  isBest: boolean;
+  /** It has yet to be approved. */
+  gate?: Gate;
+}
+
+/** An attempt, and in a list the run of its item. */
+export interface Named {
+  attempt?: number;
+  item?: string;
 }
 
 type Where = Pick<Context, 'hooks' | 'sandbox'>;
@@ -31,47 +46,82 @@ type Where = Pick<Context, 'hooks' | 'sandbox'>;
 /** Reading a diff runs no command. */
 const READING: Where = { hooks: { signal: new AbortController().signal, onActivity: () => {} }, sandbox: undefined };
 
-export async function choose(stored: StoredRun, n: number | undefined): Promise<Chosen> {
-  if (n === undefined) return stored;
+/** The run to change for `--run`. An attempt of an item is delivered through its list. */
+export function runFor(project: Project, id: string | undefined, attempt?: number): [StoredRun, Named] {
+  if (id === undefined || attempt === undefined || topRun(id) === id) return [chooseRun(project, id), { attempt }];
+  return [chooseRun(project, topRun(id)), { attempt, item: readRun(project, id).state.run }];
+}
+
+export async function choose(stored: StoredRun, { attempt, item }: Named): Promise<Chosen> {
+  if (attempt === undefined) return stored;
+  if (item !== undefined) return ofItem(stored, item, attempt);
+  const taken = await take(stored, attempt);
+  return { ...taken.own, taken };
+}
+
+async function take(stored: StoredRun, n: number): Promise<Taken> {
   const snapshot = filesOf(stored, n);
   const state = asLoop(stored.state);
   const assessment = sourceOf(state, snapshot)?.assessment ?? (await assess(stored, n));
   const taken = withTaken(state, n, snapshot, assessment);
-  const isBest = snapshot === state.best.snapshot;
   // Best has a gate of its own, whose yes also finishes the run.
-  const own = waitingGates(state).find((gate) => 'snapshot' in gate && gate.snapshot === snapshot);
+  const ofBest =
+    !state.contract.item && waitingGates(state).find((one) => 'snapshot' in one && one.snapshot === snapshot);
   const gate = gateOnTaking(taken);
+  const isBest = snapshot === state.best.snapshot;
   return {
-    ...stored,
-    state: taken,
-    taken: { faults: faultsOf(taken, assessment), isBest, gate: gate && (own ?? gate) },
+    own: { ...stored, state: taken },
+    faults: faultsOf(taken, assessment),
+    isBest,
+    gate: gate && (ofBest || gate),
   };
 }
 
-/** The attempt whose taking waits for the gate `id`. Such a gate holds up no run, so none lists it. */
-export async function chosenByGate(stored: StoredRun, id: string): Promise<Chosen | undefined> {
-  const attempt = attemptByGate(stored.state, id);
-  const chosen = attempt && (await choose(stored, attempt.n));
-  return chosen?.taken?.gate?.id === id ? chosen : undefined;
+/** An item's attempt goes on top of all that its list has merged. */
+async function ofItem(stored: StoredRun, run: string, n: number): Promise<Chosen> {
+  const { project, state } = stored;
+  const { start, join } = state.list?.items.find((item) => item.run === run) ?? {};
+  const merges = `This applies all that is merged: pawl apply --run ${state.run}`;
+  if (!start) throw new PawlError(`Run ${run} was set aside, with the work that it started from.`, merges);
+  if (join) throw new PawlError(`The best of run ${run} is merged, and other work may build on it.`, merges);
+  const item = readRun(project, run);
+  const taken = await take({ ...item, state: state.answers.reduce(answer, asLoop(item.state)) }, n);
+  const merged = await merge(storeOf(project, state), start, state.best.snapshot, taken.own.state.best.snapshot);
+  if ('conflicts' in merged) {
+    throw new PawlError(
+      `Attempt ${n} of run ${run} conflicts with other items' work in ${some(merged.conflicts)}.`,
+      `This prints it as a patch: pawl diff ${n} --as-applied --run ${run}`,
+    );
+  }
+  const untried = start === state.best.snapshot ? [] : ["It was never measured with the other items' work."];
+  return {
+    ...stored,
+    state: { ...state, best: { ...state.best, snapshot: merged.snapshot } },
+    taken: { ...taken, faults: [...taken.faults, ...untried], isBest: false },
+  };
 }
 
-export function attemptByGate(state: State, id: string): Attempt | undefined {
-  const snapshots = state.attempts?.flatMap(({ candidate }) => candidate?.snapshot ?? []) ?? [];
-  const snapshot = snapshots.find((one) => takeGateId(one) === id && one !== state.baseline.snapshot);
-  return snapshot === undefined ? undefined : sourceOf(asLoop(state), snapshot);
+/** The attempt that the gate `id` would stand before. Such a gate holds up no run, so none lists it. */
+export function namedByGate(stored: StoredRun, id: string): Named | undefined {
+  if (!isTakeGate(id)) return undefined;
+  for (const { state } of stored.state.list ? itemRuns(stored) : [stored]) {
+    const snapshots = state.attempts?.flatMap(({ candidate }) => candidate?.snapshot ?? []) ?? [];
+    const snapshot = snapshots.find((one) => takeGateId(one) === id);
+    if (snapshot) return { attempt: sourceOf(asLoop(state), snapshot)?.n, item: state.contract.item && state.run };
+  }
+  return undefined;
 }
 
 /**
  * The run for a merge to be compared with. The attempt's own files are measured afresh, since its verdict may rest on a
  * part of the checks. Undefined where they cannot be measured, and so nothing can be worse.
  */
-export async function remeasured(run: StoredRun, where: Where): Promise<StoredRun | undefined> {
-  const state = await answered(measuring(asLoop(run.state)), run, where);
+export async function remeasured(run: StoredRun, snapshot: Snapshot, where: Where): Promise<StoredRun | undefined> {
+  const state = await answered(measuring(asLoop(run.state), snapshot), run, where);
   return state && { ...run, state };
 }
 
-function* measuring(state: LoopState): Asking<LoopState | undefined> {
-  const { snapshot } = state.best;
+function* measuring(state: LoopState, snapshot: Snapshot): Asking<LoopState | undefined> {
   const facts = { rules: state, best: { snapshot }, candidate: candidateAt(snapshot) };
   const { trial, holdoutResult, objection } = yield* judgeNow(facts, [noRegression, holdouts]);
   if (objection) return undefined;
@@ -107,11 +157,13 @@ function filesOf(stored: StoredRun, n: number): Snapshot {
     );
   }
   if (kind === 'list') {
-    const item = list?.items.find(({ run, join, latest }) => run && !join && (latest?.attempts ?? 0) >= n)?.run;
-    const patch = item ? `\nThis prints an item's attempt as a patch: pawl diff ${n} --as-applied --run ${item}` : '';
+    const items = list?.items.filter(({ run, join, latest }) => run && !join && (latest?.attempts ?? 0) >= n) ?? [];
+    const lines = items
+      .slice(0, 10)
+      .map(({ id, run }) => `Of item ${clip(id, 60)}: pawl apply --attempt ${n} --run ${run}`);
     throw new PawlError(
       `Run ${run} is a list, and only its items have attempts.`,
-      `This applies all that is merged: pawl apply --run ${run}${patch}`,
+      [...lines, `This applies all that is merged: pawl apply --run ${run}`].join('\n'),
     );
   }
   const offer = mostPromising(stored.state);

@@ -36,11 +36,12 @@ export async function takeBack(
   const [stays] = whatStays(state);
   if (!delivery && stays) throw new PawlError(stays, 'Nothing else of this run is applied.');
   if (!delivery) throw new PawlError(`Nothing of run ${state.run} is applied.`, 'There is nothing to undo.');
+  const { attempt } = delivery.item ?? delivery;
   // From here until `undone`, the run says that its delivery is cut short.
   const begin = async (): Promise<void> => (delivery.done ? send(folder, { type: 'undoing' }) : undefined);
 
   if (delivery.to === 'branch') {
-    const plan = delivered(state, delivery.attempt, [], delivery.branch);
+    const plan = delivered(state, attempt, [], delivery.branch);
     await consent?.(plan);
     await begin();
     await deleteBranch(root, delivery.branch, delivery.commit).catch(async (error: unknown) => {
@@ -59,7 +60,7 @@ export async function takeBack(
   else await mendCutShort(store, root, whole);
   const { before, changes, conflicts } = await replay(store, root, [delivery.after, delivery.before], !delivery.done);
   if (delivery.done) requireUndoable(state, delivery, changes, conflicts);
-  const plan = { ...delivered(state, delivery.attempt, changes), left: conflicts };
+  const plan = { ...delivered(state, attempt, changes), left: conflicts };
   await requireOwnFiles(root, changes);
   await consent?.(plan);
   await requireUntouched(store, root, before, changes);
@@ -74,15 +75,15 @@ export async function takeBack(
 /** Whole files can wait for the user, and the `undo` is not used up. Half-changed ones must become whole. */
 function requireUndoable(
   { run }: State,
-  { attempt, taken }: Delivery,
+  { attempt, taken, item }: Delivery,
   changes: Difference[],
   conflicts: string[],
 ): void {
   if (conflicts.length > 0) {
-    const which = taken ? ` ${attempt} --as-applied` : '';
+    const which = taken ? ` ${item?.attempt ?? attempt} --as-applied` : '';
     throw new PawlError(
       `Nothing was changed: you have edited the same lines since, in ${some(conflicts, 10)}.`,
-      `Take those edits back first, or revert by hand what this shows: pawl diff${which} --run ${run}`,
+      `Take those edits back first, or revert by hand what this shows: pawl diff${which} --run ${item?.run ?? run}`,
     );
   }
   if (changes.length > 0) return;

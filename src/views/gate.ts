@@ -1,4 +1,4 @@
-import { type Gate, takeGateId, unvouched, waitingGates } from '../core/gates.ts';
+import { type Gate, isTakeGate, unvouched, waitingGates } from '../core/gates.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
 import { asLoop, attemptAt, type State } from '../core/state.ts';
 import { amenderOf } from '../core/taking.ts';
@@ -38,7 +38,7 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
     return { rows: [runs, ['Inputs', ...inputs], riskRow(state), ['Amendments', ...amends]], patch: '' };
   }
 
-  const isToTake = gate.id === takeGateId(gate.snapshot);
+  const isToTake = isTakeGate(gate.id);
   const amendments = amendmentsOf(state, isToTake ? amenderOf(asLoop(state)) : state.best.attempt);
   const review = state.reviews?.[gate.snapshot];
   const isT3 = state.risk === 'T3';

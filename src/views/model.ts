@@ -156,8 +156,12 @@ function withNewTests(state: State): Scores | undefined {
 function asListed(own: LoopState, { list, answers, deliveries }: State): State {
   const state = answers.reduce(answer, own);
   const merged = list?.items.find(({ run }) => run === own.run)?.join?.after.attempt ?? Infinity;
-  const holding = deliveries.filter(({ attempt }) => attempt >= merged);
-  return { ...state, deliveries: holding.map((one) => ({ ...one, attempt: state.best.attempt })) };
+  const holding = deliveries.flatMap(({ item, taken: _, ...one }) => {
+    if (one.attempt >= merged) return { ...one, attempt: state.best.attempt };
+    const taken = item?.run === own.run && attemptAt(own, item.attempt)?.candidate?.snapshot;
+    return item && taken ? { ...one, attempt: item.attempt, taken } : [];
+  });
+  return { ...state, deliveries: holding };
 }
 
 type Progress = Pick<RunView, 'status' | 'outcome' | 'reason' | 'isGoalMet'>;

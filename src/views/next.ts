@@ -2,7 +2,7 @@ import { spentBudgets } from '../core/budget.ts';
 import { isApplied } from '../core/delivery.ts';
 import { answerTo, waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
-import { type Attempt, isPushed, needsDelivery, type State } from '../core/state.ts';
+import { type Attempt, isFinal, isPushed, needsDelivery, type State } from '../core/state.ts';
 import { mostPromising } from '../core/taking.ts';
 import type { Typed } from '../storage/typed.ts';
 import { againCommands } from './again.ts';
@@ -28,7 +28,10 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
   const { end, best, baseline, attempts = [], begun = [], run } = state;
   const pawl = (words: string): string => command(words, run, seen.alone);
   const { mode, item } = state.contract;
-  if (item) return [`pawl show ${attempts.length} --run ${run}`, `pawl status --run ${run.split('.')[0]}`];
+  if (item) {
+    const offer = end && !isFinal(state) && !end.gate ? offerCommands(state, false) : [];
+    return [`pawl show ${attempts.length} --run ${run}`, `pawl status --run ${run.split('.')[0]}`, ...offer];
+  }
   const gates = waitingGates(state);
   const which = gates.length > 1 ? '--all' : gates[0]?.id;
   const decide = which ? [pawl(`approve ${which}`), pawl(`reject ${which} --why "…"`)] : [];
@@ -56,7 +59,15 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
   const failed = state.list?.items.find((item) => item.result && !isFinished(item) && !item.result.gates.length);
   if (failed) {
     const attempts = failed.result?.outcome === 'exhausted' ? ` --attempts ${2 * (state.budget.attempts ?? 5)}` : '';
-    return [...decide, `pawl log --run ${failed.run}`, pawl(`resume${more.join('') || attempts}`), ...deliver];
+    // Only the item's own run knows its most promising attempt, and its status offers that.
+    const offer = failed.result?.attempts ? [`pawl status --run ${failed.run}`] : [];
+    return [
+      ...decide,
+      `pawl log --run ${failed.run}`,
+      pawl(`resume${more.join('') || attempts}`),
+      ...deliver,
+      ...offer,
+    ];
   }
   const look = end?.outcome === 'stalled' ? [pawl(`show ${attempts.length}`)] : [];
   const needsOne = end?.outcome === 'blocked' && !state.checker && state.risk >= 'T2' ? ' --checker claude' : '';

@@ -1,5 +1,6 @@
 import { tally } from '../core/audit/claims.ts';
 import { type Budget, type Metric, titleOf } from '../core/contract.ts';
+import { applyCommand, nameOfWork } from '../core/delivery.ts';
 import { nameOf, spread } from '../core/metric.ts';
 import type { Tally } from '../core/spend.ts';
 import type { Wait } from '../core/turn.ts';
@@ -172,15 +173,16 @@ function resultRows(view: RunView): Row[] {
   return [['Best', best.scores ? `${which}: ${scoreText(view)}` : which]];
 }
 
-export function appliedLines({ deliveries, attempts, items = [] }: RunView): string[] {
+export function appliedLines({ run, deliveries, attempts, items = [] }: RunView): string[] {
   const all = count(items.length, items[0]?.task ? 'task' : 'item');
   return deliveries.map((one) => {
-    const what = one.items === undefined ? `attempt ${one.attempt}` : `${one.items} of ${all}`;
-    const verdict = attempts.find(({ n }) => n === one.attempt)?.verdict ?? 'not judged';
+    const verdict = attempts.find(({ n }) => n === one.attempt)?.verdict;
+    const named = one.taken && `${nameOfWork(one)} (${verdict ? `${verdict}, ` : ''}taken by hand)`;
+    const what = one.items === undefined ? [named || nameOfWork(one)] : present([`${one.items} of ${all}`, named]);
     const where = one.to === 'branch' ? `the branch ${one.branch}` : 'your files';
-    const again = one.taken ? `apply --attempt ${one.attempt}` : 'apply';
+    const again = one.taken ? applyCommand(one, run) : 'apply';
     const fate = one.done ? (one.isReplaced ? ', since replaced' : '') : `, cut short: ${again} again, or undo`;
-    return `${what}${one.taken ? ` (${verdict}, taken by hand)` : ''} to ${where}${fate}`;
+    return `${what.join(' and ')} to ${where}${fate}`;
   });
 }
 
@@ -197,9 +199,9 @@ export function deliveryRows(view: RunView): Row[] {
   return [['Applied', ...lines], row('To take back', undo), pushed ? pushedRow(pushed) : ['Pushed']];
 }
 
-function pushedRow({ attempt, taken, remote, branch, url, withheld, isWhole }: NonNullable<RunView['pushed']>): Row {
+function pushedRow({ remote, branch, url, withheld, isWhole, ...work }: NonNullable<RunView['pushed']>): Row {
   if (withheld) return ['Pushed', `Nothing. ${withheld}`];
-  const what = taken ? `attempt ${attempt} (taken by hand) as ` : '';
+  const what = work.taken ? `${nameOfWork(work)} (taken by hand) as ` : '';
   return row('Pushed', `${what}${branch}, to ${remote}${isWhole ? '' : '; its pull request is not written yet'}`, url);
 }
 

@@ -101,3 +101,27 @@ needs('gh')('the pull request of a taken attempt says what it is, and a secret i
   expect(hub.pulls[0].body).not.toMatch(/1 of 1 checks|added mark/);
   expect((await p.pawl('status')).stdout).toMatch(/Pushed +attempt 2 \(taken by hand\)/);
 });
+
+test("an item's attempt goes on top of what its list has merged, behind its own gate", async () => {
+  const p = project({ kept: '' });
+  const id = '$(echo "$PAWL_ITEM" | tr -dc 12)';
+  const { run, items } = await p.run({
+    ...GUARDED,
+    discover: { run: `echo '[{"id":"1"},{"id":"2"}]'` },
+    checks: { it: `test -f ${id}` },
+    maker: { command: `touch ${id}; test ${id} = 1 || { rm kept; ${AMEND}; }` },
+    budget: { attempts: 1 },
+  });
+  const take = [...words((await p.json('status', '--run', items[1].run)).next.at(-1)), '--yes'];
+  await expectRefusal(p, ['apply', '--attempt', '1'], take.slice(0, -1).join(' '));
+  await p.json(...words((await p.json(...take)).error.hint));
+  p.write({ mine: '' });
+  expect(await p.json(...take)).toMatchObject({ code: 0, run, attempt: 1 });
+  const there = () => ['1', '2', 'kept', 'mine'].filter(p.has).join();
+  expect(there()).toBe('1,2,mine');
+  expect((await p.pawl('status')).stdout).toContain(
+    `1 of 2 items and attempt 1 of run ${items[1].run} (taken by hand)`,
+  );
+  await p.apply();
+  expect(there()).toBe('1,kept,mine');
+});

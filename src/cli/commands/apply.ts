@@ -1,13 +1,15 @@
+import { nameOfWork } from '../../core/delivery.ts';
 import { type Gate, waitingGates } from '../../core/gates.ts';
 import { apply as applyRun } from '../../delivery/apply.ts';
 import { gateBefore, hasNoWork } from '../../delivery/clearance.ts';
+import { isSameWork } from '../../delivery/delivered.ts';
 import { push } from '../../delivery/push.ts';
-import { type Chosen, choose } from '../../delivery/take.ts';
+import { type Chosen, choose, runFor } from '../../delivery/take.ts';
 import type { Delivered } from '../../delivery/types.ts';
 import { whyNoHuman } from '../../run/control/human.ts';
 import { recordAnswers } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
-import { chooseRun, readRun } from '../../storage/runs.ts';
+import { readRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { Live } from '../../views/live.ts';
 import { offerCommands } from '../../views/next.ts';
@@ -24,13 +26,13 @@ type Flags = CommonFlags & { attempt?: number; branch?: string; pr?: boolean; fo
 const UNFINISHED = 'It is the best so far: the run has not ended in success.';
 
 export async function apply(flags: Flags): Promise<void> {
-  const stored = chooseRun(findProject(process.cwd()), flags.run);
-  const chosen = await choose(stored, flags.attempt);
+  const [stored, named] = runFor(findProject(process.cwd()), flags.run, flags.attempt);
+  const chosen = await choose(stored, named);
   const where = flags.branch === undefined ? 'your files' : `the new branch ${flags.branch}`;
   const hasAgreed = await askAtGates(chosen, flags.pr ? '' : `, and apply the work to ${where}`, flags);
-  if (!hasAgreed) tellFaults(chosen, flags);
+  if (!hasAgreed || !chosen.taken?.gate) tellFaults(chosen, flags);
   // What is pushed has a text, which the gate has not shown.
-  const asks = willAsk(flags) && (!hasAgreed || flags.pr);
+  const asks = willAsk(flags) && (!hasAgreed || flags.pr || (chosen.taken && !chosen.taken.gate));
 
   const result = await watched(stored.project, flags, (observer, live) => {
     const consent = async (plan: Delivered, base?: string, text = ''): Promise<void> => {
@@ -42,14 +44,15 @@ export async function apply(flags: Flags): Promise<void> {
         : `Apply attempt ${plan.attempt} to ${where}?`;
       if (!(await ask(question, flags, observer.signal, !plan.faults?.length))) throw declined();
     };
-    const options = { ...observer, attempt: flags.attempt, force: flags.force, consent };
+    const options = { ...observer, ...named, force: flags.force, consent };
     return flags.pr ? push(stored, { ...options, to: 'pr' }) : applyRun(stored, { ...options, branch: flags.branch });
   });
 
   const { run, attempt, files, url } = result;
   if (files.length === 0) return answer(flags, result, nothingRows(result, chosen));
+  const own = (chosen.taken?.own ?? stored).state;
   answer(flags, result, [
-    ['Applied', `Attempt ${attempt} of run ${run}, to ${url ?? where}.`],
+    ['Applied', `${own.list ? 'The merged work' : `Attempt ${attempt}`} of run ${own.run}, to ${url ?? where}.`],
     ...(asks ? [] : planRows(result, chosen)),
     url ? ['Next', 'Review the draft. Pawl never merges it.'] : ['To take back', `pawl undo --run ${run}`],
   ]);
@@ -60,10 +63,13 @@ async function askAtGates(chosen: Chosen, then: string, flags: Flags): Promise<b
   const { project, state, taken } = chosen;
   const gates = gatesOf(chosen);
   if (gates.length === 0 || !willAsk(flags) || whyNoHuman(state)) return false;
-  for (const gate of gates) await showGate(project, state, gate, flags, taken?.faults);
+  for (const gate of gates) {
+    if (taken && gate === taken.gate) await showGate(project, taken.own.state, gate, flags, taken.faults);
+    else await showGate(project, state, gate, flags);
+  }
   if (!(await ask(`Approve ${gates.length === 1 ? 'this gate' : 'these gates'}${then}?`, flags, undefined, false))) {
     // The items of a list that wait for nobody can go without the others.
-    if (state.list && !gateBefore(state) && !hasNoWork(state)) return false;
+    if (state.list && !taken && !gateBefore(state) && !hasNoWork(state)) return false;
     throw declined();
   }
   const ids = gates.map(({ id }) => id);
@@ -76,15 +82,18 @@ async function askAtGates(chosen: Chosen, then: string, flags: Flags): Promise<b
 
 /** An action's gate is no part of a delivery, and work that the checker has vetoed cannot be approved into one. */
 function gatesOf({ state, taken }: Chosen): Gate[] {
-  if (taken) return taken.gate ? [taken.gate] : [];
+  if (taken) {
+    const merged = state.list?.items.flatMap(({ join }) => join?.gates.map(({ id }) => id) ?? []) ?? [];
+    return [...waitingGates(state).filter(({ id }) => merged.includes(id)), ...(taken.gate ? [taken.gate] : [])];
+  }
   if (state.reviews?.[state.best.snapshot]?.passed === false) return [];
   const ofItems = state.list?.items.flatMap(({ latest }) => (latest?.work ? latest.gates : [])) ?? [];
   return waitingGates(state).filter((gate) => 'snapshot' in gate || ofItems.some(({ id }) => id === gate.id));
 }
 
-function tellFaults({ state, taken }: Chosen, flags: Flags): void {
+function tellFaults({ taken }: Chosen, flags: Flags): void {
   if (!taken) return;
-  const { attempt } = state.best;
+  const { attempt } = taken.own.state.best;
   new Live(progressStream(flags)).print([['Faults', ...taken.faults]]);
   // Where a gate waits, that is the refusal which leads on.
   if (flags.yes || willAsk(flags) || taken.gate) return;
@@ -94,13 +103,14 @@ function tellFaults({ state, taken }: Chosen, flags: Flags): void {
   );
 }
 
-function planRows({ files, outcome, attempt, branch, ...plan }: Delivered, { state, taken }: Chosen): Row[] {
+function planRows({ files, outcome, branch, ...plan }: Delivered, chosen: Chosen): Row[] {
+  const { state, taken } = chosen;
   const last = state.deliveries.findLast(({ to }) => to === 'files');
-  const replaces = last && !branch && last.attempt !== attempt && (taken ?? last.taken);
+  const replaces = last && !branch && !isSameWork(last, chosen) && (last.taken || (taken && !state.list));
   return [
     fileRow(files),
     leftOut(plan),
-    row('Replaces', replaces && `Attempt ${last.attempt}, which you applied before.`),
+    row('Replaces', replaces && `${nameOfWork(last)}, which you applied before.`),
     row('Unfinished', outcome !== 'success' && (!taken || taken.isBest) && UNFINISHED),
   ];
 }

@@ -2,7 +2,7 @@ import { canFinish } from '../../core/finishing.ts';
 import { type Gate, waitingGates } from '../../core/gates.ts';
 import { isFinal } from '../../core/state.ts';
 import { clip, count } from '../../core/words.ts';
-import { attemptByGate, chosenByGate } from '../../delivery/take.ts';
+import { choose, namedByGate } from '../../delivery/take.ts';
 import { requireHuman } from '../../run/control/human.ts';
 import { recordAnswers } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
@@ -28,9 +28,11 @@ export async function decide(approved: boolean, id: string | undefined, flags: F
   const stored = runWith(id, flags);
   const { project, state } = stored;
   requireHuman(verb, state);
-  const toTake = approved && id !== undefined && !flags.all ? await chosenByGate(stored, id) : undefined;
-  const gates = toTake?.taken?.gate ? [toTake.taken.gate] : chosen(stored, verb, id, flags);
-  for (const gate of gates) await showGate(project, (toTake ?? stored).state, gate, flags, toTake?.taken?.faults);
+  const named = approved && id !== undefined && !flags.all && namedByGate(stored, id);
+  const { taken } = await choose(stored, named || {});
+  const toTake = taken?.gate?.id === id ? taken : undefined;
+  const gates = toTake?.gate ? [toTake.gate] : chosen(stored, verb, id, flags);
+  for (const gate of gates) await showGate(project, (toTake?.own ?? stored).state, gate, flags, toTake?.faults);
 
   const subject = gates.length === 1 ? 'this gate' : `these ${count(gates.length, 'gate')}`;
   if (willAsk(flags) && !(await ask(`${approved ? 'Approve' : 'Reject'} ${subject}?`, flags, undefined, false)))
@@ -45,7 +47,8 @@ export async function decide(approved: boolean, id: string | undefined, flags: F
   const answered = await recordAnswers(stored, ids, approved, flags.why);
   const decided = row(approved ? 'Approved' : 'Rejected', ...ids);
   if (toTake) {
-    const next = [command(`apply --attempt ${toTake.state.best.attempt}`, state.run, false)];
+    const { best, run } = toTake.own.state;
+    const next = [command(`apply --attempt ${best.attempt}`, run, false)];
     return answer(flags, { ...jsonOf(readView({ project, state: answered })), next }, [decided, ['Next', ...next]]);
   }
   // This is told first, since it stands even if what follows fails.
@@ -73,8 +76,8 @@ function whatIsLeft({ running, gates }: RunView): string {
 /** An id names its run too, so it needs no `--run`. */
 function runWith(id: string | undefined, flags: Flags): StoredRun {
   const project = findProject(process.cwd());
-  const has = ({ state }: StoredRun): boolean =>
-    waitingGates(state).some((gate) => gate.id === id) || attemptByGate(state, id ?? '') !== undefined;
+  const has = (stored: StoredRun): boolean =>
+    waitingGates(stored.state).some((gate) => gate.id === id) || namedByGate(stored, id ?? '') !== undefined;
   return chooseRun(project, flags.run ?? (id && runsWith(project, '').findLast(has)?.state.run));
 }
 

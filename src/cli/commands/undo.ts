@@ -25,7 +25,7 @@ export async function undo(flags: CommonFlags): Promise<void> {
     const but = left.length > 0 ? ', but for what you have edited' : '';
     const what = branch
       ? `The branch ${branch} is gone.`
-      : `Attempt ${attempt} of run ${run} is out of your files${but}.`;
+      : `${stored.state.list ? 'The work' : `Attempt ${attempt}`} of run ${run} is out of your files${but}.`;
     const before = branch ? undefined : stored.state.deliveries.slice(0, -1).findLast(({ to }) => to === 'files');
     answer(flags, result, [
       row(

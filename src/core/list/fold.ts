@@ -1,5 +1,5 @@
 import type { Answer, Entry, ItemEvent } from '../events.ts';
-import { answerTo, waitingGates, withAnswer } from '../gates.ts';
+import { answerTo, isTakeGate, waitingGates, withAnswer } from '../gates.ts';
 import type { List, ListItem, ListState, State } from '../state.ts';
 
 export function foldList(state: ListState, event: Entry): ListState | undefined {
@@ -16,6 +16,8 @@ export function foldList(state: ListState, event: Entry): ListState | undefined 
       return foldItem(state, event);
     case 'answered': {
       const isWaiting = waitingGates(state).some(({ id }) => id === event.answer.gate);
+      // Only an item's own run knows whether it has the attempt to be taken.
+      if (isTakeGate(event.answer.gate) && event.answer.approved) return withAnswer(state, event.answer);
       return list && isWaiting ? answerItem(withAnswer(state, event.answer), list, event.answer) : state;
     }
     case 'resumed':

@@ -1,4 +1,4 @@
-import type { Point } from '../../core/state.ts';
+import { nameOfWork, type Work } from '../../core/delivery.ts';
 import { clip } from '../../core/words.ts';
 import { findProject } from '../../storage/home.ts';
 import { itemRuns, type StoredRun } from '../../storage/runs.ts';
@@ -19,31 +19,35 @@ const SECTION_BYTES = 4200;
 const SHOWN = 50;
 
 /** These hold of a run, whichever of its attempts is delivered. The others tell of best. */
-const OF_ANY_ATTEMPT = ['Goal', 'Files', 'Attempts', 'Diagnoses', 'Council', 'Spend', 'Next'];
+const OF_ANY_ATTEMPT = ['Goal', 'Items', 'Files', 'Attempts', 'Diagnoses', 'Council', 'Spend', 'Next'];
 
 /** An attempt that is delivered in place of best. */
-interface Taken extends Point {
+interface Taken extends Work {
   faults: string[];
 }
 
 /** A run's evidence, fit for others to read. */
-export async function reportOf(stored: StoredRun, next?: string[], taken?: Taken): Promise<Section[]> {
+export async function reportOf(stored: StoredRun, next?: string[], other?: Taken): Promise<Section[]> {
   const { project, state } = stored;
-  const changes = await storeOf(project, state).diff(state.baseline.snapshot, (taken ?? state.best).snapshot);
+  const changes = await storeOf(project, state).diff(state.baseline.snapshot, other?.taken ?? state.best.snapshot);
   const files = changes.map(changedFile).map(({ path, change }) => `${change} ${path}`);
   // A report is read later, when this may no longer be the latest run.
   const view = viewOf(state, { ...seenFrom(project, state.run), alone: false });
   const items = itemRuns(stored).map(({ state, running }) => viewOf(state, { running, alone: false, list: stored }));
   const scanner = scannerOf(project, state);
   const sections = sectionsOf(view, items, files, next ?? view.next);
-  return (taken ? ofTaken(sections, taken, view) : withApplied(sections, view)).map((section) =>
+  return (other ? ofTaken(sections, other, view) : withApplied(sections, view)).map((section) =>
     fitted(section, (text) => forOthers(text, state.project, scanner, section.holds === 'names' ? redactCode : redact)),
   );
 }
 
-function ofTaken(sections: Section[], { attempt, faults }: Taken, { run, status, best }: RunView): Section[] {
-  const own = best.attempt > 0 ? `attempt ${best.attempt}` : 'the baseline';
-  const lead = `This is attempt ${attempt} of Pawl run ${run}, taken by hand. Pawl does not vouch for it.`;
+function ofTaken(sections: Section[], { attempt, item, faults }: Taken, { run, status, best }: RunView): Section[] {
+  const own = item
+    ? 'the work of its finished items, which is here too'
+    : best.attempt > 0
+      ? `attempt ${best.attempt}`
+      : 'the baseline';
+  const lead = `This is attempt ${item?.attempt ?? attempt} of Pawl run ${item?.run ?? run}, taken by hand. Pawl does not vouch for it.`;
   const lines = [lead, `The run itself stands as ${status}, and its best is ${own}.`, ...faults];
   return sections.filter(({ title }) => OF_ANY_ATTEMPT.includes(title)).toSpliced(1, 0, { title: 'Outcome', lines });
 }
@@ -51,7 +55,7 @@ function ofTaken(sections: Section[], { attempt, faults }: Taken, { run, status,
 /** A report tells of best, so it must say where the user has taken something else. */
 function withApplied(sections: Section[], view: RunView): Section[] {
   const lines = [...view.deliveries, view.pushed].some((one) => one?.taken) ? appliedLines(view) : [];
-  const pushed = view.pushed?.taken ? [`attempt ${view.pushed.attempt}, taken by hand, to ${view.pushed.branch}`] : [];
+  const pushed = view.pushed?.taken ? [`${nameOfWork(view.pushed)}, taken by hand, to ${view.pushed.branch}`] : [];
   if (lines.length + pushed.length === 0) return sections;
   return sections.toSpliced(2, 0, { title: 'Applied', lines: [...lines, ...pushed] });
 }
