@@ -5,10 +5,11 @@ import { quoted, shellWord } from '../system/quote.ts';
 import { present } from './rows.ts';
 
 /** After a no-op, the user's own command with the least change that makes it do the work. The likelier comes first. */
-export function againCommands(state: State, typed: Typed = typedFor(state)): string[] {
+export function againCommands(state: State, given?: Typed): string[] {
   const { file, mode, rubric, metric, goal, checks } = state.contract;
   // These have judged the goal itself, and found it met.
   if (state.kind !== 'loop' || mode === 'ops' || rubric !== undefined || metric || state.contract.guessed) return [];
+  const typed = given ?? typedFor(state);
   const [verb = 'run', ...rest] = typed.args;
   const end = rest.includes('--') ? rest.indexOf('--') : rest.length;
   const line = (change: (word: string) => string, ...added: string[]): string => {

@@ -10,17 +10,22 @@ const GRAVE = save({ mark: '', 'db/migrations/1.sql': 'DROP TABLE users;\n' });
 const AMEND = `${save({ mark: 'plain work\n', Makefile: 'all:\n' })}; ${say({ amend: 'It needs a target' })}`;
 const TWO = { goal: 'Leave two marks', checks: { one: 'test -f mark', two: 'test -f other' } };
 
-/** Runs a loop in a real terminal of its own, and says yes to the preview. */
-async function inTerminal(p, loop) {
+/** Runs a command in a real terminal of its own. */
+function terminal(p, ...args) {
   const options = { cwd: p.dir, env: { ...p.env, SHELL: '/bin/sh' }, encoding: 'utf8' };
   const tmux = (...args) => execFileSync('tmux', ['-u', '-S', `${p.top}/tmux`, ...args], options);
-  const command = [process.execPath, CLI, 'run', p.loop(loop)].map(quoted).join(' ');
+  const command = [process.execPath, CLI, ...args].map(quoted).join(' ');
   tmux('new-session', '-d', '-x', '100', '-y', '120', `${command}; echo "exit $?"; cat`);
   onTestFinished(() => void tmux('kill-server'));
-  const at = async (text, ...keys) => {
+  return async (text, ...keys) => {
     await expect.poll(() => tmux('capture-pane', '-p'), { timeout: 60_000 }).toMatch(text);
     for (const key of keys) tmux('send-keys', key);
   };
+}
+
+/** Runs a loop there, and says yes to the preview. */
+async function inTerminal(p, loop) {
+  const at = terminal(p, 'run', p.loop(loop));
   await at('Start the run?', 'Enter');
   return at;
 }
@@ -38,7 +43,7 @@ test('T3 work waits for a human, whom no flag and no agent stands in for', async
   delete p.env.PAWL_ROLE;
 
   expect((await p.pawl('approve', id)).stdout).toContain('+DROP TABLE users;');
-  expect(await p.json('status')).toMatchObject({ gates: [], reason: expect.stringContaining('was approved') });
+  expect(await p.json('status')).toMatchObject({ gates: [], outcome: 'success' });
   expect(await p.json('resume')).toMatchObject({ outcome: 'success' });
 });
 
@@ -111,12 +116,30 @@ needs('tmux')('on a terminal a gate is asked in place, and the run goes on', asy
 
 needs('tmux')('of two answers to one gate the first stands, and the second is refused', async () => {
   const p = project({});
-  const at = await inTerminal(p, { ...MARK, maker: turns(AMEND) });
-  await at('Decide later');
+  await p.run({ ...MARK, maker: turns(AMEND) });
+  const at = terminal(p, 'approve', '--all');
+  await at('Approve this gate');
   await p.json('reject', '--all', '--yes');
-  await at('Decide later', 'Down', 'Enter');
+  await at('Approve this gate', 'y');
   await at(/was rejected elsewhere[\s\S]*exit 2/);
   expect(await p.json('status')).toMatchObject({ best: { attempt: 0 } });
+});
+
+needs('tmux')('a run that asks at a gate goes on once that is answered elsewhere', async () => {
+  const p = project({});
+  const at = await inTerminal(p, { ...MARK, maker: turns(AMEND) });
+  await at('Decide later');
+  await p.json('approve', '--all', '--yes');
+  await at(/success[\s\S]*exit 0/);
+});
+
+needs('tmux')('apply shows a waiting gate, and one yes finishes the run and applies it', async () => {
+  const p = project({});
+  await p.run({ ...MARK, maker: turns(AMEND) });
+  const at = terminal(p, 'apply');
+  await at(/\+all:[\s\S]*Approve this gate, and apply/, 'y');
+  await at('exit 0');
+  expect([p.has('Makefile'), (await p.json('status')).outcome]).toEqual([true, 'success']);
 });
 
 needs('tmux')('a gate that happens to wait does not talk a human past a halting guard', async () => {

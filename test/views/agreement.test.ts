@@ -17,7 +17,7 @@ import { loop } from '../simulation/loop.ts';
 const HISTORIES = Number(process.env.PAWL_TEST_HISTORIES ?? 60);
 const NEWS = ['judged', 'probed', 'closed', 'joined', 'answered', 'waiting', 'resumed', 'ended'];
 /** What a view needs of a contract, and no machine does. */
-const TOLD = { goal: 'Mend it', mode: 'unattended', holdouts: [], makers: [], council: [] };
+const TOLD = { goal: 'Mend it', mode: 'unattended', checks: [], holdouts: [], makers: [], council: [] };
 
 /** What each view shows, read back as a person would. */
 function readViews(view, state) {
@@ -88,7 +88,7 @@ test.for([
       const applied = !taken ? 'no' : taken === `${view.best.attempt} ${view.best.snapshot}` ? 'yes' : 'partly';
       assert.equal(view.applied, applied, `History ${seed}`);
       assert.equal(/rest/.test(views.rows.Applied), applied === 'partly');
-      assert(applied !== 'yes' || !view.next.some((command) => command.startsWith('pawl apply')));
+      assert(applied !== 'yes' || !view.next.some((command) => command.startsWith('pawl apply --run')));
       seen.add(`applied ${applied}`).add(view.isGoalMet && view.gates.length > 0 && 'met at a gate');
       if (!state.end || view.gates.length > 0 || !view.best.hasChanged || user.odds(0.3)) return;
       const delivery = { to: 'files', attempt: view.best.attempt };

@@ -5,7 +5,8 @@ import { MARK, save, say, turns } from '../support/sample.ts';
 /** Types each command that an ending offers, and returns what the last one printed. */
 async function follow(p, { next }) {
   let last = {};
-  for (const command of next) {
+  // Taking an attempt is another way out, and needs a terminal or --yes.
+  for (const command of next.filter((one) => !/^pawl (diff \d|apply --attempt)/.test(one))) {
     last = await p.json(...command.split(' ').slice(1));
     expect(last.code, command).toBe(0);
   }
@@ -81,8 +82,11 @@ test("a tick names its run, and an item's own status follows its list through an
   expect(ticks).toMatchObject([{ last: { result: 'blocked', run } }]);
   await p.pawl('apply', '--yes');
   const [, item] = (await p.json('approve', gates[0].id, '--yes')).items;
-  expect(await p.json('status', '--run', item.run)).toMatchObject({ outcome: null, reason: item.reason, gates: [] });
-  await p.pawl('resume', '--yes');
+  expect(await p.json('status', '--run', item.run)).toMatchObject({
+    outcome: 'success',
+    reason: item.reason,
+    gates: [],
+  });
   expect((await p.pawl('status')).stdout).toMatch(/^Applied +1 of 2 items to your files\n +For the rest: pawl apply$/m);
   expect((await p.pawl('status', '--run', items[0].run)).stdout).toMatch(/^Applied +attempt 1 to your files$/m);
 });
