@@ -23,7 +23,7 @@ export async function runCheck(check: Check, site: Site, limits: Limits): Promis
   }
 }
 
-async function runOnce(check: Check, site: Site, { timeoutMs, signal, env }: Limits): Promise<Result> {
+async function runOnce(check: Check, site: Site, { timeoutMs, signal, env, onChunk }: Limits): Promise<Result> {
   emptyFolder(site.scratch);
   const collector = collect(check.report, site);
   const counter = check.report === 'none' && !check.sarif ? undefined : countDiagnostics(site, check.sarif);
@@ -34,6 +34,7 @@ async function runOnce(check: Check, site: Site, { timeoutMs, signal, env }: Lim
     env: { ...collector.env, ...env },
     timeoutMs,
     signal,
+    onChunk,
     onLine(line, stream) {
       collector.line(line, stream);
       counter?.line(line, stream);
@@ -51,7 +52,8 @@ async function runOnce(check: Check, site: Site, { timeoutMs, signal, env }: Lim
   // A tool may write its findings to a SARIF file and still exit with 0.
   const inSarif = check.sarif ? (fault ?? diagnosticsText(tallies.filter(({ errors }) => errors > 0))) : undefined;
   const failure = (report && testFailure(report.tests)) ?? inSarif ?? watcher?.failure() ?? badExit;
-  const why = cutShort(exit, timeoutMs) ?? failure;
+  const isStillEmpty = report?.tests.length === 0 && code === check.exitWhenEmpty;
+  const why = cutShort(exit, timeoutMs) ?? (isStillEmpty ? undefined : failure);
   // A count that was cut short would look like progress.
   const isCounted =
     (why === undefined ? tallies.some(({ blocking }) => blocking > 0) : tallies.length > 0) &&

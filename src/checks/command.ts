@@ -1,13 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip, duration } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
-import type { Env, Exit } from '../system/process.ts';
+import type { Env, Exit, Job } from '../system/process.ts';
 import type { Site } from '../system/site.ts';
 
 export interface Limits {
   timeoutMs?: number;
   signal: AbortSignal;
   env?: Env;
+  onChunk?: Job['onChunk'];
 }
 
 /** The metric or the verifier could not measure. That is neither a pass nor a score. */
@@ -33,6 +34,15 @@ export function cutShort({ cut }: Exit, timeoutMs = 0): string | undefined {
 export function withoutColours(text: string): string {
   // Rust's test harness resets its colours with a sequence that Node does not strip.
   return text.includes('\u001b') ? stripVTControlCharacters(text.replaceAll('\u001b(B', '')) : text;
+}
+
+/** The end of some output, fit to be shown. */
+export function lastLines(output: string, most: number, width = 200): string[] {
+  const lines = withoutColours(output.slice(-16_384)).split(/[\r\n]/);
+  return lines
+    .filter((line) => line.trim() && !/^\s+at /.test(line))
+    .slice(-most)
+    .map((line) => clip(line, width));
 }
 
 /** Without colours, and without the copy's own path, which differs from copy to copy and would mislead a maker. */

@@ -127,8 +127,28 @@ export interface Check {
   halt: boolean;
   /** A guard that Pawl added by itself, and drops if it has nothing to count. */
   optional?: boolean;
+  /** Pawl chose the command, and not the user. */
+  found?: boolean;
+  /** It is the project's build, which the checks after it need. */
+  isBuild?: boolean;
+  /** Its place in a red chain of `&&`, whose stages are judged apart. */
+  stage?: number;
+  /** The project has no tests yet, and this is how its runner exits then. */
+  exitWhenEmpty?: number;
+  /** It stands for the project's other packages, and tests those that a change reaches. */
+  packages?: Package[];
   /** A holdout's files, as globs. */
   files: string[];
+}
+
+/** A part of a project that has a manifest of its own. */
+export interface Package {
+  /** From the project's root. */
+  dir: string;
+  /** The folders of the packages that it depends on. */
+  needs: string[];
+  /** The command for its tests, from the loop's `dir`. Absent where it has none, or where the loop's own check is it. */
+  test?: string;
 }
 
 export interface Metric {

@@ -42,6 +42,12 @@ export interface Result {
   chain?: string[];
   /** Present when it must pass several times in a row. The rest then tells of the last run. */
   times?: number;
+  /** On the baseline: the ignored paths that the project has, and the copy still lacked after the checks. */
+  lacking?: string[];
+  /** On the baseline: how the output ends, where it failed with nothing to count. */
+  lastLines?: string[];
+  /** The packages that a change reached, and whose tests could say nothing about it. */
+  unjudged?: string[];
   output: string;
 }
 

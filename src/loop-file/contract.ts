@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Draft, Scope } from '../core/contract.ts';
+import type { Check, Draft, Scope } from '../core/contract.ts';
 import { PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { auditOf } from './audit.ts';
 import { limitsOf } from './budget.ts';
 import { checksOf } from './checks.ts';
-import { detectTests } from './detect.ts';
 import { readGoal, readLoop } from './file.ts';
 import { findLoop, ownPath } from './find.ts';
 import { type LoopFlags, withFlags } from './flags.ts';
+import { findTests } from './found.ts';
 import type { Loop } from './loop.ts';
 import { BUDGETS, deliverOf, discoverOf, fleetOf, modeOf } from './modes.ts';
 import { rolesOf } from './roles.ts';
@@ -54,9 +54,23 @@ export function draftContract(request: Request): Draft {
   const sentence = (guessed || plan.length > 0) && loop.prove === undefined;
   // A faster program is no better if it is wrong, so the project's tests guard a metric that has nothing beside it.
   const isAlone = isOneLiner && !guessed && !flags.check?.length && !flags.guard?.length;
-  const tests = (guessed || isAlone) && (loop.prove && isUnchecked ? requireTests : detectTests)(cwd, root);
-  const found = tests ? { [guessed ? 'checks' : 'guards']: { tests } } : {};
+  const { own: tests, packages } = guessed || isAlone ? findTests(cwd, root) : {};
+  if (isUnchecked && loop.prove && !tests && !packages && !flags.guard?.length) {
+    throw new PawlError(
+      `No test command was found in ${cwd}.`,
+      'Name the one that will run the proof with --check, or leave out --prove.',
+    );
+  }
+  const others = packages && { 'other packages': packages.flatMap(({ test }) => (test ? `(${test})` : [])).join('; ') };
+  const found = {
+    checks: { ...loop.checks, ...(tests && guessed && { tests }) },
+    guards: { ...loop.guards, ...(tests && !guessed && { tests }), ...others },
+  };
   const checking = checksOf({ ...loop, ...found }, (glob) => inside(root, glob, 'files'), sentence);
+  const marked = (check: Check): Check => {
+    if (others && check.name in others) return { ...check, found: true, packages };
+    return tests && check.name === 'tests' ? { ...check, found: true, optional: isAlone && !discover } : check;
+  };
   const carry = [loop.carry ?? []]
     .flat()
     .map((entry) =>
@@ -82,7 +96,7 @@ export function draftContract(request: Request): Draft {
     not: loop.not?.trim(),
     dir,
     ...checking,
-    checks: isAlone && !discover ? checking.checks.map((check) => ({ ...check, optional: true })) : checking.checks,
+    checks: checking.checks.map(marked),
     prove: loop.prove ?? plan.length > 0,
     guessed,
     sentence,
@@ -107,17 +121,6 @@ export function draftContract(request: Request): Draft {
     fleet: fleetOf(flags),
     budget: { ...BUDGETS[mode], ...limitsOf(loop.budget) },
   };
-}
-
-/** A proof needs a command that runs the tests. */
-function requireTests(cwd: string, root: string): string {
-  const command = detectTests(cwd, root);
-  if (command) return command;
-  const atRoot = cwd !== root && detectTests(root, root) ? `Run Pawl in ${root}, which has one. Or say` : 'Say';
-  throw new PawlError(
-    `No test command was found in ${cwd}.`,
-    `${atRoot} which one will run the proof: pawl run "…" --check "your test command" --prove`,
-  );
 }
 
 function scopeOf({ scope = {} }: Loop, root: string): Omit<Scope, 'frozen' | 'hidden'> {

@@ -9,6 +9,8 @@ import { adviceText, attemptRow, itemText, makingRow, type Row, scoreText, spend
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
+/** The news of a slow command, whose further lines are its output. */
+const SLOW = /^.*, for [\dhms ]+ now\n/;
 
 /** Shows a run as it works: lasting lines for what happened, and on a terminal two moving ones for what is happening. */
 export class Live {
@@ -17,13 +19,20 @@ export class Live {
   /** Most events show nothing, so the record is worked out only when it is read. */
   private view?: () => RunView;
   private activity = '';
+  /** The last output of a slow command, and how often it has been told of. */
+  private output: string[] = [];
+  private news = 0;
 
   constructor(private readonly stream: NodeJS.WriteStream) {
     if (isTerminal(stream)) this.footer = createLogUpdate(stream, { showCursor: true });
   }
 
   readonly onActivity = (text: string): void => {
-    this.activity = text;
+    const [activity = '', ...output] = SLOW.test(text) ? text.split('\n') : [text];
+    [this.activity, this.output, this.news] = [activity, output, output.length > 0 ? this.news + 1 : 0];
+    // A log gets the news ever more seldom.
+    if (!this.footer && Number.isInteger(Math.log2(this.news)))
+      this.print([['Still', activity, ...output.map((line) => `  ${clip(line, 200)}`)]]);
     if (this.footer) this.timer ??= setInterval(() => this.draw(), FRAME_MS).unref();
   };
 
@@ -72,8 +81,9 @@ export class Live {
     const paint = colours(this.stream);
     const fitted = (text: string): string => oneLine(text, Math.max(20, this.stream.columns - 3));
     const frame = paint.cyan(FRAMES[Math.floor(Date.now() / FRAME_MS) % FRAMES.length]);
+    const output = this.output.map((line) => `\n  ${paint.dim(fitted(line))}`).join('');
     if (!view?.best.scores) {
-      this.footer?.(`${frame} ${fitted(this.activity)}`);
+      this.footer?.(`${frame} ${fitted(this.activity)}${output}`);
       return;
     }
     const { race, spend, wait, making } = view;
@@ -81,6 +91,6 @@ export class Live {
     const figures = paint.dim(fitted(`${scoreText(view)} · ${spendText(view)}`));
     // In a race, some may work while others wait.
     const doing = wait && making.length === 0 ? `waiting ${untilText(wait)}` : this.activity;
-    this.footer?.(`${frame} ${fitted(`${which}: ${doing}`)}\n  ${figures}`);
+    this.footer?.(`${frame} ${fitted(`${which}: ${doing}`)}${output}\n  ${figures}`);
   }
 }

@@ -49,8 +49,16 @@ function loopNotes(state: State): Note[] {
   if (flaky.length > 0) add('flaky', flakyText(flaky), { isPrivate: seen.length < flaky.length, redacted });
   const skipped = checks.reduce((sum, check) => sum + (check.tests?.skipped ?? 0), 0);
   if (skipped > 0) add('untested', `${count(skipped, 'test')} did not run, being skipped.`);
-  const blind = checks.filter((check) => !check.formats && !check.diagnostics).map((check) => `"${check.name}"`);
+  const blind = checks
+    .filter((check) => !check.formats && !check.diagnostics && !named(contract.checks, check)?.isBuild)
+    .map((check) => `"${check.name}"`);
   if (blind.length > 0) add('untested', `No per-test results came from ${some(blind)}.`);
+  const unjudged = checks.flatMap((check) => check.unjudged ?? []);
+  if (unjudged.length > 0)
+    add(
+      'untested',
+      `The work reaches ${some(unjudged, 5)}, whose tests are absent, or do not all load even without it.`,
+    );
   const dropped = attemptAt(state, best.attempt)?.candidate?.dropped.map((edit) => edit.path) ?? [];
   if (dropped.length > 0)
     add('dropped', `Best lacks the maker's edits to ${some(dropped)}, which were dropped.`, { isPrivate: true });

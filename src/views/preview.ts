@@ -7,20 +7,19 @@ import { titleOf } from '../core/contract.ts';
 import { nameOf, targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
-import { type CheckScore, openChecks, type Scores } from '../core/verdict/scores.ts';
+import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { keepsCredentials } from '../workspace/access.ts';
 import { withheld } from '../workspace/environment.ts';
-import { possiblyNeeded, supplyHint } from '../workspace/hint.ts';
 import { accountLines, agentWeaknesses, everyone } from './agents.ts';
 import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
-import { flakyNames, listNotes, refusedLines } from './notes.ts';
+import { baselineLines } from './baseline.ts';
+import { listNotes } from './notes.ts';
 import { present } from './rows.ts';
-import { limitsText, type Row, scoresText } from './text.ts';
+import { limitsText, type Row } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 
-const SHOWN_FAILING = 5;
 const HOME_NOTE =
   'Of your home folder, commands see only tools, caches, their settings, neighbours that the project names and what you carry. An agent also has its own login.';
 const WITHOUT_PROOF = 'it changes only docs or tests, or the maker says why no test can show it';
@@ -166,12 +165,19 @@ function verifierLine(verifier: string, { checks }: Scores): string {
   return `${clip(verifier, 120)} says true for ${some(names, 6)}`;
 }
 
-function doneLine({ role, name, run, fail, exit, times, halt }: Check, guessed: boolean): string {
+function doneLine(check: Check, guessed: boolean): string {
+  const { role, name, run, fail, exit, times, halt, packages } = check;
+  if (packages) {
+    const tested = packages.filter(({ test }) => test).map(({ dir }) => dir || 'the root');
+    return `${name}: each that the work changes, or that depends on one, gets no worse (${some(tested, 5)})`;
+  }
   const line = run.trim().replace(/\s*\n\s*/g, ' ⏎ ');
   const command = name === run ? line : `${name}: ${clip(line, 120)}`;
   const codes = exit.join() === '0' ? '' : ` with exit code ${exit.join(' or ')}`;
   const often = times > 1 ? ` ${times} times in a row` : '';
   const rule = fail ? `; FAIL is ${clip(JSON.stringify(fail), 100)}` : '';
+  if (check.isBuild)
+    return `${command} gets no worse (added by Pawl: it runs first in each copy, since the tests need it)`;
   if (role === 'guard') return `${command} gets no worse${halt ? ', or the run halts' : ''}${rule}`;
   const note = role === 'holdout' ? ' (a holdout)' : guessed ? ' (found by Pawl; name another with --check)' : '';
   return `${command} passes${often}${codes}${rule}${note}`;
@@ -190,7 +196,8 @@ function evidenceLines({ contract, baseline }: State, scores: Scores): string[] 
   ]);
 }
 
-function evidenceLine({ name, live, fail }: Check, result: CheckScore | undefined): string {
+function evidenceLine({ name, live, fail, packages }: Check, result: CheckScore | undefined): string {
+  if (packages) return `${name}: their own tests, against the baseline, once the work reaches them`;
   const tools = result?.diagnostics?.map(({ tool }) => tool);
   const kinds = [
     result?.formats && `test by test (${result.formats.join(', ')})`,
@@ -257,27 +264,4 @@ function capabilityLines({ contract, baseline }: State, environment: Environment
 function useLine({ name, probe, fallback }: Use, isLacking = false): string {
   if (!isLacking) return `Uses ${name}: ${probe ? 'its probe passes' : 'not probed'}.`;
   return `Uses ${name}: its probe fails, ${fallback ? `so the maker is told: ${clip(fallback, 200)}` : 'and it has no fallback.'}`;
-}
-
-function baselineLines(state: State, scores: Scores): string[] {
-  const { baseline, contract, flaky = [] } = state;
-  const source = contract.from ?? 'your working tree';
-  const failing = [...scores.checks, ...(baseline.held?.checks ?? [])].flatMap(failingLines);
-  const lacking = openChecks(scores).length === 0 || contract.carry.nothing ? [] : possiblyNeeded(baseline.ignored);
-  const warning = `Copies lack these ignored paths, which may be why it is red: ${some(lacking, 8)}.`;
-  return [
-    `${count(baseline.files, 'file')} from ${source}: ${scoresText(scores, contract.metric)}.`,
-    ...failing,
-    ...refusedLines(state),
-    ...(flaky.length > 0 ? [`Flaky: ${some(flakyNames(flaky))}`] : []),
-    ...(lacking.length > 0 ? [warning, ...supplyHint(lacking)] : []),
-  ];
-}
-
-function failingLines({ name, role, passed, why, tests }: CheckScore): string[] {
-  if (passed) return [];
-  const tolerated = role === 'guard' ? ', which is tolerated' : '';
-  const shown = tests?.failing.slice(0, SHOWN_FAILING).map((id) => `  ${clip(id, 160)}`) ?? [];
-  const more = (tests?.failed ?? 0) - shown.length;
-  return [`${name}: ${why}${tolerated}`, ...shown, ...(more > 0 ? [`  and ${more} more`] : [])];
 }

@@ -4,7 +4,8 @@ import { tried } from '../system/errors.ts';
 import type { Difference, Store } from './store.ts';
 
 const DEPENDENCY_FIELDS = /dependencies$|^(overrides|resolutions|workspaces)$/i;
-const JS_LOCK = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|pnpm-workspace\.yaml|yarn\.lock)$/;
+const JS_LOCK =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|pnpm-workspace\.yaml|yarn\.lock|bun\.lockb?)$/;
 const PNPM_INSTALL = 'pnpm install --no-frozen-lockfile --config.confirmModulesPurge=false';
 
 /** The package manager's own install, for a snapshot whose dependencies changed. Cargo and Go fetch theirs by themselves. */
@@ -24,6 +25,7 @@ export async function installFor(
   if (files.has('package.json') && (changed(JS_LOCK) || differs.includes(true))) {
     if (files.has('pnpm-lock.yaml')) commands.push(PNPM_INSTALL);
     else if (files.has('yarn.lock')) commands.push('yarn install');
+    else if (files.has('bun.lock') || files.has('bun.lockb')) commands.push('bun install');
     else commands.push('npm install --no-audit --no-fund');
   }
 

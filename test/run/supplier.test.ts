@@ -62,7 +62,7 @@ test('gives commands the carried files and variables, and no other secret', asyn
 
 test.each([
   ['an ignored file', { checks: { a: 'cat .env' } }, 'carry: [.env]'],
-  ['an ignored build', { checks: { a: 'cat ./dist/a.js' } }, 'setup: npm run build'],
+  ['an ignored build', { checks: { a: 'cat ./dist/a.js' } }, 'no build that makes dist'],
   ['a carried file', { carry: ['absent'] }, '"carry" names absent'],
   ['a carried variable', { carry: ['$ABSENT'] }, '$ABSENT, which is not set'],
   ['a program', { checks: { a: 'no-such-program' } }, 'cannot run'],

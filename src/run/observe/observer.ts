@@ -1,5 +1,4 @@
 import { randomInt } from 'node:crypto';
-import { runCheck } from '../../checks/check.ts';
 import { NoResult } from '../../checks/command.ts';
 import { sampleMetric } from '../../checks/metric.ts';
 import { checkTimeout } from '../../core/budget.ts';
@@ -10,13 +9,13 @@ import type { Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import type { Asking, CopyName, Edit, Observations, Sample } from '../../core/verdict/observe.ts';
 import type { FileChange } from '../../core/verdict/risk.ts';
-import { diskFull } from '../../system/errors.ts';
-import { isNearlyFull } from '../../system/files.ts';
 import { stampHidden } from '../../workspace/hidden.ts';
 import { isInstruction, isTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
 import type { Blob } from '../../workspace/store.ts';
 import type { Context } from '../context.ts';
 import { editedJudges } from '../start/judges/judges.ts';
+import { measureCheck } from './check.ts';
+import { PackageTests } from './packages.ts';
 import { verify } from './verifier.ts';
 
 const BATCH = 200;
@@ -60,13 +59,10 @@ export class Observer implements Answers {
   }
 
   async check(copy: CopyName, check: Check): Promise<Result> {
-    const { copies, hooks, scrub, slot } = this.context;
-    hooks.onActivity(`${copy === 'confirm' ? 'confirming' : 'measuring'}: ${check.name}`);
-    const limits = { timeoutMs: checkTimeout(this.state, check.name), signal: hooks.signal };
-    const result = await runCheck(check, copies.site(copy, check), limits);
-    // A check that failed for lack of room says nothing about the work.
-    if (isNearlyFull(slot.dir)) throw diskFull();
-    return scrub(result);
+    const { state, context } = this;
+    if (!check.packages) return measureCheck(copy, check, state, context);
+    const snapshot = this.prepared.get(copy)?.snapshot ?? state.baseline.snapshot;
+    return new PackageTests(check, state, context).measure(copy, snapshot);
   }
 
   async verifier(copy: CopyName): Promise<Result[]> {

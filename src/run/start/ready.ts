@@ -1,11 +1,14 @@
 import path from 'node:path';
-import type { Result } from '../../core/results.ts';
+import { lastLines } from '../../checks/command.ts';
+import { named, type Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
-import { clip } from '../../core/words.ts';
+import { clip, some } from '../../core/words.ts';
 import { PawlError } from '../../system/errors.ts';
 import { lstat } from '../../system/files.ts';
-import { supplyHint } from '../../workspace/hint.ts';
+import { again, BUILT, carryHint, fromHere } from '../../workspace/hint.ts';
+import { installHint } from './install-hint.ts';
 
+const SHOWN_LINES = 6;
 /** What a package manager or an interpreter says when it has nothing to run. */
 const NOTHING_TO_RUN = [
   /^npm (error|ERR!) (Missing script|enoent Could not read package\.json|could not determine executable).*$/m,
@@ -21,35 +24,62 @@ const SANDBOX_HINT = /^Pawl: .*/m;
 
 /** Refuses a baseline that is red for a reason which no maker should be paid to work round. */
 export function requireReady(state: State, results: Result[], copy: string): void {
+  const { contract, baseline } = state;
   for (const result of results.filter(({ passed }) => !passed)) {
+    const check = named(contract.checks, result);
+    // What it fails to make is asked for by the tests, if they need it.
+    if (check?.isBuild) continue;
     const subject = `The ${result.role} "${result.name}"`;
-    const texts = [result.output, ...(result.tests ?? []).map((test) => test.message ?? '')];
-    // What a test is called says nothing of the files.
-    const names = (result.tests ?? [])
-      .flatMap(({ id }) => id.split(' > ').slice(1))
-      .filter((name) => NOT_FOUND.test(name));
-    const complaints = texts
-      .flatMap((text) => text.split('\n'))
-      .filter((line) => NOT_FOUND.test(line) && !names.some((name) => line.includes(name)));
-    const isMissed = (file: string): boolean => !lstat(path.join(copy, file)) && complaints.some(mentions(file));
+    const isMissed = (file: string): boolean => !lstat(path.join(copy, file)) && isAskedFor(file, result);
 
-    const needed = state.contract.carry.nothing ? [] : state.baseline.ignored.filter(isMissed);
+    const needed = contract.carry.nothing ? [] : baseline.ignored.filter(isMissed);
     if (needed.length > 0) {
+      const ways = [...buildHint(needed, result, results, state), ...carryHint(needed)];
       throw new PawlError(
         `${subject} fails in a clean copy, and asks for ${needed.join(', ')}, which your project has but ignores.`,
-        `${supplyHint(needed).join('\n')}\nIf that is not the cause, say so in a loop file with  carry: []`,
+        [...ways, 'If that is not the cause, say so in a loop file with  carry: []'].join('\n'),
       );
     }
-    const { frozen, hidden } = state.contract.scope;
+    // A stage that was hidden behind a failure is no reason to refuse the rest.
+    if (check?.stage && !result.cut) continue;
+    const { frozen, hidden } = contract.scope;
     const script = result.tests ? undefined : [...frozen, ...(result.role === 'holdout' ? hidden : [])].find(isMissed);
     if (script && !/^(dist|build|out|target)\//.test(script)) {
       throw new PawlError(
         `${subject} executes ${script}, which does not exist.`,
-        `Write it first. If the maker is to write it, name it exactly under scope.edit (--edit ${script}).`,
+        `Write it first. If the maker is to write it, name it exactly under scope.edit, or:\n${again(['--edit', fromHere(script), ...(contract.scope.edit.length > 0 ? [] : ['--edit', fromHere('')])])}`,
       );
     }
     requireRunnable(subject, result, state);
   }
+}
+
+/** Whether a result says that it cannot find this path. */
+export function isAskedFor(file: string, { output, tests = [] }: Result): boolean {
+  // What a test is called says nothing of the files.
+  const names = tests.flatMap(({ id }) => id.split(' > ').slice(1)).filter((name) => NOT_FOUND.test(name));
+  return [output, ...tests.map((test) => test.message ?? '')]
+    .flatMap((text) => text.split('\n'))
+    .filter((line) => NOT_FOUND.test(line) && !names.some((name) => line.includes(name)))
+    .some(mentions(file));
+}
+
+/** What to do about products that Pawl could not build by itself. */
+function buildHint(needed: string[], result: Result, results: Result[], { contract }: State): string[] {
+  const build = contract.checks.find(({ isBuild }) => isBuild);
+  const built = build && named(results, build);
+  if (build && built?.passed === false) {
+    const { run = '', found } = named(contract.checks, result) ?? {};
+    const whole = `${build.run} && ${run}`;
+    const retry = found ? again(['--check', whole]) : again([], (word) => (word === run ? whole : word));
+    const lines = lastLines(built.output, SHOWN_LINES).map((line) => `  ${line}`);
+    return [`Its build fails there too: ${build.run}`, ...lines, 'If mending the build is the goal:', retry];
+  }
+  const products = needed.filter((file) => BUILT.test(file));
+  if (products.length === 0) return [];
+  return [
+    `Pawl has no build that makes ${some(products)}. Put yours before the check's command, with && between them.`,
+  ];
 }
 
 export function isCountable({ passed, tests, diagnostics }: Result): boolean {
@@ -57,6 +87,7 @@ export function isCountable({ passed, tests, diagnostics }: Result): boolean {
 }
 
 function requireRunnable(subject: string, result: Result, state: State): void {
+  const { run, found, stage } = named(state.contract.checks, result) ?? {};
   const hasTests = result.tests?.some((test) => test.status !== 'error');
   const [told = ''] = result.output.match(SANDBOX_HINT) ?? [];
   const hint = (usual: string): string => [told.replace('Pawl: ', ''), usual].filter(Boolean).join('\n');
@@ -70,19 +101,24 @@ function requireRunnable(subject: string, result: Result, state: State): void {
   if (!hasTests && cause !== undefined && !isToBeWritten) {
     throw new PawlError(
       `${subject} cannot run: ${clip(cause, 300) || `exit code ${result.exit}`}`,
-      hint('Install what it needs, or correct the command. To install for each run, add a line such as  setup: npm ci'),
+      hint(installHint(state, cause)),
     );
   }
   if (result.cut === 'output' || (result.cut === 'time' && state.budget.checkMs === 'auto')) {
     throw new PawlError(
       `${subject} does not end on the baseline: ${result.why}.`,
-      'Give a command that ends by itself. If it is only slow, or the hang is the bug, set budget.check-time.',
+      [
+        ...lastLines(result.output, SHOWN_LINES).map((line) => `  ${line}`),
+        'Give a command that ends by itself. If it is only slow, or the hang is the bug, set budget.check-time.',
+      ].join('\n'),
     );
   }
-  if (result.role === 'guard' && !isCountable(result) && !isScaffold) {
+  // What Pawl chose by itself is tolerated, and the preview says that nothing is counted.
+  if (result.role === 'guard' && !isCountable(result) && !isScaffold && !found && stage === undefined) {
+    const asCheck = again([], (word, next) => (word === '--guard' && next === run ? '--check' : word));
     throw new PawlError(
       `${subject} already fails (${result.why}), and has no tests or diagnostics to count, so it could not get worse.`,
-      hint('Mend it first, or make it a check.'),
+      hint(`Mend it first, or make it a check${asCheck.includes(' --check ') ? `:\n${asCheck}` : '.'}`),
     );
   }
 }

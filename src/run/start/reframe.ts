@@ -4,12 +4,11 @@ import type { Event } from '../../core/events.ts';
 import type { LoopState } from '../../core/state.ts';
 import { asGuard } from '../../core/verdict/sentence.ts';
 import { PawlError } from '../../system/errors.ts';
-import { shellWord } from '../../system/quote.ts';
+import { again, fromHere } from '../../workspace/hint.ts';
 import { hasRoomForTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { noChecker } from '../environment.ts';
 import { hashed } from './freeze.ts';
-import { requireReady } from './ready.ts';
 
 /** Only before the first attempt may the contract still change, and only by what the baseline or the user shows. */
 export function reframed(contract: Contract): Extract<Event, { type: 'reframed' }> {
@@ -17,11 +16,10 @@ export function reframed(contract: Contract): Extract<Event, { type: 'reframed' 
 }
 
 /** A guessed check is not the goal: the project's tests become a guard, and the goal needs a proof. */
-export function towardsProof(state: LoopState, { evidence, copies }: Context): Event {
+export function towardsProof(state: LoopState, { evidence }: Context): Event {
   const { baseline } = state;
   const contract = proving(state);
   const results = evidence.results(baseline.scores).map(asGuard);
-  requireReady(state, results, copies.copy('trial').dir);
   const event = reframed({ ...contract, checks: contract.checks.map(asGuard) });
   return { ...event, scores: evidence.putResults(results, undefined, []) };
 }
@@ -46,6 +44,6 @@ export function requireProvable({ scope, sentence }: Contract, files?: string[])
   const folder = path.dirname(files.find(isTestCode) ?? 'test/x');
   throw new PawlError(
     'This goal needs a new test as its proof, but the scope lets no test be written.',
-    `Let the tests be edited, under scope.edit and scope.protect, or with: --edit ${shellWord(folder)}`,
+    `Let the tests be edited, under scope.edit and scope.protect, or with:\n${again(['--edit', fromHere(folder)])}`,
   );
 }

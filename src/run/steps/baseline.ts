@@ -1,3 +1,5 @@
+import { lastLines } from '../../checks/command.ts';
+import type { Check } from '../../core/contract.ts';
 import type { Event } from '../../core/events.ts';
 import { named, type Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
@@ -7,16 +9,46 @@ import { sampleBaseline } from '../../core/verdict/sampling.ts';
 import type { Context } from '../context.ts';
 import { observe } from '../observe/observer.ts';
 import { requireSameNames } from '../observe/verifier.ts';
+import { BuildTrial, fallsShort, lackingIn, trialIn } from '../start/build.ts';
 import { requireReadsCopy } from '../start/preflight.ts';
 import { isCountable, requireReady } from '../start/ready.ts';
 import { proving, reframed, requireProvable } from '../start/reframe.ts';
+import { inStages } from '../start/stages.ts';
+import { requireResolved } from '../start/unresolved.ts';
+
+const SHOWN_LINES = 6;
+
+/** The first measurement shows that the checks may have to change, so a second would be wasted. */
+class Unfit extends Error {
+  constructor(readonly refit: () => Promise<Check[] | undefined>) {
+    super('The checks do not fit the project yet');
+  }
+}
 
 /** Measures the baseline, and refuses one that no maker should be paid to work on. */
 export async function baseline(state: LoopState, context: Context): Promise<Event> {
   const { contract } = state;
-  const { evidence } = context;
   if (contract.prove) requireProvable(contract, [...(await context.store.files(state.baseline.snapshot)).keys()]);
-  const visible = await twice(state, context, ['trial', 'confirm']);
+  const trial = await trialIn('trial', contract.dir, state, context);
+  const requireFit = (results: Result[]): void => {
+    const checks = inStages(contract.checks, results, trial.tree, contract.dir) ?? allowingNoTests(state, results);
+    if (checks) throw new Unfit(async () => checks);
+    const build = new BuildTrial(contract.checks, results, trial);
+    if (build.isDue) throw new Unfit(() => build.answer());
+  };
+  try {
+    return await measured(state, context, requireFit);
+  } catch (error) {
+    if (!(error instanceof Unfit)) throw error;
+    const checks = await error.refit();
+    return checks ? reframed({ ...contract, checks }) : measured(state, context);
+  }
+}
+
+async function measured(state: LoopState, context: Context, onFirst?: (results: Result[]) => void): Promise<Event> {
+  const { contract } = state;
+  const { evidence } = context;
+  const visible = await twice(state, context, ['trial', 'confirm'], onFirst);
   const useless = contract.checks.find(
     (check) => check.optional && visible.results.some((one) => one.name === check.name && !isCountable(one)),
   );
@@ -27,9 +59,15 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
   const hidden = await twice(state, context, ['holdout', 'holdout']);
   const sampled = contract.metric && (await observe(sampleBaseline(contract.metric, state), state, context));
   await requireReadsCopy({ ...state, renamings: visible.renamings }, context, visible.results, sampled?.reading);
+  const lacking = lackingIn(context.copies.copy('confirm').dir, state);
+  const explained = visible.results.map((result) => ({
+    ...result,
+    ...(fallsShort(result) && lacking.length > 0 && { lacking }),
+    ...(!isCountable(result) && { lastLines: lastLines(result.output, SHOWN_LINES) }),
+  }));
   return {
     type: 'baselined',
-    scores: evidence.putResults(visible.results, sampled?.reading, contract.prove ? [] : undefined),
+    scores: evidence.putResults(explained, sampled?.reading, contract.prove ? [] : undefined),
     held: contract.holdouts.length > 0 ? evidence.putResults(hidden.results) : undefined,
     flaky: [...visible.flaky, ...hidden.flaky],
     renamings: [...visible.renamings, ...hidden.renamings],
@@ -39,10 +77,28 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
   };
 }
 
-function twice(state: LoopState, context: Context, copies: [CopyName, CopyName]): Promise<BaselineMeasurement> {
+/** A runner that finds no tests, in a project that has none, is no failure to mend. */
+function allowingNoTests({ contract, baseline }: LoopState, results: Result[]): Check[] | undefined {
+  if (!contract.sentence || baseline.hasTests) return undefined;
+  const checks = contract.checks.map((check) => {
+    const result = named(results, check);
+    const isEmpty = check.found && check.exitWhenEmpty === undefined && result?.tests?.length === 0 && !result.cut;
+    return isEmpty && !result.passed ? { ...check, exitWhenEmpty: result.exit } : check;
+  });
+  return checks.some((check) => !contract.checks.includes(check)) ? checks : undefined;
+}
+
+function twice(
+  state: LoopState,
+  context: Context,
+  copies: [CopyName, CopyName],
+  onFirst?: (results: Result[]) => void,
+): Promise<BaselineMeasurement> {
   let first: Result[] | undefined;
   const inspect = (results: Result[], copy: CopyName): void => {
     const wanted = results.filter((result) => !named(state.contract.checks, result)?.optional);
+    requireResolved(state, wanted, context.copies.copy(copy).dir);
+    if (!first) onFirst?.(results);
     requireReady(state, wanted, context.copies.copy(copy).dir);
     first ??= results;
     requireSameNames(first, results);

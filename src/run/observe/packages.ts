@@ -1,0 +1,137 @@
+import type { Check, Package } from '../../core/contract.ts';
+import type { Snapshot } from '../../core/events.ts';
+import type { Result } from '../../core/results.ts';
+import type { State } from '../../core/state.ts';
+import { compare, describe, withoutRemovedTests } from '../../core/verdict/compare.ts';
+import { renamingsBetween, withSteadyNames } from '../../core/verdict/renaming.ts';
+import { isFailing } from '../../core/verdict/scores.ts';
+import { clip } from '../../core/words.ts';
+import { isWithin } from '../../system/files.ts';
+import type { Role } from '../../workspace/copies.ts';
+import { isDocumentation, isTest } from '../../workspace/kinds.ts';
+import type { Context } from '../context.ts';
+import { BuildTrial, trialIn } from '../start/build.ts';
+import { isCountable } from '../start/ready.ts';
+import { inStages } from '../start/stages.ts';
+import { measureCheck } from './check.ts';
+
+// A package's baseline is measured when a change first reaches it, so that a large workspace costs only what is touched.
+
+const BASELINE_COPY = 'probe-0';
+const SHOWN_FAILURES = 5;
+
+/** A package's checks, and what they showed of the baseline. */
+interface Known {
+  checks: Check[];
+  results: Result[];
+}
+
+const knownIn = new WeakMap<Context, Map<string, Known>>();
+
+/** Tests the packages that a snapshot changes, and those that depend on them. It passes if none is worse than it was. */
+export class PackageTests {
+  constructor(
+    private readonly guard: Check,
+    private readonly state: State,
+    private readonly context: Context,
+  ) {}
+
+  /** `copy` holds `snapshot`. */
+  async measure(copy: Role, snapshot: Snapshot): Promise<Result> {
+    const { name, role, packages = [] } = this.guard;
+    const began = performance.now();
+    const changes = await this.context.store.diff(this.state.baseline.snapshot, snapshot);
+    const files = changes.map((change) => change.path).filter((file) => !isDocumentation(file));
+    const [worse, output, unjudged]: [string[], string[], string[]] = [[], [], []];
+    for (const { dir, test } of reachedBy(files, packages)) {
+      const isOwn = holds(dir, this.state.contract.dir);
+      if (!test && !isOwn && files.some((file) => holds(dir, file))) unjudged.push(dir);
+      if (!test) continue;
+      const before = await this.baselineOf(dir, test);
+      const now = await this.runAll(copy, before.checks);
+      // Only an amendment, which waits for a yes, gets an old test file changed.
+      const isAmended = changes.some((change) => change.before && isTest(change.path) && holds(dir, change.path));
+      const losses = await this.lossesOf(before, now, isAmended, copy);
+      if (losses) {
+        worse.push(`in ${dir || 'the root'}, ${losses}`);
+        output.push(...now.flatMap(failuresOf));
+      } else if (now.some((result) => !isCountable(result) || result.tests?.some(({ status }) => status === 'error')))
+        unjudged.push(dir || '.');
+    }
+    const passed = worse.length === 0;
+    return {
+      name,
+      role,
+      passed,
+      why: passed ? undefined : clip(worse.join('; '), 400),
+      exit: Number(!passed),
+      ms: Math.round(performance.now() - began),
+      formats: ['packages'],
+      ...(unjudged.length > 0 && { unjudged }),
+      output: output.join('\n'),
+    };
+  }
+
+  private async lossesOf(before: Known, now: Result[], isAmended: boolean, copy: Role): Promise<string> {
+    const between = (old: Result[], next: Result[]): string =>
+      describe(compare(isAmended ? withoutRemovedTests(old, next).kept : old, next).losses, next);
+    if (!compare(before.results, now).losses.some(({ kind }) => kind === 'missing'))
+      return between(before.results, now);
+    // A name with a port or a time in it is missing each time. A second run shows which those are.
+    const renamings = renamingsBetween(now, await this.runAll(copy, before.checks));
+    const steady = (results: Result[]): Result[] => results.map((result) => withSteadyNames(result, renamings));
+    return between(steady(before.results), steady(now));
+  }
+
+  private async baselineOf(dir: string, test: string): Promise<Known> {
+    const { state, context, guard } = this;
+    const known = knownIn.get(context) ?? new Map<string, Known>();
+    knownIn.set(context, known);
+    const kept = known.get(dir);
+    if (kept) return kept;
+
+    const { copies, dependencies } = context;
+    const { snapshot } = state.baseline;
+    const measured = async (checks: Check[]): Promise<Known> => {
+      await copies.prepare(BASELINE_COPY, snapshot, await dependencies.suppliesFor(snapshot));
+      return { checks, results: await this.runAll(BASELINE_COPY, checks) };
+    };
+    const trial = await trialIn(BASELINE_COPY, dir, state, context);
+    let found = await measured([{ ...guard, name: dir || 'the root', run: test, packages: undefined }]);
+    const staged = inStages(found.checks, found.results, trial.tree, state.contract.dir);
+    if (staged) found = await measured(staged);
+    const build = new BuildTrial(found.checks, found.results, trial);
+    const built = build.isDue && (await build.answer());
+    if (built) found = await measured(built);
+    known.set(dir, found);
+    return found;
+  }
+
+  private async runAll(copy: Role, checks: Check[]): Promise<Result[]> {
+    const results: Result[] = [];
+    for (const check of checks) results.push(await measureCheck(copy, check, this.state, this.context));
+    return results;
+  }
+}
+
+/** A file outside the inner packages, such as a shared setting, reaches them all. */
+function reachedBy(files: string[], packages: Package[]): Package[] {
+  const innerFirst = packages.toSorted((a, b) => b.dir.length - a.dir.length);
+  const reached = new Set<Package>();
+  for (const file of files) {
+    const owner = innerFirst.find(({ dir }) => holds(dir, file));
+    for (const one of packages) if (!owner || holds(owner.dir, one.dir)) reached.add(one);
+  }
+  for (const { dir } of reached) for (const one of packages) if (one.needs.includes(dir)) reached.add(one);
+  return packages.filter((one) => reached.has(one));
+}
+
+function holds(dir: string, file: string): boolean {
+  return isWithin(`/${dir}`, `/${file}`);
+}
+
+function failuresOf({ passed, tests = [], output }: Result): string[] {
+  const failing = tests.filter(isFailing).slice(0, SHOWN_FAILURES);
+  if (failing.length > 0) return failing.map(({ id, message = '' }) => `${id}\n${message}`);
+  return passed ? [] : [output];
+}

@@ -1,0 +1,177 @@
+import path from 'node:path';
+import type { Check } from '../../core/contract.ts';
+import type { Result } from '../../core/results.ts';
+import type { State } from '../../core/state.ts';
+import { isFailing } from '../../core/verdict/scores.ts';
+import { buildSteps } from '../../loop-file/builds.ts';
+import { readCache, writeCache } from '../../system/cache.ts';
+import { lstat, sha256 } from '../../system/files.ts';
+import { fields, orNothing } from '../../system/git.ts';
+import type { Role } from '../../workspace/copies.ts';
+import { BUILT, possiblyNeeded } from '../../workspace/hint.ts';
+import { isTest } from '../../workspace/kinds.ts';
+import type { Context } from '../context.ts';
+import { measureCheck } from '../observe/check.ts';
+import { isAskedFor } from './ready.ts';
+import { chainOf } from './scripts.ts';
+
+// Tests that work in the user's shell may need what a build has left there. A copy must make its own.
+
+const NATIVE = /\.(so|node)$/;
+
+/** A copy of the baseline, in which checks have just run. */
+interface Trial {
+  state: State;
+  context: Context;
+  copy: Role;
+  tree: string;
+  /** The folder whose tests they are, from the root. */
+  dir: string;
+  /** The ignored products that a test names. */
+  named: string[];
+}
+
+export async function trialIn(copy: Role, dir: string, state: State, context: Context): Promise<Trial> {
+  return { state, context, copy, dir, tree: context.copies.copy(copy).dir, named: await productsNamed(state, context) };
+}
+
+/** The ignored paths that the user's tree has, and a copy still lacks. */
+export function lackingIn(tree: string, { baseline, contract }: State): string[] {
+  return contract.carry.nothing ? [] : possiblyNeeded(baseline.ignored).filter((file) => !lstat(path.join(tree, file)));
+}
+
+/** A test may look for a product and go on without it, with nothing failed or skipped. */
+async function productsNamed({ baseline }: State, { store }: Context): Promise<string[]> {
+  const products = baseline.ignored.filter((file) => BUILT.test(file));
+  const stemOf = (file: string): string => path.basename(file).match(/\.?[\w-]+/)?.[0] ?? '';
+  const named = new Set<string>();
+  for (const stem of new Set(products.map(stemOf).slice(0, 20))) {
+    const pattern = stem.startsWith('_') ? stem : `["'/]${stem}["'/.]`;
+    const found = await store
+      .git(['grep', '-IlzE', '-e', pattern, baseline.snapshot, '--', '*test*', '*spec*'])
+      .catch(orNothing);
+    if (found && fields(found).some((file) => isTest(file.slice(baseline.snapshot.length + 1)))) named.add(stem);
+  }
+  return products.filter((file) => named.has(stemOf(file)));
+}
+
+/** The question whether the tests need the project's build. It is asked by trying, and the answer is remembered. */
+export class BuildTrial {
+  private readonly lacking: string[];
+  private readonly checks: Check[];
+  private readonly results: Result[];
+  private readonly steps: string[];
+  /** The user's own build would stand in for each candidate's. */
+  private readonly carriesProduct: boolean;
+
+  constructor(
+    private readonly all: Check[],
+    results: Result[],
+    private readonly trial: Trial,
+  ) {
+    const { state, tree, dir } = trial;
+    const { contract, project } = state;
+    this.lacking = lackingIn(tree, state);
+    this.checks = all.filter(({ live, packages }) => !live && !packages);
+    this.results = results.filter((result) => this.checks.some(({ name }) => name === result.name));
+    this.carriesProduct = contract.carry.files.some((file) => BUILT.test(file));
+    // Holdouts have a copy of their own, which the build would not reach.
+    const isOpen = !contract.carry.nothing && contract.holdouts.length === 0 && !all.some(({ isBuild }) => isBuild);
+    const steps = isOpen && this.hasCause() ? buildSteps({ tree, project, dir, from: contract.dir }, this.lacking) : [];
+    this.steps = steps.filter((step) => !this.checks.some(({ run }) => run.includes(step)));
+  }
+
+  get isDue(): boolean {
+    return this.steps.length > 0 && this.remembered() !== 0;
+  }
+
+  /** The checks with the build before them. Undefined where no more tests run or pass with it. */
+  async answer(): Promise<Check[] | undefined> {
+    const kept = this.carriesProduct ? this.steps.length : (this.remembered() ?? (await this.stepsThatHelp()));
+    return kept > 0 ? [this.guard(this.steps.slice(0, kept)), ...this.all] : undefined;
+  }
+
+  private async stepsThatHelp(): Promise<number> {
+    const { copy, tree, state, context } = this.trial;
+    const run = (check: Check): Promise<Result> => measureCheck(copy, check, state, context);
+    let [kept, best, lacking, isSure] = [0, this.results, this.lacking, true];
+    for (const [i, step] of this.steps.entries()) {
+      const built = await run(this.guard([step]));
+      isSure &&= built.passed;
+      const left = lackingIn(tree, state);
+      // The failure of a build that the tests ask for is the thing to show.
+      if (!built.passed && left.some((file) => best.some((result) => isAskedFor(file, result)))) return i + 1;
+      if (left.length === lacking.length && !best.some(cannotLoad)) continue;
+      if (built.passed && lacking.some((file) => !left.includes(file) && this.isUsedUnseen(file))) kept = i + 1;
+      lacking = left;
+      const results: Result[] = [];
+      for (const check of this.checks) results.push(await run(check));
+      if (reach(results) > reach(best)) [kept, best] = [i + 1, results];
+      if (kept > 0 && !best.some(fallsShort)) break;
+    }
+    if (isSure) writeCache(this.record(), kept, this.key());
+    return kept;
+  }
+
+  private hasCause(): boolean {
+    const { checks, results, lacking, trial } = this;
+    const isFound = checks.some(({ found }) => found);
+    if (isFound && (this.carriesProduct || (trial.state.baseline.hasTests && results.some(cannotLoad)))) return true;
+    return lacking.some(
+      (file) => results.some(fallsShort) || (isFound && (trial.named.includes(file) || NATIVE.test(file))),
+    );
+  }
+
+  /** No count shows that code falls back from a compiled extension, or what a command without a report leaves out. */
+  private isUsedUnseen(file: string): boolean {
+    return NATIVE.test(file) || (this.trial.named.includes(file) && !this.results.some(({ tests }) => tests));
+  }
+
+  private guard(steps: string[]): Check {
+    const { tree, state } = this.trial;
+    const { network, dir } = state.contract;
+    const run = steps.join(' && ');
+    const name = this.all.some((check) => check.name === 'build') ? run : 'build';
+    const plain = { exit: [0], report: 'auto' as const, times: 1, live: false, halt: false, files: [] };
+    return { ...plain, name, role: 'guard', run, network, chain: chainOf(run, tree, dir), found: true, isBuild: true };
+  }
+
+  private remembered(): number | undefined {
+    return readCache<number>(this.record(), this.key());
+  }
+
+  private record(): string {
+    const { context, dir } = this.trial;
+    return path.join(context.project.folder, `build-${sha256(dir).slice(0, 8)}.json`);
+  }
+
+  /** All that the answer rests on. */
+  private key(): string {
+    const short = this.results.map(({ passed, tests = [] }) => [
+      passed,
+      tests.filter(({ status }) => status !== 'pass').map(({ id, status }) => `${status} ${id}`),
+    ]);
+    return JSON.stringify([this.steps, this.checks.map(({ run }) => run), this.lacking, this.trial.named, short]);
+  }
+}
+
+export function fallsShort({ passed, tests = [] }: Result): boolean {
+  return !passed || tests.some(({ status }) => status === 'skip');
+}
+
+function cannotLoad({ passed, tests = [] }: Result): boolean {
+  const asksForFile = /cannot find|no such file|no module named|failed to (load|resolve)/i;
+  const failures = tests.filter(isFailing);
+  return (
+    !passed && (failures.length === tests.length || failures.some(({ message = '' }) => asksForFile.test(message)))
+  );
+}
+
+/** One point for each test that ran, and one for each test and check that passed. */
+function reach(results: Result[]): number {
+  const points = { pass: 2, fail: 1, skip: 0, todo: 0, error: 0 };
+  return results.reduce(
+    (sum, { passed, tests = [] }) => tests.reduce((own, { status }) => own + points[status], sum + Number(passed)),
+    0,
+  );
+}

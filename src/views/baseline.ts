@@ -1,0 +1,45 @@
+import type { State } from '../core/state.ts';
+import type { CheckScore, Scores } from '../core/verdict/scores.ts';
+import { clip, count, some } from '../core/words.ts';
+import { carryHint } from '../workspace/hint.ts';
+import { flakyNames, refusedLines } from './notes.ts';
+import { present } from './rows.ts';
+import { scoresText } from './text.ts';
+
+const SHOWN_FAILING = 5;
+
+/** What the preview says of the files that a run starts from. */
+export function baselineLines(state: State, scores: Scores): string[] {
+  const { baseline, contract, flaky = [] } = state;
+  const source = contract.from ?? 'your working tree';
+  const skipped = scores.checks.reduce((sum, { tests }) => sum + (tests?.skipped ?? 0), 0);
+  const isUnrun = baseline.hasTests && contract.sentence && scores.checks.length === 0;
+  return present([
+    `${count(baseline.files, 'file')} from ${source}: ${scoresText(scores, contract.metric)}.`,
+    skipped > 0 && `${count(skipped, 'test')} ${skipped === 1 ? 'is' : 'are'} skipped.`,
+    isUnrun &&
+      'The project has test files, but Pawl found no command for them, so none will run. Name it with --guard.',
+    ...[...scores.checks, ...(baseline.held?.checks ?? [])].flatMap(failingLines),
+    ...refusedLines(state),
+    flaky.length > 0 && `Flaky: ${some(flakyNames(flaky))}`,
+    ...lackingLines(scores),
+  ]);
+}
+
+function failingLines({ name, role, passed, why, tests, lastLines }: CheckScore): string[] {
+  if (passed) return [];
+  const blind = lastLines ? '. It has nothing to count, so it could get worse unseen' : '';
+  const tolerated = role === 'guard' ? `, which is tolerated${blind}` : '';
+  const failing = tests?.failing.slice(0, SHOWN_FAILING) ?? [];
+  const more = (tests?.failed ?? 0) - failing.length;
+  const shown = [...failing, ...(more > 0 ? [`and ${more} more`] : []), ...(lastLines ?? [])];
+  return [`${name}: ${why}${tolerated}`, ...shown.map((line) => `  ${clip(line, 160)}`)];
+}
+
+function lackingLines({ checks }: Scores): string[] {
+  const short = checks.filter(({ lacking }) => lacking);
+  const lacking = short[0]?.lacking;
+  if (!lacking) return [];
+  const effect = short.some(({ passed }) => !passed) ? 'it is red' : 'tests are skipped';
+  return [`Copies lack these ignored paths, which may be why ${effect}: ${some(lacking, 8)}.`, ...carryHint(lacking)];
+}

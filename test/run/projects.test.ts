@@ -1,0 +1,115 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { long, needs } from '../support/needs.ts';
+import { CLI, project, verdicts } from '../support/project.ts';
+import { library, quoted, RIGHT, save, say, spec, turns } from '../support/sample.ts';
+import { CHECKER, GREEN, MEND, PROOF } from './prove-sample.ts';
+
+const UNIT = 'node --test test/*.test.js';
+const NO_TEST = say({ no_test: 'It changes no behaviour' });
+const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
+const onBuild = (text) => text.replace('../src/', '../dist/');
+const sentence = (...scripts) => [
+  'Handle an empty text',
+  ...['--agent-command', turns(...scripts).command, '--checker-command', CHECKER.command],
+  ...['--attempts', String(scripts.length)],
+];
+const BUILT = {
+  '.gitignore': 'dist/\n',
+  'package.json': manifest({ build: 'node -c src/text.js && mkdir -p dist && cp src/text.js dist', test: UNIT }),
+  'src/text.js': RIGHT,
+  'dist/text.js': RIGHT,
+  'test/text.test.js': onBuild(spec('shouts', "shout('a')", 'A')),
+};
+const BUILT_PROOF = save({ 'test/empty.test.js': onBuild(spec('takes nothing', "first('')", '')) });
+
+test('builds each candidate where the tests need it, and blames the one that breaks the build', async () => {
+  const run = await project(BUILT).json('run', ...sentence(save({ 'src/text.js': '(' }), `${MEND}; ${BUILT_PROOF}`));
+  expect(verdicts(run)).toEqual(['regressed', 'promoted']);
+  expect(run.attempts[0].summary).toContain('guard "build" now fails');
+  expect(run.outcome, run.reason).toBe('success');
+});
+
+test('tries a build for skipped tests once, and names what the copies lack', async () => {
+  const user = project({ ...GREEN, '.gitignore': 'dist/\n.env\n', 'dist/a': '', '.env': '' });
+  user.write({
+    'package.json': manifest({ build: `echo ran >> ${user.top}/builds; mkdir dist`, test: UNIT }),
+    'test/env.test.js': "require('node:test')('reads it', { skip: !require('fs').existsSync('.env') }, () => {});",
+  });
+  const { done, baseline } = await user.json('preview', ...sentence('true'));
+  expect(done.join()).not.toContain('build');
+  expect(baseline.join('\n')).toMatch(/1 test is skipped[\s\S]*why tests are skipped: \.env/);
+
+  await user.json('preview', ...sentence('true'));
+  expect(user.read('../builds')).toBe('ran\n');
+  const hinted = baseline.at(-1).replace(/^pawl/, `${quoted(process.execPath)} ${quoted(CLI)}`);
+  expect(JSON.parse(user.sh(hinted)).baseline.join()).not.toContain('skipped');
+});
+
+test("what setup built of the baseline does not stand in for the candidate's", async () => {
+  const harm = save({ 'src/text.js': library({ shout: 'text' }) });
+  const run = await project(BUILT).json('run', ...sentence(`${harm}; ${NO_TEST}`), '--setup', 'npm run build');
+  expect(run.attempts[0].summary).toMatch(/now fails.*shouts/);
+});
+
+test('a red stage with nothing to count hides no later one', async () => {
+  const user = project({ ...GREEN, 'package.json': manifest({ pretest: 'false', test: `cd test && node --test` }) });
+  const harm = save({ 'src/text.js': library({ shout: 'text' }) });
+  const reply = say({ unrelated: 'The linter was red before' });
+  const run = await user.json('run', ...sentence(`${harm}; ${reply}`, `${MEND}; ${PROOF}; ${reply}`));
+  expect(run.attempts[0].summary).toMatch(/now fails.*shouts/);
+  expect(verdicts(run)).toEqual(['regressed', 'promoted']);
+});
+
+long()('from a package, tests what depends on the work, against its own old failures, and no more', async () => {
+  const user = project({
+    '.gitignore': 'dist/\n',
+    'package.json': manifest({ test: 'npm test --workspaces' }, { workspaces: ['libs/*'] }),
+    ...Object.fromEntries(Object.entries(GREEN).map(([file, text]) => [`libs/text/${file}`, text])),
+    'libs/text/package.json': manifest({ test: UNIT, build: 'cp -r src dist' }, { name: 'text' }),
+    'libs/text/dist/text.js': RIGHT,
+    'libs/user/package.json': manifest({ test: UNIT }, { dependencies: { text: '*' } }),
+    'libs/user/test/a.test.js': spec('takes a sign', "first('-1')", '-').replace('../src/', '../../text/dist/'),
+    'libs/user/test/old.test.js': "require('node:test')('is red', () => { throw new Error('old'); });",
+  });
+  user.write({ 'libs/apart/package.json': manifest({ test: `touch ${user.top}/ran` }) });
+  const harm = save({ 'src/text.js': library({ first: "text.match(/\\w/)?.[0] ?? ''" }) });
+  const args = ['run', ...sentence(`${harm}; ${PROOF}`, `${MEND}; ${PROOF}`), '--json'];
+  const run = JSON.parse((await user.start(args, path.join(user.dir, 'libs/text')).ended).stdout);
+  expect(run.attempts[0].summary).toMatch(/in libs\/user.*takes a sign/);
+  expect(run.outcome, run.reason).toBe('success');
+  expect(user.has('../ran')).toBe(false);
+});
+
+test.each([
+  ['an empty folder without git', {}, false],
+  ['an empty repository', {}, true],
+  ['a project whose runner finds no tests', { 'package.json': manifest({ test: 'node --test' }) }, true],
+])('a sentence is done in %s', async (_, files, git) => {
+  const run = await project(files, { git }).json('run', ...sentence(`${MEND}; ${NO_TEST}`));
+  expect(run.outcome, run.reason).toBe('success');
+});
+
+test('says so where there are tests and no command for them', async () => {
+  const { baseline } = await project({ 'spec/a_spec.rb': '' }).json('preview', ...sentence('true'));
+  expect(baseline.join()).toContain('found no command for them');
+});
+
+test('pays no maker where the dependencies are not installed', async () => {
+  const user = project({
+    'package.json': manifest({ test: UNIT }, { dependencies: { absent: '1' } }),
+    'test/a.test.js': "require('absent');",
+  });
+  const { code, stderr } = await user.pawl('run', ...sentence('true'));
+  expect(stderr).toMatch(/cannot find absent[\s\S]*\npawl run 'Handle an empty text' [\s\S]* --setup 'npm install'/);
+  expect(code).toBe(2);
+});
+
+needs('cargo')('pays no maker where Cargo cannot resolve', async () => {
+  const crate = '[package]\nname = "a"\nversion = "0.1.0"\n[dependencies]\nabsent = { path = "../absent" }\n';
+  const variables = { RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(process.env.HOME ?? '', '.rustup') };
+  const user = project({ 'Cargo.toml': crate, 'src/lib.rs': '' }, { variables });
+  const { code, stderr } = await user.pawl('run', ...sentence('true'));
+  expect(stderr).toMatch(/cannot get its dependencies[\s\S]*absent/);
+  expect(code).toBe(2);
+});
