@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Profile, profileOf } from '../agents/agents.ts';
 import { hostsOf } from '../agents/hosts.ts';
 import type { Agent } from '../core/contract.ts';
-import type { Event } from '../core/events.ts';
+import type { Baseline, Event } from '../core/events.ts';
 import { attemptAt, isFinal, type State } from '../core/state.ts';
 import { Evidence } from '../storage/evidence.ts';
 import type { Project } from '../storage/home.ts';
@@ -18,7 +18,10 @@ import { areaOf, storeOf } from '../workspace/area.ts';
 import { EditFilter } from '../workspace/candidate.ts';
 import { Copies, type Role } from '../workspace/copies.ts';
 import type { Supply } from '../workspace/dependencies.ts';
+import { emptyFoldersIn } from '../workspace/empty-folders.ts';
 import { digestHidden } from '../workspace/hidden.ts';
+import type { StoredHistory } from '../workspace/history/history.ts';
+import { historyIn } from '../workspace/history/stored.ts';
 import { IgnoreRules } from '../workspace/ignore.ts';
 import { Slot } from '../workspace/slot.ts';
 import type { Store } from '../workspace/store.ts';
@@ -90,8 +93,15 @@ export class Context {
     const { root, home, originals = [] } = project;
     const unseen = [home, ...originals];
     const layout = { dir: this.slot.dir, project: root, unseen, contract, baseline: baseline.snapshot, store, rules };
-    this.copies = new Copies({ ...layout, sandbox, allowlistFor: (access) => this.allowlistFor(access) });
-    this.outside = new Copies(layout);
+    const top = runFolder(project, topRun(run));
+    const surroundings = { history: historyOf(top, baseline), emptyFolders: emptyFoldersIn(top) };
+    this.copies = new Copies({
+      ...layout,
+      ...surroundings,
+      sandbox,
+      allowlistFor: (access) => this.allowlistFor(access),
+    });
+    this.outside = new Copies({ ...layout, ...surroundings });
     this.dependencies = new Dependencies(state, this);
   }
 
@@ -131,6 +141,10 @@ export class Context {
 
 export function hiddenFolder(project: Project, run: string): string {
   return path.join(runFolder(project, topRun(run)), 'holdouts');
+}
+
+function historyOf(folder: string, { history }: Baseline): StoredHistory | undefined {
+  return history ? historyIn(folder, () => new Evidence(folder).get(history)) : undefined;
 }
 
 function hiddenSupplies(project: Project, { run, baseline: { hidden } }: State): Supply[] {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf, tried } from './errors.ts';
+import { codeOf, succeeds, tried } from './errors.ts';
 
 const SCANT_BYTES = 1024 ** 2;
 const SCANT_INODES = 100;
@@ -92,6 +92,11 @@ export function remove(target: string): void {
     execFileSync('chmod', ['-R', 'u+rwX', target], { stdio: 'ignore' });
     fs.rmSync(target, { recursive: true, force: true });
   }
+}
+
+/** Some file systems have no hard links. */
+export function linkOrCopy(source: string, target: string): void {
+  if (!succeeds(() => fs.linkSync(source, target))) fs.copyFileSync(source, target, fs.constants.COPYFILE_EXCL);
 }
 
 /** Some file systems report no size, or no count of inodes. */

@@ -27,6 +27,8 @@ export interface Job {
   maxBytes?: number;
   /** The program is a sandbox, which would die of a polite signal and take the command with it. */
   wrapped?: boolean;
+  /** It is the user's own shell, which may open `/dev/stderr` and the like by name. */
+  opensStreams?: boolean;
   onLine?: (line: string, stream: 'stdout' | 'stderr') => void;
   /** For output that must stay whole, however long its lines. */
   onChunk?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
@@ -56,6 +58,7 @@ export async function runProcess(job: Job): Promise<Exit> {
   const group = child.pid;
   if (group === undefined) {
     const [error] = await once(child, 'error');
+    for (const stream of child.stdio ?? []) stream?.destroy();
     return { code: 127, output: `${job.argv[0]} could not be started: ${messageOf(error)}`, ms: 0 };
   }
   watch(group);
@@ -91,7 +94,7 @@ export async function runProcess(job: Job): Promise<Exit> {
     lines?.end();
   });
   // A command is free not to read its input.
-  child.stdin.on('error', () => {}).end(job.input);
+  child.stdin?.on('error', () => {}).end(job.input);
 
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
   const ms = performance.now() - began;
@@ -105,14 +108,14 @@ export async function runProcess(job: Job): Promise<Exit> {
   return { code: code ?? 128 + constants.signals[signal], cut, output: excerpt.text(), ms };
 }
 
-function start(
-  { argv: [program = '', ...args], cwd, env, onListener }: Job,
-  tag: string,
-): ChildProcessWithoutNullStreams {
+function start(job: Job, tag: string): ChildProcessWithoutNullStreams {
+  const { argv, cwd, env, input, onListener } = job;
+  const [program = '', ...args] = argv;
   const options = { cwd, env: { ...env, [TAG]: tag }, detached: true };
-  if (!onListener) return isChatOffline() ? spawnOnPipes(program, args, options) : spawn(program, args, options);
-  const child = spawn(program, args, { ...options, stdio: ['pipe', 'pipe', 'pipe', 'ipc'] });
-  child.on('message', (_, handle) => handle instanceof Server && onListener(handle));
+  const needsPipes = isChatOffline() || (job.opensStreams && process.platform === 'linux');
+  const piped = needsPipes && spawnOnPipes(program, args, options, { input, hasChannel: Boolean(onListener) });
+  const child = piped || spawn(program, args, { ...options, stdio: onListener && ['pipe', 'pipe', 'pipe', 'ipc'] });
+  child.on('message', (_, handle) => handle instanceof Server && onListener?.(handle));
   return child as ChildProcessWithoutNullStreams;
 }
 

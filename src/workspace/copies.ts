@@ -11,11 +11,19 @@ import { type Access, keepsCredentials } from './access.ts';
 import type { Capture } from './candidate.ts';
 import { Copy, type Known } from './copy.ts';
 import { hasRoom, provide, type Supply } from './dependencies.ts';
-import { environment } from './environment.ts';
+import { editableRoots } from './editable.ts';
+import { makeFolders } from './empty-folders.ts';
+import { environment, unattended } from './environment.ts';
+import type { StoredHistory } from './history/history.ts';
+import { wantsStaged } from './history/staging.ts';
+import type { References } from './home/neighbours.ts';
 import { exactly, type IgnoreRules } from './ignore.ts';
 import { ignoredWork } from './ignored-work.ts';
 import { importRoots } from './python.ts';
 import { Runner, type Setting } from './runner.ts';
+import { linkSibling } from './siblings.ts';
+import { signingSettings, withoutSigning } from './signing.ts';
+import { referencesOf, type Siblings, siblingsOf } from './surroundings.ts';
 import { Survey } from './survey.ts';
 
 const NAMED_IGNORED = 10;
@@ -32,8 +40,13 @@ export type Role =
   | 'action'
   | 'candidate';
 
+/** The copies in which checks run. */
+const MEASURES = /^(trial|confirm|holdout|probe-)/;
+
 export interface Layout extends Setting {
   rules: IgnoreRules;
+  history?: StoredHistory;
+  emptyFolders?: string[];
   /** The hosts that a command with this access may reach, where the loop limits them. */
   allowlistFor?(access: Access): Allowlist | undefined;
 }
@@ -46,7 +59,10 @@ export class Copies {
   private readonly held = new Map<Role, Snapshot>();
   /** Scans since which nothing has run in the copy. Each spares the next move one. */
   private readonly known = new Map<Role, Promise<Known | undefined>>();
-  private importRoots?: string[];
+  private shell?: { importRoots: string[]; signing: string[] };
+  private references?: Promise<References>;
+  private siblings?: Siblings;
+  private isStaged?: Promise<boolean>;
 
   constructor(private readonly layout: Layout) {
     this.runner = new Runner(layout);
@@ -54,26 +70,47 @@ export class Copies {
 
   /** The folder has the project's own name, which some tools read. */
   copy(role: Role): Copy {
-    const { dir, project, store } = this.layout;
-    return new Copy(store, path.join(dir, role, path.basename(project)), path.join(dir, `${role}.index`));
+    const { dir, project, store, emptyFolders } = this.layout;
+    const index = path.join(dir, `${role}.index`);
+    return new Copy(store, path.join(dir, role, path.basename(project)), index, emptyFolders);
   }
 
   /** Makes a copy hold exactly a snapshot and its supplies, ready for commands. */
   async prepare(role: Role, snapshot: Snapshot, supplies: Supply[], branches = {}): Promise<Site> {
-    const { dir, contract, baseline, store, rules, sandbox } = this.layout;
-    this.importRoots ??= await importRoots(store, baseline);
+    const { dir, project, contract, rules } = this.layout;
     const copy = this.copy(role);
     const paths = supplies.map((supply) => supply.path);
     const known = await this.known.get(role);
     this.known.delete(role);
     this.held.delete(role);
 
-    await Promise.all([copy.moveTo(snapshot, paths, known), this.runner.learn(supplies)]);
+    const isProject = this.isProject(role, snapshot);
+    const history = isProject ? this.layout.history : undefined;
+    const installed = supplies.flatMap(({ root, path: file }) => (root === project ? path.join(root, file) : []));
+    this.references ??= referencesOf(this.layout);
+    const [isStaged] = await Promise.all([
+      history && MEASURES.test(role) && snapshot !== history.committed && this.stages(history),
+      copy.moveTo(snapshot, paths, known),
+      this.runner.learn(this.references, installed),
+      this.references,
+      this.learnShell(),
+    ]);
     this.held.set(role, snapshot);
-    copy.giveGit(snapshot, branches, `${rules.text}${paths.map(exactly).join('\n')}\n`);
+    const exclude = `${rules.text}${paths.map(exactly).join('\n')}\n`;
+    await copy.giveGit({ snapshot, branches, exclude, history, isStaged });
     fs.mkdirSync(path.join(copy.dir, contract.dir), { recursive: true });
+    if (isProject) makeFolders(copy.dir, this.layout.emptyFolders ?? []);
     emptyFolder(path.join(dir, `${role}.scratch`));
 
+    const needsSiblings = isProject && !this.layout.sandbox?.remounts;
+    if (needsSiblings) this.siblings ??= siblingsOf(this.layout, await this.references, installed);
+    await this.supply(role, supplies, needsSiblings ? this.siblings : undefined);
+    return this.site(role, { network: true });
+  }
+
+  private async supply(role: Role, supplies: Supply[], siblings?: Siblings): Promise<void> {
+    const { dir, project, rules, sandbox } = this.layout;
+    const copy = this.copy(role);
     // What `setup` makes must be real files, since the other copies get it.
     const isUnmounted = sandbox?.overlays && role !== 'setup' ? layerable() : () => false;
     const canLayer = ({ root, path: file, watched }: Supply): boolean => {
@@ -81,14 +118,43 @@ export class Copies {
       return !watched && isUnmounted(source) && fs.statSync(source).isDirectory() && !holdsForeign(source);
     };
     const placed = supplies.filter((supply) => hasRoom(copy.dir, supply.path));
-    const copied = placed.filter((supply) => !canLayer(supply));
-    await provide(copy.dir, copied, path.join(dir, `${role}.supplies`), !sandbox?.remounts);
+    const beside = siblings?.copied.filter((supply) => fs.existsSync(path.join(project, supply.path))) ?? [];
+    const copied = [...placed.filter((supply) => !canLayer(supply)), ...beside];
+    // A sandbox promises that no command reaches another copy, even for a moment. Tests write into what is carried.
+    const isShared = ({ root, path: file, watched }: Supply): boolean =>
+      !sandbox &&
+      role !== 'setup' &&
+      !watched &&
+      (isWithin('..', file) || rules.exclusion(root, file, true) === 'dependency');
+    const sharing = { folder: path.join(dir, 'shared'), isShared };
+    await provide(copy.dir, copied, path.join(dir, `${role}.supplies`), !sandbox?.remounts, sharing);
+    for (const file of siblings?.linked ?? []) linkSibling(project, copy.dir, file);
+
     // What an earlier run left in the caches may no longer fit the user's, which lie beneath.
     remove(path.join(dir, `${role}.sandbox`, this.layers.has(role) ? 'layers' : ''));
     if (role !== 'setup') forgetStrayCaches(path.join(dir, `${role}.sandbox`));
     const layerOf = ({ root, path: file }: Supply) => ({ source: fs.realpathSync(path.join(root, file)), path: file });
     this.layers.set(role, placed.filter(canLayer).map(layerOf));
-    return this.site(role, { network: true });
+  }
+
+  private async learnShell(): Promise<void> {
+    if (this.shell) return;
+    const { project, store, baseline, sandbox } = this.layout;
+    const [usual, signing] = await Promise.all([importRoots(store, baseline), signingSettings(sandbox !== undefined)]);
+    const editable = editableRoots(project, sandbox?.remounts === true);
+    // At the project's own path, whatever led the user's tests to the root leads to the copy.
+    const needed = usual.filter((one) => one !== '.' || !sandbox?.remounts);
+    this.shell = { importRoots: [...new Set([...needed, ...editable])], signing };
+  }
+
+  /** A council is to learn nothing of the project, and an audit tries its probes without it too. */
+  private isProject(role: Role, snapshot?: Snapshot): boolean {
+    return !role.startsWith('council') && (!role.startsWith('probe') || snapshot === this.layout.baseline);
+  }
+
+  private stages(history: StoredHistory): Promise<boolean> {
+    this.isStaged ??= wantsStaged(this.layout, history);
+    return this.isStaged;
   }
 
   /** Scans a copy while the maker works. Only a sandbox makes that safe, by keeping the maker out of it. */
@@ -110,8 +176,14 @@ export class Copies {
     // An action runs from the baseline.
     const isTrusted = access.live === true && (role === 'action' || (keepsCredentials(contract) && isPristine));
     const carried = isTrusted ? 'all' : contract.carry.variables;
-    const own = environment({ project, dir, root, importRoots: this.importRoots ?? [] }, carried);
-    const env = { ...own, PAWL_ITEM: contract.item?.json };
+    const { importRoots = [], signing = [] } = this.shell ?? {};
+    const own = environment({ project, dir, root, importRoots }, carried);
+    const env = {
+      ...(MEASURES.test(role) && unattended(own)),
+      ...(isTrusted ? own : withoutSigning(own, signing)),
+      PAWL_ITEM: contract.item?.json,
+    };
+    const history = this.isProject(role, this.held.get(role)) ? this.layout.history : undefined;
     const confinement = {
       dir,
       project,
@@ -119,7 +191,7 @@ export class Copies {
       env,
       hidden: [],
       writable: [scratch],
-      readOnly: [path.join(store.dir, 'objects')],
+      readOnly: [path.join(store.dir, 'objects'), history?.objects ?? []].flat(),
       layers: this.layers.get(role) ?? [],
       state: path.join(this.layout.dir, `${role}.sandbox`),
       inherited:
@@ -133,7 +205,7 @@ export class Copies {
     const place = { access, isTrusted, isHoldout: role === 'holdout', scratch, confinement };
     const run: Site['run'] = async (job) => {
       this.known.delete(role);
-      const exit = await this.runner.run(job, place);
+      const exit = await this.runner.run({ ...job, opensStreams: !access.homes?.length }, place);
       // A failure for lack of room is no verdict on anyone's work. A PawlError would pass for a fault of the loop.
       if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw new Error('ENOSPC: no room for the command');
       return exit;

@@ -4,9 +4,11 @@ import type { Snapshot } from '../core/events.ts';
 import { emptyFolder, isWithin, list, lstat, parents, remove, removeAndPrune } from '../system/files.ts';
 import { fields } from '../system/git.ts';
 import { folded, hasOtherCase, Spelling } from '../system/spelling.ts';
+import { isStillEmpty } from './empty-folders.ts';
+import { type GitView, writeGitView } from './history/git-folder.ts';
 import { isBuildCache } from './ignore.ts';
 import { SETTLING_MS } from './snapshot.ts';
-import { differences, type Store, writeGitFolder } from './store.ts';
+import { differences, type Store } from './store.ts';
 
 /** How a copy differs from the snapshot that it was last moved to. */
 export interface DirtyFiles {
@@ -31,6 +33,8 @@ export class Copy {
     private readonly store: Store,
     readonly dir: string,
     private readonly index: string,
+    /** The project's empty folders, which are no change. */
+    private readonly folders: string[] = [],
   ) {}
 
   /** False once a command has removed the folder, or put something else in its place. */
@@ -43,7 +47,9 @@ export class Copy {
       this.git(['diff-files', '-z', '--no-renames']).then(differences),
       this.git(['ls-files', '-z', '--others', '--directory']).then(fields),
     ]);
-    const added = others.map((file) => file.replace(/\/$/, ''));
+    const added = others
+      .map((file) => file.replace(/\/$/, ''))
+      .filter((file) => !isStillEmpty(this.dir, file, this.folders));
     const gone = changed.filter(({ after }) => !after || after.mode === '160000').map((change) => change.path);
     const deleted = new Set([...gone, ...(await this.respelled(added))]);
     const touched = changed.map((change) => change.path).filter((file) => !deleted.has(file));
@@ -62,17 +68,10 @@ export class Copy {
     await this.git(['read-tree', '--reset', '-u', snapshot]);
   }
 
-  /** Gives the copy a new `.git` of its own, with `head` checked out. It borrows the store's objects, and no more. */
-  giveGit(head: Snapshot, branches: Record<string, Snapshot>, exclude: string): void {
+  /** Gives the copy a new `.git` of its own. */
+  async giveGit(view: GitView): Promise<void> {
     const dir = path.join(this.dir, '.git');
-    const refs = Object.entries({ ...branches, main: head }).map(([name, id]) => `${id} refs/heads/${name}\n`);
-    remove(dir);
-    writeGitFolder(dir, {
-      config: '[core]\nrepositoryformatversion = 0\nfilemode = true\n[gc]\nauto = 0\n',
-      'info/exclude': exclude,
-      'objects/info/alternates': `${path.join(this.store.dir, 'objects')}\n`,
-      'packed-refs': refs.join(''),
-    });
+    await writeGitView(dir, this.store, view);
     fs.copyFileSync(this.index, path.join(dir, 'index'), fs.constants.COPYFILE_FICLONE);
   }
 

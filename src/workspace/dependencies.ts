@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, list, lstat, parents, readText, rebased, remove, removeAndPrune } from '../system/files.ts';
+import { isWithin, list, lstat, parents, readText, rebased, remove, removeAndPrune, sha256 } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
+import { fingerprint } from './fingerprint.ts';
+import { copyFile, linkTo, matchFolder, type Original, withPool } from './pool.ts';
 
-/** Tools write these inside dependency folders all the time. They are not copied, and not a change. */
-const SCRATCH = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
 /** Files in which installers write absolute paths: launchers, and Python's editable installs. */
 const NAMES_ITS_ROOT = /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/(__editable__|_editable_)[^/]*$|\/pyvenv\.cfg$/;
 const MAX_LAUNCHER_BYTES = 1024 ** 2;
@@ -19,35 +18,59 @@ export interface Supply {
   watched?: boolean;
 }
 
-const originals = new WeakMap<Supply, string>();
+/** The folder in which copies share the files of some supplies. */
+export interface Sharing {
+  folder: string;
+  isShared(supply: Supply): boolean;
+}
+
+type Move = [from: string, to: string];
+
+const originals = new WeakMap<Supply, Original>();
 
 /**
- * Gives `dir` a real copy of each supply, since a link would let commands harm the original.
+ * Gives `dir` a copy of each supply, since a link to the original would let commands harm it.
  * A copy stays from one use to the next, for as long as `ledger` shows that neither side has changed.
  * With `relocate`, what led into the original project leads into `dir`, so a workspace package is the candidate's.
  */
-export async function provide(dir: string, supplies: Supply[], ledger: string, relocate: boolean): Promise<void> {
+export async function provide(
+  dir: string,
+  supplies: Supply[],
+  ledger: string,
+  relocate: boolean,
+  sharing?: Sharing,
+): Promise<void> {
   const known = new Set(readText(ledger)?.split('\n'));
+  const moveOf = ({ root, path: file }: Supply): Move => [fs.realpathSync(path.join(root, file)), path.join(dir, file)];
+  const siblings = supplies.filter((supply) => isWithin('..', supply.path)).map(moveOf);
   const stamps: string[] = [];
   for (const supply of supplies) {
-    const source = fs.realpathSync(path.join(supply.root, supply.path));
-    const target = path.join(dir, supply.path);
-    if (!originals.has(supply)) originals.set(supply, fingerprint(source));
-    const stamp = (): string => `${originals.get(supply)} ${fingerprint(target)} ${relocate}`;
+    const [source, target] = moveOf(supply);
+    const original = originalOf(supply, source);
+    const stamp = (): string => `${original.stamp} ${fingerprint(target)} ${relocate} ${siblings.length}`;
     let current = stamp();
     if (!known.has(current)) {
-      remove(target);
+      const moves: Move[] = relocate ? [[source, target], [supply.root, dir], ...siblings] : [];
       fs.mkdirSync(path.dirname(target), { recursive: true });
-      const moves: Move[] = [
-        [source, target],
-        [supply.root, dir],
-      ];
-      await copy(source, target, relocate ? moves : [], await clone(source, target));
+      const fill = (put: PutFile): Promise<void> => copy(source, target, moves, put, original.omitted);
+      if (await clone(source, target)) await fill(() => {});
+      else if (sharing?.isShared(supply)) {
+        const pool = path.join(sharing.folder, sha256(source).slice(0, 12));
+        await withPool(pool, original, () => fill((from, to) => linkTo(pool + from.slice(source.length), to)));
+      } else await fill(copyFile);
       current = stamp();
     }
     stamps.push(current);
   }
   if (stamps.some((stamp) => !known.has(stamp))) fs.writeFileSync(ledger, stamps.join('\n'));
+}
+
+function originalOf(supply: Supply, source: string): Original {
+  // Through a sibling's `.git`, a command could reach the user's repository.
+  const omitted = isWithin('..', supply.path) ? `${source}/.git` : undefined;
+  const original = originals.get(supply) ?? { source, omitted, stamp: fingerprint(source, omitted) };
+  originals.set(supply, original);
+  return original;
 }
 
 /** A candidate may have removed a package, or put a file or a link where its folder was. */
@@ -59,62 +82,51 @@ export function hasRoom(dir: string, file: string): boolean {
   return false;
 }
 
-/** No edit leaves a file's change time as it was. */
-function fingerprint(top: string): string {
-  const hash = createHash('sha1');
-  const visit = (file: string): void => {
-    const stat = lstat(file);
-    hash.update(stat?.isDirectory() ? `${file}\n` : `${file} ${stat?.size} ${stat?.ctimeMs} ${stat?.ino}\n`);
-    if (stat?.isDirectory()) for (const name of list(file)) if (!SCRATCH.has(name)) visit(`${file}/${name}`);
-  };
-  visit(top);
-  return hash.digest('hex');
-}
-
-type Move = [from: string, to: string];
-
 /** Node does not clone files on APFS, where the system's `cp` does. False if nothing was cloned. */
 async function clone(source: string, target: string): Promise<boolean> {
   if (process.platform !== 'darwin') return false;
+  remove(target);
   const { code } = await runProcess({ argv: ['cp', '-cR', source, target], cwd: '/', env: process.env });
   if (code !== 0) remove(target);
   return code === 0;
 }
 
-/** Where the target `isCloned`, its files and folders are there already, and only the differences are left to make. */
-async function copy(source: string, target: string, moves: Move[], isCloned: boolean): Promise<void> {
+type PutFile = (source: string, target: string, stat: fs.Stats) => void;
+
+/** Makes `target` like `source`, whatever is there already. */
+async function copy(source: string, target: string, moves: Move[], put: PutFile, omitted?: string): Promise<void> {
   const stat = fs.lstatSync(source);
-  if (isCloned && !stat.isDirectory() && !stat.isFile()) remove(target);
   if (stat.isDirectory()) {
-    if (isCloned) fs.chmodSync(target, stat.mode | 0o700);
-    else fs.mkdirSync(target);
-    for (const name of list(source)) {
-      if (!SCRATCH.has(name)) await copy(`${source}/${name}`, `${target}/${name}`, moves, isCloned);
-      else if (isCloned) remove(`${target}/${name}`);
-    }
+    for (const name of matchFolder(source, target, omitted))
+      await copy(`${source}/${name}`, `${target}/${name}`, moves, put);
     // Lets the display and Ctrl-C through during a long copy.
     await new Promise(setImmediate);
-  } else if (stat.isSymbolicLink() && moves.length === 0) {
-    fs.symlinkSync(fs.readlinkSync(source), target);
-  } else if (stat.isSymbolicLink()) {
-    const leadsTo = path.resolve(path.dirname(source), fs.readlinkSync(source));
-    const [from, to] = moves.find(([folder]) => isWithin(folder, leadsTo)) ?? [];
-    const inCopy = from && to && rebased(leadsTo, from, to);
-    fs.symlinkSync(inCopy ? path.relative(path.dirname(target), inCopy) || '.' : leadsTo, target);
   } else if (stat.isFile()) {
-    if (!isCloned) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
-    if (moves.length > 0 && stat.size < MAX_LAUNCHER_BYTES && NAMES_ITS_ROOT.test(source)) rewrite(target, moves);
+    const isLauncher = moves.length > 0 && stat.size < MAX_LAUNCHER_BYTES && NAMES_ITS_ROOT.test(source);
+    const moved = isLauncher ? movedText(source, moves) : undefined;
+    if (moved === undefined) return put(source, target, stat);
+    remove(target);
+    fs.writeFileSync(target, moved, { mode: stat.mode });
     fs.utimesSync(target, stat.atime, stat.mtime);
+  } else {
+    remove(target);
+    if (stat.isSymbolicLink()) fs.symlinkSync(movedLink(source, target, moves), target);
   }
 }
 
-function rewrite(file: string, moves: Move[]): void {
+function movedLink(source: string, target: string, moves: Move[]): string {
+  if (moves.length === 0) return fs.readlinkSync(source);
+  const leadsTo = path.resolve(path.dirname(source), fs.readlinkSync(source));
+  const [from, to] = moves.find(([folder]) => isWithin(folder, leadsTo)) ?? [];
+  const inCopy = from && to && rebased(leadsTo, from, to);
+  return inCopy ? path.relative(path.dirname(target), inCopy) || '.' : leadsTo;
+}
+
+/** Undefined if the file names none of the folders. */
+function movedText(file: string, moves: Move[]): string | undefined {
   const text = fs.readFileSync(file, 'utf8');
   const sources = moves.map(([from]) => from.replace(/[^\w/]/g, '\\$&'));
   const pattern = new RegExp(`(?<![\\w.-])(${sources.join('|')})(?![\\w.-])`, 'g');
   const moved = text.replace(pattern, (found) => new Map(moves).get(found) ?? found);
-  if (moved === text || text.includes('\0')) return;
-  const { mode } = fs.statSync(file);
-  fs.rmSync(file);
-  fs.writeFileSync(file, moved, { mode });
+  return moved === text || text.includes('\0') ? undefined : moved;
 }

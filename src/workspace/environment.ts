@@ -24,6 +24,17 @@ export function withheld(carried: string[]): string[] {
     .flatMap(([name]) => (carried.includes(name) ? [] : name));
 }
 
+/** For a check: with `CI`, a test runner neither watches nor asks. Yarn would also refuse to update its lock file. */
+export function unattended(env: Env): Env {
+  return env.CI === undefined ? { CI: '1', YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' } : {};
+}
+
+/** The withheld variables that some text names. */
+export function withheldIn(text: string, carried: string[]): string[] {
+  const words = new Set(text.match(/\w+/g));
+  return withheld(carried).filter((name) => words.has(name));
+}
+
 interface Place {
   project: string;
   /** The copy on disk, and as commands see it. */
@@ -47,7 +58,6 @@ export function environment({ project, dir, root, importRoots }: Place, carried:
     if (secret.has(name) || OF_THE_CALLER.test(name) || GIT_LOCATION.test(name)) continue;
     env[name] = value.split(':').map(move).join(':');
   }
-  // At the project's own path, whatever led the user's tests to the root leads to the copy.
-  const python = importRoots.filter((one) => one !== '.' || root !== project).map((one) => path.join(root, one));
+  const python = importRoots.map((one) => path.join(root, one));
   return python.length > 0 ? { ...env, PYTHONPATH: [env.PYTHONPATH, ...python].filter(Boolean).join(':') } : env;
 }

@@ -14,8 +14,11 @@ interface Contents {
 }
 
 export interface Checkout extends Contents {
+  ref: string;
   commit: string;
   dir: string;
+  /** The repository's objects, with those that were fetched. */
+  objects: string;
   remote?: Remote;
 }
 
@@ -48,7 +51,8 @@ export async function withCheckout<T>(
       ? await fetch(cwd, env, remote)
       : await userGit(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`], { cwd }).catch(orNothing);
     if (!commit) throw new PawlError(`"${ref}" is no commit, branch or run here.`, 'Check the name: git branch --all');
-    return await use({ commit, dir, remote, ...(await unpack(cwd, env, commit, dir)) });
+    const objects = env.GIT_OBJECT_DIRECTORY;
+    return await use({ ref, commit, dir, objects, remote, ...(await unpack(cwd, env, commit, dir)) });
   } finally {
     remove(top);
   }

@@ -9,12 +9,11 @@ import { runConfined } from '../system/sandbox/sandbox.ts';
 import { executedBy } from '../system/sandbox/temporary.ts';
 import type { Site } from '../system/site.ts';
 import { type Access, foldersLent, otherCheckouts } from './access.ts';
-import type { Supply } from './dependencies.ts';
 import { pathOf, smallText } from './home/folders.ts';
 import { hintsFor } from './home/hints.ts';
 import { type Lent, withLogins } from './home/logins.ts';
+import type { References } from './home/neighbours.ts';
 import { HomeView } from './home/view.ts';
-import { LINK } from './import.ts';
 import type { Store } from './store.ts';
 
 const INSTALLED = /\/(s?bin|\.bin|shims|node_modules)\//;
@@ -55,17 +54,16 @@ export class Runner {
   }
 
   /** Finds the project's neighbours, by the user's own files. What a maker or its `setup` names is not shown. */
-  async learn(supplies: Supply[]): Promise<void> {
-    const { project, contract, store, baseline, sandbox } = this.setting;
+  async learn(references: Promise<References>, installed: string[]): Promise<void> {
+    const { project, contract, sandbox } = this.setting;
     if (!sandbox) return;
-    this.learned ??= store.files(baseline).then((files) => {
+    this.learned ??= references.then((found) => {
       const loop = JSON.stringify({ ...contract, goal: undefined, item: undefined }).replace(/"\w+":|\\n/g, ' ');
       this.home().addCommands(commandsOf(contract), path.join(project, contract.dir), loop);
-      this.home().addProject([...files].map(([file, { mode }]) => [file, mode === LINK]));
+      this.home().addProject(found);
     });
     await this.learned;
-    const own = supplies.filter(({ root }) => root === project);
-    this.home().addInstalled(own.map((supply) => path.join(project, supply.path)));
+    this.home().addInstalled(installed);
   }
 
   async run(job: Job, place: Place): Promise<Exit> {

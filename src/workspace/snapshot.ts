@@ -4,6 +4,7 @@ import type { Snapshot } from '../core/events.ts';
 import { readCache, writeCache } from '../system/cache.ts';
 import { PawlError } from '../system/errors.ts';
 import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
+import { packCache } from './history/packs.ts';
 import { STAGING } from './ignore.ts';
 import type { Edit } from './import.ts';
 import type { Store } from './store.ts';
@@ -76,8 +77,9 @@ function recall(store: Store): Memory | undefined {
   return readCache(path.join(store.dir, 'recalled.json'), readText(path.join(store.dir, 'refs/recalled'))?.trim());
 }
 
-/** Lets go of the last snapshot, so that removing its runs removes its files too. */
+/** Lets go of the last snapshot and history, so that removing their runs removes their files too. */
 export function forgetFolder(store: Store): void {
+  remove(packCache(store));
   remove(path.join(store.dir, 'refs/recalled'));
   remove(path.join(store.dir, 'recalled.json'));
 }

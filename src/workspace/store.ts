@@ -152,7 +152,7 @@ export class Store {
     remove(path.join(this.dir, 'refs/runs', this.run));
   }
 
-  private async treeOf(snapshot: Snapshot): Promise<string> {
+  async treeOf(snapshot: Snapshot): Promise<string> {
     const tree = this.trees.get(snapshot) ?? (await this.git(['rev-parse', `${snapshot}^{tree}`])).toString().trim();
     this.trees.set(snapshot, tree);
     return tree;

@@ -18,6 +18,8 @@ const RENDERED = /^loops\/[^/]+\/STATE\.md$/;
 export class Survey {
   readonly rules: IgnoreRules;
   readonly files: string[] = [];
+  /** The folders that were entered. */
+  readonly folders: string[] = [];
   /** The links among `files` that lead out of the folder. */
   readonly links: string[] = [];
   readonly excluded: Record<Exclusion, string[]> = { dependency: [], cache: [], ignored: [] };
@@ -87,6 +89,7 @@ export class Survey {
       this.excluded.ignored.push(folder);
       return;
     }
+    if (folder) this.folders.push(folder);
     if (this.learns && names.includes('.gitignore'))
       this.rules.add(readText(path.join(dir, '.gitignore')) ?? '', folder);
     if (this.learns && names.includes('.git')) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract, Draft } from '../../core/contract.ts';
-import { type Baseline, type Earlier, FORMAT, type Snapshot, type Started } from '../../core/events.ts';
+import { type Baseline, type Earlier, FORMAT, type Hash, type Snapshot, type Started } from '../../core/events.ts';
 import { isCleared } from '../../core/gates.ts';
 import { amendmentsOf } from '../../core/loop/lineage.ts';
 import { isFinal, lessons, type State } from '../../core/state.ts';
@@ -12,10 +12,13 @@ import { PawlError } from '../../system/errors.ts';
 import { remove } from '../../system/files.ts';
 import { areaOf, storeOf } from '../../workspace/area.ts';
 import { Copy } from '../../workspace/copy.ts';
+import { keepEmptyFolders } from '../../workspace/empty-folders.ts';
 import { findHidden, keepHidden } from '../../workspace/hidden.ts';
+import { objectsIn, shareObjects } from '../../workspace/history/stored.ts';
+import { takeHistory } from '../../workspace/history/take.ts';
 import { installFor } from '../../workspace/install.ts';
 import { isManifest, isTest } from '../../workspace/kinds.ts';
-import { remoteOf, withCheckout } from '../../workspace/ref.ts';
+import { type Checkout, remoteOf, withCheckout } from '../../workspace/ref.ts';
 import { snapshotFolder } from '../../workspace/snapshot.ts';
 import { Store } from '../../workspace/store.ts';
 import { Survey } from '../../workspace/survey.ts';
@@ -33,7 +36,8 @@ type Taken = Omit<Baseline, 'files' | 'hasTests' | 'dependencies' | 'ignored'>;
 export async function startEvent(project: Project, run: string, draft: Draft): Promise<Started> {
   const { root } = project;
   const { from, carry } = draft;
-  const evidence = new Evidence(runFolder(project, run));
+  const folder = runFolder(project, run);
+  const evidence = new Evidence(folder);
   requireCarried(root, carry);
   if (draft.deliver && !(await remoteOf(root, from ?? ''))) {
     throw new PawlError(
@@ -46,6 +50,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   const started = (contract: Contract, files: string[], own: Survey, taken: Taken): Started => {
     const unseen = [...carry.files, ...(taken.hidden?.paths ?? []), ...Object.values(own.excluded).flat()];
     requireMatches(contract, files, unseen);
+    keepEmptyFolders(folder, own, [...carry.files, ...(taken.hidden?.paths ?? [])]);
     const sources = contract.mode === 'step' ? sourcesOf(contract, root) : undefined;
     const hasTests = files.some((file) => isTest(file));
     const baseline = { ...taken, files: files.length, hasTests, ...outsideSnapshots(own), sources };
@@ -53,21 +58,30 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   };
   const hide = (dir: string, contract: Contract): Baseline['hidden'] =>
     takeHoldouts(contract, dir, root, hiddenFolder(project, run));
-  const take = async (dir: string, tracked?: string[], origin?: Baseline['origin']): Promise<Started> => {
+  const take = async (dir: string, checkout?: Checkout): Promise<Started> => {
     const contract = freeze(draft, dir, root);
     const hidden = hide(dir, contract);
     const skip = [...carry.files, ...(hidden?.paths ?? [])];
     const store = new Store(areaOf(project.folder, hidden), run);
-    const { snapshot, survey } = await snapshotFolder(store, dir, skip, tracked, dir === root);
+    const { snapshot, survey } = await snapshotFolder(store, dir, skip, checkout?.files, dir === root);
     const own = dir === root ? survey : await new Survey(root, skip).all();
     const [links, ignore] = [survey.links.slice(0, NAMED_PATHS), evidence.put(survey.rules.text)];
-    return started(contract, survey.files, own, { snapshot, links, origin, hidden, ignore });
+    const origin = checkout && { ref: checkout.ref, commit: checkout.commit };
+    const withheld = { hidden: hidden?.paths ?? [], ignored: own.excluded.ignored };
+    const frozen = await takeHistory({
+      root,
+      store,
+      baseline: snapshot,
+      objects: objectsIn(folder),
+      checkout,
+      ...withheld,
+    });
+    const history = frozen && evidence.put(JSON.stringify(frozen));
+    return started(contract, survey.files, own, { snapshot, links, origin, hidden, ignore, history });
   };
 
   if (from === undefined) return take(root);
-  if (!listRuns(project).includes(from)) {
-    return withCheckout(project, from, ({ dir, files, commit }) => take(dir, files, { ref: from, commit }));
-  }
+  if (!listRuns(project).includes(from)) return withCheckout(project, from, (checkout) => take(checkout.dir, checkout));
   const earlier = readRun(project, from);
   const { baseline, best } = earlier.state;
   if (earlier.state.list && !isFinal(earlier.state)) {
@@ -83,7 +97,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   }
   const store = storeOf(project, earlier.state);
   const setup = draft.setup ?? (await setupAfter(earlier.state, store, draft.dir));
-  const contract = await withFiles(store, best.snapshot, runFolder(project, run), (dir) => {
+  const contract = await withFiles(store, best.snapshot, folder, (dir) => {
     // No snapshot has the holdouts, whose scripts call others.
     keepHidden(root, findHidden(root, baseline.hidden?.paths ?? []), dir);
     return freeze({ ...draft, setup }, dir, root);
@@ -97,9 +111,18 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   }
   const own = await new Survey(root, [...carry.files, ...(hidden?.paths ?? [])]).all();
   const files = [...(await store.files(best.snapshot)).keys()];
-  const ignore = evidence.put(new Evidence(earlier.folder).get(baseline.ignore));
+  const inherit = (hash: Hash): Hash => evidence.put(new Evidence(earlier.folder).get(hash));
+  const frozen = { ignore: inherit(baseline.ignore), history: baseline.history && inherit(baseline.history) };
+  shareObjects(earlier.folder, folder);
   const { links, origin } = baseline;
-  return started(contract, files, own, { snapshot: best.snapshot, links, origin, hidden, ignore, earlier: inherited });
+  return started(contract, files, own, {
+    snapshot: best.snapshot,
+    links,
+    origin,
+    hidden,
+    ...frozen,
+    earlier: inherited,
+  });
 }
 
 /** Lends a folder with a snapshot's files. */

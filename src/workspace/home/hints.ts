@@ -2,6 +2,7 @@ import path from 'node:path';
 import { isWithin, real, which } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import type { Confinement } from '../../system/sandbox/confinement.ts';
+import { withheldIn } from '../environment.ts';
 import { LOGIN_OF } from './credentials.ts';
 import { homeOf, pathsNamed } from './folders.ts';
 import { textsBehind } from './scripts.ts';
@@ -35,12 +36,16 @@ const MAX_WORDS = 500;
 const REFUSED =
   /\b(E?40[13]\b|unauthori[sz]ed|forbidden|not logged in|auth login|(to |failed )authenticat|authentication (failed|required))/i;
 
+const BLAMES_CI = /because process\.env\.CI\b|in CI environments|continuous integration \(CI\)/;
+const WITHOUT_CI = 'Checks run with CI=1, so that no test runner watches. To run one without, start it with: unset CI;';
+
 /** What a failed command may have lacked, and how to give it that. It names paths and variables, never what they hold. */
 export function hintsFor(failure: Failure, limits: Confinement | undefined, neverShown: string[]): string[] {
   const { command, code, output, cwd, env, live, isLoginless } = failure;
   // A live check may be judged by what it prints, whatever its exit code.
-  if (!live && (code === 0 || !limits)) return [];
-  const isRefused = REFUSED.test(output);
+  if (!live && code === 0) return [];
+  if (env.CI && process.env.CI === undefined && BLAMES_CI.test(output)) return [WITHOUT_CI];
+  const isRefused = (live || limits !== undefined) && REFUSED.test(output);
   if (code === 0 && !isRefused) return [];
   const texts = live ? textsBehind(command, cwd, env) : [command];
   const words = (pattern: RegExp, from: string[]): string[] =>
@@ -57,7 +62,7 @@ export function hintsFor(failure: Failure, limits: Confinement | undefined, neve
       .map((name) => path.join(homeOf(env), name)),
   ];
   const hidden = named.filter((file) => limits && isHidden(file, limits, neverShown));
-  const variables = live ? words(/\b[A-Z][A-Z\d_]+\b/g, [...texts, output]) : [];
+  const variables = live ? words(/\b[A-Z][A-Z\d_]+\b/g, [...texts, output]) : withheldIn(output, []);
   const lacking = [
     ...new Set(hidden.map((file) => `~/${path.relative(homeOf(env), file)}`)),
     ...variables.filter((name) => process.env[name] && !(name in env) && !/PWD$/.test(name)).map((name) => `$${name}`),

@@ -9,7 +9,7 @@ import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
 import { agentFolders, loginsIn } from './agent-folders.ts';
 import { credentialFiles, isSecret, secretsIn, secretsOfEnvironments } from './credentials.ts';
 import { homeOf, pathOf, privateFolders, smallText, xdg } from './folders.ts';
-import { Neighbours } from './neighbours.ts';
+import { Neighbours, type References } from './neighbours.ts';
 import { type Cleaned, cleanSettings } from './stand-ins.ts';
 import { Tools } from './tools.ts';
 
@@ -68,9 +68,9 @@ export class HomeView {
       this.tools.addProgram(pathOf(word, project, env));
   }
 
-  /** The project's files, with whether each is a link. */
-  addProject(files: [file: string, isLink: boolean][]): void {
-    for (const [file, isLink] of files) this.neighbours.addFile(path.join(this.place.project, file), isLink);
+  /** The project's files, and what its code names. */
+  addProject(references: References): void {
+    this.neighbours.addProject(references);
     this.common = undefined;
   }
 

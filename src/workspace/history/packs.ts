@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { deflateSync } from 'node:zlib';
+import { readCache, writeCache } from '../../system/cache.ts';
+import { succeeds } from '../../system/errors.ts';
+import { emptyFolder, linkOrCopy, list, remove } from '../../system/files.ts';
+import { orNothing } from '../../system/git.ts';
+import type { Store } from '../store.ts';
+import { asLines, tipsOf } from './history.ts';
+import type { Source } from './source.ts';
+
+/** Each run with new commits adds a pack and its index, and git slows down with many. */
+const MAX_FILES = 60;
+
+/** The packs of the last run, and the objects that they are whole from. */
+interface Packed {
+  files: string[];
+  tips: string[];
+}
+
+export function packCache(store: Store): string {
+  return path.join(store.dir, 'history');
+}
+
+/**
+ * Fills `objects` with what the refs lead to, and no more. They are Pawl's own, so no `git gc` of the user's removes
+ * them. Runs share them by hard links, and only what is new since the last run is read.
+ */
+export async function copyObjects(source: Source, store: Store, objects: string): Promise<void> {
+  const cache = packCache(store);
+  const packs = path.join(objects, 'pack');
+  const record = path.join(cache, 'packed.json');
+  const tips = tipsOf(source);
+
+  const addTo = async (known: Packed): Promise<Packed | undefined> => {
+    emptyFolder(packs);
+    // Another run may be clearing the cache.
+    if (!succeeds(() => linkFiles(cache, packs, known.files))) return undefined;
+    const old = new Set(known.tips);
+    if (tips.every((tip) => old.has(tip))) return known;
+    await pack(source, objects, [...tips, ...known.tips.map((tip) => `^${tip}`)]);
+    return { files: list(packs), tips };
+  };
+  const known = readCache<Packed>(record, source.shallow);
+  // A commit of the last run may be gone from the repository.
+  const grown = known && known.files.length < MAX_FILES ? await addTo(known).catch(orNothing) : undefined;
+  const packed = grown ?? (await addTo({ files: [], tips: [] }));
+  if (!packed || packed === known) return;
+
+  fs.mkdirSync(cache, { recursive: true });
+  for (const name of list(cache)) if (/^pack-/.test(name) && !packed.files.includes(name)) remove(`${cache}/${name}`);
+  const present = list(cache);
+  const fresh = packed.files.filter((name) => !present.includes(name));
+  if (succeeds(() => linkFiles(packs, cache, fresh))) writeCache(record, packed, source.shallow);
+}
+
+function linkFiles(from: string, to: string, names: string[]): void {
+  for (const name of names) linkOrCopy(path.join(from, name), path.join(to, name));
+}
+
+/** Git writes its drafts among the objects, so it is given `objects` as the repository's, with the real ones behind. */
+async function pack(source: Source, objects: string, revisions: string[]): Promise<void> {
+  const alternates = path.join(objects, 'info/alternates');
+  fs.mkdirSync(path.dirname(alternates), { recursive: true });
+  fs.writeFileSync(alternates, source.objects);
+  // What a partial clone lacks stays missing, and is not fetched.
+  const options = ['--quiet', '--revs', '--non-empty', '--window=0', '--delta-base-offset', '--missing=allow-any'];
+  try {
+    const args = ['pack-objects', ...options, path.join(objects, 'pack/pack')];
+    await source.git(args, asLines(revisions), { GIT_OBJECT_DIRECTORY: objects });
+  } finally {
+    remove(alternates);
+  }
+}
+
+/** Stores a commit without the cost of a process, and returns its id. */
+export function writeCommit(objects: string, text: string): string {
+  const bytes = Buffer.from(`commit ${Buffer.byteLength(text)}\0${text}`);
+  const id = createHash('sha1').update(bytes).digest('hex');
+  fs.mkdirSync(path.join(objects, id.slice(0, 2)), { recursive: true });
+  fs.writeFileSync(path.join(objects, id.slice(0, 2), id.slice(2)), deflateSync(bytes));
+  return id;
+}

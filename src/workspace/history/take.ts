@@ -1,0 +1,96 @@
+import path from 'node:path';
+import type { Snapshot } from '../../core/events.ts';
+import { some } from '../../core/words.ts';
+import { lstat, pathsIn } from '../../system/files.ts';
+import { orNothing } from '../../system/git.ts';
+import { holdsSecret, isSecret, secretsIn } from '../home/credentials.ts';
+import { smallText } from '../home/folders.ts';
+import type { Checkout } from '../ref.ts';
+import type { Store } from '../store.ts';
+import type { History } from './history.ts';
+import { outline } from './outline.ts';
+import { copyObjects, writeCommit } from './packs.ts';
+import { commitsTouching, configOf, readSource, type Source } from './source.ts';
+
+const MAX_BYTES = 2 * 1024 ** 3;
+const MAX_SEARCHED = 200;
+
+export interface Taking {
+  root: string;
+  store: Store;
+  baseline: Snapshot;
+  /** The folder for the history's objects. */
+  objects: string;
+  hidden: string[];
+  /** What the project has, and no snapshot. */
+  ignored: string[];
+  /** Where the baseline is taken from a ref. */
+  checkout?: Checkout;
+}
+
+/** Freezes the project's history for a run. Undefined where there is none that git can read. */
+export async function takeHistory(taking: Taking): Promise<History | undefined> {
+  const source = await readSource(taking.root, taking.checkout);
+  if (!source) return undefined;
+  const obstacle = await obstacleTo(source, taking).catch(orNothing);
+  const whole = obstacle === '' ? await exact(source, taking).catch(orNothing) : undefined;
+  return whole ?? outlined(source, taking, obstacle || 'git cannot read all of it').catch(orNothing);
+}
+
+/** Why copies cannot have the old files. Empty if they can. */
+async function obstacleTo(source: Source, { root, hidden, ignored }: Taking): Promise<string> {
+  // A holdout may have been cut out of any file, at any time.
+  if (hidden.length > 0) return 'it may hold the holdouts';
+  if (source.head.length > 40) return 'it uses SHA-256';
+  const bytes = pathsIn(source.dir, 'objects/pack').reduce((sum, file) => sum + (lstat(file)?.size ?? 0), 0);
+  if (bytes > MAX_BYTES) return 'it is larger than 2 GB';
+  const secrets = secretsAmong(root, ignored);
+  if ((await commitsTouching(source, secrets)).length === 0) return '';
+  return `it holds ${secrets.length > 1 ? 'one of ' : ''}${some(secrets)}, which you now ignore`;
+}
+
+function secretsAmong(root: string, ignored: string[]): string[] {
+  const inside = (file: string): string[] => {
+    if (lstat(file)?.isDirectory())
+      return /\/\.?(secrets?|credentials|ssh|aws)$/.test(file) ? [file] : secretsIn(file, 1);
+    return isSecret(file) || (!/\.log$|lock/.test(path.basename(file)) && holdsSecret(smallText(file))) ? [file] : [];
+  };
+  const nearest = ignored.toSorted((a, b) => a.split('/').length - b.split('/').length).slice(0, MAX_SEARCHED);
+  return nearest.flatMap((file) => inside(path.join(root, file))).map((file) => path.relative(root, file));
+}
+
+async function exact(source: Source, taking: Taking): Promise<History> {
+  const { store, baseline, objects } = taking;
+  const { head, branch, shallow } = source;
+  const [tree, commit] = await Promise.all([
+    store.treeOf(baseline),
+    source.git(['cat-file', 'commit', head]),
+    copyObjects(source, store, objects),
+  ]);
+  const history = { head, branch, refs: source.refs, config: configOf(source, true), shallow, time: now() };
+  if (commit.startsWith(`tree ${tree}`)) return { ...history, committed: baseline };
+  if (!(await isClean(source, taking))) return history;
+  // A snapshot has a submodule's files, and those that a filter has written. They must not pass for changes.
+  const twin = writeCommit(objects, `${commit.replace(/^tree \w+/, `tree ${tree}`)}\n`);
+  return { ...history, committed: baseline, refs: { ...source.refs, [`refs/replace/${head}`]: twin } };
+}
+
+async function outlined(source: Source, taking: Taking, why: string): Promise<History | undefined> {
+  const { store, baseline, objects, hidden } = taking;
+  const [tree, touching] = await Promise.all([store.treeOf(baseline), commitsTouching(source, hidden)]);
+  const { head, refs } = await outline(source, { store, tree, objects, silenced: new Set(touching) });
+  // A fetch would bring the old files after all.
+  const config = configOf(source, false);
+  return head
+    ? { head, branch: source.branch, refs, config, committed: baseline, outlined: why, time: now() }
+    : undefined;
+}
+
+async function isClean(source: Source, { checkout }: Taking): Promise<boolean> {
+  const status = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '--untracked-files=normal'];
+  return checkout !== undefined || (await source.git(status).catch(orNothing)) === '';
+}
+
+function now(): number {
+  return Math.floor(Date.now() / 1000);
+}

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { linkOrCopy, list, lstat, readText, remove } from '../system/files.ts';
+import { fingerprint, SCRATCH } from './fingerprint.ts';
+
+export interface Original {
+  source: string;
+  /** Its fingerprint. */
+  stamp: string;
+  /** A path in it that no copy gets. */
+  omitted?: string;
+}
+
+/** The last use of each pool. Probes prepare their copies side by side. */
+const turns = new Map<string, Promise<unknown>>();
+
+/**
+ * Lends the one real copy of a dependency folder, to whose files all the copies have hard links. A command that writes
+ * through a link changes the pool, so the pool first gets a new file for each that differs from the original. The
+ * changed one then belongs only to copies that have not been prepared since.
+ */
+export function withPool(pool: string, original: Original, use: () => Promise<void>): Promise<void> {
+  const stamp = (): string => `${original.stamp} ${fingerprint(pool)}`;
+  const lend = async (): Promise<void> => {
+    fs.mkdirSync(path.dirname(pool), { recursive: true });
+    if (readText(`${pool}.stamp`) !== stamp()) await restore(original.source, pool, original.omitted);
+    await use();
+    // A new link moves a file's change time too.
+    fs.writeFileSync(`${pool}.stamp`, stamp());
+  };
+  const turn = (turns.get(pool) ?? Promise.resolve()).then(lend, lend);
+  turns.set(pool, turn);
+  return turn;
+}
+
+/** Makes `target` the pool's file, unless it is that already. */
+export function linkTo(pooled: string, target: string): void {
+  const present = lstat(target);
+  if (present?.ino === fs.lstatSync(pooled).ino) return;
+  if (present) remove(target);
+  linkOrCopy(pooled, target);
+}
+
+/** Leaves a folder with nothing that `source` lacks, and returns the names to put there. */
+export function matchFolder(source: string, target: string, omitted?: string): string[] {
+  const names = list(source).filter((name) => !SCRATCH.has(name) && `${source}/${name}` !== omitted);
+  if (lstat(target)?.isDirectory()) {
+    const wanted = new Set(names);
+    fs.chmodSync(target, fs.lstatSync(source).mode | 0o700);
+    for (const name of list(target)) if (!wanted.has(name)) remove(`${target}/${name}`);
+  } else {
+    remove(target);
+    fs.mkdirSync(target);
+  }
+  return names;
+}
+
+export function copyFile(source: string, target: string, { atime, mtime }: fs.Stats): void {
+  remove(target);
+  fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+  fs.utimesSync(target, atime, mtime);
+}
+
+async function restore(source: string, pooled: string, omitted?: string): Promise<void> {
+  const stat = fs.lstatSync(source);
+  if (stat.isDirectory()) {
+    for (const name of matchFolder(source, pooled, omitted)) await restore(`${source}/${name}`, `${pooled}/${name}`);
+    // Lets the display and Ctrl-C through during a long copy.
+    await new Promise(setImmediate);
+  } else if (!stat.isFile()) remove(pooled);
+  else if (!isSame(source, stat, pooled)) copyFile(source, pooled, stat);
+}
+
+function isSame(source: string, { size, mode, mtimeMs }: fs.Stats, pooled: string): boolean {
+  const stat = lstat(pooled);
+  if (stat?.size !== size || stat.mode !== mode || Math.abs(stat.mtimeMs - mtimeMs) > 2) return false;
+  // Node reads no larger file at once.
+  return size < 1024 ** 3 && fs.readFileSync(source).equals(fs.readFileSync(pooled));
+}
