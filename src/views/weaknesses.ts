@@ -1,24 +1,20 @@
 import type { Environment } from '../agents/environment.ts';
 import { sandboxOf } from '../agents/environment.ts';
 import type { Contract } from '../core/contract.ts';
+import type { Baseline } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import type { Scores } from '../core/verdict/scores.ts';
 import { some } from '../core/words.ts';
-import { Evidence } from '../storage/evidence.ts';
-import { findProject } from '../storage/home.ts';
-import { runFolder, topRun } from '../storage/runs.ts';
-import { tried } from '../system/errors.ts';
 import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
-import type { History } from '../workspace/history/history.ts';
+import type { HistoryNote } from '../workspace/history/history.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
 import { present } from './rows.ts';
 import { limitsText } from './text.ts';
 
 /** What Pawl cannot promise for this loop on this machine. */
-export function weaknesses(state: State, scores: Scores, environment: Environment): string[] {
-  const { contract, baseline, budget } = state;
+export function weaknesses({ contract, baseline, budget }: State, scores: Scores, environment: Environment): string[] {
   const { holdouts, metric, scope } = contract;
   if (contract.mode === 'ops')
     return ['The actions run with your rights, outside any sandbox.', ...agentWeaknesses(environment, budget)];
@@ -49,7 +45,7 @@ export function weaknesses(state: State, scores: Scores, environment: Environmen
     contract.not && 'The "not" rule is told to the maker, and at most a checker looks at it.',
     ...agentWeaknesses(environment, budget),
     !limitsText(budget) && 'No budget: nothing caps what this run spends.',
-    historyGap(state),
+    historyGap(contract, baseline),
     baseline.links.length > 0 &&
       `Links lead out of the project, and copies share their targets: ${some(baseline.links)}`,
   ]);
@@ -57,15 +53,10 @@ export function weaknesses(state: State, scores: Scores, environment: Environmen
 }
 
 /** How git in a copy answers otherwise than in the project. */
-function historyGap({ project, run, contract, baseline: { history } }: State): string | undefined {
-  if (!history) return undefined;
-  if (contract.fleet) return "A worker's copies have none of your git history, tags or branches.";
-  const read = (): History => JSON.parse(new Evidence(runFolder(findProject(project), topRun(run))).get(history));
-  const why = tried(read)?.outlined;
-  return (
-    why &&
-    `Copies get your git history without its old files, since ${why}. Commits have other ids, and a diff with one shows only the maker's changes.`
-  );
+function historyGap({ fleet }: Contract, { history, outlined }: Baseline & HistoryNote): string | undefined {
+  if (fleet) return history && "A worker's copies have none of your git history, tags or branches.";
+  const effect = "Commits have other ids, and a diff with one shows only the maker's changes.";
+  return outlined && `Copies get your git history without its old files, since ${outlined}. ${effect}`;
 }
 
 function inStepMode({ holdouts, budget, checker, hosts }: Contract): string[] {

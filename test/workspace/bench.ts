@@ -12,10 +12,11 @@ export async function bench(files, { before = 'true', git = false, scope = {} } 
   user.sh(before);
   const store = new Store(user.state, 'run');
   const { snapshot: baseline, survey } = await snapshotFolder(store, user.dir, []);
-  const contract = { dir: '', carry: { variables: [] } };
+  const contract = { dir: '', checks: [], holdouts: [], carry: { variables: [] } };
   const copies = new Copies({
     dir: path.join(user.state, 'slot'),
     project: user.dir,
+    unseen: [user.state],
     contract,
     baseline,
     store,

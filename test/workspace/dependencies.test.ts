@@ -76,3 +76,19 @@ for (const sandbox of ['off', 'require']) {
     expect(await baselineOf({ 'src/decimal.py': '' }, code)).toContain('1 of 1 checks');
   });
 }
+
+test("copies share one set of dependency files, and no edit of a maker's reaches another", async () => {
+  const { user, inCopy, baseline } = await bench({ ...WORKSPACES, 'node_modules/dep/other.js': 'other' });
+  const before = user.everything();
+  const read = 'cd node_modules/dep; ls -i other.js; ls -l | cut -c1-10 | tail -n +2; cat *';
+  const clean = await inCopy('trial', baseline, read);
+  expect(await inCopy('confirm', baseline, read)).toBe(clean);
+  expect(user.sh(read)).not.toBe(clean);
+
+  const quietly = 'cp -p index.js ../old; tr d x < ../old > index.js; touch -r ../old index.js; touch new.js';
+  for (const edit of [quietly, 'chmod +x index.js']) {
+    await inCopy('maker', baseline, `cd node_modules/dep; ${edit}`);
+    for (const role of ['trial', 'checker', 'confirm']) expect(await inCopy(role, baseline, read)).toBe(clean);
+  }
+  expect(user.everything()).toBe(before);
+});

@@ -14,6 +14,7 @@ import { areaOf, storeOf } from '../../workspace/area.ts';
 import { Copy } from '../../workspace/copy.ts';
 import { keepEmptyFolders } from '../../workspace/empty-folders.ts';
 import { findHidden, keepHidden } from '../../workspace/hidden.ts';
+import type { HistoryNote } from '../../workspace/history/history.ts';
 import { objectsIn, shareObjects } from '../../workspace/history/stored.ts';
 import { takeHistory } from '../../workspace/history/take.ts';
 import { installFor } from '../../workspace/install.ts';
@@ -30,7 +31,7 @@ import { sourcesOf } from './sources.ts';
 
 const NAMED_PATHS = 200;
 
-type Taken = Omit<Baseline, 'files' | 'hasTests' | 'dependencies' | 'ignored'>;
+type Taken = Omit<Baseline, 'files' | 'hasTests' | 'dependencies' | 'ignored'> & HistoryNote;
 
 /** Takes the baseline and freezes the contract: the first event of a run. */
 export async function startEvent(project: Project, run: string, draft: Draft): Promise<Started> {
@@ -77,7 +78,15 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
       ...withheld,
     });
     const history = frozen && evidence.put(JSON.stringify(frozen));
-    return started(contract, survey.files, own, { snapshot, links, origin, hidden, ignore, history });
+    return started(contract, survey.files, own, {
+      snapshot,
+      links,
+      origin,
+      hidden,
+      ignore,
+      history,
+      outlined: frozen?.outlined,
+    });
   };
 
   if (from === undefined) return take(root);
@@ -114,12 +123,13 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   const inherit = (hash: Hash): Hash => evidence.put(new Evidence(earlier.folder).get(hash));
   const frozen = { ignore: inherit(baseline.ignore), history: baseline.history && inherit(baseline.history) };
   shareObjects(earlier.folder, folder);
-  const { links, origin } = baseline;
+  const { links, origin, outlined }: Baseline & HistoryNote = baseline;
   return started(contract, files, own, {
     snapshot: best.snapshot,
     links,
     origin,
     hidden,
+    outlined,
     ...frozen,
     earlier: inherited,
   });
