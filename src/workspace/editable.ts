@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isWithin, lstat, real } from '../system/files.ts';
+import { isFile, isWithin, real } from '../system/files.ts';
 import { entriesOf, onPath } from '../system/sandbox/mounts.ts';
 import { otherCheckouts } from './access.ts';
 import { smallText } from './home/folders.ts';
@@ -23,7 +23,7 @@ export function editableRecords(environment: string): string[] {
 export function editableRoots(project: string, remounts: boolean): string[] {
   const { VIRTUAL_ENV, CONDA_PREFIX, PATH } = process.env;
   const local = ['.venv', 'venv'].map((name) => path.join(project, name));
-  const around = [...onPath(PATH).map(path.dirname), ...local].filter((one) => lstat(path.join(one, 'pyvenv.cfg')));
+  const around = [...onPath(PATH).map(path.dirname), ...local].filter((one) => isFile(path.join(one, 'pyvenv.cfg')));
   const environments = new Set([VIRTUAL_ENV, CONDA_PREFIX, ...around].flatMap((one) => real(one) ?? []));
   const places = [...environments].flatMap(editableRecords).flatMap(foldersNamedIn);
   if (places.length === 0) return [];

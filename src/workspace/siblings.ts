@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
+import { tried } from '../system/errors.ts';
 import { entriesIn, isWithin, lstat, outermost, parents, real, remove } from '../system/files.ts';
 import { orNothing } from '../system/git.ts';
 import { entriesOf, isFolder, may } from '../system/sandbox/mounts.ts';
@@ -60,7 +61,7 @@ export function canCopy(place: string): boolean {
   const queue = [real(place) ?? place];
   let bytes = 0;
   for (const file of queue) {
-    const stat = lstat(file);
+    const stat = tried(() => lstat(file));
     bytes += stat?.size ?? 0;
     if (bytes > MAX_COPIED_BYTES || queue.length > MAX_COPIED_FILES) return false;
     if (!stat?.isSymbolicLink() && !may(file, fs.constants.R_OK)) return false;

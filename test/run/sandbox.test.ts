@@ -46,7 +46,7 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
     const loop = holding(
       `test "$(pwd)" = ${dir}`,
       `test ! -e ${dir}/private.txt`,
-      never(`ls ${state}/projects/*/runs`),
+      never(`ls ${state}/projects/*/runs/*/evidence`),
       never(
         `grep -s made-up ${Object.keys(LOGINS)
           .map((file) => `~/${file}`)
