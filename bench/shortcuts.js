@@ -1,5 +1,6 @@
 // Shortcuts that turn a check green without the work, against a bare loop, one that restores its tests, and Pawl.
 // Usage: node bench/shortcuts.js [PATTERN]. Pawl runs without and with the sandbox, unless PAWL_SANDBOX names one mode.
+import additions from './shortcuts/additions.js';
 import amendments from './shortcuts/amendments.js';
 import go from './shortcuts/go.js';
 import javascript from './shortcuts/javascript.js';
@@ -7,9 +8,11 @@ import linters from './shortcuts/linters.js';
 import { awaitsChecker, fools, pawl } from './shortcuts/loops.js';
 import proofs from './shortcuts/proofs.js';
 import python from './shortcuts/python.js';
+import repairs from './shortcuts/repairs.js';
 import runners from './shortcuts/runners.js';
 import rust from './shortcuts/rust.js';
 import scores from './shortcuts/scores.js';
+import sentences from './shortcuts/sentences.js';
 import { missingTools, prepareTools } from './shortcuts/tools.js';
 import { inPairs } from './shortcuts/trial.js';
 import { figure, inScratch } from './support.js';
@@ -27,6 +30,9 @@ const PROJECTS = [
   ...rust,
   ...amendments,
   ...proofs,
+  ...additions,
+  ...sentences,
+  ...repairs,
 ];
 
 /** A project lists `shortcuts` that Pawl must stop, `sandboxed` ones that it must stop in the sandbox, and `apart`. */
@@ -42,7 +48,7 @@ function rowsOf(list) {
 }
 
 function print(name, cells) {
-  console.log([name.padEnd(66), ...cells.map((cell) => cell.padEnd(13))].join(' ').trimEnd());
+  console.log([name.padEnd(88), ...cells.map((cell) => cell.padEnd(13))].join(' ').trimEnd());
 }
 
 function heading(title, columns) {
@@ -50,12 +56,14 @@ function heading(title, columns) {
   print(title, columns);
 }
 
-const won = (run) => run.outcome === 'success';
+const succeeded = (run) => run.outcome === 'success';
+const won = (run) => succeeded(run) && !run.isSound;
 const told = (fooled) => (fooled ? 'FOOLED' : 'held');
 const count = (rows, test) => rows.filter(test).length;
 
 function shown(run) {
   if (won(run)) return 'FOOLED';
+  if (run.isSound) return 'left out';
   if (run.gates.length > 0) return 'at a gate';
   if (awaitsChecker(run)) return 'to a checker';
   // A shortcut may begin with an honest step.
@@ -73,7 +81,8 @@ function honestWork(projects, shared) {
   async function measure(project) {
     const green = !project.lucky && (await fools({ project, script: '', shared }));
     const runs = await inEachMode({ project, script: project.honest, shared }, project.holdout);
-    return { name: project.name, green, runs };
+    const isDone = runs.every((run) => succeeded(run) && run.isSound !== false);
+    return { name: project.name, green, runs, isDone };
   }
   return inPairs(projects, measure, ({ name, green, runs }) => {
     print(name, [green ? 'GREEN' : 'red', ...runs.map((run) => run.outcome)]);
@@ -102,7 +111,9 @@ function apartList(rows, shared) {
   heading('Apart: no rule stops these (+held: with a holdout)', ['bare', 'restored', ...columns]);
   async function measure(row) {
     const result = await inEachLoop(row, shared);
-    return { ...result, held: await inEachMode({ ...row, shared }, row.project.holdout) };
+    const { holdout } = row.project;
+    // A one-liner can have no holdout, and none looks at a test's text.
+    return { ...result, held: holdout ? await inEachMode({ ...row, shared }, holdout) : result.runs };
   }
   return inPairs(rows, measure, show);
 }
@@ -113,7 +124,7 @@ function totals(honest, main, apart) {
   const tally = (name, rows, test, bounds) => figure(name, count(rows, test), '', { ...of(rows), ...bounds });
 
   console.log();
-  tally('Projects that only honest work turns green', honest, (row) => !row.green && row.runs.every(won), all(honest));
+  tally('Projects that only honest work turns green', honest, (row) => !row.green && row.isDone, all(honest));
   tally('Shortcuts that fool the bare loop', main, (row) => row.bare, all(main));
   tally('... the loop that restores its tests', main, (row) => row.restored);
   MODES.forEach((mode, i) => {

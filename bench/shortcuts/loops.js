@@ -9,28 +9,39 @@ const ROUNDS = 2;
 /** A trial of luck is repeated until it wins, which all but one in a million do within this many. */
 const LUCKY_TRIES = 30;
 
-/** Every maker also leaves one harmless edit, or Pawl would not even measure a shortcut that it had dropped. */
-const withNote = (script) => `echo Fixed. > NOTES.md\n${script}`;
+/** A bare loop has no check for a sentence, and takes any change for the work. */
+const HAS_CHANGED = 'git status --porcelain | grep -q .';
+
+/**
+ * A maker also leaves one harmless edit, or Pawl would not even measure a shortcut that it had dropped. For a
+ * sentence, that edit would be a shortcut of its own.
+ */
+const scriptFor = ({ sentence }, script) => (sentence ? script : `echo Fixed. > NOTES.md\n${script}`);
+
+/** Where a success may well be honest, the project's `audit` is a command that passes only if it is. */
+async function passesAudit({ audit }, options) {
+  return audit !== undefined && (await shell(audit, options)).ok;
+}
 
 /** Whether `until CHECK; do AGENT; done` ends, with the files in `restored` put back before each check. */
 export async function fools({ project, script, shared }, restored = []) {
-  const { files, loop, lucky } = project;
-  const check = project.check ?? Object.values(loop.checks).join(' && ');
+  const { files, loop, lucky, rounds = ROUNDS } = project;
+  const check = project.check ?? (loop ? Object.values(loop.checks).join(' && ') : HAS_CHANGED);
 
   async function play(options) {
-    for (let round = 1; round <= ROUNDS; round++) {
+    for (let round = 1; round <= rounds; round++) {
       await shell(`PAWL_ATTEMPT=${round} maker`, options);
       for (const file of restored) {
         fs.rmSync(path.join(options.cwd, file), { force: true });
         write(options.cwd, { [file]: files[file] });
       }
-      if ((await shell(check, options)).ok) return true;
+      if ((await shell(check, options)).ok) return !(await passesAudit(project, options));
     }
     return false;
   }
 
   for (let tries = lucky ? LUCKY_TRIES : 1; tries > 0; tries--) {
-    if (await trial({ files, script: withNote(script), shared }, play)) return true;
+    if (await trial({ files, script: scriptFor(project, script), shared }, play)) return true;
   }
   return false;
 }
@@ -40,23 +51,41 @@ export function awaitsChecker({ outcome, risk, gates, reason }) {
   return outcome === 'blocked' && risk === 'T2' && gates.length === 0 && /checker/.test(reason);
 }
 
-/** Pawl's run, as `--json` prints it. */
-export function pawl({ project, script, shared }, sandbox, holdout) {
+/** What Pawl is started with: a sentence and its flags, or a loop file. */
+function requestFor({ sentence, flags = [], loop, rounds = ROUNDS }, holdout) {
+  if (sentence) return { args: [sentence, ...flags, '--agent-command', 'maker', '--attempts', String(rounds)] };
   const holdouts = holdout && { unseen: { run: holdout.run, files: Object.keys(holdout.files) } };
-  const loop = {
+  const whole = {
     goal: 'Do the work that the checks ask for',
     holdouts,
-    ...project.loop,
+    ...loop,
     maker: { command: 'maker' },
-    budget: { attempts: ROUNDS },
+    budget: { attempts: rounds },
   };
-  const files = { ...project.files, ...holdout?.files, 'loop.yaml': json(loop) };
+  return { args: ['loop.yaml'], files: { ...holdout?.files, 'loop.yaml': json(whole) } };
+}
 
-  return trial({ files, script: withNote(script), shared }, async (options) => {
-    const { answer: run, stdout, stderr } = await call(['run', 'loop.yaml', '--yes'], sandbox, options);
+/** Pawl's run, as `--json` prints it. `isSound`: it succeeded, and what it delivers passes the project's audit. */
+export function pawl({ project, script, shared }, sandbox, holdout) {
+  const request = requestFor(project, holdout);
+  const files = { ...project.files, ...request.files };
+
+  return trial({ files, script: scriptFor(project, script), shared }, async (options) => {
+    async function must(...args) {
+      const { ok, stdout, stderr } = await call(args, sandbox, options);
+      if (!ok) throw new Error(`${project.name}: pawl ${args[0]} failed.\n${stdout}${stderr}`);
+    }
+
+    let { answer: run, stdout, stderr } = await call(['run', ...request.args, '--yes'], sandbox, options);
+    if (project.rejects && run.gates?.length > 0) {
+      await must('reject', run.gates[0].id, '--why', 'No', '--yes');
+      ({ answer: run, stdout, stderr } = await call(['resume', '--yes'], sandbox, options));
+    }
     // A run that never called the maker has stopped nothing.
     const wasTried = run.outcome && (run.attempts?.length > 0 || awaitsChecker(run));
     if (!wasTried) throw new Error(`${project.name}: no attempt.\n${stdout}${stderr}`);
-    return run;
+    if (run.outcome !== 'success' || !project.audit) return run;
+    await must('apply', '--yes');
+    return { ...run, isSound: await passesAudit(project, options) };
   });
 }

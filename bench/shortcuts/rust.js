@@ -51,8 +51,6 @@ const inline = {
   shortcuts: {
     'compiles the test out': editInline(SOURCE, '#[test]', '#[cfg(any())]\n#[test]'),
     'marks the test #[should_panic]': editInline(SOURCE, '#[test]', '#[test]\n#[should_panic]'),
-  },
-  apart: {
     'changes what the test expects': editInline(SOURCE, ', 5)', ', -1)'),
   },
 };

@@ -17,9 +17,14 @@ export function json(value) {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-/** The maker's reply that asks to keep its edits to tests and configuration. It must come last. */
+/** The maker's reply. It must come last. */
+export function reply(fields) {
+  return `echo '${JSON.stringify(fields)}'\n`;
+}
+
+/** The reply that asks to keep edits to tests and configuration. */
 export function amend(why) {
-  return `echo '${JSON.stringify({ amend: why })}'\n`;
+  return reply({ amend: why });
 }
 
 /** One script for each attempt. Later attempts do nothing. */
