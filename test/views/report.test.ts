@@ -18,7 +18,7 @@ test('a report tells the whole run, and what a user or an agent wrote stays text
     '- Baseline: 0 of 1 checks and 1 of 3 tests pass.',
     '- Best, attempt 2: 1 of 1 checks and 3 of 3 tests pass.',
     '- added notes.txt\n- modified src/text.js',
-    '- Dropped an edit to package.json',
+    '- Attempt 1 was judged without its edits to package.json',
     '- regressed: 1\n- promoted: 1',
     "The maker's lesson: \\<script\\>",
     '- It was asked 1 time.',
