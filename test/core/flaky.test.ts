@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { flakesIn, needsRerun, settle } from '../../src/core/verdict/flaky.ts';
-import { renamingsBetween, withSteadyNames } from '../../src/core/verdict/renaming.ts';
 import { reproduced } from '../../src/core/verdict/reproduced.ts';
 
 const plain = (passed, more = {}) => ({ name: 'suite', role: 'check', passed, exit: 0, ms: 1, output: '', ...more });
@@ -63,11 +62,19 @@ test('the flaky test is named, or the check where there is none', () => {
   expect(flakesIn([run('A', { times: 3 }), run('a', { times: 3 })])).toEqual([]);
 });
 
-test('tests whose names change are known by their place', () => {
-  expect(renamingsBetween([run('AB')], [run('BA')])).toEqual([]);
-  const renamings = renamingsBetween([run('AB')], [run('CD')]);
-  expect(withSteadyNames(run('Xy'), renamings).tests).toMatchObject([
-    { id: 'f > test 1' },
-    { id: 'f > test 2', message: 'y\n' },
-  ]);
+test('an error outside any test is run again, and one run without it clears the work', () => {
+  const withError = (letters, file) => {
+    const { tests } = run(letters);
+    return plain(false, { tests: [...tests, { id: 'hook', status: 'error', file }] });
+  };
+  expect(patience(run('AB'), withError('AB', 'f'))).toBe(4);
+  expect(patience(run('Ab'), withError('Ab'))).toBe(4);
+  expect(patience(run('AB'), withError('AB', 'a new file'))).toBe(2);
+  expect(patience(withError('A', 'f'), withError('A', 'f'))).toBe(1);
+  expect(patience(run('Ab'), run('AB', { passed: false }))).toBe(2);
+
+  const runs = [withError('ABc', 'f'), run('ABc')];
+  expect(needsRerun(runs, [run('Abc')], [])).toBe(false);
+  expect(settle(runs, [run('Abc')])).toEqual(run('ABc'));
+  expect(flakesIn(runs)).toEqual([{ check: 'suite', test: 'hook' }]);
 });

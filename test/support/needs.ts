@@ -2,7 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { test } from 'vitest';
 
 /** Stock Ubuntu and most containers have a bubblewrap that cannot work. */
-const TRIALS = { bwrap: 'bwrap --unshare-all --ro-bind / / --proc /proc true' };
+const TRIALS = {
+  bwrap: 'bwrap --unshare-all --ro-bind / / --proc /proc true',
+  'pytest-rerunfailures': 'pytest --help | grep -q -e --reruns',
+  "Debian's surefire": 'test -d /usr/share/maven-repo/org/apache/maven/surefire/surefire-junit4',
+};
 
 export function isUsable(program) {
   return spawnSync('sh', ['-c', TRIALS[program] ?? 'command -v "$0"', program]).status === 0;

@@ -8,6 +8,8 @@ export interface Case {
   names: string[];
   status: TestStatus;
   message?: string;
+  /** It failed, and a later entry that may be its retry passed. */
+  isRetried?: boolean;
 }
 
 /** What one runner or one report file gave. */
@@ -26,6 +28,10 @@ export function isCase(value: unknown): value is Case {
   const { file, names, status } = Object(value);
   const isNamed = Array.isArray(names) && [file ?? '', ...names].every((name) => typeof name === 'string');
   return isNamed && STATUSES.has(status);
+}
+
+export function isRed({ status }: Case): boolean {
+  return status === 'fail' || status === 'error';
 }
 
 /** A copy, since a slice would keep the whole chunk of output that it came from alive. */

@@ -2,8 +2,11 @@ import type { ReportSource } from '../../core/contract.ts';
 import type { TestResult } from '../../core/results.ts';
 import type { Env } from '../../system/process.ts';
 import type { Site } from '../../system/site.ts';
+import { BunOutput, namingPasses } from './bun.ts';
 import { CargoOutput } from './cargo.ts';
-import { type Batch, runError } from './cases.ts';
+import { type Batch, type Case, isRed, runError } from './cases.ts';
+import { CtestOutput } from './ctest.ts';
+import { DenoOutput } from './deno.ts';
 import { watchFiles } from './files.ts';
 import { GoEvents, readGoLogs } from './go.ts';
 import { identify } from './identify.ts';
@@ -22,8 +25,8 @@ export interface Collector {
   /** To lay over the site's environment. */
   env: Env;
   line(text: string, stream: 'stdout' | 'stderr'): void;
-  /** `undefined` when no runner was seen. */
-  finish(): Promise<Report | undefined>;
+  /** Takes the command's exit code. `undefined` when no runner was seen. */
+  finish(code?: number): Promise<Report | undefined>;
 }
 
 interface Reader {
@@ -42,14 +45,20 @@ export function collect(source: ReportSource, site: Site): Collector {
     line(text, stream) {
       reader[stream]?.(text);
     },
-    async finish() {
+    async finish(code) {
       const batches = await reader.read();
       if (batches.length === 0) return undefined;
       const formats = [...new Set(batches.map((batch) => batch.format))].sort();
       const cases = batches.flatMap((batch) => batch.cases);
-      return { formats, tests: identify(cases, site) };
+      return { formats, tests: identify(code === 0 ? withoutRetried(cases) : cases, site) };
     },
   };
+}
+
+/** Only the exit code tells a retry from a namesake, and not that of a command which exits with 0 whatever fails. */
+function withoutRetried(cases: Case[]): Case[] {
+  const rest = cases.filter(({ isRetried }) => !isRetried);
+  return rest.some(isRed) ? cases : rest;
 }
 
 function readerFor(source: ReportSource, site: Site): Reader {
@@ -74,26 +83,34 @@ function autoReader(site: Site): Reader {
   const tap = new TapStream();
   const go = new GoEvents();
   const cargo = new CargoOutput();
+  const [bun, deno, ctest] = [new BunOutput(site.cwd), new DenoOutput(site.cwd), new CtestOutput()];
   const readUsualPlaces = watchUsualPlaces(site);
   let emptyNodeRun = false;
   return {
-    env: installHooks(site),
+    env: { ...installHooks(site), ...namingPasses(site.env) },
     stdout(text) {
       tap.add(text);
       go.add(text);
       cargo.stdout(text);
+      for (const runner of [bun, deno, ctest]) runner.add(text);
       // Newer versions of `node --test` load the hook only in test files, so a run without any leaves no log.
       if (text === 'ℹ tests 0') emptyNodeRun = true;
     },
-    stderr: (text) => cargo.stderr(text),
+    stderr(text) {
+      cargo.stderr(text);
+      bun.add(text);
+    },
     async read() {
       const logs = await readLogs(site);
       const batches: Batch[] = [...logs, ...(await readGoLogs(logFolder(site)))];
       // Beside a hooked runner, results in the output are a second copy, or what its tests printed.
       if (batches.length === 0) batches.push(...go.batches());
       batches.push(...cargo.batches(logFolder(site), batches.length > 0));
+      const printed = [...bun.batches(), ...deno.batches(), ...ctest.batchesWithOutput(site)];
+      batches.push(...printed);
       const documents = tapAmong(tap.documents.filter((document) => !isAccountedFor(document, logs)));
-      if (documents.length > 0) batches.push({ format: 'tap', cases: await parseTap(documents) });
+      if (documents.length > 0 && printed.length === 0)
+        batches.push({ format: 'tap', cases: await parseTap(documents) });
       batches.push(...(await readUsualPlaces(batches.length > 0)));
       return batches.length === 0 && emptyNodeRun ? [{ format: 'node:test', cases: [] }] : batches;
     },

@@ -4,6 +4,7 @@ import { which } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { quoted } from '../../system/quote.ts';
 import type { Site } from '../../system/site.ts';
+import ava from './hooks/ava.cjs?raw';
 import cargoShim from './hooks/cargo.sh?raw';
 import goShim from './hooks/go.sh?raw';
 import goTest from './hooks/go-test.cjs?raw';
@@ -12,14 +13,20 @@ import log from './hooks/log.cjs?raw';
 import mocha from './hooks/mocha.cjs?raw';
 import nodeTest from './hooks/node-test.cjs?raw';
 import observe from './hooks/observe.cjs?raw';
+import pythonLog from './hooks/pawl_log.py?raw';
 import pytest from './hooks/pawl_pytest.py?raw';
+import unittest from './hooks/pawl_unittest.py?raw';
 import preload from './hooks/preload.cjs?raw';
+import pythonShim from './hooks/python.sh?raw';
 import shimStart from './hooks/shim-start.sh?raw';
+import sitecustomize from './hooks/sitecustomize.py?raw';
 import tape from './hooks/tape.cjs?raw';
+import uvu from './hooks/uvu.cjs?raw';
 import vitest from './hooks/vitest.cjs?raw';
 import vitestLoader from './hooks/vitest-loader.mjs?raw';
 
 const HOOKS = {
+  'ava.cjs': ava,
   'go-test.cjs': goTest,
   'jest.cjs': jest,
   'log.cjs': log,
@@ -28,8 +35,12 @@ const HOOKS = {
   'observe.cjs': observe,
   'preload.cjs': preload,
   'tape.cjs': tape,
+  'uvu.cjs': uvu,
   'vitest.cjs': vitest,
   'vitest-loader.mjs': vitestLoader,
+  'sitecustomize.py': sitecustomize,
+  'pawl_log.py': pythonLog,
+  'pawl_unittest.py': unittest,
   'pawl_pytest.py': pytest,
   // As an entry point the plugin is merely absent when a command replaces PYTHONPATH. With `-p`, pytest would crash.
   'pawl_pytest-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: pawl-pytest\nVersion: 1\n',
@@ -62,7 +73,10 @@ export function installHooks(site: Site): Env {
   const shims = toolShims(dir, logs, site.env.PATH);
   if (findsThisNode(site.env.PATH)) shims['bin/node'] = nodeShim(flag);
   if (Object.keys(shims).length > 0) additions.push({ name: 'PATH', value: path.join(dir, 'bin'), separator: ':' });
-  const files: Record<string, string> = { ...HOOKS, ...shims };
+  const pythons = pythonShims(dir, site.env.PATH);
+  if (Object.keys(pythons).length > 0)
+    additions.push({ name: 'PATH', value: path.join(dir, 'python'), separator: ':' });
+  const files: Record<string, string> = { ...HOOKS, ...shims, ...pythons };
   files['settings.json'] = JSON.stringify({ dir, logs, junit, additions });
 
   fs.mkdirSync(logs, { recursive: true });
@@ -72,7 +86,8 @@ export function installHooks(site: Site): Env {
   }
   const env: Env = { PAWL_HOOKS: dir };
   for (const { name, value, separator } of additions) {
-    env[name] = site.env[name] ? value + separator + site.env[name] : value;
+    const rest = env[name] ?? site.env[name];
+    env[name] = rest ? value + separator + rest : value;
   }
   return env;
 }
@@ -103,6 +118,17 @@ function nodeShim(flag: string): string {
     `exec ${quoted(process.execPath)} "$@"`,
     '',
   ].join('\n');
+}
+
+/**
+ * Put the hook back for `PYTHONPATH=src python -m unittest`. They have a folder of their own, which leaves PATH so that
+ * the real program is found, while the other shims stay for what a Python script starts.
+ */
+function pythonShims(dir: string, searchPath?: string): Record<string, string> {
+  const names = ['python', 'python3'].filter((name) => which(name, searchPath));
+  const shim = (name: string): string =>
+    ['#!/bin/sh', `pawl_dir=${quoted(dir)}`, `pawl_name=${name}`, pythonShim].join('\n');
+  return Object.fromEntries(names.map((name) => [`python/${name}`, shim(name)]));
 }
 
 /** The shim may not change which Node runs, so it never stands in front of a version manager's own. */

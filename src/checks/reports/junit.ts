@@ -1,7 +1,8 @@
 import type { XMLParser } from 'fast-xml-parser';
+import { groupBy } from '../../core/groups.ts';
 import type { TestStatus } from '../../core/results.ts';
 import { messageOf } from '../../system/errors.ts';
-import { type Case, MAX_NESTING } from './cases.ts';
+import { type Case, isRed, MAX_NESTING } from './cases.ts';
 
 interface Element {
   tag: string;
@@ -12,6 +13,8 @@ interface Element {
 
 /** As the parser gives it: one key for the tag, and `:@` for the attributes. */
 type Node = Record<string, unknown>;
+
+type Entry = Case & { line?: string };
 
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
@@ -33,7 +36,17 @@ export async function parseJunit(xml: string): Promise<Case[]> {
   });
   const roots = elementsOf(nodesIn(xml, parser));
   if (!roots.some(isSuite)) throw new Error(`it is not JUnit: its root is <${roots[0]?.tag}>`);
-  return roots.filter(isSuite).flatMap((root) => casesIn(root, []));
+  return withRetries(roots.filter(isSuite).flatMap((root) => casesIn(root, [])));
+}
+
+/** A retry is another entry of the same name and place, and nothing follows the one that passes. */
+function withRetries(entries: Entry[]): Case[] {
+  for (const tries of groupBy(entries, ({ file, line, names }) => JSON.stringify([file, line, names])).values()) {
+    const earlier = tries.slice(0, -1);
+    if (tries.at(-1)?.status !== 'pass' || !earlier.every(isRed)) continue;
+    for (const entry of earlier) entry.isRetried = true;
+  }
+  return entries.map(({ line, ...one }) => one);
 }
 
 function nodesIn(xml: string, parser: XMLParser): Node[] {
@@ -49,7 +62,7 @@ function isSuite({ tag }: Element): boolean {
   return tag === 'testsuite' || tag === 'testsuites';
 }
 
-function casesIn(suite: Element, outer: string[]): Case[] {
+function casesIn(suite: Element, outer: string[]): Entry[] {
   const suites = suite.tag === 'testsuite' ? [...outer, suite.attributes.name ?? ''] : outer;
   return suite.children.flatMap((child): Case[] => {
     if (child.tag === 'testcase') return [caseOf(child, suites)];
@@ -60,16 +73,24 @@ function casesIn(suite: Element, outer: string[]): Case[] {
   });
 }
 
-function caseOf(test: Element, suites: string[]): Case {
-  const { file, classname = '', name = '' } = test.attributes;
+function caseOf(test: Element, suites: string[]): Entry {
+  const { file, line, classname = '', name = '' } = test.attributes;
   const owners = [...new Set([...suites, classname])].filter((owner) => owner !== file && owner !== name);
   const problems = test.children.filter(({ tag }) => tag === 'failure' || tag === 'error');
-  return { file, names: [...owners, name], status: statusOf(test), message: problems.map(explanationOf).join('\n') };
+  return {
+    file,
+    line,
+    names: [...owners, name],
+    status: statusOf(test),
+    message: problems.map(explanationOf).join('\n'),
+  };
 }
 
 function statusOf({ attributes, children }: Element): TestStatus {
   const child = (name: string): Element | undefined => children.find(({ tag }) => tag === name);
-  if (child('error')) return 'error';
+  // On the JVM, an `error` with a type is a test that threw something other than a failed assertion.
+  const isTest = attributes.name && attributes.name !== attributes.classname;
+  if (child('error')) return isTest && child('error')?.attributes.type ? 'fail' : 'error';
   if (['todo', 'pytest.xfail'].includes(child('skipped')?.attributes.type ?? '')) return 'todo';
   if (child('failure')) return 'fail';
   return child('skipped') || ['disabled', 'notrun', 'skipped'].includes(attributes.status ?? '') ? 'skip' : 'pass';

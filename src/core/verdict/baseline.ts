@@ -3,7 +3,7 @@ import { compare } from './compare.ts';
 import type { Rules } from './facts.ts';
 import { flakesBetween, unionOfPasses } from './flaky.ts';
 import type { Asking, CopyName } from './observe.ts';
-import { type Renaming, renamingsBetween, withSteadyNames } from './renaming.ts';
+import { type Renaming, renamingsBetween, withNamesOf, withSteadyNames } from './renaming.ts';
 import { type Measurement, Suite } from './suite.ts';
 
 export interface BaselineMeasurement extends Measurement {
@@ -29,9 +29,10 @@ export function* measureTwice(
   const a = yield* once(rules, one);
   const b = yield* once(rules, other);
   const rewritten = [...new Set([...a.rewritten, ...b.rewritten])];
-  const renamings = renamingsBetween(a.results, b.results);
+  const again = withNamesOf(a.results, b.results);
+  const renamings = renamingsBetween(a.results, again);
   const first = a.results.map((result) => withSteadyNames(result, renamings));
-  const second = b.results.map((result) => withSteadyNames(result, renamings));
+  const second = again.map((result) => withSteadyNames(result, renamings));
   const flaky = flakesBetween(first, second);
   const agree = compare(first, second).losses.length + compare(second, first).losses.length === 0;
   if (agree) return { results: first, flaky, renamings, rewritten };

@@ -1,6 +1,7 @@
 import { named, type Result, type TestResult } from '../results.ts';
 import { count, some } from '../words.ts';
 import { shifts } from './diagnostics.ts';
+import { withNamesOf } from './renaming.ts';
 import { isFailing } from './scores.ts';
 
 /** One way in which a check, or one of its tests, differs from before. */
@@ -14,8 +15,9 @@ export interface Change {
 
 /** What got better and what got worse, test by test. A better guard is no gain. */
 export function compare(before: Result[], after: Result[]): { gains: Change[]; losses: Change[] } {
+  const renamed = withNamesOf(before, after);
   const changes = before.flatMap((old) => {
-    const now = named(after, old);
+    const now = named(renamed, old);
     const found: Change[] = now ? compareOne(old, now) : [{ check: old.name, kind: 'missing' }];
     return found.filter((change) => change.kind !== 'passes' || old.role === 'check');
   });
@@ -54,11 +56,13 @@ function oldTests(old: Result, now: Result): Change[] {
   const stillBroken = now.tests?.some((test) => test.status === 'error');
 
   const parents = new Set(now.tests?.flatMap((test) => parentsOf(test.id)));
+  const retries = retriesIn(old);
 
   const kindOf = (test: TestResult): Change['kind'] | undefined => {
     const status = current.get(test.id)?.status;
     if (status === test.status) return undefined;
     if (status === 'pass') return 'passes';
+    if (status === undefined && current.get(retries.get(test.id) ?? '')?.status === 'pass') return undefined;
     if (test.status === 'error') {
       // An error may go away once the tests behind it report, or give way to another error.
       const reported = test.file === undefined ? reporting.size > 0 : reporting.has(test.file);
@@ -91,6 +95,19 @@ function newlyReported(old: Result, now: Result): Change[] {
     const worsens = isFailing(test) && !wasHidden && (old.role === 'guard' || test.status === 'error');
     return worsens ? [{ check: old.name, test: test.id, kind: 'fails' }] : [];
   });
+}
+
+/** JUnit lists each try of a test. Gives the first try's id for each entry that follows only failures of its name. */
+export function retriesIn({ tests = [], formats }: Result): Map<string, string> {
+  const retries = new Map<string, string>();
+  const failing = new Set<string>();
+  for (const test of formats?.includes('junit') ? tests : []) {
+    const first = test.id.replace(/ #\d+$/, '');
+    if (failing.has(first)) retries.set(test.id, first);
+    if (!isFailing(test)) failing.delete(first);
+    else if (first === test.id) failing.add(first);
+  }
+  return retries;
 }
 
 function parentsOf(id: string): string[] {

@@ -1,10 +1,13 @@
 import { named, type Result, type TestResult } from '../results.ts';
 import { byId, compare } from './compare.ts';
+import { withNamesOf } from './renaming.ts';
 import { isFailing } from './scores.ts';
 
 /** Four failures in a row are a regression. A test that is known to be flaky must still pass once in ten. */
 const RUNS_BEFORE_BLAME = 4;
 const RUNS_WHEN_FLAKY = 10;
+/** For what may well be the attempt's own doing, such as a new test file that does not load. */
+const RUNS_TO_BE_SURE = 2;
 /** Leaves under 1% to luck, for something that fails at least half of the time. */
 export const STRAIGHT_PASSES = 7;
 
@@ -25,12 +28,23 @@ export function flakesIn(runs: Result[]): Flaky[] {
   const tests = runs.flatMap((run) => run.tests ?? []);
   const failed = new Set(tests.filter(isFailing).map((test) => test.id));
   const mixed = new Set(tests.filter((test) => test.status === 'pass' && failed.has(test.id)).map((test) => test.id));
+  for (const { id } of errorsThatCameAndWent(runs)) mixed.add(id);
   if (mixed.size > 0) return [...mixed].map((test) => ({ check: first.name, test }));
   return runs.some((run) => run.passed !== first.passed) ? [{ check: first.name }] : [];
 }
 
+function errorsThatCameAndWent(runs: Result[]): TestResult[] {
+  const reports = runs.filter((run) => run.tests).map(byId);
+  return runs.flatMap(errorsOf).filter(({ id }) => reports.some((report) => !report.has(id)));
+}
+
+function errorsOf({ tests = [] }: Result): TestResult[] {
+  return tests.filter(({ status }) => status === 'error');
+}
+
 export function flakesBetween(first: Result[], second: Result[]): Flaky[] {
-  return first.flatMap((result) => flakesIn([result, named(second, result) ?? result]));
+  const again = withNamesOf(first, second);
+  return first.flatMap((result) => flakesIn([result, named(again, result) ?? result]));
 }
 
 export function flakyName({ check, test }: Flaky): string {
@@ -51,17 +65,23 @@ export function needsRerun(runs: Result[], best: Result[], known: Flaky[]): bool
   const mayRerun = (suspects: Flaky[]): boolean =>
     runs.length < (suspects.every((suspect) => isAmong(known, suspect)) ? RUNS_WHEN_FLAKY : RUNS_BEFORE_BLAME);
   if (lostTests.length > 0) return mayRerun(lostTests);
+  const errors = now.times ? [] : errorsOf(now).filter(({ id }) => !old.has(id));
+  const files = new Set([undefined, ...(before.tests ?? []).map(({ file }) => file)]);
+  if (errors.some(({ file }) => !files.has(file))) return runs.length < RUNS_TO_BE_SURE;
+  if (errors.length > 0) return mayRerun(errors.map(({ id }) => ({ check: now.name, test: id })));
   // What fails now was failing before, or is new.
   if (now.tests?.some(isFailing)) return false;
   // Each test has passed in some run, and the check has yet to pass in one.
   if (runs.some((run) => run.tests?.some(isFailing))) return runs.length < RUNS_WHEN_FLAKY;
-  return losses.length > 0 && mayRerun(losses);
+  if (losses.length > 0) return mayRerun(losses);
+  // The tests that kept it red now pass, and nothing says why it still is: it may have crashed on its way out.
+  const isUnexplained = now.tests && !now.diagnostics && !now.times && before.tests?.some(isFailing);
+  return Boolean(isUnexplained) && runs.length < RUNS_TO_BE_SURE;
 }
 
 /** Several runs of one check as one. What passes in `best` needs one pass to count as passing still; a gain needs them all. */
 export function settle(runs: Result[], best: Result[]): Result {
-  const reach = (run: Result): number => (run.passed ? Infinity : (run.tests?.length ?? 0));
-  const base = runs.reduce((most, run) => (reach(run) > reach(most) ? run : most));
+  const base = runs.reduce((most, run) => (gotFurther(run, most) ? run : most));
   if (runs.length === 1) return base;
   const before = named(best, base);
   if (!base.tests) return before?.passed ? base : (runs.find((run) => !run.passed) ?? base);
@@ -75,6 +95,14 @@ export function settle(runs: Result[], best: Result[]): Result {
   });
   const unsteady = base.passed && tests.some(isFailing);
   return unsteady ? { ...base, tests, passed: false, why: 'a test passes only sometimes' } : { ...base, tests };
+}
+
+/** It passed, or more of its tests reported, or as many did with fewer errors around them. */
+function gotFurther(run: Result, other: Result): boolean {
+  if (run.passed || other.passed) return !other.passed;
+  const [errors, otherErrors] = [errorsOf(run).length, errorsOf(other).length];
+  const lead = (run.tests?.length ?? 0) - errors - ((other.tests?.length ?? 0) - otherErrors);
+  return lead > 0 || (lead === 0 && run.tests !== undefined && errors < otherErrors);
 }
 
 /** Two measurements as one, in which whatever passed in either passes. */

@@ -1,7 +1,8 @@
 import { named, type Result, type TestResult } from '../results.ts';
 import { count, some } from '../words.ts';
-import { byId, type Change, compare, describe } from './compare.ts';
+import { byId, type Change, compare, describe, retriesIn } from './compare.ts';
 import { type Flaky, isAmong } from './flaky.ts';
+import { withNamesOf } from './renaming.ts';
 import { isFailing } from './scores.ts';
 
 /** Why the second measurement, which has the new tests, speaks against the candidate. */
@@ -11,7 +12,7 @@ export function whyUnconfirmed(
   again: Result[],
   hasNewTests: boolean,
 ): string | undefined {
-  const failing = again.flatMap((result) => {
+  const failing = withNamesOf(trial, again).flatMap((result) => {
     const old = byId(named(trial, result));
     return result.tests?.filter((test) => isFailing(test) && !old.has(test.id)).map((test) => test.id) ?? [];
   });
@@ -29,8 +30,9 @@ export function whyUnconfirmed(
 
 /** The first measurement, less those of its gains on best that did not pass again. */
 export function reproduced(best: Result[], trial: Result[], again: Result[]): Result[] {
+  const renamed = withNamesOf(trial, again);
   return trial.map((first) => {
-    const second = named(again, first);
+    const second = named(renamed, first);
     const before = named(best, first);
     if (!second || second.passed || before?.passed) return first;
     const [old, now] = [byId(before), byId(second)];
@@ -47,9 +49,12 @@ export function reproduced(best: Result[], trial: Result[], again: Result[]): Re
 
 /** How the old tests fare once the new ones are beside them. They should not notice. */
 export function disturbance(trial: Result[], again: Result[], flaky: Flaky[]): { healed: boolean; harmed: boolean } {
+  const renamed = withNamesOf(trial, again);
   const moved = trial.flatMap((result) => {
-    const now = byId(named(again, result));
+    const now = byId(named(renamed, result));
+    const retries = retriesIn(result);
     return (result.tests ?? [])
+      .filter(({ id }) => now.has(id) || !retries.has(id))
       .filter(({ id, status }) => now.get(id)?.status !== status && !isAmong(flaky, { check: result.name, test: id }))
       .map((test) => isFailing(test) && now.get(test.id)?.status === 'pass');
   });

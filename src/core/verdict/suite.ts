@@ -5,7 +5,7 @@ import { compare, withoutRemovedTests } from './compare.ts';
 import type { Rules } from './facts.ts';
 import { type Flaky, flakesIn, needsRerun, settle } from './flaky.ts';
 import { type Asking, ask, type CopyName } from './observe.ts';
-import { withSteadyNames } from './renaming.ts';
+import { withNamesOf, withSteadyNames } from './renaming.ts';
 
 export interface Measurement {
   results: Result[];
@@ -37,7 +37,7 @@ export class Suite {
 
   /** Runs every check of this copy. What passes in `given` and fails here runs again before it is blamed. */
   *run(given: Result[] = [], { skipsLive = false, amends = false } = {}): Asking<Measurement> {
-    yield* this.runEach(skipsLive);
+    yield* this.runEach(given, skipsLive);
     const firsts = this.firsts.flatMap(({ results }) => results);
     // A halting guard gets no second chance.
     const before = (amends ? withoutRemovedTests(given, firsts).kept : given).filter(
@@ -64,7 +64,7 @@ export class Suite {
     let results: Result[] = [];
     for (const first of this.firsts) {
       const isWanted = named(first.results, { name }) !== undefined;
-      if (isWanted || first.builds) results = yield* this.once(first.command);
+      if (isWanted || first.builds) results = withNamesOf(first.results, yield* this.once(first.command));
       if (isWanted) break;
     }
     return results;
@@ -76,7 +76,7 @@ export class Suite {
     return [...this.changed].filter((file) => !this.rules.baseline.rewritten?.includes(file));
   }
 
-  private *runEach(skipsLive: boolean): Asking<void> {
+  private *runEach(given: Result[], skipsLive: boolean): Asking<void> {
     const { checks, holdouts, verifier } = this.rules.contract;
     const visible: Command[] = checks.filter(({ live }) => !(live && skipsLive));
     const commands = this.copy === 'holdout' ? holdouts : visible.concat(verifier ? 'verifier' : []);
@@ -84,7 +84,7 @@ export class Suite {
     yield* ask('prepare', this.copy, this.snapshot);
     let added = commands.length > 1 ? yield* this.scan() : 0;
     for (const command of commands) {
-      const results = yield* this.once(command);
+      const results = withNamesOf(given, yield* this.once(command));
       const before = added;
       if (command !== commands.at(-1)) added = yield* this.scan();
       this.firsts.push({ command, results, builds: added > before });

@@ -25,7 +25,7 @@ export async function check(where, command, source = 'auto') {
   fs.mkdirSync(where.scratch);
   const collector = collect(source, where);
   const exit = await where.run({ argv: shell(command), env: collector.env, onLine: collector.line });
-  const report = await collector.finish();
+  const report = await collector.finish(exit.code);
   const statuses = report && Object.fromEntries(report.tests.map((test) => [test.id, test.status]));
   const find = (id) => report.tests.find((test) => test.id === id);
   return { ...exit, report, statuses, find };

@@ -84,3 +84,10 @@ test('a command that replaces PYTHONPATH still reports', async () => {
   const { statuses } = await check(python({ 'test_a.py': GREEN }), 'PYTHONPATH=src pytest');
   expect(statuses).toEqual({ 'pytest > test_a > test_works': 'pass' });
 });
+
+needs('pytest-rerunfailures')('a test that passes on its retry has passed', async () => {
+  const text =
+    'tries = []\ndef test_connects():\n    tries.append(1)\n    assert len(tries) > 1\ndef test_never(): assert False\n';
+  const { statuses } = await check(python({ 'test_a.py': text }), 'pytest --reruns 1');
+  expect(statuses).toEqual({ 'test_a.py > test_connects': 'pass', 'test_a.py > test_never': 'fail' });
+});

@@ -99,6 +99,15 @@ describe.each(Object.keys(RUNNERS))('%s', (name) => {
   });
 });
 
+test.each([
+  ['jest', 'jest.retryTimes(1);'],
+  ['vitest run --globals --retry 1', ''],
+  ['mocha --retries 1 a.test.js', ''],
+])('under %s, a test that passes on its retry has passed', async (command, setup) => {
+  const text = `${setup} let tries = 0; it('connects', () => { if (tries++ === 0) throw new Error('refused'); });`;
+  expect((await check(project({ 'a.test.js': text }), command)).statuses).toEqual({ 'a.test.js > connects': 'pass' });
+});
+
 test('jest reports when --bail ends it', async () => {
   const where = project({ 'a.test.js': `it('fails', () => expect(1).toBe(2));` });
   expect((await check(where, 'jest --bail')).statuses).toEqual({ 'a.test.js > fails': 'fail' });

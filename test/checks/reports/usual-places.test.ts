@@ -35,3 +35,18 @@ test('a truncated report is an error', async () => {
   const { report } = await check(site({ report: REPORT.slice(0, -9) }), writes('junit.xml'));
   expect(report.tests).toMatchObject([{ status: 'error', message: expect.stringContaining('truncated') }]);
 });
+
+test('a failure and then a pass under one name is a retry only where the exit code vouches for it', async () => {
+  const entry = (name, passes, line = 1) =>
+    `<testcase name="${name}" line="${line}">${passes ? '' : '<failure/>'}</testcase>`;
+  const read = async (code, ...entries) => {
+    const project = site({ report: `<testsuite>${entries.join('')}</testsuite>` });
+    return (await check(project, `${writes('junit.xml')}; exit ${code}`)).statuses;
+  };
+  const twice = { a: 'fail', 'a #2': 'pass' };
+  expect(await read(0, entry('a', false), entry('b', true), entry('a', true))).toEqual({ a: 'pass', b: 'pass' });
+  expect(await read(1, entry('a', false), entry('a', true))).toEqual(twice);
+  expect(await read(0, entry('a', false), entry('a', true, 2))).toEqual(twice);
+  expect(await read(0, entry('a', false), entry('a', true), entry('b', false))).toEqual({ ...twice, b: 'fail' });
+  expect(await read(0, entry('a', true), entry('a', false))).toEqual({ a: 'pass', 'a #2': 'fail' });
+});

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import { BunOutput } from '../../../src/checks/reports/bun.ts';
 import { CargoOutput } from '../../../src/checks/reports/cargo.ts';
 import { collect } from '../../../src/checks/reports/collect.ts';
+import { CtestOutput } from '../../../src/checks/reports/ctest.ts';
+import { DenoOutput } from '../../../src/checks/reports/deno.ts';
 import { readReport } from '../../../src/checks/reports/files.ts';
 import { readGoLogs } from '../../../src/checks/reports/go.ts';
 import { identify } from '../../../src/checks/reports/identify.ts';
@@ -88,6 +91,33 @@ const CARGO = [
   lines(RUNNING, 'error[E0425]: no value', ' --> src/lib.rs:1:1', 'error: could not compile `sums`'),
 ];
 
+const BUN = [
+  lines('bun test v1.5.0', 'a.test.js:', '(pass) sums > adds [1.00ms]', ' 1 pass', 'Ran 1 test across 1 file.'),
+  lines('bun test v1.5.0', 'a.test.js:', STACK, '(fail) adds', '# Unhandled error between tests', '-'.repeat(31)),
+];
+
+const DENO = [
+  lines(
+    'running 1 test from ./a.js',
+    'sums ...',
+    '  adds ... ok (1ms)',
+    'sums ... ok (2ms)',
+    'ok | 1 passed | 0 failed',
+  ),
+  lines(
+    './a.js => adds ... FAILED (1ms)',
+    'Uncaught error from ./b.js FAILED',
+    ' ERRORS ',
+    'adds => ./a.js:1:6',
+    STACK,
+  ),
+];
+
+const CTEST = [
+  lines('Test project /project', '1/1 Test #1: adds ....   Passed    0.01 sec', '100% tests passed'),
+  lines('Test project /project', '1/2 Test #1: adds ....***Failed    0.01 sec'),
+];
+
 const start = { start: { format: 'node:test', cwd: '.', argv: ['a.js'], file: '/project/a.js' } };
 const logged = (name, status) => ({ test: { file: '/project/a.js', names: ['sums', name], status, message: STACK } });
 const LOGS = [
@@ -129,6 +159,15 @@ const inFile = (format) => async (text, site) => [
   { cases: await readReport(format, saved(site.dir, 'report', text), 'report') },
 ];
 
+const printedBy = (samples, Output) =>
+  streamed(
+    report(samples, (text, _site, size) => {
+      const output = new Output();
+      stream(text, (line) => output.add(line), size);
+      return output.batches();
+    }),
+  );
+
 export const REPORTS = {
   JUnit: report(JUNIT, inFile('junit')),
   'a TAP file': report(TAP, inFile('tap')),
@@ -146,6 +185,9 @@ export const REPORTS = {
       return output.batches(site.dir, false);
     }),
   ),
+  "bun's output": printedBy(BUN, BunOutput),
+  "Deno's output": printedBy(DENO, DenoOutput),
+  "CTest's output": printedBy(CTEST, CtestOutput),
   'TAP on standard output': streamed({
     samples: TAP,
     async read(text, dir, size?) {

@@ -1,13 +1,11 @@
 """A pytest plugin that logs results for Pawl, one JSON object a line. It changes no option of the user's."""
 
-import json
 import os
 import re
-import time
 
 import pytest
+from pawl_log import MAX_MESSAGE, SETTINGS, Log, hide_hooks, is_ours
 
-MAX_MESSAGE = 20000
 NO_RUN = (
     "version",
     "help",
@@ -20,50 +18,28 @@ NO_RUN = (
     "setupplan",
 )
 
-with open(os.path.join(os.path.dirname(__file__), "settings.json"), "rb") as settings_file:
-    SETTINGS = json.loads(settings_file.read().decode("utf-8"))
-
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config, args):
     # The JUnit report is only for when this plugin is absent, and would displace one in the user's ini file.
     args[:] = [arg for arg in args if arg != SETTINGS["junit"]]
-    ours = os.environ.get("PAWL_HOOKS", SETTINGS["dir"]) == SETTINGS["dir"]
-    if not ours or any(getattr(early_config.known_args_namespace, name, None) for name in NO_RUN):
+    if not is_ours() or any(getattr(early_config.known_args_namespace, name, None) for name in NO_RUN):
         yield
         return
     root = getattr(early_config, "rootpath", None) or early_config.rootdir
     recorder = Recorder(str(root), args)
     early_config.pluginmanager.register(recorder)
-    hide_hooks(early_config)
+    early_config.add_cleanup(hide_hooks())
     outcome = yield
     if outcome.excinfo:
         recorder.write(crash=str(outcome.excinfo[1]))
 
 
-def hide_hooks(config):
-    """Gives the user's environment back for the run, so that whatever the tests start is not counted."""
-    names = ["PAWL_HOOKS"] + [addition["name"] for addition in SETTINGS["additions"]]
-    before = {name: os.environ[name] for name in names if name in os.environ}
-    config.add_cleanup(lambda: os.environ.update(before))
-    os.environ["PAWL_HOOKS"] = "off"
-    for addition in SETTINGS["additions"]:
-        name, value = addition["name"], addition["value"]
-        rest = os.environ.pop(name, "").replace(value + addition["separator"], "").replace(value, "")
-        if rest:
-            os.environ[name] = rest
-
-
-class Recorder:
+class Recorder(Log):
     def __init__(self, root, args):
+        Log.__init__(self, "pytest", args)
         self.root = root
         self.running = {}
-        name = "%020d-%d.jsonl" % (time.time() * 1e6, os.getpid())
-        self.log = open(os.path.join(SETTINGS["logs"], name), "ab", buffering=0)
-        self.write(start={"format": "pytest", "cwd": os.getcwd(), "argv": [str(arg) for arg in args]})
-
-    def write(self, dumps=json.dumps, **entry):
-        self.log.write(dumps(entry).encode("ascii") + b"\n")
 
     def record(self, nodeid, status, message=None, extra=()):
         place, _, rest = nodeid.partition("::")

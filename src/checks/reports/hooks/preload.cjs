@@ -1,12 +1,17 @@
 // Node loads this in every process of a check. The hooks only watch: they change no flag and no output.
-const { isMainThread } = require('node:worker_threads');
-const { dir } = require('./settings.json');
+// Deno loads it too, where a look at a file or a variable would need a permission.
+if (typeof Deno === 'undefined' && typeof Bun === 'undefined') install();
 
-// Any other value means that a test started this process, or that an inner Pawl owns it.
-if (isMainThread && (process.env.PAWL_HOOKS || dir) === dir) {
+function install() {
+  const { isMainThread } = require('node:worker_threads');
+  const { dir } = require('./settings.json');
+  // Any other value means that a test started this process, or that an inner Pawl owns it.
+  if (!isMainThread || (process.env.PAWL_HOOKS || dir) !== dir) return;
   require('./node-test.cjs').install();
   require('./vitest.cjs').install();
   require('./jest.cjs').install();
   require('./mocha.cjs').install();
   require('./tape.cjs').install();
+  require('./ava.cjs').install();
+  require('./uvu.cjs').install();
 }
