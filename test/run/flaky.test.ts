@@ -20,7 +20,13 @@ async function loop(tests, edits, checks = { tests: TESTS }) {
   const user = project({ 'suite.sh': SUITE, ...inSource(tests) });
   user.env.LOG = `${user.top}/log`;
   const maker = turns(...edits.map((edit) => save(inSource(edit))));
-  const run = await user.run({ goal: 'Make the tests pass', checks, maker, budget: { attempts: edits.length } });
+  const run = await user.run({
+    goal: 'Make the tests pass',
+    checks,
+    maker,
+    keep: 'better',
+    budget: { attempts: edits.length },
+  });
   return { ...run, verdicts: verdicts(run), runs: user.read('../log').length };
 }
 
@@ -66,7 +72,7 @@ test('a rerun has what an earlier check built', async () => {
   expect(run).toMatchObject({ outcome: 'success', flaky: ['old'] });
 });
 
-test('tests whose names change on each run are compared by their place', async () => {
+test('tests whose names change on each run are still known', async () => {
   const checks = { tests: { ...TESTS, run: 'SUFFIX=" at $$" ./suite.sh' } };
   const run = await loop({ goal: 'false', old: 'true' }, [{ goal: 'true', old: 'false' }, { goal: 'true' }], checks);
   expect(run.verdicts).toEqual(['regressed', 'promoted']);

@@ -27,7 +27,7 @@ export class CtestOutput extends PrintedRuns {
   protected readonly format = 'ctest';
   private readonly runs: Run[] = [];
 
-  /** What a failing test printed is only in CTest's log. */
+  /** What a failing test printed is only in CTest's log, which holds the last run in its folder. */
   batchesWithOutput({ root, dir }: Pick<Site, 'root' | 'dir'>): Batch[] {
     for (const { folder, byNumber } of new Map(this.runs.map((run) => [run.folder, run])).values()) {
       const log = tried(() => fs.realpathSync(path.join(dir, path.relative(root, folder), LOG)));
@@ -42,6 +42,7 @@ export class CtestOutput extends PrintedRuns {
 
   protected read(text: string): void {
     const folder = STARTS.exec(text)?.[1];
+    if (folder && this.runs.at(-1)?.byNumber.size === 0) this.runs.pop();
     if (folder) this.runs.push({ folder: detached(folder), byNumber: new Map(), ended: false });
     const run = this.runs.at(-1);
     if (!run || run.ended) return;

@@ -33,7 +33,7 @@ function watch(log) {
     for (const one of cases) if (one.status) log.test(one);
     if (callers?.[0]?.endsWith('/uvu/bin.js') && lastWords) log.crash(lastWords);
     const bailed = callers?.[0]?.includes('/uvu/dist/');
-    const ranOut = !callers && suites.every((suite) => suite.ended) && (suites.length > 0 || code === 0);
+    const ranOut = suites.length > 0 ? suites.every((suite) => suite.ended) : !callers && code === 0;
     if (bailed || ranOut) log.end();
   });
 }
