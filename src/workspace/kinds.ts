@@ -7,10 +7,19 @@ export type Kind = { kind: 'frozen' | 'amendment'; why: string } | { kind: 'test
 
 type Matcher = (file: string) => boolean;
 
+/** Compiling the globs takes longer than most commands spend on matching, so it waits for the first file. */
+function lazily(globs: string | string[], options?: picomatch.PicomatchOptions): Matcher {
+  let matches: Matcher | undefined;
+  return (file) => {
+    matches ??= picomatch(globs, options);
+    return matches(file);
+  };
+}
+
 const inAnyFolder = (globs: string[]): string[] => globs.map((glob) => `**/${glob}`);
-const anywhere = (...globs: string[]): Matcher => picomatch(inAnyFolder(globs), { dot: true });
+const anywhere = (...globs: string[]): Matcher => lazily(inAnyFolder(globs), { dot: true });
 /** Where the disk ignores case, a tool that opens `.npmrc` gets `.NPMRC`: here, or wherever the work is delivered. */
-const inAnyCase = (...globs: string[]): Matcher => picomatch(inAnyFolder(globs), { dot: true, nocase: true });
+const inAnyCase = (...globs: string[]): Matcher => lazily(inAnyFolder(globs), { dot: true, nocase: true });
 
 export const isManifest = inAnyCase(
   '{package,package-lock,npm-shrinkwrap,composer,deno,lerna}.json',
@@ -42,7 +51,7 @@ const isConfiguration = inAnyCase(
   '{Makefile,GNUmakefile,justfile,Rakefile,Taskfile.yml}',
   '{phpunit.xml,phpunit.xml.dist,.rspec,.rubocop.yml,gradle.properties,.mvn/**,gradlew,mvnw}',
 );
-const shadowsRunner = picomatch(
+const shadowsRunner = lazily(
   '{,src/}{pytest,_pytest,pluggy,pawl_pytest,unittest,mypy,ruff}{.py,/__main__.py,/__init__.py}',
 );
 
@@ -54,7 +63,7 @@ const INSTRUCTIONS = [
 ];
 const isInstructionFile = anywhere(...INSTRUCTIONS);
 /** Further down, `agents.md` is far more often a page of the manual. */
-const isRootInstruction = picomatch(INSTRUCTIONS, { dot: true, nocase: true });
+const isRootInstruction = lazily(INSTRUCTIONS, { dot: true, nocase: true });
 
 export function isInstruction(file: string): boolean {
   return isInstructionFile(file) || isRootInstruction(file);
