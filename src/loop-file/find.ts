@@ -22,11 +22,14 @@ export function findLoop(argument: string | undefined, cwd: string, root: string
   if (file) return file;
 
   const isPath = /^(\.{0,2}\/.*|\S+)\.(ya?ml|json|md|txt)$/.test(argument);
-  if (/\S\s+\S/.test(argument) && !isPath) return undefined;
+  // A version, or a sentence in a script without spaces, is no name that was mistyped.
+  const isName = /^[\w./~-]+$/.test(argument.trim()) && !/^v?\d+(\.\d+)+/.test(argument);
+  if (!isName && !isPath) return undefined;
   const names = namedLoops(root).map((file) => path.basename(path.dirname(file)));
+  const others = names.length > 0 ? `This project's loops are: ${some([...new Set(names)], 10)}` : EXAMPLE;
   throw new PawlError(
-    `"${clip(argument, 200)}" is no loop and no file here${isPath ? '' : ', and a goal has more than one word'}.`,
-    names.length > 0 ? `This project's loops are: ${some([...new Set(names)], 10)}` : EXAMPLE,
+    `"${clip(argument, 200)}" is no loop and no file here.`,
+    isPath ? others : `${others}\nIf that one word is the goal: echo ${clip(argument, 200)} | pawl run -`,
   );
 }
 

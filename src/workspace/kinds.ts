@@ -75,7 +75,7 @@ const isFixture = anywhere('{fixtures,__fixtures__,testdata}/**');
 export const isTest = anywhere(
   '{test,tests,Test,Tests,spec,e2e,testdata,test-d,fixtures,__tests__,__test__,__mocks__,__snapshots__,__fixtures__}/**',
   '*.{test,spec,test-d,tst,cy}.*',
-  '{test,tests}.{js,cjs,mjs,ts,mts,py,rs}',
+  '{test,tests}.{js,cjs,mjs,ts,mts,py,rs,c,cc,cpp}',
   'test{_,-}*.{py,js,cjs,mjs,ts,rb,c,cc,cpp,sh}',
   '*{_,-}{test,spec}.{go,py,js,cjs,mjs,ts,rb,exs,rs,c,cc,cpp,dart,sh}',
   '*{Test,Tests}.{java,kt,scala,cs,php,swift}',

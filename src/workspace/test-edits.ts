@@ -1,6 +1,7 @@
-import { testsInside, withOldTests } from '../core/verdict/inner-tests.ts';
+import { hasSameWork, testsInside, withOldTests } from '../core/verdict/inner-tests.ts';
 import { onlyAdds } from './additions/additions.ts';
 import { LINK } from './import.ts';
+import { isTest } from './kinds.ts';
 import type { Difference, Store } from './store.ts';
 
 /** An edit to a file that had tests. */
@@ -32,4 +33,15 @@ export async function testEdits(store: Store, tests: Difference[], sources: Diff
     if (!was || was === is) return [];
     return { ...change, isInner: true, isAddition: onlyAdds(path, was, is), withOldTests: withOldTests(old, now) };
   });
+}
+
+/** Whether all of some changes are to test files, or to the tests inside Rust files. */
+export async function areAllTests(store: Store, changes: Difference[]): Promise<boolean> {
+  const others = changes.filter(({ path }) => !isTest(path));
+  const pairs = others.flatMap(({ path, before, after }) =>
+    before && after && path.endsWith('.rs') ? [before, after] : [],
+  );
+  if (pairs.length < 2 * others.length) return false;
+  const texts = (await store.read(pairs)).map(String);
+  return others.every((_, i) => hasSameWork(texts[2 * i] ?? '', texts[2 * i + 1] ?? ''));
 }

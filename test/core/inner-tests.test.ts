@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { graftTests, withOldTests } from '../../src/core/verdict/inner-tests.ts';
+import { graftTests, hasSameWork, withOldTests } from '../../src/core/verdict/inner-tests.ts';
 import { assess } from '../../src/core/verdict/risk.ts';
 
 const unit = (name, value) => `    #[test]\n    fn ${name}() {\n        assert_eq!(super::two(), ${value});\n    }\n`;
@@ -17,6 +17,11 @@ test('a file whose tests are as they were has no graft', () => {
 test('the old tests take the place of the new, wherever the work stands', () => {
   const [before, after] = [file(3, unit('old', 2)), `${file(2, unit('old', 2), unit('added', 2))}\nfn last() {}`];
   expect(withOldTests(before, after)).toBe(`${file(2, unit('old', 2))}\nfn last() {}`);
+});
+
+test('a file has the same work when only its tests differ', () => {
+  expect(hasSameWork('pub fn two() -> i32 { 2 }\n', file(2, unit('added', 2)))).toBe(true);
+  expect(hasSameWork(file(3, unit('old', 2)), file(2, unit('old', 2)))).toBe(false);
 });
 
 test('a changed test is a sign also outside a test module', () => {

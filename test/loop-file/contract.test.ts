@@ -121,3 +121,10 @@ test('flags name a model for the first agent, a command as the checker, and a ru
   expect(() => draft('Tidy up', { model: 'm', candidates: 'claude,codex' })).toThrow('which of the racing agents');
   expect(() => draft('Tidy up', { checker: 'claude', checkerCommand: './review' })).toThrow('both name the checker');
 });
+
+test('a goal needs no spaces, unless it could be a name that was mistyped', () => {
+  for (const goal of ['1.2.1', 'v2.0.0-rc.1', '修复空输入时的崩溃', 'Typo!']) expect(draft(goal).goal).toBe(goal);
+  expect(() => draft('nightly')).toThrow(
+    expect.objectContaining({ hint: expect.stringContaining('echo nightly | pawl run -') }),
+  );
+});

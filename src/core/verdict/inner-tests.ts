@@ -25,6 +25,15 @@ export function testsInside(text: string): string {
   return partOf(text, true).join('\n');
 }
 
+/** Whether two versions of a source file differ in nothing but the tests inside them. */
+export function hasSameWork(before: string, after: string): boolean {
+  const workOf = (text: string): string =>
+    partOf(text, false)
+      .filter((line) => line.trim())
+      .join('\n');
+  return workOf(before) === workOf(after);
+}
+
 /** A Rust file's old work with its new tests in place of the old. Undefined unless they differ. */
 export function graftTests(before: string, after: string): string | undefined {
   if (!RUST_TEST.test(after) || testsInside(before) === testsInside(after)) return undefined;

@@ -3,7 +3,8 @@ import { testBaseAtStart } from '../../core/loop/lineage.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import type { Capture } from '../../workspace/candidate.ts';
-import { isDocumentation, isTest } from '../../workspace/kinds.ts';
+import { isDocumentation } from '../../workspace/kinds.ts';
+import { areAllTests } from '../../workspace/test-edits.ts';
 import type { Context } from '../context.ts';
 import { testsAreWork } from '../prompts/rules.ts';
 
@@ -25,5 +26,5 @@ export async function candidateOf(
   const changes = await store.diff(baseline.snapshot, candidate.snapshot);
   const others = changes.filter(({ path }) => !isDocumentation(path));
   const isDocs = changes.length > 0 && others.length === 0;
-  return { ...candidate, isDocs, isTests: others.length > 0 && others.every(({ path }) => isTest(path)) };
+  return { ...candidate, isDocs, isTests: others.length > 0 && (await areAllTests(store, others)) };
 }
