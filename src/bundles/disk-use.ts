@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { isFinal, type State } from '../core/state.ts';
+import { mostPromising } from '../core/taking.ts';
 import type { Project } from '../storage/home.ts';
 import { journalFile, writerOf } from '../storage/journal.ts';
 import { orphansIn } from '../storage/moved.ts';
@@ -54,6 +55,7 @@ function whyKept(state: State | undefined, all: State[]): string | null {
   if (deliveries.length > 0) return 'undo needs it';
   if (state.pushed?.branch) return 'it knows its branch';
   if (best.snapshot !== baseline.snapshot || baseline.earlier) return 'its best is not applied';
+  if (mostPromising(state)) return 'it has an attempt to take';
   if (state.ledger) return 'it has a ledger';
   if (state.list?.items.length) return 'it knows which items are done';
   if (attempts?.some(({ proposals }) => proposals?.some(({ starts }) => starts > 0))) return 'it records an action';
@@ -110,6 +112,7 @@ export function orphansOf({ home }: Project): { root: string; folder: string; by
 function mayHoldWork(state: State | undefined): boolean {
   if (!state?.end || state.end.outcome === 'blocked' || state.ledger) return true;
   const { best, baseline, deliveries, pushed } = state;
+  if (mostPromising(state) && deliveries.length === 0 && !pushed) return true;
   const isPushed = pushed?.branch !== undefined && pushed.attempt === best.attempt;
   const isApplied = deliveries.some(({ done, attempt }) => done && attempt === best.attempt);
   return (best.snapshot !== baseline.snapshot || baseline.earlier !== undefined) && !isApplied && !isPushed;

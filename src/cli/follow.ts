@@ -12,15 +12,14 @@ import { agentMark } from '../run/control/human.ts';
 import type { OpenOptions } from '../run/open.ts';
 import type { Observer, Session } from '../run/session.ts';
 import type { Project } from '../storage/home.ts';
-import { readRun, runFolder, type StoredRun } from '../storage/runs.ts';
-import { readTyped, writeTyped } from '../storage/typed.ts';
+import { readRun, type StoredRun } from '../storage/runs.ts';
+import { writeTyped } from '../storage/typed.ts';
 import { PawlError } from '../system/errors.ts';
 import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
-import { viewOf } from '../views/model.ts';
 import { previewOf, previewRows } from '../views/preview.ts';
 import { jsonOf } from '../views/run.ts';
-import { seenFrom } from '../views/seen.ts';
+import { readView } from '../views/seen.ts';
 import { type Row, summaryRows } from '../views/text.ts';
 import { ask, choose, declined, interrupts, willAsk } from './ask.ts';
 import { EXIT } from './exit.ts';
@@ -127,7 +126,7 @@ async function withDelivery(project: Project, state: State, flags: CommonFlags):
 
 /** Prints how a run ended, and sets the exit code. */
 export function report(project: Project, state: State, flags: CommonFlags, first: Row[] = []): void {
-  const view = viewOf(state, { ...seenFrom(project, state.run), typed: readTyped(runFolder(project, state.run)) });
+  const view = readView({ project, state });
   if (flags.json) new Live(process.stderr).print(summaryRows(view));
   else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');
   answer(flags, jsonOf(view), [...first, ...summaryRows(view)]);

@@ -2,6 +2,7 @@ import { readAssignments } from '../storage/assignments.ts';
 import type { Project } from '../storage/home.ts';
 import { writerOf } from '../storage/journal.ts';
 import { listRuns, readableRun, runFolder, runningRuns, type StoredRun, topRun } from '../storage/runs.ts';
+import { readTyped } from '../storage/typed.ts';
 import { type RunView, type Seen, viewOf } from './model.ts';
 
 /** How a run stands among the project's other runs. */
@@ -13,6 +14,7 @@ export function seenFrom(project: Project, run: string): Seen {
     running: writerOf(runFolder(project, run)) !== undefined,
     alone: listRuns(project).at(-1) === run && running.every((id) => id === run),
     assignments: assignments.filter((assignment) => [assignment.run, topRun(assignment.run)].includes(run)),
+    typed: readTyped(runFolder(project, run)),
     list: top === run ? undefined : readableRun(project, top),
   };
 }

@@ -134,6 +134,6 @@ test('no other command loads the page', () => {
   p.sh(`NODE_V8_COVERAGE=../loaded ${quoted(process.execPath)} ${quoted(CLI)} status || true`);
   const { result } = JSON.parse(p.sh('cat ../loaded/*'));
   const files = result.flatMap(({ url }) => (url.startsWith('file:') ? fs.readFileSync(new URL(url), 'utf8') : []));
-  expect(files.filter((text) => text.includes('There is no run yet in'))).toHaveLength(1);
+  expect(files.filter((text) => text.replaceAll('\\\n', '').includes('There is no run yet in'))).toHaveLength(1);
   expect(files.filter((text) => /uplot|content-security-policy/.test(text))).toHaveLength(0);
 });

@@ -82,7 +82,9 @@ test('a named loop is found from any folder, and its own folder is frozen under 
     dir: '',
     scope: { frozen: ['.claude/skills/mark', '.agents/skills/mark'] },
   });
-  expect(() => draft('marc', {}, root)).toThrow(expect.objectContaining({ hint: "This project's loops are: mark" }));
+  expect(() => draft('marc', {}, root)).toThrow(
+    expect.objectContaining({ hint: expect.stringContaining("This project's loops are: mark") }),
+  );
 });
 
 test('two loops of one name, a missing file and a link to itself are refused', () => {

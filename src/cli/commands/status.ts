@@ -3,11 +3,9 @@ import { readActivity } from '../../storage/activity.ts';
 import { findProject } from '../../storage/home.ts';
 import { listRuns, readRun, runningRuns } from '../../storage/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../storage/ticks.ts';
-import { readTyped } from '../../storage/typed.ts';
-import { viewOf } from '../../views/model.ts';
 import { type Row, row } from '../../views/rows.ts';
 import { jsonOf } from '../../views/run.ts';
-import { seenFrom } from '../../views/seen.ts';
+import { readView } from '../../views/seen.ts';
 import { assignmentLines, attemptRow, headRows, makingRow, summaryRows } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
@@ -19,7 +17,7 @@ export function status(flags: CommonFlags): void {
     return;
   }
   const stored = readRun(project, flags.run);
-  const view = viewOf(stored.state, { ...seenFrom(project, stored.state.run), typed: readTyped(stored.folder) });
+  const view = readView(stored);
   const now = view.status === 'running' && readActivity(stored.folder).at(-1);
   answer(flags, { ...jsonOf(view), ...(ticks.length > 0 && { ticks }) }, [
     ...headRows(view),
