@@ -5,7 +5,7 @@ import type { State } from '../../core/state.ts';
 import { isFailing } from '../../core/verdict/scores.ts';
 import { buildSteps } from '../../loop-file/builds.ts';
 import { readCache, writeCache } from '../../system/cache.ts';
-import { lstat, sha256 } from '../../system/files.ts';
+import { isWithin, lstat, sha256 } from '../../system/files.ts';
 import { fields, orNothing } from '../../system/git.ts';
 import type { Role } from '../../workspace/copies.ts';
 import { BUILT, possiblyNeeded } from '../../workspace/hint.ts';
@@ -20,7 +20,7 @@ import { chainOf } from './scripts.ts';
 const NATIVE = /\.(so|node)$/;
 
 /** A copy of the baseline, in which checks have just run. */
-interface Trial {
+export interface Trial {
   state: State;
   context: Context;
   copy: Role;
@@ -31,18 +31,38 @@ interface Trial {
   named: string[];
 }
 
+/** How many steps of the build helped, and what all of them made. */
+interface Answer {
+  key: string;
+  kept: number;
+  made: string[];
+}
+
 export async function trialIn(copy: Role, dir: string, state: State, context: Context): Promise<Trial> {
-  return { state, context, copy, dir, tree: context.copies.copy(copy).dir, named: await productsNamed(state, context) };
+  return {
+    state,
+    context,
+    copy,
+    dir,
+    tree: context.copies.copy(copy).dir,
+    named: await productsNamed(dir, state, context),
+  };
+}
+
+/** The paths that may be why tests fail or skip in the copy. A product that was built once to no effect is not. */
+export function suspectedPaths(trial: Trial): string[] {
+  const made = readCache<Answer>(recordOf(trial))?.made ?? [];
+  return lackingIn(trial.tree, trial.state).filter((file) => !made.includes(file));
 }
 
 /** The ignored paths that the user's tree has, and a copy still lacks. */
-export function lackingIn(tree: string, { baseline, contract }: State): string[] {
+function lackingIn(tree: string, { baseline, contract }: State): string[] {
   return contract.carry.nothing ? [] : possiblyNeeded(baseline.ignored).filter((file) => !lstat(path.join(tree, file)));
 }
 
 /** A test may look for a product and go on without it, with nothing failed or skipped. */
-async function productsNamed({ baseline }: State, { store }: Context): Promise<string[]> {
-  const products = baseline.ignored.filter((file) => BUILT.test(file));
+async function productsNamed(dir: string, { baseline }: State, { store }: Context): Promise<string[]> {
+  const products = baseline.ignored.filter((file) => BUILT.test(file) && isWithin(`/${dir}`, `/${file}`));
   const stemOf = (file: string): string => path.basename(file).match(/\.?[\w-]+/)?.[0] ?? '';
   const named = new Set<string>();
   for (const stem of new Set(products.map(stemOf).slice(0, 20))) {
@@ -109,7 +129,8 @@ export class BuildTrial {
       if (reach(results) > reach(best)) [kept, best] = [i + 1, results];
       if (kept > 0 && !best.some(fallsShort)) break;
     }
-    if (isSure) writeCache(this.record(), kept, this.key());
+    const made = this.lacking.filter((file) => !lacking.includes(file));
+    if (isSure) writeCache(recordOf(this.trial), { key: this.key(), kept, made } satisfies Answer);
     return kept;
   }
 
@@ -137,12 +158,8 @@ export class BuildTrial {
   }
 
   private remembered(): number | undefined {
-    return readCache<number>(this.record(), this.key());
-  }
-
-  private record(): string {
-    const { context, dir } = this.trial;
-    return path.join(context.project.folder, `build-${sha256(dir).slice(0, 8)}.json`);
+    const answer = readCache<Answer>(recordOf(this.trial));
+    return answer?.key === this.key() ? answer.kept : undefined;
   }
 
   /** All that the answer rests on. */
@@ -151,8 +168,13 @@ export class BuildTrial {
       passed,
       tests.filter(({ status }) => status !== 'pass').map(({ id, status }) => `${status} ${id}`),
     ]);
-    return JSON.stringify([this.steps, this.checks.map(({ run }) => run), this.lacking, this.trial.named, short]);
+    const runs = this.checks.map(({ run }) => run);
+    return sha256(JSON.stringify([this.steps, runs, this.lacking, this.trial.named, short]));
   }
+}
+
+function recordOf({ context, dir }: Trial): string {
+  return path.join(context.project.folder, `build-${sha256(dir).slice(0, 8)}.json`);
 }
 
 export function fallsShort({ passed, tests = [] }: Result): boolean {

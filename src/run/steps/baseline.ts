@@ -9,7 +9,7 @@ import { sampleBaseline } from '../../core/verdict/sampling.ts';
 import type { Context } from '../context.ts';
 import { observe } from '../observe/observer.ts';
 import { requireSameNames } from '../observe/verifier.ts';
-import { BuildTrial, fallsShort, lackingIn, trialIn } from '../start/build.ts';
+import { BuildTrial, fallsShort, suspectedPaths, type Trial, trialIn } from '../start/build.ts';
 import { requireReadsCopy } from '../start/preflight.ts';
 import { isCountable, requireReady } from '../start/ready.ts';
 import { proving, reframed, requireProvable } from '../start/reframe.ts';
@@ -37,15 +37,16 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
     if (build.isDue) throw new Unfit(() => build.answer());
   };
   try {
-    return await measured(state, context, requireFit);
+    return await measured(state, trial, requireFit);
   } catch (error) {
     if (!(error instanceof Unfit)) throw error;
     const checks = await error.refit();
-    return checks ? reframed({ ...contract, checks }) : measured(state, context);
+    return checks ? reframed({ ...contract, checks }) : measured(state, trial);
   }
 }
 
-async function measured(state: LoopState, context: Context, onFirst?: (results: Result[]) => void): Promise<Event> {
+async function measured(state: LoopState, trial: Trial, onFirst?: (results: Result[]) => void): Promise<Event> {
+  const { context } = trial;
   const { contract } = state;
   const { evidence } = context;
   const visible = await twice(state, context, ['trial', 'confirm'], onFirst);
@@ -59,7 +60,7 @@ async function measured(state: LoopState, context: Context, onFirst?: (results: 
   const hidden = await twice(state, context, ['holdout', 'holdout']);
   const sampled = contract.metric && (await observe(sampleBaseline(contract.metric, state), state, context));
   await requireReadsCopy({ ...state, renamings: visible.renamings }, context, visible.results, sampled?.reading);
-  const lacking = lackingIn(context.copies.copy('confirm').dir, state);
+  const lacking = suspectedPaths(trial);
   const explained = visible.results.map((result) => ({
     ...result,
     ...(fallsShort(result) && lacking.length > 0 && { lacking }),
