@@ -12,7 +12,7 @@ import { readInput } from './ask.ts';
 export async function draftOf(project: Project, loop: string | undefined, flags: LoopFlags): Promise<Draft> {
   const isGoal = loop === '-';
   const given = isGoal ? goalFrom(await readInput('the goal', MAX_GOAL_BYTES), 'Standard input') : loop;
-  const words = process.argv.slice(2);
+  const words = process.argv.slice(2).map((word) => (isGoal && word === '-' ? String(given) : word));
   // A tick comes here too, and takes none of a run's flags.
   if (['run', 'preview', 'start'].includes(words[0] ?? ''))
     noteCommandLine(words, path.relative(project.root, process.cwd()));

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { parse } from 'unbash';
 import { quoted } from '../system/quote.ts';
-import { inFolder, type Manager, manifestIn, packageManager } from './detect.ts';
+import { inFolder, type Manager, makefileIn, manifestIn, packageManager } from './detect.ts';
 import { simpleCommands } from './shell.ts';
 import { inBuildOrder, workspaceAround } from './workspaces.ts';
 
@@ -68,6 +68,8 @@ export function stagesOf(text: string, dir: string, root: string, depth = 0): St
 function innerStages(link: string, dir: string, root: string, depth: number): Stage[] | undefined {
   const [, folder, command] = IN_SUBSHELL.exec(link) ?? [];
   if (folder && command) return inPackage(command, path.resolve(dir, folder), dir, root, depth);
+  const target = link.match(/^make ([\w-]+)$/)?.[1];
+  if (target) return recipeStages(target, dir, root, depth);
   const name = FANS_OUT.exec(link)?.slice(1).find(Boolean);
   if (!name) return scriptStages(link, dir, root, depth);
 
@@ -78,6 +80,19 @@ function innerStages(link: string, dir: string, root: string, depth: number): St
   const stages = folders.flatMap((one) => inPackage(`${manager} run ${name}`, one, dir, root, depth));
   // Only Yarn cannot go on to the next package by itself.
   return stages.length > (manager === 'yarn' ? 0 : folders.length) ? stages : undefined;
+}
+
+/** Each line of a recipe has a shell of its own anyway. One that needs make's variables or settings is left to make. */
+function recipeStages(target: string, dir: string, root: string, depth: number): Stage[] | undefined {
+  const makefile = makefileIn(dir);
+  const [rule, other] = makefile.matchAll(new RegExp(`^${target}:(.*)((?:\\n(?:[\\t#].*|ifn?(?:eq|def).*|$))*)`, 'gm'));
+  const [, needs = '', recipe = ''] = rule ?? [];
+  const hasSettings = /^(export|include|SHELL|PATH|\.ONESHELL|\.EXPORT)/m.test(makefile);
+  if (other || hasSettings || /[^\w ./-]/.test(needs) || /[$\\]|^(\t@?[-+#]|if)/m.test(recipe)) return undefined;
+  const lines = Array.from(recipe.matchAll(/^\t@?(.*\S)/gm), ([, line = '']) => line);
+  const stages = lines.flatMap((line) => stagesOf(line, dir, root, depth));
+  if (stages.length < 2 || stages.some(({ run }) => /\b(start|serve|up)\b|\/tmp\b|&$/.test(run))) return undefined;
+  return [...(needs.trim() ? [{ label: 'make', run: `make -k ${needs.trim()}` }] : []), ...stages];
 }
 
 function inPackage(command: string, folder: string, from: string, root: string, depth: number): Stage[] {

@@ -22,13 +22,21 @@ export function fromHere(file: string): string {
   return path.relative(`/${here}`, `/${file}`) || '.';
 }
 
-/** The user's own command, with more flags. Each word that `swap` is given may become another. */
-export function again(flags: string[], swap = (word: string, _next?: string): string => word): string {
-  const added = flags.map(shellWord).join(' ');
-  if (!typed) return `Give the loop what this flag says: ${added}`;
-  const words = typed.map((word, i) => shellWord(swap(word, typed?.[i + 1])));
-  const end = typed.includes('--') ? typed.indexOf('--') : words.length;
-  return ['pawl', ...words.toSpliced(end, 0, added)].filter(Boolean).join(' ');
+/** The user's own command, with more flags. */
+export function again(flags: string[]): string {
+  if (!typed) return `Give the loop what these flags say: ${flags.map(shellWord).join(' ')}`;
+  const end = typed.includes('--') ? typed.indexOf('--') : typed.length;
+  return commandOf(typed.toSpliced(end, 0, ...flags));
+}
+
+/** The user's own command, with some words in place of others. Undefined where those were not typed. */
+export function againWith(words: string[], old: string[]): string | undefined {
+  const at = typed?.findIndex((_, i) => old.every((word, j) => typed?.[i + j] === word)) ?? -1;
+  return typed && at >= 0 ? commandOf(typed.toSpliced(at, old.length, ...words)) : undefined;
+}
+
+function commandOf(words: string[]): string {
+  return ['pawl', ...words.map(shellWord)].join(' ');
 }
 
 /** The lines that bring ignored paths into the copies. A build's output goes stale, so it is not carried. */

@@ -61,6 +61,7 @@ const PNPM = {
   'libs/a/package.json': manifest(),
   'libs/b/package.json': '{}',
 };
+const Makefile = 'test: all\n\t@./unit\n\n\tcd e2e && ./run\ncheck:\n\t$(CC) a.c\n\t./a.out\n';
 const WHOLE_MODULE = [{ dir: '', needs: [], test: 'cd .. && go test ./...' }];
 
 test.each([
@@ -111,11 +112,12 @@ test.each([
     {},
     ['T=$(mktemp -d) && cp a $T && one $T', 'T=$(mktemp -d) && cp a $T && two'],
   ],
-  ['make test', {}, ['make -k test']],
+  ['make check', {}, ['make -k check']],
+  ['make test', {}, ['make -k all', './unit', 'cd e2e && ./run']],
   ['one && two || three', {}, ['one && two || three']],
   ["echo 'a && b'", {}, ["echo 'a && b'"]],
 ])('the stages of %s with %j', (command, scripts, stages) => {
-  const dir = temporary({ 'package.json': JSON.stringify({ scripts }) });
+  const dir = temporary({ 'package.json': JSON.stringify({ scripts }), Makefile });
   expect(stagesOf(command, dir, dir).map(({ run }) => run)).toEqual(stages);
 });
 

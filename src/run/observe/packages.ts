@@ -48,6 +48,8 @@ export class PackageTests {
       if (!test && !isOwn && files.some((file) => holds(dir, file))) unjudged.push(dir);
       if (!test) continue;
       const before = await this.baselineOf(dir, test);
+      // `setup` may have just run for the baseline, and the copy lies on what it leaves.
+      await this.context.dependencies.suppliesFor(snapshot);
       const now = await this.runAll(copy, before.checks);
       // Only an amendment, which waits for a yes, gets an old test file changed.
       const isAmended = changes.some((change) => change.before && isTest(change.path) && holds(dir, change.path));

@@ -5,7 +5,7 @@ import type { State } from '../../core/state.ts';
 import { clip, some } from '../../core/words.ts';
 import { PawlError } from '../../system/errors.ts';
 import { lstat } from '../../system/files.ts';
-import { again, BUILT, carryHint, fromHere } from '../../workspace/hint.ts';
+import { again, againWith, BUILT, carryHint, fromHere } from '../../workspace/hint.ts';
 import { installHint } from './install-hint.ts';
 
 const SHOWN_LINES = 6;
@@ -45,9 +45,10 @@ export function requireReady(state: State, results: Result[], copy: string): voi
     const { frozen, hidden } = contract.scope;
     const script = result.tests ? undefined : [...frozen, ...(result.role === 'holdout' ? hidden : [])].find(isMissed);
     if (script && !/^(dist|build|out|target)\//.test(script)) {
+      const editable = contract.scope.edit.length > 0 ? [script] : [script, ''];
       throw new PawlError(
         `${subject} executes ${script}, which does not exist.`,
-        `Write it first. If the maker is to write it, name it exactly under scope.edit, or:\n${again(['--edit', fromHere(script), ...(contract.scope.edit.length > 0 ? [] : ['--edit', fromHere('')])])}`,
+        `Write it first. If the maker is to write it, name it exactly under scope.edit, or:\n${again(editable.flatMap((file) => ['--edit', fromHere(file)]))}`,
       );
     }
     requireRunnable(subject, result, state);
@@ -71,7 +72,7 @@ function buildHint(needed: string[], result: Result, results: Result[], { contra
   if (build && built?.passed === false) {
     const { run = '', found } = named(contract.checks, result) ?? {};
     const whole = `${build.run} && ${run}`;
-    const retry = found ? again(['--check', whole]) : again([], (word) => (word === run ? whole : word));
+    const retry = found ? again(['--check', whole]) : (againWith([whole], [run]) ?? `Make the check: ${whole}`);
     const lines = lastLines(built.output, SHOWN_LINES).map((line) => `  ${line}`);
     return [`Its build fails there too: ${build.run}`, ...lines, 'If mending the build is the goal:', retry];
   }
@@ -87,7 +88,7 @@ export function isCountable({ passed, tests, diagnostics }: Result): boolean {
 }
 
 function requireRunnable(subject: string, result: Result, state: State): void {
-  const { run, found, stage } = named(state.contract.checks, result) ?? {};
+  const { run = '', found, stage } = named(state.contract.checks, result) ?? {};
   const hasTests = result.tests?.some((test) => test.status !== 'error');
   const [told = ''] = result.output.match(SANDBOX_HINT) ?? [];
   const hint = (usual: string): string => [told.replace('Pawl: ', ''), usual].filter(Boolean).join('\n');
@@ -115,10 +116,10 @@ function requireRunnable(subject: string, result: Result, state: State): void {
   }
   // What Pawl chose by itself is tolerated, and the preview says that nothing is counted.
   if (result.role === 'guard' && !isCountable(result) && !isScaffold && !found && stage === undefined) {
-    const asCheck = again([], (word, next) => (word === '--guard' && next === run ? '--check' : word));
+    const asCheck = againWith(['--check', run], ['--guard', run]);
     throw new PawlError(
       `${subject} already fails (${result.why}), and has no tests or diagnostics to count, so it could not get worse.`,
-      hint(`Mend it first, or make it a check${asCheck.includes(' --check ') ? `:\n${asCheck}` : '.'}`),
+      hint(`Mend it first, or make it a check${asCheck ? `:\n${asCheck}` : '.'}`),
     );
   }
 }

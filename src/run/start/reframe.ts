@@ -4,7 +4,7 @@ import type { Event } from '../../core/events.ts';
 import type { LoopState } from '../../core/state.ts';
 import { asGuard } from '../../core/verdict/sentence.ts';
 import { PawlError } from '../../system/errors.ts';
-import { again, fromHere } from '../../workspace/hint.ts';
+import { again, againWith, fromHere } from '../../workspace/hint.ts';
 import { hasRoomForTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { noChecker } from '../environment.ts';
@@ -35,9 +35,10 @@ export function proving({ contract, checker }: LoopState): Contract {
 export function requireProvable({ scope, sentence }: Contract, files?: string[]): void {
   if (sentence || scope.release.length > 0) return;
   if (namesOnlyTests(scope.edit)) {
+    const plain = againWith([], ['--prove']);
     throw new PawlError(
       'This goal needs a test that fails until the code is changed, but only tests may be edited.',
-      'If more tests are the goal, leave out prove, or name what measures them: --metric ./coverage.sh --higher --target 80',
+      `If more tests are the goal, name what measures them with --metric, or leave out prove${plain ? `:\n${plain}` : '.'}`,
     );
   }
   if (!files || hasRoomForTest(scope, files)) return;

@@ -26,6 +26,7 @@ const UNRESOLVED: [RegExp, string][] = [
 ];
 const LACKS_PACKAGE =
   /(?:Cannot find (?:module|package)|Failed to (?:load url|resolve import)) ['"]?((?:@[\w.-]+\/)?\w[\w.-]*)/g;
+const INSTALLS = /^[^&;]* (install|ci|sync|lock|mod|fetch)\b[^&;]*$/;
 const LACKS_MODULE = /ModuleNotFoundError: No module named '(\w+)'/g;
 
 /** Refuses a baseline on which no test runs for lack of its dependencies. No edit to the source would mend that. */
@@ -33,10 +34,11 @@ export function requireResolved(state: State, results: Result[], tree: string): 
   const { contract } = state;
   const { scope, checks } = contract;
   if (scope.edit.some((file) => isManifest(file))) return;
-  // A stage that was hidden behind a failure is no reason to refuse the rest.
-  const isHidden = (name: string): boolean => checks.some((one) => one.name === name && (one.stage || one.isBuild));
+  // A stage that was hidden behind a failure is no reason to refuse the rest, and a check that installs is the goal.
+  const isExempt = (name: string): boolean =>
+    checks.some((one) => one.name === name && (one.stage || one.isBuild || (!one.found && INSTALLS.test(one.run))));
   for (const { name, role, passed, tests = [], output } of results) {
-    if (passed || isHidden(name) || tests.some(({ status }) => status !== 'error')) continue;
+    if (passed || isExempt(name) || tests.some(({ status }) => status !== 'error')) continue;
     const text = [output, ...tests.map(({ message = '' }) => message)].join('\n');
     const dir = path.join(tree, contract.dir);
     const [, manifest] = UNRESOLVED.find(([pattern]) => pattern.test(text)) ?? [];
