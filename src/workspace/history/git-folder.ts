@@ -10,6 +10,14 @@ const CONFIG = '[core]\nrepositoryformatversion = 0\nfilemode = true\n[gc]\nauto
 /** In a form that a linter of commit messages accepts. */
 const MESSAGE = 'chore: add the work so far\n';
 
+interface Refs {
+  packed: string;
+  symbolic: [ref: string, target: string][];
+}
+
+/** A project may have thousands of tags, and each attempt prepares several copies. */
+const listed = new WeakMap<StoredHistory, Refs>();
+
 export interface GitView {
   snapshot: Snapshot;
   /** Pawl's own, which win over the project's refs of the same name. */
@@ -23,31 +31,43 @@ export interface GitView {
 /** Writes a copy's `.git` anew, but for its index. It borrows objects of Pawl's, and none of the project's. */
 export async function writeGitView(dir: string, store: Store, view: GitView): Promise<void> {
   const { snapshot, branches, exclude, history, isStaged } = view;
-  const isTaken = (ref: string): boolean => Object.hasOwn(branches, ref.replace(/^refs\/(heads|tags)\//, ''));
-  const refs = new Map(Object.entries(history?.refs ?? {}).filter(([ref]) => !isTaken(ref)));
-  for (const [name, id] of Object.entries(branches)) refs.set(`refs/heads/${name}`, id);
+  const taken = Object.keys(branches).flatMap((name) => [`refs/heads/${name}`, `refs/tags/${name}`]);
+  const own = Object.entries(branches).map(([name, id]) => `${id} refs/heads/${name}`);
 
   remove(dir);
   const needsCommit = history && snapshot !== history.committed && !isStaged;
   const head = needsCommit ? await commitOn(history, snapshot, store, dir) : (history?.head ?? snapshot);
   const branch = history ? history.branch : 'refs/heads/main';
-  const isAttached = branch !== undefined && !isTaken(branch);
-  if (isAttached) refs.set(branch, head);
+  const isAttached = branch !== undefined && !taken.includes(branch);
+  if (isAttached) own.push(`${head} ${branch}`);
 
-  const isSymbolic = ([, id]: [string, string]): boolean => id.startsWith(SYMBOLIC);
-  const packed = [...refs].filter((ref) => !isSymbolic(ref));
+  const { packed = '', symbolic = [] } = history ? refsOf(history, taken) : {};
   writeGitFolder(dir, {
     HEAD: `${isAttached ? SYMBOLIC + branch : head}\n`,
     config: CONFIG + (history?.config ?? ''),
     'info/exclude': exclude,
     'objects/info/alternates': asLines([path.join(store.dir, 'objects'), history?.objects ?? []].flat()),
-    'packed-refs': asLines(packed.map(([ref, id]) => `${id} ${ref}`)),
+    'packed-refs': packed + asLines(own),
     ...(history?.shallow && { shallow: history.shallow }),
   });
-  for (const [ref, target] of [...refs].filter(isSymbolic)) {
+  for (const [ref, target] of symbolic) {
     fs.mkdirSync(path.dirname(path.join(dir, ref)), { recursive: true });
     fs.writeFileSync(path.join(dir, ref), `${target}\n`);
   }
+}
+
+/** The project's refs, but for its own branch and those that are `taken`. */
+function refsOf(history: StoredHistory, taken: string[]): Refs {
+  const shadowed = taken.filter((ref) => ref in history.refs);
+  const known = shadowed.length === 0 ? listed.get(history) : undefined;
+  if (known) return known;
+  const all = Object.entries(history.refs).filter(([ref]) => ref !== history.branch && !shadowed.includes(ref));
+  const refs = {
+    packed: asLines(all.flatMap(([ref, id]) => (id.startsWith(SYMBOLIC) ? [] : `${id} ${ref}`))),
+    symbolic: all.filter(([, id]) => id.startsWith(SYMBOLIC)),
+  };
+  if (shadowed.length === 0) listed.set(history, refs);
+  return refs;
 }
 
 /** Its id follows from the snapshot, so every copy of a run has the same. */
