@@ -9,7 +9,8 @@ import type { History } from './history.ts';
 const TESTS = [':(icase)*test*', ':(icase)*spec*', ':!*.md', ':!.github'];
 const NEAREST_SCRIPTS = 8;
 /** Such as `git diff main...HEAD`, which sees only what is committed. */
-const RANGE = /\b(diff|log|rev-list)\b.*[\w})]\.\.(\.?HEAD\b|\.(\s|$))|\bdiff\b.* [^-\s]\S* HEAD\b|--to-ref\b/;
+const RANGE = /\.\.HEAD\b|\b(diff|log|rev-list)\b.*\S\.\.\.?(["'`)\s]|$)|\bdiff\b.* [^-\s]\S* HEAD\b|--to-ref\b/;
+/** A check that wants nothing uncommitted. */
 const CLEAN_TREE = /-z\W+git status|\bgit diff\S*(?=.* --(exit-code|quiet)).* HEAD\b/;
 const UNCOMMITTED = /\bgit\W+describe\b|\bdiff\b.*--(cached|staged)\b|--onlyChanged\b|--changed(?![\w=-]| [\w$])/;
 
