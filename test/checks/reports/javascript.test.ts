@@ -22,26 +22,26 @@ function using(runner, command, files) {
 const NO_LOAD = `throw new Error('no load');`;
 
 needs('ava')('ava', async () => {
-  const head = `const test = require('ava');`;
+  const head = `import test from 'ava';`;
   const where = using('ava', 'ava', {
-    'test/a.js': `${head} test('adds', (t) => t.is(1, 2)); test('works', (t) => t.pass());
+    'test/a.mjs': `${head} test('adds', (t) => t.is(1, 2)); test('works', (t) => t.pass());
       test.skip('later', () => {}); test.todo('some day');`,
-    'test/b.js': `${head} ${NO_LOAD}`,
-    'test/c.js': `${head} test.serial('works', (t) => t.pass()); test('quits', () => process.exit(0));`,
-    'test/d.js': `${head} test('twice', (t) => t.pass()); test('twice', (t) => t.pass());`,
+    'test/b.mjs': `${head} ${NO_LOAD}`,
+    'test/c.mjs': `${head} test.serial('works', (t) => t.pass()); test('quits', () => process.exit(0));`,
+    'test/d.mjs': `${head} test('twice', (t) => t.pass()); test('twice', (t) => t.pass());`,
   });
   const { statuses, find, output } = await check(where, 'npm test');
   expect(statuses, output).toMatchObject({
-    'test/a.js > adds': 'fail',
-    'test/a.js > works': 'pass',
-    'test/a.js > later': 'skip',
-    'test/a.js > some day': 'todo',
-    'test/b.js': 'error',
-    'test/c.js': 'error',
-    'test/d.js': 'error',
+    'test/a.mjs > adds': 'fail',
+    'test/a.mjs > works': 'pass',
+    'test/a.mjs > later': 'skip',
+    'test/a.mjs > some day': 'todo',
+    'test/b.mjs': 'error',
+    'test/c.mjs': 'error',
+    'test/d.mjs': 'error',
   });
-  expect(find('test/a.js > adds').message).toMatch(/- 1\n\+ 2/);
-  expect(find('test/b.js').message).toContain('no load');
+  expect(find('test/a.mjs > adds').message).toMatch(/- 1\n\+ 2/);
+  expect(find('test/b.mjs').message).toContain('no load');
   expect(output).toContain('1 test failed');
 });
 
