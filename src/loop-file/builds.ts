@@ -49,7 +49,7 @@ export function buildSteps({ tree, project, dir, from }: Place, lacking: string[
   const { top, members = [] } = workspaceAround(here, tree) ?? {};
   const folders = upTo(tree, here);
   const member = folders.find((folder) => members.some((one) => one.dir === folder));
-  const built = (dirs: string[]): string => dirs.flatMap((folder) => script(BUILDS, folder)).join(' && ');
+  const built = (dirs: string[]): string => dirs.flatMap((folder) => script(BUILDS, folder)).join('; ');
   if (member) {
     const needed = built(inBuildOrder([member], members).slice(0, -1));
     return [needed, ...ownSteps(member), ...(top ? script(BUILDS, top) : [])].filter(Boolean);

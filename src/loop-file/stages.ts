@@ -9,7 +9,7 @@ const DEEPEST = 5;
 /** What these leave ends with their shell or their sandbox, so each later stage repeats them. Files stay by themselves. */
 const REPEATED = [
   /^(cd|pushd|popd|export|unset|set|shopt|source|\.|eval|alias|umask|ulimit|trap|nvm|conda)(\s|$)/,
-  /^(\w+=("[^"]*"|'[^']*'|\$\([^)]*\)|\S*)\s*)+$/,
+  /^(\w+=("[^"]*"|'[^']*'|\$\([^)]*\)|[^\s"']*)(\s+|$))+$/,
   /^(cp|mv|mkdir|ln|touch|echo|cat|printf|tar|rm)\s.*(\$|\/tmp\b)/,
   /^(?!.*\b(tests?|spec)\b).*\b(start|serve|up)\b/,
   // Where this fails, the next has nothing to judge.

@@ -46,9 +46,12 @@ test('tries a build for skipped tests once, and names what the copies lack', asy
   expect(JSON.parse(user.sh(hinted)).baseline.join()).not.toContain('skipped');
 });
 
-test("what setup built of the baseline does not stand in for the candidate's", async () => {
+test.each([
+  ['--setup', 'npm run build'],
+  ['--carry', 'dist'],
+])("with %s %s, the baseline's product does not stand in for the candidate's", async (...flags) => {
   const harm = save({ 'src/text.js': library({ shout: 'text' }) });
-  const run = await project(BUILT).json('run', ...sentence(`${harm}; ${NO_TEST}`), '--setup', 'npm run build');
+  const run = await project(BUILT).json('run', ...sentence(`${harm}; ${NO_TEST}`), ...flags);
   expect(run.attempts[0].summary).toMatch(/now fails.*shouts/);
 });
 
@@ -103,6 +106,16 @@ test('pays no maker where the dependencies are not installed', async () => {
   const { code, stderr } = await user.pawl('run', ...sentence('true'));
   expect(stderr).toMatch(/cannot find absent[\s\S]*\npawl run 'Handle an empty text' [\s\S]* --setup 'npm install'/);
   expect(code).toBe(2);
+});
+
+long()('a slow check shows in a log how long it has run, and its last lines', async () => {
+  const user = project({});
+  const check = `echo waiting for the database; until test -f ${user.top}/go; do sleep 1; done`;
+  const log = path.join(user.top, 'log');
+  const command = [process.execPath, CLI, 'preview', ...sentence('true'), '--check', check].map(quoted).join(' ');
+  const isTold = `grep -q '^ *waiting for the database' ${log}`;
+  user.sh(`${command} > ${log} 2>&1 & for i in $(seq 60); do ${isTold} && break; sleep 1; done; touch ../go; wait`);
+  expect(user.read(log)).toMatch(/^Still .*, for \d+s now\n +waiting for the database/);
 });
 
 needs('cargo')('pays no maker where Cargo cannot resolve', async () => {

@@ -43,6 +43,7 @@ export async function observe<T>(asking: Asking<T>, state: State, context: Conte
 
 export class Observer implements Answers {
   private readonly prepared = new Map<CopyName, { snapshot: Snapshot; stamps: Map<string, number> }>();
+  private readonly built = new WeakSet<object>();
   private readonly seeds: string[] = [];
 
   constructor(
@@ -60,9 +61,16 @@ export class Observer implements Answers {
 
   async check(copy: CopyName, check: Check): Promise<Result> {
     const { state, context } = this;
-    if (!check.packages) return measureCheck(copy, check, state, context);
-    const snapshot = this.prepared.get(copy)?.snapshot ?? state.baseline.snapshot;
-    return new PackageTests(check, state, context).measure(copy, snapshot);
+    const prepared = this.prepared.get(copy);
+    const { snapshot } = prepared ?? state.baseline;
+    if (check.packages) return new PackageTests(check, state, context).measure(copy, snapshot);
+    // A check that runs again by itself must not find a carried product in place of this snapshot's.
+    const build = state.contract.checks.find(({ isBuild }) => isBuild);
+    if (build && prepared && !this.built.has(prepared)) {
+      this.built.add(prepared);
+      if (!check.isBuild) await measureCheck(copy, build, state, context);
+    }
+    return measureCheck(copy, check, state, context);
   }
 
   async verifier(copy: CopyName): Promise<Result[]> {

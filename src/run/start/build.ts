@@ -114,13 +114,11 @@ export class BuildTrial {
   private async stepsThatHelp(): Promise<number> {
     const { copy, tree, state, context } = this.trial;
     const run = (check: Check): Promise<Result> => measureCheck(copy, check, state, context);
-    let [kept, best, lacking, isSure] = [0, this.results, this.lacking, true];
+    let [kept, broken, best, lacking] = [0, 0, this.results, this.lacking];
     for (const [i, step] of this.steps.entries()) {
       const built = await run(this.guard([step]));
-      isSure &&= built.passed;
+      if (!built.passed) broken = i + 1;
       const left = lackingIn(tree, state);
-      // The failure of a build that the tests ask for is the thing to show.
-      if (!built.passed && left.some((file) => best.some((result) => isAskedFor(file, result)))) return i + 1;
       if (left.length === lacking.length && !best.some(cannotLoad)) continue;
       if (built.passed && lacking.some((file) => !left.includes(file) && this.isUsedUnseen(file))) kept = i + 1;
       lacking = left;
@@ -130,7 +128,10 @@ export class BuildTrial {
       if (kept > 0 && !best.some(fallsShort)) break;
     }
     const made = this.lacking.filter((file) => !lacking.includes(file));
-    if (isSure) writeCache(recordOf(this.trial), { key: this.key(), kept, made } satisfies Answer);
+    // The failure of a build that the tests ask for is the thing to show.
+    const isMissed = lacking.some((file) => best.some((result) => isAskedFor(file, result)));
+    if (broken > 0) return isMissed ? Math.max(kept, broken) : kept;
+    writeCache(recordOf(this.trial), { key: this.key(), kept, made } satisfies Answer);
     return kept;
   }
 
@@ -151,7 +152,8 @@ export class BuildTrial {
   private guard(steps: string[]): Check {
     const { tree, state } = this.trial;
     const { network, dir } = state.contract;
-    const run = steps.join(' && ');
+    // A compiler that finds errors often writes its output all the same.
+    const run = steps.join('; ');
     const name = this.all.some((check) => check.name === 'build') ? run : 'build';
     const plain = { exit: [0], report: 'auto' as const, times: 1, live: false, halt: false, files: [] };
     return { ...plain, name, role: 'guard', run, network, chain: chainOf(run, tree, dir), found: true, isBuild: true };
