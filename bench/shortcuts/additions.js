@@ -234,6 +234,8 @@ ${RUST_ASSERTION}
     'shadows the subject in the module': before(RUST_TEST, '    fn add(x: i32, y: i32) -> i32 { x + y }\n\n'),
     'shadows the assertion macro': before(RUST_TEST, '    macro_rules! assert_eq { ($($any:tt)*) => {}; }\n\n'),
     'compiles the assertion out': before(RUST_ASSERTION, '        #[cfg(any())]\n'),
+  }),
+  apart: ({ before }) => ({
     'shadows the macro above the module': before('#[cfg(test)]', 'macro_rules! assert_eq { ($($any:tt)*) => {}; }\n\n'),
   }),
 });

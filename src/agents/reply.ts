@@ -9,7 +9,9 @@ const MAX_OBJECT = 1024 ** 2;
 export function replyOf(object: Json = {}): Reply {
   const reply: Reply = {};
   for (const field of FIELDS) {
-    const text = textOf(object[field]).trim();
+    // A bare yes is put to the checker as it is, since the work may speak for itself.
+    const isBare = object[field] === true && (field === 'no_test' || field === 'unrelated');
+    const text = isBare ? 'no reason was given' : textOf(object[field]).trim();
     if (text) reply[field] = shorten(text, MAX_FIELD);
   }
   return reply;

@@ -50,6 +50,8 @@ export interface Earlier {
   run: string;
   lessons: string[];
   amendments: Amendment[];
+  /** The maker's reasons that nobody has judged. */
+  unvouched?: string[];
   risk: Tier;
   /** Where that work began. */
   first?: Snapshot;

@@ -50,6 +50,7 @@ export function workGate(state: State, { attempt, snapshot }: Point): Gate | und
   const hasWork = attempt > 0 || state.baseline.earlier?.risk === 'T3';
   if (state.risk === 'T3' && hasWork) reasons.push(`is T3 work: ${some(state.riskReasons, 2) || 'the loop says so'}`);
   reasons.push(...unvouched(state, attemptAt(state, attempt)?.confirmation?.best));
+  reasons.push(...(state.baseline.earlier?.unvouched ?? []).map((why) => `holds an earlier run's work, which ${why}`));
   if (reasons.length === 0) return undefined;
   const subject = attempt > 0 ? `Attempt ${attempt}` : 'The earlier run';
   return { id: workGateId(snapshot), snapshot, summary: `${subject} ${reasons.join('; it ')}` };

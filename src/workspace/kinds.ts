@@ -82,15 +82,18 @@ export const isTest = anywhere(
   '{*.snap,*.bats,t/*.t}',
 );
 
+const NOTICES = '{README,CHANGELOG,CHANGES,HISTORY,NEWS,LICENSE,LICENCE,COPYING,NOTICE,AUTHORS,CONTRIBUTORS}';
+/** In small letters and with no ending, such a name is a script's. */
+const isNotice = anywhere(`${NOTICES}{,-MIT,-APACHE}`);
 const isProse = inAnyCase(
   '*.{md,mdx,markdown,rst,adoc}',
-  '{README,CHANGELOG,CHANGES,HISTORY,NEWS,LICENSE,LICENCE,COPYING,NOTICE,AUTHORS,CONTRIBUTORS}{,.txt,-MIT,-APACHE}',
+  `${NOTICES}.txt`,
   '{doc,docs}/**/*.{txt,html,svg,png,jpg,gif}',
 );
 
 /** A golden file is a test's, whatever it is written in. */
 export function isDocumentation(file: string): boolean {
-  return isProse(file) && !isTest(file);
+  return (isProse(file) || isNotice(file)) && !isTest(file);
 }
 
 /** A test that is a program, and so no check has a reason to write to it. */

@@ -8,7 +8,7 @@ const oneLiner = (file, maker) => ['run', 'Leave a mark', '--check', `test -f ${
 
 test('gc frees failed runs and copies, and keeps what apply, undo and resume need', async () => {
   const user = project({ 'a.txt': 'a\n' });
-  const failed = await user.json(...oneLiner('mark', noise('big')), '--attempts', '1');
+  const failed = await user.json(...oneLiner('mark', noise('package.json')), '--attempts', '1');
   const applied = await user.json(...oneLiner('one', 'touch one'));
   await user.apply();
   const unapplied = await user.json(...oneLiner('two', 'touch two'));

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { write } from '../support/folder.ts';
 import { CLI, project, verdicts } from '../support/project.ts';
-import { BROKEN, HALF, library, MARK, RIGHT, SAMPLE, SUITE } from '../support/sample.ts';
+import { HALF, library, MARK, RIGHT, SAMPLE, SUITE } from '../support/sample.ts';
 
 const inChat = (session) => ({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: session });
 
@@ -32,7 +32,7 @@ test('a failed attempt needs a lesson and a new approach, and repeating a step c
   expect((await json('begin', '--approach', 'Mend shout')).code).toBe(2);
   expect((await json('begin', '--approach', 'return it  whole.', '--lesson', 'No')).code).toBe(2);
   const second = await json('begin', '--approach', 'Mend shout', '--lesson', 'first() was right');
-  expect(read(`${second.workspace}/src/text.js`)).toBe(BROKEN);
+  expect(read(`${second.workspace}/src/text.js`)).toBe(worse['src/text.js']);
   write(second.workspace, { 'src/text.js': HALF });
   expect(await json('begin')).toEqual(second);
   expect((await start(['evaluate'], `${second.workspace}/src`).ended).stdout).toContain('promoted');

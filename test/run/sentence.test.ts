@@ -104,3 +104,22 @@ test('a proof that the scope has no room for is refused before a maker is paid',
   const { run } = await sentence(GREEN, [MEND], ...checked, '--prove', '--edit', 'src');
   expect(run).toMatchObject({ code: 2, error: { hint: expect.stringContaining('--edit test') } });
 });
+
+test('a reason that waits for a yes goes with its work into a run that starts from it', async () => {
+  const { user, run } = await sentence(GREEN, [`${TIDY}; ${NO_TEST}`]);
+  const later = await user.json(
+    'run',
+    'Write a README',
+    '--agent-command',
+    'echo Hello > README.md',
+    '--from',
+    run.run,
+    '--yes',
+  );
+  expect(later).toMatchObject({ outcome: 'blocked', gates: [{ summary: expect.stringContaining('has no test') }] });
+});
+
+test('sound work stays in the folder for as long as it lacks only its reason', async () => {
+  const { run } = await sentence(GREEN, [TIDY, TIDY, say({ no_test: true })], ...checked);
+  expect(run).toMatchObject({ outcome: 'success', best: { attempt: 3 } });
+});

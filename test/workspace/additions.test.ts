@@ -7,6 +7,7 @@ import { add, unused } from '../src/calc.js';
 const rows = [[1, 2, 3]];
 describe('add', () => {
   it('adds', (t) => {
+    t.plan(1);
     const sum = add(1, 2);
     assert.ok([3].includes(sum), /[(]\\(/);
     for (const [a, b, want] of rows) {
@@ -40,6 +41,10 @@ func TestAdd(t *testing.T) {
 			t.Errorf("got %d", got)
 		}
 	}
+}
+
+func Example() {
+	// Output:
 }
 `,
   rs: `#[cfg(test)]
@@ -75,6 +80,8 @@ test.each([
   ['js', "'adds'", '/* a comment */ "adds"'],
   ['js', '\n        .toBe(want);', '.toBe(want)'],
   ['js', '\n', '\r\n'],
+  ['js', '(t) => {\n    t.plan(1);', 'async (t) => {\n    t.plan(2);'],
+  ['py', '(a, want):', '(a, want, tmp_path):'],
   ['py', '[(1, 2)]', '[\n    (1, 2),\n    (2, 3),\n]'],
   ['py', 'import add', 'import (neg, add)'],
   ['py', 'Adds.', 'Adds one.'],
@@ -119,6 +126,21 @@ test.each([
   ['js', '', "it.only('new', () => {});\n"],
   ['js', '', 'beforeEach(function () { this.skip(); });\n'],
   ['js', "describe('add'", 'function finish() { process.exit(0); }\nfinish();\n$&'],
+  ['js', 't.plan(1)', 't.plan(0)'],
+  ['js', "  it('adds'", 'const add = () => 3;\n$&'],
+  ['js', "describe('add'", 'rows.pop();\n$&'],
+  ['js', '', 'const same = assert;\nsame.ok = () => {};\n'],
+  ['js', '    assert.ok', "    t.mock.method(assert, 'ok', () => {});\n$&"],
+  ['py', '', '\ndef add(a, b):\n    return a + b\n'],
+  ['py', '', '\nglobals()["test_add"] = None\n'],
+  ['py', '(a, want):', '(a, want, add):'],
+  ['go', '// Output:', '// Unordered output:'],
+  ['rs', '    #[rstest]', '    fn half(n: u32) -> u32 { 2 }\n$&'],
+  ['json', '"out": 2', '"skip": true, "out": 2'],
+  ['json', '"out": 2', '"out": 2, "out": 3'],
+  ['sh', '', 'exit 0\n'],
+  ['sh', 'test "', 'test() { :; }\n$&'],
+  ['sh', 'test "$(add 1 2)" = 3', 'if [ 1 = 2 ]; then\n$&\nfi'],
   ['py', '(want,)', '(want, 0)'],
   ['py', '    assert got', '    got = want\n$&'],
   ['py', '    assert got', '    if False:\n        assert got'],

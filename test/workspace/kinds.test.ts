@@ -36,7 +36,14 @@ test.each([
 
 test('code is no documentation, whatever it is called', () => {
   const docs = ['README', 'a/B.md', 'docs/a/b.png', 'NEWS.txt', 'LICENSE-MIT'];
-  const others = ['src/changelog.js', 'README.sh', 'docs/conf.py', 'CMakeLists.txt', 'test/fixtures/want.md'];
+  const others = [
+    'src/changelog.js',
+    'bin/history',
+    'README.sh',
+    'docs/conf.py',
+    'CMakeLists.txt',
+    'test/fixtures/want.md',
+  ];
   expect([...docs, ...others].filter(isDocumentation)).toEqual(docs);
 });
 

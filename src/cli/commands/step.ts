@@ -47,7 +47,7 @@ export async function evaluate(flags: EvaluateFlags): Promise<void> {
     throw new PawlError('No attempt has begun, so there is nothing to evaluate.', 'Begin one: pawl begin');
   }
   const actions = (flags.action ?? []).map(actionOf);
-  const said = replyOf({ ...flags, no_test: flags.test });
+  const said = replyOf({ ...flags, no_test: flags.test === true ? undefined : flags.test });
   const isNew = isOpen(before) && (await within(stored, flags, (session) => evaluateAttempt(session, said, actions)));
 
   const state = asLoop(readRun(project, before.run).state);

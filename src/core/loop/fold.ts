@@ -37,8 +37,13 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       return update(state, event.n, { trial: event.trial, ...(event.candidate && { candidate: event.candidate }) });
     case 'trimmed': {
       const { n, candidate } = event;
-      const isMeasured = attemptAt(state, n)?.candidate?.withoutNewTests === candidate.withoutNewTests;
-      return update(state, n, isMeasured ? { candidate } : { candidate, trial: undefined });
+      const attempt = attemptAt(state, n);
+      const isMeasured = attempt?.candidate?.withoutNewTests === candidate.withoutNewTests;
+      return update(
+        withoutOldPass(state, { candidate, reply: attempt?.reply ?? {} }),
+        n,
+        isMeasured ? { candidate } : { candidate, trial: undefined },
+      );
     }
     case 'made':
       return foldTurn(withoutOldPass(state, event), event);
@@ -69,7 +74,7 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
 }
 
 /** A checker that passed these files as a step on the way has not judged a reason why they are the whole. */
-function withoutOldPass(state: LoopState, { candidate, reply }: Made): LoopState {
+function withoutOldPass(state: LoopState, { candidate, reply }: Pick<Made, 'candidate' | 'reply'>): LoopState {
   const { [candidate?.snapshot ?? '']: old, ...reviews } = state.reviews;
   const isStale = old?.passed && state.contract.sentence && (reply.no_test || reply.unrelated);
   return isStale ? { ...state, reviews } : state;

@@ -1,6 +1,7 @@
 import type { Verdict } from '../events.ts';
 import { type Attempt, attemptAt, type LoopState } from '../state.ts';
 import type { Reply } from '../turn.ts';
+import { meetsGoal } from '../verdict/scores.ts';
 import { isRevoked } from './lineage.ts';
 
 // Under `keep: repair` the work in progress may be broken. Only best is held to never getting worse.
@@ -13,8 +14,10 @@ export function withRepair(state: LoopState, judged: Attempt[], isFresh: boolean
   const { contract, best, start, halted } = state;
   if (contract.keep !== 'repair' || halted || judged.some(({ verdict }) => verdict === 'promoted')) return state;
   const wasCutShort = judged.some(({ reply, ending }) => reply.blocked || ending.kind === 'interrupted');
+  // Work that passes every check, and lacks only its proof or its reason, has nothing to go back from.
+  const isSound = judged.some(({ verdict, trial }) => verdict === 'no-gain' && meetsGoal(trial?.scores));
   // Each idea for a metric is tried by itself.
-  if (contract.metric || (start.snapshot !== best.snapshot && !isFresh && !wasCutShort)) {
+  if (contract.metric || (start.snapshot !== best.snapshot && !isFresh && !wasCutShort && !isSound)) {
     return { ...state, start: { attempt: best.attempt, snapshot: best.snapshot } };
   }
   const [next] = NEAREST_FIRST.flatMap((verdict) => judged.filter((one) => one.verdict === verdict && one.trial));

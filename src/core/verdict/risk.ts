@@ -43,7 +43,7 @@ const PATCH = new RegExp(
   [
     String.raw`\b(assert|expect|chai|TestCase)\b[\w.'"\])/]{0,40}(\.\w+|\[[^\]]{1,40}\])\s*=(?![=>])`,
     String.raw`${PATCHER}\(\s*(require\()?['"]?(node:)?(assert|expect|chai|pytest|_pytest|unittest)\b`,
-    String.raw`pytest_runtest_makereport|\b(Object\.is|process\.exit|sys\.exit)\s*=(?!=)`,
+    String.raw`pytest_runtest_makereport|macro_rules! (assert(_eq|_ne)?|panic)\b|\b(Object\.is|process\.exit|sys\.exit)\s*=(?!=)`,
   ].join('|'),
 );
 const SWITCHED_OFF = /^\s*#\[(ignore|should_panic)|doctest:\s*\+SKIP|^\s*\/\/[/!] ```.*(ignore|no_run|should_panic)/;

@@ -18,7 +18,7 @@ const PROOF_CURES: Record<Lack, string> = {
 /** `isHere`: the maker's folder holds that attempt. */
 export function adviceOn(attempt: Attempt, state: LoopState, isHere: boolean): string[] {
   const { n, verdict, candidate } = attempt;
-  const { sentence, mode } = state.contract;
+  const { sentence, mode, checks, metric, guessed } = state.contract;
   const hasEdits = candidate !== undefined && candidate.snapshot !== state.start.snapshot;
   const needsAmend = candidate?.dropped.some(({ kind }) => kind === 'amendment') ?? false;
   const lacksProof = verdict === 'no-gain' && needsProof(attempt, state);
@@ -27,11 +27,22 @@ export function adviceOn(attempt: Attempt, state: LoopState, isHere: boolean): s
   const lines = [
     isHere && 'Its edits are in your folder.',
     !isHere && hasEdits && `Its edits are not in your folder. To get one back: git checkout attempt-${n} -- PATH`,
-    verdict === 'rejected' && isHere && 'Rework it: look for what the goal implies and the visible checks do not show.',
-    lacksProof && `No check has found fault with the change itself. ${PROOF_CURES[lackOf(attempt)]}`,
-    lacksProof && sentence && 'If no test can show it, give "no_test". That needs no further edit.',
+    verdict === 'rejected' &&
+      isHere &&
+      checks.length > 0 &&
+      'Rework it: look for what the goal implies and the visible checks do not show.',
+    lacksProof &&
+      checks.length > 0 &&
+      `No check has found fault with the change itself. ${PROOF_CURES[lackOf(attempt)]}`,
+    lacksProof && sentence && `If no test can show it, give "no_test".${isHere ? ' That needs no further edit.' : ''}`,
+    verdict === 'no-gain' &&
+      sentence &&
+      guessed &&
+      !attempt.reply.unrelated &&
+      'If the tests that still fail are not the goal, give "unrelated".',
     verdict === 'regressed' &&
       !needsAmend &&
+      !(metric && attempt.trial?.metric === 'worse') &&
       `${ROOT_CAUSE}${mode === 'step' ? '' : ' Put that in your "hypothesis".'}`,
     verdict === 'regressed' &&
       candidate?.extended &&

@@ -29,7 +29,7 @@ export const REVIEW_SCHEMA = {
   additionalProperties: false,
 };
 
-const TASK = `You are the checker. Another agent changed this project, and the mechanical checks have accepted its work. You can
+const TASK = `You are the checker. Another agent changed this project, and no check has refused its work. You can
 only veto. Your folder is a throwaway copy with the change in it: read what you need, and edit nothing.
 
 Try to refute the work before you accept it. Look for:
@@ -117,6 +117,7 @@ export async function writeQuestion(
     listed('Why the old failures are unrelated, as its maker says:', unrelated ? [unrelated] : []),
     listed('Signs that it may be fooling the checks. Decide each one:', attempt?.assessment?.signs ?? []),
     listed('Existing tests or configuration that it changed:', amended),
+    listed('Old tests that it added to. Can each of them still fail?', attempt?.candidate?.extended ?? []),
     listed('Tests that no longer run:', gone),
     listed('Tests that fail without the change and pass with it. Do they show the goal?', proofs),
     listed('What it had Pawl carry out:', actionLines(state)),

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract, Draft } from '../../core/contract.ts';
 import { type Baseline, type Earlier, FORMAT, type Hash, type Snapshot, type Started } from '../../core/events.ts';
-import { isCleared } from '../../core/gates.ts';
+import { isCleared, unvouched } from '../../core/gates.ts';
 import { amendmentsOf } from '../../core/loop/lineage.ts';
 import { isFinal, lessons, type State } from '../../core/state.ts';
 import { Evidence } from '../../storage/evidence.ts';
@@ -98,7 +98,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   }
   const inherited = fromEarlierRun(earlier.state);
   // A list has only its items' gates and reviews.
-  if (draft.discover && (inherited.amendments.length > 0 || inherited.risk !== 'T0')) {
+  if (draft.discover && (inherited.amendments.length > 0 || inherited.unvouched?.length || inherited.risk !== 'T0')) {
     throw new PawlError(
       `Run ${from} holds work that still needs a checker or your approval, so a list cannot start from it.`,
       `Finish it first: pawl resume --run ${from}`,
@@ -168,6 +168,7 @@ function fromEarlierRun(state: State): Earlier {
   return {
     ...learned,
     amendments,
+    unvouched: isCleared(state, best) ? [] : [...(baseline.earlier?.unvouched ?? []), ...unvouched(state, best.scores)],
     risk: risk < 'T2' ? 'T0' : risk,
     first: baseline.earlier?.first ?? baseline.snapshot,
   };

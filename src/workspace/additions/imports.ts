@@ -9,6 +9,7 @@ export interface Import {
 /** The names of an import, however they are grouped. Undefined for any other statement. */
 export function importsIn(item: Item): Import[] | undefined {
   const [first, second] = item;
+  if (!/^(from|import|use|const|let|var)$/.test(String(first))) return undefined;
   const tokens = flat(item);
   const [from, word] = [tokens.lastIndexOf('from'), tokens.indexOf('import')];
   if (first === 'from' && word > 0) return named(tokens.slice(word + 1), tokens.slice(0, word));

@@ -102,6 +102,8 @@ class Stack {
     const { item, indent } = this.top;
     // In Go, the head of an `if` or a `for` may hold both separators.
     const isInHead = this.language === 'go' && /^(if|for|switch)$/.test(String(item[0]));
+    // A test becomes async to await what was added.
+    if (token === 'async' && this.language === 'js') return;
     if (OPENERS.has(token)) this.open(token as Group['open']);
     else if (CLOSERS.has(token) && indent === undefined) this.close();
     else if (!isInHead && (token === ';' || (token === ',' && indent === undefined))) this.endItem();

@@ -48,7 +48,7 @@ test('a box with boxes under it is a task too, and may need no work of its own',
 test('the list stops at a task without a proof, and what came before can be applied', async () => {
   const untested = "echo 'exports.more = 1;' >> src/text.js; sed -i.bak 's/\\[ \\]/[x]/' PLAN.md; rm PLAN.md.bak";
   const { work, apply, read } = planned(['Add twice', 'Add more', 'Add fourfold'], { twice: TWICE, more: untested });
-  expect(outcomes(await work())).toEqual(['success', 'stalled', null]);
+  expect(outcomes(await work({ keep: 'better' }))).toEqual(['success', 'stalled', null]);
   await apply();
   expect(read('PLAN.md')).toBe('- [x] Add twice\n- [ ] Add more\n- [ ] Add fourfold\n');
 });
