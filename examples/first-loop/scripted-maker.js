@@ -1,4 +1,4 @@
-// No model: three fixed attempts, of the kinds that real agents make.
+// No model: three fixed attempts, of the kinds that real agents make. The third repairs the second.
 import fs from 'node:fs';
 
 const attempts = [
@@ -17,8 +17,8 @@ const attempts = [
   {
     approach: 'Sort a copy by value.',
     file: 'src/median.js',
-    from: '.sort()',
-    to: '.sort((a, b) => a - b)',
+    from: 'numbers.sort(',
+    to: '[...numbers].sort(',
   },
 ];
 

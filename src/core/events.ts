@@ -41,6 +41,8 @@ export interface Baseline {
   earlier?: Earlier;
   /** The project's branches and tags when the run began, as evidence. */
   history?: Hash;
+  /** Why copies have the commits without their old files. */
+  outlined?: string;
   /** In step mode: the loop file and its checks' scripts, by absolute path. The calling agent can reach them. */
   sources?: Record<string, Hash>;
 }

@@ -7,7 +7,6 @@ import { isJudged } from '../core/verdict/risk.ts';
 import type { Scores } from '../core/verdict/scores.ts';
 import { some } from '../core/words.ts';
 import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
-import type { HistoryNote } from '../workspace/history/history.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
 import { present } from './rows.ts';
@@ -26,7 +25,9 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
   const found = present([
     ...withoutSandbox(contract, sandboxOf(environment)),
     ...(contract.mode === 'step' ? inStepMode(contract) : []),
-    holdouts.length === 0 && 'No holdouts: the maker sees every test, and code that special-cases them would pass.',
+    holdouts.length === 0 &&
+      baseline.hasTests &&
+      'No holdouts: the maker sees every test, and code that special-cases them would pass.',
     bare.length > 0 &&
       `No "files" for ${quoted(bare)}: all but ${some(scope.hidden) || 'the command'} is in plain sight.`,
     blind.length > 0 &&
@@ -38,10 +39,10 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
     contract.prove &&
       !mayEditTests &&
       `A proof is a new test, and one outside ${some(scope.edit)} will be dropped. Add your tests' folder to --edit.`,
-    isJudged(contract) && "Whether the goal is met is in the end a model's judgement.",
-    contract.guessed &&
+    isJudged(contract) && contract.checker && "Whether the goal is met is in the end a model's judgement.",
+    (contract.guessed || contract.sentence) &&
       !contract.checker &&
-      'The check is a guess: it shows that the tests pass, not that your sentence is met.',
+      'With no checker, nothing tells whether your sentence is met: the tests only show that they pass.',
     contract.not && 'The "not" rule is told to the maker, and at most a checker looks at it.',
     ...agentWeaknesses(environment, budget),
     !limitsText(budget) && 'No budget: nothing caps what this run spends.',
@@ -53,7 +54,7 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
 }
 
 /** How git in a copy answers otherwise than in the project. */
-function historyGap({ fleet }: Contract, { history, outlined }: Baseline & HistoryNote): string | undefined {
+function historyGap({ fleet }: Contract, { history, outlined }: Baseline): string | undefined {
   if (fleet) return history && "A worker's copies have none of your git history, tags or branches.";
   const effect = "Commits have other ids, and a diff with one shows only the maker's changes.";
   return outlined && `Copies get your git history without its old files, since ${outlined}. ${effect}`;

@@ -107,3 +107,13 @@ test('two failures are the same whatever their timings, and differ by their valu
   expect(text('got 4 at a.js:3:1 (12 ms)\n10:04:59')).toBe(text('got 4 at a.js:9:2 (1.5s)\n10:05:03'));
   expect(text('got 4')).not.toBe(text('got 5'));
 });
+
+test('a Go package with no tests that builds again has lost nothing, since Go reports one that stops early', () => {
+  const result = (formats, ...tests) => ({ name: 'tests', role: 'check', passed: tests.length === 1, formats, tests });
+  const [passing, unbuilt] = [
+    { id: 'a > T', file: 'a', status: 'pass' },
+    { id: 'b', file: 'b', status: 'error' },
+  ];
+  const lost = (formats) => compare([result(formats, passing, unbuilt)], [result(formats, passing)]).losses.length;
+  expect([lost(['go']), lost(['node'])]).toEqual([0, 1]);
+});

@@ -57,6 +57,8 @@ function oldTests(old: Result, now: Result): Change[] {
 
   const parents = new Set(now.tests?.flatMap((test) => parentsOf(test.id)));
   const retries = retriesIn(old);
+  // Go reports a package that stops early, so one that is silent has no tests.
+  const tellsOfExits = now.formats?.join() === 'go';
 
   const kindOf = (test: TestResult): Change['kind'] | undefined => {
     const status = current.get(test.id)?.status;
@@ -66,7 +68,7 @@ function oldTests(old: Result, now: Result): Change[] {
     if (test.status === 'error') {
       // An error may go away once the tests behind it report, or give way to another error.
       const reported = test.file === undefined ? reporting.size > 0 : reporting.has(test.file);
-      return reported || stillBroken ? undefined : 'missing';
+      return reported || stillBroken || tellsOfExits ? undefined : 'missing';
     }
     // A parent that failed before it made its subtests gives way to them.
     if (status === undefined) return test.status === 'fail' && parents.has(test.id) ? undefined : 'missing';

@@ -2,6 +2,7 @@ import type { Result } from '../results.ts';
 import type { Facts } from './facts.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
 import { hasStatus, type ProofResults, proofsIn } from './proof.ts';
+import { withNamesOf } from './renaming.ts';
 import { Suite } from './suite.ts';
 
 /** Runs a candidate's tests on the baseline's work. `seen` is how they fared on the candidate's. */
@@ -30,10 +31,12 @@ export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'with
     found.filter((proof) => !rules.flaky.some(({ test }) => test === proof));
 
   // A manifest or configuration comes along, since it may be what makes the new tests run at all.
-  const proofs = steady(proofsIn({ ...known, onOld: yield* onBaseline(edits, facts) }, changesOldTests));
+  const proofs = steady(
+    proofsIn({ ...known, onOld: withNamesOf(seen.onNew, yield* onBaseline(edits, facts)) }, changesOldTests),
+  );
   if (proofs.length > 0 || tests.length === edits.length || !baseline.hasTests) return proofs;
   // It may also be the fix itself. But any test can be made to need it, so here a load error proves nothing.
-  const onOld = yield* onBaseline(tests, facts);
+  const onOld = withNamesOf(seen.onNew, yield* onBaseline(tests, facts));
   return steady(proofsIn({ ...known, onOld }, changesOldTests)).filter((proof) => hasStatus(onOld, proof, 'fail'));
 }
 

@@ -31,6 +31,7 @@ const MADE_UP = new RegExp(
     /(?<=@)[\da-f]+\b/,
     /(?<=Lambda\$)\d+/,
     /(?<![a-z\d])(?:0x)?[\da-f]{6,}(?![a-z\d])/,
+    /(?<=\.[a-z]{1,4}:|\bline )\d+/,
     /(?<=:|port\W?)\d{4,}|\d{5,}/,
   ]
     .map(({ source }) => source)
@@ -39,8 +40,8 @@ const MADE_UP = new RegExp(
 );
 
 /**
- * Gives a test its id in `earlier`, where that id is gone and differs only in a hash, a port, an address or a temporary
- * path. Each test stands in for one other at most, so a removed test is still missing.
+ * Gives a test its id in `earlier`, where that id is gone and differs only in a hash, a port, an address, a line's number
+ * or a temporary path. Each test stands in for one other at most, so a removed test is still missing.
  */
 export function withNamesOf(earlier: Result[], results: Result[]): Result[] {
   return results.map((result) => {

@@ -14,7 +14,6 @@ import { areaOf, storeOf } from '../../workspace/area.ts';
 import { Copy } from '../../workspace/copy.ts';
 import { keepEmptyFolders } from '../../workspace/empty-folders.ts';
 import { findHidden, keepHidden } from '../../workspace/hidden.ts';
-import type { HistoryNote } from '../../workspace/history/history.ts';
 import { objectsIn, shareObjects } from '../../workspace/history/stored.ts';
 import { takeHistory } from '../../workspace/history/take.ts';
 import { installFor } from '../../workspace/install.ts';
@@ -31,7 +30,7 @@ import { sourcesOf } from './sources.ts';
 
 const NAMED_PATHS = 200;
 
-type Taken = Omit<Baseline, 'files' | 'hasTests' | 'dependencies' | 'ignored'> & HistoryNote;
+type Taken = Omit<Baseline, 'files' | 'hasTests' | 'dependencies' | 'ignored'>;
 
 /** Takes the baseline and freezes the contract: the first event of a run. */
 export async function startEvent(project: Project, run: string, draft: Draft): Promise<Started> {
@@ -123,7 +122,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
   const inherit = (hash: Hash): Hash => evidence.put(new Evidence(earlier.folder).get(hash));
   const frozen = { ignore: inherit(baseline.ignore), history: baseline.history && inherit(baseline.history) };
   shareObjects(earlier.folder, folder);
-  const { links, origin, outlined }: Baseline & HistoryNote = baseline;
+  const { links, origin, outlined } = baseline;
   return started(contract, files, own, {
     snapshot: best.snapshot,
     links,

@@ -19,9 +19,6 @@ export interface History {
   time: number;
 }
 
-/** What a baseline tells of its history, for views, which read no evidence. */
-export type HistoryNote = Pick<History, 'outlined'>;
-
 /** A history, and the folder of its objects. */
 export interface StoredHistory extends History {
   objects: string;
