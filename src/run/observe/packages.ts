@@ -100,11 +100,13 @@ export class PackageTests {
     };
     const trial = await trialIn(BASELINE_COPY, dir, state, context);
     let found = await measured([{ ...guard, name: dir || 'the root', run: test, packages: undefined }]);
-    const staged = inStages(found.checks, found.results, trial.tree, state.contract.dir);
-    if (staged) found = await measured(staged);
-    const build = new BuildTrial(found.checks, found.results, trial);
-    const built = build.isDue && (await build.answer());
-    if (built) found = await measured(built);
+    for (;;) {
+      const build = new BuildTrial(found.checks, found.results, trial);
+      const built = build.isDue ? await build.answer() : undefined;
+      const checks = built ?? inStages(found.checks, found.results, trial.tree, state.contract.dir);
+      if (!checks) break;
+      found = await measured(checks);
+    }
     known.set(dir, found);
     return found;
   }

@@ -17,6 +17,7 @@ import { chainOf } from './scripts.ts';
 
 // Tests that work in the user's shell may need what a build has left there. A copy must make its own.
 
+const KEPT_ANSWERS = 10;
 const NATIVE = /\.(so|node)$/;
 
 /** A copy of the baseline, in which checks have just run. */
@@ -31,10 +32,9 @@ export interface Trial {
   named: string[];
 }
 
-/** How many steps of the build helped, and what all of them made. */
-interface Answer {
-  key: string;
-  kept: number;
+/** For each of the last few questions, how many steps of the build helped. And what all of them made. */
+interface Answers {
+  kept: [key: string, steps: number][];
   made: string[];
 }
 
@@ -51,7 +51,7 @@ export async function trialIn(copy: Role, dir: string, state: State, context: Co
 
 /** The paths that may be why tests fail or skip in the copy. A product that was built once to no effect is not. */
 export function suspectedPaths(trial: Trial): string[] {
-  const made = readCache<Answer>(recordOf(trial))?.made ?? [];
+  const made = readCache<Answers>(recordOf(trial))?.made ?? [];
   return lackingIn(trial.tree, trial.state).filter((file) => !made.includes(file));
 }
 
@@ -131,7 +131,8 @@ export class BuildTrial {
     // The failure of a build that the tests ask for is the thing to show.
     const isMissed = lacking.some((file) => best.some((result) => isAskedFor(file, result)));
     if (broken > 0) return isMissed ? Math.max(kept, broken) : kept;
-    writeCache(recordOf(this.trial), { key: this.key(), kept, made } satisfies Answer);
+    const earlier = readCache<Answers>(recordOf(this.trial))?.kept.slice(-KEPT_ANSWERS) ?? [];
+    writeCache(recordOf(this.trial), { kept: [...earlier, [this.key(), kept]], made } satisfies Answers);
     return kept;
   }
 
@@ -160,8 +161,7 @@ export class BuildTrial {
   }
 
   private remembered(): number | undefined {
-    const answer = readCache<Answer>(recordOf(this.trial));
-    return answer?.key === this.key() ? answer.kept : undefined;
+    return new Map(readCache<Answers>(recordOf(this.trial))?.kept).get(this.key());
   }
 
   /** All that the answer rests on. */
@@ -176,7 +176,7 @@ export class BuildTrial {
 }
 
 function recordOf({ context, dir }: Trial): string {
-  return path.join(context.project.folder, `build-${sha256(dir).slice(0, 8)}.json`);
+  return path.join(context.project.folder, `builds-${sha256(dir).slice(0, 8)}.json`);
 }
 
 export function fallsShort({ passed, tests = [] }: Result): boolean {

@@ -32,9 +32,10 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
   const trial = await trialIn('trial', contract.dir, state, context);
   const requireFit = (results: Result[]): void => {
     const checks = inStages(contract.checks, results, trial.tree, contract.dir) ?? allowingNoTests(state, results);
-    if (checks) throw new Unfit(async () => checks);
     const build = new BuildTrial(contract.checks, results, trial);
-    if (build.isDue) throw new Unfit(() => build.answer());
+    // The build comes first, since a chain that is green with it can run as it is written.
+    if (build.isDue) throw new Unfit(async () => (await build.answer()) ?? checks);
+    if (checks) throw new Unfit(async () => checks);
   };
   try {
     return await measured(state, trial, requireFit);
