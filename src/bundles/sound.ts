@@ -24,6 +24,7 @@ const check = z.object({
   name: z.string(),
   run: z.string(),
   sarif: inside.optional(),
+  packages: z.array(z.object({ dir: inside })).optional(),
   report: z.union([z.string(), z.object({ files: inside })]),
 });
 

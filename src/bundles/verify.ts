@@ -1,4 +1,5 @@
 import { NoResult } from '../checks/command.ts';
+import type { Check } from '../core/contract.ts';
 import { asLoop, type State } from '../core/state.ts';
 import { againstRun } from '../core/verdict/recheck.ts';
 import { isJudged } from '../core/verdict/risk.ts';
@@ -22,9 +23,15 @@ export function commandsOf({ state, items }: Opened): string[] {
     const { setup, checks, holdouts, verifier, metric, network } = part.contract;
     const line = (label: string, command: string, isOnline = network): string =>
       `${label}${isOnline ? ', with the network' : ''}: ${command.replaceAll('\n', ' ↵ ')}`;
+    const commandsOf = ({ run, packages = [] }: Check): string[] => [
+      run,
+      ...packages.flatMap(({ test }) => test ?? []),
+    ];
     return [
       ...(setup ? [line('setup', setup, true)] : []),
-      ...[...checks, ...holdouts].flatMap((check) => (check.live ? [] : line(check.role, check.run, check.network))),
+      ...[...checks, ...holdouts].flatMap((check) =>
+        check.live ? [] : commandsOf(check).map((run) => line(check.role, run, check.network)),
+      ),
       ...(verifier ? [line('verifier', verifier)] : []),
       ...(metric ? [line('metric', metric.command)] : []),
       ...replayable(part).map(({ probe }) => line('probe', probe?.run ?? '')),

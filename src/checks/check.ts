@@ -43,7 +43,7 @@ async function runOnce(check: Check, site: Site, { timeoutMs, signal, env, onChu
   });
   signal.throwIfAborted();
 
-  const report = await collector.finish();
+  const report = await collector.finish(exit.code);
   const { tallies, fault } = await counted(counter);
   const inner = strict.failures().find(({ code }) => !check.exit.includes(code));
   const code = inner?.code ?? exit.code;

@@ -18,9 +18,10 @@ import { PawlError } from '../system/errors.ts';
 import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
 import { previewOf, previewRows } from '../views/preview.ts';
+import type { MarkedRow } from '../views/rows.ts';
 import { jsonOf } from '../views/run.ts';
 import { readView } from '../views/seen.ts';
-import { type Row, summaryRows } from '../views/text.ts';
+import { summaryRows } from '../views/text.ts';
 import { ask, choose, declined, interrupts, willAsk } from './ask.ts';
 import { EXIT } from './exit.ts';
 import { askInPlace, showGate } from './gates.ts';
@@ -125,7 +126,7 @@ async function withDelivery(project: Project, state: State, flags: CommonFlags):
 }
 
 /** Prints how a run ended, and sets the exit code. */
-export function report(project: Project, state: State, flags: CommonFlags, first: Row[] = []): void {
+export function report(project: Project, state: State, flags: CommonFlags, first: MarkedRow[] = []): void {
   const view = readView({ project, state });
   if (flags.json) new Live(process.stderr).print(summaryRows(view));
   else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');

@@ -2,8 +2,8 @@ import { clip } from '../core/words.ts';
 import { explained, messageOf, PawlError } from '../system/errors.ts';
 import { DamagedStore } from '../system/git.ts';
 import { quoted } from '../system/quote.ts';
+import type { MarkedRow } from '../views/rows.ts';
 import { colours, layOut, printable, printableJson } from '../views/terminal.ts';
-import type { Row } from '../views/text.ts';
 import { EXIT } from './exit.ts';
 
 export interface CommonFlags {
@@ -16,7 +16,7 @@ export interface CommonFlags {
 }
 
 /** A command's result: one JSON document, or rows for a person. */
-export function answer(flags: CommonFlags, document: object, rows: Row[]): void {
+export function answer(flags: CommonFlags, document: object, rows: MarkedRow[]): void {
   if (flags.json && flags.isInner) return;
   process.stdout.write(flags.json ? printableJson(document) : layOut(rows, process.stdout));
 }

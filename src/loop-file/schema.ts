@@ -237,7 +237,9 @@ export const loopSchema = section({
     'A list of hosts limits agents, setup and checks to those. false cuts off the checks. Default: true',
   ),
   from: text('a git ref or a run id').optional().describe('The baseline. Default: the working tree'),
-  setup: command.optional().describe('Prepares dependencies. It runs again only when a manifest changes'),
+  setup: command
+    .optional()
+    .describe('Prepares dependencies. It runs again when a manifest changes, or for each snapshot if it builds'),
   carry: oneOrMany(text('a path or a $VARIABLE'), 'a list of paths and $VARIABLES')
     .optional()
     .describe('Ignored files and secret variables that commands may see'),

@@ -6,7 +6,7 @@ import { present } from './rows.ts';
 
 /** After a no-op, the user's own command with the least change that makes it do the work. The likelier comes first. */
 export function againCommands(state: State, given?: Typed): string[] {
-  const { file, mode, rubric, metric, goal, checks } = state.contract;
+  const { file, mode, rubric, metric, goal } = state.contract;
   // These have judged the goal itself, and found it met.
   if (state.kind !== 'loop' || mode === 'ops' || rubric !== undefined || metric || state.contract.guessed) return [];
   const typed = given ?? typedFor(state);
@@ -20,9 +20,7 @@ export function againCommands(state: State, given?: Typed): string[] {
   };
   const asSentence = !file && line((word) => word.replace(/^--check(?=$|=)/, '--guard'));
   const asProof = line((word) => word, '--prove', ...(state.checker ? [] : ['--checker', 'claude']));
-  // A sentence also runs the project's tests by themselves, which may need what this check does before them.
-  const builds = checks.some(({ run }) => run.includes('&&')) && state.baseline.ignored.length > 0;
-  if (!asSentence || builds) return [asProof];
+  if (!asSentence) return [asProof];
   return present([asSentence, state.checker && asProof]);
 }
 

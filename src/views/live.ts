@@ -4,8 +4,9 @@ import type { Entry } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import { type RunView, viewOf } from './model.ts';
+import type { MarkedRow } from './rows.ts';
 import { colours, isTerminal, layOut, oneLine } from './terminal.ts';
-import { adviceText, attemptRow, itemText, makingRow, type Row, scoreText, spendText, untilText } from './text.ts';
+import { adviceText, attemptRow, itemLine, makingRow, scoreText, spendText, untilText } from './text.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
@@ -46,7 +47,7 @@ export class Live {
       this.print([['Outage', `${view().race && event.n ? `attempt ${event.n}: ` : ''}${event.ending.why}`]]);
     if (event.type === 'waiting') this.print([['Waiting', untilText(event.wait)]]);
     const item = event.type === 'closed' && view().items?.find(({ run }) => run === event.run);
-    if (item) this.print([['Item', itemText(item)]]);
+    if (item) this.print([['Item', itemLine(item)]]);
     if (event.type === 'advised') this.print([['Council', ...event.advice.map(adviceText)]]);
     const attempt =
       (event.type === 'judged' || event.type === 'probed') && view().attempts.find(({ n }) => n === event.n);
@@ -64,7 +65,7 @@ export class Live {
     this.print([['Found', `${found.run}, which runs first in a copy. To name a quicker command: --check`]]);
   }
 
-  print(rows: Row[], after = ''): void {
+  print(rows: MarkedRow[], after = ''): void {
     this.footer?.clear();
     this.stream.write(layOut(rows, this.stream) + after);
   }

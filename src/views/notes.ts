@@ -40,6 +40,8 @@ function loopNotes(state: State): Note[] {
   for (const check of openChecks(best.scores)) add('unmet', `Check "${check.name}" does not pass ${failuresOf(check)}`);
   for (const check of checks.filter(({ role, passed }) => role === 'guard' && !passed))
     add('untested', `"${check.name}" has old failures, which were tolerated ${failuresOf(check)}`);
+  if (checks.some(({ role, passed }) => role === 'guard' && !passed))
+    add('untested', 'Whatever those failures keep from running was not tested.');
   if (contract.metric?.target !== undefined && !metric?.met)
     add('unmet', `The target is not met: ${targetText(contract.metric)}.`);
   for (const { name, why } of best.held?.checks.filter(({ passed }) => !passed) ?? [])

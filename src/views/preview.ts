@@ -256,6 +256,7 @@ function capabilityLines({ contract, baseline }: State, environment: Environment
     ...accountLines(environment),
     ...contract.uses.map((use) => useLine(use, environment.lacking?.includes(use.name))),
     ...(given.length > 0 ? [`Copies get ${some(given, 5)}.`] : []),
+    ...(contract.checks.length > 0 && process.env.CI === undefined ? ['Checks run with CI=1.'] : []),
     ...(setup ? [`Setup: ${clip(setup, 120)}`] : []),
     ...(secret.length > 0 ? [`Withheld unless carried: ${some(secret.sort(), 20)}.`] : []),
   ];

@@ -14,7 +14,7 @@ import { PawlError } from '../system/errors.ts';
 import { storeOf } from '../workspace/area.ts';
 import { type ChangedFile, changedFile } from '../workspace/store.ts';
 import { makerOf } from './model.ts';
-import { atMost, type Row, row } from './rows.ts';
+import { atMost, type MarkedRow, marked, type Row, row } from './rows.ts';
 import { adviceText, costText } from './text.ts';
 
 const SHOWN_TESTS = 10;
@@ -120,11 +120,11 @@ export function attemptOf({ state }: StoredRun, n: number): Attempt {
   throw new PawlError(`Run ${state.run} has no attempt ${n}.`, `${has}. To list them: pawl log`);
 }
 
-export function receiptRows(receipt: Receipt): Row[] {
+export function receiptRows(receipt: Receipt): MarkedRow[] {
   const { attempt, verdict, summary, advice, files, dropped, review } = receipt;
   const findings = review?.findings.map(({ text, blocking }) => `${blocking ? 'blocking' : 'advice'}: ${text}`) ?? [];
   return [
-    [`Attempt ${attempt}`, verdict ? `${verdict}: ${summary}` : summary],
+    [`Attempt ${attempt}`, verdict ? marked(verdict, summary) : summary],
     ['Council', ...advice.map(adviceText)],
     ...makerRows(receipt),
     ['Changed', ...files.map(({ path }) => path)],

@@ -6,8 +6,8 @@ import type { Project } from '../storage/home.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { inMarkdown } from './markdown.ts';
 import { type RunView, viewOf } from './model.ts';
-import { atMost } from './rows.ts';
-import { itemText, scoreText, spendText } from './text.ts';
+import { atMost, plain } from './rows.ts';
+import { itemLine, scoreText, spendText } from './text.ts';
 
 export const MARK = '<!-- Pawl rewrites all above this line. What stands below it is kept. -->';
 const NEWS: Entry['type'][] = ['judged', 'probed', 'closed', 'answered', 'stopped', 'ended'];
@@ -38,8 +38,17 @@ export function statePage(name: string, view: RunView): string {
   const { run, now, status, reason, items, ledger, attempts, best, gates, notes, next } = view;
   const kept = attempts.filter(({ verdict, isUndone }) => verdict === 'promoted' && !isUndone);
   const done =
-    items?.filter(({ isDone }) => isDone).map(itemText) ?? kept.map(({ n, summary }) => `Attempt ${n}: ${summary}`);
-  const open = [...(items ?? []).filter(({ isDone }) => !isDone).map(itemText), ...notes.map(({ text }) => text)];
+    items
+      ?.filter(({ isDone }) => isDone)
+      .map(itemLine)
+      .map(plain) ?? kept.map(({ n, summary }) => `Attempt ${n}: ${summary}`);
+  const open = [
+    ...(items ?? [])
+      .filter(({ isDone }) => !isDone)
+      .map(itemLine)
+      .map(plain),
+    ...notes.map(({ text }) => text),
+  ];
   const tried = attempts.flatMap(({ n, verdict, summary, reply }) =>
     verdict && verdict !== 'promoted'
       ? `Attempt ${n}, ${verdict}: ${[reply.approach, summary].filter(Boolean).join(' - ')}`

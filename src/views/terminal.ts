@@ -1,5 +1,5 @@
 import pc from 'picocolors';
-import type { Row } from './rows.ts';
+import { type Marked, type MarkedRow, plain } from './rows.ts';
 
 const LABEL_WIDTH = 14;
 /** Control characters, and those that reorder text. A tab and a line feed are harmless. */
@@ -7,12 +7,13 @@ const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 /** Each of these takes one column. */
 const NARROW = /^[ -~…]*$/;
 const COMMAND = /^(pawl|sudo|echo|docker|rm|bwrap) /;
-const TONES = {
-  green: /^(success|no-op|promoted|ok)(?=:)/,
-  yellow: /^(blocked|stalled|exhausted|stopped|no-gain|repeat|unconfirmed|rejected|absent)(?=:)|^dropped\b/,
-  red: /^(regressed|error|missing|differs)(?=:)/,
-  cyan: /^(running|waiting)(?=:)|^pawl .*/,
-} as const;
+const SETBACKS = ['no-gain', 'repeat', 'unconfirmed', 'rejected', 'dropped'];
+const TONES: ['green' | 'yellow' | 'red' | 'cyan', statuses: string[]][] = [
+  ['green', ['success', 'no-op', 'promoted', 'ok']],
+  ['yellow', ['blocked', 'stalled', 'exhausted', 'stopped', 'absent', ...SETBACKS]],
+  ['red', ['regressed', 'error', 'missing', 'differs']],
+  ['cyan', ['running', 'waiting']],
+];
 
 type Stream = NodeJS.WriteStream;
 
@@ -47,14 +48,18 @@ export function colouredPatch(patch: string, stream: Stream): string {
 }
 
 /** Labels in a column, and their lines beside them. A row without lines is left out. */
-export function layOut(rows: Row[], stream: Stream): string {
+export function layOut(rows: MarkedRow[], stream: Stream): string {
   const paint = colours(stream);
   const width = isTerminal(stream) && stream.columns > 40 ? stream.columns - LABEL_WIDTH - 1 : Infinity;
-  const tone = (line: string): string =>
-    Object.entries(TONES).reduce((text, [name, word]) => text.replace(word, paint[name as keyof typeof TONES]), line);
+  const tone = (line: string | Marked, text: string): string => {
+    if (typeof line === 'string') return text.replace(/^pawl .*/, paint.cyan);
+    const [colour] = TONES.find(([, statuses]) => statuses.includes(line.status)) ?? [];
+    return colour ? text.replace(line.status, paint[colour]) : text;
+  };
+  const parts = (line: string | Marked): string[] => wrap(printable(plain(line)).replaceAll('\n', ' '), width);
   const laid = rows.flatMap(([label, ...lines]) =>
     lines
-      .flatMap((line) => wrap(printable(line).replaceAll('\n', ' '), width).map((part, i) => (i ? part : tone(part))))
+      .flatMap((line) => parts(line).map((part, i) => (i ? part : tone(line, part))))
       .map((line, i) => `${i === 0 ? paint.bold(label.padEnd(LABEL_WIDTH)) : ' '.repeat(LABEL_WIDTH)}${line}\n`),
   );
   return laid.join('');

@@ -11,7 +11,7 @@ import { clip, count, dollars, duration, grouped, some } from '../core/words.ts'
 import { claimLines, healthText } from './audit.ts';
 import type { ItemView } from './items.ts';
 import type { AttemptView, RunView } from './model.ts';
-import { atMost, present, type Row, row } from './rows.ts';
+import { atMost, type Marked, type MarkedRow, marked, present, type Row, row } from './rows.ts';
 
 const SHOWN_DROPPED = 5;
 const SHOWN_ITEMS = 12;
@@ -109,35 +109,37 @@ export function limitsText({ attempts, timeMs, cost, tokens }: Budget): string {
 
 type Told = Pick<AttemptView, 'n' | 'verdict' | 'summary' | 'candidate' | 'reply' | 'proposals' | 'refused'>;
 
-export function attemptRow(attempt: Told): Row {
+export function attemptRow(attempt: Told): MarkedRow {
   const { n, verdict, summary = '' } = attempt;
-  const told = verdict ? `${verdict}: ${clip(summary, 600)}` : 'handed in, not yet judged';
+  const told = verdict ? marked(verdict, clip(summary, 600)) : 'handed in, not yet judged';
   return [`Attempt ${n}`, told, ...attemptDetails(attempt)];
 }
 
-export function attemptDetails({ candidate, reply, proposals = [], refused = [] }: Told): string[] {
+export function attemptDetails({ candidate, reply, proposals = [], refused = [] }: Told): (string | Marked)[] {
   const amended = candidate?.amended ? [`amends ${some(candidate.amended)}: ${clip(reply.amend ?? '', 200)}`] : [];
   const actions = [
     ...proposals.map(({ name, result }) => `action ${name}: ${clip(result?.text ?? 'not carried out', 200)}`),
     ...refused.map((why) => `action refused: ${why}`),
   ];
+  const drop = (what: string): Marked => ({ status: 'dropped', rest: ` ${what}` });
   const dropped = [
-    ...(candidate?.dropped ?? []).map((edit) => `dropped ${clip(edit.path, 200)}: ${edit.why}`),
-    ...(candidate?.ignoredWork ?? []).map((file) => `dropped ${clip(file, 200)}: the project ignores it`),
+    ...(candidate?.dropped ?? []).map((edit) => drop(`${clip(edit.path, 200)}: ${edit.why}`)),
+    ...(candidate?.ignoredWork ?? []).map((file) => drop(`${clip(file, 200)}: the project ignores it`)),
   ];
-  return [...amended, ...actions, ...atMost(dropped, SHOWN_DROPPED, (n) => `dropped ${n} more`)];
+  return [...amended, ...actions, ...atMost(dropped, SHOWN_DROPPED, (n) => drop(`${n} more`))];
 }
 
-export function itemText({ id, task, status, outcome, reason, isDone }: ItemView): string {
-  return `${status}: ${clip(task ? `${id}. ${task}` : id, 80)}${outcome && !isDone ? ` (${clip(reason, 300)})` : ''}`;
+export function itemLine({ id, task, status, outcome, reason, isDone }: ItemView): Marked {
+  const why = outcome && !isDone ? ` (${clip(reason, 300)})` : '';
+  return marked(status, clip(task ? `${id}. ${task}` : id, 80) + why);
 }
 
-export function outcomeRow({ status, reason, hint }: RunView): Row {
-  return ['Outcome', `${status}: ${clip(reason, 1200)}`, ...(hint?.split('\n') ?? [])];
+export function outcomeRow({ status, reason, hint }: RunView): MarkedRow {
+  return ['Outcome', marked(status, clip(reason, 1200)), ...(hint?.split('\n') ?? [])];
 }
 
 /** How a run stands or ended: the outcome, the reason, what was not covered, and what to type. */
-export function summaryRows(view: RunView): Row[] {
+export function summaryRows(view: RunView): MarkedRow[] {
   const { wait, best, holdouts, risk, basis, riskReasons, gates, notes, next } = view;
   const held = best.held && holdouts;
   const why = riskReasons.length > 0 ? `: ${some(riskReasons, 2)}` : '';
@@ -160,12 +162,12 @@ export function passing({ checks }: Pick<Scores, 'checks'> = { checks: [] }): st
   return `${checks.filter(({ passed }) => passed).length} of ${checks.length}`;
 }
 
-function resultRows(view: RunView): Row[] {
+function resultRows(view: RunView): MarkedRow[] {
   const { best, items, ledger } = view;
   if (items) {
     // Of a long list, the items that failed or wait come first.
     const troubled = items.length > SHOWN_ITEMS ? items.filter(({ outcome, isDone }) => outcome && !isDone) : [];
-    const lines = [...new Set([...troubled, ...items])].map(itemText);
+    const lines = [...new Set([...troubled, ...items])].map(itemLine);
     return [['Items', ...atMost(lines, SHOWN_ITEMS, (n) => `and ${n} more: pawl log`)]];
   }
   if (ledger) return [row('Claims', ...claimLines(ledger, SHOWN_ITEMS)), ['Health', healthText(view)]];

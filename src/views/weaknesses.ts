@@ -2,6 +2,7 @@ import type { Environment } from '../agents/environment.ts';
 import { sandboxOf } from '../agents/environment.ts';
 import type { Contract } from '../core/contract.ts';
 import type { Baseline } from '../core/events.ts';
+import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import type { Scores } from '../core/verdict/scores.ts';
@@ -18,7 +19,9 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
   if (contract.mode === 'ops')
     return ['The actions run with your rights, outside any sandbox.', ...agentWeaknesses(environment, budget)];
   const quoted = (all: { name: string }[]): string => some(all.map(({ name }) => `"${name}"`));
-  const blind = scores.checks.filter((check) => !check.formats && !check.diagnostics);
+  const blind = scores.checks.filter(
+    (check) => !check.formats && !check.diagnostics && !named(contract.checks, check)?.isBuild,
+  );
   const counted = scores.checks.filter((check) => check.diagnostics);
   const mayEditTests = scope.edit.length === 0 || scope.edit.some((glob) => glob === '**' || namesOnlyTests([glob]));
   const bare = holdouts.filter((holdout) => holdout.files.length === 0);

@@ -56,3 +56,11 @@ test('a check that fails and names a withheld variable is told how to get it', a
   await user.run({ ...MARK, checks, maker: { command: 'touch mark' }, budget: { attempts: 1 } });
   expect((await user.json('show', '1')).checks[0].output).toContain("--carry '$SHOP_TOKEN'");
 });
+
+test('a baseline that names a withheld variable starts no maker, and the hinted command runs', async () => {
+  const user = project({}, { variables: { SHOP_TOKEN: 'made-up-for-this-test' } });
+  const loop = user.loop({ ...MARK, checks: { a: "sh -uc 'echo $SHOP_TOKEN'" }, maker: { command: 'true' } });
+  const { code, stderr } = await user.pawl('run', loop, '--yes');
+  expect([code, stderr]).toEqual([2, expect.stringContaining(`pawl run ${loop} --yes --carry '$SHOP_TOKEN'`)]);
+  expect(await user.pawl('run', loop, '--yes', '--carry', '$SHOP_TOKEN')).toMatchObject({ code: 0 });
+});

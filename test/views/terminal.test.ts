@@ -33,3 +33,9 @@ test('control characters are shown, not obeyed, and JSON keeps them as escapes',
   expect(printableJson({ text })).toMatch(/^[ -~\n]*$/);
   expect(JSON.parse(printableJson({ text }))).toEqual({ text });
 });
+
+test.skipIf(process.env.TERM === 'dumb' || process.env.NO_COLOR)('a status has a colour, and like words do not', () => {
+  const shown = (line) => layOut([['Goal', line]], { isTTY: true, columns: 80 });
+  expect(shown({ status: 'error', rest: ': it broke' })).toContain('\x1b[31merror\x1b[39m: it broke');
+  expect(shown('error: is what it prints')).not.toContain('\x1b[31m');
+});

@@ -8,7 +8,7 @@ import { messageOf, PawlError } from '../../system/errors.ts';
 import { git } from '../../system/git.ts';
 import { chooseSandbox } from '../../system/sandbox/sandbox.ts';
 import { accountText, cautions } from '../../views/agents.ts';
-import type { Row } from '../../views/rows.ts';
+import { type MarkedRow, marked } from '../../views/rows.ts';
 import { cureLines } from '../../views/weaknesses.ts';
 import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
@@ -40,8 +40,8 @@ export async function doctor(flags: CommonFlags): Promise<void> {
   process.exitCode = ready ? 0 : EXIT.refused;
 }
 
-function rowOf({ name, status, message, hint }: Finding): Row {
-  return [name, `${status}: ${message}`, ...(hint?.split('\n') ?? [])];
+function rowOf({ name, status, message, hint }: Finding): MarkedRow {
+  return [name, marked(status, message), ...(hint?.split('\n') ?? [])];
 }
 
 /** A plain text means that all is well. */

@@ -4,6 +4,7 @@ import { clip, count } from '../../core/words.ts';
 import { findLoop, loopsIn } from '../../loop-file/find.ts';
 import { findProject } from '../../storage/home.ts';
 import { PawlError } from '../../system/errors.ts';
+import { marked } from '../../views/rows.ts';
 import type { Row } from '../../views/text.ts';
 import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
@@ -24,7 +25,7 @@ export function lint(loop: string | undefined, flags: CommonFlags): void {
   const total = `${count(findings.length, 'finding')} in ${count(files.length, 'loop')}`;
   answer(flags, { loops: files.map((file) => path.relative(cwd, file)), findings }, [
     ...rows,
-    ['Lint', findings.length > 0 ? total : `ok: ${total}`],
+    ['Lint', findings.length > 0 ? total : marked('ok', total)],
   ]);
   if (findings.length > 0) process.exitCode = EXIT.refused;
 }

@@ -2,16 +2,17 @@ import { clip } from '../../core/words.ts';
 import { findProject } from '../../storage/home.ts';
 import { readRun } from '../../storage/runs.ts';
 import { claimLine } from '../../views/audit.ts';
+import type { MarkedRow } from '../../views/rows.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
-import { attemptRow, headRows, itemText, outcomeRow, type Row, scoresText } from '../../views/text.ts';
+import { attemptRow, headRows, itemLine, outcomeRow, scoresText } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export function log(flags: CommonFlags): void {
   const view = readView(readRun(findProject(process.cwd()), flags.run));
   const { baseline, items, ledger, contract } = view;
   const first = baseline.scores ? scoresText(baseline.scores, contract.metric) : 'not measured yet';
-  const attempts = view.attempts.map((attempt): Row => {
+  const attempts = view.attempts.map((attempt): MarkedRow => {
     const { approach, lesson } = attempt.reply;
     const said = Object.entries({ approach, lesson }).flatMap(([key, text]) =>
       text ? `${key}: ${clip(text, 300)}` : [],
@@ -22,7 +23,7 @@ export function log(flags: CommonFlags): void {
     ...headRows(view),
     [
       'Items',
-      ...(items ?? []).flatMap((item) => [itemText(item), ...(item.run ? [`  pawl log --run ${item.run}`] : [])]),
+      ...(items ?? []).flatMap((item) => [itemLine(item), ...(item.run ? [`  pawl log --run ${item.run}`] : [])]),
     ],
     ['Baseline', ...(items || ledger ? [] : [first])],
     ...attempts,

@@ -10,6 +10,7 @@ import { chooseRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Choice } from '../../system/sandbox/sandbox.ts';
 import { Live } from '../../views/live.ts';
+import { marked } from '../../views/rows.ts';
 import { headRows } from '../../views/text.ts';
 import { interrupts, requireYes } from '../ask.ts';
 import { EXIT } from '../exit.ts';
@@ -47,7 +48,7 @@ async function examine(opened: Opened, isOwn: boolean, { live, signal, flags }: 
   const outcome = state.end?.outcome ?? null;
   live.print([
     ...headRows(state),
-    ['Recorded', state.end ? clip(`${outcome}: ${state.end.reason}`, 600) : 'It has not ended.'],
+    ['Recorded', state.end ? marked(state.end.outcome, clip(state.end.reason, 600)) : 'It has not ended.'],
   ]);
   // An audit's probes are an agent's commands.
   if (!isOwn || (state.ledger?.sandboxed && !choice.sandbox)) await requireConsent(opened, choice, live, flags);
@@ -57,7 +58,7 @@ async function examine(opened: Opened, isOwn: boolean, { live, signal, flags }: 
   for await (const finding of findingsOf(opened, { signal, onActivity: live.onActivity }, choice.sandbox)) {
     signal.throwIfAborted();
     findings.push(finding);
-    live.print([[finding.what, `${finding.holds ? 'ok' : 'differs'}: ${finding.text}`]]);
+    live.print([[finding.what, marked(finding.holds ? 'ok' : 'differs', finding.text)]]);
   }
   live.pause();
   const verified = findings.every(({ holds }) => holds);

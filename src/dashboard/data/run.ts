@@ -6,7 +6,7 @@ import { type StoredRun, topRun } from '../../storage/runs.ts';
 import type { ItemView, RunItem } from '../../views/items.ts';
 import type { AttemptView, RunView } from '../../views/model.ts';
 import { previewRows } from '../../views/preview.ts';
-import type { Row } from '../../views/rows.ts';
+import { plain, type Row } from '../../views/rows.ts';
 import {
   assignmentLines,
   attemptDetails,
@@ -94,7 +94,7 @@ function listed(attempt: AttemptView, { best, ledger }: RunView): RunPage['attem
   const { n, verdict, summary = 'Handed in, and not yet judged', reply } = attempt;
   const hypothesis = reply.hypothesis && clip(reply.hypothesis, 200);
   const undone = attempt.isUndone ? ['undone: a human rejected it at its gate'] : [];
-  const lines = [clip(summary, 400), ...attemptDetails(attempt), ...undone];
+  const lines = [clip(summary, 400), ...attemptDetails(attempt).map(plain), ...undone];
   return { n, verdict, isBest: n === best.attempt && !ledger, hypothesis, lines };
 }
 

@@ -7,6 +7,7 @@ import { PawlError } from '../../system/errors.ts';
 import { lstat } from '../../system/files.ts';
 import { again, againWith, BUILT, carryHint, fromHere } from '../../workspace/hint.ts';
 import { installHint } from './install-hint.ts';
+import { requireVariables } from './withheld.ts';
 
 const SHOWN_LINES = 6;
 /** What a package manager or an interpreter says when it has nothing to run. */
@@ -40,6 +41,7 @@ export function requireReady(state: State, results: Result[], copy: string): voi
         [...ways, 'If that is not the cause, say so in a loop file with  carry: []'].join('\n'),
       );
     }
+    requireVariables(state, result);
     // A stage that was hidden behind a failure is no reason to refuse the rest.
     if (check?.stage && !result.cut) continue;
     const { frozen, hidden } = contract.scope;

@@ -2,8 +2,8 @@ import type { Scores } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
 import { claimLines, healthText } from '../audit.ts';
 import type { RunView } from '../model.ts';
-import { counted, present } from '../rows.ts';
-import { adviceText, itemText, limitsText, passing, scoresText, spendText } from '../text.ts';
+import { counted, plain, present } from '../rows.ts';
+import { adviceText, itemLine, limitsText, passing, scoresText, spendText } from '../text.ts';
 
 const SHOWN_CLAIMS = 40;
 
@@ -32,7 +32,7 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Goal', lines: [contract.goal, ...(contract.not ? [`Not: ${contract.not}`] : [])] },
     { title: 'Outcome', lines: [...ending, `Pawl run ${run}, risk ${risk}, basis ${basis}.`] },
     { title: 'Gates', lines: gates.map(({ id, summary }) => `${id} waits: ${summary}`) },
-    { title: 'Items', lines: items?.map(itemText) ?? [] },
+    { title: 'Items', lines: items?.map(itemLine).map(plain) ?? [] },
     { title: 'Claims', lines: ledger ? [...claimLines(ledger, SHOWN_CLAIMS), `Health: ${healthText(view)}`] : [] },
     { title: 'Baseline and best', lines: each(kept, measuredLines), holds: 'names' },
     { title: 'Proofs', lines: each(kept, ({ best }) => best.scores?.proofs ?? []), holds: 'names' },
