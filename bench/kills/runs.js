@@ -115,7 +115,10 @@ export const RUNS = [
   running('run', (user) => ({
     checks: { marks: marks(1, 3) },
     guards: { kept: 'test -f marks/kept' },
-    maker: paidMaker(user, 'if [ $PAWL_ATTEMPT = 2 ]; then rm marks/kept; else touch marks/$PAWL_ATTEMPT; fi'),
+    maker: paidMaker(
+      user,
+      'case $PAWL_ATTEMPT in 2) rm marks/kept ;; 4) touch marks/kept ;; *) touch marks/$PAWL_ATTEMPT ;; esac',
+    ),
   })),
   running('race', (user) => ({
     checks: { marks: marks(1, 2) },

@@ -8,15 +8,20 @@ export const UNCONFINED =
   "No sandbox: the probes are an agent's commands, and will run with your rights, your files and the network.";
 
 /** One row of an audit's ledger. This shape is public. */
-export interface RunClaim extends Pick<Row, 'id' | 'text' | 'where' | 'weak' | 'origin'> {
+export interface RunClaim {
+  id: string;
+  text: string;
+  where: string;
   /** As of the latest recheck. */
   verdict: string;
   /** That is another verdict than the one at its pins. */
   flipped: boolean;
-
+  weak: boolean;
   pinned: boolean;
   /** Null until a human keeps or bins it. */
   kept: boolean | null;
+  /** After a merge: `both`, `first`, `second` or `conflict`. */
+  origin?: string;
 }
 
 /** Shares from 0 to 1, or null where there is nothing to count. This shape is public. */

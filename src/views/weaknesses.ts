@@ -29,7 +29,7 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
     ...withoutSandbox(contract, sandboxOf(environment)),
     ...(contract.mode === 'step' ? inStepMode(contract) : []),
     holdouts.length === 0 &&
-      baseline.hasTests &&
+      scores.checks.length > 0 &&
       'No holdouts: the maker sees every test, and code that special-cases them would pass.',
     bare.length > 0 &&
       `No "files" for ${quoted(bare)}: all but ${some(scope.hidden) || 'the command'} is in plain sight.`,

@@ -22,7 +22,7 @@ test.each([
   [['run', 'Fix', 'the', 'crash'], 'in quotes'],
   [['run', '--quiet prints a banner'], 'pawl run -- "TEXT"'],
   [['run', 'Fix it', '--chek', 'x'], 'Did you mean --check?'],
-  [['run', 'Fix it'], '--check'],
+  [['run', 'Fix it', '--prove'], '--check'],
   [['show', 'last'], 'number of an attempt'],
   [['resume', '--attempts', 'many'], '--attempts must be'],
   [['apply'], 'no run yet'],

@@ -37,6 +37,7 @@ test('a wrong proposal is told to the maker, one with a regression is not run, a
     ...MARK,
     guards: { calm: 'test ! -f fire' },
     actions: actions({ gate: false }),
+    keep: 'better',
     maker: turns(wrong, `cat > ${p.top}/brief; touch fire; ${send('a')}`, send('b', 'b'), `touch mark; ${send('b')}`),
   });
   expect(verdicts(run)).toEqual(['repeat', 'regressed', 'repeat', 'promoted']);

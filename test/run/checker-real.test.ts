@@ -40,7 +40,7 @@ describe.each([
     const run = await p.run({
       ...MARK,
       guards: { calm: 'test ! -f fire' },
-      maker: turns('touch fire', 'grep -q "Put the fire out" && touch mark'),
+      maker: turns('touch fire', 'grep -q "Put the fire out" && rm fire && touch mark'),
       council: [agent],
       checker: agent,
     });

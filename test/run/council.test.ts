@@ -13,7 +13,7 @@ test('after something broke, members get one redacted question and no files, and
     carry: ['.env', 'keys', '$SHOP_KEY'],
     guards: { calm: 'cat .env keys/one; echo $SHOP_KEY smoke; test ! -f fire' },
     council: [member('ann'), member('bob'), { command: 'exit 1' }],
-    maker: turns('touch fire', `cat > ${p.top}/brief; touch mark`),
+    maker: turns('touch fire', `cat > ${p.top}/brief; rm fire; touch mark`),
   });
   expect(await p.pawl('run', loop, '--yes')).toMatchObject({
     code: 0,

@@ -11,7 +11,13 @@ const PATH = `${path.join(CHECKOUT, 'node_modules/.bin')}:${process.env.PATH}`;
 async function loop(files, oracle, edits, variables = {}) {
   const user = project(files, { variables: { PATH, ...variables } });
   const budget = { attempts: edits.length };
-  const run = await user.run({ goal: 'Mend the errors', ...oracle, maker: turns(...edits.map(save)), budget });
+  const run = await user.run({
+    goal: 'Mend the errors',
+    ...oracle,
+    keep: 'better',
+    maker: turns(...edits.map(save)),
+    budget,
+  });
   return { ...run, user, verdicts: verdicts(run), summaries: run.attempts?.map(({ summary }) => summary) };
 }
 

@@ -48,7 +48,7 @@ test('measures what a hung maker left, and blames a candidate that hangs a check
   const run = await project({ a: '' }).run({
     ...MARK,
     checks: { mark: 'if test -f slow; then exec sleep 600; fi; test -f mark' },
-    maker: turns('touch slow', 'touch mark; exec sleep 600'),
+    maker: turns('touch slow', 'rm slow; touch mark; exec sleep 600'),
     budget: { 'attempt-time': '2s', 'check-time': '2s' },
   });
   expect(verdicts(run)).toEqual(['regressed', 'promoted']);

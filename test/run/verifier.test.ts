@@ -23,7 +23,7 @@ test('judges name by name, and gives no result for changed names, a bad exit or 
     answer(GREEN, { safe: false }),
     answer(GREEN),
   );
-  const run = await user.run({ ...GOAL, maker });
+  const run = await user.run({ ...GOAL, keep: 'better', maker });
   expect(verdicts(run)).toEqual(['error', 'error', 'promoted', 'error', 'regressed', 'promoted']);
   const whys = [/"b" is gone/, /exited with 1/, /"a" now passes/, /other changed while it ran/, /"safe" now fails/];
   for (const [i, why] of whys.entries()) expect(run.attempts[i].summary).toMatch(why);

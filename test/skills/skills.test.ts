@@ -107,14 +107,18 @@ long()('every command of pawl-goal runs', { timeout: 300_000 }, async () => {
   await type('--hypothesis');
   expect(await type('--blocked')).toContain('blocked');
   await type('--attempts');
+  await type('--no-test');
+  await type('--unrelated');
   await type('--lesson');
   edit({ 'src/text.js': RIGHT });
   expect(await type('evaluate --run RUN')).toContain('success');
   expect(await type('report')).toContain('Baseline and best');
   await type('verify');
   expect(await type('diff --run')).toContain('toUpperCase');
-  await type('apply');
+  await type('apply --run RUN');
   expect(read('src/text.js')).toBe(RIGHT);
+  await type('undo');
+  expect(await type('--attempt 1')).toContain('regressed');
   await type('undo');
   expect(read('src/text.js')).toBe(BROKEN);
 

@@ -86,7 +86,14 @@ function logOf({ target, on }: Installed): string | null {
   return schedulerOf(on).local ? path.join(target.folder, 'log') : null;
 }
 
-function documentOf(all: Installed[]): object {
+interface Listed {
+  loop: string;
+  on: Installed['on'];
+  files: Installed['files'];
+  log: ReturnType<typeof logOf>;
+}
+
+function documentOf(all: Installed[]): { schedules: Listed[] } {
   return { schedules: all.map((one) => ({ loop: one.target.loop, on: one.on, files: one.files, log: logOf(one) })) };
 }
 
