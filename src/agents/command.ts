@@ -1,29 +1,46 @@
-import type { Ending, Turn } from '../core/turn.ts';
+import type { Ending, Turn, Unavailable } from '../core/turn.ts';
 import { type Exit, shell } from '../system/process.ts';
 import type { TurnRequest } from './adapter.ts';
-import { parseObject } from './json.ts';
-import { replyOf } from './reply.ts';
-import { activityLine, failedExit, unavailable } from './wording.ts';
+import { complaintOf, parseObject } from './json.ts';
+import { closingObject, MAX_OBJECT, replyOf } from './reply.ts';
+import { activityLine, failedExit, refusal, unavailable } from './wording.ts';
 
 const ACTIVITY_MS = 100;
+/** The last line of an object that is fenced, or spread over lines. */
+const CLOSES = /^\}\s*$|`\s*$/;
+/** A complaint is often followed by a line or two of advice. */
+const LAST_WORDS = 3;
+/** How programs word a server's passing refusal, with the status that it stands for. A bare number could be anything. */
+const REFUSALS: [RegExp, number][] = [
+  [/insufficient_quota|credit balance is too low/i, 402],
+  [/too many requests|rate[ _-]?limit(ed\b|[ _]?(error|exceeded|reached))|RESOURCE_EXHAUSTED/i, 429],
+  [/\b(error|status|code|HTTP)[ :="]{1,3}429\b/i, 429],
+  [/\b(error|status|code|HTTP)[ :="]{1,3}(50[234]|529)\b/i, 503],
+  [/service ?unavailable|bad gateway|gateway time-?out|overloaded_error|(model|server|API) is overloaded/i, 503],
+  [/APIConnectionError|EAI_AGAIN|temporary failure in name resolution/i, 503],
+];
 
 /** One turn of any shell command. */
 export async function commandTurn(command: string, request: TurnRequest): Promise<Turn> {
   const { site, env, timeoutMs, silenceMs, signal, scrub = String } = request;
-  let lastLine = '';
+  let lastLines: string[] = [];
   let lastStdout = '';
+  let stdout = '';
   let pending: NodeJS.Timeout | undefined;
 
   const show = (): void => {
     clearTimeout(pending);
     pending = undefined;
-    const activity = activityLine(scrub(lastLine), site.root);
+    const activity = activityLine(scrub(lastLines.at(-1) ?? ''), site.root);
     if (activity) request.onActivity(activity);
   };
   const onLine = (line: string, stream: 'stdout' | 'stderr'): void => {
     if (!line.trim()) return;
-    lastLine = line;
-    if (stream === 'stdout') lastStdout = line;
+    lastLines = [...lastLines, line].slice(-LAST_WORDS);
+    if (stream === 'stdout') {
+      lastStdout = line;
+      stdout = `${stdout.length > 2 * MAX_OBJECT ? stdout.slice(-MAX_OBJECT) : stdout}\n${line}`;
+    }
     // A command can print far faster than anyone reads.
     pending ??= setTimeout(show, ACTIVITY_MS);
   };
@@ -38,9 +55,14 @@ export async function commandTurn(command: string, request: TurnRequest): Promis
   });
   if (pending) show();
 
-  const answer = parseObject(scrub(lastStdout));
+  const answer = CLOSES.test(lastStdout) ? closingObject(scrub(stdout)) : parseObject(scrub(lastStdout));
   return {
-    ending: await endingOf(command, request, exit, scrub(lastLine)),
+    ending: await endingOf(
+      command,
+      request,
+      exit,
+      lastLines.map((line) => scrub(line)),
+    ),
     reply: replyOf(answer),
     answer,
     usage: { tokens: 0, cost: null },
@@ -48,12 +70,20 @@ export async function commandTurn(command: string, request: TurnRequest): Promis
   };
 }
 
-async function endingOf(command: string, request: TurnRequest, exit: Exit, lastLine: string): Promise<Ending> {
+async function endingOf(command: string, request: TurnRequest, exit: Exit, lastLines: string[]): Promise<Ending> {
   if (request.signal.aborted) return { kind: 'interrupted' };
   if (exit.code === 0 && !exit.cut) return { kind: 'done' };
   const missing = exit.code === 127 && (await missingProgram(command, request));
   if (missing) return unavailable('program', `${missing} was not found`, '', `Install ${missing} or put it on PATH`);
-  return failedExit('The command', exit, lastLine);
+  const outage = exit.cut ? undefined : lastLines.map(outageIn).findLast(Boolean);
+  return outage ?? failedExit('The command', exit, lastLines.at(-1) ?? '');
+}
+
+/** A command has no events, so its last words are all that tells an outage from a crash. */
+function outageIn(line: string): Unavailable | undefined {
+  const said = complaintOf(line);
+  const status = REFUSALS.find(([sign]) => sign.test(said))?.[1];
+  return status ? refusal('The command', status, said, 'Log it in') : undefined;
 }
 
 /** Exit 127 may also come from deep inside a command that did start, and that is a failure like any other. */

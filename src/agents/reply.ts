@@ -4,7 +4,7 @@ import { shorten } from './wording.ts';
 
 const FIELDS: (keyof Reply)[] = ['hypothesis', 'approach', 'lesson', 'amend', 'no_test', 'unrelated', 'blocked'];
 const MAX_FIELD = 1000;
-const MAX_OBJECT = 1024 ** 2;
+export const MAX_OBJECT = 1024 ** 2;
 
 export function replyOf(object: Json = {}): Reply {
   const reply: Reply = {};

@@ -18,6 +18,23 @@ test('an object before the last line is no reply', async () => {
   expect((await run(`echo '{"blocked":"no"}'; echo bye`)).reply).toEqual({});
 });
 
+test('its reply may be fenced, and spread over lines', async () => {
+  const turn = await run('cat', { brief: 'No fault {found}.\n```json\n{\n  "verdict": "pass"\n}\n```\n\n' });
+  expect(turn.answer).toEqual({ verdict: 'pass' });
+});
+
+test.each([
+  ['echo "Error: 429 Too Many Requests" >&2; echo "See the docs"; exit 1', 'unavailable', 'server'],
+  ['echo "API Error: 529 overloaded_error"; exit 1', 'unavailable', 'server'],
+  ['echo "429 insufficient_quota"; exit 1', 'unavailable', 'credit'],
+  ['echo "429 Too Many Requests"', 'done', undefined],
+  ['echo "429 Too Many Requests"; seq 3; exit 1', 'failed', 'crash'],
+  ['echo "a.js:429: 503 tests failed"; exit 1', 'failed', 'crash'],
+])('%s ends as %s', async (command, kind, cause) => {
+  const { ending } = await run(command);
+  expect([ending.kind, ending.cause]).toEqual([kind, cause]);
+});
+
 test('its answer is the whole object, however long', async () => {
   const answer = { amend: 'The test is wrong', actions: [{ name: 'send', inputs: { body: 'x'.repeat(1e6) } }] };
   const turn = await run('cat', { brief: JSON.stringify(answer) });
