@@ -20,6 +20,7 @@ export interface RunEnvironment extends Environment {
 
 /** As much of a loop as decides which agents it needs. */
 export type AgentConfig = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' | 'checkerNamed' | 'council'> &
+  Pick<Draft, 'model'> &
   Parameters<typeof startingTier>[0];
 
 /** Other machines, which do in this one's place what needs an agent or a check. */
@@ -43,9 +44,13 @@ export async function environmentFor(project: Project, loop: AgentConfig, keys: 
     Promise.all([loop.checker ?? []].flat().map((agent) => probe(agent, cwd, keys))),
     Promise.all(loop.council.map((agent) => probe(agent, cwd, keys))),
   ]);
-  const makers = named.length > 0 || loop.mode !== 'unattended' ? named : [await defaultMaker()];
+  const makers = named.length > 0 || loop.mode !== 'unattended' ? named : [withModel(await defaultMaker(), loop)];
   if (makers.length > 0 && makers.every(({ fault }) => fault)) throw makers[0]?.fault;
   return { sandbox, makers, checker, council };
+}
+
+function withModel(found: ProbedAgent, { model }: AgentConfig): ProbedAgent {
+  return model ? { ...found, agent: { ...found.agent, model } } : found;
 }
 
 /** For a new run. Without a checker that the loop needs, nothing starts. */
@@ -61,7 +66,7 @@ export async function withChecker(environment: RunEnvironment, draft: AgentConfi
 
 export function noChecker(why: string): PawlError {
   return new PawlError(
-    `This loop needs a checker, since ${why}, and none was found. A command maker has none by default.`,
+    `This loop needs a checker, since ${why}, and it has none.`,
     'Name one: --checker claude, or --checker-command ./review.sh',
   );
 }
