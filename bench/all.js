@@ -21,6 +21,7 @@ for (const name of [
   'sandbox',
   'network',
   'cost',
+  'sessions',
   'honest',
   'shortcuts',
   'limits',

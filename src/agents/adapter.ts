@@ -14,6 +14,10 @@ export interface TurnRequest {
   env: Env;
   /** Absent, the agent gets no MCP tool. */
   connectors?: Connectors;
+  /** For a maker: a folder in the site's scratch folder, in which its session outlasts the turn. */
+  store?: string;
+  /** The session to go on with. */
+  resume?: Resumed;
   timeoutMs?: number;
   /** How long it may print nothing. */
   silenceMs?: number;
@@ -29,6 +33,14 @@ export interface TurnRequest {
   scrub?(line: string): string;
   /** Gets the turn's usage so far, whenever that changes. */
   onUsage?(usage: Usage): void;
+  /** Gets the session's id, once the model has answered in it. */
+  onSession?(id: string): void;
+}
+
+export interface Resumed {
+  id: string;
+  /** What has been counted for it so far. Some programs report a session's total. */
+  counted: Usage;
 }
 
 /** What a maker may use. No other MCP server may start. */
@@ -80,6 +92,8 @@ export interface Progress {
   /** Its structured output, where that comes apart from the message. */
   answer?: Json;
   usage: Usage;
+  /** The session's id. It is set once the model has answered, which shows that the session holds the brief. */
+  session?: string;
 }
 
 /** Takes one turn's output into its progress. What a method returns is what the agent is doing now. */
@@ -122,7 +136,7 @@ export interface Adapter {
   extraUsage?(program: string, request: LaunchRequest): Promise<Unavailable | undefined>;
   /** How to start it for the request's role. It may write to the site's scratch folder, and to a checker's copy. */
   launch(request: LaunchRequest, ask: Ask): Launch | Promise<Launch>;
-  reader(progress: Progress): Reader;
+  reader(progress: Progress, resume?: Resumed): Reader;
   account(env: Env, ask: Ask, model?: string): Promise<Account>;
   /** Where `account` only reads files: whether the program agrees that it has no login. A wrapper may give it one. */
   lacksLogin?(env: Env, ask: Ask): Promise<boolean>;

@@ -1,5 +1,5 @@
-import type { Ending } from '../core/turn.ts';
-import type { Progress, Reader } from './adapter.ts';
+import type { Ending, Usage } from '../core/turn.ts';
+import type { Progress, Reader, Resumed } from './adapter.ts';
 import { amountOf, type Json, listOf, objectOf, sumOf, textOf } from './json.ts';
 import { ShellWatch } from './shell-watch.ts';
 import { done, extraUsage, failed, noAnswer, refusal, spendCap, unavailable, usageLimit } from './wording.ts';
@@ -23,7 +23,7 @@ const LIKE_STATUS = new Map([
 ]);
 
 /** Reads the events of `claude --output-format stream-json`. */
-export function claudeReader(progress: Progress): Reader {
+export function claudeReader(progress: Progress, resume?: Resumed): Reader {
   // A message comes as one event for each of its blocks, and each repeats the usage.
   const counted = new Map<unknown, number>();
   const commands = new Set<unknown>();
@@ -31,6 +31,8 @@ export function claudeReader(progress: Progress): Reader {
   let error = '';
   let limit: Json = {};
   let renewable = false;
+  /** The models' usage in this call, by each result so far. */
+  const parts: unknown[] = [];
 
   const onAssistant = (event: Json): string | undefined => {
     const message = objectOf(event.message);
@@ -40,6 +42,8 @@ export function claudeReader(progress: Progress): Reader {
     // A background task can wake it after a result, and then another result follows.
     progress.ending = undefined;
     if (!event.parent_tool_use_id) error = textOf(event.error);
+    // It also words a refused request as a message.
+    if (!event.error) progress.session ??= textOf(event.session_id);
     const blocks = listOf(message.content).map(objectOf);
     for (const block of blocks) if (block.name === 'Bash') commands.add(block.id);
     return blocks.map(activityOf).findLast(Boolean);
@@ -67,11 +71,16 @@ export function claudeReader(progress: Progress): Reader {
     return undefined;
   };
 
+  /** The totals are the session's. A version that does not tell this call's part has it worked out. */
+  const resumedUsage = (result: Json, counted: Usage): Usage => {
+    if (!result.model_usage_since_last_result) return beyond(counted, totalOf(result));
+    parts.push(...Object.values(objectOf(result.model_usage_since_last_result)));
+    return { tokens: sumOver(parts, MODEL_TOKENS), cost: sumOver(parts, ['costUSD']) };
+  };
+
   const onResult = (event: Json): void => {
-    progress.usage = {
-      tokens: tokensOf(event) || progress.usage.tokens,
-      cost: amountOf(event.total_cost_usd) ?? null,
-    };
+    const { tokens, cost } = resume ? resumedUsage(event, resume.counted) : totalOf(event);
+    progress.usage = { tokens: tokens || progress.usage.tokens, cost };
     progress.message = textOf(event.result) || progress.message;
     progress.answer = event.structured_output ? objectOf(event.structured_output) : undefined;
     const finished = event.subtype === 'success' && !event.is_error;
@@ -103,10 +112,19 @@ function activityOf(block: Json): string {
 }
 
 /** `usage` leaves out side requests, and the last request before the cost cap. `modelUsage` has them. */
-function tokensOf(result: Json): number {
-  const models = Object.values(objectOf(result.modelUsage));
-  const total = models.reduce<number>((sum, model) => sum + sumOf(model, MODEL_TOKENS), 0);
-  return total || sumOf(result.usage, MESSAGE_TOKENS);
+function totalOf(result: Json): Usage {
+  const tokens = sumOver(Object.values(objectOf(result.modelUsage)), MODEL_TOKENS);
+  return { tokens: tokens || sumOf(result.usage, MESSAGE_TOKENS), cost: amountOf(result.total_cost_usd) ?? null };
+}
+
+/** A total that has not grown was begun anew, and is this call's alone. */
+function beyond(counted: Usage, total: Usage): Usage {
+  if (total.tokens <= counted.tokens) return total;
+  return { tokens: total.tokens - counted.tokens, cost: total.cost && Math.max(0, total.cost - (counted.cost ?? 0)) };
+}
+
+function sumOver(models: unknown[], fields: string[]): number {
+  return models.reduce<number>((sum, model) => sum + sumOf(model, fields), 0);
 }
 
 function doneWith(result: Json): Ending {

@@ -60,13 +60,14 @@ export const claude: Adapter = {
   },
 
   launch(request) {
-    const { role, schema, site, costLeft, model, env } = request;
+    const { role, schema, site, costLeft, model, resume, env } = request;
     const args = ['-p', '--output-format', 'stream-json', '--verbose', ...ROLE_ARGS[role]];
     if (role === 'maker') args.push(...connectorArgs(request));
     else if (schema) args.push('--json-schema', JSON.stringify(schema));
     if (site.cwd) args.push('--add-dir', site.root);
     if (costLeft !== undefined) args.push('--max-budget-usd', Math.max(costLeft, MIN_COST).toFixed(4));
     if (model) args.push('--model', model);
+    if (resume) args.push('--resume', resume.id);
     // The user's come last, where they win, and after flags that take no value.
     args.push('--strict-mcp-config', '--no-chrome', ...request.args);
     return { args, env: { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES } };

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Ending } from '../core/turn.ts';
-import type { Progress, Reader } from './adapter.ts';
+import type { Progress, Reader, Resumed } from './adapter.ts';
 import { SANDBOX_CURE } from './codex-sandbox.ts';
 import { complaintOf, type Json, listOf, objectOf, parseObject, sumOf, textOf } from './json.ts';
 import { ShellWatch } from './shell-watch.ts';
@@ -32,11 +32,12 @@ export const TOKEN_LOG = 'codex_otel.trace_safe[{input_token_count}]=info';
 const LOGGED_TOKENS = /^\S+ +INFO codex_otel\.trace_safe: .{0,200}? input_token_count=(\d+) output_token_count=(\d+) /;
 
 /** Reads the events of `codex exec --json`. */
-export function codexReader(progress: Progress): Reader {
+export function codexReader(progress: Progress, resume?: Resumed): Reader {
   const denied = new Set<string>();
   const shell = new ShellWatch();
   let waits = 0;
   let logged = 0;
+  let thread = '';
 
   /** An `error` event is a retry or a warning. Most are not final. */
   const onError = (said: string): string => {
@@ -61,11 +62,14 @@ export function codexReader(progress: Progress): Reader {
     event(event) {
       if (event.type === 'error') return onError(complaintOf(event.message));
       waits = 0;
+      if (event.type === 'thread.started') thread = textOf(event.thread_id);
+      if (event.item && objectOf(event.item).type !== 'error') progress.session ??= thread;
       if (event.type === 'item.started') return activityOf(objectOf(event.item));
       if (event.type === 'item.completed') return onCompleted(objectOf(event.item));
       if (event.type === 'turn.completed') {
-        // Cached tokens are inside the input, and reasoning is inside the output.
-        progress.usage.tokens = Math.max(logged, sumOf(event.usage, ['input_tokens', 'output_tokens']));
+        // Cached tokens are inside the input, and reasoning is inside the output. The total is the session's.
+        const total = sumOf(event.usage, ['input_tokens', 'output_tokens']);
+        progress.usage.tokens = Math.max(logged, total - (resume?.counted.tokens ?? 0));
         progress.ending = shell.outage(TITLE, SANDBOX_CURE) ?? done(denied);
       }
       if (event.type === 'turn.failed') progress.ending = troubleOf(complaintOf(objectOf(event.error).message));

@@ -56,7 +56,7 @@ export const codex: Adapter = {
   },
 
   async launch(request, ask) {
-    const { role, site, model } = request;
+    const { role, site, model, resume } = request;
     const args = ['--skip-git-repo-check', ...overrides(UNATTENDED), ...(await sandboxArgs(request, ask))];
     if (role !== 'maker') args.push(...detachedArgs(request));
     else if (site.cwd) args.push('--add-dir', site.root);
@@ -65,7 +65,7 @@ export const codex: Adapter = {
     args.push(...request.args);
     const mcp = await mcpLaunch(request, args, ask, configsOf(request.env));
     const env = { ...mcp.env, RUST_LOG: `${request.env.RUST_LOG || 'error'},${TOKEN_LOG}` };
-    return { args: ['exec', '--json', ...args, ...mcp.args, '-'], env };
+    return { args: ['exec', '--json', ...args, ...mcp.args, ...(resume ? ['resume', resume.id] : []), '-'], env };
   },
 };
 

@@ -22,6 +22,7 @@ export function geminiReader(progress: Progress): Reader {
   const tools = new Map<unknown, string>();
   const denied = new Set<string>();
   let warning = '';
+  let session = '';
   /** What the server said, if a request ended the turn. */
   let refused: string | undefined;
   let ineligible: string | undefined;
@@ -40,6 +41,8 @@ export function geminiReader(progress: Progress): Reader {
 
   return {
     event(event) {
+      if (event.type === 'init') session = textOf(event.session_id);
+      if (event.type === 'tool_use' || event.role === 'assistant') progress.session ??= session;
       if (event.type === 'message' && event.role === 'assistant') {
         progress.message = (progress.message + textOf(event.content)).slice(-MAX_MESSAGE);
       }

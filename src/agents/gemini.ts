@@ -65,7 +65,7 @@ export const gemini: Adapter = {
   },
 
   launch(request) {
-    const { role, site, model, connectors } = request;
+    const { role, site, model, connectors, resume } = request;
     const isMaker = role === 'maker';
     const args = ['-o', 'stream-json', '--approval-mode', isMaker ? 'yolo' : 'default'];
     if (!isMaker) args.push('-e', 'none');
@@ -75,6 +75,7 @@ export const gemini: Adapter = {
     // Relative, because it splits a path at each comma.
     if (site.cwd) args.push('--include-directories', path.relative(path.join(site.root, site.cwd), site.root));
     if (model) args.push('-m', model);
+    if (resume) args.push('--resume', resume.id);
     const env = { GEMINI_CLI_HOME: makeHome(request), GEMINI_CLI_TRUST_WORKSPACE: String(isMaker), NO_BROWSER: 'true' };
     return { args: [...args, ...request.args], env, input: withoutMentions(request.brief) };
   },
@@ -95,13 +96,14 @@ function withoutMentions(brief: string): string {
  * amended settings and links to the rest of the user's.
  */
 function makeHome(request: LaunchRequest): string {
-  const { role, site, env } = request;
+  const { role, site, env, store } = request;
   const own = configFolders(env).gemini;
   const home = fs.mkdtempSync(path.join(site.scratch, 'gemini-'));
   const folder = path.join(home, '.gemini');
   fs.mkdirSync(folder);
   const lent = list(own).filter((name) => (role === 'maker' ? !NOT_LENT.test(name) : LOGIN_FILES.test(name)));
   for (const name of lent) fs.symlinkSync(path.join(own, name), path.join(folder, name));
+  if (store) fs.symlinkSync(store, path.join(folder, 'tmp'));
   fs.writeFileSync(path.join(home, '.env'), ownVariables(env), { mode: 0o600 });
   if (role === 'maker') {
     fs.symlinkSync(path.join(own, '../.agents'), path.join(home, '.agents'));

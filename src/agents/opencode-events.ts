@@ -34,6 +34,7 @@ export function opencodeReader(progress: Progress): Reader {
   function take(event: Json): string | undefined {
     const part = objectOf(event.part);
     if (event.type === 'step_start') {
+      progress.session ??= textOf(event.sessionID);
       pending = undefined;
       progress.message = '';
     }

@@ -15,8 +15,6 @@ const READER = 'pawl-reader';
 const ALWAYS_LOADED = /^((AGENTS|CONTEXT)\.md|\.opencode|opencode\.jsonc?)$/i;
 
 const UNATTENDED: Env = {
-  // The user's database holds their conversations, and racing makers would contend for it.
-  OPENCODE_DB: ':memory:',
   OPENCODE_DISABLE_AUTOUPDATE: '1',
   OPENCODE_AUTO_SHARE: undefined,
   OPENCODE_PURE: undefined,
@@ -43,7 +41,7 @@ export const opencode: Adapter = {
   }),
 
   async launch(request, ask) {
-    const { role, site, model } = request;
+    const { role, site, model, store, resume } = request;
     // A fallback or a council member gets its turn whatever the preview said.
     if (accountOf(request.env, model).login === 'no' && (await lacksLogin(request.env, ask))) {
       throw new PawlError('It is not logged in', LOG_IN);
@@ -52,10 +50,13 @@ export const opencode: Adapter = {
     const args = ['run', '--format', 'json', '--title', 'Pawl'];
     args.push(...(role === 'maker' ? ['--auto'] : ['--agent', READER]));
     if (model) args.push('-m', model);
+    if (resume) args.push('-s', resume.id);
     // `--pure` would drop Pawl's plugin, and with it the rule on MCP servers.
     args.push(...request.args.filter((arg) => !/^--pure(=|$)/.test(arg)));
     if (role !== 'maker') setAside(site.dir);
-    const env = { ...UNATTENDED, OPENCODE_CONFIG_CONTENT: JSON.stringify(configOf(request)) };
+    // The user's database holds their conversations, and racing makers would contend for it.
+    const database = store ? path.join(store, 'opencode.db') : ':memory:';
+    const env = { ...UNATTENDED, OPENCODE_DB: database, OPENCODE_CONFIG_CONTENT: JSON.stringify(configOf(request)) };
     return { args, env: role === 'maker' ? env : { ...env, ...DETACHED } };
   },
 

@@ -12,7 +12,7 @@ const ASK_MS = 60_000;
 
 /** One turn of an agent CLI that prints a JSON event on each line. */
 export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnRequest): Promise<Turn> {
-  const { site, env, role = 'maker', timeoutMs, silenceMs } = request;
+  const { site, env, role = 'maker', resume, timeoutMs, silenceMs } = request;
   const program = cli.bin ?? adapter.program;
   const ask: Ask = (...args) => site.run({ argv: [program, ...args], env, timeoutMs: ASK_MS, signal: request.signal });
   const asked = { ...request, role, env: { ...site.env, ...env }, model: cli.model, args: cli.args ?? [] };
@@ -29,7 +29,7 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
     return missed(unavailable('program', `${adapter.title} could not be started`, messageOf(error), remedy));
   }
 
-  const reader = adapter.reader(progress);
+  const reader = adapter.reader(progress, resume);
   const stopper = new AbortController();
   let lastOutput = '';
   let linger: NodeJS.Timeout | undefined;
@@ -55,8 +55,10 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
   const onLine = (raw: string, stream: 'stdout' | 'stderr'): void => {
     const line = request.scrub?.(raw) ?? raw;
     const { tokens, cost } = progress.usage;
+    const { session } = progress;
     const event = stream === 'stdout' ? parseObject(line) : undefined;
     const doing = event ? reader.event(event) : stream === 'stderr' ? reader.log?.(line) : undefined;
+    if (!session && progress.session) request.onSession?.(progress.session);
     if (progress.usage.tokens !== tokens || progress.usage.cost !== cost) request.onUsage?.(progress.usage);
     watchEnding();
     const activity = doing && activityLine(doing, site.root);
@@ -80,6 +82,11 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
   const ending: Ending = request.signal.aborted
     ? { kind: 'interrupted' }
     : (settled ?? endingOf(adapter, progress, exit, lastOutput));
+  if (resume && !progress.session && ending.kind === 'failed' && ['crash', 'silence'].includes(ending.cause)) {
+    // No model was paid, which must not leave the run's cost unknown.
+    const usage = progress.usage.tokens > 0 ? progress.usage : { tokens: 0, cost: 0 };
+    return { ending, reply: {}, usage, output: exit.output, isSessionLost: true };
+  }
   // A message from the middle of a turn is no answer, whatever it ends in.
   const answer = ending.kind === 'done' ? (progress.answer ?? closingObject(progress.message)) : undefined;
   return { ending, reply: replyOf(answer), answer, usage: progress.usage, output: exit.output };

@@ -53,6 +53,8 @@ export interface Turn {
   usage: Usage;
   /** What it printed. */
   output: string;
+  /** It was to resume a session, and failed before the model had answered. */
+  isSessionLost?: boolean;
 }
 
 /** A maker's place in the contract's list, or the checker. */

@@ -100,7 +100,7 @@ export function replyRules(state: LoopState): string {
 
 const REPLY = `# Your reply
 
-End your last message with one line of JSON. A later attempt has none of your memory, only what you put here:
+End your last message with one line of JSON. A later attempt may have only this to go on:
 
 {"hypothesis": "what you think was wrong", "approach": "what you changed", "lesson": "what the next attempt should know"}
 

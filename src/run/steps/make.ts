@@ -11,11 +11,15 @@ import type { Supply } from '../../workspace/dependencies.ts';
 import type { Context, Emit } from '../context.ts';
 import { SetupError } from '../observe/dependencies.ts';
 import { writeBrief } from '../prompts/brief.ts';
+import { writeFollowUp } from '../prompts/follow-up.ts';
 import { candidateOf } from '../turn/edits.ts';
+import { MakerSession } from '../turn/session.ts';
 import { turnOf } from '../turn/turn.ts';
 import { connectorsOf, lackingUses } from '../turn/uses.ts';
 
 export const BRANCHES = 100;
+/** After so many outages in a row, a command's edits are measured. Only its words told of them. */
+const MAX_GUESSED = 3;
 const KILLED: Omit<Turn, 'usage'> = { ending: { kind: 'interrupted' }, reply: {}, output: '' };
 
 export type Make = Extract<Step, { kind: 'make' }>;
@@ -33,12 +37,14 @@ export async function make(
   // After a kill, the workspace still holds what the maker had done, on the start that it had then.
   const killed = slot.claimed() === n ? openAttemptAt(current, n) : undefined;
   const state = { ...current, start: killed?.start ?? startOf(current, n) };
+  if (killed && !given) new MakerSession(n, context).putAway();
   const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
   const { answer } = turn;
   const reply = { ...carriedReasons(state), ...turn.reply };
   const { candidate, fault } = await readEdits(state, n, context, await suppliesAtStart(state, context), reply);
 
-  const ending: Ending = fault ? { kind: 'failed', cause: 'crash', why: fault } : turn.ending;
+  const why = fault ?? doubtedOutage(turn.ending, step, state, candidate);
+  const ending: Ending = why ? { kind: 'failed', cause: 'crash', why } : turn.ending;
   if (ending.kind === 'unavailable') {
     // An outage costs no attempt. The next turn goes on with what this one had done.
     const isUntouched = candidate?.raw === turnStart(state, n);
@@ -50,6 +56,12 @@ export async function make(
   // The calling agent may go on editing, so in step mode the workspace stays its own.
   if (state.contract.mode === 'step') slot.claim(n + 1);
   else slot.unclaim();
+}
+
+function doubtedOutage(ending: Ending, { maker }: Make, state: LoopState, candidate?: Candidate): string | undefined {
+  const isGuess = ending.kind === 'unavailable' && 'command' in (state.contract.makers[maker] ?? {});
+  const isOverdue = (state.outages[maker]?.missed ?? 0) >= MAX_GUESSED;
+  return isGuess && isOverdue && candidate?.snapshot !== state.start.snapshot ? ending.why : undefined;
 }
 
 /** Hands in an attempt whose maker was stopped, with whatever it had done. */
@@ -69,10 +81,26 @@ async function askMaker(step: Make, state: LoopState, context: Context, emit: Em
   const agent = state.contract.makers[step.maker] as Agent;
   const lacking = await lackingUses(agent, state, context);
   const connectors = connectorsOf(agent, lacking, state, context);
-  const brief = await begin(step, state, context, emit, { lacking });
+  const { n, maker } = step;
+  const session = new MakerSession(n, context);
+  const earlier = session.inherit(state, maker);
+  const followUp = earlier && writeFollowUp(state, n, context, lacking, earlier);
+  const first = await begin(step, state, context, emit, { lacking, followUp });
   context.hooks.onActivity('the maker is starting');
   context.copies.scanAhead('trial');
-  return turnOf({ agent, role: 'maker', copy: 'maker', n: step.n, brief, connectors }, state, context, emit);
+  const ask = (brief: string): Promise<Turn> => {
+    const asking = { agent, role: 'maker', copy: 'maker', n, brief, connectors } as const;
+    if ('command' in agent) return turnOf(asking, state, context, emit);
+    return session.during(state, { maker, lacking, brief }, (kept) =>
+      turnOf({ ...asking, ...kept }, state, context, emit),
+    );
+  };
+  const turn = await ask(first);
+  if (!turn.isSessionLost) return turn;
+
+  context.hooks.onActivity('its session could not be resumed, so the maker starts afresh');
+  session.forget();
+  return ask(await begin(step, state, context, emit, { lacking }));
 }
 
 /** Prepares the workspace for a turn, and returns the brief. With a `base`, the workspace stays as it is. */
@@ -81,7 +109,7 @@ export async function begin(
   state: LoopState,
   context: Context,
   emit: Emit,
-  { lacking, plan, base }: { lacking: string[]; plan?: Reply; base?: Snapshot },
+  { lacking, plan, base, followUp }: { lacking: string[]; plan?: Reply; base?: Snapshot; followUp?: string },
 ): Promise<string> {
   const { hooks, slot, evidence } = context;
   const { contract, start } = state;
@@ -92,7 +120,7 @@ export async function begin(
   if (!base) slot.unclaim();
   const [, brief] = await Promise.all([
     base ?? copies.prepare('maker', turnStart(state, n), await suppliesAtStart(state, context), branches(state)),
-    writeBrief(state, n, context, lacking, base !== undefined),
+    followUp ?? writeBrief(state, n, context, lacking, base !== undefined),
   ]);
   hooks.signal.throwIfAborted();
   emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan, base });

@@ -12,7 +12,8 @@ import type { Role } from '../../workspace/copies.ts';
 import type { Context, Emit } from '../context.ts';
 import { requireConsent } from '../start/confining.ts';
 
-interface Asking extends Pick<TurnRequest, 'brief' | 'schema' | 'connectors'> {
+interface Asking
+  extends Pick<TurnRequest, 'brief' | 'schema' | 'connectors' | 'store' | 'resume' | 'onSession' | 'onUsage'> {
   agent: Agent;
   role: AgentRole;
   /** The prepared copy that it starts in. */
@@ -22,7 +23,7 @@ interface Asking extends Pick<TurnRequest, 'brief' | 'schema' | 'connectors'> {
 
 /** One turn of an agent in any role, with what it spent on record. */
 export async function turnOf(asking: Asking, state: State, context: Context, emit: Emit): Promise<Turn> {
-  const { agent, copy, n, role, brief, schema, connectors } = asking;
+  const { agent, copy, n, role, brief, onUsage, ...asked } = asking;
   const { folder, scrub, hooks } = context;
   const refused = context.sandbox ? undefined : await refusedTurn(context);
   if (refused) return refused;
@@ -33,17 +34,19 @@ export async function turnOf(asking: Asking, state: State, context: Context, emi
   const own = context.sandbox && 'bin' in agent && agent.bin && { bin: rebased(agent.bin, state.project, site.root) };
   const placed = { ...agent, ...own };
   const turn = await takeTurn(placed, {
+    ...asked,
     role,
     brief: explained(scrub(brief)),
-    schema,
-    connectors,
     site,
     env: { ...env, PAWL_ROLE: role, PAWL_RUN: state.run, PAWL_ATTEMPT: String(n) },
     ...allowance(state, role),
     signal: hooks.signal,
     onActivity: hooks.onActivity,
     scrub,
-    onUsage: (usage) => setMeter(folder, meter, spent(usage)),
+    onUsage(usage) {
+      setMeter(folder, meter, spent(usage));
+      onUsage?.(usage);
+    },
   });
   emit(spent(turn.usage), meter);
   clearMeter(folder, meter);

@@ -11,6 +11,8 @@ export interface AgentFolder {
   shown: RegExp;
   /** The files whose refresh outlasts the command. */
   logins?: RegExp;
+  /** The entry that holds its conversations. */
+  sessions?: string;
   /** What the agent makes in the folder for as long as it refreshes. */
   lock?: string;
   /** With one of these variables, it does not use its stored login. */
@@ -46,6 +48,7 @@ export function agentFolders(env: Env): AgentFolder[] {
       of: 'claude',
       ...moved('CLAUDE_CONFIG_DIR', '.claude'),
       shown: CLAUDE,
+      sessions: 'projects',
       logins: /^\.credentials\.json$/,
       lock: '.oauth_refresh.lock',
       keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
@@ -56,6 +59,7 @@ export function agentFolders(env: Env): AgentFolder[] {
       of: 'codex',
       ...moved('CODEX_HOME', '.codex'),
       shown: CODEX,
+      sessions: 'sessions',
       logins: /^(auth|\.credentials)\.json$/,
       keys: ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN'],
     },
@@ -77,6 +81,11 @@ export function agentFolders(env: Env): AgentFolder[] {
     { of: 'gcloud', ...moved('CLOUDSDK_CONFIG', '.config/gcloud'), shown: /^(?!logs$)/ },
     { of: 'azure', ...moved('AZURE_CONFIG_DIR', '.azure'), shown: /^(?!(logs|commands|telemetry)$)/ },
   ];
+}
+
+/** Where a maker's session lies during its turn. No other copy's scratch folder has one. */
+export function sessionStore(scratch: string): string {
+  return path.join(scratch, 'session');
 }
 
 export function loginsIn(folder: AgentFolder): string[] {

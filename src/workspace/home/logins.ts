@@ -9,7 +9,7 @@ import { readLogin, type Store } from '../../system/login/stores.ts';
 import type { Env } from '../../system/process.ts';
 import type { Confinement, Sandbox } from '../../system/sandbox/confinement.ts';
 import { entriesOf, isFolder, may } from '../../system/sandbox/mounts.ts';
-import { type AgentFolder, agentFolders, loginsIn, readBeside } from './agent-folders.ts';
+import { type AgentFolder, agentFolders, loginsIn, readBeside, sessionStore } from './agent-folders.ts';
 import { homeOf, pathOf, smallText } from './folders.ts';
 
 /** What a command gets so that an agent can work in it. */
@@ -35,7 +35,7 @@ const READ_BY_AGENT = /(?<=\{file:)[^}]+|(?<=(?:^|\s)@)[~\w./-]+\.md\b/g;
 
 /**
  * Runs a command with a folder of its own in place of each of an agent's, which holds the settings and a copy of the
- * login. Nothing in it outlasts the command but the login's refresh.
+ * login. Nothing in it outlasts the command but the login's refresh, and a maker's session.
  */
 export function withLogins<T>(borrower: Borrower, run: (lent: Lent) => Promise<T>): Promise<T> {
   const { folders, env, logins, signal } = borrower;
@@ -85,6 +85,8 @@ function standIn(
     readNames(file, folder.path, env, lent);
   }
   lent.writable.push(parent);
+  const store = sessionStore(scratch);
+  if (folder.sessions && lstat(store)) fs.symlinkSync(store, path.join(own, folder.sessions));
   if (folder.movedBy === 'CLAUDE_CONFIG_DIR') claudeState(own, env, lent);
   if (folder.of === 'gemini') geminiVariables(folder, parent, lent);
 
