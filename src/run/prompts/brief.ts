@@ -148,9 +148,10 @@ export function verdictOn(last: Attempt, advice: string[], state: LoopState, { e
 }
 
 function scoresAtStart(state: LoopState): Scores | undefined {
-  const { start, best } = state;
+  const { start, best, baseline } = state;
+  if (start.attempt === best.attempt) return best.scores;
   const ofStart = attemptAt(state, start.attempt);
-  return (start.attempt === best.attempt ? best : (ofStart?.confirmation ?? ofStart?.trial))?.scores;
+  return (ofStart ? (ofStart.confirmation ?? ofStart.trial) : baseline)?.scores;
 }
 
 function lossesOf(
