@@ -15,13 +15,13 @@ import { editableRoots } from './editable.ts';
 import { makeFolders } from './empty-folders.ts';
 import { environment, unattended } from './environment.ts';
 import type { StoredHistory } from './history/history.ts';
-import { wantsStaged } from './history/staging.ts';
+import { type Staging, stagingFor } from './history/staging.ts';
 import type { References } from './home/neighbours.ts';
 import { exactly, type IgnoreRules } from './ignore.ts';
 import { ignoredWork } from './ignored-work.ts';
 import { importRoots } from './python.ts';
 import { Runner, type Setting } from './runner.ts';
-import { linkSibling } from './siblings.ts';
+import { clearWayTo, linkSibling } from './siblings.ts';
 import { signingSettings, withoutSigning } from './signing.ts';
 import { referencesOf, type Siblings, siblingsOf } from './surroundings.ts';
 import { Survey } from './survey.ts';
@@ -62,7 +62,7 @@ export class Copies {
   private shell?: { importRoots: string[]; signing: string[] };
   private references?: Promise<References>;
   private siblings?: Siblings;
-  private isStaged?: Promise<boolean>;
+  private staging?: Promise<Staging>;
 
   constructor(private readonly layout: Layout) {
     this.runner = new Runner(layout);
@@ -88,8 +88,8 @@ export class Copies {
     const history = isProject ? this.layout.history : undefined;
     const installed = supplies.flatMap(({ root, path: file }) => (root === project ? path.join(root, file) : []));
     this.references ??= referencesOf(this.layout);
-    const [isStaged] = await Promise.all([
-      history && MEASURES.test(role) && snapshot !== history.committed && this.stages(history),
+    const [staging] = await Promise.all([
+      history && MEASURES.test(role) && snapshot !== history.committed ? this.stagingOn(history) : undefined,
       copy.moveTo(snapshot, paths, known),
       this.runner.learn(this.references, installed),
       this.references,
@@ -97,7 +97,7 @@ export class Copies {
     ]);
     this.held.set(role, snapshot);
     const exclude = `${rules.text}${paths.map(exactly).join('\n')}\n`;
-    await copy.giveGit({ snapshot, branches, exclude, history, isStaged });
+    await copy.giveGit({ snapshot, branches, exclude, history, staging });
     fs.mkdirSync(path.join(copy.dir, contract.dir), { recursive: true });
     if (isProject) makeFolders(copy.dir, this.layout.emptyFolders ?? []);
     emptyFolder(path.join(dir, `${role}.scratch`));
@@ -127,6 +127,7 @@ export class Copies {
       !watched &&
       (isWithin('..', file) || rules.exclusion(root, file, true) === 'dependency');
     const sharing = { folder: path.join(dir, 'shared'), isShared };
+    for (const file of [...beside.map((one) => one.path), ...(siblings?.linked ?? [])]) clearWayTo(copy.dir, file);
     await provide(copy.dir, copied, path.join(dir, `${role}.supplies`), !sandbox?.remounts, sharing);
     for (const file of siblings?.linked ?? []) linkSibling(project, copy.dir, file);
 
@@ -152,9 +153,9 @@ export class Copies {
     return !role.startsWith('council') && (!role.startsWith('probe') || snapshot === this.layout.baseline);
   }
 
-  private stages(history: StoredHistory): Promise<boolean> {
-    this.isStaged ??= wantsStaged(this.layout, history);
-    return this.isStaged;
+  private stagingOn(history: StoredHistory): Promise<Staging> {
+    this.staging ??= stagingFor(this.layout, history);
+    return this.staging;
   }
 
   /** Scans a copy while the maker works. Only a sandbox makes that safe, by keeping the maker out of it. */

@@ -48,6 +48,13 @@ export function withinReach(project: string, places: string[]): string[] {
     .filter(fits);
 }
 
+/** An earlier run may have left a link above a sibling's place. Whatever is written through it hits the user's own files. */
+export function clearWayTo(dir: string, file: string): void {
+  for (const folder of parents(file).filter((one) => path.basename(one) !== '..')) {
+    if (lstat(path.join(dir, folder))?.isDirectory() === false) remove(path.join(dir, folder));
+  }
+}
+
 /** Makes a link beside a copy, for a sibling that is not copied. */
 export function linkSibling(project: string, dir: string, file: string): void {
   const link = path.join(dir, file);

@@ -23,6 +23,7 @@ for (const sandbox of ['off', 'require']) {
     const user = stage({ old: '', '.gitignore': '.env\n' }, { variables: { PAWL_SANDBOX: sandbox } });
     user.sh(`${RELEASED}
       git remote add origin https://me:made-up-word@example.invalid/app.git && git remote add near "$PWD"
+      git config branch.main.remote https://me:made-up-word@example.invalid/app.git
       git branch -qu origin/main && git tag baseline && echo KEY=stashed-word > .env && git stash -qa`);
     const before = user.everything();
     const maker = strictly(
@@ -32,6 +33,7 @@ for (const sandbox of ['off', 'require']) {
       same('git rev-parse --abbrev-ref HEAD @{upstream}', 'topic origin/main'),
       same('git remote get-url origin', 'https://example.invalid/app.git'),
       never(`${OBJECTS} | grep -a stashed-word`),
+      never('grep made-up-word .git/config'),
       'touch mark && git add mark',
       same('git diff --name-only baseline', 'mark'),
       'git commit -qm mark && git tag v2 && git branch -D main && git gc -q',
@@ -49,6 +51,15 @@ test('a check that asks for uncommitted changes sees the candidate as such', asy
   user.sh('git tag v1');
   const check = strictly(same('git diff --name-only HEAD', 'mark'), same('git describe --tags', 'v1'));
   await user.succeeds({ maker: { command: 'touch mark' }, checks: { changed: check } });
+});
+
+test.each([
+  ['a range from the branch that the user is on', 'git diff --name-only main...HEAD'],
+  ['a script beside one that names a range', 'npm run -s changed'],
+])('%s sees the candidate', async (_, command) => {
+  const scripts = { changed: 'git diff --name-only HEAD', notes: 'git log v1..HEAD' };
+  const user = stage({ 'package.json': JSON.stringify({ scripts }, null, 2) }, { variables: { PAWL_SANDBOX: 'off' } });
+  await user.succeeds({ maker: { command: 'touch mark' }, checks: { changed: same(command, 'mark') } });
 });
 
 test('refs stay as they were, and their objects outlast a gc of the project', async () => {

@@ -50,6 +50,18 @@ for (const sandbox of ['off', 'require']) {
   });
 }
 
+test("a link that an earlier run left beside a copy leads nothing into the user's sibling", async () => {
+  const user = stage({}, { variables: { PAWL_SANDBOX: 'off' } });
+  write(user.home, { 'code/app/old': '', 'code/lib/core/index.js': '', 'code/lib/core/.git/HEAD': 'mine' });
+  // This size, which takes no room, makes it a link.
+  user.sh('cd ~/code && git init -q app && dd if=/dev/null of=lib/large bs=1 seek=2000000000 2>/dev/null');
+  for (const sibling of ['../lib', '../lib/core']) {
+    write(user.home, { 'code/app/requirements.txt': sibling });
+    await user.succeeds(holding('test -f ../lib/core/index.js'), `${user.home}/code/app`);
+  }
+  expect(user.sh('cat ~/code/lib/core/.git/HEAD')).toBe('mine');
+});
+
 test('a check that fails and names a withheld variable is told how to get it', async () => {
   const user = project({}, { variables: { SHOP_TOKEN: 'made-up-for-this-test' } });
   const checks = { mark: "test -f mark && sh -uc 'echo $SHOP_TOKEN'" };

@@ -5,6 +5,7 @@ import { remove } from '../../system/files.ts';
 import { type Store, writeGitFolder } from '../store.ts';
 import { asLines, type StoredHistory, SYMBOLIC } from './history.ts';
 import { writeCommit } from './packs.ts';
+import type { Staging } from './staging.ts';
 
 const CONFIG = '[core]\nrepositoryformatversion = 0\nfilemode = true\n[gc]\nauto = 0\n';
 /** In a form that a linter of commit messages accepts. */
@@ -24,22 +25,22 @@ export interface GitView {
   branches: Record<string, Snapshot>;
   exclude: string;
   history?: StoredHistory;
-  /** The snapshot is only in the index, and not in a commit of its own. */
-  isStaged?: boolean;
+  staging?: Staging;
 }
 
 /** Writes a copy's `.git` anew, but for its index. It borrows objects of Pawl's, and none of the project's. */
 export async function writeGitView(dir: string, store: Store, view: GitView): Promise<void> {
-  const { snapshot, branches, exclude, history, isStaged } = view;
+  const { snapshot, branches, exclude, history, staging } = view;
   const taken = Object.keys(branches).flatMap((name) => [`refs/heads/${name}`, `refs/tags/${name}`]);
   const own = Object.entries(branches).map(([name, id]) => `${id} refs/heads/${name}`);
 
   remove(dir);
-  const needsCommit = history && snapshot !== history.committed && !isStaged;
+  const needsCommit = history && snapshot !== history.committed && staging !== 'staged';
   const head = needsCommit ? await commitOn(history, snapshot, store, dir) : (history?.head ?? snapshot);
   const branch = history ? history.branch : 'refs/heads/main';
-  const isAttached = branch !== undefined && !taken.includes(branch);
-  if (isAttached) own.push(`${head} ${branch}`);
+  const hasBranch = branch !== undefined && !taken.includes(branch);
+  const isAttached = hasBranch && staging !== 'detached';
+  if (hasBranch) own.push(`${isAttached ? head : history?.head} ${branch}`);
 
   const { packed = '', symbolic = [] } = history ? refsOf(history, taken) : {};
   writeGitFolder(dir, {

@@ -88,9 +88,12 @@ export function configOf({ settings, abbrev }: Source, hasAddresses: boolean): s
     const [, name, inner, last] = /^(\w+)\.(?:(.*)\.)?(\w+)$/.exec(key) ?? [];
     return `[${name}${inner === undefined ? '' : ` ${text(inner)}`}]\n${last} = ${text(value)}\n`;
   };
+  const keys = new Set(settings.map(([key]) => key));
   const sections = settings.flatMap(([key, value]) => {
+    // After `git push -u ADDRESS`, a branch has that address in place of a remote's name.
+    if (key.endsWith('.remote') && value !== '.' && !keys.has(`remote.${value}.url`)) return [];
     if (!key.endsWith('.url')) return section(key, value);
-    const address = value.replace(/^(?!ssh:)([\w+]+:\/\/)[^/]*@/, '$1').replace(/\?.*/, '');
+    const address = value.replace(/^(?!ssh:)([\w+:-]+:\/\/)[^/]*@/, '$1').replace(/\?.*/, '');
     return [section(key, hasAddresses ? address : NO_PUSH), section(key.replace(/url$/, 'pushurl'), NO_PUSH)];
   });
   return [section('core.abbrev', String(Math.min(abbrev, 40))), ...sections].join('');
