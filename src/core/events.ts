@@ -213,6 +213,8 @@ export interface ItemResult {
   gates: { id: string; summary: string }[];
   /** Its best, if that meets its goal. A gate may still wait. */
   work?: Snapshot;
+  /** Its maker's reason why no test shows that work. */
+  untested?: string;
   /** What its best lacks, because the project ignores it. */
   ignored?: IgnoredWork[];
   /** The cause will stop every other item too: no agent can work, or a halting guard failed. */

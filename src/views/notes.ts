@@ -110,6 +110,10 @@ export function listNotes({ items, skipped, held, left }: List): string[] {
     held[0] &&
       `Left ${some(held.map(({ id }) => id))} to an earlier run, which waits: pawl status --run ${held[0].run}`,
     ...items.flatMap(({ run = '', latest }) => ignoredNotes(latest?.ignored ?? [], run)),
+    ...items.map(
+      ({ id, latest }) =>
+        latest?.untested && `No test shows task ${id}, and its maker says why: "${clip(latest.untested, 200)}"`,
+    ),
     left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
   ]);
 }

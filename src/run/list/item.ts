@@ -79,6 +79,7 @@ export function resultOf(state: State, halts: boolean): ItemResult {
     attempts: attempts.length,
     gates: gates.map(({ id, summary }) => ({ id, summary })),
     work: isMet ? best.snapshot : undefined,
+    untested: isMet && best.scores?.waiver?.kind === 'no_test' ? best.scores.waiver.why : undefined,
     ignored: ignoredWorkOf(state),
     halts: end?.outcome === 'blocked' && (halts || state.halted !== undefined),
   };

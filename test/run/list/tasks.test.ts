@@ -115,3 +115,9 @@ test('a plan of more than 1 MB is refused', async () => {
   const { code, error } = await planned(['x'.repeat(1024 ** 2)], {}).work();
   expect([code, error.message]).toEqual([2, 'PLAN.md is larger than the limit of 1 MB for a plan.']);
 });
+
+test('a task that no test can show is done by its reason, which the outcome repeats', async () => {
+  const tidy = `echo '// Tidy' >> src/text.js; ${say({ no_test: 'It is a comment' })}`;
+  const run = await planned(['Tidy up'], { Tidy: tidy }).work();
+  expect([run.outcome, run.uncovered.join()]).toEqual(['success', expect.stringContaining('It is a comment')]);
+});
