@@ -3,7 +3,7 @@ const levels = [
   ['core', 'system'],
   ['loop-file', 'storage', 'workspace', 'checks', 'agents'],
   ['run', 'views'],
-  ['delivery', 'triggers', 'bundles', 'fleet', 'builder', 'feedback', 'dashboard'],
+  ['delivery', 'triggers', 'bundles', 'fleet', 'builder', 'feedback', 'dashboard', 'inspect'],
   ['cli', 'index'],
 ];
 const within = (folders) => `^src/(${folders.join('|')})(/|\\.ts$)`;

@@ -7,17 +7,19 @@ import { push } from './delivery/push.ts';
 import { runFor } from './delivery/take.ts';
 import type { Delivered } from './delivery/types.ts';
 import { watchRun } from './delivery/watch.ts';
+import { checkTree, projectAt } from './inspect/check.ts';
 import { draftContract } from './loop-file/contract.ts';
 import type { Loop } from './loop-file/loop.ts';
 import { startRun } from './run/open.ts';
 import { findProject } from './storage/home.ts';
 import { readRun } from './storage/runs.ts';
 import { explained, PawlError } from './system/errors.ts';
+import type { Checked } from './views/check.ts';
 import { jsonOf, type Run, type RunAttempt } from './views/run.ts';
 import { readView } from './views/seen.ts';
 
 export { PawlError } from './system/errors.ts';
-export type { Delivered, Loop, Run, RunAttempt };
+export type { Checked, Delivered, Loop, Run, RunAttempt };
 
 /** Later releases may add types, so ignore those that you do not know. */
 export type RunEvent =
@@ -49,6 +51,28 @@ export interface ApplyOptions extends ReadOptions {
   /** Push it, and open a draft pull request. */
   pr?: boolean;
   force?: boolean;
+}
+
+export interface CheckOptions {
+  cwd?: string;
+  /** What the change is meant to do. With it, a checker reviews too. */
+  goal?: string;
+  /** The base is where `HEAD` left this ref. Default: the default branch. */
+  from?: string;
+  /** The commands that run the tests. Default: the project's own. */
+  check?: string[];
+  carry?: string[];
+  setup?: string;
+  checker?: string;
+  checkerCommand?: string;
+  signal?: AbortSignal;
+  onActivity?: (text: string) => void;
+}
+
+/** Does what `pawl check` does. Every verdict is a result. With no repository, base or tests it throws a `PawlError`. */
+export function check({ cwd = '.', signal, onActivity = () => {}, ...request }: CheckOptions = {}): Promise<Checked> {
+  const hooks = { signal: signal ?? new AbortController().signal, onActivity };
+  return withPlainErrors(async () => checkTree(projectAt(cwd), { ...request, cwd }, hooks));
 }
 
 /**

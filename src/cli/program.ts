@@ -4,6 +4,7 @@ import { VERSION } from '../system/version.ts';
 import { auditCommands } from './flags/audit.ts';
 import { buildCommands } from './flags/build.ts';
 import { bundleCommands } from './flags/bundles.ts';
+import { checkCommands } from './flags/check.ts';
 import { feedbackCommands } from './flags/feedback.ts';
 import { reuseCommands } from './flags/reuse.ts';
 import { runCommands } from './flags/runs.ts';
@@ -22,6 +23,7 @@ export function program(): Command {
     .helpCommand(false)
     .configureOutput({ outputError: () => {} })
     .exitOverride();
+  checkCommands(pawl.commandsGroup('Start'));
   runCommands(pawl);
   stepCommands(pawl.commandsGroup('In a chat'));
   buildCommands(pawl.commandsGroup('Build'));

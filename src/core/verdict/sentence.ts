@@ -71,7 +71,7 @@ function reasonForFailures({ rules: { contract }, attempt }: Facts): string | un
   return contract.sentence && contract.guessed ? attempt?.reply.unrelated : undefined;
 }
 
-function newlyPassing(before: Result[], now: Result[]): number {
+export function newlyPassing(before: Result[], now: Result[]): number {
   return now.flatMap((result) => {
     const known = byId(named(before, result));
     return result.tests?.filter(({ id, status }) => status === 'pass' && !known.has(id)) ?? [];

@@ -1,0 +1,71 @@
+import type { Candidate } from '../events.ts';
+import { named, type Result } from '../results.ts';
+import { compare } from './compare.ts';
+import type { Facts, Observed, Rules } from './facts.ts';
+import { isAmong } from './flaky.ts';
+import { judge, noRegression, OBSERVERS, type Stage, signs } from './ladder.ts';
+import { type Asking, ask } from './observe.ts';
+import { failureText } from './scores.ts';
+import { newlyPassing } from './sentence.ts';
+import { Suite } from './suite.ts';
+
+// The verdict on a change that is already made. It owes no gain, and none of its edits can be dropped.
+
+/** Judges a change as an attempt with `amend` would be. What that attempt would lose counts as an amendment. */
+export function* judgeChange(rules: Rules, candidate: Candidate): Asking<Facts> {
+  const { baseline } = rules;
+  const attempt = { testBase: baseline.snapshot, needsChecker: false, reply: { amend: 'it is part of the change' } };
+  let facts = whole({ rules, best: baseline, candidate, attempt });
+  for (;;) {
+    const stages = [signs, noRegression, ...((yield* addsTests(facts)) ? [newTests] : [])];
+    const need = judge(facts, stages);
+    if (typeof need !== 'string' || need === 'review') return facts;
+    facts = whole(withObserved(facts, yield* OBSERVERS[need](facts, 1)));
+  }
+}
+
+/** Whether the baseline's results come out the same when it is measured now. */
+export function* stillHolds(rules: Rules): Asking<boolean> {
+  const before = yield* ask('load', rules.baseline.scores);
+  const { results, flaky } = yield* new Suite(rules, 'confirm', rules.baseline.snapshot).run(before);
+  const moved = [...compare(before, results).losses, ...compare(results, before).losses];
+  return moved.length === 0 && flaky.every((one) => isAmong(rules.flaky, one));
+}
+
+/** Whether each failure in `now` is one that `before` has too, word for word. */
+export function failsAlike(before: Result[], now: Result[]): boolean {
+  const old = new Set(failureText(before.filter((result) => named(now, result))).split('\n'));
+  return failureText(now)
+    .split('\n')
+    .every((line) => !line || old.has(line));
+}
+
+const newTests: Stage = ({ confirmation }) => (confirmation ? undefined : 'confirm');
+
+/** Without new tests, a second copy would run the same ones again. */
+function* addsTests({ candidate, best, trial }: Facts): Asking<boolean> {
+  if (candidate.snapshot !== candidate.withoutNewTests) return true;
+  if (!candidate.hasTests || !trial) return false;
+  return newlyPassing(yield* ask('load', best.scores), yield* ask('load', trial.scores)) > 0;
+}
+
+function withObserved(facts: Facts, found: Observed): Facts {
+  if (found.type === 'trimmed') return { ...facts, candidate: found.candidate, trial: undefined };
+  const flaky = [...facts.rules.flaky, ...(('flaky' in found && found.flaky) || [])];
+  return { ...facts, ...found, rules: { ...facts.rules, flaky } };
+}
+
+/** Puts dropped edits back. From then on all is measured as it is, so nothing is left to sort out. */
+function whole(facts: Facts): Facts {
+  const { candidate } = facts;
+  const { raw, dropped } = candidate;
+  if (dropped.length === 0) return { ...facts, amends: candidate.amended !== undefined };
+  const paths = [...(candidate.amended ?? candidate.extended ?? []), ...dropped.map(({ path }) => path)];
+  const amended = [...new Set(paths)].sort();
+  return {
+    ...facts,
+    candidate: { ...candidate, snapshot: raw, withoutNewTests: raw, amended },
+    attempt: undefined,
+    amends: true,
+  };
+}

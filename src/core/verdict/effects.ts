@@ -1,0 +1,174 @@
+import type { Dropped } from '../events.ts';
+import { named, type Result, type TestResult } from '../results.ts';
+import { some } from '../words.ts';
+import { byId, type Change, compare } from './compare.ts';
+import type { Facts } from './facts.ts';
+import { flakyName, isAmong } from './flaky.ts';
+import { type Asking, ask } from './observe.ts';
+import { withNamesOf } from './renaming.ts';
+import type { Finding } from './review.ts';
+import { isFailing } from './scores.ts';
+
+const MAX_MESSAGE = 4000;
+
+export type CheckVerdict = 'sound' | 'look' | 'worse';
+
+/** A test that got worse, or a whole command where no test tells the story. */
+export interface Broken {
+  name: string;
+  /** `new` is a test that the base lacks, and that fails. */
+  how: 'fails' | 'new' | 'missing' | 'skipped';
+  message: string;
+}
+
+/** What a change did, test by test. */
+export interface Effects {
+  broke: Broken[];
+  fixed: string[];
+  /** New tests that fail on the base's work, and pass on the change's. */
+  proofs: string[];
+  /** The other new tests that pass. */
+  added: string[];
+  /** Old tests and settings that it changed or removed. */
+  amended: { path: string; why: string }[];
+  /** The old tests that went with those. */
+  gone: { name: string; how: 'missing' | 'skipped' }[];
+  signs: string[];
+  /** What fails on the base too. */
+  failing: string[];
+  flaky: string[];
+}
+
+export interface Opinion {
+  /** `none` is no pass. */
+  verdict: 'pass' | 'fail' | 'none';
+  findings: Finding[];
+}
+
+export function verdictOf({ broke, amended, gone, signs }: Effects, review?: Opinion): CheckVerdict {
+  if (broke.length > 0) return 'worse';
+  const isVouched = !review || review.verdict === 'pass';
+  return isVouched && amended.length + gone.length + signs.length === 0 ? 'sound' : 'look';
+}
+
+/** Names what a judged change did. `refused` are the edits that an attempt would keep only with `amend`. */
+export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
+  const { rules, trial, confirmation, assessment } = facts;
+  const before = yield* ask('load', facts.best.scores);
+  const first = withNamesOf(before, yield* ask('load', trial?.scores));
+  const again = withNamesOf(first, yield* ask('load', confirmation?.scores));
+  const now = again.length > 0 ? again : first;
+  const amended = amendmentsIn(facts, refused);
+
+  const { losses } = compare(before, first);
+  const gone = facts.amends ? losses.filter(removalsBetween(before, first)) : [];
+  const isGone = among(gone);
+  const doubt = confirmation?.unconfirmedReason;
+  const unexplained = losses.filter((loss) => !isGone(loss));
+  const [wasFailing, isFailingNow] = [among(failuresIn(before)), among(failuresIn(now))];
+  const slipped =
+    doubt && again.length > 0 ? compare(first, again).losses.filter((loss) => !loss.test || !wasFailing(loss)) : [];
+  const broke = first.length > 0 ? brokenIn([...unexplained, ...slipped], before, now) : [];
+  if (trial?.trend === 'worse' && broke.length === 0)
+    broke.push({ name: 'setup', how: 'fails', message: trial.summary });
+
+  const testIn = finder(first);
+  const isRewritten = (gain: Change): boolean => amended.some(({ path }) => isIn(path, testIn(gain)?.file));
+  const gains = compare(before.map(asCheck), first).gains.filter(
+    (gain) => !isAmong(rules.flaky, gain) && !isFailingNow(gain),
+  );
+  const fixed = told(gains).filter((gain) => !isRewritten(gain));
+  const proofs = confirmation?.best?.proofs ?? [];
+  const known = new Set([
+    ...proofs,
+    ...gains.map(nameOf),
+    ...before.flatMap(({ tests = [] }) => tests.map(({ id }) => id)),
+  ]);
+  const passing = now.flatMap(({ tests = [] }) => tests.filter(({ status }) => status === 'pass'));
+  const rewritten = trial?.rewritten?.length ? `${some(trial.rewritten)} changed while the checks ran` : undefined;
+  const unclear = broke.length === 0 ? (doubt ?? rewritten) : undefined;
+  return {
+    broke,
+    fixed: fixed.map(nameOf),
+    proofs,
+    added: passing.map(({ id }) => id).filter((id) => !known.has(id)),
+    amended,
+    gone: gone.map((loss) => ({ name: nameOf(loss), how: loss.kind === 'skipped' ? 'skipped' : 'missing' })),
+    signs: [...(assessment?.signs ?? []), ...(unclear ? [unclear] : [])],
+    failing: told(failuresIn(now)).filter(wasFailing).map(nameOf),
+    flaky: [...new Set(rules.flaky.map(flakyName))],
+  };
+}
+
+function amendmentsIn({ candidate }: Facts, refused: Dropped[]): Effects['amended'] {
+  const reasons = new Map([...candidate.dropped, ...refused].map(({ path, why }) => [path, why]));
+  const otherwise = reasons.size > 0 ? 'test code that is measured as it is now' : 'old tests fail or go without it';
+  const all = (candidate.amended ?? []).map((path) => ({ path, why: reasons.get(path) ?? otherwise }));
+  return all.toSorted((a, b) => Number(reasons.has(b.path)) - Number(reasons.has(a.path)));
+}
+
+/** The tests of a file that no longer loads were not removed. */
+function removalsBetween(before: Result[], now: Result[]): (loss: Change) => boolean {
+  const [oldTest, newTest] = [finder(before), finder(now)];
+  const errors = failuresIn(now).filter((one) => newTest(one)?.status === 'error' && !oldTest(one));
+  const isBehindError = (loss: Change): boolean =>
+    errors.some((one) => one.check === loss.check && [undefined, oldTest(loss)?.file].includes(newTest(one)?.file));
+  return (loss) =>
+    loss.test !== undefined && (loss.kind === 'skipped' || (loss.kind === 'missing' && !isBehindError(loss)));
+}
+
+/** Failures come first, since they are mostly why other tests went missing. */
+function brokenIn(losses: Change[], before: Result[], now: Result[]): Broken[] {
+  const [oldTest, newTest] = [finder(before), finder(now)];
+  const broken = told(losses).map((loss): Broken => {
+    const { check, test, kind, text } = loss;
+    const result = named(now, { name: check });
+    const found = newTest(loss);
+    const isNew = found?.status === 'fail' && !oldTest(loss);
+    const lines = result?.diagnostics?.flatMap((tally) => tally.lines) ?? [];
+    const printed = (text && lines.join('\n')) || result?.output.slice(-MAX_MESSAGE).trim();
+    const ofCommand = [text ?? result?.why, printed].filter(Boolean).join('\n');
+    const message = test === undefined ? ofCommand : (found?.message ?? '');
+    return { name: nameOf(loss), how: isNew ? 'new' : kind === 'passes' ? 'fails' : kind, message };
+  });
+  const isAbsent = ({ how }: Broken): number => Number(how === 'missing' || how === 'skipped');
+  return broken.toSorted((a, b) => isAbsent(a) - isAbsent(b));
+}
+
+/** A command is named only where none of its tests tells the story, and only once. */
+function told(changes: Change[]): Change[] {
+  const checks = new Set(changes.filter(({ test }) => test !== undefined).map(({ check }) => check));
+  const isFirst = (change: Change): boolean => changes.find(({ check }) => check === change.check) === change;
+  return changes.filter((change) => change.test !== undefined || (!checks.has(change.check) && isFirst(change)));
+}
+
+function failuresIn(results: Result[]): Change[] {
+  return results.flatMap(({ name: check, passed, tests = [] }): Change[] => [
+    ...tests.filter(isFailing).map(({ id: test }) => ({ check, test, kind: 'fails' as const })),
+    ...(passed ? [] : [{ check, kind: 'fails' as const }]),
+  ]);
+}
+
+function among(changes: Change[]): (change: Change) => boolean {
+  const keyOf = ({ check, test }: Change): string => JSON.stringify([check, test]);
+  const keys = new Set(changes.map(keyOf));
+  return (change) => keys.has(keyOf(change));
+}
+
+function finder(results: Result[]): (change: Change) => TestResult | undefined {
+  const tests = new Map(results.map((result) => [result.name, byId(result)]));
+  return ({ check, test }) => (test === undefined ? undefined : tests.get(check)?.get(test));
+}
+
+/** A runner names a file from its own folder. */
+function isIn(path: string, file: string | undefined): boolean {
+  return file !== undefined && `/${path}`.endsWith(`/${file}`);
+}
+
+function nameOf({ check, test }: Change): string {
+  return test ?? check;
+}
+
+function asCheck(result: Result): Result {
+  return { ...result, role: 'check' };
+}

@@ -1,0 +1,53 @@
+import type { Contract } from '../core/contract.ts';
+import type { Event } from '../core/events.ts';
+import { fold } from '../core/fold.ts';
+import type { Result } from '../core/results.ts';
+import { asLoop, type LoopState } from '../core/state.ts';
+import { asGuard } from '../core/verdict/sentence.ts';
+import type { Context } from '../run/context.ts';
+import { reframed } from '../run/start/reframe.ts';
+import { baseline } from '../run/steps/baseline.ts';
+import { PawlError } from '../system/errors.ts';
+
+/** The lines of a hint that only a loop can follow. */
+const FOR_LOOPS = /loop file|--edit|scope\.edit|budget\.|is the goal/;
+
+/** A base's measurement, in a form that outlasts its run. */
+export interface Measured {
+  at: number;
+  /** With the build and the stages that the measuring found. */
+  checks: Contract['checks'];
+  results: Result[];
+  event: Extract<Event, { type: 'baselined' }>;
+}
+
+/** Measures a base as a run measures its baseline. */
+export async function measureBase(given: LoopState, context: Context): Promise<Measured> {
+  for (let state = given; ; ) {
+    const event = await baseline(state, context).catch(unready);
+    if (event.type === 'baselined') {
+      return { at: Date.now(), checks: state.contract.checks, results: context.evidence.results(event.scores), event };
+    }
+    state = after(state, event);
+  }
+}
+
+/** The state with its baseline. All checks are guards: the base's failures are tolerated, and a new one is not. */
+export function withBase(state: LoopState, { checks, results, event }: Measured, { evidence }: Context): LoopState {
+  const guarded = after(state, reframed({ ...state.contract, checks: checks.map(asGuard) }));
+  return after(guarded, { ...event, scores: evidence.putResults(results.map(asGuard), undefined, []) });
+}
+
+export function after(state: LoopState, event: Event): LoopState {
+  return asLoop(fold(state, { ...event, at: Date.now() }));
+}
+
+function unready(error: unknown): never {
+  if (!(error instanceof PawlError)) throw error;
+  const lines = error.hint.split('\n');
+  const kept = lines.filter((line) => line.startsWith('  ') || !FOR_LOOPS.test(line));
+  const usual = 'See that the tests run in your own shell, or name them: pawl check --check "COMMAND"';
+  const hasCommand = kept.some((line) => line.startsWith('pawl '));
+  const hint = kept.length === lines.length || hasCommand ? kept : [...kept, usual];
+  throw new PawlError(`The base could not be measured. ${error.message}`, hint.join('\n'));
+}

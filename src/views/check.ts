@@ -1,0 +1,158 @@
+import type { Broken, CheckVerdict, Effects, Opinion } from '../core/verdict/effects.ts';
+import { clip, count, grouped } from '../core/words.ts';
+import { fencedMarkdown, inMarkdown } from './markdown.ts';
+import { atMost, present, type Row } from './rows.ts';
+
+/** What `pawl check` found. This shape is public. */
+export interface Checked extends Effects {
+  verdict: CheckVerdict;
+  /** The checker's word, where a goal was given and nothing broke. */
+  review?: Opinion;
+  /** `remembered` says that its tests did not have to run this time. */
+  base: { commit: string; why: string; remembered: boolean };
+  /** How many files differ from the base. */
+  files: number;
+  checks: { name: string; run: string; passed: boolean; tests?: { passed: number; failed: number; skipped: number } }[];
+  notCovered: string[];
+}
+
+export const UNCHANGED: Omit<Checked, 'base'> = {
+  verdict: 'sound',
+  broke: [],
+  fixed: [],
+  proofs: [],
+  added: [],
+  amended: [],
+  gone: [],
+  signs: [],
+  failing: [],
+  flaky: [],
+  files: 0,
+  checks: [],
+  notCovered: [],
+};
+
+const SCREEN_LINES = 22;
+const SCREEN_WIDTH = 160;
+/** GitHub takes 65,536 characters in a comment. */
+const IN_MARKDOWN = { items: 15, messages: 8, lines: 12, width: 200 };
+const HOW: Record<Broken['how'], string> = {
+  fails: '',
+  new: ' (a new test)',
+  missing: ' (no longer runs)',
+  skipped: ' (now skipped)',
+};
+/** A stack's frames, and the lines that only point at the one above. */
+const NOISE = /^\s*(at .*|[\^~|\s]*)$/;
+
+/** One line, and the output that goes with it. */
+interface Item {
+  text: string;
+  output?: string[];
+}
+
+type Section = [label: string, items: Item[]];
+
+/** For a terminal. Lists and messages are cut until it fits one screen. */
+export function checkRows(checked: Checked): Row[] {
+  const cutTo = (most: number): Row[] => [
+    ['Verdict', headline(checked)],
+    ...sectionsOf(checked).map(([label, items]): Row => {
+      // Of all lists, what broke is the one to read.
+      const shown = items.slice(0, label === 'Broke' ? Math.max(most, 3) : most);
+      const lines = shown.flatMap(({ text, output = [] }) => [
+        clip(text, SCREEN_WIDTH),
+        ...output
+          .slice(0, Math.max(2, Math.floor((2 * most) / shown.length)))
+          .map((line) => `  ${cut(line, SCREEN_WIDTH)}`),
+      ]);
+      const rest = items.length - shown.length;
+      if (rest === 0) return [label, ...lines];
+      return shown.at(-1)?.output?.length
+        ? [label, ...lines, `and ${grouped(rest)} more`]
+        : [label, ...lines.slice(0, -1), `${lines.at(-1)}, and ${grouped(rest)} more`];
+    }),
+  ];
+  const fits = (rows: Row[]): boolean => rows.reduce((sum, row) => sum + row.length - 1, 0) <= SCREEN_LINES;
+  return [6, 5, 4, 3, 2].map(cutTo).find(fits) ?? cutTo(1);
+}
+
+/** For a pull request or a job's summary. Nothing from the project is markup. */
+export function checkMarkdown(checked: Checked): string {
+  const { items: most, messages, lines, width } = IN_MARKDOWN;
+  const bullet = ({ text, output = [] }: Item, i: number): string => {
+    const shown = i < messages ? output.slice(0, lines).map((line) => cut(line, width)) : [];
+    const block = shown.length > 0 ? `\n\n${fencedMarkdown(shown.join('\n')).replace(/^/gm, '  ')}\n` : '';
+    return `- ${inMarkdown(clip(text, width))}${block}`;
+  };
+  const sections = sectionsOf(checked)
+    .filter(([, items]) => items.length > 0)
+    .map(
+      ([label, items]) =>
+        `**${label}**\n\n${atMost(items.map(bullet), most, (n) => `- and ${n} more`)
+          .join('\n')
+          .trimEnd()}`,
+    );
+  return `${[`### Pawl: ${inMarkdown(headline(checked))}`, ...sections].join('\n\n')}\n`;
+}
+
+function headline({ verdict, broke, amended, gone, signs, review, files }: Checked): string {
+  if (verdict === 'worse') return `worse: the change breaks ${grouped(broke.length)} of the tests or checks`;
+  if (verdict === 'sound') return files === 0 ? 'sound: nothing differs from the base' : 'sound: nothing got worse';
+  const causes = present([
+    amended.length > 0 && `tests or settings changed in ${count(amended.length, 'file')}`,
+    gone.length > 0 && `${count(gone.length, 'test')} no longer ${gone.length === 1 ? 'runs' : 'run'}`,
+    signs.length > 0 && `it shows ${count(signs.length, 'sign')} of a shortcut`,
+    review?.verdict === 'fail' && 'the checker objects',
+    review?.verdict === 'none' && 'the checker gave no verdict',
+  ]);
+  return `look: nothing fails anew, but ${causes.join(', and ')}`;
+}
+
+function sectionsOf(checked: Checked): Section[] {
+  const { base, files, checks, review } = checked;
+  const plain = (label: string, texts: string[]): Section => [label, texts.map((text) => ({ text }))];
+  const compared = `${count(files, 'file')} changed since ${base.commit.slice(0, 7)}, ${base.why}`;
+  const said = review?.findings.map(({ text, blocking }) => (blocking ? `objects: ${text}` : text)) ?? [];
+  return [
+    ['Broke', checked.broke.map(({ name, how, message }) => ({ text: name + HOW[how], output: outputOf(message) }))],
+    plain('Fixed', checked.fixed),
+    plain(
+      'Proofs',
+      checked.proofs.map((name) => `${name} fails without the change`),
+    ),
+    plain('New tests', checked.added),
+    plain(
+      'Amended',
+      checked.amended.map(({ path, why }) => `${path}: ${why}`),
+    ),
+    plain(
+      'Gone',
+      checked.gone.map(({ name, how }) => name + HOW[how]),
+    ),
+    plain('Signs', checked.signs),
+    plain('Checker', review?.verdict === 'pass' ? ['finds that the goal is met', ...said] : said),
+    plain('Still red', checked.failing),
+    plain('Flaky', checked.flaky),
+    plain('Ran', checks.map(ranText)),
+    plain('Base', [compared]),
+    plain('Not covered', checked.notCovered),
+    plain('Next', files === 0 && checks.length === 0 ? ['pawl check --from HEAD~1'] : []),
+  ];
+}
+
+function ranText({ name, run, passed, tests }: Checked['checks'][number]): string {
+  const command = name === 'other packages' ? 'the packages that the change reaches' : clip(run, 80);
+  if (!tests) return `${command}: ${passed ? 'ok' : 'failed'}`;
+  const skipped = tests.skipped > 0 ? `, ${grouped(tests.skipped)} skipped` : '';
+  return `${command}: ${grouped(tests.passed)} of ${count(tests.passed + tests.failed, 'test')} pass${skipped}`;
+}
+
+function outputOf(message: string): string[] {
+  return message.split(/\r\n?|[\n\u2028\u2029]/).filter((line) => !NOISE.test(line));
+}
+
+/** Unlike `clip`, it keeps the indentation. */
+function cut(line: string, width: number): string {
+  return line.length > width ? `${line.slice(0, width - 1)}…` : line.trimEnd();
+}
