@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 for (const name of [
   'start-up',
   'attempt',
+  'check',
   'scale',
   'long',
   'items',
