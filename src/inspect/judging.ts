@@ -33,7 +33,10 @@ export async function judgeSides(sides: Sides, context: Context): Promise<Judged
   if (known) {
     const judged = await against(known, sides, context);
     if (!restsOn(known, judged)) return { ...judged, isRemembered: true };
-    if (await observe(stillHolds(judged.state), judged.state, context)) return judged;
+    if (await observe(stillHolds(judged.state), judged.state, context)) {
+      await keep(store, key, { ...known, at: Date.now() });
+      return judged;
+    }
   }
   const measured = await measureBase(sides.state, context);
   await keep(store, key, measured);

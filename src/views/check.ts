@@ -1,7 +1,7 @@
 import type { Broken, CheckVerdict, Effects, Opinion } from '../core/verdict/effects.ts';
 import { clip, count, grouped } from '../core/words.ts';
 import { fencedMarkdown, inMarkdown } from './markdown.ts';
-import { atMost, present, type Row } from './rows.ts';
+import { atMost, type MarkedRow, marked, present, type Row } from './rows.ts';
 
 /** What `pawl check` found. This shape is public. */
 export interface Checked extends Effects {
@@ -54,9 +54,9 @@ interface Item {
 type Section = [label: string, items: Item[]];
 
 /** For a terminal. Lists and messages are cut until it fits one screen. */
-export function checkRows(checked: Checked): Row[] {
-  const cutTo = (most: number): Row[] => [
-    ['Verdict', headline(checked)],
+export function checkRows(checked: Checked): MarkedRow[] {
+  const cutTo = (most: number): MarkedRow[] => [
+    ['Verdict', marked(checked.verdict, headline(checked))],
     ...sectionsOf(checked).map(([label, items]): Row => {
       // Of all lists, what broke is the one to read.
       const shown = items.slice(0, label === 'Broke' ? Math.max(most, 3) : most);
@@ -73,7 +73,7 @@ export function checkRows(checked: Checked): Row[] {
         : [label, ...lines.slice(0, -1), `${lines.at(-1)}, and ${grouped(rest)} more`];
     }),
   ];
-  const fits = (rows: Row[]): boolean => rows.reduce((sum, row) => sum + row.length - 1, 0) <= SCREEN_LINES;
+  const fits = (rows: MarkedRow[]): boolean => rows.reduce((sum, row) => sum + row.length - 1, 0) <= SCREEN_LINES;
   return [6, 5, 4, 3, 2].map(cutTo).find(fits) ?? cutTo(1);
 }
 
@@ -93,12 +93,12 @@ export function checkMarkdown(checked: Checked): string {
           .join('\n')
           .trimEnd()}`,
     );
-  return `${[`### Pawl: ${inMarkdown(headline(checked))}`, ...sections].join('\n\n')}\n`;
+  return `${[`### Pawl says \`${checked.verdict}\`: ${headline(checked)}`, ...sections].join('\n\n')}\n`;
 }
 
 function headline({ verdict, broke, amended, gone, signs, review, files }: Checked): string {
-  if (verdict === 'worse') return `worse: the change breaks ${grouped(broke.length)} of the tests or checks`;
-  if (verdict === 'sound') return files === 0 ? 'sound: nothing differs from the base' : 'sound: nothing got worse';
+  if (verdict === 'worse') return `the change breaks ${count(broke.length, 'test')}`;
+  if (verdict === 'sound') return files === 0 ? 'nothing differs from the base' : 'nothing got worse';
   const causes = present([
     amended.length > 0 && `tests or settings changed in ${count(amended.length, 'file')}`,
     gone.length > 0 && `${count(gone.length, 'test')} no longer ${gone.length === 1 ? 'runs' : 'run'}`,
@@ -106,7 +106,7 @@ function headline({ verdict, broke, amended, gone, signs, review, files }: Check
     review?.verdict === 'fail' && 'the checker objects',
     review?.verdict === 'none' && 'the checker gave no verdict',
   ]);
-  return `look: nothing fails anew, but ${causes.join(', and ')}`;
+  return `nothing new fails, but ${causes.join('; ')}`;
 }
 
 function sectionsOf(checked: Checked): Section[] {
@@ -119,9 +119,12 @@ function sectionsOf(checked: Checked): Section[] {
     plain('Fixed', checked.fixed),
     plain(
       'Proofs',
-      checked.proofs.map((name) => `${name} fails without the change`),
+      checked.proofs.map((name) => `${name} (fails on the base)`),
     ),
-    plain('New tests', checked.added),
+    plain(
+      'New tests',
+      checked.added.map((name) => `${name} (no proof)`),
+    ),
     plain(
       'Amended',
       checked.amended.map(({ path, why }) => `${path}: ${why}`),

@@ -9,9 +9,9 @@ const NARROW = /^[ -~…]*$/;
 const COMMAND = /^(pawl|sudo|echo|docker|rm|bwrap) /;
 const SETBACKS = ['no-gain', 'repeat', 'unconfirmed', 'rejected', 'dropped'];
 const TONES: ['green' | 'yellow' | 'red' | 'cyan', statuses: string[]][] = [
-  ['green', ['success', 'no-op', 'promoted', 'ok']],
-  ['yellow', ['blocked', 'stalled', 'exhausted', 'stopped', 'absent', ...SETBACKS]],
-  ['red', ['regressed', 'error', 'missing', 'differs']],
+  ['green', ['success', 'no-op', 'promoted', 'ok', 'sound']],
+  ['yellow', ['blocked', 'stalled', 'exhausted', 'stopped', 'absent', 'look', ...SETBACKS]],
+  ['red', ['regressed', 'error', 'missing', 'differs', 'worse']],
   ['cyan', ['running', 'waiting']],
 ];
 

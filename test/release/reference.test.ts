@@ -8,6 +8,7 @@ import { commands, keys } from './surface.ts';
 
 /** The page that says more about a key or a command. */
 const PAGES = {
+  'check.md': ['check'],
   'agents.md': ['maker', 'uses'],
   'audits.md': ['audit'],
   'building-loops.md': ['new', 'lint'],

@@ -73,7 +73,9 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
     broke.push({ name: 'setup', how: 'fails', message: trial.summary });
 
   const testIn = finder(first);
-  const isRewritten = (gain: Change): boolean => amended.some(({ path }) => isIn(path, testIn(gain)?.file));
+  // What passes because its test was rewritten or removed is not fixed.
+  const isRewritten = (gain: Change): boolean =>
+    amended.some(({ path }) => gain.test === undefined || isIn(path, testIn(gain)?.file));
   const gains = compare(before.map(asCheck), first).gains.filter(
     (gain) => !isAmong(rules.flaky, gain) && !isFailingNow(gain),
   );
