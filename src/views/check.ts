@@ -55,26 +55,26 @@ type Section = [label: string, items: Item[]];
 
 /** For a terminal. Lists and messages are cut until it fits one screen. */
 export function checkRows(checked: Checked): MarkedRow[] {
+  const sections = sectionsOf(checked);
   const cutTo = (most: number): MarkedRow[] => [
     ['Verdict', marked(checked.verdict, headline(checked))],
-    ...sectionsOf(checked).map(([label, items]): Row => {
-      // Of all lists, what broke is the one to read.
-      const shown = items.slice(0, label === 'Broke' ? Math.max(most, 3) : most);
-      const lines = shown.flatMap(({ text, output = [] }) => [
-        clip(text, SCREEN_WIDTH),
-        ...output
-          .slice(0, Math.max(2, Math.floor((2 * most) / shown.length)))
-          .map((line) => `  ${cut(line, SCREEN_WIDTH)}`),
-      ]);
-      const rest = items.length - shown.length;
-      if (rest === 0) return [label, ...lines];
-      return shown.at(-1)?.output?.length
-        ? [label, ...lines, `and ${grouped(rest)} more`]
-        : [label, ...lines.slice(0, -1), `${lines.at(-1)}, and ${grouped(rest)} more`];
-    }),
+    ...sections.map((section) => rowOf(section, most)),
   ];
   const fits = (rows: MarkedRow[]): boolean => rows.reduce((sum, row) => sum + row.length - 1, 0) <= SCREEN_LINES;
   return [6, 5, 4, 3, 2].map(cutTo).find(fits) ?? cutTo(1);
+}
+
+/** The first items of a list. Those with output share some lines for it, and are the last to be cut. */
+function rowOf([label, items]: Section, most: number): Row {
+  const shown = items.slice(0, items[0]?.output ? Math.max(3, Math.min(most, 4)) : most);
+  const each = Math.max(2, Math.floor((2 * most) / shown.filter(({ output }) => output?.length).length));
+  const lines = shown.flatMap(({ text, output = [] }) => [
+    clip(text, SCREEN_WIDTH),
+    ...output.slice(0, each).map((line) => `  ${cut(line, SCREEN_WIDTH)}`),
+  ]);
+  const rest = `and ${grouped(items.length - shown.length)} more`;
+  if (items.length === shown.length) return [label, ...lines];
+  return items[0]?.output ? [label, ...lines, rest] : [label, ...lines.slice(0, -1), `${lines.at(-1)}, ${rest}`];
 }
 
 /** For a pull request or a job's summary. Nothing from the project is markup. */
@@ -115,7 +115,7 @@ function sectionsOf(checked: Checked): Section[] {
   const compared = `${count(files, 'file')} changed since ${base.commit.slice(0, 7)}, ${base.why}`;
   const said = review?.findings.map(({ text, blocking }) => (blocking ? `objects: ${text}` : text)) ?? [];
   return [
-    ['Broke', checked.broke.map(({ name, how, message }) => ({ text: name + HOW[how], output: outputOf(message) }))],
+    ['Broke', brokenItems(checked.broke)],
     plain('Fixed', checked.fixed),
     plain(
       'Proofs',
@@ -142,6 +142,17 @@ function sectionsOf(checked: Checked): Section[] {
     plain('Not covered', checked.notCovered),
     plain('Next', files === 0 && checks.length === 0 ? ['pawl check --from HEAD~1'] : []),
   ];
+}
+
+/** Beside a failure, the tests that went missing are mostly its effect, and must not crowd out its message. */
+function brokenItems(broke: Broken[]): Item[] {
+  const missing = broke.filter(({ how }) => how === 'missing');
+  const isFolded = missing.length > 1 && missing.length < broke.length;
+  const items = broke
+    .filter(({ how }) => !isFolded || how !== 'missing')
+    .map(({ name, how, message }) => ({ text: name + HOW[how], output: outputOf(message) }));
+  const folded = `${count(missing.length, 'test')} no longer run, such as ${missing[0]?.name}`;
+  return isFolded ? [...items, { text: folded }] : items;
 }
 
 function ranText({ name, run, passed, tests }: Checked['checks'][number]): string {
