@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import type { LoopState } from '../core/state.ts';
 import { lstat, pathsIn, readText, real, remove, sha256, writeAtomic } from '../system/files.ts';
-import { orNothing, userGit } from '../system/git.ts';
+import { fields, orNothing, userGit } from '../system/git.ts';
 import { VERSION } from '../system/version.ts';
 import { fingerprint } from '../workspace/fingerprint.ts';
 import { withCheckout } from '../workspace/ref.ts';
@@ -15,16 +15,17 @@ const MAX_KEPT = 40;
 /** A shell changes these by itself. */
 const PASSING = /^(_|SHLVL|PWD|OLDPWD|COLUMNS|LINES)$/;
 /** The settings by which git writes a commit's files. */
-const CHECKOUT_SETTINGS = '^(core\\.(autocrlf|eol|symlinks|attributesfile)|filter\\..*)$';
+const CHECKOUT_SETTINGS = '^(core\\.(autocrlf|eol|symlinks|attributesfile|sparsecheckout)|filter\\..*)$';
 
 /** A commit's files, as a checkout here has them. */
 export async function snapshotOf(
   project: { root: string; folder: string },
   store: Store,
   commit: string,
-  skip: string[],
+  carried: string[],
 ): Promise<Snapshot> {
   const settings = await userGit(['config', '--get-regexp', CHECKOUT_SETTINGS], { cwd: project.root }).catch(orNothing);
+  const skip = settings?.includes('core.sparsecheckout') ? [...carried, ...(await leftOut(project.root))] : carried;
   const key = sha256(JSON.stringify([VERSION, commit, skip, settings]));
   const known = recallId(store, key);
   if (known) return known;
@@ -34,6 +35,12 @@ export async function snapshotOf(
     if (submodules.length === 0) keepId(store, key, snapshot);
     return snapshot;
   });
+}
+
+/** What a sparse checkout lacks was not removed by the change. */
+async function leftOut(root: string): Promise<string[]> {
+  const rows = fields(await userGit(['ls-files', '-t', '-z'], { cwd: root }));
+  return rows.flatMap((row) => (row.startsWith('S ') && !lstat(path.join(root, row.slice(2))) ? row.slice(2) : []));
 }
 
 /** All that a baseline's results are known to depend on. */
