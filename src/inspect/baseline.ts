@@ -8,6 +8,7 @@ import type { Context } from '../run/context.ts';
 import { reframed } from '../run/start/reframe.ts';
 import { baseline } from '../run/steps/baseline.ts';
 import { PawlError } from '../system/errors.ts';
+import type { Sides } from './sides.ts';
 
 /** The lines of a hint that only a loop can follow. */
 const FOR_LOOPS = /loop file|--edit|scope\.edit|budget\.|is the goal/;
@@ -22,8 +23,8 @@ export interface Measured {
 }
 
 /** Measures a base as a run measures its baseline. */
-export async function measureBase(given: LoopState, context: Context): Promise<Measured> {
-  for (let state = given; ; ) {
+export async function measureBase(sides: Sides, context: Context): Promise<Measured> {
+  for (let state = withRoomForScripts(sides); ; ) {
     const event = await baseline(state, context).catch(unready);
     if (event.type === 'baselined') {
       return { at: Date.now(), checks: state.contract.checks, results: context.evidence.results(event.scores), event };
@@ -40,6 +41,15 @@ export function withBase(state: LoopState, { checks, results, event }: Measured,
 
 export function after(state: LoopState, event: Event): LoopState {
   return asLoop(fold(state, { ...event, at: Date.now() }));
+}
+
+/** A base is not refused for lack of a script that the change brings. */
+function withRoomForScripts({ state, changes }: Sides): LoopState {
+  const { scope } = state.contract;
+  const brought = changes.flatMap(({ path, before }) => (!before && scope.frozen.includes(path) ? path : []));
+  if (brought.length === 0) return state;
+  const frozen = scope.frozen.filter((file) => !brought.includes(file));
+  return { ...state, contract: { ...state.contract, scope: { ...scope, frozen, edit: ['**', ...brought] } } };
 }
 
 function unready(error: unknown): never {

@@ -26,7 +26,9 @@ export function coverageOf(judged: Judged, { changes }: Sides): Pick<Checked, 'c
   if (isSilent && !checks.some(({ packages }) => packages)) throw noTests(own[0] as Result, runOf(own[0] as Result));
 
   const whole = own.filter((result) => !result.tests && !result.diagnostics && result.passed);
+  const ranOnBase = (result: Result): boolean => isCountable(named(judged.before, result) ?? result);
   const lacking = [...new Set(state.baseline.scores?.checks.flatMap((check) => check.lacking ?? []))];
+  const unrun = own.filter((result) => state.baseline.hasTests && result.tests?.length && !ranOnBase(result));
   const unjudged = results.flatMap((result) => result.unjudged ?? []);
   const manifests = changes.filter(({ path }) => NOT_INSTALLED.test(path)).map(({ path }) => path);
   const { snapshot, withoutNewTests } = facts.candidate;
@@ -34,7 +36,8 @@ export function coverageOf(judged: Judged, { changes }: Sides): Pick<Checked, 'c
     snapshot !== withoutNewTests && !facts.confirmation && 'The new tests did not run, since old ones broke.',
     effects.broke.length === 0 && blind.length > 0 && `No test ran in: ${some(blind.map(runOf))}`,
     own.every(({ tests }) => !tests) && whole.length > 0 && `No single test can be seen in: ${some(whole.map(runOf))}`,
-    unjudged.length > 0 && `No test speaks for the changes in: ${some(unjudged)}`,
+    unrun.length > 0 && `Nothing could be compared, since no test ran on the base in: ${some(unrun.map(runOf))}`,
+    unjudged.length > 0 && `The change reaches packages whose tests can say nothing: ${some(unjudged)}`,
     lacking.length > 0 && `Tests fail or skip, and the copies lack ${some(lacking)}. To bring a file along: --carry`,
     !setup &&
       manifests.length > 0 &&

@@ -19,6 +19,7 @@ export interface Judged {
   state: LoopState;
   facts: Facts;
   effects: Effects;
+  before: Result[];
   /** The last measurement of the change. */
   results: Result[];
   /** The base's tests did not run this time. */
@@ -38,13 +39,13 @@ export async function judgeSides(sides: Sides, context: Context): Promise<Judged
       return judged;
     }
   }
-  const measured = await measureBase(sides.state, context);
+  const measured = await measureBase(sides, context);
   await keep(store, key, measured);
   return against(measured, sides, context);
 }
 
 /** Whether the change is blamed for a loss, or a failure is excused, by the memory alone. */
-function restsOn({ at, results: before }: Measured, { effects, facts, results }: Judged): boolean {
+function restsOn({ at }: Measured, { effects, facts, before, results }: Judged): boolean {
   const { broke, gone, failing } = effects;
   if (broke.length > 0 || (gone.length > 0 && !facts.candidate.hasTests)) return true;
   return failing.length > 0 && (Date.now() - at > EXCUSE_MS || !failsAlike(before, results));
@@ -61,5 +62,5 @@ async function against(measured: Measured, { state: bare, work }: Sides, context
   const refused = facts.candidate.amended ? (await editFilter.filter(snapshot, capture)).dropped : [];
   const effects = await observe(effectsOf(facts, refused), state, context);
   const [again, first] = [facts.confirmation, facts.trial].map((one) => context.evidence.results(one?.scores));
-  return { state, facts, effects, results: again?.length ? again : (first ?? []) };
+  return { state, facts, effects, before: measured.results, results: again?.length ? again : (first ?? []) };
 }

@@ -1,4 +1,4 @@
-import type { Contract, Draft } from '../core/contract.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { asLoop, initial, type LoopState } from '../core/state.ts';
 import { hashed } from '../run/start/freeze.ts';
@@ -36,20 +36,7 @@ export async function takeSides(project: Project, run: string, draft: Draft, com
     (manifests.length > 0
       ? await installFor(store, work, manifests, started.baseline.dependencies, draft.dir)
       : undefined);
-  const contract = { ...withRoomFor(changes, started.contract), setup };
+  const contract = { ...started.contract, setup };
   const baseline = { ...started.baseline, snapshot, hasTests };
   return { state: asLoop(initial({ ...started, ...hashed(contract), baseline, at: Date.now() })), work, changes };
-}
-
-/** A base is not refused for lack of a script that the change brings. */
-function withRoomFor(changes: Difference[], contract: Contract): Contract {
-  const { frozen } = contract.scope;
-  const brought = changes.flatMap(({ path, before }) => (!before && frozen.includes(path) ? path : []));
-  if (brought.length === 0) return contract;
-  const scope = {
-    ...contract.scope,
-    edit: ['**', ...brought],
-    frozen: frozen.filter((file) => !brought.includes(file)),
-  };
-  return { ...contract, scope };
 }

@@ -1,7 +1,7 @@
 import type { Broken, CheckVerdict, Effects, Opinion } from '../core/verdict/effects.ts';
 import { clip, count, grouped } from '../core/words.ts';
 import { fencedMarkdown, inMarkdown } from './markdown.ts';
-import { atMost, type MarkedRow, marked, present, type Row } from './rows.ts';
+import { atMost, type Marked, type MarkedRow, marked, plain, present, type Row } from './rows.ts';
 
 /** What `pawl check` found. This shape is public. */
 export interface Checked extends Effects {
@@ -34,6 +34,8 @@ export const UNCHANGED: Omit<Checked, 'base'> = {
 
 const SCREEN_LINES = 22;
 const SCREEN_WIDTH = 160;
+/** The columns that a label and an indent take. */
+const MARGIN = 18;
 /** GitHub takes 65,536 characters in a comment. */
 const IN_MARKDOWN = { items: 15, messages: 8, lines: 12, width: 200 };
 const HOW: Record<Broken['how'], string> = {
@@ -54,13 +56,16 @@ interface Item {
 type Section = [label: string, items: Item[]];
 
 /** For a terminal. Lists and messages are cut until it fits one screen. */
-export function checkRows(checked: Checked): MarkedRow[] {
+export function checkRows(checked: Checked, columns = Infinity): MarkedRow[] {
   const sections = sectionsOf(checked);
   const cutTo = (most: number): MarkedRow[] => [
     ['Verdict', marked(checked.verdict, headline(checked))],
     ...sections.map((section) => rowOf(section, most)),
   ];
-  const fits = (rows: MarkedRow[]): boolean => rows.reduce((sum, row) => sum + row.length - 1, 0) <= SCREEN_LINES;
+  const heightOf = (line: string | Marked): number =>
+    Math.max(1, Math.ceil(plain(line).length / Math.max(20, columns - MARGIN)));
+  const fits = (rows: MarkedRow[]): boolean =>
+    rows.flatMap(([, ...lines]) => lines).reduce((sum, line) => sum + heightOf(line), 0) <= SCREEN_LINES;
   return [6, 5, 4, 3, 2].map(cutTo).find(fits) ?? cutTo(1);
 }
 
@@ -111,36 +116,36 @@ function headline({ verdict, broke, amended, gone, signs, review, files }: Check
 
 function sectionsOf(checked: Checked): Section[] {
   const { base, files, checks, review } = checked;
-  const plain = (label: string, texts: string[]): Section => [label, texts.map((text) => ({ text }))];
+  const listed = (label: string, texts: string[]): Section => [label, texts.map((text) => ({ text }))];
   const compared = `${count(files, 'file')} changed since ${base.commit.slice(0, 7)}, ${base.why}`;
   const said = review?.findings.map(({ text, blocking }) => (blocking ? `objects: ${text}` : text)) ?? [];
   return [
     ['Broke', brokenItems(checked.broke)],
-    plain('Fixed', checked.fixed),
-    plain(
+    listed('Fixed', checked.fixed),
+    listed(
       'Proofs',
       checked.proofs.map((name) => `${name} (fails on the base)`),
     ),
-    plain(
+    listed(
       'New tests',
       checked.added.map((name) => `${name} (no proof)`),
     ),
-    plain(
+    listed(
       'Amended',
       checked.amended.map(({ path, why }) => `${path}: ${why}`),
     ),
-    plain(
+    listed(
       'Gone',
       checked.gone.map(({ name, how }) => name + HOW[how]),
     ),
-    plain('Signs', checked.signs),
-    plain('Checker', review?.verdict === 'pass' ? ['finds that the goal is met', ...said] : said),
-    plain('Still red', checked.failing),
-    plain('Flaky', checked.flaky),
-    plain('Ran', checks.map(ranText)),
-    plain('Base', [compared]),
-    plain('Not covered', checked.notCovered),
-    plain('Next', files === 0 && checks.length === 0 ? ['pawl check --from HEAD~1'] : []),
+    listed('Signs', checked.signs),
+    listed('Checker', review?.verdict === 'pass' ? ['finds that the goal is met', ...said] : said),
+    listed('Still red', checked.failing),
+    listed('Flaky', checked.flaky),
+    listed('Ran', checks.map(ranText)),
+    listed('Base', [compared]),
+    listed('Not covered', checked.notCovered),
+    listed('Next', files === 0 && checks.length === 0 ? ['pawl check --from HEAD~1'] : []),
   ];
 }
 

@@ -79,6 +79,14 @@ test('an amendment explains what it removes, and no more', async () => {
   });
 });
 
+test("a project's first tests, and the script that runs them, come with the change", async () => {
+  const p = wordy();
+  p.sh('git rm -rq --cached run.sh test && git commit -qm none');
+  expect(await p.check()).toMatchObject({ code: 3, fixed: [], amended: [{ path: 'run.sh' }] });
+  p.write({ words: 'a' });
+  expect(await p.check()).toMatchObject({ code: 6, broke: [{ name: 'b', how: 'new' }] });
+});
+
 test('a remembered base spares its suites, and decides no verdict once it is stale', async () => {
   const p = wordy('a\nb\nc\n', 'a');
   write(p.home, { outside: 'b' });

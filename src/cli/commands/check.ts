@@ -20,6 +20,6 @@ export async function check(
   const hooks = { signal, onActivity: live.onActivity, ...unconfinedAsker(project.home, live, flags, signal) };
   const checked = await checkTree(project, { ...flags, goal, cwd }, hooks).finally(() => live.pause());
   if (flags.markdown) await print([checkMarkdown(checked)]);
-  else answer(flags, checked, checkRows(checked));
+  else answer(flags, checked, checkRows(checked, process.stdout.columns));
   process.exitCode = EXIT[checked.verdict];
 }

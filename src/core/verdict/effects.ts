@@ -34,7 +34,7 @@ export interface Effects {
   /** The old tests that went with those. */
   gone: { name: string; how: 'missing' | 'skipped' }[];
   signs: string[];
-  /** What fails on the base too. */
+  /** What fails, and did not pass on the base either. */
   failing: string[];
   flaky: string[];
 }
@@ -60,25 +60,19 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
   const now = again.length > 0 ? again : first;
   const amended = amendmentsIn(facts, refused);
 
-  const { losses } = compare(before, first);
-  const gone = facts.amends ? losses.filter(removalsBetween(before, first)) : [];
-  const isGone = among(gone);
-  const doubt = confirmation?.unconfirmedReason;
-  const unexplained = losses.filter((loss) => !isGone(loss));
-  const [wasFailing, isFailingNow] = [among(failuresIn(before)), among(failuresIn(now))];
-  const slipped =
-    doubt && again.length > 0 ? compare(first, again).losses.filter((loss) => !loss.test || !wasFailing(loss)) : [];
-  const broke = first.length > 0 ? brokenIn([...unexplained, ...slipped], before, now) : [];
-  if (trial?.trend === 'worse' && broke.length === 0)
-    broke.push({ name: 'setup', how: 'fails', message: trial.summary });
-
-  const testIn = finder(first);
-  // What passes because its test was rewritten or removed is not fixed.
-  const isRewritten = (gain: Change): boolean =>
-    amended.some(({ path }) => gain.test === undefined || isIn(path, testIn(gain)?.file));
+  const { broke, gone } = lossesIn(facts, { before, first, again });
+  const brokenNames = new Set(broke.map(({ name }) => name));
+  const isFailingNow = among(failuresIn(now));
   const gains = compare(before.map(asCheck), first).gains.filter(
     (gain) => !isAmong(rules.flaky, gain) && !isFailingNow(gain),
   );
+  // What passes because its test or its command was rewritten is not fixed.
+  const testIn = finder(first);
+  const isRewritten = (gain: Change): boolean =>
+    amended.length > 0 &&
+    (!named(before, { name: gain.check })?.tests?.length ||
+      gain.test === undefined ||
+      amended.some(({ path }) => isIn(path, testIn(gain)?.file)));
   const fixed = told(gains).filter((gain) => !isRewritten(gain));
   const proofs = confirmation?.best?.proofs ?? [];
   const known = new Set([
@@ -88,23 +82,48 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
   ]);
   const passing = now.flatMap(({ tests = [] }) => tests.filter(({ status }) => status === 'pass'));
   const rewritten = trial?.rewritten?.length ? `${some(trial.rewritten)} changed while the checks ran` : undefined;
-  const unclear = broke.length === 0 ? (doubt ?? rewritten) : undefined;
+  const unclear = broke.length === 0 ? (confirmation?.unconfirmedReason ?? rewritten) : undefined;
   return {
     broke,
     fixed: fixed.map(nameOf),
     proofs,
     added: passing.map(({ id }) => id).filter((id) => !known.has(id)),
     amended,
-    gone: gone.map((loss) => ({ name: nameOf(loss), how: loss.kind === 'skipped' ? 'skipped' : 'missing' })),
+    gone,
     signs: [...(assessment?.signs ?? []), ...(unclear ? [unclear] : [])],
-    failing: told(failuresIn(now)).filter(wasFailing).map(nameOf),
+    failing: told(failuresIn(now))
+      .map(nameOf)
+      .filter((name) => !brokenNames.has(name)),
     flaky: [...new Set(rules.flaky.map(flakyName))],
+  };
+}
+
+/** `first` and `again` are the change's two measurements. The second, with the new tests, may be empty. */
+function lossesIn(
+  { rules, amends, trial, confirmation }: Facts,
+  { before, first, again }: Record<'before' | 'first' | 'again', Result[]>,
+): Pick<Effects, 'broke' | 'gone'> {
+  const now = again.length > 0 ? again : first;
+  const { losses } = compare(before, first);
+  const gone = amends ? losses.filter(removalsBetween(before, first)) : [];
+  const isGone = among(gone);
+  const isOld = among([...failuresIn(before), ...losses]);
+  // Beside a base without tests, each failure is a new test's.
+  const firstTests = rules.baseline.hasTests ? [] : failuresIn(now).filter(({ test }) => test);
+  const slipped = confirmation?.unconfirmedReason ? compare(first, now).losses : firstTests;
+  const all = [...losses.filter((loss) => !isGone(loss)), ...slipped.filter((loss) => !loss.test || !isOld(loss))];
+  const broke = first.length > 0 ? brokenIn(all, before, now) : [];
+  const setup: Broken[] = trial?.trend === 'worse' ? [{ name: 'setup', how: 'fails', message: trial.summary }] : [];
+  return {
+    broke: broke.length > 0 ? broke : setup,
+    gone: gone.map((loss) => ({ name: nameOf(loss), how: loss.kind === 'skipped' ? 'skipped' : 'missing' })),
   };
 }
 
 function amendmentsIn({ candidate }: Facts, refused: Dropped[]): Effects['amended'] {
   const reasons = new Map([...candidate.dropped, ...refused].map(({ path, why }) => [path, why]));
-  const otherwise = reasons.size > 0 ? 'test code that is measured as it is now' : 'old tests fail or go without it';
+  const otherwise =
+    reasons.size > 0 ? 'test code that comes with the other changes' : 'old tests fail or go without it';
   const all = (candidate.amended ?? []).map((path) => ({ path, why: reasons.get(path) ?? otherwise }));
   return all.toSorted((a, b) => Number(reasons.has(b.path)) - Number(reasons.has(a.path)));
 }
