@@ -23,6 +23,11 @@ import { withNews } from './news.ts';
 const SOURCELESS = /(^|\/)(_+version_*\.py|Cargo\.lock)$/;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|c|h|cc|cpp|class|jar|css)$/;
 
+/** It is named like a build's output, or is a folder of code. */
+export function looksBuilt(root: string, ignored: string): boolean {
+  return BUILT.test(ignored) || list(path.join(root, ignored)).some((file) => CODE.test(file));
+}
+
 export class SetupError extends PawlError {
   readonly lacks = 'setup';
 }
@@ -109,8 +114,7 @@ export class Dependencies {
     const paths = added.filter((file) => fs.existsSync(path.join(site.dir, file)) && !isCache(site.dir, file));
     const isOwn = (file: string): boolean =>
       !this.given.some((supply) => supply.path === file) && rules.exclusion(site.dir, file, true) !== 'dependency';
-    const isProduct = (file: string): boolean =>
-      isOwn(file) && (BUILT.test(file) || [file, ...list(path.join(site.dir, file))].some((one) => CODE.test(one)));
+    const isProduct = (file: string): boolean => isOwn(file) && (CODE.test(file) || looksBuilt(site.dir, file));
     const products = paths.filter(isProduct);
     // An install that builds too must not give a candidate what the baseline's copies lacked.
     if (!this.state.contract.setup)

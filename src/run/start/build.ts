@@ -12,6 +12,7 @@ import { BUILT, possiblyNeeded } from '../../workspace/hint.ts';
 import { isTest } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { measureCheck } from '../observe/check.ts';
+import { looksBuilt } from '../observe/dependencies.ts';
 import { isAskedFor } from './ready.ts';
 import { chainOf } from './scripts.ts';
 
@@ -94,11 +95,11 @@ export class BuildTrial {
     this.lacking = lackingIn(tree, state);
     this.checks = all.filter(({ live, packages }) => !live && !packages);
     this.results = results.filter((result) => this.checks.some(({ name }) => name === result.name));
-    this.carriesProduct = contract.carry.files.some((file) => BUILT.test(file));
+    this.carriesProduct = contract.carry.files.some((file) => looksBuilt(project, file));
     // Holdouts have a copy of their own, which the build would not reach.
     const isOpen = !contract.carry.nothing && contract.holdouts.length === 0 && !all.some(({ isBuild }) => isBuild);
     const steps = isOpen && this.hasCause() ? buildSteps({ tree, project, dir, from: contract.dir }, this.lacking) : [];
-    this.steps = steps.filter((step) => !this.checks.some(({ run }) => run.includes(step)));
+    this.steps = steps.filter((step) => !this.checks.some(({ run }) => hasStep(run, step)));
   }
 
   get isDue(): boolean {
@@ -139,9 +140,11 @@ export class BuildTrial {
   private hasCause(): boolean {
     const { checks, results, lacking, trial } = this;
     const isFound = checks.some(({ found }) => found);
-    if (isFound && (this.carriesProduct || (trial.state.baseline.hasTests && results.some(cannotLoad)))) return true;
+    if (this.carriesProduct && checks.length > 0) return true;
+    if (isFound && trial.state.baseline.hasTests && results.some(cannotLoad)) return true;
+    const runsTests = isFound || results.some(({ tests }) => tests);
     return lacking.some(
-      (file) => results.some(fallsShort) || (isFound && (trial.named.includes(file) || NATIVE.test(file))),
+      (file) => results.some(fallsShort) || (runsTests && (trial.named.includes(file) || NATIVE.test(file))),
     );
   }
 
@@ -173,6 +176,11 @@ export class BuildTrial {
     const runs = this.checks.map(({ run }) => run);
     return sha256(JSON.stringify([this.steps, runs, this.lacking, this.trial.named, short]));
   }
+}
+
+/** `npm run build:types` is not `npm run build`. */
+function hasStep(command: string, step: string): boolean {
+  return command.split(step).some((rest, i) => i > 0 && !/^[\w:.-]/.test(rest));
 }
 
 function recordOf({ context, dir }: Trial): string {
