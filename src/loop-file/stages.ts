@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { parse } from 'unbash';
+import { lstat } from '../system/files.ts';
 import { quoted } from '../system/quote.ts';
-import { inFolder, type Manager, makefileIn, manifestIn, packageManager } from './detect.ts';
+import { inFolder, type Manager, makefileIn, manifestIn, packageManager, upTo } from './detect.ts';
 import { simpleCommands } from './shell.ts';
 import { inBuildOrder, workspaceAround } from './workspaces.ts';
 
@@ -16,6 +17,7 @@ const REPEATED = [
   /^cmake\s/,
 ];
 const CALLS_SCRIPT = /^(npm|pnpm|yarn|bun)(?: -s| --silent)?( run| run-script)?(?: -s| --silent)? ([\w:.-]+)$/;
+const WITH_VARIABLES = /^((?:\w+=(?:"[^"$`]*"|'[^']*'|[\w./:@=,-]*) +)+)(\S.*)$/;
 const CALLS_SEVERAL = /^(?:run-s|npm-run-all2?)((?: \w[\w:.-]*)+)$/;
 const FANS_OUT =
   /^(?:npm (?:run )?([\w:-]+) (?:--workspaces|-ws)(?: --if-present)?|(?:pnpm (?:-r|--recursive)|yarn workspaces(?: foreach(?: -[-\w]+)*)?) (?:run )?([\w:-]+))$/;
@@ -68,6 +70,17 @@ export function stagesOf(text: string, dir: string, root: string, depth = 0): St
 function innerStages(link: string, dir: string, root: string, depth: number): Stage[] | undefined {
   const [, folder, command] = IN_SUBSHELL.exec(link) ?? [];
   if (folder && command) return inPackage(command, path.resolve(dir, folder), dir, root, depth);
+  const [, variables, rest] = WITH_VARIABLES.exec(link) ?? [];
+  if (variables && rest) {
+    const stages = innerStages(rest, dir, root, depth);
+    return stages?.map(({ label, run }) => ({ label, run: `export ${variables.trim()} && ${run}` }));
+  }
+  // A package manager looks upwards for its manifest.
+  const home = upTo(root, dir).find((one) => lstat(path.join(one, 'package.json'))) ?? dir;
+  if (home !== dir && CALLS_SCRIPT.test(link)) {
+    const stages = scriptStages(link, home, root, depth);
+    return stages?.map(({ label, run }) => ({ label, run: inFolder(run, home, dir) }));
+  }
   const target = link.match(/^make ([\w-]+)$/)?.[1];
   if (target) return recipeStages(target, dir, root, depth);
   const name = FANS_OUT.exec(link)?.slice(1).find(Boolean);

@@ -5,8 +5,8 @@ import type { State } from '../../core/state.ts';
 import { packageJson, upTo } from '../../loop-file/detect.ts';
 import { dependenciesIn, workspaceAround } from '../../loop-file/workspaces.ts';
 import { PawlError } from '../../system/errors.ts';
-import { list, readText } from '../../system/files.ts';
-import { again } from '../../workspace/hint.ts';
+import { list, lstat, readText } from '../../system/files.ts';
+import { again, fromHere } from '../../workspace/hint.ts';
 import { isManifest } from '../../workspace/kinds.ts';
 import { installHint } from './install-hint.ts';
 
@@ -24,6 +24,10 @@ const UNRESOLVED: [RegExp, string][] = [
   [/^\[(ERROR|FATAL)\].*(Could not resolve dependencies|could not be resolved|Non-resolvable)/m, 'pom.xml'],
   [/Could not resolve all (files|dependencies|artifacts) for/, 'build.gradle'],
 ];
+const OTHER_NAMES: Record<string, string[]> = {
+  'pyproject.toml': ['requirements.txt', 'setup.py'],
+  'build.gradle': ['build.gradle.kts'],
+};
 const LACKS_PACKAGE =
   /(?:Cannot find (?:module|package)|Failed to (?:load url|resolve import)) ['"]?((?:@[\w.-]+\/)?\w[\w.-]*)/g;
 const INSTALLS = /^[^&;]* (install|ci|sync|lock|mod|fetch)\b[^&;]*$/;
@@ -48,7 +52,7 @@ export function requireResolved(state: State, results: Result[], tree: string): 
     const ways = manifest
       ? [
           'See that it works in your own shell, and start again. If mending this is the goal:',
-          again(['--edit', manifest, '--edit', '.']),
+          again(filesToMend(manifest, dir, tree).flatMap((file) => ['--edit', fromHere(file)])),
         ]
       : [installHint(state, text)];
     throw new PawlError(
@@ -56,6 +60,16 @@ export function requireResolved(state: State, results: Result[], tree: string): 
       [...lastLines(output, SHOWN_LINES).map((line) => `  ${line}`), ...ways].join('\n'),
     );
   }
+}
+
+/** The nearest manifest of this kind, and its folder. Both are from the root. */
+function filesToMend(manifest: string, dir: string, tree: string): string[] {
+  const names = [manifest, ...(OTHER_NAMES[manifest] ?? [])];
+  const nearest = upTo(tree, dir)
+    .flatMap((folder) => names.map((name) => path.join(folder, name)))
+    .find((file) => lstat(file));
+  const file = path.relative(tree, nearest ?? path.join(dir, manifest));
+  return [file, path.dirname(file)];
 }
 
 /** A package that no manifest names may be what the goal is to add, and a sibling may only lack its build. */
