@@ -32,9 +32,9 @@ export function findTests(cwd: string, root: string): FoundTests {
     const each = members.filter(({ dir }) => isWithin(cwd, dir)).flatMap(({ dir }) => tested(dir) ?? []);
     if (cwd === workspace.top && each.length > 0) return { own: each.map((one) => `(${one})`).join(' && ') };
   }
-  // At the top, a script is the user's word on what to test. Cargo there tests only the top's own package, if it is one.
+  // At the top, a script is the user's word on what to test. Cargo and Go there test only the top's own package.
   const isCovered =
-    workspace && own?.dir === workspace.top && (fansOut(workspace) || !own.command.startsWith('cargo '));
+    workspace && own?.dir === workspace.top && (fansOut(workspace) || !/^(cargo|go) /.test(own.command));
   const others = isCovered ? [] : members;
   const here = own?.dir ?? cwd;
   const outer = isWider ? nearest.dir : nearestTests(path.dirname(here), root)?.dir;
@@ -60,7 +60,7 @@ export function findTests(cwd: string, root: string): FoundTests {
 /** Whether the test command at the top is that of the members. Cargo's is, unless the top is a package itself. */
 function fansOut({ top }: Workspace): boolean {
   const { scripts = {} } = manifestIn(top);
-  if (scripts.test === undefined) return !lstat(path.join(top, 'src'));
+  if (scripts.test === undefined) return !['src', 'go.mod'].some((name) => lstat(path.join(top, name)));
   const called = Object.keys(scripts).filter((name) => name === 'test' || scripts.test?.split(' ').includes(name));
   return called.some((name) => FANS_OUT.test(scripts[name]?.replace(/\b(mocha|node|uvu|tape) [^&]*/g, '') ?? ''));
 }

@@ -11,11 +11,12 @@ const SKIPPED = /^(\..*|node_modules|target)$/;
 
 export interface Member {
   dir: string;
+  name?: string;
   /** The folders of the members that it depends on. */
   needs: string[];
 }
 
-/** A workspace of npm, pnpm, Yarn, Bun or Cargo. Its paths are absolute, and `top` is no member. */
+/** A workspace of npm, pnpm, Yarn, Bun, Cargo or Go. Its paths are absolute, and `top` is no member. */
 export interface Workspace {
   top: string;
   members: Member[];
@@ -45,6 +46,14 @@ const KINDS: Kind[] = [
       const manifest = cargoToml(dir);
       const tables = [manifest, ...Object.values(Object(manifest.target))];
       return { name: Object(manifest.package).name, needs: tables.flatMap(dependenciesIn) };
+    },
+  },
+  {
+    manifest: 'go.mod',
+    patterns: (top) => readText(path.join(top, 'go.work'))?.match(/(?<=^\s*(?:use\s+)?"?)\.\/[^\s"]+/gm),
+    read(dir) {
+      const text = readText(path.join(dir, 'go.mod')) ?? '';
+      return { name: text.match(/^module\s+"?([^\s"]+)/m)?.[1], needs: text.match(/\S+(?= v\d)/g) ?? [] };
     },
   },
 ];
@@ -89,7 +98,11 @@ function membersOf(top: string, { manifest, patterns, read }: Kind): Member[] {
     .filter((dir) => isListed(path.relative(top, dir)) && lstat(path.join(dir, manifest)))
     .map((dir) => ({ dir, ...read(dir) }));
   const dirs = new Map(found.map(({ name, dir }) => [name, dir]));
-  return found.map(({ dir, needs }) => ({ dir, needs: [...new Set(needs.flatMap((name) => dirs.get(name) ?? []))] }));
+  return found.map(({ dir, name, needs }) => ({
+    dir,
+    name: typeof name === 'string' ? name : undefined,
+    needs: [...new Set(needs.flatMap((name) => dirs.get(name) ?? []))],
+  }));
 }
 
 function foldersBelow(dir: string, depth: number): string[] {

@@ -68,6 +68,17 @@ test.each([
   ['src', { 'package.json': manifest(), 'src/a.js': '' }, { own: 'cd .. && npm test' }],
   ['a', GO, { own: 'go test ./...', packages: WHOLE_MODULE }],
   ['b', GO, { packages: WHOLE_MODULE }],
+  [
+    'a',
+    { 'go.work': 'use (\n\t./a\n\t./b\n)', 'a/go.mod': 'module x/a', 'b/go.mod': 'module x/b\nrequire x/a v0.0.0' },
+    {
+      own: 'go test ./...',
+      packages: [
+        { dir: 'a', needs: [] },
+        { dir: 'b', needs: ['a'], test: 'cd ../b && go test ./...' },
+      ],
+    },
+  ],
   ['', CARGO, { own: 'cargo test --no-fail-fast' }],
   [
     'crates/a',
@@ -105,6 +116,12 @@ test.each([
     ['npm run pretest', 'npm run lint', "npm exec -c 'mocha'"],
   ],
   ['npm test', { test: 'run-s lint unit', lint: 'xo', unit: 'ava' }, ['npm run lint', 'npm run unit']],
+  ['A=1 npm test', { test: 'xo && ava' }, ["export A=1 && npm exec -c 'xo'", "export A=1 && npm exec -c 'ava'"]],
+  [
+    'cd src && npm test',
+    { test: 'xo && ava' },
+    ["cd src && cd .. && npm exec -c 'xo'", "cd src && cd .. && npm exec -c 'ava'"],
+  ],
   ['pnpm test', { test: 'pnpm -r test' }, ['pnpm --no-bail -r test']],
   ['cd a && export A=1 && one && two', {}, ['cd a && export A=1 && one', 'cd a && export A=1 && two']],
   [

@@ -48,7 +48,7 @@ test('tries a build for skipped tests once, and names what the copies lack', asy
 
 test.each([
   ['--setup', 'npm run build'],
-  ['--carry', 'dist'],
+  ['--carry', 'dist', '--prove', '--check', 'npm test'],
 ])("with %s %s, the baseline's product does not stand in for the candidate's", async (...flags) => {
   const harm = save({ 'src/text.js': library({ shout: 'text' }) });
   const run = await project(BUILT).json('run', ...sentence(`${harm}; ${NO_TEST}`), ...flags);
@@ -82,6 +82,23 @@ long()('from a package, tests what depends on the work, against its own old fail
   expect(run.attempts[0].summary).toMatch(/in libs\/user.*takes a sign/);
   expect(run.outcome, run.reason).toBe('success');
   expect(user.has('../ran')).toBe(false);
+});
+
+long()('from a package, tests a sibling that imports it undeclared, and a package that the work adds', async () => {
+  const user = project({
+    'package.json': manifest({}, { workspaces: ['libs/*'] }),
+    ...Object.fromEntries(Object.entries(GREEN).map(([file, text]) => [`libs/text/${file}`, text])),
+    'libs/text/package.json': manifest({ test: UNIT }),
+    'libs/user/package.json': manifest({ test: UNIT }),
+    'libs/user/test/a.test.js': spec('takes a sign', "first('-1')", '-').replace('../src/', '../../text/src/'),
+  });
+  const harm = save({
+    'src/text.js': library({ first: "text.match(/\\w/)?.[0] ?? ''" }),
+    '../new/package.json': manifest({ test: 'exit 3' }),
+  });
+  const args = ['run', ...sentence(`${harm}; ${PROOF}; ${say({ amend: 'A new package' })}`), '--json'];
+  const run = JSON.parse((await user.start(args, path.join(user.dir, 'libs/text')).ended).stdout);
+  expect(run.attempts[0].summary).toMatch(/in libs\/user.*takes a sign.*new package libs\/new/);
 });
 
 test.each([
@@ -122,7 +139,7 @@ needs('cargo')('pays no maker where Cargo cannot resolve', async () => {
   const crate = '[package]\nname = "a"\nversion = "0.1.0"\n[dependencies]\nabsent = { path = "../absent" }\n';
   const variables = { RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(process.env.HOME ?? '', '.rustup') };
   const user = project({ 'Cargo.toml': crate, 'src/lib.rs': '' }, { variables });
-  const { code, stderr } = await user.pawl('run', ...sentence('true'));
-  expect(stderr).toMatch(/cannot get its dependencies[\s\S]*absent/);
+  const { code, stderr } = await user.start(['run', ...sentence('true')], path.join(user.dir, 'src')).ended;
+  expect(stderr).toMatch(/cannot get its dependencies[\s\S]*absent[\s\S]* --edit \.\.\/Cargo\.toml --edit \.\./);
   expect(code).toBe(2);
 });

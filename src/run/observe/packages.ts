@@ -1,4 +1,5 @@
-import type { Check, Package } from '../../core/contract.ts';
+import path from 'node:path';
+import type { Check } from '../../core/contract.ts';
 import type { Snapshot } from '../../core/events.ts';
 import type { Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
@@ -6,14 +7,17 @@ import { compare, describe, withoutRemovedTests } from '../../core/verdict/compa
 import { renamingsBetween, withSteadyNames } from '../../core/verdict/renaming.ts';
 import { isFailing } from '../../core/verdict/scores.ts';
 import { clip } from '../../core/words.ts';
-import { isWithin } from '../../system/files.ts';
+import { buildSteps } from '../../loop-file/builds.ts';
+import { inFolder, testsIn } from '../../loop-file/detect.ts';
+import { workspaceAround } from '../../loop-file/workspaces.ts';
 import type { Role } from '../../workspace/copies.ts';
-import { isDocumentation, isTest } from '../../workspace/kinds.ts';
+import { isDocumentation, isManifest, isTest } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { BuildTrial, trialIn } from '../start/build.ts';
 import { isCountable } from '../start/ready.ts';
 import { inStages } from '../start/stages.ts';
 import { measureCheck } from './check.ts';
+import { holds, reachedBy } from './reach.ts';
 
 // A package's baseline is measured when a change first reaches it, so that a large workspace costs only what is touched.
 
@@ -40,10 +44,14 @@ export class PackageTests {
   async measure(copy: Role, snapshot: Snapshot): Promise<Result> {
     const { name, role, packages = [] } = this.guard;
     const began = performance.now();
-    const changes = await this.context.store.diff(this.state.baseline.snapshot, snapshot);
+    const { store, copies } = this.context;
+    const changes = await store.diff(this.state.baseline.snapshot, snapshot);
     const files = changes.map((change) => change.path).filter((file) => !isDocumentation(file));
     const [worse, output, unjudged]: [string[], string[], string[]] = [[], [], []];
-    for (const { dir, test } of reachedBy(files, packages)) {
+    const tree = copies.copy(copy).dir;
+    const { members = [] } = workspaceAround(path.join(tree, this.state.contract.dir), tree) ?? {};
+    const names = new Map(members.map((member) => [path.relative(tree, member.dir), member.name]));
+    for (const { dir, test } of await reachedBy(files, packages, { store, snapshot, names })) {
       const isOwn = holds(dir, this.state.contract.dir);
       if (!test && !isOwn && files.some((file) => holds(dir, file))) unjudged.push(dir);
       if (!test) continue;
@@ -60,6 +68,15 @@ export class PackageTests {
       } else if (now.some((result) => !isCountable(result) || result.tests?.some(({ status }) => status === 'error')))
         unjudged.push(dir || '.');
     }
+    const manifests = changes.filter((change) => !change.before && isManifest(change.path));
+    for (const dir of new Set(manifests.map((change) => path.dirname(change.path)))) {
+      if (!names.has(dir) || packages.some((known) => known.dir === dir)) continue;
+      const now = await this.testNew(dir, copy);
+      if (!now) unjudged.push(dir);
+      if (!now || now.passed) continue;
+      worse.push(`in the new package ${dir}, ${now.why}`);
+      output.push(...failuresOf(now));
+    }
     const passed = worse.length === 0;
     return {
       name,
@@ -72,6 +89,22 @@ export class PackageTests {
       ...(unjudged.length > 0 && { unjudged }),
       output: output.join('\n'),
     };
+  }
+
+  /** A package that the work adds has no old failures. Undefined where it has no tests. */
+  private async testNew(dir: string, copy: Role): Promise<Result | undefined> {
+    const { project, contract } = this.state;
+    const tree = this.context.copies.copy(copy).dir;
+    const command = testsIn(path.join(tree, dir), tree);
+    if (!command) return undefined;
+    const measure = (run: string): Promise<Result> =>
+      measureCheck(copy, { ...this.guard, name: dir, run, packages: undefined }, this.state, this.context);
+    const test = inFolder(command, path.join(tree, dir), path.join(tree, contract.dir));
+    const result = await measure(test);
+    const steps = result.passed ? [] : buildSteps({ tree, project, dir, from: contract.dir }, []);
+    if (steps.length === 0) return result;
+    await measure(steps.join('; '));
+    return measure(test);
   }
 
   private async lossesOf(before: Known, now: Result[], isAmended: boolean, copy: Role): Promise<string> {
@@ -116,22 +149,6 @@ export class PackageTests {
     for (const check of checks) results.push(await measureCheck(copy, check, this.state, this.context));
     return results;
   }
-}
-
-/** A file outside the inner packages, such as a shared setting, reaches them all. */
-function reachedBy(files: string[], packages: Package[]): Package[] {
-  const innerFirst = packages.toSorted((a, b) => b.dir.length - a.dir.length);
-  const reached = new Set<Package>();
-  for (const file of files) {
-    const owner = innerFirst.find(({ dir }) => holds(dir, file));
-    for (const one of packages) if (!owner || holds(owner.dir, one.dir)) reached.add(one);
-  }
-  for (const { dir } of reached) for (const one of packages) if (one.needs.includes(dir)) reached.add(one);
-  return packages.filter((one) => reached.has(one));
-}
-
-function holds(dir: string, file: string): boolean {
-  return isWithin(`/${dir}`, `/${file}`);
 }
 
 function failuresOf({ passed, tests = [], output }: Result): string[] {
