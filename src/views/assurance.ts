@@ -23,7 +23,13 @@ export function riskLines(state: State): string[] {
   const gated = contract.actions.filter((action) => action.gate).map(({ name }) => name);
   const free = contract.actions.filter((action) => !action.gate).map(({ name }) => name);
   const draft = contract.deliver === 'pr' ? ', with a draft pull request' : '';
-  const when = ['amendments', 'work that reaches T3', ...(gated.length > 0 ? [`the actions ${some(gated)}`] : [])];
+  const unjudged = contract.sentence && !state.checker ? ["work that rests on the maker's word"] : [];
+  const when = [
+    'amendments',
+    'work that reaches T3',
+    ...unjudged,
+    ...(gated.length > 0 ? [`the actions ${some(gated)}`] : []),
+  ];
   return [
     `${risk}${risk < 'T2' ? ', ' : ': '}${TIERS[risk]}${why}.${risk === 'T3' ? '' : ' A diff can raise it.'}`,
     risk === 'T3'

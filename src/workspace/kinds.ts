@@ -83,8 +83,8 @@ export const isTest = anywhere(
 );
 
 const NOTICES = '{README,CHANGELOG,CHANGES,HISTORY,NEWS,LICENSE,LICENCE,COPYING,NOTICE,AUTHORS,CONTRIBUTORS}';
-/** In small letters and with no ending, such a name is a script's. */
-const isNotice = anywhere(`${NOTICES}{,-MIT,-APACHE}`);
+/** In small letters and with no ending, most such names are a script's. */
+const isNotice = anywhere(`${NOTICES}{,-MIT,-APACHE}`, '{license,licence,readme}');
 const isProse = inAnyCase(
   '*.{md,mdx,markdown,rst,adoc}',
   `${NOTICES}.txt`,

@@ -1,4 +1,5 @@
 import { allPass, meetsGoal } from '../../core/verdict/scores.ts';
+import { waiverText } from '../../core/verdict/sentence.ts';
 import { count, some } from '../../core/words.ts';
 import type { RunView } from '../../views/model.ts';
 import { passing, scoresText, scoreText } from '../../views/text.ts';
@@ -33,7 +34,11 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
   if (!scores || !baseline.scores) return [];
   const own = attempts.find(({ n }) => n === best.attempt);
   const dropped = attempts.flatMap(({ candidate }) => candidate?.dropped ?? []).length;
-  const proofs = scores.proofs ?? [];
+  const { proofs = [], waiver, unrelated } = scores;
+  const isMeasured = scores.checks.length > 0 || scores.metric !== undefined;
+  const judge = review
+    ? "rests in part on the checker's judgement"
+    : 'is more than the checks show, and no checker has judged it';
   return [
     {
       holds: meetsGoal(scores),
@@ -41,7 +46,10 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
         ? `Attempt ${own.n} is best: ${scoreText(view)}.\nThe baseline: ${scoresText(baseline.scores, contract.metric)}.`
         : `The baseline is still best: ${scoreText(view)}.`,
     },
-    own?.confirmation && { holds: true, text: 'The gain held in two clean copies that the maker never touched.' },
+    own?.confirmation &&
+      isMeasured && { holds: true, text: 'That held in two clean copies that the maker never touched.' },
+    waiver && { holds: false, text: `It has no proof: it ${waiverText(waiver)}.` },
+    unrelated !== undefined && { holds: false, text: `Old failures are left, and the maker says why: ${unrelated}` },
     proofs.length > 0 && { holds: true, text: `Failing without the work, and passing with it: ${some(proofs)}` },
     held && {
       holds: allPass(held),
@@ -56,6 +64,6 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
       holds: isApproved,
       text: `${isApproved ? 'A' : 'No'} human has approved this snapshot.`,
     },
-    basis === 'judged' && { holds: false, text: "Whether the goal is met rests in part on the checker's judgement." },
+    basis === 'judged' && { holds: false, text: `Whether the goal is met ${judge}.` },
   ];
 }
