@@ -10,6 +10,9 @@ export class GoPackage {
   private readonly results = new Map<string, { status: Ending; message?: string }>();
   /** Of the tests that have not ended. The package's own is under the empty name. */
   private readonly outputs = new Map<string, string>();
+  private readonly active = new Set<string>();
+  /** Names that begin another test's, and were not at work when that started. Its name has a slash of its own. */
+  private readonly strangers = new Map<string, string[]>();
   private ending?: Ending;
   private buildError?: string;
   /** The test binary printed its last word, which it does only after all its tests. */
@@ -32,10 +35,18 @@ export class GoPackage {
     return output.length;
   }
 
+  step(test: string, action: 'run' | 'pause' | 'cont'): void {
+    const idle = action === 'run' ? parentsOf(test).filter((name) => !this.active.has(name)) : [];
+    if (idle.length > 0) this.strangers.set(test, idle);
+    if (action === 'pause') this.active.delete(test);
+    else this.active.add(test);
+  }
+
   /** Returns how many characters it let go. Under -count, one failure decides. */
   endTest(test: string, status: Ending): number {
     const output = this.outputs.get(test) ?? '';
     this.outputs.delete(test);
+    this.active.delete(test);
     if (this.results.get(test)?.status === 'fail') return output.length;
     this.results.set(test, { status, message: status === 'fail' ? output : undefined });
     return status === 'fail' ? 0 : output.length;
@@ -49,8 +60,10 @@ export class GoPackage {
   cases(): Case[] {
     const tests = [...this.results];
     const failed = tests.filter(([, { status }]) => status === 'fail');
-    const parents = new Set(tests.flatMap(([test]) => parentsOf(test)));
-    const explained = new Set(failed.flatMap(([test]) => parentsOf(test)));
+    const above = ([test]: [string, unknown]): string[] =>
+      parentsOf(test).filter((name) => !this.strangers.get(test)?.includes(name));
+    const parents = new Set(tests.flatMap(above));
+    const explained = new Set(failed.flatMap(above));
     const cases = tests.flatMap(([test, result]): Case[] => {
       const own = { file: this.name, names: test.split('/'), ...result };
       if (!parents.has(test)) return [own];

@@ -69,6 +69,7 @@ export class GoEvents {
     const current = this.running.get(name) ?? this.open(name);
     if (action === 'output') this.kept += current.print(test, output);
     else this.kept += BYTES_PER_EVENT + (test ?? name).length;
+    if (test !== undefined && (action === 'run' || action === 'pause' || action === 'cont')) current.step(test, action);
     if (action !== 'pass' && action !== 'fail' && action !== 'skip') return;
     if (test !== undefined) {
       this.kept -= current.endTest(test, action);

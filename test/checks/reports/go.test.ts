@@ -85,3 +85,12 @@ test('a go test that cannot start is an error', async () => {
   const { statuses } = await check(goModule({ 'go.mod': 'nonsense' }), 'go test ./... || true');
   expect(statuses).toEqual({ 'go test': 'error' });
 });
+
+test("a subtest whose name begins another's is a test of its own, in parallel too", async () => {
+  const body = `func TestPaths(t *testing.T) {
+    for _, name := range []string{"a", "a/b", "c/d", "c"} { t.Run(name, func(t *testing.T) { t.Parallel() }) }
+    for _, name := range []string{"e", "e/f"} { t.Run(name, func(t *testing.T) {}) }
+  }`;
+  const { statuses } = await check(goModule({ 'p_test.go': tests(body) }), 'go test ./...');
+  expect(Object.keys(statuses)).toHaveLength(6);
+});
