@@ -1,10 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFinal } from '../core/state.ts';
 import type { Project } from '../storage/home.ts';
 import { journalFile } from '../storage/journal.ts';
-import { listRuns, readableRun, runFolder, topRun } from '../storage/runs.ts';
-import { sessionsFolder } from '../storage/sessions.ts';
+import { listRuns, runFolder, topRun } from '../storage/runs.ts';
 import { list, lstat, pathsIn, readText, remove, writeAtomic } from '../system/files.ts';
 import { GitError, plainGitEnv } from '../system/git.ts';
 import { tryLock } from '../system/lock.ts';
@@ -28,7 +26,6 @@ export async function collect(project: Project, shown: DiskUse, plan: () => Disk
   // The newest goes first, since it may need the run that it starts from.
   for (const { run, kept } of runs.toReversed()) if (!kept && agreed.has(run)) removeRun(runFolder(project, run));
   const left = new Set(listRuns(project));
-  for (const run of left) forgetSessions(project, run);
   for (const slot of slots) Slot.clear(slot, (run) => left.has(topRun(run)));
   for (const leftover of leftovers) remove(leftover);
 
@@ -43,14 +40,6 @@ export async function collect(project: Project, shown: DiskUse, plan: () => Disk
     }
   }
   return true;
-}
-
-/** A final run may stay for its work, but no maker will go on in it. */
-function forgetSessions(project: Project, run: string): void {
-  const folder = runFolder(project, run);
-  const stores = [folder, ...pathsIn(path.join(folder, 'items'))].map(sessionsFolder).filter((one) => lstat(one));
-  const state = stores.length > 0 ? readableRun(project, run)?.state : undefined;
-  if (state && isFinal(state)) for (const store of stores) remove(store);
 }
 
 /** A rename takes the run away at once. What a kill then leaves is a leftover. */

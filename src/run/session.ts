@@ -10,6 +10,7 @@ import { drain } from '../storage/inbox.ts';
 import { Journal, writerOf } from '../storage/journal.ts';
 import { clearMeter, readMeters } from '../storage/meter.ts';
 import { foldIn, runFolder } from '../storage/runs.ts';
+import { forgetSessions } from '../storage/sessions.ts';
 import { stayAwake, type WakeLock } from '../system/awake.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
@@ -178,7 +179,10 @@ export class Session {
       if (!this.state.end && !this.unwanted) this.journal.append({ type: 'stopped' });
     } finally {
       this.wakeLock?.release();
-      if (isFinal(this.state)) forgetKeys(this.journal.folder);
+      if (isFinal(this.state)) {
+        forgetKeys(this.journal.folder);
+        forgetSessions(this.journal.folder);
+      }
       this.lanes.close(this.state);
       this.context.close(this.state);
       this.journal.close();

@@ -9,13 +9,14 @@ const turn = (work) => `${ANSWERS}; ${work}; ${done()}`;
 const hasGoal = (maker) => maker.calls().map((brief) => brief.includes(MARK.goal));
 
 test('a session that is lost costs no attempt, and going back to best starts a fresh one', async () => {
-  const { top, run } = project({});
+  const { top, state, run, sh } = project({});
   const turns = [turn('touch a'), `${IS_RESUMED} && exit 1`, turn('touch b'), turn(`${IS_RESUMED} || touch mark`)];
   const maker = standIn(top, 'maker', turns);
   const result = await run({ ...MARK, maker: maker.agent });
   expect(verdicts(result)).toEqual(['no-gain', 'no-gain', 'promoted']);
   expect(hasGoal(maker)).toEqual([true, false, true, true]);
   expect(result.spend).toMatchObject({ cost: 0.75, tokens: 300 });
+  expect(sh(`ls ${state}/projects/*/runs/*`)).not.toContain('sessions');
 });
 
 test('a session goes on after an outage, unless its store was damaged meanwhile', async () => {
