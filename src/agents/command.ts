@@ -19,6 +19,8 @@ const REFUSALS: [RegExp, number][] = [
   [/service ?unavailable|bad gateway|gateway time-?out|overloaded_error|(model|server|API) is overloaded/i, 503],
   [/APIConnectionError|EAI_AGAIN|temporary failure in name resolution/i, 503],
 ];
+/** A fault in the program itself. Its traceback may well quote a line that handles rate limits. */
+const BUG = /^\s*(Attribute|Import|ModuleNotFound|Name|Reference|Syntax|Assertion)Error\b/;
 
 /** One turn of any shell command. */
 export async function commandTurn(command: string, request: TurnRequest): Promise<Turn> {
@@ -75,7 +77,8 @@ async function endingOf(command: string, request: TurnRequest, exit: Exit, lastL
   if (exit.code === 0 && !exit.cut) return { kind: 'done' };
   const missing = exit.code === 127 && (await missingProgram(command, request));
   if (missing) return unavailable('program', `${missing} was not found`, '', `Install ${missing} or put it on PATH`);
-  const outage = exit.cut ? undefined : lastLines.map(outageIn).findLast(Boolean);
+  const outage =
+    exit.cut || lastLines.some((line) => BUG.test(line)) ? undefined : lastLines.map(outageIn).findLast(Boolean);
   return outage ?? failedExit('The command', exit, lastLines.at(-1) ?? '');
 }
 

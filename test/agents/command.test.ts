@@ -29,6 +29,7 @@ test.each([
   ['echo "429 insufficient_quota"; exit 1', 'unavailable', 'credit'],
   ['echo "429 Too Many Requests"', 'done', undefined],
   ['echo "429 Too Many Requests"; seq 3; exit 1', 'failed', 'crash'],
+  ['echo "except api.RateLimitError:"; echo "AttributeError: no such name"; exit 1', 'failed', 'crash'],
   ['echo "a.js:429: 503 tests failed"; exit 1', 'failed', 'crash'],
 ])('%s ends as %s', async (command, kind, cause) => {
   const { ending } = await run(command);
