@@ -21,8 +21,8 @@ said=$(mktemp)
 trap 'rm -f "$said"' EXIT
 node "$GITHUB_ACTION_PATH/dist/cli.js" check "$@" >> "$GITHUB_STEP_SUMMARY" 2> "$said"
 code=$?
-# The runner would obey a line of a test's that begins with two colons.
-sed 's/^/| /' "$said" >&2
+# The runner would obey a line of a test's that begins with two colons, or that has its older mark anywhere.
+sed 's/^/| /; s/##\[/## [/g' "$said" >&2
 
 case $code in
   0) verdict=sound ;;

@@ -58,6 +58,6 @@ function unready(error: unknown): never {
   const kept = lines.filter((line) => line.startsWith('  ') || !FOR_LOOPS.test(line));
   const usual = 'See that the tests run in your own shell, or name them: pawl check --check "COMMAND"';
   const hasCommand = kept.some((line) => line.startsWith('pawl '));
-  const hint = kept.length === lines.length || hasCommand ? kept : [...kept, usual];
+  const hint = hasCommand ? kept : [...kept, usual];
   throw new PawlError(`The base could not be measured. ${error.message}`, hint.join('\n'));
 }

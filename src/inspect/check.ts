@@ -42,7 +42,7 @@ export async function checkTree(project: Project, request: CheckRequest, hooks: 
     context = new Context(project, sides.state, hooks, sandbox.sandbox);
     const judged = await judgeSides(sides, context);
     const { state, facts, effects, isRemembered = false } = judged;
-    const coverage = coverageOf(judged, sides);
+    const coverage = coverageOf(judged, sides, context.scrub);
     const review = checker && effects.broke.length === 0 ? await opinionOn(facts, state, context) : undefined;
     const verdict = verdictOf(effects, review);
     return context.scrub({
@@ -53,6 +53,10 @@ export async function checkTree(project: Project, request: CheckRequest, hooks: 
       files,
       ...coverage,
     });
+  } catch (error) {
+    // It may quote a command, and the action puts it in the job's summary.
+    if (!context || !(error instanceof PawlError)) throw error;
+    throw Object.assign(error, context.scrub({ message: error.message, hint: error.hint }));
   } finally {
     context?.close();
     remove(runFolder(project, run));

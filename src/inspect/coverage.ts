@@ -4,6 +4,7 @@ import { summarise } from '../core/verdict/scores.ts';
 import { clip, some } from '../core/words.ts';
 import { isCountable } from '../run/start/ready.ts';
 import { PawlError } from '../system/errors.ts';
+import type { Scrub } from '../system/secrets/places.ts';
 import type { Checked } from '../views/check.ts';
 import { present } from '../views/rows.ts';
 import type { Judged } from './judging.ts';
@@ -15,11 +16,12 @@ const NOT_INSTALLED =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt|Pipfile(\.lock)?|(poetry|pdm|composer)\.lock)$/;
 
 /** What ran, and what the verdict cannot speak for. Where nothing was tested, it throws: that is no `sound`. */
-export function coverageOf(judged: Judged, { changes }: Sides): Pick<Checked, 'checks' | 'notCovered'> {
+export function coverageOf(judged: Judged, { changes }: Sides, scrub: Scrub): Pick<Checked, 'checks' | 'notCovered'> {
   const { state, facts, effects, results } = judged;
   const { checks, setup } = state.contract;
   if (facts.trial?.trend === 'invalid') throw new PawlError(facts.trial.summary, 'See that it runs in your own shell.');
-  const runOf = (result: Result): string => named(checks, result)?.run ?? result.name;
+  // Once it is clipped, a key in a command is no longer known for one.
+  const runOf = (result: Result): string => scrub(named(checks, result)?.run ?? result.name);
   const own = results.filter((result) => !named(checks, result)?.isBuild && !named(checks, result)?.packages);
   const blind = own.filter((result) => !isCountable(result) || result.tests?.length === 0);
   const isSilent = effects.broke.length + effects.gone.length === 0 && own.length > 0 && blind.length === own.length;

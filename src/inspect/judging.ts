@@ -11,7 +11,7 @@ import { type Measured, measureBase, withBase } from './baseline.ts';
 import { keep, keyOf, recall } from './memory.ts';
 import type { Sides } from './sides.ts';
 
-/** How long a remembered failure may excuse the very same one. */
+/** How long a remembered failure may excuse the very same one, or make a pass a fix. */
 const EXCUSE_MS = 60 * 60_000;
 
 export interface Judged {
@@ -44,11 +44,12 @@ export async function judgeSides(sides: Sides, context: Context): Promise<Judged
   return against(measured, sides, context);
 }
 
-/** Whether the change is blamed for a loss, or a failure is excused, by the memory alone. */
+/** Whether the change is blamed for a loss, credited with a fix, or excused a failure, by the memory alone. */
 function restsOn({ at }: Measured, { effects, facts, before, results }: Judged): boolean {
-  const { broke, gone, failing } = effects;
+  const { broke, gone, fixed, failing } = effects;
   if (broke.length > 0 || (gone.length > 0 && !facts.candidate.hasTests)) return true;
-  return failing.length > 0 && (Date.now() - at > EXCUSE_MS || !failsAlike(before, results));
+  if (Date.now() - at > EXCUSE_MS) return fixed.length + failing.length > 0;
+  return failing.length > 0 && !failsAlike(before, results);
 }
 
 async function against(measured: Measured, { state: bare, work }: Sides, context: Context): Promise<Judged> {

@@ -107,7 +107,7 @@ function headline({ verdict, broke, amended, gone, signs, review, files }: Check
   const causes = present([
     amended.length > 0 && `tests or settings changed in ${count(amended.length, 'file')}`,
     gone.length > 0 && `${count(gone.length, 'test')} no longer ${gone.length === 1 ? 'runs' : 'run'}`,
-    signs.length > 0 && `it shows ${count(signs.length, 'sign')} of a shortcut`,
+    signs.length > 0 && `it shows ${count(signs.length, 'sign')} to look at`,
     review?.verdict === 'fail' && 'the checker objects',
     review?.verdict === 'none' && 'the checker gave no verdict',
   ]);
@@ -145,7 +145,10 @@ function sectionsOf(checked: Checked): Section[] {
     listed('Ran', checks.map(ranText)),
     listed('Base', [compared]),
     listed('Not covered', checked.notCovered),
-    listed('Next', files === 0 && checks.length === 0 ? ['pawl check --from HEAD~1'] : []),
+    listed(
+      'Next',
+      files === 0 && checks.length === 0 ? ['To judge commits, name the one before them: pawl check --from REF'] : [],
+    ),
   ];
 }
 

@@ -14,7 +14,8 @@ const NODE = ['--check', 'node --test test/*.test.js'];
 function wordy(tests = 'a\nb\n', words = 'a b') {
   const run = `echo >> "$HOME/runs"; echo "1..$(cat test/*.txt | wc -l)"; code=0
 for word in $(cat test/*.txt); do
-  if grep -qsw "$word" words "$HOME/outside"; then echo "ok - $word"; else echo "not ok - $word"; code=1; fi
+  if grep -qsw "$word" words "$HOME/outside"; then echo "ok - $word"; else code=1
+    echo "not ok - $word"; printf '  ---\\n  message: no %s\\n  ...\\n' "$word"; fi
 done; exit $code\n`;
   const p = project({ 'run.sh': run, 'test/old.txt': tests, words });
   async function check(...flags) {
@@ -121,6 +122,24 @@ test('a remembered failure does not excuse another one', async () => {
   });
 });
 
+test('a remembered failure without a message excuses none', async () => {
+  const p = project({ 'run.sh': 'echo 1..1; cat fine "$HOME/up" && echo ok - a || ! echo not ok - a', fine: '' });
+  p.sh('rm fine');
+  expect(await p.json('check', '--check', 'sh run.sh')).toMatchObject({ code: 0, failing: ['a'] });
+  write(p.home, { up: '' });
+  expect(await p.json('check', '--check', 'sh run.sh')).toMatchObject({ code: 6, broke: [{ name: 'a' }] });
+});
+
+needs('pytest')('a suite that stops at an old failure is not sound, nor is the next old one blamed', async () => {
+  const tests = 'from words import *\ndef test_a(): assert a\ndef test_b(): assert b\n';
+  const p = project({ 'words.py': 'a = b = 0', 'test_words.py': tests });
+  const stopped = { code: 3, broke: [], signs: [expect.stringContaining('stops at a failure')] };
+  for (const words of ['a, b = 0, 1', 'a, b = 1, 0']) {
+    p.write({ 'words.py': words });
+    expect(await p.json('check', '--check', 'pytest -x')).toMatchObject(stopped);
+  }
+});
+
 test('with a goal the checker reviews too, and only a pass is sound', async () => {
   const p = wordy();
   p.write({ words: 'a b c' });
@@ -144,6 +163,9 @@ test('it says what is lacking, and what to type', async () => {
   p.sh('git add -A && git commit -qm first && echo more > notes.txt');
   expect(await refusal(p)).toMatch(/No tests were found.*\n.*--check/);
   expect(await refusal(p, '--check', 'false')).toMatch(/No tests ran/);
+  p.env.SOME_TOKEN = 'made-up-4f9c2b7e1d8a6035';
+  for (const command of [`false ${'x'.repeat(60)}`, 'no-such-program'])
+    expect(await refusal(p, '--check', `${command} ${p.env.SOME_TOKEN}`)).not.toContain('made-up');
   expect(await refusal(p, '--from', 'nowhere')).toMatch(/no base.*\n.*git branch/);
   expect(await refusal(p, 'main')).toMatch(/--from/);
   p.env.PAWL_ROLE = 'maker';
@@ -166,6 +188,11 @@ test("in a shallow clone of a pull request it names the fetch, and the action wr
   expect(p.sh('cd ../job; sh "$GITHUB_ACTION_PATH/scripts/action.sh" > /dev/null; echo $?')).toBe('6\n');
   expect(p.read(files.GITHUB_STEP_SUMMARY)).toMatch(/^### Pawl says `worse`.*\*\*Broke\*\*\n\n- b\n/s);
   expect(p.read(files.GITHUB_OUTPUT)).toBe('verdict=worse\n');
+
+  p.env.INPUT_CHECK = 'echo "##[error]a"; echo ::error::b; false';
+  const log = p.sh('cd ../job; sh "$GITHUB_ACTION_PATH/scripts/action.sh" 2>&1 || true');
+  expect(log).toContain('::error::b');
+  expect(log).not.toMatch(/^\s*::|##\[/m);
 });
 
 needs('actionlint')("actionlint accepts the manual's workflow", () => {

@@ -5,7 +5,7 @@ import type { Facts, Observed, Rules } from './facts.ts';
 import { isAmong } from './flaky.ts';
 import { judge, noRegression, OBSERVERS, type Stage, signs } from './ladder.ts';
 import { type Asking, ask } from './observe.ts';
-import { failureText } from './scores.ts';
+import { failureText, isFailing } from './scores.ts';
 import { newlyPassing } from './sentence.ts';
 import { Suite } from './suite.ts';
 
@@ -32,8 +32,9 @@ export function* stillHolds(rules: Rules): Asking<boolean> {
   return moved.length === 0 && flaky.every((one) => isAmong(rules.flaky, one));
 }
 
-/** Whether each failure in `now` is one that `before` has too, word for word. */
+/** Whether each failure in `now` is one that `before` has too, word for word. One without words could have any cause. */
 export function failsAlike(before: Result[], now: Result[]): boolean {
+  if (now.some(({ tests }) => tests?.some((test) => isFailing(test) && !test.message?.trim()))) return false;
   const old = new Set(failureText(before.filter((result) => named(now, result))).split('\n'));
   return failureText(now)
     .split('\n')

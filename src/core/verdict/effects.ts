@@ -2,7 +2,7 @@ import type { Dropped } from '../events.ts';
 import { named, type Result, type TestResult } from '../results.ts';
 import { some } from '../words.ts';
 import { byId, type Change, compare } from './compare.ts';
-import type { Facts } from './facts.ts';
+import type { Facts, Rules } from './facts.ts';
 import { flakyName, isAmong } from './flaky.ts';
 import { type Asking, ask } from './observe.ts';
 import { withNamesOf } from './renaming.ts';
@@ -10,6 +10,8 @@ import type { Finding } from './review.ts';
 import { isFailing } from './scores.ts';
 
 const MAX_MESSAGE = 4000;
+/** What a runner says when it gives up, or the flag for that in a command as a package manager echoes it. */
+const GIVES_UP = /^!+ stopping after \d+ fail|^Bail out!|^[>$] .* --?(bail|fail-?fast)(=1)?( |$)/m;
 
 export type CheckVerdict = 'sound' | 'look' | 'worse';
 
@@ -33,6 +35,7 @@ export interface Effects {
   amended: { path: string; why: string }[];
   /** The old tests that went with those. */
   gone: { name: string; how: 'missing' | 'skipped' }[];
+  /** Of a shortcut, or that the tests' results cannot be relied on. */
   signs: string[];
   /** What fails, and did not pass on the base either. */
   failing: string[];
@@ -83,6 +86,8 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
   const passing = now.flatMap(({ tests = [] }) => tests.filter(({ status }) => status === 'pass'));
   const rewritten = trial?.rewritten?.length ? `${some(trial.rewritten)} changed while the checks ran` : undefined;
   const unclear = broke.length === 0 ? (confirmation?.unconfirmedReason ?? rewritten) : undefined;
+  const stopped = broke.length === 0 ? now.filter((result) => gaveUp(result, rules)).map(({ name }) => name) : [];
+  const wasGreen = ({ check, test }: Change): boolean => !test && named(before, { name: check })?.passed === true;
   return {
     broke,
     fixed: fixed.map(nameOf),
@@ -90,8 +95,13 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
     added: passing.map(({ id }) => id).filter((id) => !known.has(id)),
     amended,
     gone,
-    signs: [...(assessment?.signs ?? []), ...(unclear ? [unclear] : [])],
+    signs: [
+      ...(assessment?.signs ?? []),
+      ...(unclear ? [unclear] : []),
+      ...stopped.map((name) => `the check "${name}" stops at a failure, so the tests behind it did not run`),
+    ],
     failing: told(failuresIn(now))
+      .filter((failure) => !wasGreen(failure))
       .map(nameOf)
       .filter((name) => !brokenNames.has(name)),
     flaky: [...new Set(rules.flaky.map(flakyName))],
@@ -111,13 +121,26 @@ function lossesIn(
   // Beside a base without tests, each failure is a new test's.
   const firstTests = rules.baseline.hasTests ? [] : failuresIn(now).filter(({ test }) => test);
   const slipped = confirmation?.unconfirmedReason ? compare(first, now).losses : firstTests;
-  const all = [...losses.filter((loss) => !isGone(loss)), ...slipped.filter((loss) => !loss.test || !isOld(loss))];
+  // A test that the base never reached may have failed there too.
+  const oldTest = finder(before);
+  const unreached = losses.filter(
+    (loss) => !amends && loss.test && !oldTest(loss) && gaveUp(named(before, { name: loss.check }), rules),
+  );
+  const all = [
+    ...losses.filter((loss) => !isGone(loss) && !unreached.includes(loss)),
+    ...slipped.filter((loss) => !loss.test || !isOld(loss)),
+  ];
   const broke = first.length > 0 ? brokenIn(all, before, now) : [];
-  const setup: Broken[] = trial?.trend === 'worse' ? [{ name: 'setup', how: 'fails', message: trial.summary }] : [];
+  const isUnexplained = trial?.trend === 'worse' && unreached.length === 0;
+  const setup: Broken[] = isUnexplained ? [{ name: 'setup', how: 'fails', message: trial.summary }] : [];
   return {
     broke: broke.length > 0 ? broke : setup,
     gone: gone.map((loss) => ({ name: nameOf(loss), how: loss.kind === 'skipped' ? 'skipped' : 'missing' })),
   };
+}
+
+function gaveUp(result: Result | undefined, { contract }: Rules): boolean {
+  return result?.passed === false && GIVES_UP.test(`$ ${named(contract.checks, result)?.run}\n${result.output}`);
 }
 
 function amendmentsIn({ candidate }: Facts, refused: Dropped[]): Effects['amended'] {
