@@ -15,6 +15,11 @@ test('a repair that brings nothing new goes back to best, which gets its try bef
   expect((await user.json('show', '3')).brief).toMatch(/not in your folder[\s\S]*b\/one[\s\S]*b\/two/);
 });
 
+test('one start from best is all that a stall waits for', async () => {
+  const run = await project({ a: '' }).run({ ...MARK, maker: { command: 'echo $PAWL_ATTEMPT >> a' } });
+  expect([run.outcome, run.attempts.length]).toEqual(['stalled', 4]);
+});
+
 test('an amendment and its reason go with the work through a repair, as one gate', async () => {
   const run = await project().run({ ...SUITE, maker: turns(`${NEARLY}; ${RENAME}; ${AMEND}`, REPAIR) });
   expect(verdicts(run)).toEqual(['regressed', 'promoted']);

@@ -26,16 +26,13 @@ export function withRepair(state: LoopState, judged: Attempt[], isFresh: boolean
   return { ...state, start: { attempt: next.n, snapshot } };
 }
 
-/** Repairs have just been given up, and a start from best has not had its try. */
+/** Repairs have just been given up, and since the last news no attempt has started from best. */
 export function isBackAtBest(state: LoopState): boolean {
-  const { contract, attempts, start, best } = state;
-  const repaired = attemptAt(state, attempts.at(-1)?.start.attempt ?? 0);
-  return (
-    contract.keep === 'repair' &&
-    start.snapshot === best.snapshot &&
-    repaired !== undefined &&
-    repaired.verdict !== 'promoted'
-  );
+  const { contract, attempts, start, best, stale } = state;
+  const isRepair = (attempt: Attempt): boolean =>
+    (attemptAt(state, attempt.start.attempt)?.verdict ?? 'promoted') !== 'promoted';
+  const sinceNews = attempts.slice(-stale * (contract.candidates?.length ?? 1));
+  return contract.keep === 'repair' && start.snapshot === best.snapshot && sinceNews.every(isRepair);
 }
 
 /** The reasons that go with work under repair, so that a maker need not give them twice. */
