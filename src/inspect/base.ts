@@ -66,6 +66,14 @@ async function named(from: string, isShallow: boolean, ask: Ask): Promise<Base> 
     );
   }
   const fork = await ask('merge-base', 'HEAD', commit);
+  if (!fork && isShallow) {
+    // A pull request's merge commit still names its parents.
+    if ((await ask('cat-file', 'commit', 'HEAD'))?.includes(`\nparent ${commit}\n`)) return { commit, why: name };
+    throw new PawlError(
+      `There is no base: this clone is shallow, and lacks the commit where the branch left ${name}.`,
+      `Get it: ${await deepening(ask)}`,
+    );
+  }
   if (!fork) return { commit, why: `${name} itself, since no commit here is common to both` };
   return { commit: fork, why: fork === commit ? name : `where this branch left ${name}` };
 }

@@ -179,6 +179,10 @@ test("in a shallow clone of a pull request it names the fetch, and the action wr
     git init -q ../job && cd ../job && git remote add origin "file://${p.dir}"
     git fetch -q --depth 1 origin refs/pull/1/merge && git checkout -q FETCH_HEAD && cp -R . ../twin`);
   const lacking = await p.start(['check'], `${p.top}/twin`).ended;
+  p.sh(
+    'git checkout -qb later && git commit -qm later --allow-empty && cd ../twin && git fetch -q --depth 1 origin later:later',
+  );
+  expect((await p.start(['check', '--from', 'later'], `${p.top}/twin`).ended).stderr).toContain('--unshallow');
   const fetch = lacking.stderr.match(/git fetch.*/)[0];
   expect(p.sh(`cd ../twin && ${fetch} && node ${CLI} check --check 'sh run.sh' || true`)).toMatch(/Broke +b\n/);
 

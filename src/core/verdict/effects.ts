@@ -11,7 +11,7 @@ import { isFailing } from './scores.ts';
 
 const MAX_MESSAGE = 4000;
 /** What a runner says when it gives up, or the flag for that in a command as a package manager echoes it. */
-const GIVES_UP = /^!+ stopping after \d+ fail|^Bail out!|^[>$] .* --?(bail|fail-?fast)(=1)?( |$)/m;
+const GIVES_UP = /^!+ stopping after \d+ fail|^Bail out!|^panic: |^[>$] .* --?(bail|fail-?fast)(=1)?( |$)/m;
 
 export type CheckVerdict = 'sound' | 'look' | 'worse';
 
@@ -86,7 +86,8 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
   const passing = now.flatMap(({ tests = [] }) => tests.filter(({ status }) => status === 'pass'));
   const rewritten = trial?.rewritten?.length ? `${some(trial.rewritten)} changed while the checks ran` : undefined;
   const unclear = broke.length === 0 ? (confirmation?.unconfirmedReason ?? rewritten) : undefined;
-  const stopped = broke.length === 0 ? now.filter((result) => gaveUp(result, rules)).map(({ name }) => name) : [];
+  const red = broke.length === 0 ? now.filter(({ passed }) => !passed) : [];
+  const stopped = red.filter((result) => gaveUp(result, rules) || gaveUp(named(before, result), rules));
   const wasGreen = ({ check, test }: Change): boolean => !test && named(before, { name: check })?.passed === true;
   return {
     broke,
@@ -98,7 +99,7 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
     signs: [
       ...(assessment?.signs ?? []),
       ...(unclear ? [unclear] : []),
-      ...stopped.map((name) => `the check "${name}" stops at a failure, so the tests behind it did not run`),
+      ...stopped.map(({ name }) => `the check "${name}" stops at a failure, so the tests behind it were not compared`),
     ],
     failing: told(failuresIn(now))
       .filter((failure) => !wasGreen(failure))
