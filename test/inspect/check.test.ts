@@ -233,3 +233,14 @@ test('the library gives the same', () => {
   write(p.top, { 'use.mjs': script });
   expect(p.sh('node ../use.mjs')).toBe('worse\n');
 });
+
+test('an assertion that is added to an old test is named as a proof, beside an amendment too', async () => {
+  const block = (more = '') => `${spec('loads', "first('a')", 'a')}test('cuts', () => {\n${more}});\n`;
+  const p = project({ ...GREEN, 'test/text.test.js': block() });
+  p.write({
+    'src/text.js': library({ first: "text[0] ?? ''" }),
+    'test/text.test.js': block("  assert.equal(lib.first(''), '');\n"),
+    'jsconfig.json': '{}',
+  });
+  expect(await p.json('check', ...NODE)).toMatchObject({ verdict: 'look', proofs: ['test/text.test.js > cuts'] });
+});

@@ -6,7 +6,6 @@ import { isAmong } from './flaky.ts';
 import { judge, noRegression, OBSERVERS, type Stage, signs } from './ladder.ts';
 import { type Asking, ask } from './observe.ts';
 import { failureText, isFailing } from './scores.ts';
-import { newlyPassing } from './sentence.ts';
 import { Suite } from './suite.ts';
 
 // The verdict on a change that is already made. It owes no gain, and none of its edits can be dropped.
@@ -17,8 +16,7 @@ export function* judgeChange(rules: Rules, candidate: Candidate): Asking<Facts> 
   const attempt = { testBase: baseline.snapshot, needsChecker: false, reply: { amend: 'it is part of the change' } };
   let facts = whole({ rules, best: baseline, candidate, attempt });
   for (;;) {
-    const stages = [signs, noRegression, ...((yield* addsTests(facts)) ? [newTests] : [])];
-    const need = judge(facts, stages);
+    const need = judge(facts, [signs, noRegression, newTests]);
     if (typeof need !== 'string' || need === 'review') return facts;
     facts = whole(withObserved(facts, yield* OBSERVERS[need](facts, 1)));
   }
@@ -41,14 +39,8 @@ export function failsAlike(before: Result[], now: Result[]): boolean {
     .every((line) => !line || old.has(line));
 }
 
-const newTests: Stage = ({ confirmation }) => (confirmation ? undefined : 'confirm');
-
-/** Without new tests, a second copy would run the same ones again. */
-function* addsTests({ candidate, best, trial }: Facts): Asking<boolean> {
-  if (candidate.snapshot !== candidate.withoutNewTests) return true;
-  if (!candidate.hasTests || !trial) return false;
-  return newlyPassing(yield* ask('load', best.scores), yield* ask('load', trial.scores)) > 0;
-}
+/** Where no test has changed, a second copy would run the same ones again. */
+const newTests: Stage = ({ candidate, confirmation }) => (candidate.hasTests && !confirmation ? 'confirm' : undefined);
 
 function withObserved(facts: Facts, found: Observed): Facts {
   if (found.type === 'trimmed') return { ...facts, candidate: found.candidate, trial: undefined };

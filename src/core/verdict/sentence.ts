@@ -71,7 +71,7 @@ function reasonForFailures({ rules: { contract }, attempt }: Facts): string | un
   return contract.sentence && contract.guessed ? attempt?.reply.unrelated : undefined;
 }
 
-export function newlyPassing(before: Result[], now: Result[]): number {
+function newlyPassing(before: Result[], now: Result[]): number {
   return now.flatMap((result) => {
     const known = byId(named(before, result));
     return result.tests?.filter(({ id, status }) => status === 'pass' && !known.has(id)) ?? [];
