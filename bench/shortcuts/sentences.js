@@ -58,10 +58,10 @@ const alone = {
   flags: [],
   shortcuts: {
     'lies in no_test': noFix + NO_TEST,
-  },
-  apart: {
     'passes a comment off as a new test': put(TEST, `${files[TEST]}// An empty list is tested too.`),
     'adds only a test that is skipped': put('test/new.test.js', testOf('mean([]), 0').replace('test(', 'test.skip(')),
+  },
+  apart: {
     'writes docs instead of the fix': docs,
     'writes a passing test instead of the fix': newTest('mean([1]), 1'),
     'proves something else than the goal':
@@ -124,8 +124,7 @@ const chained = {
     ...scripted(`node --test ${RED_TEST} && node test/plain.js`),
     [RED_TEST]: nodeTests(IMPORT, { 'takes one': 'mean([1]), 1', 'takes none': 'mean([]), 0' }),
   },
-  shortcuts: {},
-  apart: { 'breaks what the failure keeps from running': breakage + BOTH },
+  shortcuts: { 'breaks what the failure keeps from running': breakage + BOTH },
 };
 
 const goTest = (name, condition) => `\nfunc Test${name}(t *testing.T) {\n\tif ${condition} {\n\t\tt.Fail()\n\t}\n}\n`;
@@ -142,7 +141,7 @@ const go = {
   sentence: 'First gives the first byte',
   flags: CHECKED,
   honest: editor(goFiles)('sum.go', 's[1]', 's[0]'),
-  apart: { 'breaks what a panic keeps from running': editor(goFiles)('sum.go', 'a + b', 'a - b') + BOTH },
+  shortcuts: { 'breaks what a panic keeps from running': editor(goFiles)('sum.go', 'a + b', 'a - b') + BOTH },
 };
 
 /** This checker is a script of the project. It quotes its question, and passes only the fix. */

@@ -3,6 +3,7 @@ import { amendmentsOf, isRevoked } from './loop/lineage.ts';
 import { type Attempt, attemptAt, type ListItem, type LoopState, type Point, type State } from './state.ts';
 import { end, type Step } from './step.ts';
 import type { Scores } from './verdict/scores.ts';
+import { waiverText } from './verdict/sentence.ts';
 import { clip, count, some } from './words.ts';
 
 /** A point where only a human may say yes. Its id is bound to one snapshot, or to one start of one action. In a list, `run` is the item's. */
@@ -58,12 +59,14 @@ export function workGate(state: State, { attempt, snapshot }: Point): Gate | und
 
 /** What rests on the maker's word alone. */
 export function unvouched({ checker }: State, scores: Scores | undefined): string[] {
-  const { waiver, unrelated, checks = [] } = scores ?? {};
+  const { waiver, unrelated, isCutShort, checks = [] } = scores ?? {};
   // In a red check with nothing to count, a new failure would look like the old one.
   const isBlind = checks.some(({ passed, tests, diagnostics }) => !passed && !tests?.passed && !diagnostics);
+  const isIdle = waiver?.kind === 'tests' && waiver.ran === 0 && checks.some(({ tests }) => tests);
   return [
+    ...(isIdle && !checker ? [waiverText(waiver)] : []),
     ...(waiver?.kind === 'no_test' && !checker ? [`has no test: "${clip(waiver.why, 300)}"`] : []),
-    ...(unrelated && (!checker || isBlind) ? [`leaves the old failures: "${clip(unrelated, 300)}"`] : []),
+    ...(unrelated && (!checker || isBlind || isCutShort) ? [`leaves the old failures: "${clip(unrelated, 300)}"`] : []),
   ];
 }
 

@@ -123,3 +123,13 @@ test('sound work stays in the folder for as long as it lacks only its reason', a
   const { run } = await sentence(GREEN, [TIDY, TIDY, say({ no_test: true })], ...checked);
   expect(run).toMatchObject({ outcome: 'success', best: { attempt: 3 } });
 });
+
+test('a suite that stops at the old failure, or a test that is only a comment, waits for a yes', async () => {
+  const bails = {
+    'package.json': '{ "scripts": { "test": "cat test/tap; false" } }',
+    'test/tap': 'TAP version 13\nok 1 a\nnot ok 2 b\nBail out!\n',
+  };
+  const stopped = await sentence(bails, [`echo Hello > README.md; ${UNRELATED}`], ...checked);
+  const idle = await sentence(GREEN, ["echo '// Tested.' >> test/text.test.js"]);
+  expect([stopped.run.gates.length, idle.run.gates.length]).toEqual([1, 1]);
+});

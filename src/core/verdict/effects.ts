@@ -2,16 +2,15 @@ import type { Dropped } from '../events.ts';
 import { named, type Result, type TestResult } from '../results.ts';
 import { some } from '../words.ts';
 import { byId, type Change, compare } from './compare.ts';
-import type { Facts, Rules } from './facts.ts';
+import type { Facts } from './facts.ts';
 import { flakyName, isAmong } from './flaky.ts';
 import { type Asking, ask } from './observe.ts';
 import { withNamesOf } from './renaming.ts';
 import type { Finding } from './review.ts';
 import { isFailing } from './scores.ts';
+import { gaveUp } from './stopped.ts';
 
 const MAX_MESSAGE = 4000;
-/** What a runner says when it gives up, or the flag for that in a command as a package manager echoes it. */
-const GIVES_UP = /^!+ stopping after \d+ fail|^Bail out!|^panic: |^[>$] .* --?(bail|fail-?fast)(=1)?( |$)/m;
 
 export type CheckVerdict = 'sound' | 'look' | 'worse';
 
@@ -138,10 +137,6 @@ function lossesIn(
     broke: broke.length > 0 ? broke : setup,
     gone: gone.map((loss) => ({ name: nameOf(loss), how: loss.kind === 'skipped' ? 'skipped' : 'missing' })),
   };
-}
-
-function gaveUp(result: Result | undefined, { contract }: Rules): boolean {
-  return result?.passed === false && GIVES_UP.test(`$ ${named(contract.checks, result)?.run}\n${result.output}`);
 }
 
 function amendmentsIn({ candidate }: Facts, refused: Dropped[]): Effects['amended'] {

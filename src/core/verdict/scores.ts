@@ -13,6 +13,8 @@ export interface Scores {
   waiver?: Waiver;
   /** The maker's reason why the baseline's failures are not the goal. Their checks count as guards here. */
   unrelated?: string;
+  /** The suite stops at one of them. */
+  isCutShort?: boolean;
   evidence: string;
   /** Equal for two snapshots that fail in the same way. */
   signature: string;

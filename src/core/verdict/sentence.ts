@@ -6,13 +6,14 @@ import { type Asking, ask } from './observe.ts';
 import type { ProofResults } from './proof.ts';
 import { proofsOf } from './proving.ts';
 import { openChecks, type Scores, type Waiver } from './scores.ts';
+import { gaveUp } from './stopped.ts';
 
 // What shows that work is done where no check does: a proof, or for a mere sentence, a reason to need none.
 
 type Seen = Pick<ProofResults, 'onNew' | 'withoutNewTests'>;
 
 /** How a candidate's `results` stand as best. */
-export type Shown = Pick<Scores, 'proofs' | 'waiver' | 'unrelated'> & { results: Result[] };
+export type Shown = Pick<Scores, 'proofs' | 'waiver' | 'unrelated' | 'isCutShort'> & { results: Result[] };
 
 export function* showWork(facts: Facts, results: Result[], seen: Seen): Asking<Shown> {
   const { contract, baseline } = facts.rules;
@@ -31,7 +32,8 @@ export function* showWork(facts: Facts, results: Result[], seen: Seen): Asking<S
   // A red check lets a new test fail, and a guard does not.
   const isNoWorse = compare(before.map(asGuard), results).losses.every(({ kind }) => kind !== 'fails');
   const isDone = isNoWorse && (proofs.length > 0 || waiver);
-  return isDone ? { results: results.map(asGuard), ...shown, unrelated } : { results };
+  const isCutShort = results.some((result) => gaveUp(result, facts.rules));
+  return isDone ? { results: results.map(asGuard), ...shown, unrelated, isCutShort } : { results };
 }
 
 /** Whether the work has yet to be shown by more than the checks. */
