@@ -37,9 +37,7 @@ for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
     expect(requests.at(-1)).toMatch(new RegExp(`${GOAL}.*said once.*${STEERING}`));
     expect(requests.at(-1).split(GOAL)).toHaveLength(2);
 
-    const holders = () => place.sh(`grep -rlF 'said once' ${place.home} | grep -v -e /evidence/ -e /activity || true`);
-    expect(holders()).toMatch(/^(.*\/runs\/[\d-]+\/sessions\/2\/.*\n)+$/);
-    await place.json(['gc', '--yes']);
-    expect(holders()).toBe('');
+    // The run is final, so its conversation is gone, and it never was in the user's own history.
+    expect(place.sh(`grep -rlF 'said once' ${place.home} | grep -v -e /evidence/ -e /activity || true`)).toBe('');
   });
 }

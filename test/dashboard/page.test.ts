@@ -105,9 +105,8 @@ test("shows what an item's gate decides, and approves it by a click", async () =
   await sees(/pawl diff --run [\d-]+\.1$/);
   await isSound();
   await press('Approve');
-  await sees('was approved');
-  expect(await p.json('resume')).toMatchObject({ outcome: 'success' });
   await sees('success', '.lead');
+  expect(await p.json('status')).toMatchObject({ outcome: 'success' });
   await follow('first');
   await follow('Attempt 1');
   await sees('It is terse');

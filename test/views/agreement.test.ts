@@ -6,6 +6,7 @@ import { initial } from '../../src/core/state.ts';
 import { runPage } from '../../src/dashboard/data/run.ts';
 import { viewOf } from '../../src/views/model.ts';
 import { sectionsOf } from '../../src/views/report/sections.ts';
+import { plain } from '../../src/views/rows.ts';
 import { jsonOf } from '../../src/views/run.ts';
 import { statePage } from '../../src/views/state-page.ts';
 import { summaryRows } from '../../src/views/text.ts';
@@ -21,7 +22,7 @@ const TOLD = { goal: 'Mend it', mode: 'unattended', checks: [], holdouts: [], ma
 
 /** What each view shows, read back as a person would. */
 function readViews(view, state) {
-  const rows = Object.fromEntries(summaryRows(view).map(([label, ...lines]) => [label, lines]));
+  const rows = Object.fromEntries(summaryRows(view).map(([label, ...lines]) => [label, lines.map(plain)]));
   const report = Object.fromEntries(sectionsOf(view, [], [], view.next).map(({ title, lines }) => [title, lines]));
   const file = statePage('loop', view).replaceAll('\\', '');
   return { rows, report, file, json: jsonOf(view), page: runPage(view, { folder: '/nowhere', state }, {}) };

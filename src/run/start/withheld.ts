@@ -10,7 +10,9 @@ export function requireVariables({ contract: { carry } }: State, result: Result)
   const failures = result.tests?.filter(({ status }) => status === 'fail' || status === 'error') ?? [];
   // A passing test may print a name too, so the whole output counts only where no failure has words of its own.
   const said = failures.map(({ message = '' }) => message).join('\n');
-  const names = carry.nothing ? [] : withheldIn(said.trim() || result.output, carry.variables);
+  // Pawl's own hint to a failing live check lists all that was withheld, whatever the cause.
+  const output = result.output.replace(/^Pawl: .*/gm, '');
+  const names = carry.nothing ? [] : withheldIn(said.trim() || output, carry.variables);
   if (names.length === 0) return;
   const variables = names.map((name) => `$${name}`);
   throw new PawlError(
