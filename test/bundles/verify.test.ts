@@ -123,8 +123,8 @@ test('an edited journal, piece of evidence or bundle is named, and a careful for
   user.sh('cd ../x; tar czf ../x.tgz *');
   expect(await cause(`${user.top}/x.tgz`)).toMatch(`${brief} was altered or removed`);
 
-  const evidence = user.sh('set -- "$PAWL_HOME"/projects/*/runs/*/evidence/*; echo x >> $1; basename $1').trim();
-  expect(await user.json('verify')).toMatchObject({ code: 2, error: { message: expect.stringContaining(evidence) } });
+  user.sh(`set -- "$PAWL_HOME"/projects/*/runs/*/evidence/${brief}; echo x >> $1`);
+  expect(await user.json('verify')).toMatchObject({ code: 2, error: { message: expect.stringContaining(brief) } });
 });
 
 test('a journal that is cut, or malformed under a whole chain, is refused as the fault of its bundle', async () => {
