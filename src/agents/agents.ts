@@ -1,4 +1,4 @@
-import type { Agent, AgentName, Cli } from '../core/contract.ts';
+import type { Agent, AgentName, Cli } from '../core/agent.ts';
 import type { Turn } from '../core/turn.ts';
 import { type Env, isProgram, runProcess } from '../system/process.ts';
 import type { Adapter, Ask, Profile, Readiness, TurnRequest } from './adapter.ts';

@@ -1,4 +1,4 @@
-import type { Agent } from '../core/contract.ts';
+import type { Agent } from '../core/agent.ts';
 import type { PawlError } from '../system/errors.ts';
 import type { Choice } from '../system/sandbox/sandbox.ts';
 import type { Readiness } from './adapter.ts';

@@ -1,4 +1,4 @@
-import { AGENT_NAMES, type Agent, type AgentName } from '../core/contract.ts';
+import { AGENT_NAMES, type Agent, type AgentName } from '../core/agent.ts';
 import { tried } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 import { ADAPTERS } from './agents.ts';

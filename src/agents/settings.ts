@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { AgentName } from '../core/contract.ts';
+import type { AgentName } from '../core/agent.ts';
 import { tried } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 

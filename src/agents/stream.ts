@@ -1,4 +1,4 @@
-import type { Cli } from '../core/contract.ts';
+import type { Cli } from '../core/agent.ts';
 import type { Ending, Turn, Unavailable } from '../core/turn.ts';
 import { messageOf, PawlError } from '../system/errors.ts';
 import type { Exit } from '../system/process.ts';

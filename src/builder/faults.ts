@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { AGENT_NAMES } from '../core/contract.ts';
+import { AGENT_NAMES } from '../core/agent.ts';
 import { clip } from '../core/words.ts';
 import { manifestIn } from '../loop-file/detect.ts';
 import type { Loop, LoopCheck } from '../loop-file/loop.ts';

@@ -5,7 +5,7 @@ import { parseToml } from '../agents/codex-toml.ts';
 import { type Json, listOf, objectOf, textOf } from '../agents/json.ts';
 import { parseJsonc } from '../agents/jsonc.ts';
 import { claudeStateFile, configFolders } from '../agents/settings.ts';
-import { AGENT_NAMES, type AgentName } from '../core/contract.ts';
+import { AGENT_NAMES, type AgentName } from '../core/agent.ts';
 import { list, readText } from '../system/files.ts';
 import { type Block, blocksOf, type Kind } from './survey-blocks.ts';
 

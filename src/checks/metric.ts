@@ -1,5 +1,4 @@
-import type { Metric } from '../core/contract.ts';
-import type { ScoreLabel } from '../core/metric.ts';
+import type { Metric, ScoreLabel } from '../core/metric.ts';
 import { clip } from '../core/words.ts';
 import { shell } from '../system/process.ts';
 import type { Site } from '../system/site.ts';

@@ -1,4 +1,6 @@
-import { clip } from './words.ts';
+import type { Agent } from './agent.ts';
+import type { Discover, Item } from './list/item.ts';
+import type { Metric } from './metric.ts';
 
 /** A loop with its defaults filled in. It is frozen and hashed when a run starts. */
 export interface Contract {
@@ -77,17 +79,6 @@ export interface Audit {
   pins: Record<string, string>;
 }
 
-/** Where items come from: a command, or the unchecked boxes of a plan. */
-export type Discover = ({ run: string } | { tasks: string }) & { workers: number; maxItems: number | null };
-
-export interface Item {
-  id: string;
-  /** All of it, as `PAWL_ITEM` has it. */
-  json: string;
-  /** For a task: the user's own words, where its box is, and whether they say that no test can show it. */
-  task?: { text: string; line: number; isUntestable: boolean; hasParts?: boolean };
-}
-
 /** A skill or a connector that the maker is given. */
 export interface Use {
   name: string;
@@ -151,17 +142,6 @@ export interface Package {
   test?: string;
 }
 
-export interface Metric {
-  /** `command` prints it, Pawl times `command`, or it is among what the verifier prints. */
-  source: 'run' | 'time' | 'verifier';
-  command: string;
-  name?: string;
-  direction: 'lower' | 'higher';
-  /** Without one, the run is open-ended. */
-  target?: number;
-  minDelta: number;
-}
-
 export type FailRule = { matches: string } | { missing: string } | { equals: string } | { 'any-output': true };
 
 /** The formats that Pawl can read from a file that a check writes. */
@@ -178,27 +158,6 @@ export interface Scope {
   frozen: string[];
   /** Globs for what is in no snapshot and no brief: holdouts, and the loop file that describes them. */
   hidden: string[];
-}
-
-export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
-export type AgentName = (typeof AGENT_NAMES)[number];
-
-export const TITLES: Record<AgentName, string> = {
-  claude: 'Claude Code',
-  codex: 'Codex',
-  gemini: 'Gemini CLI',
-  opencode: 'OpenCode',
-};
-
-/** In `env`, `$NAME` stands for a variable of Pawl's own, and an empty value takes the variable away. */
-export type Agent = (Cli | { command: string }) & { env?: Record<string, string> };
-
-export interface Cli {
-  agent: AgentName;
-  model?: string;
-  args?: string[];
-  /** The program to start in place of the usual one. */
-  bin?: string;
 }
 
 /** `null` is no limit. */
@@ -222,8 +181,3 @@ export type Draft = Omit<Contract, 'councilScripts'> & {
   /** For the agent that Pawl finds, where the loop names none. */
   model?: string;
 };
-
-export function titleOf(agent: Agent): string {
-  if ('command' in agent) return clip(agent.command, 80);
-  return `${TITLES[agent.agent]}${agent.model ? ` (${clip(agent.model, 60)})` : ''}`;
-}

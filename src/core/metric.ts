@@ -1,6 +1,16 @@
-import type { Metric } from './contract.ts';
 import { median, type Trend } from './verdict/noise.ts';
 import { count } from './words.ts';
+
+export interface Metric {
+  /** `command` prints it, Pawl times `command`, or it is among what the verifier prints. */
+  source: 'run' | 'time' | 'verifier';
+  command: string;
+  name?: string;
+  direction: 'lower' | 'higher';
+  /** Without one, the run is open-ended. */
+  target?: number;
+  minDelta: number;
+}
 
 /** What is known of one snapshot's metric. */
 export interface Reading {

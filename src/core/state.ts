@@ -1,5 +1,6 @@
+import type { Agent } from './agent.ts';
 import type { Ledger } from './audit/claims.ts';
-import type { Agent, Budget, Contract, Item, Tier } from './contract.ts';
+import type { Budget, Contract, Tier } from './contract.ts';
 import type { Deliveries } from './delivery.ts';
 import type {
   Answer,
@@ -9,15 +10,15 @@ import type {
   End,
   Entry,
   Findings,
-  Found,
   Hash,
-  ItemResult,
   Made,
   Noise,
   Snapshot,
   Started,
   Verdict,
 } from './events.ts';
+import type { ItemResult } from './list/events.ts';
+import type { Found, Item } from './list/item.ts';
 import { NOTHING, type Spend, type Tally } from './spend.ts';
 import type { AgentId, Outage, Reply, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';

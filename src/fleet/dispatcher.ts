@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Agent } from '../core/contract.ts';
+import type { Agent } from '../core/agent.ts';
 import type { Event, Snapshot } from '../core/events.ts';
 import { startOf } from '../core/loop/lineage.ts';
 import { asLoop, type State } from '../core/state.ts';

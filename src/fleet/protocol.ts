@@ -1,5 +1,5 @@
 import type { ProbedAgent } from '../agents/environment.ts';
-import type { Agent } from '../core/contract.ts';
+import type { Agent } from '../core/agent.ts';
 import type { Event, Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';

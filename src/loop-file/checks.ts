@@ -1,4 +1,5 @@
-import { type Check, type Contract, type Metric, REPORT_FORMATS } from '../core/contract.ts';
+import { type Check, type Contract, REPORT_FORMATS } from '../core/contract.ts';
+import type { Metric } from '../core/metric.ts';
 import { PawlError } from '../system/errors.ts';
 import { ANY_HOST, hostText, parseHosts } from '../system/sandbox/hosts.ts';
 import type { Loop, LoopCheck } from './loop.ts';

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { AGENT_NAMES, type Agent, type Budget } from '../core/contract.ts';
+import { AGENT_NAMES, type Agent } from '../core/agent.ts';
+import type { Budget } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 import { limitsOf } from './budget.ts';

@@ -1,4 +1,5 @@
-import type { AgentName, Audit, FailRule, ReportFormat, Tier } from '../core/contract.ts';
+import type { AgentName } from '../core/agent.ts';
+import type { Audit, FailRule, ReportFormat, Tier } from '../core/contract.ts';
 
 type Limit<T> = T | 'unlimited';
 /** Such as `90s`, `30m` or `1h30m`. */

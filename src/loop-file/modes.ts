@@ -1,4 +1,5 @@
-import type { Budget, Contract, Discover } from '../core/contract.ts';
+import type { Budget, Contract } from '../core/contract.ts';
+import type { Discover } from '../core/list/item.ts';
 import { PawlError } from '../system/errors.ts';
 import { DEFAULT_BUDGET } from './budget.ts';
 import type { LoopFlags } from './flags.ts';

@@ -1,6 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { Action, Agent, Contract, Use } from '../core/contract.ts';
+import type { Agent } from '../core/agent.ts';
+import type { Action, Contract, Use } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Loop, LoopAgent } from './loop.ts';

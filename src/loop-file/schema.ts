@@ -1,54 +1,27 @@
 import * as z from 'zod';
-import { AGENT_NAMES, PROBE_RESULTS, REPORT_FORMATS, TIERS } from '../core/contract.ts';
+import { AGENT_NAMES } from '../core/agent.ts';
+import { PROBE_RESULTS, REPORT_FORMATS, TIERS } from '../core/contract.ts';
 import { succeeds } from '../system/errors.ts';
 import { parseHost } from '../system/sandbox/hosts.ts';
 import { DURATION, isBounded } from './budget.ts';
 import { MAX_ITEMS } from './limits.ts';
 import type { Loop } from './loop.ts';
+import { AN_AGENT, agent, agentForms, agents, checkerKeys, someAgents } from './schema/agents.ts';
+import { metricSchema } from './schema/metric.ts';
+import { command, limit, oneOf, oneOrMany, section, text, upTo } from './schema/parts.ts';
 import { cronFault, intervalMs, isOneKind, isTimeZone } from './trigger.ts';
 
 /** The goal and `not` go into every brief whole. */
 export const MAX_GOAL_BYTES = 200_000;
 export const MAX_NOT_BYTES = 1500;
 const MAX_CHECKS = 200;
-const MAX_RUBRIC_BYTES = 1000;
 const MAX_AGENTS = 7;
 const MAX_WORKERS = 32;
 const MAX_CANDIDATES = 32;
 const MAX_HOSTS = 200;
 const MAX_USES = 30;
 const MAX_TIMES = 10_000;
-/** Linux passes no longer argument to a program. */
-const MAX_COMMAND_BYTES = 120_000;
 
-/** Each `error` completes the sentence "KEY must be …". */
-const text = (error: string, maxBytes = 2000) =>
-  z
-    .string({ error })
-    .regex(/^[^\0]*$/, { error: 'free of NUL characters' })
-    .regex(/\S/, { error })
-    .refine((value) => Buffer.byteLength(value) <= maxBytes, { error: `at most ${maxBytes} bytes long` });
-const oneOf = <const T extends readonly string[]>(values: T) =>
-  z.enum(values, { error: `one of ${values.join(', ')}` });
-const oneOrMany = <T extends z.ZodType>(item: T, error: string) => z.union([item, z.array(item)], { error });
-const command = text('a shell command', MAX_COMMAND_BYTES);
-
-/** An unknown key's message is the list of the known ones, from which the reader picks the nearest. */
-const section = <T extends z.ZodRawShape>(shape: T, error = `a mapping of ${Object.keys(shape).join(', ')}`) =>
-  z.strictObject(shape, {
-    error: (issue) => (issue.code === 'unrecognized_keys' ? Object.keys(shape).join(' ') : error),
-  });
-
-const upTo = (most: number) =>
-  z
-    .int({ error: `a whole number from 1 to ${most}` })
-    .min(1)
-    .max(most)
-    .optional();
-const limit = <T extends z.ZodType>(make: (options: { error: string }) => T, what: string) => {
-  const error = `${what}, or unlimited`;
-  return z.union([make({ error }), z.literal('unlimited')], { error }).optional();
-};
 const whole = limit((options) => z.int(options).min(1, options), 'a whole number from 1');
 const BOUNDED = { error: 'at most 3650 days' };
 const duration = limit(
@@ -121,53 +94,11 @@ const named = <T extends z.ZodType>(long: T) =>
     .optional();
 
 const globs = oneOrMany(text('a path or glob'), 'a list of paths or globs').optional();
-const agent = oneOf(AGENT_NAMES);
 
 const holdoutKeys = { ...guardKeys, files: globs.describe('Its files, which the maker never sees') };
-const metricSchema = section({
-  run: command.optional().describe('Prints a number, NAME=NUMBER or METRIC NAME=NUMBER'),
-  time: command.optional().describe('A command that Pawl times from outside, in milliseconds'),
-  name: text('a name', 100).optional().describe('Which of the printed values it is'),
-  direction: oneOf(['lower', 'higher']).optional().describe('Which way is better. Default for a time: lower'),
-  target: z.number({ error: 'a number' }).optional().describe('What is good enough. Without it the run is open-ended'),
-  'min-delta': z
-    .number({ error: 'a number from 0' })
-    .min(0)
-    .optional()
-    .describe('The least gain that counts. Default: 0'),
-});
-
-const word = z.union([z.string().regex(/^[^\0]*$/), z.number()], { error: 'text in quotes' });
-const env = z
-  .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([word, z.boolean()], { error: 'text' }).optional(), {
-    error: 'a mapping of variable names to values',
-  })
-  .optional()
-  .describe('Variables for this agent alone. $NAME reads one of yours, and an empty value takes one away');
-const cliKeys = {
-  model: text("a model's name", 200).optional().describe("Default: the program's own"),
-  args: z.array(word, { error: 'a list of arguments' }).optional().describe('More arguments for the program'),
-  env,
-  bin: text('a path').optional().describe('The program to start in place of the usual one'),
-};
-const agentKey = agent.describe('Which program');
-const commandKey = command.describe('A shell command that is an agent of your own');
-const AN_AGENT = `${AGENT_NAMES.join(', ')} or { command: COMMAND }`;
-const agentForms = [agent, section({ agent: agentKey, ...cliKeys }), section({ command: commandKey, env })] as const;
-const agents = (most: number) =>
-  z
-    .array(z.union(agentForms, { error: AN_AGENT }), { error: 'a list of agents' })
-    .max(most, { error: `at most ${most} agents long` });
-const someAgents = (most: number) => agents(most).min(1, { error: 'at least one agent long' });
 const useKeys = {
   probe: command.optional().describe('Exits with 0 if the maker can use it'),
   fallback: text('text', 500).optional().describe('What the maker does without it'),
-};
-const checkerKeys = {
-  agent: agent.optional(),
-  command: command.optional(),
-  ...cliKeys,
-  rubric: text('text', MAX_RUBRIC_BYTES).optional().describe('What the work must also meet, in its judgement'),
 };
 const input = z
   .string({ error: 'a name' })

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Profile, profileOf } from '../agents/agents.ts';
 import { hostsOf } from '../agents/hosts.ts';
-import type { Agent } from '../core/contract.ts';
+import type { Agent } from '../core/agent.ts';
 import type { Baseline, Event } from '../core/events.ts';
 import { attemptAt, isFinal, type State } from '../core/state.ts';
 import { Evidence } from '../storage/evidence.ts';

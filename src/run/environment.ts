@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Environment, ProbedAgent } from '../agents/environment.ts';
+import { AGENT_NAMES, type Agent } from '../core/agent.ts';
 import type { Draft } from '../core/contract.ts';
-import { AGENT_NAMES, type Agent } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';

@@ -1,6 +1,7 @@
 import { sandboxOf } from '../agents/environment.ts';
-import type { Draft, Item } from '../core/contract.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
+import type { Item } from '../core/list/item.ts';
 import { some } from '../core/words.ts';
 import type { Project } from '../storage/home.ts';
 import { newRunId, runFolder, type StoredRun } from '../storage/runs.ts';

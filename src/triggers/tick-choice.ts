@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Draft, Item } from '../core/contract.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import { waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
+import type { Item } from '../core/list/item.ts';
 import { isFinal, needsDelivery, type State } from '../core/state.ts';
 import { count } from '../core/words.ts';
 import { readJournal } from '../storage/journal.ts';

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Draft, Item } from '../core/contract.ts';
+import type { Draft } from '../core/contract.ts';
 import type { Outcome } from '../core/events.ts';
+import type { Item } from '../core/list/item.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import { createFolder, type Project } from '../storage/home.ts';

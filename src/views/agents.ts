@@ -1,7 +1,7 @@
 import { profileOf, type Readiness, testedVersion } from '../agents/agents.ts';
 import type { Environment, ProbedAgent } from '../agents/environment.ts';
+import { titleOf } from '../core/agent.ts';
 import type { Budget } from '../core/contract.ts';
-import { titleOf } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import { present } from './rows.ts';
 

@@ -1,5 +1,6 @@
-import type { Agent, Tier } from '../core/contract.ts';
-import { titleOf } from '../core/contract.ts';
+import type { Agent } from '../core/agent.ts';
+import { titleOf } from '../core/agent.ts';
+import type { Tier } from '../core/contract.ts';
 import { needsChecker } from '../core/loop/advance.ts';
 import type { State } from '../core/state.ts';
 import { isJudged } from '../core/verdict/risk.ts';

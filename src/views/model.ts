@@ -1,5 +1,5 @@
+import type { Agent } from '../core/agent.ts';
 import type { Ledger } from '../core/audit/claims.ts';
-import type { Agent } from '../core/contract.ts';
 import { isApplied, isReplaced } from '../core/delivery.ts';
 import type { Amendment, Outcome } from '../core/events.ts';
 import { isCleared, waitingGates, workGate } from '../core/gates.ts';

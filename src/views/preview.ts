@@ -1,9 +1,9 @@
 import { profileOf } from '../agents/agents.ts';
 import type { Environment } from '../agents/environment.ts';
 import { sandboxOf } from '../agents/environment.ts';
+import { titleOf } from '../core/agent.ts';
 import { DOES_NOT_FIT, LENSES, type Ledger, verdictsText } from '../core/audit/claims.ts';
 import type { Audit, Check, Contract, Use } from '../core/contract.ts';
-import { titleOf } from '../core/contract.ts';
 import { nameOf, targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';

@@ -1,4 +1,4 @@
-import { titleOf } from '../core/contract.ts';
+import { titleOf } from '../core/agent.ts';
 import type { Dropped, Verdict } from '../core/events.ts';
 import { number } from '../core/metric.ts';
 import type { Result, TestResult } from '../core/results.ts';

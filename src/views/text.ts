@@ -1,7 +1,8 @@
+import { titleOf } from '../core/agent.ts';
 import { tally } from '../core/audit/claims.ts';
-import { type Budget, type Metric, titleOf } from '../core/contract.ts';
+import type { Budget } from '../core/contract.ts';
 import { applyCommand, nameOfWork } from '../core/delivery.ts';
-import { nameOf, spread } from '../core/metric.ts';
+import { type Metric, nameOf, spread } from '../core/metric.ts';
 import type { Tally } from '../core/spend.ts';
 import type { Wait } from '../core/turn.ts';
 import { tallyText } from '../core/verdict/diagnostics.ts';

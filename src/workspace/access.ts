@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { AGENT_NAMES, type Contract } from '../core/contract.ts';
+import { AGENT_NAMES } from '../core/agent.ts';
+import type { Contract } from '../core/contract.ts';
 import { isWithin, list, readText } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
 import { type AgentFolder, agentFolders } from './home/agent-folders.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { AGENT_NAMES } from '../../core/contract.ts';
+import { AGENT_NAMES } from '../../core/agent.ts';
 import { waitingGates } from '../../core/gates.ts';
 import { loopsIn } from '../../loop-file/find.ts';
 import { findProject } from '../../storage/home.ts';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { AGENT_NAMES, type AgentName, TITLES } from '../../core/contract.ts';
+import { AGENT_NAMES, type AgentName, TITLES } from '../../core/agent.ts';
 import { detectTests } from '../../loop-file/detect.ts';
 import { probeUnnamed } from '../../run/turn/agent.ts';
 import { createFolder, findProject, type Project } from '../../storage/home.ts';

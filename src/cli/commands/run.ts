@@ -1,4 +1,5 @@
-import type { Draft, Item } from '../../core/contract.ts';
+import type { Draft } from '../../core/contract.ts';
+import type { Item } from '../../core/list/item.ts';
 import { nameOf } from '../../core/metric.ts';
 import type { LoopFlags } from '../../loop-file/flags.ts';
 import { noteCaller } from '../../run/control/step-mode.ts';

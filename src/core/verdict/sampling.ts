@@ -1,5 +1,5 @@
-import type { Metric } from '../contract.ts';
 import type { Noise, Snapshot } from '../events.ts';
+import type { Metric } from '../metric.ts';
 import { lowered, movement, type Reading } from '../metric.ts';
 import type { Facts, Rules } from './facts.ts';
 import { nextSide, type PairedSamples, type Trend, targetMet, trendOf, withJitter, withSample } from './noise.ts';

@@ -1,5 +1,5 @@
-import type { Metric } from '../contract.ts';
 import { amendmentsOf, lineage, testBaseOf } from '../loop/lineage.ts';
+import type { Metric } from '../metric.ts';
 import { spread, targetText } from '../metric.ts';
 import { named } from '../results.ts';
 import { attemptAt, isFinal, type LoopState } from '../state.ts';

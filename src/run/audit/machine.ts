@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Agent } from '../../core/agent.ts';
+import { titleOf } from '../../core/agent.ts';
 import { type Claim, type Ledger, type Row, retryable, tally } from '../../core/audit/claims.ts';
 import { lensOf } from '../../core/audit/next.ts';
-import type { Agent, Audit } from '../../core/contract.ts';
-import { titleOf } from '../../core/contract.ts';
+import type { Audit } from '../../core/contract.ts';
 import type { AuditState } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import type { Turn } from '../../core/turn.ts';

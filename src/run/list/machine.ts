@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
 import { spentBudgets } from '../../core/budget.ts';
-import type { Item } from '../../core/contract.ts';
 import type { Entry, Event } from '../../core/events.ts';
 import { answerTo, waitingGates } from '../../core/gates.ts';
+import type { Item } from '../../core/list/item.ts';
 import type { ListItem, State } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import { clip } from '../../core/words.ts';

@@ -1,4 +1,4 @@
-import type { Item } from '../../core/contract.ts';
+import type { Item } from '../../core/list/item.ts';
 import { grouped } from '../../core/words.ts';
 import { MAX_ITEM_BYTES, MAX_ITEMS, MAX_LIST_BYTES } from '../../loop-file/limits.ts';
 import { PawlError } from '../../system/errors.ts';

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { Agent, Check, Contract, Draft } from '../../core/contract.ts';
+import type { Agent } from '../../core/agent.ts';
+import type { Check, Contract, Draft } from '../../core/contract.ts';
 import { simpleCommands } from '../../loop-file/shell.ts';
 import { PawlError } from '../../system/errors.ts';
 import { lstat, rebased, sha256 } from '../../system/files.ts';

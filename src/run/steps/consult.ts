@@ -1,4 +1,4 @@
-import type { Agent } from '../../core/contract.ts';
+import type { Agent } from '../../core/agent.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Advice } from '../../core/verdict/review.ts';
 import { clip } from '../../core/words.ts';

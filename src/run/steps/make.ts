@@ -1,4 +1,4 @@
-import type { Agent } from '../../core/contract.ts';
+import type { Agent } from '../../core/agent.ts';
 import type { Candidate, Snapshot } from '../../core/events.ts';
 import { readProposals } from '../../core/loop/actions.ts';
 import { startOf } from '../../core/loop/lineage.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { probeAgent, profileOf } from '../../agents/agents.ts';
 import type { ProbedAgent } from '../../agents/environment.ts';
-import { AGENT_NAMES, type Agent, type AgentName } from '../../core/contract.ts';
+import { AGENT_NAMES, type Agent, type AgentName } from '../../core/agent.ts';
 import { PawlError } from '../../system/errors.ts';
 import { type Env, isProgram } from '../../system/process.ts';
 import { ownEnv } from './keys.ts';

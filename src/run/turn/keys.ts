@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Agent, Contract, Draft } from '../../core/contract.ts';
+import type { Agent } from '../../core/agent.ts';
+import type { Contract, Draft } from '../../core/contract.ts';
 import { inShell, remember } from '../../storage/secrets.ts';
 import { PawlError } from '../../system/errors.ts';
 import { readText, remove } from '../../system/files.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Resumed, TurnRequest } from '../../agents/adapter.ts';
-import type { Cli } from '../../core/contract.ts';
+import type { Cli } from '../../core/agent.ts';
 import { addTurn, NOTHING } from '../../core/spend.ts';
 import { type LoopState, openAttemptAt } from '../../core/state.ts';
 import type { Turn, Usage } from '../../core/turn.ts';

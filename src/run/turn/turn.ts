@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type TurnRequest, takeTurn } from '../../agents/agents.ts';
+import type { Agent } from '../../core/agent.ts';
 import { allowance } from '../../core/budget.ts';
-import type { Agent } from '../../core/contract.ts';
 import type { State } from '../../core/state.ts';
 import type { AgentRole, Turn, Usage } from '../../core/turn.ts';
 import { clearMeter, setMeter } from '../../storage/meter.ts';

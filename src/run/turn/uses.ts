@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Connectors } from '../../agents/adapter.ts';
 import { projectServers } from '../../agents/servers.ts';
-import type { Agent, Use } from '../../core/contract.ts';
+import type { Agent } from '../../core/agent.ts';
+import type { Use } from '../../core/contract.ts';
 import type { State } from '../../core/state.ts';
 import { readText } from '../../system/files.ts';
 import { shell } from '../../system/process.ts';

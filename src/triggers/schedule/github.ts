@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Cron } from 'croner';
 import { stringify } from 'yaml';
-import type { AgentName } from '../../core/contract.ts';
+import type { AgentName } from '../../core/agent.ts';
 import { PawlError } from '../../system/errors.ts';
 import { PULL_SETTING } from '../../system/gh.ts';
 import { noTrigger } from '../trigger.ts';

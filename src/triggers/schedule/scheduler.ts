@@ -1,5 +1,6 @@
 import { CronPattern } from 'croner';
-import type { AgentName, Draft } from '../../core/contract.ts';
+import type { AgentName } from '../../core/agent.ts';
+import type { Draft } from '../../core/contract.ts';
 import { clip } from '../../core/words.ts';
 import type { LoopTrigger } from '../../loop-file/loop.ts';
 import { intervalMs } from '../../loop-file/trigger.ts';

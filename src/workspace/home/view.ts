@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { AGENT_NAMES } from '../../core/agent.ts';
 import type { Contract } from '../../core/contract.ts';
-import { AGENT_NAMES } from '../../core/contract.ts';
 import { isWithin, lstat, outermost, real } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { cachesOf } from '../../system/sandbox/caches.ts';
