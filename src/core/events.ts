@@ -2,7 +2,7 @@ import type { Agent } from './agent.ts';
 import type { LedgerEvent } from './audit/claims.ts';
 import type { Budget, Contract, Tier } from './contract.ts';
 import type { DeliveryEvent } from './delivery.ts';
-import type { ItemEvent } from './list/events.ts';
+import type { Found } from './list/item.ts';
 import type { AgentId, AgentRole, Ending, Reply, Unavailable, Usage, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Trend } from './verdict/noise.ts';
@@ -206,6 +206,31 @@ export interface Made {
   /** Why some of the actions that it asked for are not among the proposals. */
   refused?: string[];
 }
+
+/** How an item's own run ended. */
+export interface ItemResult {
+  outcome: Outcome;
+  reason: string;
+  attempts: number;
+  gates: { id: string; summary: string }[];
+  /** Its best, if that meets its goal. A gate may still wait. */
+  work?: Snapshot;
+  /** Its maker's reason why no test shows that work. */
+  untested?: string;
+  /** What its best lacks, because the project ignores it. */
+  ignored?: IgnoredWork[];
+  /** The cause will stop every other item too: no agent can work, or a halting guard failed. */
+  halts?: boolean;
+  /** Its run is of no more use, and `resume` gives it a new one. */
+  isVoid?: boolean;
+}
+
+export type ItemEvent =
+  | ({ type: 'discovered' } & Found)
+  | { type: 'opened'; id: string; run: string; start: Snapshot }
+  | { type: 'closed'; run: string; result: ItemResult }
+  | { type: 'joined'; run: string; work: Snapshot; snapshot: Snapshot }
+  | { type: 'rejoined'; run: string; snapshot: Snapshot };
 
 /** The sandbox that stood around a run's commands, or why none did. */
 export type Confined = { name: string } | { problem: string };

@@ -11,13 +11,13 @@ import type {
   Entry,
   Findings,
   Hash,
+  ItemResult,
   Made,
   Noise,
   Snapshot,
   Started,
   Verdict,
 } from './events.ts';
-import type { ItemResult } from './list/events.ts';
 import type { Found, Item } from './list/item.ts';
 import { NOTHING, type Spend, type Tally } from './spend.ts';
 import type { AgentId, Outage, Reply, Wait } from './turn.ts';

@@ -1,7 +1,6 @@
-import type { Answer, Entry } from '../events.ts';
+import type { Answer, Entry, ItemEvent } from '../events.ts';
 import { answerTo, isTakeGate, waitingGates, withAnswer } from '../gates.ts';
 import type { List, ListItem, ListState, State } from '../state.ts';
-import type { ItemEvent } from './events.ts';
 
 export function foldList(state: ListState, event: Entry): ListState | undefined {
   const { list } = state;

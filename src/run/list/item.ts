@@ -1,8 +1,7 @@
 import type { Budget, Contract } from '../../core/contract.ts';
-import type { Started } from '../../core/events.ts';
+import type { ItemResult, Started } from '../../core/events.ts';
 import { FORMAT } from '../../core/events.ts';
 import { waitingGates } from '../../core/gates.ts';
-import type { ItemResult } from '../../core/list/events.ts';
 import { firstUncleared } from '../../core/list/fold.ts';
 import { ignoredWorkOf } from '../../core/loop/lineage.ts';
 import { isDone } from '../../core/loop/next.ts';
