@@ -18,6 +18,8 @@ export interface TurnRequest {
   store?: string;
   /** The session to go on with. */
   resume?: Resumed;
+  /** For a maker: a command to run when it means to end its turn. What that prints may send it back to work. */
+  stopHook?: string;
   timeoutMs?: number;
   /** How long it may print nothing. */
   silenceMs?: number;
