@@ -5,8 +5,24 @@ export interface Item {
   id: string;
   /** All of it, as `PAWL_ITEM` has it. */
   json: string;
-  /** For a task: the user's own words, where its box is, and whether they say that no test can show it. */
-  task?: { text: string; line: number; isUntestable: boolean; hasParts?: boolean };
+  /** The ids of the open items that it names as its dependencies. */
+  needs?: string[];
+  task?: Task;
+}
+
+/** A task of a plan. */
+export interface Task {
+  /** The user's own words. */
+  text: string;
+  /** Where it begins, counted from 0. */
+  line: number;
+  /** Its words say that no test can show it. */
+  isUntestable: boolean;
+  hasParts?: boolean;
+  /** The headings above it, outermost first. */
+  headings?: string[];
+  /** What belongs to it beyond `text`, such as its section's body or its acceptance criteria. */
+  details?: string;
 }
 
 /** What discovery found. */
