@@ -26,6 +26,8 @@ const options = {
   target: 'node20',
   format: 'esm',
   logLevel: 'warning',
+  // Its main file finds its parts in a way that cannot be bundled.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
 
 /** Some dependencies are CommonJS, and require Node's own modules. Only a file that does so pays for the means. */
