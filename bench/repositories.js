@@ -11,7 +11,7 @@
 // if both give the runner's own counts or, where there are none, the same command is as green or red. Pawl has said so of
 // a difference if it refuses, shows more failures, says that tests are left out or that this command's are not counted,
 // or shows a command of its own that runs more.
-// Where there are many dependencies, one short run without a sandbox also shows what they cost on disk.
+// Where there are many dependencies, two short runs without a sandbox also show what they cost on disk.
 import os from 'node:os';
 import path from 'node:path';
 import { git } from './replay/clone.js';
@@ -83,8 +83,9 @@ figure(WORDS.same, (100 * same) / all.length, '%', { least: 96, detail });
 figure(WORDS.said, namesOf('said').length, '', { detail: namesOf('said').join(' ') });
 figure('differs in silence', namesOf('silent').length, '', { most: 0, detail: namesOf('silent').join(' ') });
 for (const { name, disk } of all.filter((one) => one.disk)) {
-  // The tenth is for the copies of the source, and the snapshots.
-  const bounds = { most: 1.1, detail: `of ${Math.round(disk.dependencies)} MB` };
+  // The tenth is for the folders of copies that are in use at the same time, since only files can be shared.
+  const detail = `of ${Math.round(disk.dependencies)} MB; all other state is ${Math.round(disk.rest)} MB`;
+  const bounds = { most: 1.1, detail };
   figure(`disk without a sandbox: ${name}`, disk.copies ?? Number.NaN, ' copies', bounds);
 }
 figure('time', Math.round((performance.now() - start) / 1000), ' s');

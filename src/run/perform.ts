@@ -2,6 +2,7 @@ import { factsOf } from '../core/loop/advance.ts';
 import { asLoop, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { OBSERVERS } from '../core/verdict/ladder.ts';
+import { usingCopies } from '../workspace/spare.ts';
 import type { Context, Emit } from './context.ts';
 import { observe } from './observe/observer.ts';
 import { towardsProof } from './start/reframe.ts';
@@ -14,7 +15,12 @@ import { operate } from './steps/operate.ts';
 import { review } from './steps/review.ts';
 import { wait } from './steps/wait.ts';
 
-export async function perform(step: Step, run: State, context: Context, emit: Emit): Promise<void> {
+/** A run can be resumed between any two steps, so none relies on a copy that another has prepared. */
+export function perform(step: Step, run: State, context: Context, emit: Emit): Promise<void> {
+  return usingCopies(() => dispatch(step, run, context, emit));
+}
+
+async function dispatch(step: Step, run: State, context: Context, emit: Emit): Promise<void> {
   if (step.kind === 'record') return emit(step.event);
   if (step.kind === 'wait') return wait(step, run, context, emit);
   const state = asLoop(run);

@@ -109,11 +109,12 @@ export class Copy {
   }
 
   private sweep(file: string, spare: string[]): void {
+    if (spare.includes(file)) return;
     const target = path.join(this.dir, file);
     const stat = lstat(target);
     if (!stat) throw new Error(`${file} has a name that cannot be read back`);
     // Cargo checks its own cache, and without it every attempt would compile every dependency.
-    if (spare.includes(file) || (stat.isDirectory() && isBuildCache(this.dir, file, ['Cargo.toml']))) return;
+    if (stat.isDirectory() && isBuildCache(this.dir, file, ['Cargo.toml'])) return;
     if (stat.isDirectory() && spare.some((kept) => isWithin(file, kept))) {
       for (const name of list(target)) this.sweep(`${file}/${name}`, spare);
     } else remove(target);

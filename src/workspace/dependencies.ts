@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, list, lstat, parents, readText, rebased, remove, removeAndPrune, sha256 } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
-import { fingerprint } from './fingerprint.ts';
-import { copyFile, linkTo, matchFolder, type Original, withPool } from './pool.ts';
+import { fingerprint, type Inventory, inventory } from './fingerprint.ts';
+import { copyFile, linkTo, matchFolder, type Original, pooledAs, withPool } from './pool.ts';
+import { ledgerOf, markUsed, restoreCaches, shelveCaches, spareHolder } from './spare.ts';
 
 /** Files in which installers write absolute paths: launchers, and Python's editable installs. */
 const NAMES_ITS_ROOT = /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/(__editable__|_editable_)[^/]*$|\/pyvenv\.cfg$/;
@@ -25,6 +26,7 @@ export interface Sharing {
 }
 
 type Move = [from: string, to: string];
+type Stamper = (folder: string, found?: Inventory) => string;
 
 const originals = new WeakMap<Supply, Original>();
 
@@ -40,29 +42,60 @@ export async function provide(
   relocate: boolean,
   sharing?: Sharing,
 ): Promise<void> {
-  const known = new Set(readText(ledger)?.split('\n'));
+  markUsed(dir);
+  const known = stampsIn(ledger);
   const moveOf = ({ root, path: file }: Supply): Move => [fs.realpathSync(path.join(root, file)), path.join(dir, file)];
   const siblings = supplies.filter((supply) => isWithin('..', supply.path)).map(moveOf);
   const stamps: string[] = [];
   for (const supply of supplies) {
     const [source, target] = moveOf(supply);
     const original = originalOf(supply, source);
-    const stamp = (): string => `${original.stamp} ${fingerprint(target)} ${relocate} ${siblings.length}`;
-    let current = stamp();
-    if (!known.has(current)) {
-      const moves: Move[] = relocate ? [[source, target], [supply.root, dir], ...siblings] : [];
+    const moves: Move[] = relocate ? [[source, target], [supply.root, dir], ...siblings] : [];
+    const stampOf: Stamper = (folder, { hash, apart } = inventory(folder, isLauncher)) => {
+      const launchers = sha256(apart.map((file) => file + fingerprint(folder + file)).join());
+      return `${original.stamp} ${hash} ${launchers} ${sha256(folder)} ${relocate} ${siblings.length}`;
+    };
+    const shared = sharing?.isShared(supply) ? sharing : undefined;
+    const taken = shared && takeSpare(dir, supply.path, stampOf);
+    for (const file of taken?.apart ?? []) await copy(source + file, target + file, moves, () => {});
+    let stamp = stampOf(target, taken);
+    if (!taken && !known.has(stamp)) {
       fs.mkdirSync(path.dirname(target), { recursive: true });
       const fill = (put: PutFile): Promise<void> => copy(source, target, moves, put, original.omitted);
       if (await clone(source, target)) await fill(() => {});
-      else if (sharing?.isShared(supply)) {
-        const pool = path.join(sharing.folder, sha256(source).slice(0, 12));
-        await withPool(pool, original, () => fill((from, to) => linkTo(pool + from.slice(source.length), to)));
+      else if (shared) {
+        const pool = path.join(shared.folder, sha256(source).slice(0, 12));
+        await withPool(pool, original, () => fill((from, to) => linkTo(pooledAs(pool, from), to)));
       } else await fill(copyFile);
-      current = stamp();
+      stamp = stampOf(target);
     }
-    stamps.push(current);
+    stamps.push(stamp);
   }
   if (stamps.some((stamp) => !known.has(stamp))) fs.writeFileSync(ledger, stamps.join('\n'));
+}
+
+/** Gives a copy that lacks the folder `file` another copy's. If no command has changed that, the answer is what it holds. */
+function takeSpare(dir: string, file: string, stampOf: Stamper): Inventory | undefined {
+  const target = path.join(dir, file);
+  const holder = list(target).length === 0 ? spareHolder(dir, file) : undefined;
+  if (!holder) return undefined;
+  const folder = path.join(holder, file);
+  const found = inventory(folder, isLauncher);
+  const isClean = stampsIn(ledgerOf(holder)).has(stampOf(folder, found));
+  shelveCaches(holder, file, found.caches);
+  remove(target);
+  fs.mkdirSync(path.dirname(target), { recursive: true });
+  fs.renameSync(folder, target);
+  if (isClean) restoreCaches(dir, file);
+  return isClean ? found : undefined;
+}
+
+function stampsIn(ledger: string): Set<string> {
+  return new Set(readText(ledger)?.split('\n'));
+}
+
+function isLauncher(file: string): boolean {
+  return NAMES_ITS_ROOT.test(file);
 }
 
 function originalOf(supply: Supply, source: string): Original {
@@ -102,8 +135,8 @@ async function copy(source: string, target: string, moves: Move[], put: PutFile,
     // Lets the display and Ctrl-C through during a long copy.
     await new Promise(setImmediate);
   } else if (stat.isFile()) {
-    const isLauncher = moves.length > 0 && stat.size < MAX_LAUNCHER_BYTES && NAMES_ITS_ROOT.test(source);
-    const moved = isLauncher ? movedText(source, moves) : undefined;
+    const mayMove = moves.length > 0 && stat.size < MAX_LAUNCHER_BYTES && isLauncher(source);
+    const moved = mayMove ? movedText(source, moves) : undefined;
     if (moved === undefined) return put(source, target, stat);
     remove(target);
     fs.writeFileSync(target, moved, { mode: stat.mode });

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { linkOrCopy, list, lstat, readText, remove } from '../system/files.ts';
+import { emptyFolder, linkOrCopy, list, lstat, readText, remove, sha256 } from '../system/files.ts';
 import { fingerprint, SCRATCH } from './fingerprint.ts';
 
 export interface Original {
@@ -22,8 +21,7 @@ const turns = new Map<string, Promise<unknown>>();
 export function withPool(pool: string, original: Original, use: () => Promise<void>): Promise<void> {
   const stamp = (): string => `${original.stamp} ${fingerprint(pool)}`;
   const lend = async (): Promise<void> => {
-    fs.mkdirSync(path.dirname(pool), { recursive: true });
-    if (readText(`${pool}.stamp`) !== stamp()) await restore(original.source, pool, original.omitted);
+    if (readText(`${pool}.stamp`) !== stamp()) await restore(pool, original);
     await use();
     // A new link moves a file's change time too.
     fs.writeFileSync(`${pool}.stamp`, stamp());
@@ -31,6 +29,11 @@ export function withPool(pool: string, original: Original, use: () => Promise<vo
   const turn = (turns.get(pool) ?? Promise.resolve()).then(lend, lend);
   turns.set(pool, turn);
   return turn;
+}
+
+/** The pool's file for an original. A pool has no folders, which would take room of their own. */
+export function pooledAs(pool: string, source: string): string {
+  return `${pool}/${sha256(source).slice(0, 20)}`;
 }
 
 /** Makes `target` the pool's file, unless it is that already. */
@@ -43,7 +46,7 @@ export function linkTo(pooled: string, target: string): void {
 
 /** Leaves a folder with nothing that `source` lacks, and returns the names to put there. */
 export function matchFolder(source: string, target: string, omitted?: string): string[] {
-  const names = list(source).filter((name) => !SCRATCH.has(name) && `${source}/${name}` !== omitted);
+  const names = namesIn(source, omitted);
   if (lstat(target)?.isDirectory()) {
     const wanted = new Set(names);
     fs.chmodSync(target, fs.lstatSync(source).mode | 0o700);
@@ -61,14 +64,27 @@ export function copyFile(source: string, target: string, { atime, mtime }: fs.St
   fs.utimesSync(target, atime, mtime);
 }
 
-async function restore(source: string, pooled: string, omitted?: string): Promise<void> {
-  const stat = fs.lstatSync(source);
-  if (stat.isDirectory()) {
-    for (const name of matchFolder(source, pooled, omitted)) await restore(`${source}/${name}`, `${pooled}/${name}`);
-    // Lets the display and Ctrl-C through during a long copy.
-    await new Promise(setImmediate);
-  } else if (!stat.isFile()) remove(pooled);
-  else if (!isSame(source, stat, pooled)) copyFile(source, pooled, stat);
+function namesIn(source: string, omitted?: string): string[] {
+  return list(source).filter((name) => !SCRATCH.has(name) && `${source}/${name}` !== omitted);
+}
+
+async function restore(pool: string, { source: top, omitted }: Original): Promise<void> {
+  if (!lstat(pool)?.isDirectory()) emptyFolder(pool);
+  const unwanted = new Set(list(pool).map((name) => `${pool}/${name}`));
+  const visit = async (source: string): Promise<void> => {
+    const stat = fs.lstatSync(source);
+    if (stat.isDirectory()) {
+      for (const name of namesIn(source, omitted)) await visit(`${source}/${name}`);
+      // Lets the display and Ctrl-C through during a long copy.
+      await new Promise(setImmediate);
+    } else if (stat.isFile()) {
+      const pooled = pooledAs(pool, source);
+      unwanted.delete(pooled);
+      if (!isSame(source, stat, pooled)) copyFile(source, pooled, stat);
+    }
+  };
+  await visit(top);
+  for (const file of unwanted) remove(file);
 }
 
 function isSame(source: string, { size, mode, mtimeMs }: fs.Stats, pooled: string): boolean {

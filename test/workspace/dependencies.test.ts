@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { usingCopies } from '../../src/workspace/spare.ts';
 import { needs } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { turns } from '../support/sample.ts';
@@ -91,4 +92,31 @@ test("copies share one set of dependency files, and no edit of a maker's reaches
     for (const role of ['trial', 'checker', 'confirm']) expect(await inCopy(role, baseline, read)).toBe(clean);
   }
   expect(user.everything()).toBe(before);
+});
+
+test('a dependency folder that is not in use moves on, without what was cached or changed in it', async () => {
+  const before = `mkdir node_modules/.bin; echo "cat '$PWD/name'" > node_modules/.bin/launch; ln -s ../name node_modules/link`;
+  const { user, inCopy, baseline } = await bench({ ...WORKSPACES, name: 'user' }, { before });
+  const step = (role, script) => usingCopies(() => inCopy(role, baseline, script));
+  const folders = () => user.sh(`find '${user.state}/slot' -name dep | wc -l`).trim();
+  const look = (role) => `printf ${role} > name; sh node_modules/.bin/launch; cat node_modules/link node_modules/dep/*`;
+
+  await step('holdout', 'mkdir node_modules/dep/.cache; touch node_modules/dep/.cache/secret');
+  const listed = await step('maker', `${look('m')}; ls -A node_modules/dep`);
+  expect(listed).toBe("mmmodule.exports = 'dep';index.js\n");
+  expect(await step('holdout', 'ls node_modules/dep/.cache')).toBe('secret\n');
+  await step('maker', 'echo patched > node_modules/dep/index.js; touch node_modules/dep/more.js');
+  expect(await step('trial', look('t'))).toBe("ttmodule.exports = 'dep';");
+  expect(folders()).toBe('1');
+
+  // Within one step, each copy keeps its own.
+  await usingCopies(async () => {
+    for (const role of ['trial', 'confirm']) await inCopy(role, baseline, 'true');
+  });
+  expect(folders()).toBe('2');
+
+  const everything = user.everything();
+  for (const role of ['trial', 'confirm']) await step(role, `rm -r packages; ln -s '${user.dir}/packages' packages`);
+  expect(await step('checker', 'cat packages/core/node_modules/inner/index.js')).toContain('inner');
+  expect(user.everything()).toBe(everything);
 });
