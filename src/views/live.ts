@@ -1,4 +1,4 @@
-import { createLogUpdate } from 'log-update';
+import type { createLogUpdate } from 'log-update';
 import type { Contract } from '../core/contract.ts';
 import type { Entry } from '../core/events.ts';
 import type { State } from '../core/state.ts';
@@ -25,7 +25,10 @@ export class Live {
   private news = 0;
 
   constructor(private readonly stream: NodeJS.WriteStream) {
-    if (isTerminal(stream)) this.footer = createLogUpdate(stream, { showCursor: true });
+    if (!isTerminal(stream)) return;
+    // It is slow to start, and a hook or a script has no use for it.
+    const library: typeof import('log-update') = require('log-update');
+    this.footer = library.createLogUpdate(stream, { showCursor: true });
   }
 
   readonly onActivity = (text: string): void => {

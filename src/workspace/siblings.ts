@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
-import { readCache, writeCache } from '../system/cache.ts';
 import { tried } from '../system/errors.ts';
 import { entriesIn, isWithin, lstat, outermost, parents, real, remove } from '../system/files.ts';
-import { orNothing } from '../system/git.ts';
 import { entriesOf, isFolder, may } from '../system/sandbox/mounts.ts';
 import { smallText } from './home/folders.ts';
+import { grep } from './searches.ts';
 import type { Store } from './store.ts';
 
 const CODE =
@@ -25,7 +24,8 @@ const MAX_COPIED_BYTES = 1024 ** 3;
 /** What the project's code names beside the project, by a relative path. Only the user's own files count. */
 export async function namedInCode(project: string, store: Store, baseline: Snapshot): Promise<string[]> {
   const beside = new Set(aboveOf(project).flatMap((folder) => entriesIn(folder).map(({ name }) => stem(name))));
-  const places = (await upwardPaths(store, baseline)).flatMap((row) => {
+  const rows = await grep(store, 'upwards', ['-IoEz', UPWARDS, baseline, '--', ...CODE.split(' ')]);
+  const places = rows.flatMap((row) => {
     const [file = '', written = ''] = row.slice(baseline.length + 1).split('\0');
     const word = written.replace(/['"], *['"]/g, '/');
     if (!beside.has(stem(word.replace(/^(\.\.\/)+/, '').split('/')[0] ?? ''))) return [];
@@ -35,17 +35,6 @@ export async function namedInCode(project: string, store: Store, baseline: Snaps
     return whole && smallText(path.join(project, file)).includes(written) ? whole : [];
   });
   return [...new Set(places)];
-}
-
-/** The search reads all of the code, so its answer for the last snapshot is kept. */
-async function upwardPaths(store: Store, snapshot: Snapshot): Promise<string[]> {
-  const args = ['grep', '-IoEz', UPWARDS, snapshot, '--', ...CODE.split(' ')];
-  const record = path.join(store.dir, 'upwards.json');
-  const known = readCache<string[]>(record, args.join(' '));
-  if (known) return known;
-  const rows = [...new Set(String((await store.git(args).catch(orNothing)) ?? '').split('\n'))];
-  writeCache(record, rows, args.join(' '));
-  return rows;
 }
 
 /** Those of `places` that a copy can have at the same relative path, each as that path. */

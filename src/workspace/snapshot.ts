@@ -1,4 +1,3 @@
-import type fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import { readCache, writeCache } from '../system/cache.ts';
@@ -7,17 +6,30 @@ import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
 import { packCache } from './history/packs.ts';
 import { STAGING } from './ignore.ts';
 import type { Edit } from './import.ts';
+import { searchCache } from './searches.ts';
+import { OldStamps, type PackedStamps, Stamps } from './stamps.ts';
 import type { Store } from './store.ts';
 import { Survey } from './survey.ts';
 
 /** The coarsest clock of any file system. Within it, a second change may leave a file's times as they were. */
 export const SETTLING_MS = 2000;
 
-/** The last snapshot of a folder, and how each of its files looked. */
+/** For each file of a folder, how many bytes may be read again before it is cheaper to write the memory anew. */
+const SLACK_BYTES = 20;
+/** What reading a file costs beside its bytes. */
+const OPENING_BYTES = 4096;
+
+/** A recent snapshot of a folder, and how each of its files looked. */
 interface Memory {
   snapshot: Snapshot;
-  /** Null for a file that had changed too lately to be trusted. */
-  stamps: [file: string, stamp: string | null][];
+  stamps: PackedStamps;
+}
+
+export interface FolderSnapshot {
+  snapshot: Snapshot;
+  survey: Survey;
+  /** The file that changed last. */
+  newest?: string;
 }
 
 /**
@@ -30,27 +42,30 @@ export async function snapshotFolder(
   skip: string[],
   tracked: Iterable<string> = [],
   isBaseline = false,
-): Promise<{ snapshot: Snapshot; survey: Survey }> {
+): Promise<FolderSnapshot> {
   if (isBaseline) requireWhole(dir);
   const known = isBaseline ? recall(store) : undefined;
-  const unseen = new Map(known?.stamps);
-  const settled = Date.now() - SETTLING_MS;
-  const stamps: Memory['stamps'] = [];
+  const old = new OldStamps(known?.stamps);
+  const stamps = new Stamps(Date.now() - SETTLING_MS);
   const edits: Edit[] = [];
+  let bytes = 0;
+  let newest: { file: string; at: number } | undefined;
   const survey = new Survey(dir, skip).track(tracked);
   survey.onFile = (file, stat) => {
-    const stamp = stampOf(stat);
-    if (unseen.get(file) !== stamp) edits.push({ path: file, file: path.join(dir, file) });
-    unseen.delete(file);
-    stamps.push([file, stat.ctimeMs <= settled ? stamp : null]);
+    stamps.add(file, stat);
+    if (!newest || stat.ctimeMs > newest.at) newest = { file, at: stat.ctimeMs };
+    if (old.strike(file, stat)) return;
+    edits.push({ path: file, file: path.join(dir, file) });
+    bytes += stat.size;
   };
   await survey.all();
-  for (const file of unseen.keys()) edits.push({ path: file, blob: undefined });
+  for (const file of old.rest()) edits.push({ path: file, blob: undefined });
 
   const snapshot = await store.write(known?.snapshot, edits);
   if (known && edits.length === 0) store.hold(snapshot);
-  else if (isBaseline) remember(store, { snapshot, stamps });
-  return { snapshot, survey };
+  const isStale = !known || bytes + edits.length * OPENING_BYTES > survey.files.length * SLACK_BYTES;
+  if (isBaseline && isStale) remember(store, { snapshot, stamps: stamps.pack() });
+  return { snapshot, survey, newest: newest?.file };
 }
 
 /** Half of a delivery is nothing to build on. */
@@ -62,24 +77,26 @@ export function requireWhole(dir: string): void {
   );
 }
 
-/** No edit leaves a file's change time as it was. */
-function stampOf({ size, ino, mtimeMs, ctimeMs }: fs.Stats): string {
-  return `${size} ${ino} ${mtimeMs} ${ctimeMs}`;
-}
-
 function remember(store: Store, memory: Memory): void {
   writeAtomic(path.join(store.dir, 'refs/recalled'), `${memory.snapshot}\n`);
-  writeCache(path.join(store.dir, 'recalled.json'), memory, memory.snapshot);
+  writeCache(path.join(store.dir, 'recalled.json'), memory, keyOf(memory.snapshot));
 }
 
 /** A memory counts only while the ref keeps its snapshot in the store. */
 function recall(store: Store): Memory | undefined {
-  return readCache(path.join(store.dir, 'recalled.json'), readText(path.join(store.dir, 'refs/recalled'))?.trim());
+  const kept = readText(path.join(store.dir, 'refs/recalled'))?.trim();
+  return readCache(path.join(store.dir, 'recalled.json'), keyOf(kept));
+}
+
+/** An older release wrote the stamps in another form. */
+function keyOf(snapshot = ''): string {
+  return `packed ${snapshot}`;
 }
 
 /** Lets go of the last snapshot and history, so that removing their runs removes their files too. */
 export function forgetFolder(store: Store): void {
   remove(packCache(store));
+  remove(searchCache(store));
   remove(path.join(store.dir, 'refs/recalled'));
   remove(path.join(store.dir, 'recalled.json'));
 }

@@ -64,6 +64,8 @@ export function changedFile({ path, before, after }: Difference): ChangedFile {
 export class Store {
   readonly dir: string;
   private readonly trees = new Map<Snapshot, string>();
+  /** The stages of a verdict each ask for the same one. */
+  private lastDiff?: { from: Snapshot; to: Snapshot; output: Buffer };
 
   constructor(
     projectFolder: string,
@@ -97,7 +99,11 @@ export class Store {
   }
 
   async diff(from: Snapshot, to: Snapshot): Promise<Difference[]> {
-    return from === to ? [] : differences(await this.git(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    if (from === to) return [];
+    const known = this.lastDiff?.from === from && this.lastDiff.to === to ? this.lastDiff.output : undefined;
+    const output = known ?? (await this.git(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    this.lastDiff = { from, to, output };
+    return differences(output);
   }
 
   /** The files of `to` that git takes for moved or copied, each with the path in `from` that it came from. */

@@ -4,9 +4,10 @@ import { otherCheckouts } from './access.ts';
 import type { Supply } from './dependencies.ts';
 import { credentialFiles, isSecret } from './home/credentials.ts';
 import { privateFolders } from './home/folders.ts';
-import { Neighbours, type References } from './home/neighbours.ts';
+import { MANIFEST, Neighbours, type References } from './home/neighbours.ts';
 import { LINK } from './import.ts';
 import type { Setting } from './runner.ts';
+import { search } from './searches.ts';
 import { canCopy, namedInCode, withinReach } from './siblings.ts';
 
 /** What must stand beside a copy that is not at the project's own path, by its path from the project. */
@@ -17,8 +18,15 @@ export interface Siblings {
 }
 
 export async function referencesOf({ project, store, baseline }: Setting): Promise<References> {
-  const [files, named] = await Promise.all([store.files(baseline), namedInCode(project, store, baseline)]);
-  return { files: Array.from(files, ([file, { mode }]) => [file, mode === LINK]), named };
+  const find = async (): Promise<References['files']> =>
+    Array.from(await store.files(baseline)).flatMap(([file, { mode }]) =>
+      mode === LINK || MANIFEST.test(file) ? [[file, mode === LINK]] : [],
+    );
+  const [files, named] = await Promise.all([
+    search(store, 'references', [baseline, MANIFEST.source], find),
+    namedInCode(project, store, baseline),
+  ]);
+  return { files, named };
 }
 
 export function siblingsOf(

@@ -13,6 +13,7 @@ import { isInnerWorktree } from './worktree.ts';
 export const MAX_FILES = 500_000;
 /** What Pawl itself writes into a project. */
 const RENDERED = /^loops\/[^/]+\/STATE\.md$/;
+const GIT_FOLDER = /(^|\/)\.git$/i;
 
 /** A walk through a folder that sorts its paths: into a snapshot, or left out and why. */
 export class Survey {
@@ -45,8 +46,11 @@ export class Survey {
   }
 
   track(files: Iterable<string>): this {
+    let last = '';
     for (const file of files) {
-      if (!this.tracked.has(path.dirname(file))) for (const folder of parents(file)) this.tracked.add(folder);
+      const above = file.slice(0, file.lastIndexOf('/') + 1);
+      if (above !== last) for (const folder of parents(file)) this.tracked.add(folder);
+      last = above;
       this.tracked.add(file);
     }
     return this;
@@ -63,9 +67,12 @@ export class Survey {
     if ((this.spelling.of(file) ?? file) === file) await this.sort(file);
   }
 
-  /** `inherited` is the exclusion of a folder that was entered only for the tracked files in it. */
-  private async sort(file: string, inherited?: Exclusion): Promise<void> {
-    if (this.skip.has(file) || RENDERED.test(file) || path.basename(file).toLowerCase() === '.git') return;
+  /**
+   * `inherited` is the exclusion of a folder that was entered only for the tracked files in it.
+   * Only a folder gives a promise, since one for each file would cost as much as the look at it.
+   */
+  private sort(file: string, inherited?: Exclusion): Promise<void> | undefined {
+    if (this.skip.has(file) || RENDERED.test(file) || GIT_FOLDER.test(file)) return;
     const stat = lstat(`${this.root}/${file}`);
     if (!stat && file.includes('\uFFFD')) {
       throw new PawlError(`The name of ${file} is not valid UTF-8.`, 'Rename it, or move it into an ignored folder.');
@@ -77,12 +84,14 @@ export class Survey {
     const exclusion = tracked && !isFolder ? undefined : (inherited ?? this.rules.exclusion(this.root, file, isFolder));
 
     if (exclusion && !tracked) this.excluded[exclusion].push(file);
-    else if (isFolder) await this.enter(file, exclusion === 'ignored' ? undefined : exclusion);
+    else if (isFolder) return this.enter(file, exclusion === 'ignored' ? undefined : exclusion);
     else if (stat.isFile() || stat.isSymbolicLink()) this.take(file, stat);
+    return undefined;
   }
 
   private async enter(folder: string, inherited?: Exclusion): Promise<void> {
     const dir = path.join(this.root, folder);
+    const prefix = folder && `${folder}/`;
     const names = namesIn(dir).sort();
     if (folder && names.includes('.git') && isInnerWorktree(this.root, dir)) {
       if (this.learns) this.rules.add(`${exactly(folder)}/`);
@@ -94,9 +103,12 @@ export class Survey {
       this.rules.add(readText(path.join(dir, '.gitignore')) ?? '', folder);
     if (this.learns && names.includes('.git')) {
       const listed = await userGit(['ls-files', '-z'], { cwd: dir }).catch(orNothing);
-      this.track(fields(listed ?? '').map((file) => path.join(folder, file)));
+      this.track(fields(listed ?? '').map((file) => prefix + file));
     }
-    for (const name of names) await this.sort(folder ? `${folder}/${name}` : name, inherited);
+    for (const name of names) {
+      const entering = this.sort(prefix + name, inherited);
+      if (entering) await entering;
+    }
   }
 
   private take(file: string, stat: fs.Stats): void {

@@ -63,7 +63,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     const hidden = hide(dir, contract);
     const skip = [...carry.files, ...(hidden?.paths ?? [])];
     const store = new Store(areaOf(project.folder, hidden), run);
-    const { snapshot, survey } = await snapshotFolder(store, dir, skip, checkout?.files, dir === root);
+    const { snapshot, survey, newest } = await snapshotFolder(store, dir, skip, checkout?.files, dir === root);
     const own = dir === root ? survey : await new Survey(root, skip).all();
     const [links, ignore] = [survey.links.slice(0, NAMED_PATHS), evidence.put(survey.rules.text)];
     const origin = checkout && { ref: checkout.ref, commit: checkout.commit };
@@ -74,6 +74,7 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
       baseline: snapshot,
       objects: objectsIn(folder),
       checkout,
+      newest,
       ...withheld,
     });
     const history = frozen && evidence.put(JSON.stringify(frozen));

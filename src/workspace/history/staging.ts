@@ -2,8 +2,8 @@ import path from 'node:path';
 import type { Contract } from '../../core/contract.ts';
 import type { Snapshot } from '../../core/events.ts';
 import { tried } from '../../system/errors.ts';
-import { orNothing } from '../../system/git.ts';
 import { textsBehind } from '../home/scripts.ts';
+import { grep } from '../searches.ts';
 import type { Store } from '../store.ts';
 import type { History } from './history.ts';
 
@@ -32,10 +32,10 @@ export async function stagingFor(
   const commands = [...contract.checks, ...contract.holdouts].map(({ run }) => run);
   const cwd = path.join(project, contract.dir);
   const texts = commands.flatMap((command) => textsBehind(command, cwd, process.env, NEAREST_SCRIPTS));
-  const inTests = await store.git(['grep', '-Ihw', 'git', baseline, '--', ...TESTS]).catch(orNothing);
+  const inTests = await grep(store, 'git-in-tests', ['-Ihw', 'git', baseline, '--', ...TESTS]);
   const near = linesOf(withScripts(commands, texts));
   const scripts = linesOf(texts);
-  const tests = linesOf([String(inTests ?? '')]);
+  const tests = linesOf(inTests);
   const all = [...scripts, ...tests];
 
   const branch = history.branch?.replace('refs/heads/', '') ?? 'HEAD';

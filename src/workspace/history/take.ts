@@ -24,6 +24,8 @@ export interface Taking {
   hidden: string[];
   /** What the project has, and no snapshot. */
   ignored: string[];
+  /** The file that changed last. */
+  newest?: string;
   /** Where the baseline is taken from a ref. */
   checkout?: Checkout;
 }
@@ -86,9 +88,14 @@ async function outlined(source: Source, taking: Taking, why: string): Promise<Hi
     : undefined;
 }
 
-async function isClean(source: Source, { checkout }: Taking): Promise<boolean> {
-  const status = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '--untracked-files=normal'];
-  return checkout !== undefined || (await source.git(status).catch(orNothing)) === '';
+async function isClean(source: Source, { checkout, newest }: Taking): Promise<boolean> {
+  if (checkout) return true;
+  const options = ['--literal-pathspecs', '-c', 'core.fsmonitor=false'];
+  const status = (...paths: string[]): Promise<string | undefined> =>
+    source.git([...options, 'status', '--porcelain', '--untracked-files=normal', '--', ...paths]).catch(orNothing);
+  // One changed file is answer enough, and spares a scan of the tree.
+  if (newest && (await status(newest))) return false;
+  return (await status()) === '';
 }
 
 function now(): number {

@@ -6,7 +6,7 @@ import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
 import { editableRecords } from '../editable.ts';
 import { pathOf, smallText } from './folders.ts';
 
-const MANIFEST = new RegExp(
+export const MANIFEST = new RegExp(
   `(^|/)(${[
     /package\.json|pnpm-workspace\.yaml|deno\.jsonc?|[tj]sconfig[^/]*\.json/,
     /Cargo\.toml|go\.(mod|work)|pyproject\.toml|Pipfile|requirements[^/]*\.(txt|in)|environment\.ya?ml/,
@@ -21,7 +21,7 @@ const PATH = /(?<=^|[\s"'=:>(]|file:\/\/)(?:\.\.|~)?\/[^\s"'<>,;()[\]*#]+/gm;
 const ABOVE =
   /\/(node_modules|package\.json|Cargo\.(toml|lock)|go\.work(\.sum)?|rust-toolchain(\.toml)?|\.(tool-versions|nvmrc|editorconfig|\w+-version)|\.?mise\.toml)$/;
 
-/** What may lead out of a project: its files, with whether each is a link, and the paths that its code names. */
+/** What may lead out of a project: its manifests and links, and the paths that its code names. */
 export interface References {
   files: [file: string, isLink: boolean][];
   named: string[];
