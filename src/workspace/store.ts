@@ -35,6 +35,9 @@ attributesFile = /dev/null
 auto = 0
 `;
 
+/** A snapshot's id follows from its tree, so these hold for every store. */
+const trees = new Map<Snapshot, string>();
+
 export interface Blob {
   mode: string;
   id: string;
@@ -63,7 +66,6 @@ export function changedFile({ path, before, after }: Difference): ChangedFile {
  */
 export class Store {
   readonly dir: string;
-  private readonly trees = new Map<Snapshot, string>();
   /** The stages of a verdict each ask for the same one. */
   private lastDiff?: { from: Snapshot; to: Snapshot; output: Buffer };
 
@@ -94,7 +96,7 @@ export class Store {
     const input = importStream(`refs/runs/${this.run}/${randomUUID()}`, base && (await this.treeOf(base)), edits);
     const output = await this.git(['fast-import', '--quiet', '--done', '--depth=0'], { input, finishes: true });
     const [tree = '', snapshot = ''] = output.toString().match(/[\da-f]{40}/g) ?? [];
-    this.trees.set(snapshot, tree);
+    trees.set(snapshot, tree);
     return snapshot;
   }
 
@@ -159,8 +161,8 @@ export class Store {
   }
 
   async treeOf(snapshot: Snapshot): Promise<string> {
-    const tree = this.trees.get(snapshot) ?? (await this.git(['rev-parse', `${snapshot}^{tree}`])).toString().trim();
-    this.trees.set(snapshot, tree);
+    const tree = trees.get(snapshot) ?? (await this.git(['rev-parse', `${snapshot}^{tree}`])).toString().trim();
+    trees.set(snapshot, tree);
     return tree;
   }
 }

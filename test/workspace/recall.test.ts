@@ -2,13 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { grep } from '../../src/workspace/searches.ts';
 import { SETTLING_MS, snapshotFolder } from '../../src/workspace/snapshot.ts';
 import { Store } from '../../src/workspace/store.ts';
 import { project } from '../support/project.ts';
 
 /** A project whose files are old enough to be trusted, and have been seen once. */
-async function seen() {
-  const user = project({ a: '1', b: '2', 'dir/c': '3', '.gitignore': '' });
+async function seen(others = {}) {
+  const user = project({ a: '1', b: '2', 'dir/c': '3', '.gitignore': '', ...others });
   await sleep(SETTLING_MS + 50);
   const store = new Store(user.state, 'run');
   const take = async (mayRecall) => (await snapshotFolder(store, user.dir, [], [], mayRecall)).snapshot;
@@ -30,6 +31,21 @@ test.each([
   const later = await take(true);
   expect(later).not.toBe(first);
   expect(later).toBe(await take(false));
+});
+
+test('a large folder keeps its memory over a few edits, and each is seen, by a search too', async () => {
+  const many = Object.fromEntries(Array.from({ length: 500 }, (_, i) => [`many/${i}`, '']));
+  const { user, store, take, first } = await seen(many);
+  const holding = (snapshot) => grep(store, 'digits', ['-h', '[1-9]', snapshot, '--', 'a']);
+  expect(await holding(first)).toEqual(['1']);
+  for (const digit of ['8', '9', '1']) {
+    user.sh(`cp -p a ../old; printf ${digit} > a; touch -r ../old a`);
+    expect(await holding(await take(true))).toEqual([digit]);
+  }
+  expect(await take(true)).toBe(first);
+  user.sh('rm b');
+  expect(await take(true)).toBe(await take(false));
+  expect(fs.readFileSync(path.join(store.dir, 'refs/recalled'), 'utf8')).toBe(`${first}\n`);
 });
 
 test('writes nothing for an unchanged folder, and keeps its snapshot for the new run', async () => {
