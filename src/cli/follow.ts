@@ -4,11 +4,12 @@ import { canFinish } from '../core/finishing.ts';
 import { answerTo, waitingGates } from '../core/gates.ts';
 import { needsReview } from '../core/loop/advance.ts';
 import { isDone } from '../core/loop/next.ts';
-import { next } from '../core/next.ts';
 import { needsDelivery, type State } from '../core/state.ts';
 import { deliver } from '../delivery/deliver.ts';
 import { watchRun } from '../delivery/watch.ts';
+import { handoverOf } from '../run/control/handover.ts';
 import { agentMark } from '../run/control/human.ts';
+import { noteCaller, workInChat } from '../run/control/step-mode.ts';
 import type { OpenOptions } from '../run/open.ts';
 import type { Observer, Session } from '../run/session.ts';
 import type { Project } from '../storage/home.ts';
@@ -25,6 +26,7 @@ import { summaryRows } from '../views/text.ts';
 import { ask, choose, declined, interrupts, willAsk } from './ask.ts';
 import { EXIT } from './exit.ts';
 import { askInPlace, showGate } from './gates.ts';
+import { handoverRows, printBrief } from './handover.ts';
 import { answer, type CommonFlags, progressStream } from './output.ts';
 import { unconfinedAsker } from './unconfined.ts';
 
@@ -88,8 +90,9 @@ export async function requireStart(session: Session, live: Live, flags: CommonFl
 
 /** Works until the run ends. On a terminal, a gate is asked in place, and the run goes on. */
 export async function workOn(session: Session, project: Project, live: Live, flags: CommonFlags): Promise<void> {
+  if (session.state.contract.mode === 'step') noteCaller(session);
   for (;;) {
-    await session.work();
+    await (session.state.contract.mode === 'step' ? workInChat(session) : session.work());
     const { state, signal } = session;
     // Going on clears whatever blocked the run, so any other cause is left for the user to read.
     if (state.end?.gate === undefined || !willAsk(flags) || agentMark()) return;
@@ -130,7 +133,9 @@ export function report(project: Project, state: State, flags: CommonFlags, first
   const view = readView({ project, state });
   if (flags.json) new Live(process.stderr).print(summaryRows(view));
   else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');
-  answer(flags, jsonOf(view), [...first, ...summaryRows(view)]);
-  const needsCaller = state.contract.mode === 'step' && next(state)[0]?.kind === 'make';
-  process.exitCode = state.end ? EXIT[state.end.outcome] : needsCaller ? 0 : EXIT.interrupted;
+  const { begun, asked } = handoverOf(project, state);
+  const rows = [...first, ...summaryRows(view), ...handoverRows({ begun, asked })];
+  answer(flags, { ...jsonOf(view), ...begun, ...(asked && { asked }) }, rows);
+  printBrief(flags, begun);
+  process.exitCode = state.end ? EXIT[state.end.outcome] : begun || asked ? 0 : EXIT.interrupted;
 }

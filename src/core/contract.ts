@@ -53,6 +53,8 @@ export interface Contract {
   /** The one that the loop names, or else the default. A command maker has none by default. */
   checker?: Agent;
   checkerNamed: boolean;
+  /** In step mode, where the loop names no agent as its checker: a sub-agent of the chat may answer if none can. */
+  takesSubAgent?: boolean;
   rubric?: string;
   council: Agent[];
   /** The scripts that the council's commands execute: all that a member's copy holds. */

@@ -20,7 +20,7 @@ export interface RunEnvironment extends Environment {
 
 /** As much of a loop as decides which agents it needs. */
 export type AgentConfig = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' | 'checkerNamed' | 'council'> &
-  Pick<Draft, 'model'> &
+  Pick<Draft, 'model' | 'takesSubAgent'> &
   Parameters<typeof startingTier>[0];
 
 /** Other machines, which do in this one's place what needs an agent or a check. */
@@ -60,7 +60,7 @@ export async function withChecker(environment: RunEnvironment, draft: AgentConfi
   const checker =
     environment.checker ?? (await (draft.mode === 'step' ? callersChecker() : defaultChecker(environment.makers)));
   const tier = startingTier(draft);
-  if (checker || (tier < 'T2' && !draft.checkerNamed)) return { ...environment, checker };
+  if (checker || draft.takesSubAgent || (tier < 'T2' && !draft.checkerNamed)) return { ...environment, checker };
   throw noChecker(`it is ${tier} work`);
 }
 

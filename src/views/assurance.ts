@@ -2,6 +2,7 @@ import type { Agent } from '../core/agent.ts';
 import { titleOf } from '../core/agent.ts';
 import type { Tier } from '../core/contract.ts';
 import { needsChecker } from '../core/loop/advance.ts';
+import { takesSubAgent } from '../core/loop/sub-agent.ts';
 import type { State } from '../core/state.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import { some } from '../core/words.ts';
@@ -48,13 +49,21 @@ export function roleLines(state: State): string[] {
   if (contract.mode === 'ops') return ['No maker: when a check fails, Pawl runs the actions and checks again.'];
   const isAsked = checker !== undefined && needsChecker(state);
   const seat = checker && `${titleOf(checker)}${'agent' in checker ? ', in a fresh read-only session' : ''}`;
+  const weaker = 'a sub-agent of this chat may answer, which is weaker';
+  const isOnChat = !checker && takesSubAgent(state);
+  const unseated = isOnChat
+    ? `No checker: where the work needs one, ${weaker}.`
+    : 'No checker: work that needs one blocks the run.';
+  const alone =
+    isOnChat && needsChecker(state)
+      ? 'I0, since Pawl cannot see who answers for the chat'
+      : 'I0, the checks alone decide';
   return [
     `Maker: ${contract.makers.map(titleOf).join(', or else ') || 'the calling agent'}.`,
-    seat
-      ? `Checker: ${seat}${isAsked ? '' : ', only if a diff raises the tier'}.`
-      : 'No checker: work that needs one blocks the run.',
+    seat ? `Checker: ${seat}${isAsked ? '' : ', only if a diff raises the tier'}.` : unseated,
+    ...(checker && takesSubAgent(state) ? [`Where it cannot run, ${weaker}.`] : []),
     ...(contract.council.length > 0 ? [`Council: ${some(contract.council.map(titleOf), 5)}.`] : []),
-    `Independence: ${isAsked ? independence(contract.makers, checker) : 'I0, the checks alone decide'}.`,
+    `Independence: ${isAsked ? independence(contract.makers, checker) : alone}.`,
   ];
 }
 

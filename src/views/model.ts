@@ -12,11 +12,18 @@ import { type Attempt, asLoop, attemptAt, holdoutsAsked, isFinal, type LoopState
 import type { Review } from '../core/verdict/review.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
+import type { Asked } from '../storage/asked.ts';
 import type { Assignment } from '../storage/assignments.ts';
 import type { Typed } from '../storage/typed.ts';
 import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
 import { flakyNames, type Note, notesOf } from './notes.ts';
+
+const BY_SUB_AGENT = "The chat's own sub-agent stood in for the checker, which is weaker.";
+const WEAKER: Note = {
+  kind: 'untested',
+  text: "The review is weaker than a checker's: the maker's own chat handed it in, and Pawl did not see who answered.",
+};
 
 /** What a view needs to know beyond the journal. */
 export interface Seen {
@@ -25,6 +32,7 @@ export interface Seen {
   alone: boolean;
   assignments?: Assignment[];
   typed?: Typed;
+  asked?: Asked;
   /** Of an item's run: its list, which hears of answers, merges and applies first. */
   list?: { state: State; running: boolean };
 }
@@ -88,6 +96,7 @@ export function viewOf(own: State, seen: Seen): RunView {
   const { status, outcome, reason, isGoalMet } = listed ?? progressOf(state, seen, items);
   const answerable = seen.list && waitingGates(seen.list.state).map(({ id }) => id);
   const gates = waitingGates(state).filter(({ id }) => answerable?.includes(id) ?? true);
+  const isWeaker = state.reviews?.[best.snapshot]?.bySubAgent;
   const hasBest = isApplied(state, best);
   const hasTaken = state.deliveries.some(({ taken }) => taken);
   const mayUndo = state.deliveries.at(-1)?.done && !contract.item;
@@ -95,7 +104,8 @@ export function viewOf(own: State, seen: Seen): RunView {
   const judged = attempts.filter(({ verdict }) => verdict).length;
   return {
     ...{ run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now },
-    ...{ status, outcome, reason, isGoalMet, items },
+    ...{ status, outcome, isGoalMet, items },
+    reason: isWeaker && outcome ? `${reason.replace(/\.?$/, '.')} ${BY_SUB_AGENT}` : reason,
     hint: listed ? undefined : end?.hint,
     running: seen.running,
     basis: isJudged(contract) || best.scores?.unrelated ? 'judged' : 'verified',
@@ -136,7 +146,7 @@ export function viewOf(own: State, seen: Seen): RunView {
     // Without --run, it would take back another run's later apply.
     undo: mayUndo ? command('undo', run, false) : undefined,
     steering: state.notes,
-    notes: notesOf(state),
+    notes: [...notesOf(state), ...(isWeaker ? [WEAKER] : [])],
     next: nextCommands(state, seen),
   };
 }
@@ -166,7 +176,7 @@ function asListed(own: LoopState, { list, answers, deliveries }: State): State {
 
 type Progress = Pick<RunView, 'status' | 'outcome' | 'reason' | 'isGoalMet'>;
 
-function progressOf(state: State, { running }: Seen, items?: ItemView[]): Progress {
+function progressOf(state: State, { running, asked }: Seen, items?: ItemView[]): Progress {
   const { end, contract, wait, dispatched, begun = [] } = state;
   const isMet = items?.length ? items.every((item) => item.isGoalMet) : isDone(state) && !needsReview(state);
   const isGoalMet = isFinal(state) || isMet;
@@ -176,8 +186,13 @@ function progressOf(state: State, { running }: Seen, items?: ItemView[]): Progre
   if (running && wait) return open('waiting', `The run is waiting: ${wait.why}`);
   if (running) return open('running', 'The run is working.');
   if (contract.mode === 'step') {
+    if (asked)
+      return open(
+        'open',
+        "The work needs a review, and no checker can run here. The chat's own sub-agent may give a weaker one.",
+      );
     const idle = isGoalMet ? 'The goal is met, and the run has not ended yet.' : 'The goal is not met yet.';
-    return open('open', begun[0] ? `Attempt ${begun[0].n} has begun.` : idle);
+    return open('open', begun[0] ? `${state.ledger ? 'Round' : 'Attempt'} ${begun[0].n} has begun.` : idle);
   }
   const isOut = items?.some(({ run, outcome }) => run && !outcome) || Object.keys(dispatched).length > 0;
   const workers = 'Workers go on with any steps that they have, unless pawl stop has cancelled them.';

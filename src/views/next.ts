@@ -4,6 +4,7 @@ import { answerTo, waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
 import { type Attempt, isFinal, isPushed, needsDelivery, type State } from '../core/state.ts';
 import { mostPromising } from '../core/taking.ts';
+import type { Asked } from '../storage/asked.ts';
 import type { Typed } from '../storage/typed.ts';
 import { againCommands } from './again.ts';
 
@@ -24,8 +25,11 @@ export function offerCommands(state: State, isAlone: boolean): string[] {
   return [diff, `apply --attempt ${offer.n}`].map((words) => command(words, state.run, isAlone));
 }
 
-export function nextCommands(state: State, seen: { running: boolean; alone: boolean; typed?: Typed }): string[] {
-  const { end, best, baseline, attempts = [], begun = [], run } = state;
+export function nextCommands(
+  state: State,
+  seen: { running: boolean; alone: boolean; typed?: Typed; asked?: Asked },
+): string[] {
+  const { end, best, baseline, attempts = [], run } = state;
   const pawl = (words: string): string => command(words, run, seen.alone);
   const { mode, item } = state.contract;
   if (item) {
@@ -39,10 +43,9 @@ export function nextCommands(state: State, seen: { running: boolean; alone: bool
   if (seen.running && (!end || (end.gate && answerTo(state, end.gate))))
     return [...decide, pawl('log --follow'), pawl('stop')];
   if (!end && mode === 'step') {
-    const last = attempts.at(-1);
-    const learning = last?.verdict && last.verdict !== 'promoted' ? ' --lesson "…"' : '';
-    const isPending = begun.length > 0 || (last && !last.verdict);
-    return [pawl(isPending ? 'evaluate' : `begin --hypothesis "…" --approach "…"${learning}`), ...decide];
+    const { asked } = seen;
+    const reviewing = asked && [pawl('review'), pawl(`review ${asked.snapshot.slice(0, 12)} --reply FILE`)];
+    return [...(reviewing ?? [pawl(state.ledger ? 'evaluate --claims FILE' : 'evaluate')]), ...decide];
   }
 
   const more = spentBudgets(state).map(({ key, more }) => ` --${key} ${more}`);

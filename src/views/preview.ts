@@ -91,7 +91,9 @@ function auditFields(
     done: ['Two rounds bring no new claim, and each lens has had its turn.'],
     scope: [`Claims of ${some(ledger.files, 5)}. No edit is kept.`],
     risk: ['T1: the only result is a ledger.'],
-    roles: [`Maker: ${contract.makers.map(titleOf).join(', or else ')}. Its probes decide, and its word does not.`],
+    roles: [
+      `Maker: ${contract.makers.map(titleOf).join(', or else ') || 'the calling agent'}. Its probes decide, and its word does not.`,
+    ],
     evidence: [`${verdictsText(audit).join('; ')}. Any other result is ${DOES_NOT_FIT}, and goes to you.`],
     loop: [`Lenses: ${some(audit.lenses, 5) || `none. On offer: ${Object.keys(LENSES).join(', ')}`}.`],
     stop: [`After two dry rounds, or ${limitsText(budget) || 'no limit'}.`],

@@ -45,7 +45,7 @@ export interface Receipt {
   proofs: string[];
   actions: { name: string; inputs: Record<string, string>; result: string | null }[];
   /** What the checker was asked and answered. */
-  review: { passed: boolean; findings: Finding[]; question: string } | null;
+  review: { passed: boolean; findings: Finding[]; question: string; bySubAgent: boolean } | null;
   /** What the council said before this attempt. */
   advice: Advice[];
   /** The metric's samples. */
@@ -88,7 +88,12 @@ export async function receiptOf(stored: StoredRun, n: number): Promise<Receipt> 
       result: result?.text ?? null,
     })),
     review: review
-      ? { passed: review.passed, findings: review.findings, question: evidence.get(review.question) }
+      ? {
+          passed: review.passed,
+          findings: review.findings,
+          question: evidence.get(review.question),
+          bySubAgent: review.bySubAgent ?? false,
+        }
       : null,
     advice: attempt?.advice ?? [],
     reply: attempt?.reply ?? {},
@@ -123,6 +128,7 @@ export function attemptOf({ state }: StoredRun, n: number): Attempt {
 export function receiptRows(receipt: Receipt): MarkedRow[] {
   const { attempt, verdict, summary, advice, files, dropped, review } = receipt;
   const findings = review?.findings.map(({ text, blocking }) => `${blocking ? 'blocking' : 'advice'}: ${text}`) ?? [];
+  const weaker = review?.bySubAgent ? ", from the chat's own sub-agent, which is weaker" : '';
   return [
     [`Attempt ${attempt}`, verdict ? marked(verdict, summary) : summary],
     ['Council', ...advice.map(adviceText)],
@@ -130,7 +136,7 @@ export function receiptRows(receipt: Receipt): MarkedRow[] {
     ['Changed', ...files.map(({ path }) => path)],
     ['Dropped', ...dropped.map((edit) => `${edit.path}: ${edit.why}`)],
     ...evidenceRows(receipt),
-    row('Checker', review && (review.passed ? 'pass' : 'fail'), ...findings),
+    row('Checker', review && (review.passed ? 'pass' : 'fail') + weaker, ...findings),
   ];
 }
 

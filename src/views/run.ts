@@ -12,6 +12,8 @@ export interface Run extends Pick<RunView, 'run' | AsInView | 'refusedHosts' | '
   goal: string;
   /** Attempt 0 is the baseline. */
   best: { attempt: number; snapshot: string; metric: number | null };
+  /** Who has reviewed best. A sub-agent of the maker's own chat is weaker than a checker. */
+  review: { by: 'checker' | 'sub-agent'; passed: boolean; weaker: boolean } | null;
   attempts: RunAttempt[];
   /** Only in a list, whose attempts are in its items' own runs. */
   items?: RunItem[];
@@ -52,9 +54,11 @@ export function jsonOf(view: RunView): Run {
   const { contract, best, ledger, wait, pushed } = view;
   const { attempts, ms, since: _, ...spend } = view.spend;
   const metric = best.scores?.metric ? median(best.scores.metric.samples) : null;
+  const weaker = best.review?.bySubAgent ?? false;
   return {
     ...{ run, goal: contract.goal, outcome, reason, running, risk, basis },
     best: { attempt: best.attempt, snapshot: best.snapshot, metric },
+    review: best.review ? { by: weaker ? 'sub-agent' : 'checker', passed: best.review.passed, weaker } : null,
     attempts: view.attempts.flatMap(({ n, verdict, summary = '', candidate, makerName, usage }) => {
       const dropped = candidate?.dropped.map((edit) => edit.path) ?? [];
       return verdict ? { n, verdict, summary, dropped, maker: makerName, spend: usage } : [];

@@ -1,3 +1,4 @@
+import { readAsked } from '../storage/asked.ts';
 import { readAssignments } from '../storage/assignments.ts';
 import type { Project } from '../storage/home.ts';
 import { writerOf } from '../storage/journal.ts';
@@ -20,5 +21,5 @@ export function seenFrom(project: Project, run: string): Seen {
 }
 
 export function readView({ project, state }: Pick<StoredRun, 'project' | 'state'>): RunView {
-  return viewOf(state, seenFrom(project, state.run));
+  return viewOf(state, { ...seenFrom(project, state.run), asked: readAsked(runFolder(project, state.run), state) });
 }

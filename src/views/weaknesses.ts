@@ -42,7 +42,9 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
     contract.prove &&
       !mayEditTests &&
       `A proof is a new test, and one outside ${some(scope.edit)} will be dropped. Add your tests' folder to --edit.`,
-    isJudged(contract) && contract.checker && "Whether the goal is met is in the end a model's judgement.",
+    isJudged(contract) &&
+      (contract.checker || (contract.takesSubAgent && !contract.sentence)) &&
+      "Whether the goal is met is in the end a model's judgement.",
     (contract.guessed || contract.sentence) &&
       !contract.checker &&
       'With no checker, nothing tells whether your sentence is met: the tests only show that they pass.',
@@ -63,7 +65,7 @@ function historyGap({ fleet }: Contract, { history, outlined }: Baseline): strin
   return outlined && `Copies get your git history without its old files, since ${outlined}. ${effect}`;
 }
 
-function inStepMode({ holdouts, budget, checker, hosts }: Contract): string[] {
+function inStepMode({ holdouts, budget, checker, hosts, takesSubAgent }: Contract): string[] {
   const isOffline = process.env.CODEX_SANDBOX_NETWORK_DISABLED && checker && 'agent' in checker;
   return present([
     "Step mode: the maker has the chat's own rights, and can reach your files and Pawl's state. A gate needs your terminal.",
@@ -71,6 +73,7 @@ function inStepMode({ holdouts, budget, checker, hosts }: Contract): string[] {
     hosts && 'So "network" limits the checks, and not the maker.',
     (budget.cost !== null || budget.tokens !== null) && "Pawl cannot see the chat's spend, so no budget counts it.",
     isOffline &&
+      !takesSubAgent &&
       'This chat has no network, and the checker needs it. When it blocks, run pawl resume in your own terminal.',
   ]);
 }

@@ -18,6 +18,14 @@ export class Slot {
     }
   }
 
+  /** The folder of the slot that a run has claimed. */
+  static heldBy(projectFolder: string, run: string): string | undefined {
+    const slots = path.join(projectFolder, 'slots');
+    return list(slots)
+      .map((name) => path.join(slots, name))
+      .find((dir) => claimOn(dir)?.owner === run);
+  }
+
   /** Empties a slot, unless it is in use or holds the unread work of a run that `isKept`. */
   static clear(dir: string, isKept: (run: string) => boolean): void {
     const lock = tryLock(path.join(dir, 'lock'));

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { write } from '../support/folder.ts';
 import { CLI, project, verdicts } from '../support/project.ts';
 import { HALF, library, MARK, RIGHT, SAMPLE, SUITE } from '../support/sample.ts';
+import { standIn } from '../support/stand-in.ts';
 
 const inChat = (session) => ({ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: session });
 
@@ -24,7 +25,7 @@ async function started(loop = SUITE, files = SAMPLE, variables = {}) {
 
 test('a failed attempt needs a lesson and a new approach, and repeating a step changes nothing', async () => {
   const { json, attempt, start, read, apply } = await started();
-  expect((await json('evaluate')).error.message).toContain('No attempt has begun');
+  expect((await json('evaluate')).error.message).toContain('Nothing has changed');
   const worse = { 'src/text.js': library({ first: 'text' }) };
   expect(verdicts(await attempt(worse, ['--approach', 'Return it whole']))).toEqual(['regressed']);
   expect(await json('evaluate')).toMatchObject({ code: 0, attempts: [{ n: 1, maker: 'caller' }] });
@@ -42,6 +43,82 @@ test('a failed attempt needs a lesson and a new approach, and repeating a step c
   expect((await json('begin')).error.message).toContain('success');
   await apply();
   expect(read('src/text.js')).toBe(RIGHT);
+});
+
+test('start and evaluate hand over the workspace and the brief, so a run needs no begin', async () => {
+  const { json, pawl, loop, read } = project();
+  const { workspace, brief } = await json('start', loop({ ...SUITE, keep: 'better' }));
+  expect(brief).toContain('# How your work is judged');
+  write(workspace, { 'src/text.js': library({ first: 'text' }) });
+  const back = await json('evaluate', '--lesson', 'first() was right');
+  expect(back).toMatchObject({ attempt: 2, workspace, brief: expect.stringContaining('git checkout attempt-1') });
+  expect(read(`${workspace}/src/text.js`)).toBe(SAMPLE['src/text.js']);
+
+  write(workspace, { 'src/text.js': HALF });
+  const { stdout } = await pawl('evaluate');
+  expect(stdout).toMatch(/promoted[\s\S]*Workspace[\s\S]*This is attempt 3/);
+  expect(stdout).not.toContain('# How your work is judged');
+
+  write(workspace, { 'src/text.js': RIGHT });
+  expect((await json('resume')).brief).toMatch(/first\(\) was right[\s\S]*# How your work is judged/);
+  expect(verdicts(await json('evaluate'))).toEqual(['regressed', 'promoted', 'promoted']);
+});
+
+const PASS = 'I found no fault.\n```json\n{"verdict": "pass", "findings": []}\n```\n';
+
+test("a sub-agent's review belongs to one snapshot, comes after the checks, and is marked as weaker", async () => {
+  const { json, pawl, loop, dir, read } = project();
+  write(dir, { '../pass': PASS, '../veto': '{"verdict":"fail","findings":[{"text":"No note","blocking":true}]}' });
+  const review = (snapshot, file) => json('review', snapshot, '--reply', `../${file}`);
+  const { workspace } = await json('start', loop({ ...SUITE, risk: 'T2' }));
+  write(workspace, { 'src/text.js': library({ first: 'text' }) });
+  const red = await json('evaluate');
+  expect([red.asked, (await review(red.best.snapshot, 'pass')).code]).toEqual([undefined, 2]);
+
+  write(workspace, { 'src/text.js': RIGHT });
+  const { asked: first, ...waiting } = await json('evaluate');
+  expect(waiting).toMatchObject({ code: 0, outcome: null, next: ['pawl review', expect.stringContaining('--reply')] });
+  expect(read(`${first.folder}/src/text.js`)).toBe(RIGHT);
+  expect((await pawl('review')).stdout).toContain('You are the checker');
+  expect((await review(first.snapshot, 'loop.yaml')).error.message).toContain('no verdict');
+  expect((await review(first.snapshot, 'veto')).brief).toContain('No note');
+
+  write(workspace, { 'note.md': 'A note\n' });
+  const { asked } = await json('evaluate');
+  expect((await review(first.snapshot, 'pass')).code).toBe(2);
+  expect(await review(asked.snapshot, 'pass')).toMatchObject({
+    outcome: 'success',
+    reason: expect.stringContaining('weaker'),
+    review: { by: 'sub-agent', weaker: true },
+  });
+  for (const args of [['report'], ['show', '3']]) expect((await pawl(...args)).stdout).toContain('weaker');
+});
+
+test('in a chat without network a sub-agent answers, but not for a named checker or in place of a yes', async () => {
+  const p = project({ ...SAMPLE, 'src/text.js': RIGHT });
+  const { bin } = standIn(p.top, 'checker', []).agent;
+  p.sh(`mkdir ../bin && ln -s '${bin}' ../bin/claude`);
+  Object.assign(p.env, { PATH: `${p.top}/bin:${p.env.PATH}`, CODEX_SANDBOX_NETWORK_DISABLED: '1' });
+  const judged = async (start, handIn = []) => {
+    write((await p.json('start', ...start)).workspace, { mark: '' });
+    return p.json('evaluate', ...handIn);
+  };
+  const blocked = { outcome: 'blocked', reason: expect.stringContaining('cannot reach its model') };
+  expect((await judged([p.loop({ ...MARK, risk: 'T2' })])).asked).toBeDefined();
+  expect(await judged([p.loop({ ...MARK, checker: 'claude' })])).toMatchObject(blocked);
+  expect(await judged(['Leave a mark'], ['--no-test', 'It is a mark'])).toMatchObject(blocked);
+});
+
+test('an audit takes its rounds from the chat, and a slip in the JSON costs none', async () => {
+  const { json, loop, dir } = project({ 'README.md': 'There is a mark.\n' });
+  const claims = [{ text: 'There is a mark', where: 'README.md:1', probe: { run: 'test -f mark' } }];
+  write(dir, { '../one': JSON.stringify({ claims }), '../none': '{"claims": []}', '../cut': '{"claims": [' });
+  const { brief } = await json('start', loop({ goal: 'Check it', audit: { subject: ['README.md'] } }), '--yes');
+  expect(brief).toContain('pawl evaluate --claims');
+  for (const flags of [[], ['--claims', '../cut']]) expect((await json('evaluate', ...flags)).code).toBe(2);
+  expect(await json('evaluate', '--claims', '../one')).toMatchObject({ attempt: 2, claims: [{ verdict: 'refuted' }] });
+  await json('evaluate', '--claims', '../none');
+  expect(await json('evaluate', '--claims', '../none')).toMatchObject({ outcome: 'success', spend: { attempts: 3 } });
 });
 
 test('the calling agent cannot answer its own gate', async () => {
@@ -120,7 +197,7 @@ test('an action is proposed at evaluate, and a plea blocks the run', async () =>
 
 test("the Stop hook holds its own session while the run is open and has budget, and nobody else's", async () => {
   const { hook, attempt, json } = await started({ ...MARK, budget: { attempts: 2 } }, {}, inChat('mine'));
-  expect(JSON.parse(hook('mine'))).toEqual({ decision: 'block', reason: expect.stringContaining('pawl begin') });
+  expect(JSON.parse(hook('mine'))).toEqual({ decision: 'block', reason: expect.stringContaining('pawl evaluate') });
   expect([hook('other'), hook(undefined)]).toEqual(['', '']);
   await json('stop');
   expect(hook('mine')).toBe('');
@@ -157,8 +234,9 @@ test('a step survives a later run, a removed workspace and a damaged pointer', a
 
 test("a named loop's brief points to its skill, and its state gives the next step", async () => {
   const { json, read } = project({ '.claude/skills/mark/loop.yaml': JSON.stringify(MARK) });
-  await json('start', 'mark');
-  expect((await json('begin')).brief).toContain('Read .claude/skills/mark/SKILL.md');
+  const { workspace, brief } = await json('start', 'mark');
+  expect(brief).toContain('Read .claude/skills/mark/SKILL.md');
+  write(workspace, { other: '' });
   await json('evaluate');
-  expect(read('loops/mark/STATE.md')).toMatch(/not met yet[\s\S]*pawl begin .*--lesson/);
+  expect(read('loops/mark/STATE.md')).toMatch(/not met yet[\s\S]*pawl evaluate/);
 });

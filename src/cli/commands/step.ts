@@ -1,11 +1,12 @@
+import fs from 'node:fs';
 import { parseObject } from '../../agents/json.ts';
-import { replyOf } from '../../agents/reply.ts';
+import { closingObject, replyOf } from '../../agents/reply.ts';
 import { answerTo } from '../../core/gates.ts';
 import type { State } from '../../core/state.ts';
-import { asLoop } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { clip } from '../../core/words.ts';
-import { beginAttempt, evaluateAttempt, noteCaller } from '../../run/control/step-mode.ts';
+import { type Begun, handoverOf } from '../../run/control/handover.ts';
+import { evaluateInChat, noteCaller, reviewInChat, workInChat } from '../../run/control/step-mode.ts';
 import { resumeRun } from '../../run/open.ts';
 import type { Session } from '../../run/session.ts';
 import { requireUnaltered } from '../../run/start/sources.ts';
@@ -13,52 +14,82 @@ import { readCalling } from '../../storage/callers.ts';
 import { findProject, type Project } from '../../storage/home.ts';
 import { chooseRun, listRuns, readableRun, readRun, type StoredRun } from '../../storage/runs.ts';
 import { callingAgent } from '../../system/caller.ts';
-import { PawlError } from '../../system/errors.ts';
+import { PawlError, tried } from '../../system/errors.ts';
 import type { MarkedRow } from '../../views/rows.ts';
 import { readView } from '../../views/seen.ts';
 import { printable } from '../../views/terminal.ts';
 import { attemptRow } from '../../views/text.ts';
-import { EXIT } from '../exit.ts';
+import { readInput } from '../ask.ts';
 import { report, watched } from '../follow.ts';
-import { answer, type CommonFlags } from '../output.ts';
+import { handoverRows, printBrief } from '../handover.ts';
+import { answer, type CommonFlags, print } from '../output.ts';
 
 /** Commander takes `--no-test` for a value of `test`. */
-type EvaluateFlags = CommonFlags & Reply & { action?: string[]; test?: string | true };
+type EvaluateFlags = CommonFlags & Reply & { action?: string[]; test?: string | true; claims?: string };
+
+const MAX_INPUT_BYTES = 16 * 1024 ** 2;
+const ONLY_THERE = 'Only edits in the workspace count.';
 
 export async function begin(flags: CommonFlags & Reply): Promise<void> {
   const stored = stepRun(flags);
   const { project } = stored;
-  const begun =
-    isOpen(stored.state) && (await within(stored, flags, (session) => beginAttempt(session, replyOf({ ...flags }))));
-  if (!begun) throw ended(project, readRun(project, stored.state.run).state);
+  const plan = replyOf({ ...flags });
+  if (isOpen(stored.state)) await within(stored, flags, (session) => workInChat(session, { plan }));
+  const { state } = readRun(project, stored.state.run);
+  const { begun } = handoverOf(project, state);
+  if (!begun) throw noAttempt(project, state);
   answer(flags, begun, [
     ['Attempt', String(begun.attempt)],
-    ['Workspace', begun.workspace],
-    ['Next', 'Edit there, and not in the project. Then: pawl evaluate'],
-    ['If refused', ...grantFor(begun.workspace)],
+    ...handoverRows({ begun }),
+    ['Next', ...readView({ project, state }).next],
   ]);
-  if (!flags.json) process.stdout.write(`\n${printable(begun.brief)}`);
+  printBrief(flags, begun);
 }
 
 export async function evaluate(flags: EvaluateFlags): Promise<void> {
   const stored = stepRun(flags);
-  const { project } = stored;
-  const before = asLoop(stored.state);
-  if (before.begun.length === 0 && before.attempts.length === 0 && !before.end) {
-    throw new PawlError('No attempt has begun, so there is nothing to evaluate.', 'Begin one: pawl begin');
-  }
+  const { project, state: before } = stored;
   const actions = (flags.action ?? []).map(actionOf);
-  const said = replyOf({ ...flags, no_test: flags.test === true ? undefined : flags.test });
-  const isNew = isOpen(before) && (await within(stored, flags, (session) => evaluateAttempt(session, said, actions)));
+  const reply = replyOf({ ...flags, no_test: flags.test === true ? undefined : flags.test });
+  const claims = flags.claims === undefined ? undefined : await claimsIn(flags.claims, before);
+  const said = { reply, actions, claims };
+  const isNew = isOpen(before) && (await within(stored, flags, (session) => evaluateInChat(session, said)));
 
-  const state = asLoop(readRun(project, before.run).state);
-  if (!isNew && state.end && Object.keys(said).length + actions.length > 0) throw ended(project, state);
-  const last = state.attempts.at(-1);
-  const isRepeated = last && !isNew && before.attempts.at(-1)?.verdict;
-  const rows: MarkedRow[] = isRepeated ? [attemptRow(last), ['Note', repeatNote(state)]] : [];
-  if (last?.candidate?.raw === last?.start.snapshot) rows.push(['Note', 'Only edits in the workspace count.']);
+  const { state } = readRun(project, before.run);
+  const { begun, asked } = handoverOf(project, state);
+  const isSaid = Object.keys(reply).length + actions.length > 0 || claims !== undefined;
+  if (!isNew && isSaid && (state.end || asked)) throw noAttempt(project, state);
+  const last = state.attempts?.at(-1);
+  const isRepeated = !isNew && last?.verdict === before.attempts?.at(-1)?.verdict;
+  if (isRepeated && begun && before.begun?.length && (!last || state.ledger)) throw nothingToJudge(state, begun);
+  const rows: MarkedRow[] = isRepeated && last?.verdict ? [attemptRow(last), ['Note', repeatNote(state)]] : [];
+  if (last && last.candidate?.raw === last.start.snapshot) rows.push(['Note', ONLY_THERE]);
+  tell(project, state, flags, rows);
+}
+
+export async function review(snapshot: string | undefined, flags: CommonFlags & { reply?: string }): Promise<void> {
+  const stored = stepRun(flags);
+  const { project, state } = stored;
+  const { asked } = handoverOf(project, state);
+  if (!asked) {
+    const { next } = readView(stored);
+    throw new PawlError(`No question waits for a sub-agent in run ${state.run}.`, `Next: ${next[0] ?? 'pawl status'}`);
+  }
+  if (snapshot === undefined && flags.reply === undefined) {
+    return flags.json ? answer(flags, asked, []) : print([printable(asked.question)]);
+  }
+  if (snapshot === undefined || flags.reply === undefined) {
+    throw new PawlError('A review needs both its snapshot and its reply.', readView(stored).next[1] ?? 'pawl status');
+  }
+  const reply = await textIn(flags.reply, 'the reply');
+  await within(stored, flags, (session) => reviewInChat(session, snapshot, reply));
+  tell(project, readRun(project, state.run).state, flags);
+}
+
+/** A step that was done exits with 0, whatever the verdict. */
+function tell(project: Project, state: State, flags: CommonFlags, rows: MarkedRow[] = []): void {
   report(project, state, flags, rows);
-  process.exitCode = state.end || last?.verdict ? 0 : EXIT.interrupted;
+  if (state.end) process.exitCode = 0;
 }
 
 function repeatNote({ end }: State): string {
@@ -67,14 +98,39 @@ function repeatNote({ end }: State): string {
     : 'That is the earlier verdict: nothing in the workspace has changed since.';
 }
 
-function ended(project: Project, state: State): PawlError {
-  const { outcome, reason, next } = readView({ project, state });
-  return new PawlError(`The run has ended, as ${outcome}: ${reason}`, `Tell the user. Next: ${next.join(', or ')}`);
+function nothingToJudge({ ledger }: State, { workspace }: Begun): PawlError {
+  return ledger
+    ? new PawlError('A round of an audit is its claims.', 'pawl evaluate --claims FILE. For none, give {"claims": []}')
+    : new PawlError(`Nothing has changed, so there is nothing to evaluate. ${ONLY_THERE}`, `Edit in ${workspace}`);
 }
 
-/** Claude Code asks before each read or edit outside its folders. */
-function grantFor(workspace: string): string[] {
-  return callingAgent()?.agent === 'claude' ? [`Ask the user to type: /add-dir ${workspace}`] : [];
+function noAttempt(project: Project, state: State): PawlError {
+  const { outcome, reason, next } = readView({ project, state });
+  return outcome
+    ? new PawlError(`The run has ended, as ${outcome}: ${reason}`, `Tell the user. Next: ${next.join(', or ')}`)
+    : new PawlError(`No attempt is open. ${reason}`, `Next: ${next.join(', and then ')}`);
+}
+
+/** A slip in the JSON costs no round. */
+async function claimsIn(file: string, { ledger }: State): Promise<unknown[]> {
+  if (!ledger) throw new PawlError('This run is no audit, so it takes no claims.', 'Leave out --claims.');
+  const text = await textIn(file, 'the claims');
+  const { claims } = parseObject(text) ?? closingObject(text) ?? {};
+  if (Array.isArray(claims)) return claims;
+  throw new PawlError(
+    '--claims is not one JSON object with a list of "claims".',
+    'Write: {"claims": [{"text": "…", "where": "README.md:12", "probe": {"run": "…"}}]}',
+  );
+}
+
+async function textIn(file: string, what: string): Promise<string> {
+  const stats = file === '-' ? undefined : tried(() => fs.statSync(file));
+  if (file !== '-' && !stats?.isFile())
+    throw new PawlError(`${clip(file, 200)} is no file.`, `Write ${what} to one, or give - and use standard input.`);
+  const isSmall = (stats?.size ?? 0) <= MAX_INPUT_BYTES;
+  const bytes = isSmall && (stats ? fs.readFileSync(file) : await readInput(what, MAX_INPUT_BYTES));
+  if (bytes && bytes.length <= MAX_INPUT_BYTES) return bytes.toString();
+  throw new PawlError(`There is a limit of 16 MB for ${what}.`, 'Hand in less.');
 }
 
 /** The run that this chat works on, else the latest in step mode: a schedule may have started others since. */
@@ -104,7 +160,7 @@ function within<T>(stored: StoredRun, flags: CommonFlags, work: (session: Sessio
   return watched(stored.project, flags, async (observer) => {
     const session = await resumeRun(stored, { budget: {} }, observer);
     try {
-      noteCaller(session, stored.project);
+      noteCaller(session);
       return await work(session);
     } finally {
       session.close();

@@ -5,6 +5,7 @@ import type { Facts, Observed } from './facts.ts';
 import { measure } from './first-copy.ts';
 import { type Asking, ask } from './observe.ts';
 import { type Lack, lackOf } from './proof.ts';
+import { reviewerOf } from './review.ts';
 import { assess as assessChanges } from './risk.ts';
 import { allPass, meetsGoal, type Scores } from './scores.ts';
 import { confirm } from './second-copy.ts';
@@ -94,7 +95,7 @@ function checker(facts: Facts): ReturnType<Stage> {
 
 export function review({ review: given }: Facts): ReturnType<Stage> {
   if (!given) return 'review';
-  const summary = `the checker says no: ${given.findings[0]?.text ?? 'it gave no finding'}`;
+  const summary = `${reviewerOf(given).toLowerCase()} says no: ${given.findings[0]?.text ?? 'it gave no finding'}`;
   return given.passed ? undefined : { verdict: 'rejected', summary };
 }
 
@@ -153,6 +154,8 @@ function gainText(facts: Facts): string {
     gone.length > 0 && `gone with its amendments: ${some(gone)}`,
     lucky.length > 0 && `flaky, and so no gain: ${some(lucky)}`,
   ];
-  const otherwise = allPass(facts.best.held) ? 'the checker passes it' : 'the hidden checks now pass';
+  const otherwise = allPass(facts.best.held)
+    ? `${reviewerOf(facts.review ?? {}).toLowerCase()} passes it`
+    : 'the hidden checks now pass';
   return parts.filter(Boolean).join('; ') || otherwise;
 }

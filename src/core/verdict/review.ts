@@ -14,6 +14,13 @@ export interface Review {
   /** What the checker was asked, and what it printed, as evidence. */
   question: string;
   output: string;
+  /** The maker's own chat gave it, so Pawl did not see who answered. */
+  bySubAgent?: boolean;
+}
+
+/** Who gave a review, as the start of a sentence. */
+export function reviewerOf({ bySubAgent }: Pick<Review, 'bySubAgent'>): string {
+  return bySubAgent ? "The chat's own sub-agent, which is weaker than a checker," : 'The checker';
 }
 
 /** What one member of the council said. `seat` is its name, and `empty` why it said nothing. */

@@ -1,3 +1,4 @@
+import { reviewerOf } from '../../core/verdict/review.ts';
 import { prose } from '../../run/prompts/fit.ts';
 import type { StoredRun } from '../../storage/runs.ts';
 import type { RunView } from '../../views/model.ts';
@@ -11,7 +12,7 @@ export interface AttemptView extends Pick<Receipt, 'verdict' | 'summary' | 'drop
   said: Row[];
   /** As `pawl show` has it, which is all that is given of the holdouts. */
   measured: Row[];
-  review?: Pick<NonNullable<Receipt['review']>, 'passed' | 'findings'>;
+  review?: Pick<NonNullable<Receipt['review']>, 'passed' | 'findings'> & { by: string };
   diff?: DiffView;
   raw: { name: string; text: string }[];
 }
@@ -31,7 +32,7 @@ export async function attemptView({ attempts }: RunView, stored: StoredRun, n: n
     ...{ verdict, summary, dropped, advice },
     said: makerRows(receipt),
     measured: evidenceRows(receipt),
-    review: review ? { passed: review.passed, findings: review.findings } : undefined,
+    review: review ? { passed: review.passed, findings: review.findings, by: reviewerOf(review) } : undefined,
     diff: start && candidate && (await patchBetween(stored, start.snapshot, candidate.raw)),
     raw: raw.filter(({ text }) => text.trim()).map(({ name, text }) => ({ name, text: prose(text)(SHOWN_BYTES) })),
   };

@@ -1,3 +1,4 @@
+import { reviewerOf } from '../../core/verdict/review.ts';
 import { allPass, meetsGoal } from '../../core/verdict/scores.ts';
 import { waiverText } from '../../core/verdict/sentence.ts';
 import { count, some } from '../../core/words.ts';
@@ -37,7 +38,7 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
   const { proofs = [], waiver, unrelated } = scores;
   const isMeasured = scores.checks.length > 0 || scores.metric !== undefined;
   const judge = review
-    ? "rests in part on the checker's judgement"
+    ? `rests in part on the ${review.bySubAgent ? 'sub-agent' : 'checker'}'s judgement`
     : 'is more than the checks show, and no checker has judged it';
   return [
     {
@@ -59,7 +60,10 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
       holds: true,
       text: `Pawl dropped ${count(dropped, 'edit')} to tests or frozen files, unmeasured.`,
     },
-    review && { holds: review.passed, text: `The checker ${review.passed ? 'passed' : 'vetoed'} this snapshot.` },
+    review && {
+      holds: review.passed && !review.bySubAgent,
+      text: `${reviewerOf(review)} ${review.passed ? 'passed' : 'vetoed'} this snapshot.`,
+    },
     isApproved !== undefined && {
       holds: isApproved,
       text: `${isApproved ? 'A' : 'No'} human has approved this snapshot.`,

@@ -62,7 +62,7 @@ function Receipt({ view: { run, version, attempts }, n }: { view: RunPage; n: nu
         </Card>
       )}
       {review && (
-        <Card title={`The checker ${review.passed ? 'passed' : 'vetoed'} it`}>
+        <Card title={`${review.by} ${review.passed ? 'passed' : 'vetoed'} it`}>
           <ul class="lines">
             {review.findings.map(({ text, blocking }) => (
               <Line status={blocking ? 'blocking' : 'advice'} title={text} lines={[]} />

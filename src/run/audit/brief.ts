@@ -7,7 +7,7 @@ import { goalOf, sizeFor } from '../prompts/brief.ts';
 import { bytes, fenced, lines, share, titled } from '../prompts/fit.ts';
 import { useLines } from '../turn/uses.ts';
 
-const TASK = `You are auditing, in an unattended loop. Edit nothing: your folder is a throwaway copy. Propose claims, each with a
+const TASK = `You are auditing. Edit nothing: your folder is a throwaway copy. Propose claims, each with a
 probe. Pawl runs the probe and gives the verdict, and yours counts for nothing.
 
 - A claim is one statement that can be false. Say it as the subject does, even if you think it is wrong.
@@ -25,11 +25,12 @@ const MEND = `# Probes that could not run
 Give each of these claims again, with the same "text" and "where", and a mended probe. If the error is itself what shows the
 claim false, test for that, and exit with 1 without printing the error. Leave out a claim that cannot be probed here.`;
 
-const REPLY = `# Your reply
-
-End with one line of JSON. Give an empty list when you find nothing new: two such rounds end the audit.
+const SHAPE = `Give an empty list when you find nothing new: two such rounds end the audit, once each lens has had its turn.
 
 {"claims": [{"text": "The port is 8080", "where": "README.md:12", "probe": {"run": "cat config.ini", "fail": {"missing": "^port=8080$"}}}]}`;
+
+const REPLY = `# Your reply\n\nNobody can answer a question. End with one line of JSON. ${SHAPE}`;
+const HAND_IN = `# Handing in\n\nWrite this JSON to a file, and run \`pawl evaluate --claims FILE\`. ${SHAPE}`;
 
 /** `seenFile` lists every claim so far, since a brief has room only for the latest. */
 export function auditBrief(
@@ -61,7 +62,8 @@ export function auditBrief(
     titled('# The last round', fenced(attempts.at(-1)?.summary ?? '')),
     titled(`# Claims so far: but for a mended probe, propose none again. All are in ${seenFile}`, fenced(latest)),
   ];
-  return `${head}\n\n${share(parts, sizeFor(contract) - bytes(head + REPLY) - 6)}\n\n${REPLY}\n`;
+  const tail = contract.mode === 'step' ? HAND_IN : REPLY;
+  return `${head}\n\n${share(parts, sizeFor(contract) - bytes(head + tail) - 6)}\n\n${tail}\n`;
 }
 
 function brokenLine({ text, where, probe, why }: Ledger['rows'][number]): string {

@@ -53,7 +53,8 @@ export class AuditMachine implements Machine {
     const all = [...(await store.files(state.baseline.snapshot)).keys()];
     const empty = audit.subject.find((glob) => !all.some(matcher([glob])));
     // A recheck has no maker, and what its subject has lost is for the probes to show.
-    if (environment.makers.length > 0 && (empty !== undefined || audit.subject.length === 0)) {
+    const isStep = state.contract.mode === 'step';
+    if ((isStep || environment.makers.length > 0) && (empty !== undefined || audit.subject.length === 0)) {
       throw new PawlError(
         `The subject "${empty ?? ''}" matches no file.`,
         "Write it from the project's root. An ignored file is in no snapshot.",
@@ -68,32 +69,48 @@ export class AuditMachine implements Machine {
       type: 'surveyed',
       files: all.filter(matcher(audit.subject)),
       pins,
-      agents,
+      agents: isStep ? ['the calling agent'] : agents,
       sandboxed: Boolean(environment.sandbox.sandbox),
     });
   }
 
-  private async propose({ n, maker }: Make): Promise<void> {
-    const { state, audit, ledger } = this;
+  private async propose(step: Make): Promise<void> {
+    const { state } = this;
     const { context, emit } = this.session;
-    const { copies, dependencies, evidence, hooks } = context;
-    const { start } = state;
+    const { n, maker } = step;
     const agent = state.contract.makers[maker] as Agent;
     const lacking = await lackingUses(agent, state, context);
-    const { scratch } = await copies.prepare('maker', start.snapshot, await dependencies.suppliesFor(start.snapshot));
+    const brief = await this.open(step, lacking);
+    const connectors = connectorsOf(agent, lacking, state, context);
+    const turn = await turnOf({ agent, role: 'maker', copy: 'maker', n, brief, connectors }, state, context, emit);
+    const { ending } = turn;
+    if (ending.kind === 'interrupted') return context.hooks.signal.throwIfAborted();
+    if (ending.kind === 'unavailable') return emit({ type: 'missed', agentId: maker, ending });
+    this.handIn(n, turn);
+  }
+
+  /** Prepares the maker's copy for a round, and returns the brief. */
+  async open({ n, maker }: Make, lacking: string[]): Promise<string> {
+    const { state, audit, ledger } = this;
+    const { context, emit } = this.session;
+    const { start, contract } = state;
+    const isStep = contract.mode === 'step';
+    const supplies = await context.dependencies.suppliesFor(start.snapshot);
+    const { scratch } = await (isStep ? context.outside : context.copies).prepare('maker', start.snapshot, supplies);
     const seenFile = path.join(scratch, 'claims.txt');
     fs.writeFileSync(seenFile, ledger.rows.map((row) => `${seenLine(row)}\n`).join(''));
     const brief = auditBrief(state, audit, ledger, seenFile, lacking);
-    emit({ type: 'began', n, maker, brief: evidence.put(brief), start });
+    emit({ type: 'began', n, maker, brief: context.evidence.put(brief), start, plan: isStep ? {} : undefined });
+    if (isStep) context.slot.claim(n);
+    return brief;
+  }
 
-    const connectors = connectorsOf(agent, lacking, state, context);
-    const turn = await turnOf({ agent, role: 'maker', copy: 'maker', n, brief, connectors }, state, context, emit);
+  handIn(n: number, turn: Omit<Turn, 'usage'>): void {
+    const { context, emit } = this.session;
     const { ending, reply, output } = turn;
-    if (ending.kind === 'interrupted') return hooks.signal.throwIfAborted();
-    if (ending.kind === 'unavailable') return emit({ type: 'missed', agentId: maker, ending });
     const written = claimsIn(turn);
-    const claims = written && evidence.put(JSON.stringify(written));
-    emit({ type: 'made', n, ending, reply: { blocked: reply.blocked }, output: evidence.put(output), claims });
+    const claims = written && context.evidence.put(JSON.stringify(written));
+    emit({ type: 'made', n, ending, reply: { blocked: reply.blocked }, output: context.evidence.put(output), claims });
   }
 
   private async probe(n: number): Promise<void> {
@@ -131,7 +148,7 @@ export class AuditMachine implements Machine {
 }
 
 /** A maker that ends well and proposes nothing has had a dry round. One whose claims cannot be read has not. */
-function claimsIn({ ending, answer, reply, output }: Turn): unknown[] | undefined {
+function claimsIn({ ending, answer, reply, output }: Omit<Turn, 'usage'>): unknown[] | undefined {
   if (Array.isArray(answer?.claims)) return answer.claims;
   return ending.kind === 'done' && !reply.blocked && !/claims\\*"\s*:/.test(output) ? [] : undefined;
 }

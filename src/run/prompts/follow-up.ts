@@ -40,7 +40,8 @@ export function toldOf(state: LoopState, n: number, lacking: string[], brief: st
 export function writeFollowUp(state: LoopState, n: number, tools: Tools, lacking: string[], told: Told): string {
   const last = attemptAt(state, told.n);
   const isCutShort = !last || last.ending.kind === 'interrupted';
-  const head = `This is ${attemptOf(state, n)}. ${isCutShort ? `${CUT_SHORT} ` : ''}Reply as first asked.`;
+  const ask = state.contract.mode === 'step' ? 'Hand in' : 'Reply';
+  const head = `This is ${attemptOf(state, n)}. ${isCutShort ? `${CUT_SHORT} ` : ''}${ask} as first asked.`;
   const room = MAX_BRIEF_BYTES - bytes(head + FENCES) - 8;
   const steering = steeringOf(state.notes.slice(told.notes))(room / 2);
   const changed = termsOf(state, lacking).filter((line) => !told.terms.includes(line));

@@ -1,3 +1,4 @@
+import type { Snapshot } from '../../core/events.ts';
 import { attemptAt, type LoopState } from '../../core/state.ts';
 import { readReview } from '../../core/verdict/review.ts';
 import { some } from '../../core/words.ts';
@@ -8,7 +9,7 @@ import { turnOf } from '../turn/turn.ts';
 /** Asks the checker about one snapshot. Any answer but a pass or a veto blocks the run, and it is asked again on resume. */
 export async function review(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
   const { checker, risk, riskReasons } = state;
-  const { copies, dependencies, evidence, hooks } = context;
+  const { evidence, hooks } = context;
   // Attempt 0 is the work of the run that this one starts from.
   const snapshot = attemptAt(state, n)?.candidate?.snapshot ?? state.baseline.snapshot;
   const block = (reason: string, hint: string): void => emit({ type: 'ended', outcome: 'blocked', reason, hint });
@@ -22,10 +23,7 @@ export async function review(n: number, state: LoopState, context: Context, emit
   }
 
   hooks.onActivity('the checker is starting');
-  await copies.prepare('checker', snapshot, await dependencies.suppliesFor(snapshot), {
-    baseline: state.baseline.earlier?.first ?? state.baseline.snapshot,
-  });
-  const brief = await writeQuestion(state, n, snapshot, context);
+  const brief = await questionOn(n, snapshot, state, context);
   const asking = { agent: checker, role: 'checker', copy: 'checker', n, brief, schema: REVIEW_SCHEMA } as const;
   const turn = await turnOf(asking, state, context, emit);
   hooks.signal.throwIfAborted();
@@ -41,4 +39,18 @@ export async function review(n: number, state: LoopState, context: Context, emit
   }
   const texts = { question: evidence.put(brief), output: evidence.put(turn.output) };
   emit({ type: 'reviewed', snapshot, review: { ...read, ...texts } });
+}
+
+/** Prepares the checker's copy, and writes its question. */
+export async function questionOn(
+  n: number,
+  snapshot: Snapshot,
+  state: LoopState,
+  context: Context,
+  copies = context.copies,
+): Promise<string> {
+  await copies.prepare('checker', snapshot, await context.dependencies.suppliesFor(snapshot), {
+    baseline: state.baseline.earlier?.first ?? state.baseline.snapshot,
+  });
+  return writeQuestion(state, n, snapshot, context);
 }

@@ -1,3 +1,4 @@
+import { reviewerOf } from '../../core/verdict/review.ts';
 import type { Scores } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
 import { claimLines, healthText } from '../audit.ts';
@@ -103,5 +104,6 @@ function editLines({ best, attempts, contract }: RunView): string[] {
 
 function checkerLines({ best: { review } }: RunView): string[] {
   if (!review) return ['No checker has seen this work.'];
-  return [review.passed ? 'It passed this work.' : 'It vetoed this work.', ...review.findings.map(({ text }) => text)];
+  const who = review.bySubAgent ? reviewerOf(review) : 'It';
+  return [`${who} ${review.passed ? 'passed' : 'vetoed'} this work.`, ...review.findings.map(({ text }) => text)];
 }

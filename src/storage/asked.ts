@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Hash, Snapshot } from '../core/events.ts';
+import { takesSubAgent } from '../core/loop/sub-agent.ts';
+import { next } from '../core/next.ts';
+import type { State } from '../core/state.ts';
+import { tried } from '../system/errors.ts';
+import { readText } from '../system/files.ts';
+
+/** A checker's question that was put to the chat, for a sub-agent of its own. If the note is lost, it is asked again. */
+export interface Asked {
+  n: number;
+  snapshot: Snapshot;
+  question: Hash;
+}
+
+export function writeAsked(folder: string, asked: Asked): void {
+  fs.writeFileSync(path.join(folder, 'asked.json'), JSON.stringify(asked));
+}
+
+/** The question, for as long as the run waits for its answer. */
+export function readAsked(folder: string, state: State): Asked | undefined {
+  if (!takesSubAgent(state)) return undefined;
+  const asked: Asked | undefined = tried(() => JSON.parse(readText(path.join(folder, 'asked.json')) ?? ''));
+  const [step] = asked ? next(state) : [];
+  return step?.kind === 'review' && step.n === asked?.n ? asked : undefined;
+}
