@@ -20,7 +20,7 @@ import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
 import { previewOf, previewRows } from '../views/preview.ts';
 import type { MarkedRow } from '../views/rows.ts';
-import { jsonOf } from '../views/run.ts';
+import { jsonOf, type Run } from '../views/run.ts';
 import { readView } from '../views/seen.ts';
 import { summaryRows } from '../views/text.ts';
 import { ask, choose, declined, interrupts, willAsk } from './ask.ts';
@@ -135,7 +135,8 @@ export function report(project: Project, state: State, flags: CommonFlags, first
   else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');
   const { begun, asked } = handoverOf(project, state);
   const rows = [...first, ...summaryRows(view), ...handoverRows({ begun, asked })];
-  answer(flags, { ...jsonOf(view), ...begun, ...(asked && { asked }) }, rows);
+  const run: Run = { ...jsonOf(view), ...begun, asked };
+  answer(flags, run, rows);
   printBrief(flags, begun);
   process.exitCode = state.end ? EXIT[state.end.outcome] : begun || asked ? 0 : EXIT.interrupted;
 }

@@ -26,6 +26,11 @@ export interface Run extends Pick<RunView, 'run' | AsInView | 'refusedHosts' | '
   waiting: { until: string; why: string } | null;
   /** What `deliver` or `apply --pr` has done. `withheld` says why `deliver` pushed nothing. */
   pushed: { branch: string | null; url: string | null; withheld: string | null } | null;
+  /** In step mode: the attempt that waits for the calling agent, or the question for its sub-agent. */
+  attempt?: number;
+  workspace?: string;
+  brief?: string;
+  asked?: { snapshot: string; folder: string; question: string };
   /** What this result does not show. */
   uncovered: string[];
 }

@@ -20,7 +20,7 @@ const PAGES = {
   'gates.md': ['actions', 'notify', 'approve', 'reject', 'steer'],
   'holdouts.md': ['holdouts'],
   'honest-work.md': ['prove'],
-  'in-a-chat.md': ['start', 'begin', 'evaluate'],
+  'in-a-chat.md': ['start', 'begin', 'evaluate', 'review'],
   'lists.md': ['discover'],
   'metrics.md': ['metric', 'verifier'],
   'network.md': ['network'],

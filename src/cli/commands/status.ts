@@ -1,10 +1,11 @@
 import { duration } from '../../core/words.ts';
+import { handoverOf } from '../../run/control/handover.ts';
 import { readActivity } from '../../storage/activity.ts';
 import { findProject } from '../../storage/home.ts';
 import { listRuns, readRun, runningRuns } from '../../storage/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../storage/ticks.ts';
 import { type Row, row } from '../../views/rows.ts';
-import { jsonOf } from '../../views/run.ts';
+import { jsonOf, type Run } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
 import { assignmentLines, attemptRow, headRows, makingRow, summaryRows } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
@@ -18,14 +19,17 @@ export function status(flags: CommonFlags): void {
   }
   const stored = readRun(project, flags.run);
   const view = readView(stored);
+  const { begun, asked } = handoverOf(project, stored.state);
+  const run: Run = { ...jsonOf(view), ...begun, asked };
   const now = view.status === 'running' && readActivity(stored.folder).at(-1);
-  answer(flags, { ...jsonOf(view), ...(ticks.length > 0 && { ticks }) }, [
+  answer(flags, { ...run, ...(ticks.length > 0 && { ticks }) }, [
     ...headRows(view),
     ...view.attempts.slice(view.race ? view.race.first - 1 : -1).map(attemptRow),
     ...(view.running ? view.making.map((making) => makingRow(view, making)) : []),
     ['Workers', ...assignmentLines(view)],
     row('Now', now && `${now.text} (${duration(Math.ceil((Date.now() - now.at) / 1000) * 1000)} ago)`),
     ...summaryRows(view),
+    row('Workspace', begun?.workspace),
     ['Also running', ...runningRuns(project).filter((id) => id !== view.run)],
     ...ticks.flatMap(tickRows),
   ]);
