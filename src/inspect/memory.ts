@@ -53,7 +53,7 @@ export function keyOf({ project, contract, baseline }: LoopState, sandbox: objec
   return sha256(
     JSON.stringify([
       [VERSION, process.version, sandbox],
-      [baseline.snapshot, baseline.ignored],
+      [baseline.snapshot, baseline.ignored, baseline.dependencies],
       [checks, dir, setup, carry, scope],
       [variables.sort(), programs],
       supplies.map((file) => fingerprint(file)),

@@ -11,11 +11,9 @@ const WRITTEN_INTO = /(^|\/)\.?(te?mp|logs?|cache|run|var|pids|uploads|reports|(
 
 /** Records the project's folders that hold no file of a snapshot, and that copies get all the same. */
 export function keepEmptyFolders(runFolder: string, { root, folders, files, excluded }: Survey, skip: string[]): void {
-  const filled = new Set(files.map((file) => path.dirname(file)));
+  const filled = new Set(files.map((file) => file.slice(0, file.lastIndexOf('/') + 1)));
   // A folder that holds only a holdout would tell of it.
-  const above = new Set(
-    [...[...filled].map((folder) => `${folder}/`), ...skip, ...excluded.dependency].flatMap(parents),
-  );
+  const above = new Set([...filled, ...skip, ...excluded.dependency].flatMap(parents));
   const emptyIn = (folder: string, depth: number): string[] => {
     const entries = entriesIn(path.join(root, folder));
     const inner = entries.filter((entry) => entry.isDirectory() && depth < MAX_DEPTH);
