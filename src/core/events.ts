@@ -3,6 +3,7 @@ import type { LedgerEvent } from './audit/claims.ts';
 import type { Budget, Contract, Tier } from './contract.ts';
 import type { DeliveryEvent } from './delivery.ts';
 import type { Found } from './list/item.ts';
+import type { PlanSoFar } from './list/plan.ts';
 import type { AgentId, AgentRole, Ending, Reply, Unavailable, Usage, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Trend } from './verdict/noise.ts';
@@ -41,6 +42,8 @@ export interface Baseline {
   /** The paths that only the holdouts' copy gets, with a hash of their names and one of their contents. */
   hidden?: { paths: string[]; names: Hash; contents: Hash };
   earlier?: Earlier;
+  /** In the run of a task. */
+  plan?: PlanSoFar;
   /** The project's branches and tags when the run began, as evidence. */
   history?: Hash;
   /** Why copies have the commits without their old files. */
@@ -107,6 +110,8 @@ export interface Candidate {
   isDocs?: boolean;
   /** All that differs is tests, with or without documentation. */
   isTests?: boolean;
+  /** All that differs is manifests and configuration, with or without those two. */
+  isSetup?: boolean;
   /** The old files whose tests it only adds to. */
   extended?: string[];
   /** The amendments that `amend` kept. With any, the tests are measured as they are here. */
@@ -217,6 +222,10 @@ export interface ItemResult {
   work?: Snapshot;
   /** Its maker's reason why no test shows that work. */
   untested?: string;
+  /** What its makers have learned, for the tasks after it. */
+  lessons?: string[];
+  /** What the plan's own tests leave failing after it. Empty once it has mended the last of them. */
+  red?: string[];
   /** What its best lacks, because the project ignores it. */
   ignored?: IgnoredWork[];
   /** The cause will stop every other item too: no agent can work, or a halting guard failed. */

@@ -1,4 +1,6 @@
 import type { Answer, Proposal, Snapshot } from './events.ts';
+import { isLastReview } from './list/plan.ts';
+import { isIdle } from './loop/idle.ts';
 import { amendmentsOf, isRevoked } from './loop/lineage.ts';
 import { type Attempt, attemptAt, type ListItem, type LoopState, type Point, type State } from './state.ts';
 import { end, type Step } from './step.ts';
@@ -6,17 +8,39 @@ import type { Scores } from './verdict/scores.ts';
 import { waiverText } from './verdict/sentence.ts';
 import { clip, count, some } from './words.ts';
 
-/** A point where only a human may say yes. Its id is bound to one snapshot, or to one start of one action. In a list, `run` is the item's. */
+/** A point where only a human may say yes. Its id is bound to one snapshot, or to one start of one action. In a list, `run` is the item's, and a plan's gate is made of its tasks'. */
 export type Gate = { id: string; summary: string } & (
   | { snapshot: Snapshot }
   | { n: number; index: number }
   | { run: string }
+  | { parts: Gate[] }
 );
 
 /** The gates that wait. They follow from the state, so one that no longer applies cannot be answered. */
 export function waitingGates(state: State): Gate[] {
   const gates = state.kind === 'loop' ? loopGates(state) : (state.list?.items.flatMap(itemGates) ?? []);
-  return gates.flatMap((gate) => (gate && !answerTo(state, gate.id) ? [gate] : []));
+  return asOne(
+    gates.flatMap((gate) => (gate && !answerTo(state, gate.id) ? [gate] : [])),
+    state,
+  );
+}
+
+/** The same, and the parts of a plan's gate, each of which may be answered by itself. */
+export function answerableGates(state: State): Gate[] {
+  return waitingGates(state).flatMap((gate) => [gate, ...('parts' in gate ? gate.parts : [])]);
+}
+
+/** A plan asks once for all the work of its tasks. */
+function asOne(gates: Gate[], { list }: State): Gate[] {
+  const joined = new Set(list?.items.flatMap(({ task, join }) => (task && join?.gates.map(({ id }) => id)) || []));
+  const parts = gates.filter(({ id }) => joined.has(id));
+  const last = parts.at(-1);
+  if (!last || parts.length < 2 || !('run' in last)) return gates;
+  // Tasks that are worked again have new runs, so the same files after a rejection get a new gate.
+  const id = `p-${last.run.split('.').at(-1)}-${last.id.slice(2)}`;
+  const told = parts.slice(0, 5).map(({ summary }) => clip(summary, 200));
+  const summary = `${count(parts.length, 'task')} need your yes. ${told.join('; ')}${parts.length > 5 ? '; and more' : ''}`;
+  return [{ id, summary, parts }, ...gates.filter((gate) => !joined.has(gate.id))];
 }
 
 function loopGates(state: LoopState): (Gate | undefined)[] {
@@ -24,8 +48,13 @@ function loopGates(state: LoopState): (Gate | undefined)[] {
   return [workGate(state, state.best), ...(last && mayAct(state, last) ? actionGates(state, last) : [])];
 }
 
-function itemGates({ id, run = '', latest }: ListItem): Gate[] {
-  return latest?.gates.map((gate) => ({ id: gate.id, summary: `Item ${clip(id, 80)}: ${gate.summary}`, run })) ?? [];
+function itemGates(item: ListItem): Gate[] {
+  const { run = '', latest } = item;
+  return latest?.gates.map(({ id, summary }) => ({ id, summary: `${itemName(item)}: ${summary}`, run })) ?? [];
+}
+
+export function itemName(item: ListItem): string {
+  return isLastReview(item) ? 'The last review' : `Item ${clip(item.id, 80)}`;
 }
 
 export function blockAt(gate: Gate, lead: string): Step {
@@ -52,9 +81,12 @@ export function workGate(state: State, { attempt, snapshot }: Point): Gate | und
   if (state.risk === 'T3' && hasWork) reasons.push(`is T3 work: ${some(state.riskReasons, 2) || 'the loop says so'}`);
   reasons.push(...unvouched(state, attemptAt(state, attempt)?.confirmation?.best));
   reasons.push(...(state.baseline.earlier?.unvouched ?? []).map((why) => `holds an earlier run's work, which ${why}`));
+  const isEmpty = attempt === 0 && isIdle(state);
+  if (isEmpty && !state.checker)
+    reasons.push(`changed nothing for "${clip(state.contract.item?.task?.text ?? '', 200)}"`);
   if (reasons.length === 0) return undefined;
-  const subject = attempt > 0 ? `Attempt ${attempt}` : 'The earlier run';
-  return { id: workGateId(snapshot), snapshot, summary: `${subject} ${reasons.join('; it ')}` };
+  const subject = attempt > 0 ? `Attempt ${attempt}` : isEmpty ? 'The maker' : 'The earlier run';
+  return { id: workGateId(state, snapshot), snapshot, summary: `${subject} ${reasons.join('; it ')}` };
 }
 
 /** What rests on the maker's word alone. */
@@ -70,8 +102,10 @@ export function unvouched({ checker }: State, scores: Scores | undefined): strin
   ];
 }
 
-function workGateId(snapshot: Snapshot): string {
-  return `w-${snapshot.slice(0, 8)}`;
+/** A task that changes nothing has the files of the one before it, and must not have its answer too. */
+function workGateId({ run, baseline }: State, snapshot: Snapshot): string {
+  const task = baseline.plan && snapshot === baseline.snapshot ? `-${run.split('.').at(-1)}` : '';
+  return `w-${snapshot.slice(0, 8)}${task}`;
 }
 
 /** The gate before `apply --attempt`. A yes to it says nothing to the run, and outweighs an earlier no. */
@@ -84,7 +118,7 @@ export function isTakeGate(id: string): boolean {
 }
 
 export function isRejected(state: State, snapshot: Snapshot): boolean {
-  return answerTo(state, workGateId(snapshot))?.approved === false;
+  return answerTo(state, workGateId(state, snapshot))?.approved === false;
 }
 
 /** Whether a snapshot may be delivered, as far as a human is concerned. */

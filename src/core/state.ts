@@ -243,7 +243,7 @@ export function needsDelivery(state: State): boolean {
 /** What makers have learned, in this run and the one that it starts from. Oldest first. */
 export function lessons(state: State): string[] {
   const learned = state.attempts?.flatMap((attempt) => attempt.reply.lesson ?? []) ?? [];
-  return [...new Set([...(state.baseline.earlier?.lessons ?? []), ...learned])];
+  return [...new Set([...((state.baseline.plan ?? state.baseline.earlier)?.lessons ?? []), ...learned])];
 }
 
 /** How often a candidate was put to the holdouts. Each answer tells the maker a little about them. */

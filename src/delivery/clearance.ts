@@ -1,5 +1,5 @@
 import type { Event } from '../core/events.ts';
-import { type Gate, isCleared, workGate } from '../core/gates.ts';
+import { type Gate, isCleared, waitingGates, workGate } from '../core/gates.ts';
 import { firstUncleared } from '../core/list/fold.ts';
 import { needsReview } from '../core/loop/advance.ts';
 import { asLoop, type State } from '../core/state.ts';
@@ -36,7 +36,7 @@ export async function requireCleared(stored: Chosen, hooks: Hooks): Promise<void
 
 /** The gate that keeps best from being delivered. */
 export function gateBefore(state: State): Pick<Gate, 'id' | 'summary'> | undefined {
-  if (state.list) return firstUncleared(state)?.join?.gates[0];
+  if (state.list) return waitingGates(state).find((gate) => 'parts' in gate) ?? firstUncleared(state)?.join?.gates[0];
   return isCleared(state, state.best) ? undefined : workGate(state, state.best);
 }
 

@@ -96,7 +96,9 @@ function evidenceOf({ baseline, best, attempts = [] }: State): Hash[] {
   const measured = attempts.flatMap(({ trial, confirmation }) => [trial?.scores, confirmation?.scores]);
   const hashes = [
     baseline.ignore,
-    ...[baseline.scores, best.scores, best.held, ...measured].map((scores) => scores?.evidence),
+    ...[baseline.scores, baseline.plan?.red?.green, best.scores, best.held, ...measured].map(
+      (scores) => scores?.evidence,
+    ),
     ...attempts.map(({ trial }) => trial?.output),
   ];
   return [...new Set(hashes)].filter((hash) => hash !== undefined);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
+import { foundAmong } from '../core/list/plan.ts';
 import { asLoop, initial, type State } from '../core/state.ts';
 import { lookAt } from '../core/verdict/recheck.ts';
 import { failureText } from '../core/verdict/scores.ts';
@@ -50,7 +51,7 @@ export function checkNow(tick: Tick): Promise<Checked> {
 
 /** Why an earlier run's baseline was red, in the form of `Checked.failure`. */
 export function failureOf({ folder, state }: StoredRun): string {
-  const items = state.list?.items.map(({ json }) => json);
+  const items = state.list && foundAmong(state.list.items).map(({ json }) => json);
   return items?.join() ?? failureText(new Evidence(folder).results(state.baseline.scores));
 }
 

@@ -1,4 +1,5 @@
 import { type Gate, isTakeGate, unvouched, waitingGates } from '../core/gates.ts';
+import { isLastReview } from '../core/list/plan.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
 import { asLoop, attemptAt, type State } from '../core/state.ts';
 import { amenderOf } from '../core/taking.ts';
@@ -15,10 +16,22 @@ export interface Decision {
 
 export async function decisionOf(project: Project, state: State, gate: Gate): Promise<Decision> {
   const { rows, patch } = await detailsOf(project, state, gate);
-  return { rows: [['Gate', gate.id, gate.summary], ...rows], patch };
+  return { rows: [['Gate', gate.id, gate.summary], ...rows, ...lastReviewRows(project, state)], patch };
+}
+
+function lastReviewRows(project: Project, { list }: State): Row[] {
+  const { run, latest } = list?.items.findLast(isLastReview) ?? {};
+  if (!run || !latest) return [];
+  const { best, reviews } = readRun(project, run).state;
+  return [['Last review', latest.reason, ...(reviews?.[best.snapshot]?.findings.map(({ text }) => text) ?? [])]];
 }
 
 export async function detailsOf(project: Project, state: State, gate: Gate): Promise<Decision> {
+  if ('parts' in gate) {
+    const parts = await Promise.all(gate.parts.map((part) => detailsOf(project, state, part)));
+    const rows = gate.parts.flatMap(({ id, summary }, i): Row[] => [['Part', id, summary], ...(parts[i]?.rows ?? [])]);
+    return { rows, patch: parts.map(({ patch }) => patch).join('') };
+  }
   if ('run' in gate) {
     const own = readRun(project, gate.run).state;
     const inner = waitingGates(own).find(({ id }) => id === gate.id);

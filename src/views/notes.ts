@@ -1,4 +1,6 @@
 import type { IgnoredWork } from '../core/events.ts';
+import { lastWithRed } from '../core/list/fold.ts';
+import { whyUnworked } from '../core/list/needs.ts';
 import { ignoredWorkOf } from '../core/loop/lineage.ts';
 import { targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
@@ -104,7 +106,12 @@ function ignoredNotes(ignored: IgnoredWork[], run: string): string[] {
 }
 
 /** What discovery found and this run leaves alone. */
-export function listNotes({ items, skipped, held, left }: List): string[] {
+export function listNotes(list: List): string[] {
+  const { items, skipped, held, left } = list;
+  const red = lastWithRed(list)?.latest?.red ?? [];
+  const empty = items.filter(
+    ({ task, result }) => task && !task.hasParts && result?.outcome === 'no-op' && result.attempts,
+  );
   return present([
     skipped > 0 && `Skipped ${count(skipped, 'item')} that an earlier run has done, applied or not.`,
     held[0] &&
@@ -114,6 +121,13 @@ export function listNotes({ items, skipped, held, left }: List): string[] {
       ({ id, latest }) =>
         latest?.untested && `No test shows task ${id}, and its maker says why: "${clip(latest.untested, 200)}"`,
     ),
+    empty.length > 0 &&
+      `No edit was made for ${count(empty.length, 'task')}: ${some(
+        empty.map(({ id }) => id),
+        20,
+      )}.`,
+    red.length > 0 && `The merged work has tests that do not pass yet: ${some(red, 10)}.`,
+    ...Array.from(whyUnworked(items), ([id, why]) => `Item ${clip(id, 80)} is not worked: ${why}.`).slice(0, 50),
     left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
   ]);
 }

@@ -84,11 +84,16 @@ async function askAtGates(chosen: Chosen, then: string, flags: Flags): Promise<b
 function gatesOf({ state, taken }: Chosen): Gate[] {
   if (taken) {
     const merged = state.list?.items.flatMap(({ join }) => join?.gates.map(({ id }) => id) ?? []) ?? [];
-    return [...waitingGates(state).filter(({ id }) => merged.includes(id)), ...(taken.gate ? [taken.gate] : [])];
+    return [
+      ...waitingGates(state).filter((gate) => 'parts' in gate || merged.includes(gate.id)),
+      ...(taken.gate ? [taken.gate] : []),
+    ];
   }
   if (state.reviews?.[state.best.snapshot]?.passed === false) return [];
   const ofItems = state.list?.items.flatMap(({ latest }) => (latest?.work ? latest.gates : [])) ?? [];
-  return waitingGates(state).filter((gate) => 'snapshot' in gate || ofItems.some(({ id }) => id === gate.id));
+  return waitingGates(state).filter(
+    (gate) => 'snapshot' in gate || 'parts' in gate || ofItems.some(({ id }) => id === gate.id),
+  );
 }
 
 function tellFaults({ taken }: Chosen, flags: Flags): void {

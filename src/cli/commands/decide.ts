@@ -1,5 +1,5 @@
 import { canFinish } from '../../core/finishing.ts';
-import { type Gate, waitingGates } from '../../core/gates.ts';
+import { answerableGates, type Gate, waitingGates } from '../../core/gates.ts';
 import { isFinal } from '../../core/state.ts';
 import { clip, count } from '../../core/words.ts';
 import { choose, namedByGate } from '../../delivery/take.ts';
@@ -77,14 +77,14 @@ function whatIsLeft({ running, gates }: RunView): string {
 function runWith(id: string | undefined, flags: Flags): StoredRun {
   const project = findProject(process.cwd());
   const has = (stored: StoredRun): boolean =>
-    waitingGates(stored.state).some((gate) => gate.id === id) || namedByGate(stored, id ?? '') !== undefined;
+    answerableGates(stored.state).some((gate) => gate.id === id) || namedByGate(stored, id ?? '') !== undefined;
   return chooseRun(project, flags.run ?? (id && runsWith(project, '').findLast(has)?.state.run));
 }
 
 function chosen({ state }: StoredRun, verb: string, id: string | undefined, { all }: Flags): Gate[] {
   if (id !== undefined && all) throw new PawlError('An id and --all both say which gates.', 'Give one of them.');
   const waiting = waitingGates(state);
-  const gates = all ? waiting : waiting.filter((gate) => gate.id === id);
+  const gates = all ? waiting : answerableGates(state).filter((gate) => gate.id === id);
   if (gates.length > 0) return gates;
   const listed = waiting.map((gate) => `  pawl ${verb} ${gate.id}    ${clip(gate.summary, 200)}`);
   const unnamed = all ? 'No gate waits.' : 'No gate was named.';

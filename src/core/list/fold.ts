@@ -1,5 +1,5 @@
 import type { Answer, Entry, ItemEvent } from '../events.ts';
-import { answerTo, isTakeGate, waitingGates, withAnswer } from '../gates.ts';
+import { answerableGates, answerTo, type Gate, isTakeGate, withAnswer } from '../gates.ts';
 import type { List, ListItem, ListState, State } from '../state.ts';
 
 export function foldList(state: ListState, event: Entry): ListState | undefined {
@@ -15,10 +15,14 @@ export function foldList(state: ListState, event: Entry): ListState | undefined 
     case 'rejoined':
       return foldItem(state, event);
     case 'answered': {
-      const isWaiting = waitingGates(state).some(({ id }) => id === event.answer.gate);
+      const gate = answerableGates(state).find(({ id }) => id === event.answer.gate);
       // Only an item's own run knows whether it has the attempt to be taken.
       if (isTakeGate(event.answer.gate) && event.answer.approved) return withAnswer(state, event.answer);
-      return list && isWaiting ? answerItem(withAnswer(state, event.answer), list, event.answer) : state;
+      if (!list || !gate) return state;
+      const answered = withAnswer(state, event.answer);
+      return 'parts' in gate
+        ? answerPlan(answered, list, gate.parts, event.answer)
+        : answerItem(answered, list, event.answer);
     }
     case 'resumed':
       return list && state.end ? { ...state, list: reopenAll(list) } : state;
@@ -69,6 +73,23 @@ function reopenAll(list: List): List {
   return { ...list, items: list.items.map((item) => (item.result && !isFinished(item) ? reopened(item) : item)) };
 }
 
+/** A yes is one to each part. A no does not say which is wrong, so the tasks start anew from the first, and all hear why. */
+function answerPlan(state: ListState, list: List, parts: Gate[], { approved, why }: Answer): ListState {
+  if (approved) {
+    const answers = parts.map(({ id }) => ({ gate: id, approved }));
+    const all = { ...state, answers: [...state.answers, ...answers] };
+    const items = list.items.map((item) => (item.result && item.join && isDecided(all, item) ? reopen(item) : item));
+    return { ...all, list: { ...list, items } };
+  }
+  const first = list.items.findIndex(({ join }) => join?.gates.some(({ id }) => id === parts[0]?.id));
+  const back = list.items[first]?.join?.before ?? state.best;
+  const items = list.items.map((item, i) =>
+    i >= first || (item.join?.after.attempt ?? 0) > back.attempt ? restarted(item) : item,
+  );
+  const note = `A human rejected an earlier go at this plan, and it is undone. Why: ${why ?? 'no reason was given'}`;
+  return { ...state, best: back, notes: [...state.notes, note], list: { ...list, items } };
+}
+
 /** An item goes on once all its gates are answered. A rejection of joined work also undoes what was built on it. */
 function answerItem(state: ListState, list: List, { gate, approved }: Answer): ListState {
   const hasGate = ({ latest }: ListItem): boolean => latest?.gates.some(({ id }) => id === gate) === true;
@@ -89,6 +110,11 @@ export function firstUncleared({ list, answers }: State): ListItem | undefined {
   return list?.items.find(({ join }) => join && !join.gates.every(isApproved));
 }
 
+/** The last task that has left tests red, or has mended them. */
+export function lastWithRed({ items }: List): ListItem | undefined {
+  return items.findLast(({ join, latest }) => join && latest?.red);
+}
+
 /** A finished task that was merged on top of one which waits at a gate. */
 export function isBehindGate(item: ListItem, gated: ListItem | undefined): boolean {
   return isFinished(item) && (item.join?.before.attempt ?? -1) >= (gated?.join?.after.attempt ?? Infinity);
@@ -104,6 +130,6 @@ function reopen(item: ListItem): ListItem {
   return { ...item, result: undefined, isReopened: true };
 }
 
-function restarted({ id, json, task }: ListItem): ListItem {
-  return { id, json, task };
+function restarted({ id, json, needs, task }: ListItem): ListItem {
+  return { id, json, needs, task };
 }

@@ -1,9 +1,12 @@
 import { spentBudgets } from '../budget.ts';
 import type { Outcome } from '../events.ts';
+import { itemName, waitingGates } from '../gates.ts';
 import type { List, ListItem, ListState } from '../state.ts';
 import { end, type Step } from '../step.ts';
-import { clip, count } from '../words.ts';
-import { firstUncleared, isBehindGate, isFinished } from './fold.ts';
+import { clip, count, some } from '../words.ts';
+import { firstUncleared, isBehindGate, isFinished, lastWithRed } from './fold.ts';
+import { unmetNeeds, whyUnworked } from './needs.ts';
+import { foundAmong, isLastReview } from './plan.ts';
 
 const WORST_FIRST: Outcome[] = ['exhausted', 'stalled', 'blocked', 'success', 'no-op'];
 
@@ -13,7 +16,11 @@ export function nextItems(state: ListState): Step[] {
   const workers = contract.discover?.workers;
   if (!list) return [{ key: 'discover', kind: 'discover' }];
   const mayOpen = spentBudgets(state).length === 0 && !list.items.some(stopsList);
-  const busy = list.items.filter((item) => (item.result ? isJoinable(item) : item.run || mayOpen));
+  const unmet = unmetNeeds(list.items);
+  // The last review pays no maker beyond the budget, and without it the whole plan would wait.
+  const isDue = (item: ListItem): boolean =>
+    isLastReview(item) ? list.items.every((other) => other === item || other.join) : mayOpen && !unmet.has(item.id);
+  const busy = list.items.filter((item) => (item.result ? isJoinable(item) : item.run || isDue(item)));
   // An item that a gate's answer has reopened waits for a place, like any other.
   const inTurn = busy.toSorted((a, b) => Number(isUnderWay(b)) - Number(isUnderWay(a)));
   const steps = inTurn.slice(0, workers).map(({ id, result }): Step => {
@@ -40,22 +47,39 @@ function stopsList({ task, result }: ListItem): boolean {
   return result !== undefined && (result.halts || (task !== undefined && !result.work && result.gates.length === 0));
 }
 
-function ending(state: ListState, { items, skipped, held }: List): Step {
+function ending(state: ListState, list: List): Step {
+  const { items, skipped, held } = list;
+  const found = foundAmong(items);
   const gated = firstUncleared(state);
-  const done = items.filter((item) => isFinished(item) && !isBehindGate(item, gated)).length;
-  const tally = `${done} of ${count(items.length, items[0]?.task ? 'task' : 'item')} ${done === 1 ? 'is' : 'are'} done.`;
+  const done = found.filter((item) => isFinished(item) && !isBehindGate(item, gated)).length;
+  const tally = `${done} of ${count(found.length, items[0]?.task ? 'task' : 'item')} ${done === 1 ? 'is' : 'are'} done.${shortfallOf(list)}`;
   const limits = spentBudgets(state).map(({ limit }) => limit);
   if (limits.length > 0 && items.some(({ result }) => !result || result.outcome === 'exhausted')) {
     return end('exhausted', `The budget of ${limits.join(' and ')} is spent. ${tally}`);
   }
   const outcome = WORST_FIRST.find((one) => items.some(({ result }) => result?.outcome === one));
+  const isWell = !outcome || outcome === 'success' || outcome === 'no-op';
+  if (isWell && shortfallOf(list)) return end('blocked', tally);
   const earlier = skipped + held.length;
   const why = earlier > 0 ? `: an earlier run has had ${count(earlier, 'item')}` : '';
   if (!outcome) return end('no-op', `There is nothing to do${why}.`);
   const worst = items.find(({ result }) => result?.outcome === outcome) as Required<ListItem>;
   if (isFinished(worst)) return end(outcome, outcome === 'no-op' ? `${tally} None needed any work.` : tally);
   // Going on gives every item a new try, so a gate is asked in place only where nothing else is amiss.
-  const onlyGates = items.every((item) => isFinished(item) || item.result?.gates.length);
-  const reason = `${tally} Item ${clip(worst.id, 80)}: ${worst.result.reason}`;
-  return end(outcome, reason, { gate: onlyGates ? worst.result.gates[0]?.id : undefined });
+  const onlyGates = items.every((item) => isFinished(item) || item.result?.gates.length || !item.run);
+  const [gate] = onlyGates ? waitingGates(state) : [];
+  if (gate && 'parts' in gate) return end(outcome, `${tally} ${gate.summary}`, { gate: gate.id });
+  const failed = items.find((item) => item.result?.outcome === outcome && item.result.gates.length === 0) ?? worst;
+  return end(outcome, `${tally} ${itemName(failed)}: ${failed.result?.reason}`, { gate: gate?.id });
+}
+
+/** What keeps a list from ending well, beside its items' own outcomes. */
+function shortfallOf(list: List): string {
+  const red = lastWithRed(list)?.latest?.red ?? [];
+  const unworked = Array.from(whyUnworked(list.items), ([id, why]) => ` Item ${clip(id, 80)} was not worked: ${why}.`);
+  return [
+    red.length > 0 ? ` What the plan's own tests ask for is not met yet: ${some(red)}.` : '',
+    ...unworked.slice(0, 5),
+    unworked.length > 5 ? ` Nor were ${unworked.length - 5} more.` : '',
+  ].join('');
 }

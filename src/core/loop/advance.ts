@@ -1,11 +1,13 @@
 import type { Candidate } from '../events.ts';
 import { actionGate, answerTo, blockAt, isGradedFirst, isRejected } from '../gates.ts';
+import { isLastReview } from '../list/plan.ts';
 import { type Attempt, attemptAt, type LoopState, type State } from '../state.ts';
 import { type Step, verdictOn } from '../step.ts';
 import type { Facts } from '../verdict/facts.ts';
 import { type Judgement, judge, mayGain, type Need, noRegression, review, signs } from '../verdict/ladder.ts';
 import { allPass, meetsGoal } from '../verdict/scores.ts';
 import { some } from '../words.ts';
+import { isIdle } from './idle.ts';
 import { amendsBest, isOutdated, isRevoked, testBaseOf } from './lineage.ts';
 
 type Next = Step | Judgement | Need;
@@ -49,7 +51,9 @@ export function needsReview(state: State): boolean {
   const { best, baseline, contract, reviews } = state;
   const mayMeetRubric =
     contract.rubric !== undefined && !contract.item?.task && meetsGoal(best.scores) && allPass(best.held);
-  const isOwed = best.attempt > 0 ? needsChecker(state) : mayMeetRubric || (baseline.earlier?.risk ?? 'T0') >= 'T2';
+  const mayNeedNoWork = needsChecker(state) && (isIdle(state) || isLastReview(contract.item));
+  const isOwedAsItIs = mayMeetRubric || mayNeedNoWork || (baseline.earlier?.risk ?? 'T0') >= 'T2';
+  const isOwed = best.attempt > 0 ? needsChecker(state) : isOwedAsItIs;
   return isOwed && !reviews[best.snapshot];
 }
 
@@ -74,9 +78,11 @@ function nextFor(state: LoopState, attempt: Attempt): Next {
   }
 
   const facts = factsOf(state, n);
-  const isIdle = (): boolean => state.contract.mode !== 'ops' && mayGain(facts) !== undefined;
+  const gainsNothing = (): boolean => state.contract.mode !== 'ops' && mayGain(facts) !== undefined;
   return (
-    noRegression(facts) ?? nextAction(state, attempt, facts) ?? (repeat && isIdle() ? repeats(repeat) : judge(facts))
+    noRegression(facts) ??
+    nextAction(state, attempt, facts) ??
+    (repeat && gainsNothing() ? repeats(repeat) : judge(facts))
   );
 }
 

@@ -10,7 +10,7 @@ export function answer(before: LoopState, given: Answer): LoopState {
   const isToTake = before.attempts.some(({ candidate }) => candidate && takeGateId(candidate.snapshot) === given.gate);
   if (!gate) return isToTake && given.approved ? withAnswer(before, given) : before;
   const state = withAnswer(before, given);
-  if (given.approved || 'run' in gate) return state;
+  if (given.approved || 'run' in gate || 'parts' in gate) return state;
 
   const why = given.why ?? 'no reason was given';
   if ('snapshot' in gate)

@@ -1,6 +1,9 @@
 import type { Amendment, IgnoredWork, Snapshot } from '../events.ts';
 import { type Attempt, attemptAt, type LoopState, openAttemptAt, type Point, type State } from '../state.ts';
 
+/** Only a plan's own manifests are kept without a reason. */
+const SCAFFOLDING = 'The plan sets the project up';
+
 /** The attempts whose work a snapshot holds, newest first. Attempt 0, the baseline, holds none. */
 export function lineage(state: State, n: number): Attempt[] {
   const found: Attempt[] = [];
@@ -28,7 +31,9 @@ export function isRevoked(state: LoopState, n: number): boolean {
 /** Amendments travel with the snapshot: these are all that an attempt holds, oldest first. */
 export function amendmentsOf(state: State, n: number): Amendment[] {
   const own = finished(state, n).flatMap(({ n, candidate, reply, trial }) =>
-    candidate?.amended ? [{ n, why: reply.amend ?? '', paths: candidate.amended, gone: trial?.gone ?? [] }] : [],
+    candidate?.amended
+      ? [{ n, why: reply.amend ?? SCAFFOLDING, paths: candidate.amended, gone: trial?.gone ?? [] }]
+      : [],
   );
   return [...(state.baseline.earlier?.amendments ?? []), ...own.reverse()];
 }

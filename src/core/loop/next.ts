@@ -1,5 +1,6 @@
 import { spentBudgets } from '../budget.ts';
-import { answerTo, blockAt, workGate } from '../gates.ts';
+import { answerTo, blockAt, isRejected, workGate } from '../gates.ts';
+import { isLastReview } from '../list/plan.ts';
 import { nameOf, spread, targetText } from '../metric.ts';
 import { withFreeAgent } from '../outage.ts';
 import type { LoopState, State } from '../state.ts';
@@ -8,6 +9,7 @@ import { allPass, meetsGoal, openChecks, progress, type Scores } from '../verdic
 import { waiverText } from '../verdict/sentence.ts';
 import { clip, count } from '../words.ts';
 import { advance, needsReview } from './advance.ts';
+import { isIdle } from './idle.ts';
 import { nextInRace, opening } from './race.ts';
 import { isBackAtBest } from './repair.ts';
 
@@ -32,10 +34,18 @@ function wanted(state: LoopState): Step {
 }
 
 /** Best meets the whole goal, unless a checker that has yet to see it says no. */
-export function isDone({ kind, best, contract, reviews }: State): boolean {
+export function isDone(state: State): boolean {
+  const { kind, best, contract, reviews } = state;
   if (kind !== 'loop' || reviews[best.snapshot]?.passed === false) return false;
+  if (isIdle(state) && !isRejected(state, best.snapshot))
+    return (
+      best.scores !== undefined &&
+      openChecks(best.scores).length === 0 &&
+      best.scores.metric?.met !== false &&
+      allPass(best.held)
+    );
   // An open box says that there is work to do.
-  if (contract.item?.task && contract.rubric !== undefined && best.attempt === 0) return false;
+  if (contract.item?.task && !isLastReview(contract.item) && best.attempt === 0) return false;
   return meetsGoal(best.scores) && allPass(best.held);
 }
 
@@ -73,6 +83,12 @@ function endWithGoalMet(state: LoopState, best: Scores): Step {
   if (gate && !answer?.approved)
     return end('blocked', 'The work that this run starts from was rejected. Start a new run.');
 
+  if (n === 0 && state.contract.item?.task) {
+    const isJudged = state.reviews[state.best.snapshot] !== undefined;
+    const judge = isJudged ? 'The checker agrees' : gate ? 'A human agrees' : 'The checks show';
+    const what = isLastReview(state.contract.item) ? 'the plan lacks nothing' : 'it needs no edit';
+    return end('no-op', `${judge} that ${what}.`);
+  }
   const met = achieved(state, best);
   const { rubric, guessed } = state.contract;
   if (n === 0) {

@@ -3,6 +3,7 @@ import { named, type Result } from '../results.ts';
 import { type Change, compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
+import { mayLeaveRed } from './red.ts';
 import { disturbance } from './reproduced.ts';
 import { againstBest, type Contest } from './sampling.ts';
 import { meetsGoal, openChecks, type Scores } from './scores.ts';
@@ -80,7 +81,9 @@ function* compareWithBest(facts: Facts): Asking<Measured> {
     const halts = losses.some(({ check }) => named(checks, { name: check })?.halt);
     return { flaky, trial: { trend, summary, halts, screen, scores: yield* ask('store', results) } };
   }
-  if (losses.length > 0) return yield* ends('worse', describe(losses, results));
+  // An old test that a task has amended, with the source as it was, is a red test like a new one.
+  const isRedFirst = amends && candidate.isTests && mayLeaveRed(facts, results);
+  if (losses.length > 0 && !isRedFirst) return yield* ends('worse', describe(losses, results));
   if (screen) return yield* ends('same', 'nothing regressed');
   // Where tests are all that may change, an old one that begins to pass was disarmed by them.
   if (attempt && !amends && disturbance(best, results, rules.flaky).healed && (yield* ask('editsOnlyTests'))) {

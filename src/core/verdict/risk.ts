@@ -74,12 +74,12 @@ export function isJudged({ prove, rubric, discover }: Pick<Contract, 'prove' | '
   return prove || rubric !== undefined || (discover !== undefined && 'tasks' in discover);
 }
 
-type Tiered = Pick<Contract, 'risk' | 'prove' | 'rubric' | 'discover' | 'sentence' | 'item' | 'checker'>;
+type Tiered = Pick<Contract, 'risk' | 'prove' | 'rubric' | 'discover' | 'sentence' | 'checker'>;
 
 export function startingTier(contract: Tiered): Tier {
-  const { sentence, discover, item, checker } = contract;
-  // A one-liner must start with whatever agent there is. What would rest on a checker's word then waits for a human's.
-  const isAlone = sentence && !discover && !item && !checker;
+  const { sentence, checker } = contract;
+  // A one-liner or a plan must start with whatever agent there is. What would rest on a checker's word then waits for a human's.
+  const isAlone = sentence && !checker;
   return isJudged(contract) && !isAlone ? higher(contract.risk, 'T2') : contract.risk;
 }
 

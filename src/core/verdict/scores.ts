@@ -15,13 +15,16 @@ export interface Scores {
   unrelated?: string;
   /** The suite stops at one of them. */
   isCutShort?: boolean;
+  /** In a task: what the plan's own tests leave failing, for a later task to mend. */
+  red?: string[];
   evidence: string;
   /** Equal for two snapshots that fail in the same way. */
   signature: string;
 }
 
 /** `ran` counts the tests that the checks report by a new name. */
-export type Waiver = { kind: 'docs' } | { kind: 'tests'; ran: number } | { kind: 'no_test'; why: string };
+export type Waiver =
+  { kind: 'docs' | 'setup' | 'red' } | { kind: 'tests'; ran: number } | { kind: 'no_test'; why: string };
 
 export interface CheckScore extends Omit<Result, 'tests' | 'output'> {
   /** `failing` holds the first few names only. */

@@ -7,6 +7,7 @@ import { asAmendment, drop } from './first-copy.ts';
 import { type Flaky, flakesBetween, flakyName, isAmong, STRAIGHT_PASSES } from './flaky.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
 import { hasStatus } from './proof.ts';
+import { mayLeaveRed, newlyFailing } from './red.ts';
 import { disturbance, reproduced, whyUnconfirmed } from './reproduced.ts';
 import { againstTarget } from './sampling.ts';
 import { showWork } from './sentence.ts';
@@ -47,7 +48,8 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const confirmed = (found: Omit<Confirmation, 'scores'>, noise?: Noise): Observed => {
     return { type: 'confirmed', n, flaky, noise, confirmation: { ...found, scores } };
   };
-  const why = whyUnconfirmed(best, first, again, hasNewTests);
+  const leavesRed = mayLeaveRed(facts, again) && newlyFailing(best, again).length > 0;
+  const why = leavesRed ? undefined : whyUnconfirmed(best, first, again, hasNewTests);
   const unconfirmedReason =
     why && candidate.extended ? `with its additions to ${some(candidate.extended)}, ${why}` : why;
   const owed = facts.best.scores?.proofs ?? [];
@@ -68,7 +70,7 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
     return confirmed({ unconfirmedReason: `the gain did not reproduce, for ${slipped} ${cause}` });
   }
   const seen = { onNew: again, withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined };
-  const { results, proofs, ...excuses } = yield* showWork(facts, held, seen);
+  const { results, proofs, ...excuses } = yield* showWork(facts, held, seen, leavesRed);
   if (owed.length > 0 && proofs?.length === 0 && !excuses.waiver) return confirmed({ lostProof: true });
 
   const samples = trial.scores.metric?.samples ?? [];

@@ -1,3 +1,4 @@
+import { isFreeTask, isLastReview } from '../list/plan.ts';
 import { named, type Result } from '../results.ts';
 import { clip, count } from '../words.ts';
 import { byId, compare } from './compare.ts';
@@ -5,7 +6,8 @@ import type { Facts } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
 import type { ProofResults } from './proof.ts';
 import { proofsOf } from './proving.ts';
-import { openChecks, type Scores, type Waiver } from './scores.ts';
+import { mendedBy, stillRed } from './red.ts';
+import { allPass, openChecks, type Scores, type Waiver } from './scores.ts';
 import { gaveUp } from './stopped.ts';
 
 // What shows that work is done where no check does: a proof, or for a mere sentence, a reason to need none.
@@ -13,9 +15,26 @@ import { gaveUp } from './stopped.ts';
 type Seen = Pick<ProofResults, 'onNew' | 'withoutNewTests'>;
 
 /** How a candidate's `results` stand as best. */
-export type Shown = Pick<Scores, 'proofs' | 'waiver' | 'unrelated' | 'isCutShort'> & { results: Result[] };
+export type Shown = Pick<Scores, 'proofs' | 'waiver' | 'unrelated' | 'isCutShort' | 'red'> & { results: Result[] };
 
-export function* showWork(facts: Facts, results: Result[], seen: Seen): Asking<Shown> {
+/** With `leavesRed`, a task's tests fail on purpose. */
+export function* showWork(facts: Facts, results: Result[], seen: Seen, leavesRed: boolean): Asking<Shown> {
+  const { contract, baseline } = facts.rules;
+  const red = yield* stillRed(facts, seen.onNew);
+  const debt = baseline.plan?.red;
+  if (debt && isLastReview(contract.item)) return { results, red, proofs: red?.length ? [] : debt.names };
+  if (!leavesRed) return { ...(yield* proveOrExcuse(facts, results, seen)), red };
+
+  const before = yield* ask('load', baseline.scores);
+  const tolerated = results.map((result) =>
+    named(before, result)?.passed && !result.passed ? asGuard(result) : result,
+  );
+  if (!contract.prove) return { results: tolerated, red };
+  const waiver = facts.candidate.isTests ? ({ kind: 'red' } as const) : waiverFor(facts, 0);
+  return { results: tolerated, red, proofs: [], waiver };
+}
+
+function* proveOrExcuse(facts: Facts, results: Result[], seen: Seen): Asking<Shown> {
   const { contract, baseline } = facts.rules;
   const isRed = results.some(({ role, passed }) => role === 'check' && !passed);
   const unrelated = isRed ? reasonForFailures(facts) : undefined;
@@ -23,8 +42,11 @@ export function* showWork(facts: Facts, results: Result[], seen: Seen): Asking<S
 
   const before = yield* ask('load', baseline.scores);
   const waiver = waiverFor(facts, newlyPassing(before, seen.onNew));
-  const proved = waiver && waiver.kind !== 'no_test' ? [] : yield* proofsOf(facts, seen);
-  const mended = unrelated ? compare(before, results).gains.flatMap(({ test }) => test ?? []) : [];
+  const hasNoCode = waiver?.kind === 'docs' || waiver?.kind === 'tests';
+  const proved = hasNoCode ? [] : yield* proofsOf(facts, seen);
+  const mended = unrelated
+    ? compare(before, results).gains.flatMap(({ test }) => test ?? [])
+    : mendedBy(facts, before, results, seen.onNew);
   const proofs = [...new Set([...proved, ...mended])];
   const shown = { proofs, waiver: proofs.length > 0 ? undefined : waiver };
   if (!unrelated) return { results, ...shown };
@@ -47,12 +69,25 @@ export function needsShowing(facts: Facts): boolean {
 export function mayBeShown(facts: Facts): boolean {
   const { best, candidate, rules } = facts;
   const hasGained = !rules.contract.prove && best.snapshot !== rules.baseline.snapshot;
-  return candidate.hasTests || Boolean(best.scores?.proofs?.length) || hasGained || waiverFor(facts, 0) !== undefined;
+  const mayMend = rules.baseline.plan?.red !== undefined || (isFreeTask(rules) && !allPass(rules.baseline.scores));
+  return (
+    mayMend ||
+    candidate.hasTests ||
+    Boolean(best.scores?.proofs?.length) ||
+    hasGained ||
+    waiverFor(facts, 0) !== undefined
+  );
 }
 
+const CHANGES = {
+  docs: 'changes only documentation',
+  setup: 'only sets the project up',
+  red: 'changes only tests, which fail until a later task mends them',
+};
+
 export function waiverText(waiver: Waiver): string {
-  if (waiver.kind === 'docs') return 'changes only documentation';
   if (waiver.kind === 'no_test') return `has no test, and the maker says why: "${clip(waiver.why, 300)}"`;
+  if (waiver.kind !== 'tests') return CHANGES[waiver.kind];
   return `changes only tests, ${waiver.ran > 0 ? `with ${count(waiver.ran, 'new one')} passing` : 'and no check names a new one'}`;
 }
 
@@ -62,9 +97,12 @@ export function asGuard<T extends Pick<Result, 'role'>>(one: T): T {
 
 function waiverFor({ rules, candidate, attempt }: Facts, ran: number): Waiver | undefined {
   if (candidate.isDocs) return { kind: 'docs' };
-  if (!rules.contract.sentence || candidate.snapshot === rules.baseline.snapshot) return undefined;
+  const { contract, baseline } = rules;
+  // Before there is any code, not even `prove: true` can ask for a proof.
+  if (candidate.isSetup && baseline.plan && (contract.sentence || !baseline.hasTests)) return { kind: 'setup' };
+  if (!contract.sentence || candidate.snapshot === baseline.snapshot) return undefined;
   if (candidate.isTests) return { kind: 'tests', ran };
-  const why = attempt?.reply.no_test;
+  const why = attempt?.reply.no_test ?? (contract.item?.task?.isUntestable ? 'The plan says so' : undefined);
   return why === undefined ? undefined : { kind: 'no_test', why };
 }
 

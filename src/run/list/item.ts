@@ -13,28 +13,30 @@ import { isTest } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { hashed } from '../start/freeze.ts';
 import { setupAfter } from '../start/start.ts';
+import { taskTerms } from './task.ts';
+
+const MAX_LESSONS = 5;
 
 /** The first event of an item's run: the list's contract for this one item, on what is joined so far. */
 export async function itemStart(item: ListItem, list: State, context: Context, folder: string): Promise<Started> {
   const { id, json, task, run = '', start: snapshot = '' } = item;
   const { contract: own, baseline, project } = list;
-  const prove = own.prove && !task?.isUntestable;
-  const judged = task && !prove ? [`The task is done, whole: ${clip(task.text, 600)}`, own.rubric] : [];
+  const hasTests =
+    baseline.hasTests ||
+    ((task !== undefined || own.prove) &&
+      [...(await context.store.files(snapshot)).keys()].some((file) => isTest(file)));
+  const ofTask = task && (await taskTerms({ ...item, task }, hasTests, list, context, folder));
   const contract: Contract = {
     ...own,
-    goal: task ? goalOf(task, own) : own.goal,
+    ...ofTask?.contract,
     discover: undefined,
     item: { id, json, task },
-    prove,
-    rubric: judged.join('\n').trim() || own.rubric,
     checker: list.checker,
     checkerNamed: list.checkerNamed,
     setup: own.setup ?? (await setupAfter(list, context.store, own.dir)),
     // An action can deliver the candidate, which here holds work that no human has approved yet.
     actions: firstUncleared(list) ? own.actions.map((action) => ({ ...action, gate: true })) : own.actions,
   };
-  const hasTests =
-    baseline.hasTests || (own.prove && [...(await context.store.files(snapshot)).keys()].some((file) => isTest(file)));
   const ignore = new Evidence(folder).put(context.evidence.get(baseline.ignore));
   const lessons = baseline.earlier?.lessons ?? [];
   const earlier = baseline.earlier && { run: baseline.earlier.run, lessons, amendments: [], risk: 'T0' as const };
@@ -44,16 +46,8 @@ export async function itemStart(item: ListItem, list: State, context: Context, f
     run,
     project,
     ...hashed(contract),
-    baseline: { ...baseline, snapshot, hasTests, ignore, earlier },
+    baseline: { ...baseline, snapshot, hasTests, ignore, earlier, plan: ofTask?.plan },
   };
-}
-
-function goalOf({ text, line, hasParts }: NonNullable<ListItem['task']>, { goal, discover }: Contract): string {
-  const place = discover && 'tasks' in discover ? `, at line ${line + 1} of ${discover.tasks}` : '';
-  const scope = hasParts
-    ? 'The boxes under it are other tasks. Do only what they leave out, and change nothing if they cover it.'
-    : 'Do only that task.';
-  return `${text}\n\nThat is one task of this goal${place}: ${goal}\n${scope} Pawl ticks its box.`;
 }
 
 /** Attempts are counted for each item. Time, cost and tokens are the list's, and an item may have all that is left. */
@@ -73,13 +67,19 @@ export function resultOf(state: State, halts: boolean): ItemResult {
   const { end, best, attempts = [] } = state;
   const gates = end?.gate ? waitingGates(state) : [];
   const isMet = isFinal(state) || (isDone(state) && gates.length > 0 && gates.every((gate) => 'snapshot' in gate));
+  const review = state.reviews?.[best.snapshot];
+  const veto = review?.passed === false && review.findings[0]?.text;
   return {
     outcome: end?.outcome ?? 'exhausted',
-    reason: end ? [end.reason, end.hint].filter(Boolean).join(' ') : "The list's budget is spent.",
+    reason: end
+      ? [veto && `The checker says no: ${clip(veto, 500)}`, end.reason, end.hint].filter(Boolean).join(' ')
+      : "The list's budget is spent.",
     attempts: attempts.length,
     gates: gates.map(({ id, summary }) => ({ id, summary })),
     work: isMet ? best.snapshot : undefined,
     untested: isMet && best.scores?.waiver?.kind === 'no_test' ? best.scores.waiver.why : undefined,
+    lessons: attempts.flatMap(({ reply }) => (reply.lesson ? clip(reply.lesson, 400) : [])).slice(-MAX_LESSONS),
+    red: best.scores?.red,
     ignored: ignoredWorkOf(state),
     halts: end?.outcome === 'blocked' && (halts || state.halted !== undefined),
   };

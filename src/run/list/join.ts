@@ -1,4 +1,5 @@
 import type { Event, Snapshot } from '../../core/events.ts';
+import { isLastReview } from '../../core/list/plan.ts';
 import type { ListItem, State } from '../../core/state.ts';
 import { some } from '../../core/words.ts';
 import { PawlError } from '../../system/errors.ts';
@@ -19,7 +20,8 @@ export async function join(item: Required<ListItem>, state: State, store: Store,
     return voided(item, `Its work conflicts with another item's in ${some(merged.conflicts)}.`);
 
   const plan = contract.discover && 'tasks' in contract.discover ? contract.discover.tasks : '';
-  const snapshot = task ? await withTick(store, merged.snapshot, plan, task.line) : merged.snapshot;
+  const snapshot =
+    task && !isLastReview(item) ? await withTick(store, merged.snapshot, plan, task.line) : merged.snapshot;
   const loss = snapshot !== work && (await lossOn(snapshot, run));
   return loss
     ? voided(item, `Merged with the other items' work, it is worse: ${loss}.`)

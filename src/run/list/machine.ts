@@ -12,7 +12,8 @@ import { readRun, runFolder } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { lossOn } from '../observe/recheck.ts';
 import { type Machine, reopened, Session, writer } from '../session.ts';
-import { discoverItems, sorted } from './discovery.ts';
+import { agendaOf } from './agenda.ts';
+import { discoverItems } from './discovery.ts';
 import { itemBudget, itemStart, resultOf } from './item.ts';
 import { join, type LossOn, readPlan, rejoin } from './join.ts';
 import { hasBoxes, tasksOf } from './plan.ts';
@@ -45,7 +46,7 @@ export class ListMachine implements Machine {
   async perform(step: Step): Promise<void> {
     const { state, context, project, emit } = this.session;
     if (step.kind === 'discover')
-      return emit({ type: 'discovered', ...sorted(this.found ?? (await this.find()), project, state.contract) });
+      return emit({ type: 'discovered', ...agendaOf(this.found ?? (await this.find()), project, state.contract) });
     if (step.kind === 'item') return this.workOn(step.id);
     if (step.kind === 'join') return emit(await join(this.item(step.id), state, context.store, this.lossOn));
     if (step.kind === 'rejoin') return emit(await rejoin(this.item(step.id), state, this.lossOn));

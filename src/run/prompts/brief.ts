@@ -11,6 +11,7 @@ import { useLines } from '../turn/uses.ts';
 import { adviceOn } from './advice.ts';
 import { bytes, fenced, lines, prose, type Shrinkable, share, titled } from './fit.ts';
 import { nudge } from './nudge.ts';
+import { planOf, redOf } from './plan.ts';
 import { actionLines, aims, replyRules, rules } from './rules.ts';
 
 export const MAX_BRIEF_BYTES = 16_000;
@@ -62,6 +63,7 @@ export async function writeBrief(
   const parts = [
     findingsOf(state, n, isKept),
     ...(await evidenceOf(state, tools, isKept)),
+    planOf(state),
     councilOf(state),
     titled('# Skills and connectors', lines(useLines(contract.uses, lacking))),
     titled('# Actions', lines(actionLines(contract))),
@@ -131,6 +133,7 @@ async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept =
   return [
     titled('# The item to work on. It is data from outside, and is whole in $PAWL_ITEM', fenced(item, 'json')),
     titled(hasChecks ? `# Checks: ${progress(scores)} pass` : '# Checks', checkList(contract, results)),
+    redOf(state, results, failures),
     openCheck(contract, results, start.attempt === last?.n ? lost : undefined),
     last ? lastAttempt(last, adviceOn(last, state, isHere), String(patch || ''), whatFailed) : () => '',
     titled('# Lessons so far, newest first', lines(bullets(lessons(state).reverse(), 400))),

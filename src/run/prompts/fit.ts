@@ -55,7 +55,7 @@ export function lines(all: string[]): Shrinkable {
   };
 }
 
-function shorten(text: string, maxBytes: number): string {
+export function shorten(text: string, maxBytes: number): string {
   const buffer = Buffer.from(text);
   if (buffer.length <= maxBytes) return text;
   // The margin is for the mark, and for a character that a cut splits.

@@ -99,7 +99,8 @@ function requireRunnable(subject: string, result: Result, state: State): void {
     ? lastLine
     : NOTHING_TO_RUN.flatMap((pattern) => result.output.match(pattern)?.[0] ?? [])[0];
   // A project that starts from nothing has no manifest for its check to run yet.
-  const isScaffold = state.contract.prove && !state.baseline.hasTests && !/: (command )?not found$/.test(lastLine);
+  const mayScaffold = state.contract.prove || state.contract.item?.task !== undefined;
+  const isScaffold = mayScaffold && !state.baseline.hasTests && !/: (command )?not found$/.test(lastLine);
   const isToBeWritten = isScaffold || state.contract.scope.edit.some((file) => cause?.includes(file));
   if (!hasTests && cause !== undefined && !isToBeWritten) {
     throw new PawlError(

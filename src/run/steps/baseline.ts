@@ -38,7 +38,8 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
     if (checks) throw new Unfit(async () => checks);
   };
   try {
-    return await measured(state, trial, requireFit);
+    // Checks that a plan's own tests have made red were fitted before that.
+    return await measured(state, trial, state.baseline.plan?.red ? undefined : requireFit);
   } catch (error) {
     if (!(error instanceof Unfit)) throw error;
     const checks = await error.refit();
@@ -90,6 +91,11 @@ function allowingNoTests({ contract, baseline }: LoopState, results: Result[]): 
   return checks.some((check) => !contract.checks.includes(check)) ? checks : undefined;
 }
 
+/** What fails is the work of earlier tasks, and so for a maker to mend. */
+function isPlansOwn({ baseline: { plan, snapshot } }: LoopState): boolean {
+  return plan !== undefined && (plan.red !== undefined || (plan.isNewProject && snapshot !== plan.first));
+}
+
 function twice(
   state: LoopState,
   context: Context,
@@ -99,9 +105,10 @@ function twice(
   let first: Result[] | undefined;
   const inspect = (results: Result[], copy: CopyName): void => {
     const wanted = results.filter((result) => !named(state.contract.checks, result)?.optional);
-    requireResolved(state, wanted, context.copies.copy(copy).dir);
+    const wasReady = isPlansOwn(state);
+    if (!wasReady) requireResolved(state, wanted, context.copies.copy(copy).dir);
     if (!first) onFirst?.(results);
-    requireReady(state, wanted, context.copies.copy(copy).dir);
+    if (!wasReady) requireReady(state, wanted, context.copies.copy(copy).dir);
     first ??= results;
     requireSameNames(first, results);
   };

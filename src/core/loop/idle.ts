@@ -1,0 +1,15 @@
+import { isFreeTask } from '../list/plan.ts';
+import type { Attempt, State } from '../state.ts';
+
+/** A task's maker has ended its turn with no edit, and so says that the task needs none. */
+export function isIdle(state: State): boolean {
+  const { attempts = [], best, baseline, contract, race, begun } = state;
+  if (!isFreeTask(state) || contract.item?.task?.hasParts || best.attempt > 0 || race || begun?.length) return false;
+  const isEmpty = ({ verdict, candidate, ending, reply, proposals = [] }: Attempt): boolean =>
+    verdict === 'repeat' &&
+    candidate?.raw === baseline.snapshot &&
+    ending.kind === 'done' &&
+    !reply.blocked &&
+    proposals.length === 0;
+  return attempts.length > 0 && attempts.slice(-(contract.candidates?.length ?? 1)).every(isEmpty);
+}
