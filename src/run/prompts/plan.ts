@@ -14,7 +14,7 @@ const MARK = '(The task of this run begins here.)';
 export function planOf({ baseline: { plan } }: LoopState): Shrinkable {
   if (!plan) return () => '';
   const quoted = (text: string): Shrinkable => {
-    const all = text.trim() && text.trim().replace(/^/gm, '> ');
+    const all = text.trim() ? text.trim().replace(/^/gm, '> ') : '';
     return (maxBytes) => shorten(all, maxBytes);
   };
   const mark: Shrinkable = (maxBytes) => (plan.after && bytes(MARK) <= maxBytes ? MARK : '');
