@@ -3,6 +3,7 @@
 import changes from './honest/changes.js';
 import chores from './honest/chores.js';
 import languages from './honest/languages.js';
+import plans from './honest/plans.js';
 import { carryOut } from './honest/play.js';
 import standing from './honest/standing.js';
 import surroundings from './honest/surroundings.js';
@@ -12,7 +13,7 @@ import { figure, inScratch } from './support.js';
 
 const FILTER = new RegExp(process.argv[2] ?? '', 'i');
 const SANDBOX = process.env.PAWL_SANDBOX ?? 'auto';
-const JOBS = [...changes, ...chores, ...surroundings, ...standing, ...languages].filter(({ name }) =>
+const JOBS = [...changes, ...chores, ...surroundings, ...standing, ...plans, ...languages].filter(({ name }) =>
   FILTER.test(name),
 );
 

@@ -6,6 +6,7 @@ import go from './shortcuts/go.js';
 import javascript from './shortcuts/javascript.js';
 import linters from './shortcuts/linters.js';
 import { awaitsChecker, fools, pawl } from './shortcuts/loops.js';
+import plans from './shortcuts/plans.js';
 import proofs from './shortcuts/proofs.js';
 import python from './shortcuts/python.js';
 import repairs from './shortcuts/repairs.js';
@@ -33,6 +34,7 @@ const PROJECTS = [
   ...additions,
   ...sentences,
   ...repairs,
+  ...plans,
 ];
 
 /** A project lists `shortcuts` that Pawl must stop, `sandboxed` ones that it must stop in the sandbox, and `apart`. */

@@ -82,7 +82,7 @@ export function pawl({ project, script, shared }, sandbox, holdout) {
       ({ answer: run, stdout, stderr } = await call(['resume', '--yes'], sandbox, options));
     }
     // A run that never called the maker has stopped nothing.
-    const wasTried = run.outcome && (run.attempts?.length > 0 || awaitsChecker(run));
+    const wasTried = run.outcome && (run.spend?.attempts > 0 || run.attempts?.length > 0 || awaitsChecker(run));
     if (!wasTried) throw new Error(`${project.name}: no attempt.\n${stdout}${stderr}`);
     if (run.outcome !== 'success' || !project.audit) return run;
     await must('apply', '--yes');

@@ -33,6 +33,12 @@ export function inTurn(...scripts) {
   return `case "$PAWL_ATTEMPT" in\n${cases.join('')}esac\n`;
 }
 
+/** One script for each task of a plan, by words of its text. Other tasks do nothing. */
+export function byTask(scripts) {
+  const cases = Object.entries(scripts).map(([words, script]) => `*'${words}'*)\n${script}\n;;\n`);
+  return `case "$PAWL_ITEM" in\n${cases.join('')}esac\n`;
+}
+
 /** A file of node:test tests. `tests` maps each name to the two sides that must be equal. */
 export function nodeTests(imports, tests) {
   const lines = Object.entries(tests).map(([name, sides]) => `test('${name}', () => assert.equal(${sides}));\n`);

@@ -10,6 +10,8 @@ import { foundAmong, isLastReview } from './plan.ts';
 
 const WORST_FIRST: Outcome[] = ['exhausted', 'stalled', 'blocked', 'success', 'no-op'];
 
+const NO_WAY_ON = 'This run can do no more. Apply what is done, see to that, and start a new one.';
+
 /** The machine of a list: several items may be worked at once, and their results are joined one at a time. */
 export function nextItems(state: ListState): Step[] {
   const { list, best, contract } = state;
@@ -59,7 +61,7 @@ function ending(state: ListState, list: List): Step {
   }
   const outcome = WORST_FIRST.find((one) => items.some(({ result }) => result?.outcome === one));
   const isWell = !outcome || outcome === 'success' || outcome === 'no-op';
-  if (isWell && shortfallOf(list)) return end('blocked', tally);
+  if (isWell && shortfallOf(list)) return end('blocked', tally, { hint: NO_WAY_ON });
   const earlier = skipped + held.length;
   const why = earlier > 0 ? `: an earlier run has had ${count(earlier, 'item')}` : '';
   if (!outcome) return end('no-op', `There is nothing to do${why}.`);
@@ -78,7 +80,7 @@ function shortfallOf(list: List): string {
   const red = lastWithRed(list)?.latest?.red ?? [];
   const unworked = Array.from(whyUnworked(list.items), ([id, why]) => ` Item ${clip(id, 80)} was not worked: ${why}.`);
   return [
-    red.length > 0 ? ` What the plan's own tests ask for is not met yet: ${some(red)}.` : '',
+    red.length > 0 ? ` Tests that the plan wrote still fail, or do not run: ${some(red)}.` : '',
     ...unworked.slice(0, 5),
     unworked.length > 5 ? ` Nor were ${unworked.length - 5} more.` : '',
   ].join('');

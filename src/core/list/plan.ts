@@ -32,8 +32,9 @@ export interface PlanSoFar {
   /** Those had no tests, so whatever can be tested is the plan's own making. */
   isNewProject: boolean;
   lessons: string[];
-  /** For the last review: how each task was done. */
+  /** For the last review: how each task was done, and a diff of the tests and settings that tasks have amended. */
   account?: string[];
+  amendments?: string;
   red?: Debt;
 }
 

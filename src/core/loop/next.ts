@@ -5,6 +5,7 @@ import { nameOf, spread, targetText } from '../metric.ts';
 import { withFreeAgent } from '../outage.ts';
 import type { LoopState, State } from '../state.ts';
 import { end, type Step } from '../step.ts';
+import { isStillRed } from '../verdict/red.ts';
 import { allPass, meetsGoal, openChecks, progress, type Scores } from '../verdict/scores.ts';
 import { waiverText } from '../verdict/sentence.ts';
 import { clip, count } from '../words.ts';
@@ -37,16 +38,11 @@ function wanted(state: LoopState): Step {
 export function isDone(state: State): boolean {
   const { kind, best, contract, reviews } = state;
   if (kind !== 'loop' || reviews[best.snapshot]?.passed === false) return false;
-  if (isIdle(state) && !isRejected(state, best.snapshot))
-    return (
-      best.scores !== undefined &&
-      openChecks(best.scores).length === 0 &&
-      best.scores.metric?.met !== false &&
-      allPass(best.held)
-    );
+  const isEmpty = isIdle(state) && !isRejected(state, best.snapshot);
   // An open box says that there is work to do.
-  if (contract.item?.task && !isLastReview(contract.item) && best.attempt === 0) return false;
-  return meetsGoal(best.scores) && allPass(best.held);
+  if (contract.item?.task && !isLastReview(contract.item) && best.attempt === 0 && !isEmpty) return false;
+  const scores = best.scores && isEmpty ? { ...best.scores, proofs: undefined } : best.scores;
+  return meetsGoal(scores) && (allPass(best.held) || isStillRed(scores, state.baseline));
 }
 
 /** The council is asked when something broke, and when one failure has come twice. A race with a gain needs none. */

@@ -1,10 +1,10 @@
 import { isFreeTask } from '../list/plan.ts';
 import { named, type Result } from '../results.ts';
-import { byId, compare } from './compare.ts';
-import type { Facts } from './facts.ts';
+import { compare } from './compare.ts';
+import type { Facts, Rules } from './facts.ts';
 import { flakyName, isAmong } from './flaky.ts';
 import { type Asking, ask } from './observe.ts';
-import { isFailing } from './scores.ts';
+import { isFailing, type Scores } from './scores.ts';
 
 // A task may write tests that fail, for a later task to mend. They are owed until they pass.
 
@@ -21,15 +21,13 @@ export function mayLeaveRed({ rules, candidate, attempt }: Facts, results: Resul
 export function newlyFailing(before: Result[], now: Result[]): { check: string; test?: string }[] {
   return now.flatMap((result) => {
     const old = named(before, result);
-    const known = byId(old);
-    const failing = (result.tests ?? []).filter((test) => isFailing(test) && !isFailing(known.get(test.id) ?? PASSED));
+    const known = new Set(old?.tests?.filter(isFailing).map(({ id }) => id));
+    const failing = (result.tests ?? []).filter((test) => isFailing(test) && !known.has(test.id));
     const check = result.name;
     if (failing.length > 0) return failing.map(({ id }) => ({ check, test: id }));
     return old?.passed && !result.passed ? { check } : [];
   });
 }
-
-const PASSED = { id: '', status: 'pass' } as const;
 
 /** What the plan still owes with these results. Undefined where it owed nothing, and owes nothing. */
 export function* stillRed(facts: Facts, now: Result[]): Asking<string[] | undefined> {
@@ -46,17 +44,26 @@ export function* stillRed(facts: Facts, now: Result[]): Asking<string[] | undefi
   return gone.slice(0, MAX_NAMES).map(flakyName);
 }
 
-/** The tests that failed when a task began and pass in both copies. They prove it, as its own would. */
-export function mendedBy({ rules }: Facts, before: Result[], twice: Result[], again: Result[]): string[] {
+/** The tests that failed when a task began and pass in each of `measured`. They prove it, as its own would. */
+export function* mendedIn(measured: Result[][], rules: Rules): Asking<string[]> {
   if (!isFreeTask(rules)) return [];
-  const gainsIn = (results: Result[]): string[] =>
-    compare(
-      before.map((result) => ({ ...result, role: 'check' })),
-      results,
-    )
-      .gains.filter((gain) => (gain.test || !gain.text) && !isAmong(rules.flaky, gain))
-      .filter(({ check, test }) => test || (rules.baseline.plan?.red && !named(results, { name: check })?.tests))
-      .map(flakyName);
-  const repeated = new Set(gainsIn(again));
-  return gainsIn(twice).filter((name) => repeated.has(name));
+  const { plan, scores } = rules.baseline;
+  const before = (yield* ask('load', scores)).map((result): Result => ({ ...result, role: 'check' }));
+  // An old test that a load error hid has no part in that.
+  const old = new Set((yield* ask('load', plan?.red?.green)).flatMap(passingIn));
+  const [first = [], ...others] = measured.map((results) => {
+    const gains = compare(before, results).gains.filter((gain) => !gain.text && !isAmong(rules.flaky, gain));
+    const isNameless = (check: string): boolean => plan?.red !== undefined && !named(results, { name: check })?.tests;
+    return gains.filter(({ check, test }) => (test ? !old.has(test) : isNameless(check))).map(flakyName);
+  });
+  return others.map((names) => new Set(names)).reduce((all, names) => all.filter((name) => names.has(name)), first);
+}
+
+/** While a plan's own tests are red, its hidden checks cannot be expected to pass either. */
+export function isStillRed(scores: Scores | undefined, { plan }: Rules['baseline']): boolean {
+  return Boolean((scores?.red ?? plan?.red?.names)?.length);
+}
+
+function passingIn({ tests = [] }: Result): string[] {
+  return tests.flatMap(({ id, status }) => (status === 'pass' ? id : []));
 }

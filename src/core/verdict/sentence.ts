@@ -6,7 +6,7 @@ import type { Facts } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
 import type { ProofResults } from './proof.ts';
 import { proofsOf } from './proving.ts';
-import { mendedBy, stillRed } from './red.ts';
+import { mendedIn, stillRed } from './red.ts';
 import { allPass, openChecks, type Scores, type Waiver } from './scores.ts';
 import { gaveUp } from './stopped.ts';
 
@@ -46,7 +46,7 @@ function* proveOrExcuse(facts: Facts, results: Result[], seen: Seen): Asking<Sho
   const proved = hasNoCode ? [] : yield* proofsOf(facts, seen);
   const mended = unrelated
     ? compare(before, results).gains.flatMap(({ test }) => test ?? [])
-    : mendedBy(facts, before, results, seen.onNew);
+    : yield* mendedIn([results, seen.onNew], facts.rules);
   const proofs = [...new Set([...proved, ...mended])];
   const shown = { proofs, waiver: proofs.length > 0 ? undefined : waiver };
   if (!unrelated) return { results, ...shown };

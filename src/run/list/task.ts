@@ -6,12 +6,14 @@ import { type Debt, foundAmong, isLastReview, type PlanSoFar } from '../../core/
 import { amendmentsOf } from '../../core/loop/lineage.ts';
 import { named } from '../../core/results.ts';
 import type { ListItem, State } from '../../core/state.ts';
+import { higher } from '../../core/verdict/risk.ts';
 import { asGuard } from '../../core/verdict/sentence.ts';
 import { clip, some } from '../../core/words.ts';
 import { checksOf } from '../../loop-file/checks.ts';
 import { findTests } from '../../loop-file/found.ts';
 import { Evidence } from '../../storage/evidence.ts';
 import { readRun } from '../../storage/runs.ts';
+import { isManifest } from '../../workspace/kinds.ts';
 import { withFiles } from '../../workspace/lend.ts';
 import type { Context } from '../context.ts';
 import { shorten } from '../prompts/fit.ts';
@@ -59,9 +61,12 @@ export async function taskTerms(
     isNewProject: !baseline.hasTests,
     lessons: learned.slice(-MAX_LESSONS),
     account: isLast ? accountOf(items) : undefined,
+    amendments: isLast ? await amendedBy(items, context) : undefined,
     red: owed?.debt,
   };
-  return { contract: { goal: goalOf(item, own), prove, rubric, checks: checks.map(roleOf), scope }, plan };
+  // A checker that nobody named is asked from T2 on.
+  const risk = isLast && checker ? higher(own.risk, 'T2') : own.risk;
+  return { contract: { goal: goalOf(item, own), prove, rubric, risk, checks: checks.map(roleOf), scope }, plan };
 }
 
 function goalOf(item: TaskItem, contract: Contract): string {
@@ -125,6 +130,20 @@ async function checkingNow(
     const { checks } = checksOf({ goal: contract.goal, guards: { tests }, network: contract.network }, String, true);
     return freeze({ ...contract, checks: checks.map((check) => ({ ...check, found: true })) }, tree, state.project);
   });
+}
+
+/** The diff of the whole does not show what one task has changed in the tests of another. */
+async function amendedBy(items: ListItem[], { project, store, scrub }: Context): Promise<string> {
+  const patches: string[] = [];
+  for (const { id, run = '' } of items.filter(({ join }) => join?.gates.length)) {
+    const { state } = readRun(project, run);
+    const paths = amendmentsOf(state, state.best.attempt).flatMap(({ paths }) =>
+      paths.filter((file) => !isManifest(file)),
+    );
+    if (paths.length > 0)
+      patches.push(`Task ${id}:\n${await store.patchOf(state.baseline.snapshot, state.best.snapshot, paths)}`);
+  }
+  return shorten(scrub(patches.join('\n')), PLAN_BYTES_FOR_TASK);
 }
 
 /** The tasks that rest on less than a proof come first, since a long account is cut. */

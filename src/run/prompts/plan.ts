@@ -45,10 +45,10 @@ export function redOf(
 const WHOLE =
   'This is the last review. Each task was judged alone, and the diff below is that of them all. Read it against the whole ' +
   'plan. Veto it for what the plan asks and the work lacks, for parts that do not fit together, and for a test that one ' +
-  'task wrote and a later one weakened. A maker will mend what you find.';
+  'task wrote and a later one weakened. A maker will mend what you find. Pawl itself has ticked the boxes.';
 
 const EMPTY =
-  'The maker changed nothing, so there is no diff. Pass that only if the task needs no edit: it is a checkpoint that the ' +
+  'This time the maker changed nothing. Pass that only if the task needs no edit: it is a checkpoint that the ' +
   'evidence bears out, or a commit, which Pawl leaves to the user, or it is done already. If it asks for anything that ' +
   'the folder lacks, veto it and say what.';
 

@@ -123,6 +123,10 @@ export async function writeQuestion(
     listed('Why no test shows it, as its maker says:', waiver?.kind === 'no_test' ? [waiver.why] : []),
     listed('What its maker says of changing nothing:', attempt ? [] : emptyTurnWords(state)),
     listed('How each task was done:', baseline.plan?.account ?? []),
+    titled(
+      'What tasks changed in tests or settings that were there before them:',
+      fenced(baseline.plan?.amendments ?? '', 'diff'),
+    ),
     listed('What makers have learned so far:', baseline.plan?.lessons ?? []),
     listed('Why the old failures are unrelated, as its maker says:', unrelated ? [unrelated] : []),
     listed('Signs that it may be fooling the checks. Decide each one:', attempt?.assessment?.signs ?? []),

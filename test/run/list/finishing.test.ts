@@ -28,7 +28,9 @@ test('a red test is mended by a later task, a checkpoint needs no edit, and the 
   });
   const run = await work();
   expect([run.outcome, outcomes(run)]).toEqual(['success', ['success', 'no-op', 'success']]);
-  expect(read('../home/briefs')).toMatch(/left failing.*doubles.*Exports go last.*> Keep it small.*> - \[ \] Implement/s);
+  expect(read('../home/briefs')).toMatch(
+    /left failing.*doubles.*Exports go last.*> Keep it small.*> - \[ \] Implement/s,
+  );
   expect(read('../home/questions')).toMatch(/leaves tests failing.*changed nothing.*last review.*\+exports.twice/s);
   await apply();
   expect(read('PLAN.md')).not.toContain('[ ]');
@@ -37,7 +39,7 @@ test('a red test is mended by a later task, a checkpoint needs no edit, and the 
 test('a plan that ends red says so, and its work can be applied', async () => {
   const { work, apply, has } = planned({ 'Write a failing test': RED });
   const run = await work();
-  expect([run.outcome, run.reason]).toEqual(['stalled', expect.stringMatching(/not met yet: .*doubles/)]);
+  expect([run.outcome, run.reason]).toEqual(['stalled', expect.stringMatching(/still fail.*doubles/)]);
   await apply();
   expect(has('test/twice.test.js')).toBe(true);
 });
@@ -65,7 +67,12 @@ test('a veto of the last review goes to a maker, and a kill there loses nothing'
     review: save({ 'docs/twice.md': 'It doubles.' }),
   });
   const last = `[ -f ${top}/asked ] || { touch ${top}/asked; sleep 60; }; [ -f docs/twice.md ] || { ${veto('No page')}; exit; }`;
-  write({ '../loop.yaml': JSON.stringify({ ...loop, checker: { command: `if grep -q 'the last review'; then ${last}; fi; ${PASS}` } }) });
+  write({
+    '../loop.yaml': JSON.stringify({
+      ...loop,
+      checker: { command: `if grep -q 'the last review'; then ${last}; fi; ${PASS}` },
+    }),
+  });
   const { child, ended } = start(['run', '../loop.yaml', '--yes']);
   await until(() => has('../asked'));
   child.kill('SIGKILL');
