@@ -51,6 +51,7 @@ export function* mendedIn(measured: Result[][], rules: Rules): Asking<string[]> 
   const before = (yield* ask('load', scores)).map((result): Result => ({ ...result, role: 'check' }));
   // An old test that a load error hid has no part in that.
   const old = new Set((yield* ask('load', plan?.red?.green)).flatMap(passingIn));
+  for (const { tests = [] } of before) for (const { id } of tests) old.delete(id);
   const [first = [], ...others] = measured.map((results) => {
     const gains = compare(before, results).gains.filter((gain) => !gain.text && !isAmong(rules.flaky, gain));
     const isNameless = (check: string): boolean => plan?.red !== undefined && !named(results, { name: check })?.tests;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract, Draft } from '../../core/contract.ts';
-import { type Baseline, type Earlier, FORMAT, type Hash, type Snapshot, type Started } from '../../core/events.ts';
+import { type Baseline, type Earlier, FORMAT, type Hash, type Started } from '../../core/events.ts';
 import { isCleared, unvouched } from '../../core/gates.ts';
 import { amendmentsOf } from '../../core/loop/lineage.ts';
 import { isFinal, lessons, type State } from '../../core/state.ts';
@@ -9,15 +9,14 @@ import { Evidence } from '../../storage/evidence.ts';
 import type { Project } from '../../storage/home.ts';
 import { listRuns, readRun, runFolder } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
-import { remove } from '../../system/files.ts';
 import { areaOf, storeOf } from '../../workspace/area.ts';
-import { Copy } from '../../workspace/copy.ts';
 import { keepEmptyFolders } from '../../workspace/empty-folders.ts';
 import { findHidden, keepHidden } from '../../workspace/hidden.ts';
 import { objectsIn, shareObjects } from '../../workspace/history/stored.ts';
 import { takeHistory } from '../../workspace/history/take.ts';
 import { installFor } from '../../workspace/install.ts';
 import { isManifest, isTest } from '../../workspace/kinds.ts';
+import { withFiles } from '../../workspace/lend.ts';
 import { type Checkout, remoteOf, withCheckout } from '../../workspace/ref.ts';
 import { snapshotFolder } from '../../workspace/snapshot.ts';
 import { Store } from '../../workspace/store.ts';
@@ -133,18 +132,6 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     ...frozen,
     earlier: inherited,
   });
-}
-
-/** Lends a folder with a snapshot's files. */
-async function withFiles<T>(store: Store, snapshot: Snapshot, parent: string, use: (dir: string) => T): Promise<T> {
-  const top = path.join(parent, 'files');
-  const copy = new Copy(store, path.join(top, 'tree'), path.join(top, 'index'));
-  try {
-    await copy.moveTo(snapshot, []);
-    return use(copy.dir);
-  } finally {
-    remove(top);
-  }
 }
 
 /** The project lacks the dependencies that an earlier run added, until that run is applied and they are installed. */
