@@ -2,7 +2,8 @@ import type { Agent } from '../core/agent.ts';
 import type { Ledger } from '../core/audit/claims.ts';
 import { isApplied, isReplaced } from '../core/delivery.ts';
 import type { Amendment, Outcome } from '../core/events.ts';
-import { isCleared, waitingGates, workGate } from '../core/gates.ts';
+import { answerableGates, isCleared, waitingGates, workGate } from '../core/gates.ts';
+import { LAST_REVIEW } from '../core/list/plan.ts';
 import { needsReview } from '../core/loop/advance.ts';
 import { answer } from '../core/loop/answer.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
@@ -92,9 +93,10 @@ export function viewOf(own: State, seen: Seen): RunView {
   const state = seen.list ? asListed(asLoop(own), seen.list.state) : own;
   const { run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now, best, end, confined } = state;
   const items = itemsOf(state, seen.running);
+  const shown = items?.filter(isWorthShowing);
   const listed = seen.list && itemsOf(seen.list.state, seen.list.running)?.find((item) => item.run === run);
   const { status, outcome, reason, isGoalMet } = listed ?? progressOf(state, seen, items);
-  const answerable = seen.list && waitingGates(seen.list.state).map(({ id }) => id);
+  const answerable = seen.list && answerableGates(seen.list.state).map(({ id }) => id);
   const gates = waitingGates(state).filter(({ id }) => answerable?.includes(id) ?? true);
   const isWeaker = state.reviews?.[best.snapshot]?.bySubAgent;
   const hasBest = isApplied(state, best);
@@ -104,7 +106,8 @@ export function viewOf(own: State, seen: Seen): RunView {
   const judged = attempts.filter(({ verdict }) => verdict).length;
   return {
     ...{ run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now },
-    ...{ status, outcome, isGoalMet, items },
+    ...{ status, outcome, isGoalMet },
+    items: shown,
     reason: isWeaker && outcome ? `${reason.replace(/\.?$/, '.')} ${BY_SUB_AGENT}` : reason,
     hint: listed ? undefined : end?.hint,
     running: seen.running,
@@ -140,7 +143,7 @@ export function viewOf(own: State, seen: Seen): RunView {
       ...one,
       // One best after another only adds to it.
       isReplaced: hasTaken && isReplaced(state, i),
-      items: items?.filter(({ mergedAt }) => mergedAt !== undefined && mergedAt <= one.attempt).length,
+      items: shown?.filter(({ mergedAt }) => mergedAt !== undefined && mergedAt <= one.attempt).length,
     })),
     applyRest: mayUndo && !hasBest && gates.length === 0 ? command('apply', run, seen.alone) : undefined,
     // Without --run, it would take back another run's later apply.
@@ -149,6 +152,11 @@ export function viewOf(own: State, seen: Seen): RunView {
     notes: [...notesOf(state), ...(isWeaker ? [WEAKER] : [])],
     next: nextCommands(state, seen),
   };
+}
+
+/** The last review of a plan is no task of the user's, and is listed only where it has more to tell than a pass. */
+function isWorthShowing({ id, task, run, isGoalMet, attempts }: ItemView): boolean {
+  return id !== LAST_REVIEW.id || !task || (run !== null && (!isGoalMet || attempts > 0));
 }
 
 /** Best is compared without the tests that it adds, and a reader counts them. */

@@ -78,7 +78,10 @@ export function list(dice) {
       if (list.items[index].run) return perform(step, state);
       const needs = items.filter((item) => list.items[index].needs?.includes(item.id));
       assert(needs.every(isDone), 'An item started before its dependencies were joined');
-      assert(isLastReview(list.items[index]) || (spend.cost ?? 0) < (budget.cost ?? Infinity), 'An item started beyond the cost');
+      assert(
+        isLastReview(list.items[index]) || (spend.cost ?? 0) < (budget.cost ?? Infinity),
+        'An item started beyond the cost',
+      );
       assert(!isPlan || items.slice(0, index).every(isDone), 'A task started before an earlier one was done');
       return perform(step, state);
     },

@@ -1,10 +1,12 @@
 import type { Verdict } from '../events.ts';
+import { isLastReview } from '../list/plan.ts';
 import { some } from '../words.ts';
 import { compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { measure } from './first-copy.ts';
 import { type Asking, ask } from './observe.ts';
 import { type Lack, lackOf } from './proof.ts';
+import { isStillRed } from './red.ts';
 import { reviewerOf } from './review.ts';
 import { assess as assessChanges } from './risk.ts';
 import { allPass, meetsGoal, type Scores } from './scores.ts';
@@ -78,7 +80,9 @@ export function holdouts({ rules, holdoutResult, attempt }: Facts): ReturnType<S
 }
 
 function holdoutsPass(facts: Facts): ReturnType<Stage> {
-  if (!meetsGoal(scoresOf(facts)) || allPass(facts.holdoutResult?.scores)) return undefined;
+  const scores = scoresOf(facts);
+  if (!meetsGoal(scores) || isStillRed(scores, facts.rules.baseline) || allPass(facts.holdoutResult?.scores))
+    return undefined;
   return { verdict: 'rejected', summary: 'the visible goal is met, but a hidden check fails' };
 }
 
@@ -135,6 +139,8 @@ function firstProofs(facts: Facts): string[] {
 function noGain(facts: Facts): Judgement {
   const { trial } = facts;
   const scores = scoresOf(facts);
+  if (scores?.red?.length && isLastReview(facts.rules.contract.item))
+    return { verdict: 'no-gain', summary: `the plan's own tests do not all pass: ${some(scores.red)}` };
   const whyNoProof = needsShowing(facts) && !scores?.proofs?.length && !scores?.waiver && NO_PROOF[lackOf(facts)];
   const open = whyNoProof && meetsGoal(trial?.scores) ? '' : trial?.summary;
   const summary = [open, whyNoProof && `there is no proof, since ${whyNoProof}`].filter(Boolean).join('; ');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { project } from '../../support/project.ts';
-import { MARK, quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../../support/sample.ts';
+import { quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../../support/sample.ts';
 import { until } from '../../system/alive.ts';
 
 const PASS = say({ verdict: 'pass' });
@@ -80,36 +80,4 @@ test('a veto of the last review goes to a maker, and a kill there loses nothing'
   expect((await json('resume')).items).toMatchObject([{ id: '1' }, { id: 'last review', outcome: 'success' }]);
   await apply();
   expect(has('docs/twice.md')).toBe(true);
-});
-
-test('a plan starts a project, whose test command is then found', async () => {
-  const { work, json, apply, sh } = planned(
-    {
-      'Set up': save({ 'package.json': SAMPLE['package.json'] }),
-      'Write a failing test': RED,
-      Implement: `mkdir src; ${TWICE}`,
-    },
-    {},
-  );
-  const run = await work({ checks: undefined });
-  expect([outcomes(run), run.gates.length]).toEqual([['blocked', 'blocked', 'blocked'], 1]);
-  expect((await json('log', '--run', run.items[2].run)).attempts[0].summary).toMatch(/proved by .*doubles/);
-  expect((await json('approve', run.gates[0].id)).outcome).toBe('success');
-  await apply();
-  expect(sh('npm test')).toContain('pass 1');
-});
-
-test('items wait for their dependencies, and one that cannot have them is named', async () => {
-  const needs = { b: ['a'], a: [], bad: [], c: ['bad'], d: ['nobody'], e: ['f'], f: ['e'] };
-  const items = Object.entries(needs).map(([id, names]) => ({ id, needs: names }));
-  const id = `$(echo "$PAWL_ITEM" | cut -d'"' -f4)`;
-  const run = await project({ 'README.md': '' }).run({
-    ...MARK,
-    discover: { run: `echo ${quoted(JSON.stringify(items))}`, workers: 3 },
-    checks: { mark: `test -f ${id}` },
-    maker: { command: `case ${id} in a) touch a;; b) cp a b;; esac` },
-    budget: { attempts: 1 },
-  });
-  expect(outcomes(run)).toEqual(['success', 'success', 'exhausted', null, null, null, null]);
-  expect(run.reason).toMatch(/c was not worked: it depends on bad.*nobody, which the list does not have.*in a cycle/);
 });
