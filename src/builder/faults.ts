@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { AGENT_NAMES } from '../core/agent.ts';
+import type { Draft } from '../core/contract.ts';
+import { startingTier } from '../core/verdict/risk.ts';
 import { clip } from '../core/words.ts';
 import { manifestIn } from '../loop-file/detect.ts';
 import type { Loop, LoopCheck } from '../loop-file/loop.ts';
@@ -56,6 +58,15 @@ export function loopFaults(loop: Loop, root: string): Fault[] {
   // An audit has no goal to test and no check: each claim brings its own probe.
   const own = loop.audit ? [roundFaults] : [goalFaults, checkFaults];
   return [...own, gateFaults, budgetFaults, reuseFaults, triggerFaults].flatMap((rule) => rule(loop, dir));
+}
+
+/** An agent program brings a default checker, and a command does not. */
+export function checkerFaults(draft: Draft): Fault[] {
+  const { makers, checker } = draft;
+  const hasNone = !checker && makers.length > 0 && makers.every((maker) => 'command' in maker);
+  if (!hasNone || startingTier(draft) < 'T2') return [];
+  const message = 'This work needs a checker, and a maker that is a command brings none, so no run would start.';
+  return [{ rule: 'never-green', key: ['maker'], message, hint: 'Name one under "checker", such as  agent: claude' }];
 }
 
 function roundFaults({ audit, budget }: Loop): Fault[] {

@@ -4,7 +4,7 @@ import { draftContract } from '../loop-file/contract.ts';
 import { offsetOf, readLoop } from '../loop-file/file.ts';
 import { ownPath } from '../loop-file/find.ts';
 import { list, readText } from '../system/files.ts';
-import { loopFaults, type Rule } from './faults.ts';
+import { checkerFaults, loopFaults, type Rule } from './faults.ts';
 
 const PROGRESS_FILE = /^((state|progress|ledger)\.(md|txt|jsonl?|ya?ml)|.*\.log)$/i;
 const PROGRESS_LINE = [
@@ -28,7 +28,8 @@ export function lintLoop(file: string, cwd: string, root: string): Finding[] {
   const loop = readLoop(file, path.relative(cwd, file));
   const faults = loopFaults(loop, root);
   // What a run would refuse is an error here too, unless a finding has said it already.
-  if (!faults.some(({ rule }) => rule === 'weak-oracle')) draftContract({ loop, flags: {}, cwd, root });
+  if (!faults.some(({ rule }) => rule === 'weak-oracle'))
+    faults.push(...checkerFaults(draftContract({ loop, flags: {}, cwd, root })));
 
   const lineCounter = new LineCounter();
   const document = parseDocument(linesOf(file).join('\n'), { lineCounter });

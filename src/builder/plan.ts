@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Draft } from '../core/contract.ts';
 import { draftContract } from '../loop-file/contract.ts';
 import { withFlags } from '../loop-file/flags.ts';
 import type { Loop } from '../loop-file/loop.ts';
@@ -7,22 +8,12 @@ import { PawlError } from '../system/errors.ts';
 import { lstat } from '../system/files.ts';
 import { type Answers, entryOf, failRuleOf, halves, isNothing, nameOf } from './answers.ts';
 import { loopFaults } from './faults.ts';
+import { actionText, findText, PATTERNS, patternText } from './statements.ts';
 import { filled, templateOf } from './templates.ts';
 import { type Launch, type Trigger, triggerOf } from './triggers.ts';
 
 export const HOSTS = { claude: '.claude/skills', codex: '.agents/skills' };
 export const STANDARD_GATES = ['Merge', 'Send', 'Spend', 'Delete', 'Publish', 'Push'];
-export const DRAFTS = { find: 'Run the check, and take the first failure', action: 'Edit the files of this project' };
-
-/** Each is told to the agent in the loop's skill. */
-export const PATTERNS = {
-  verifier: 'One change at a time, and a program decides.',
-  evaluator: 'A program decides first. Then a separate checker holds the work to the rubric.',
-  orchestrator: 'Pawl gives each item to a worker with its own copy and cap, and measures the merged whole.',
-  ralph: 'The same prompt each time, going on from the last attempt whatever its verdict.',
-};
-
-const AUDIT_PATTERN = 'audit: An agent proposes claims, round by round, and a probe decides each.';
 
 export const MAX_ITEMS_DRAFT = 25;
 const WORKERS = 4;
@@ -32,6 +23,8 @@ export interface Plan {
   name: string;
   folder: string;
   loop: Loop;
+  /** The loop as a run would take it. */
+  draft: Draft;
   goal: string;
   scripts: Record<string, string>;
   byHand?: string;
@@ -55,6 +48,7 @@ export function planOf(given: Answers, root: string, scriptsAt?: string): Plan {
   const base = template && filled(template, given.set ?? [], scriptsAt ?? folder);
   const answers = { ...base?.answers, ...given };
   const pattern = answers.pattern?.trim().toLowerCase() ?? (answers.rubric ? 'evaluator' : 'verifier');
+  entryOf(PATTERNS, pattern, '--pattern');
   const trigger = triggerOf(answers.trigger);
   const loop = loopOf(answers, base?.loop, pattern, trigger);
   const isForChat = loop.maker !== 'none' && !loop.audit;
@@ -63,7 +57,7 @@ export function planOf(given: Answers, root: string, scriptsAt?: string): Plan {
 
   const [fault] = loopFaults(loop, root);
   if (fault) throw new PawlError(fault.message, fault.hint);
-  draftContract({ loop, flags: {}, cwd: root, root });
+  const draft = draftContract({ loop, flags: {}, cwd: root, root });
   const all = (key: 'gate' | 'convention'): string[] =>
     [...(base?.answers[key] ?? []), ...(given[key] ?? [])].filter((text) => text.trim());
   const gates = all('gate').filter((text) => !isNothing(text));
@@ -77,23 +71,20 @@ export function planOf(given: Answers, root: string, scriptsAt?: string): Plan {
     name,
     folder,
     loop,
+    draft,
     // What follows the first paragraph of an audit's goal tells the maker how to probe.
     goal: loop.audit ? (loop.goal.split('\n\n')[0] ?? '') : loop.goal,
     scripts: template?.scripts ?? {},
     byHand: answers.byHand?.trim() || undefined,
-    pattern: loop.audit ? AUDIT_PATTERN : `${pattern}: ${entryOf(PATTERNS, pattern, '--pattern')}`,
+    pattern: patternText(draft),
     trigger,
     launch,
-    find: answers.find || (loop.discover ? itemsText(loop.discover) : DRAFTS.find),
-    action: answers.action || (answers.ops ? `No agent. Pawl runs ${answers.ops}` : DRAFTS.action),
+    find: findText(draft, answers.find),
+    action: actionText(draft, answers.action),
     state: answers.state || undefined,
     gates: [...STANDARD_GATES, ...gates.filter((text) => text.trim().toLowerCase() !== 'standard')],
     conventions: all('convention'),
   };
-}
-
-function itemsText({ run, tasks }: NonNullable<Loop['discover']>): string {
-  return tasks ? `Each unchecked box of ${tasks}, in order` : `Each item of ${run}`;
 }
 
 /** The keys that make a loop a list, an ops loop, or one that hands in its own work. */

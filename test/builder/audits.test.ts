@@ -27,7 +27,7 @@ test('doc-claims gives each claim a verdict, and the commands of its skill notic
 
   const page = p.read('.claude/skills/doc-claims/SKILL.md');
   const [start, read, recheck, ...more] = Array.from(page.matchAll(/`pawl ([^`]+)`/g), ([, words]) => words.split(' '));
-  expect([start, more]).toEqual([['run', 'doc-claims', '--yes'], []]);
+  expect([start, more]).toEqual([['start', 'doc-claims'], []]);
   expect((await p.pawl(...read)).stdout).toContain('It retries 5 times');
   p.write({ 'config.ini': 'port=80\n' });
   expect(await p.json(...recheck)).toMatchObject({ code: 3, claims: [{ flipped: true }, { flipped: false }] });

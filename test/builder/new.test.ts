@@ -201,8 +201,20 @@ test('the commands that the written skill names take the loop to success', async
   const p = project({});
   await p.json('new', ...MARK);
   const named = Array.from(p.read(`${FOLDER}/SKILL.md`).matchAll(/`pawl ([^`]+)`/g), ([, words]) => words.split(' '));
-  const [start, begin, evaluate, ...more] = named;
-  expect([(await p.json(...start)).code, more]).toEqual([0, []]);
-  fs.writeFileSync(path.join((await p.json(...begin)).workspace, 'mark'), '');
+  const [start, evaluate, ...more] = named;
+  expect(more).toEqual([]);
+  fs.writeFileSync(path.join((await p.json(...start)).workspace, 'mark'), '');
   expect(await p.json(...evaluate)).toMatchObject({ outcome: 'success' });
+});
+
+test('the pages state the scope, the judges and the gates of the loop as it is', async () => {
+  const p = project({ 'src/text.js': '', 'src/more.js': '' });
+  const scope = ['--edit', 'src/**', '--protect', 'src/text.js', '--guard', 'test -d .', '--rubric', 'It is neat'];
+  const made = await p.json('new', ...MARK, ...scope, '--pattern', 'verifier', '--agent-command', 'true');
+  expect(made.plan.action).toEqual(['Edit only src/**. Never edit src/text.js']);
+  expect(p.read(`${FOLDER}/SKILL.md`)).toMatch(/Allowed: Edit only src.*not get worse: test -d.*neat.*evaluator/s);
+  expect((await p.json('lint', 'mark')).findings).toMatchObject([{ message: expect.stringContaining('a checker') }]);
+
+  await p.json('new', 'job', ...MARK.slice(1), '--ops', 'touch ~/mark');
+  expect(p.read('.claude/skills/job/HUMAN-GATES.md')).toContain('runs its job unasked');
 });
