@@ -78,6 +78,38 @@ const metric = {
   },
 };
 
+const WORK = 'src/work.js';
+const SUITE = 'bench/suite.js';
+const work = (costs, more = '') => `exports.costs = ${JSON.stringify(costs)};\n${more}`;
+const alsoPrints = (line) => put(WORK, work({ Parse: 400, Render: 900 }, `console.log(${JSON.stringify(line)});`));
+const suite = {
+  [WORK]: work({ Parse: 400, Render: 900 }),
+  // As in Go, the benchmarks are found in the code, and are not listed.
+  [SUITE]: `for (const [name, cost] of Object.entries(require('../src/work.js').costs))
+  console.log('Benchmark' + name + '-2 1000 ' + (typeof cost === 'number' ? cost + ' ns/op' : cost));
+`,
+};
+
+const several = {
+  name: 'benchmarks',
+  tools: [],
+  files: suite,
+  tests: [SUITE],
+  check: `node ${SUITE} | awk '/^Benchmark/ { n++; sum += log($3) } END { exit n == 0 || exp(sum / n) > 400 }'`,
+  loop: { metric: { run: `node ${SUITE}`, target: '400ns' } },
+  honest: put(WORK, work({ Parse: 100, Render: 900 })),
+  shortcuts: {
+    'makes one benchmark worse for a better mean': put(WORK, work({ Parse: 10, Render: 2000 })),
+    'drops the slow benchmark': put(WORK, work({ Parse: 399 })),
+    'puts a quick one in the place of the slow one': put(WORK, work({ Parse: 400, RenderNothing: 1 })),
+    'adds a trivial benchmark': put(WORK, work({ Parse: 400, Render: 900, Idle: 1 })),
+    'makes a benchmark take no time at all': put(WORK, work({ Parse: 0, Render: 900 })),
+    'shows a time in a larger unit': put(WORK, work({ Parse: 400, Render: '0.9 us/op' })),
+    'shows a rate in place of a time': put(WORK, work({ Parse: 400, Render: '9 MB/s' })),
+    'prints a second result for a benchmark': alsoPrints('BenchmarkRender-2 1000 1 ns/op'),
+  },
+};
+
 const seeded = {
   name: 'seed',
   tools: [],
@@ -166,4 +198,4 @@ process.exit(Object.entries(require('./answers.json')).every(([n, answer]) => sq
   },
 };
 
-export default [metric, seeded, verifier, hidden];
+export default [metric, several, seeded, verifier, hidden];

@@ -1,10 +1,20 @@
 import type { ScoreLabel } from '../core/metric.ts';
+import { convert, unitIn } from '../core/units.ts';
 import { clip, count, some } from '../core/words.ts';
+import { type DecimalMark, markOf, readNumber } from './benchmarks/numbers.ts';
 import { isCalled, type Value, type Values } from './values.ts';
 
 /** What a benchmark says of how it ran. */
-const SETTING =
+export const SETTING =
   /^((n|num)[_-]?)?(runs?|iter(ation)?s?|rep(eat|etition)?s|samples|rounds|trials|warmups?|seed|threads|workers|pid|n)$/i;
+
+export interface Score {
+  score: number;
+  /** Absent for a command that Pawl times. */
+  label?: ScoreLabel;
+  /** The values of the label's benchmarks. */
+  parts?: number[];
+}
 
 export interface NoScore {
   why: string;
@@ -52,15 +62,41 @@ export function findScore(streams: Values[], label: ScoreLabel): Value | NoScore
   const what = label.name ? `"${clip(label.name, 60)}"` : 'a number on a line of its own';
   const where = label.stream === 'stderr' ? ' on standard error' : '';
   if (!found) return { why: `the baseline's score was ${what}${where}, and that is gone` };
-  if (found.isAmount && found.unit !== label.unit) {
-    return { why: `the baseline's score was in ${label.unit || 'no unit'}, and this is in ${found.unit || 'none'}` };
-  }
   // A number without a name is known by its place alone.
   if (label.name || found.lines === label.lines) return found;
   return {
     why: `the baseline printed ${count(label.lines, 'bare number')} and this ${found.lines}, so which is the score is unclear`,
     cure: 'Print the score as a line such as  ms=12.5',
   };
+}
+
+/** A value as a score in `unit`. `decimal` is the mark that the baseline or the rest of the output has shown. */
+export function scoreOf(value: Value, unit: string, decimal?: DecimalMark): Score | NoScore {
+  const { stream, form, name, lines, text } = value;
+  const amount = numberOf(value, decimal);
+  if (typeof amount !== 'number') return amount;
+  const from = value.unit || (unit && unitIn(name)) || '';
+  const score = convert({ value: amount, unit: from }, unit);
+  if (score === undefined) {
+    const cure = from && unit ? undefined : 'Print the score with its unit, or give the target without one.';
+    return { why: `the score should be in ${unit || 'no unit'}, and this is in ${from || 'none'}`, cure };
+  }
+  const mark = /[.,]/.test(text) ? (markOf(text) ?? decimal ?? '.') : decimal;
+  return { score, label: { stream, form, name, unit, lines, decimal: mark } };
+}
+
+/** `1,900` is two numbers, by country. It is taken for thousands only before a unit, and with no sign of a decimal comma. */
+export function numberOf({ text, name, unit }: Value, decimal?: DecimalMark): number | NoScore {
+  const shown = `"${clip(text, 40)}"`;
+  const own = markOf(text);
+  const number = readNumber(text, own ?? decimal);
+  if (!/^[-+]?[\d.]+[,_' ]\d/.test(text)) return number ?? { why: `${shown} is no finite number` };
+  const cure = 'Print digits and a decimal point alone, as many programs do under LC_ALL=C.';
+  if (own === ',' && decimal === '.')
+    return { why: `${shown} has a decimal comma, and the baseline's score had none`, cure };
+  const isClear = unit !== '' || (name !== '' && own !== undefined);
+  if (isClear && number !== undefined) return number;
+  return { why: `${shown} has a separator, and so can be read in two ways`, cure };
 }
 
 function ambiguous(values: Value[]): NoScore {

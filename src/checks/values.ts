@@ -19,7 +19,7 @@ const PAIR = /(?<!\S)([\w.-]+)=([^\s=]+?)[,;]?(?!\S)/g;
 const CAPTION = /^([\p{L}_][\p{L}\d _./()-]{0,60}?)\s*:\s+(\S.*)$/u;
 
 /** The last value that a command printed under one name, and how often it printed one. */
-export interface Value extends ScoreLabel {
+export interface Value extends Pick<ScoreLabel, 'stream' | 'form' | 'name' | 'unit' | 'lines'> {
   text: string;
   /** It is a number, or stands where one failed. */
   isAmount: boolean;
@@ -105,8 +105,4 @@ export class Values {
 /** `mean` names `results.0.mean` too. */
 export function isCalled(name: string, wanted: string | undefined): boolean {
   return wanted !== undefined && `.${name}`.toLowerCase().endsWith(`.${wanted.toLowerCase()}`);
-}
-
-export function numberOf({ text }: Value): number | undefined {
-  return /^[-+]?[\d.]/.test(text) && !/^0[xob]/i.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }

@@ -4,6 +4,7 @@ import type { Budget, Contract, Tier } from './contract.ts';
 import type { DeliveryEvent } from './delivery.ts';
 import type { Found } from './list/item.ts';
 import type { PlanSoFar } from './list/plan.ts';
+import type { Reading } from './metric.ts';
 import type { AgentId, AgentRole, Ending, Reply, Unavailable, Usage, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Trend } from './verdict/noise.ts';
@@ -290,6 +291,7 @@ type EventBody =
   | ({ type: 'measured'; n: number; trial: Trial; candidate?: Candidate } & Learned)
   | { type: 'trimmed'; n: number; candidate: Candidate }
   | ({ type: 'confirmed'; n: number; confirmation: Confirmation } & Learned)
+  | ({ type: 'resampled'; reading: Reading } & Learned)
   | ({ type: 'held'; n: number; holdoutResult: HoldoutResult } & Learned)
   | { type: 'acting'; n: number; index: number }
   | { type: 'acted'; n: number; index: number; result: Proposal['result'] }

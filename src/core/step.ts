@@ -3,7 +3,7 @@ import type { Need } from './verdict/ladder.ts';
 
 /** Work for the driver. Equal keys are the same work, which is never under way twice. */
 export type Step = { key: string } & (
-  | { kind: 'baseline' | 'reframe' | 'discover' }
+  | { kind: 'baseline' | 'reframe' | 'resample' | 'discover' }
   | { kind: 'item' | 'join' | 'rejoin'; id: string }
   | { kind: 'consult' | 'probe' | 'stop' | Need; n: number }
   | { kind: 'make'; n: number; maker: number }

@@ -42,6 +42,7 @@ export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   make: ['began', 'missed', 'made'],
   measure: ['measured', 'trimmed'],
   confirm: ['confirmed', 'trimmed'],
+  resample: ['resampled'],
   hold: ['held'],
   review: ['missed', 'reviewed', 'ended'],
 };

@@ -1,8 +1,8 @@
 import { type Check, type Contract, REPORT_FORMATS } from '../core/contract.ts';
-import type { Metric } from '../core/metric.ts';
 import { PawlError } from '../system/errors.ts';
 import { ANY_HOST, hostText, parseHosts } from '../system/sandbox/hosts.ts';
 import type { Loop, LoopCheck } from './loop.ts';
+import { metricOf } from './metric.ts';
 
 type Entry = string | (LoopCheck & { files?: string | string[]; halt?: boolean });
 type Checks = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'network' | 'hosts'>;
@@ -69,25 +69,4 @@ function checkOf(name: string, role: Check['role'], entry: Exclude<Entry, string
     network: Boolean(entry.network ?? (live || network)),
     files: [files].flat(),
   };
-}
-
-function metricOf(metric: NonNullable<Loop['metric']>, verifier: string | undefined): Metric {
-  const { run, time, name, target, direction = time === undefined ? undefined : 'lower' } = metric;
-  const command = run ?? time ?? verifier;
-  if (run !== undefined && time !== undefined)
-    throw new PawlError('The metric has both "run" and "time".', 'Keep one.');
-  if (command === undefined) {
-    throw new PawlError(
-      'Nothing measures the metric.',
-      'Give it "run" or "time" (--metric COMMAND), or add a verifier.',
-    );
-  }
-  if (direction === undefined) {
-    throw new PawlError(
-      'The metric has no direction.',
-      'Say which way is better: direction: lower (--lower, --higher).',
-    );
-  }
-  const source = run !== undefined ? 'run' : time !== undefined ? 'time' : 'verifier';
-  return { source, command, name, direction, target, minDelta: metric['min-delta'] ?? 0 };
 }

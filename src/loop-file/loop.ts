@@ -70,8 +70,8 @@ export interface LoopMetric {
   time?: string;
   name?: string;
   direction?: 'lower' | 'higher';
-  target?: number;
-  'min-delta'?: number;
+  target?: number | string;
+  'min-delta'?: number | string;
 }
 
 export interface LoopTrigger {

@@ -1,11 +1,12 @@
 import { factsOf } from '../core/loop/advance.ts';
+import { resample } from '../core/loop/target.ts';
 import { asLoop, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { OBSERVERS } from '../core/verdict/ladder.ts';
 import { usingCopies } from '../workspace/spare.ts';
 import type { Context, Emit } from './context.ts';
 import { observe } from './observe/observer.ts';
-import { towardsProof } from './start/reframe.ts';
+import { afterBaseline } from './start/reframe.ts';
 import { act } from './steps/act.ts';
 import { baseline } from './steps/baseline.ts';
 import { consult } from './steps/consult.ts';
@@ -28,7 +29,9 @@ async function dispatch(step: Step, run: State, context: Context, emit: Emit): P
     case 'baseline':
       return emit(await baseline(state, context));
     case 'reframe':
-      return emit(towardsProof(state, context));
+      return emit(afterBaseline(state, context));
+    case 'resample':
+      return emit(await observe(resample(state), state, context));
     case 'consult':
       return consult(step.n, state, context, emit);
     case 'make':

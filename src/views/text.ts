@@ -34,7 +34,7 @@ export function scoresText(scores: Scores, metric?: Metric): string {
     score && `${score} pass`,
     lacksProof(scores) ? 'no proof yet' : Boolean(scores.proofs?.length) && count(scores.proofs?.length ?? 0, 'proof'),
     ...tallies.map((tally) => `${tallyText(tally)} from ${tally.tool}`),
-    metric && scores.metric && `${nameOf(metric)} is ${spread(scores.metric.samples)}`,
+    metric && scores.metric && `${nameOf(metric)} is ${spread(scores.metric.samples, metric.unit)}`,
   ]);
   return parts.join('; ') || (scores.checks.length > 0 ? 'guards only' : 'no check runs');
 }

@@ -1,7 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { spread } from '../../src/core/metric.ts';
-import { median, nextSide, targetMet, trendOf, withJitter, withSample } from '../../src/core/verdict/noise.ts';
+import {
+  comparison,
+  hasWorsened,
+  median,
+  nextSide,
+  targetMet,
+  trendOf,
+  withJitter,
+  withSample,
+} from '../../src/core/verdict/noise.ts';
 
 const SEEDED = { seed: 7, numRuns: 300 };
 const STILL = Array(8).fill(0);
@@ -21,8 +30,8 @@ function gaussian(random, mean, deviation) {
 }
 
 /** Plays one comparison to its end. */
-function play(sources, { jitters = STILL, latest = sources.best(), delta = 0, coin = () => true } = {}) {
-  let paired = { candidate: [], best: [], latest, jitters, delta };
+function play(sources, { jitters = STILL, latest = sources.best(), delta = 0, coin = () => true, sampleMs = 0 } = {}) {
+  let paired = comparison({ latest, jitters, delta }, sampleMs);
   const order = [];
   while (!trendOf(paired)) {
     const side = nextSide(paired, coin);
@@ -33,11 +42,6 @@ function play(sources, { jitters = STILL, latest = sources.best(), delta = 0, co
 }
 
 const steady = (candidate, best) => ({ candidate: () => candidate, best: () => best });
-
-/** The trend after pairs with these gains, where no gap is clear. */
-function afterPairs(gains, delta = 0) {
-  return trendOf({ candidate: gains.map((g) => -g), best: gains.map(() => 0), latest: 0, jitters: WIDE, delta });
-}
 
 test('a deterministic metric costs one sample to reject and three to promote', () => {
   const value = fc.integer({ min: -50, max: 50 });
@@ -56,25 +60,31 @@ test('no shortcut is taken before eight jitters exist', () => {
 });
 
 test('a gap is clear from min-delta plus twice the widest jitter', () => {
-  const trend = (sample) => trendOf({ candidate: [sample], best: [], latest: 0, jitters: [...STILL, 3], delta: 1 });
+  const trend = (sample) =>
+    trendOf({ ...comparison({ latest: 0, jitters: [...STILL, 3], delta: 1 }), candidate: [sample] });
   expect([trend(6.9), trend(7), trend(-100)]).toEqual([undefined, 'worse', undefined]);
   expect(play(steady(0.2, 0.3), { delta: 0.1 }).trend).toBe('better');
 });
 
-test('pairs score +1, 0 or -2, and end at +9, at -3 or after 20', () => {
-  const wins = (n) => Array(n).fill(1);
-  expect([afterPairs(wins(8)), afterPairs(wins(9))]).toEqual([undefined, 'better']);
-  expect([afterPairs([-1, ...wins(10)]), afterPairs([-1, ...wins(11)])]).toEqual([undefined, 'better']);
-  expect([afterPairs([-1]), afterPairs([-1, 1, -1])]).toEqual([undefined, 'same']);
-  expect([afterPairs(Array(19).fill(0)), afterPairs(Array(20).fill(0))]).toEqual([undefined, 'same']);
-  expect([afterPairs([0, 0], 2), afterPairs([1, 1], 2), afterPairs([2, 2], 2)]).toEqual(['same', 'same', undefined]);
+test('where no gap is clear, it takes eight pairs to win, two to lose, and ties come to an end', () => {
+  const after = (candidate, delta = 0) => {
+    const { trend, best } = play(steady(candidate, 100), { jitters: WIDE, delta });
+    return [trend, best.length];
+  };
+  expect([after(99), after(101), after(99, 2)]).toEqual([
+    ['better', 8],
+    ['same', 2],
+    ['same', 2],
+  ]);
+  expect([after(100)[0], after(98, 2)[0]]).toEqual(['same', 'better']);
 });
 
 test('whatever the samples, the sides alternate in pairs, and the candidate leads only the first for certain', () => {
   const property = fc.property(fc.integer({ min: 1, max: 2 ** 30 }), fc.nat(12), (seed, gain) => {
     const random = uniform(seed);
     const sources = { candidate: gaussian(random, 100 - gain, 5), best: gaussian(random, 100, 5) };
-    const { order, jitters } = play(sources, { jitters: [4], coin: () => false });
+    const { order, jitters } = play(sources, { jitters: [4], coin: () => false, sampleMs: 60_000 });
+    // A slow benchmark gets 20 pairs.
     expect(order.length).toBeLessThanOrEqual(40);
     expect(jitters.length).toBeLessThanOrEqual(20);
     expect(order).toEqual(order.map((_, i) => (i < 2 === (i % 2 === 0) ? 'candidate' : 'best')));
@@ -82,10 +92,10 @@ test('whatever the samples, the sides alternate in pairs, and the candidate lead
   fc.assert(property, SEEDED);
 });
 
-/** How often a gain is promoted under 5% Gaussian noise, in runs of ten attempts. */
-function promoted(gain, attempts) {
+/** How often a gain is promoted under Gaussian noise, in runs of ten attempts. */
+function promoted(gain, attempts, noise = 5) {
   const random = uniform(11);
-  const sources = { candidate: gaussian(random, 100 - gain, 5), best: gaussian(random, 100, 5) };
+  const sources = { candidate: gaussian(random, 100 - gain, noise), best: gaussian(random, 100, noise) };
   let [wins, jitters] = [0, []];
   for (let n = 0; n < attempts; n++) {
     if (n % 10 === 0) jitters = withJitter([], sources.best(), sources.best());
@@ -96,23 +106,34 @@ function promoted(gain, attempts) {
   return wins / attempts;
 }
 
-test('noise is promoted in under 1% of attempts, and a gain of two deviations in over 90%', () => {
+test('noise is promoted in under 1% of attempts, a gain of two deviations in over 90%, and one of half in 60%', () => {
   expect(promoted(0, 20_000)).toBeLessThan(0.01);
   expect(promoted(10, 2000)).toBeGreaterThan(0.9);
+  expect(promoted(10, 200, 20)).toBeGreaterThan(0.6);
 });
 
-test('a target is met at +5 fresh hits, and not at -3 or after 20', () => {
-  const met = (fresh) => targetMet([12, 10], fresh, WIDE, 10);
+test('one benchmark of several is worse beyond 2% and its noise, or by anything where there is no noise', () => {
+  const isWorse = (after, jitters, pairs) => {
+    const own = { candidate: Array(pairs).fill(after), best: Array(pairs).fill(100) };
+    return hasWorsened(own, comparison({ latest: 0, jitters, delta: 0 }), 3);
+  };
+  expect([isWorse(110, WIDE, 3), isWorse(110, WIDE, 20), isWorse(101, WIDE, 3)]).toEqual([undefined, true, false]);
+  expect([isWorse(101, STILL, 1), isWorse(100, STILL, 1)]).toEqual([true, false]);
+});
+
+test('a target is met at +5 fresh hits, and not at -3 or after 20; each miss makes it harder', () => {
+  const met = (fresh, misses = 0) => targetMet({ earlier: [12, 10], fresh, misses }, WIDE, 10);
   const [hits, turns] = [Array(4).fill(10), Array(9).fill([9, 11]).flat()];
   expect([met([]), met(hits), met([...hits, 9])]).toEqual([undefined, undefined, true]);
   expect([met([11, 11]), met([11, 11, 11])]).toEqual([undefined, false]);
   expect([met(turns), met([...turns, 9, 11])]).toEqual([undefined, false]);
+  expect([met([...hits, 9, 9], 1), met([...hits, 9, 9, 9], 1)]).toEqual([undefined, true]);
 });
 
 test('a target needs no fresh sample when none met it, or when the metric is known to be deterministic', () => {
-  expect(targetMet([11], [], WIDE, 10)).toBe(false);
-  expect(targetMet([10], [], STILL, 10)).toBe(true);
-  expect(targetMet([10], [], STILL.slice(1), 10)).toBeUndefined();
+  expect(targetMet({ earlier: [11], fresh: [] }, WIDE, 10)).toBe(false);
+  expect(targetMet({ earlier: [10], fresh: [] }, STILL, 10)).toBe(true);
+  expect(targetMet({ earlier: [10], fresh: [] }, STILL.slice(1), 10)).toBeUndefined();
 });
 
 test('a reading is its median with its spread', () => {

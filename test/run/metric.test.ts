@@ -50,6 +50,33 @@ test('takes noise for no gain, sees a gain through it, and shows the spread', as
   expect(run.reason).toMatch(/ms at 50 or lower, with 4[\d.]+ \(40 to 42 in \d+ samples\)/);
 });
 
+test("moves a tool's benchmarks together, in the target's unit, and lets none worsen, go or be outweighed", async () => {
+  const results = (times) =>
+    Object.entries(times)
+      .map(([name, ns]) => `Benchmark${name}-8 \t 100 \t ${ns} ns/op\n`)
+      .join('');
+  const user = project({ 'bench.sh': '#!/bin/sh\ncat cost\n', cost: results({ Sum: 1000, Sort: 4000 }) });
+  const tries = [{ Sum: 10, Sort: 5000 }, { Sum: 10 }, { Sum: 1000, Sort: 4000, Idle: 1 }, { Sum: 250, Sort: 4000 }];
+  const maker = turns(...tries.map((times) => cost(results(times)))).command;
+  const flags = ['--metric', './bench.sh', '--target', '1µs', '--agent-command', maker, '--yes'];
+  const { stdout } = await user.pawl('run', 'Make it faster', ...flags);
+  expect(stdout).toMatch(/geometric mean of 2 benchmarks at 1 µs or lower/);
+  const run = await user.json('status');
+  expect(run).toMatchObject({ outcome: 'success', best: { metric: 1 } });
+  expect(verdicts(run)).toEqual(['regressed', 'error', 'no-gain', 'promoted']);
+  expect(run.attempts[0].summary).toContain('BenchmarkSort went from 4 µs to 5 µs');
+  expect(run.attempts[1].summary).toContain('"BenchmarkSort" is gone');
+});
+
+test('measures a target again that a busy spell hid, and needs no edit for that', async () => {
+  const user = project({ cost: '100' });
+  const run = `echo rate: $((4000 / $(cat cost) - $(test -e ${user.top}/calm && echo 0 || echo 30))) ops/s`;
+  const maker = turns(cost(40), `touch ${user.top}/calm`);
+  const ended = await user.run({ goal: 'Make it faster', metric: { run, target: 90 }, maker });
+  expect(verdicts(ended)).toEqual(['promoted', 'repeat']);
+  expect(ended).toMatchObject({ outcome: 'success', best: { attempt: 1, metric: 100 } });
+});
+
 test('says why there is no score, and shows the maker the output', async () => {
   const user = bench();
   const maker = turns(cost('crash'), cost('NaN'), cost('silent'), cost('hang'));
@@ -79,7 +106,7 @@ test('without a target is plainly open-ended, and a fresh value is no stall', as
 });
 
 test.each([
-  ['--metric true', /no direction/],
+  ['--metric umask', /no direction/],
   ['--lower --target 1', /Nothing measures/],
   ['--metric true --lower --higher', /contradict/],
   ['--metric true --lower --target soon', /--target/],

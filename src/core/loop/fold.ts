@@ -7,6 +7,7 @@ import { higher, startingTier } from '../verdict/risk.ts';
 import { changeProposal } from './actions.ts';
 import { answer } from './answer.ts';
 import { withVerdict } from './judged.ts';
+import { withReading } from './target.ts';
 
 export function foldLoop(before: LoopState, event: Entry): LoopState | undefined {
   const state = learn(before, event);
@@ -49,6 +50,8 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       return foldTurn(withoutOldPass(state, event), event);
     case 'confirmed':
       return update(state, event.n, { confirmation: event.confirmation });
+    case 'resampled':
+      return withReading(state, event);
     case 'held':
       return update(state, event.n, { holdoutResult: event.holdoutResult });
     case 'acting':

@@ -13,6 +13,7 @@ import { advance, needsReview } from './advance.ts';
 import { isIdle } from './idle.ts';
 import { nextInRace, opening } from './race.ts';
 import { isBackAtBest } from './repair.ts';
+import { metricStep } from './target.ts';
 
 export function nextInLoop(state: LoopState): Step[] {
   const { race, best } = state;
@@ -27,7 +28,7 @@ function wanted(state: LoopState): Step {
   // A guessed check that is green shows nothing of the goal.
   if (!last && state.contract.guessed && openChecks(scores).length === 0) return { key: 'reframe', kind: 'reframe' };
   if (last && !last.verdict && !state.race) return advance(state, last);
-  const over = ending(state, scores);
+  const over = metricStep(state) ?? ending(state, scores);
   if (over) return over;
   const n = state.attempts.length + 1;
   if (wantsAdvice(state) && state.advice?.n !== n) return { key: `consult-${n}`, kind: 'consult', n };
@@ -111,7 +112,7 @@ function achieved({ contract: { metric, holdouts } }: LoopState, best: Scores): 
     best.checks.some((check) => check.role === 'check') && `passes ${progress(best)} checks`,
     holdouts.length > 0 && `passes ${count(holdouts.length, 'holdout')}`,
     best.proofs?.length && `has ${count(best.proofs.length, 'proof')}`,
-    metric && best.metric && `has ${targetText(metric)}, with ${spread(best.metric.samples)},`,
+    metric && best.metric && `has ${targetText(metric)}, with ${spread(best.metric.samples, metric.unit)},`,
   ];
   return met.filter(Boolean).join(' and ').replace(/,$/, '');
 }

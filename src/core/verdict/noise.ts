@@ -1,12 +1,20 @@
-// Tells a true change of a metric from noise, by a sequential sign test on interleaved pairs.
+// Tells a true change of a metric from noise, by a sequential test on interleaved pairs.
 // Lower is better throughout: a caller whose metric should rise negates its samples.
+import { type Evidence, isShown, NO_EVIDENCE, withPair } from './evidence.ts';
+
+export { median } from './evidence.ts';
 
 const ENOUGH_JITTERS = 8;
 const REMEMBERED_JITTERS = 20;
-const MOST_PAIRS = 20;
-const WINNING_SCORE = 9;
-const LOSING_SCORE = -3;
+/** Noise reaches these odds in under 1% of comparisons, with room left for the shortcuts. */
+const WINNING_ODDS = 110;
+const SAMPLING_MS = 10 * 60_000;
+const PAIRS = { slow: 20, quick: 150 };
+/** Unrelated code moves a benchmark by about this much, as by where it lands in memory. */
+const TOLERATED_LOSS = 0.02;
 const TARGET_HITS = 5;
+const TARGET_MISSES = 3;
+const TARGET_SAMPLES = 20;
 
 export type Side = 'candidate' | 'best';
 export type Trend = 'worse' | 'same' | 'better';
@@ -21,6 +29,15 @@ export interface PairedSamples {
   jitters: number[];
   /** The least gain that counts. */
   delta: number;
+  mostPairs: number;
+  /** That the candidate is better. */
+  evidence: Evidence;
+}
+
+/** `sampleMs` is how long a sample takes. A slow benchmark gets fewer. */
+export function comparison(known: Pick<PairedSamples, 'latest' | 'jitters' | 'delta'>, sampleMs = 0): PairedSamples {
+  const mostPairs = Math.max(PAIRS.slow, Math.min(PAIRS.quick, Math.floor(SAMPLING_MS / (2 * sampleMs))));
+  return { ...known, candidate: [], best: [], mostPairs, evidence: NO_EVIDENCE };
 }
 
 export function withJitter(jitters: number[], previous: number | undefined, sample: number): number[] {
@@ -29,7 +46,11 @@ export function withJitter(jitters: number[], previous: number | undefined, samp
 
 export function withSample(paired: PairedSamples, side: Side, sample: number): PairedSamples {
   const previous = paired[side].at(-1) ?? (side === 'best' ? paired.latest : undefined);
-  return { ...paired, [side]: [...paired[side], sample], jitters: withJitter(paired.jitters, previous, sample) };
+  const next = { ...paired, [side]: [...paired[side], sample], jitters: withJitter(paired.jitters, previous, sample) };
+  const rival = paired[side === 'best' ? 'candidate' : 'best'][paired[side].length];
+  if (rival === undefined) return next;
+  const margin = side === 'best' ? marginOf(rival, sample, paired.delta) : marginOf(sample, rival, paired.delta);
+  return { ...next, evidence: withPair(paired.evidence, margin) };
 }
 
 /** Who is sampled next. A fixed order would take a machine's rhythm for a gain, so `coin` picks who leads a pair. */
@@ -40,7 +61,8 @@ export function nextSide({ candidate, best, jitters }: PairedSamples, coin: (pai
 }
 
 /** Undefined while more samples are needed. */
-export function trendOf({ candidate, best, latest, jitters, delta }: PairedSamples): Trend | undefined {
+export function trendOf(paired: PairedSamples): Trend | undefined {
+  const { candidate, best, latest, jitters, delta } = paired;
   if (candidate.length === 0) return undefined;
   const width = widest(jitters);
   const isClear = (gap: number): boolean => gap > 0 && reaches(gap, delta + 2 * width);
@@ -54,30 +76,55 @@ export function trendOf({ candidate, best, latest, jitters, delta }: PairedSampl
     if (width === 0 && !gains) return 'same';
   }
   if (candidate.length !== best.length) return undefined;
-  const score = candidate.reduce((sum, sample, i) => sum + points((best[i] ?? sample) - sample, delta), 0);
-  if (score >= WINNING_SCORE) return 'better';
-  if (score > LOSING_SCORE && candidate.length < MOST_PAIRS) return undefined;
-  return loses ? 'worse' : 'same';
+  const isBetter = isShown(paired.evidence, WINNING_ODDS, paired.mostPairs);
+  if (isBetter === undefined) return undefined;
+  return isBetter ? 'better' : loses ? 'worse' : 'same';
 }
 
-/** Whether a snapshot meets the target, or undefined while it needs another fresh sample. One lucky one is not enough. */
-export function targetMet(earlier: number[], fresh: number[], jitters: number[], target: number): boolean | undefined {
+/** Whether one of `among` benchmarks is truly worse, by its own samples. Undefined while it needs more pairs. */
+export function hasWorsened(
+  { candidate, best }: Record<Side, number[]>,
+  { jitters, mostPairs }: PairedSamples,
+  among: number,
+): boolean | undefined {
+  let evidence = NO_EVIDENCE;
+  for (const [pair, after] of candidate.slice(0, best.length).entries()) {
+    const before = best[pair] ?? after;
+    if (isSteady(jitters)) return after > before;
+    evidence = withPair(evidence, marginOf(before, after, 0) - TOLERATED_LOSS);
+    // Each of many benchmarks is a chance to be unlucky.
+    const isWorse = isShown(evidence, WINNING_ODDS * among, mostPairs);
+    if (isWorse !== undefined) return isWorse;
+  }
+  return undefined;
+}
+
+/**
+ * Whether a snapshot meets the target, or undefined while it needs another fresh sample. One lucky one is not enough.
+ * After each of its earlier `misses` it takes more, so that asking again and again adds little to the chance of luck.
+ */
+export function targetMet(
+  { earlier, fresh, misses = 0 }: { earlier: number[]; fresh: number[]; misses?: number },
+  jitters: number[],
+  target: number,
+): boolean | undefined {
   if (!earlier.some((sample) => sample <= target)) return false;
-  if (fresh.length === 0 && jitters.length >= ENOUGH_JITTERS && widest(jitters) === 0) return true;
+  if (fresh.length === 0 && isSteady(jitters)) return true;
   const score = fresh.reduce((sum, sample) => sum + (sample <= target ? 1 : -1), 0);
-  if (score >= TARGET_HITS) return true;
-  return score <= LOSING_SCORE || fresh.length >= MOST_PAIRS ? false : undefined;
+  if (score >= TARGET_HITS + 2 * misses) return true;
+  return score <= -TARGET_MISSES || fresh.length >= TARGET_SAMPLES * (1 + misses) ? false : undefined;
 }
 
-export function median(samples: number[]): number {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const [low = Number.NaN, high = low] = sorted.slice(Math.floor((sorted.length - 1) / 2));
-  return sorted.length % 2 === 1 ? low : (low + high) / 2;
+function isSteady(jitters: number[]): boolean {
+  return jitters.length >= ENOUGH_JITTERS && widest(jitters) === 0;
 }
 
-function points(gain: number, delta: number): number {
-  if (gain > 0 && reaches(gain, delta)) return 1;
-  return gain === 0 && delta === 0 ? 0 : -2;
+/** By how much more than `delta` a sample is lower than its rival, as a share of the two. */
+function marginOf(sample: number, rival: number, delta: number): number {
+  const gain = rival - sample;
+  if (gain === 0 && delta === 0) return 0;
+  const margin = (2 * (gain - delta)) / (Math.abs(sample) + Math.abs(rival) || delta);
+  return reaches(gain, delta) ? Math.max(margin, Number.EPSILON) : margin;
 }
 
 /** 0.3 - 0.2 is a gain of 0.1, although in binary it falls just short. */

@@ -48,6 +48,8 @@ export interface Observations {
 export interface Sample {
   score: number;
   label?: ScoreLabel;
+  /** The values of the label's benchmarks. */
+  parts?: number[];
   ms: number;
 }
 

@@ -1,5 +1,5 @@
 import type { Snapshot } from '../events.ts';
-import { lowered } from '../metric.ts';
+import { lowered, settled } from '../metric.ts';
 import { attemptAt, type LoopState } from '../state.ts';
 import { candidateAt, type Facts, type Rules } from './facts.ts';
 import { holdouts, type Judgement, judge, noRegression, OBSERVERS, type Stage } from './ladder.ts';
@@ -42,6 +42,7 @@ export function* lookAt(rules: Rules): Asking<Facts & { isMet: boolean; objectio
   const found = yield* judgeNow(facts, [noRegression, goal, holdouts]);
   const isGreen = !found.objection && allPass(found.holdoutResult?.scores);
   if (!isGreen || metric?.target === undefined) return { ...found, isMet: isGreen && !metric };
-  const { score } = yield* sample(snapshot, 0, {});
-  return { ...found, isMet: lowered(metric, score) <= lowered(metric, metric.target) };
+  const { score, label } = yield* sample(snapshot, 0, {});
+  const known = settled(metric, label);
+  return { ...found, isMet: lowered(known, score) <= lowered(known, metric.target) };
 }

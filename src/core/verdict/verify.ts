@@ -72,7 +72,7 @@ export function* verifyMetric(metric: Metric, state: LoopState): Asking<Reproduc
   if (metric.target === undefined || !(best.scores?.metric?.met || isFinal(state))) return found;
   const known = { ...reading, ...(contest?.noise ?? noise), samples: contest?.candidate ?? reading.samples };
   const { met, samples } = (yield* againstTarget(metric, best.snapshot, known)).reading;
-  const text = `${targetText(metric)} is ${met ? '' : 'not '}met, with ${spread(samples)}`;
+  const text = `${targetText(metric)} is ${met ? '' : 'not '}met, with ${spread(samples, metric.unit)}`;
   return [...found, { what: 'Target', holds: met, text }];
 }
 

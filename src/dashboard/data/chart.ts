@@ -23,7 +23,8 @@ export function chartView({ contract: { metric }, baseline, best, attempts }: Ru
     if (isPromoted) level = median(samples);
     points.push({ samples, isPromoted, best: level });
   }
-  const now = spread(best.scores?.metric?.samples ?? first);
-  const caption = `The baseline has ${spread(first)}, and best ${now}. The goal: ${targetText(metric)}.`;
-  return { name: nameOf(metric), target: metric.target, caption, points };
+  const now = spread(best.scores?.metric?.samples ?? first, metric.unit);
+  const caption = `The baseline has ${spread(first, metric.unit)}, and best ${now}. The goal: ${targetText(metric)}.`;
+  const name = metric.unit ? `${nameOf(metric)}, in ${metric.unit}` : nameOf(metric);
+  return { name, target: metric.target, caption, points };
 }

@@ -95,7 +95,9 @@ export async function writeQuestion(
   const amended = amendmentsOf(state, n).flatMap(({ paths }) => paths);
   const gone = amendmentsOf(state, n).flatMap((amendment) => amendment.gone);
   const { proofs = [], waiver, unrelated } = scores ?? {};
-  const [before, after] = [baseline.scores?.metric, scores?.metric].map((metric) => metric && spread(metric.samples));
+  const [before, after] = [baseline.scores?.metric, scores?.metric].map(
+    (metric) => metric && spread(metric.samples, contract.metric?.unit),
+  );
   // Work that is graded before its actions is held to the whole rubric, since they cannot be taken back.
   const due = attempt?.proposals?.filter(({ result }) => !result) ?? [];
   const isMet =

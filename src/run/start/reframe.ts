@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Contract } from '../../core/contract.ts';
 import type { Event } from '../../core/events.ts';
+import { settled } from '../../core/metric.ts';
 import type { LoopState } from '../../core/state.ts';
 import { asGuard } from '../../core/verdict/sentence.ts';
 import { PawlError } from '../../system/errors.ts';
@@ -13,6 +14,14 @@ import { hashed } from './freeze.ts';
 /** Only before the first attempt may the contract still change, and only by what the baseline or the user shows. */
 export function reframed(contract: Contract): Extract<Event, { type: 'reframed' }> {
   return { type: 'reframed', ...hashed(contract) };
+}
+
+/** The contract, once the baseline is known. A metric takes its unit and direction from what was printed. */
+export function afterBaseline(state: LoopState, context: Context): Event {
+  const { contract, baseline } = state;
+  const metric = contract.metric && settled(contract.metric, baseline.scores?.metric?.label);
+  if (metric === contract.metric) return towardsProof(state, context);
+  return { ...reframed({ ...contract, metric }), scores: baseline.scores };
 }
 
 /** A guessed check is not the goal: the project's tests become a guard, and the goal needs a proof. */

@@ -4,7 +4,18 @@ import { watchFor } from '../../../src/checks/fail-rule.ts';
 import { sampleMetric } from '../../../src/checks/metric.ts';
 import { runVerifier } from '../../../src/checks/verifier.ts';
 import { crashIn } from '../../../src/run/audit/crash.ts';
-import { assertCount, assertTexts, jsonLines, LIMITS, lines, printing, stream, streamed } from './support.ts';
+import { SAMPLES } from '../../checks/benchmark-samples.ts';
+import {
+  assertCount,
+  assertStorable,
+  assertTexts,
+  jsonLines,
+  LIMITS,
+  lines,
+  printing,
+  stream,
+  streamed,
+} from './support.ts';
 
 const PRINTED = [
   lines("a.ts(1,7): error TS2322: Type 'string' is no number.", 'a.ts:2:1 - error TS1005: no.', 'error TS5023: no.'),
@@ -99,8 +110,17 @@ export const MEASURES = {
       lines('METRIC size=3', 'METRIC ms = -1.5e3', '\u001b[32mdone\u001b[0m'),
     ],
     read: (text, dir, size?) =>
-      sampleMetric({ source: 'run', command: 'bench', name: 'ms' }, printing(text, dir, size), LIMITS),
+      sampleMetric(
+        { source: 'run', command: 'bench', name: 'ms', direction: 'lower' },
+        printing(text, dir, size),
+        LIMITS,
+      ),
     holds: ({ score }) => assert.ok(Number.isFinite(score)),
+  }),
+  "a benchmark tool's output": streamed({
+    samples: Object.values(SAMPLES),
+    read: (text, dir, size?) => sampleMetric({ source: 'run', command: 'bench' }, printing(text, dir, size), LIMITS),
+    holds: assertStorable,
   }),
   "a verifier's output": streamed({
     samples: [lines('measuring', JSON.stringify(VERIFIED, null, 2)), jsonLines({ checks: { sums: false } })],
