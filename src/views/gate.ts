@@ -71,7 +71,9 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
       'Checker',
       ...(review ? [review.passed ? 'passed it' : 'vetoed it', ...review.findings.map(({ text }) => text)] : []),
     ],
-    ['Below', isWhole ? 'The whole diff.' : `The amendments alone. For the rest: pawl diff --run ${state.run}`],
+    patch.length > 0
+      ? ['Below', isWhole ? 'The whole diff.' : `The amendments alone. For the rest: pawl diff --run ${state.run}`]
+      : ['Below'],
   ];
   return { rows, patch: patch.toString() };
 }

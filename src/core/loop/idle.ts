@@ -1,6 +1,12 @@
 import { isFreeTask } from '../list/plan.ts';
 import type { Attempt, State } from '../state.ts';
 
+/** The checker has vetoed a plan's files as they are, and has heard no reason why they need no edit. */
+export function mayDispute({ baseline: { plan, snapshot }, reviews, attempts = [] }: State): boolean {
+  const hasSaidWhy = attempts.some(({ candidate, reply }) => candidate?.raw === snapshot && reply.no_test);
+  return plan !== undefined && reviews?.[snapshot]?.passed === false && !hasSaidWhy;
+}
+
 /** A task's maker has ended its turn with no edit, and so says that the task needs none. */
 export function isIdle(state: State): boolean {
   const { attempts = [], best, baseline, contract, race, begun } = state;

@@ -44,8 +44,11 @@ test('a plan that ends red says so, and its work can be applied', async () => {
   expect(has('test/twice.test.js')).toBe(true);
 });
 
-test('an empty turn that the checker vetoes ticks nothing', async () => {
-  const run = await planned({ 'Add twice': 'true' }).work({ checker: { command: veto('There is no twice') } });
+test('an empty turn that the checker vetoes ticks nothing, and its reason is heard once', async () => {
+  const { work, read } = planned({ 'Add twice': `[ $PAWL_ATTEMPT = 1 ] || ${say({ no_test: 'It is there' })}` });
+  const checker = { command: `echo asked >> ~/questions; ${veto('There is no twice')}` };
+  const run = await work({ checker, budget: { stall: 3 } });
+  expect(read('../home/questions')).toBe('asked\nasked\n');
   expect([run.outcome, run.reason]).toEqual(['stalled', expect.stringContaining('There is no twice')]);
 });
 
