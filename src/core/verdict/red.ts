@@ -55,7 +55,8 @@ export function* mendedIn(measured: Result[][], rules: Rules): Asking<string[]> 
   const [first = [], ...others] = measured.map((results) => {
     const gains = compare(before, results).gains.filter((gain) => !gain.text && !isAmong(rules.flaky, gain));
     const isNameless = (check: string): boolean => plan?.red !== undefined && !named(results, { name: check })?.tests;
-    return gains.filter(({ check, test }) => (test ? !old.has(test) : isNameless(check))).map(flakyName);
+    const passing = gains.filter(({ check, test }) => (test ? !old.has(test) : isNameless(check)));
+    return [...passing.map(flakyName), ...nowLoading(plan?.red?.names ?? [], before, results)];
   });
   return others.map((names) => new Set(names)).reduce((all, names) => all.filter((name) => names.has(name)), first);
 }
@@ -63,6 +64,18 @@ export function* mendedIn(measured: Result[][], rules: Rules): Asking<string[]> 
 /** While a plan's own tests are red, its hidden checks cannot be expected to pass either. */
 export function isStillRed(scores: Scores | undefined, { plan }: Rules['baseline']): boolean {
   return Boolean((scores?.red ?? plan?.red?.names)?.length);
+}
+
+/** Pytest runs nothing while any file fails to load, so until the last of them does, loading is all that can show. */
+function nowLoading(owed: string[], before: Result[], now: Result[]): string[] {
+  const errorsIn = ({ tests = [] }: Result): string[] =>
+    tests.flatMap(({ id, status }) => (status === 'error' ? id : []));
+  return now.flatMap((result) => {
+    const [old, errors] = [named(before, result), errorsIn(result)];
+    const isHeldUp =
+      errors.length > 0 && errors.length === result.tests?.length && errors.every((id) => owed.includes(id));
+    return old && isHeldUp ? errorsIn(old).filter((id) => owed.includes(id) && !errors.includes(id)) : [];
+  });
 }
 
 function passingIn({ tests = [] }: Result): string[] {
