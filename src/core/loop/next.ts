@@ -80,12 +80,7 @@ function endWithGoalMet(state: LoopState, best: Scores): Step {
   if (gate && !answer?.approved)
     return end('blocked', 'The work that this run starts from was rejected. Start a new run.');
 
-  if (n === 0 && state.contract.item?.task) {
-    const isJudged = state.reviews[state.best.snapshot] !== undefined;
-    const judge = isJudged ? 'The checker agrees' : gate ? 'A human agrees' : 'The checks show';
-    const what = isLastReview(state.contract.item) ? 'the plan lacks nothing' : 'it needs no edit';
-    return end('no-op', `${judge} that ${what}.`);
-  }
+  if (n === 0 && state.contract.item?.task) return end('no-op', whyNoEdit(state));
   const met = achieved(state, best);
   const { rubric, guessed } = state.contract;
   if (n === 0) {
@@ -105,6 +100,12 @@ function endWithGoalMet(state: LoopState, best: Scores): Step {
     guessed && !unrelated && "The project's failing tests were taken as the goal.",
   ];
   return end('success', notes.filter(Boolean).join(' '));
+}
+
+function whyNoEdit({ contract, reviews, best }: LoopState): string {
+  const isJudged = reviews[best.snapshot] !== undefined;
+  if (!isLastReview(contract.item)) return `${isJudged ? 'The checker' : 'A human'} agrees that it needs no edit.`;
+  return isJudged ? 'The checker finds that the whole meets the plan.' : 'No check objects, and no checker has read it.';
 }
 
 function achieved({ contract: { metric, holdouts } }: LoopState, best: Scores): string {
