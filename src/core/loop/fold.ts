@@ -6,6 +6,7 @@ import { isAmong } from '../verdict/flaky.ts';
 import { higher, startingTier } from '../verdict/risk.ts';
 import { changeProposal } from './actions.ts';
 import { answer } from './answer.ts';
+import { mayDispute } from './idle.ts';
 import { withVerdict } from './judged.ts';
 import { withReading } from './target.ts';
 
@@ -47,7 +48,7 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       );
     }
     case 'made':
-      return foldTurn(withoutOldPass(state, event), event);
+      return foldTurn(withoutDisputedVeto(withoutOldPass(state, event), event), event);
     case 'confirmed':
       return update(state, event.n, { confirmation: event.confirmation });
     case 'resampled':
@@ -81,6 +82,13 @@ function withoutOldPass(state: LoopState, { candidate, reply }: Pick<Made, 'cand
   const { [candidate?.snapshot ?? '']: old, ...reviews } = state.reviews;
   const isStale = old?.passed && state.contract.sentence && (reply.no_test || reply.unrelated);
   return isStale ? { ...state, reviews } : state;
+}
+
+/** In a plan, a maker may answer a veto of the unchanged files with its reason. The checker hears that once. */
+function withoutDisputedVeto(state: LoopState, { candidate, reply }: Made): LoopState {
+  const { [state.baseline.snapshot]: _, ...reviews } = state.reviews;
+  const isDispute = candidate?.raw === state.baseline.snapshot && reply.no_test !== undefined;
+  return isDispute && mayDispute(state) ? { ...state, reviews } : state;
 }
 
 function learn(state: LoopState, event: Entry): LoopState {

@@ -105,7 +105,9 @@ function endWithGoalMet(state: LoopState, best: Scores): Step {
 function whyNoEdit({ contract, reviews, best }: LoopState): string {
   const isJudged = reviews[best.snapshot] !== undefined;
   if (!isLastReview(contract.item)) return `${isJudged ? 'The checker' : 'A human'} agrees that it needs no edit.`;
-  return isJudged ? 'The checker finds that the whole meets the plan.' : 'No check objects, and no checker has read it.';
+  return isJudged
+    ? 'The checker finds that the whole meets the plan.'
+    : 'No check objects, and no checker has read it.';
 }
 
 function achieved({ contract: { metric, holdouts } }: LoopState, best: Scores): string {

@@ -1,3 +1,4 @@
+import { isLastReview } from '../list/plan.ts';
 import { amendmentsOf, lineage, testBaseOf } from '../loop/lineage.ts';
 import type { Metric } from '../metric.ts';
 import { spread, targetText } from '../metric.ts';
@@ -11,6 +12,7 @@ import { holdouts, noRegression } from './ladder.ts';
 import { type Asking, ask } from './observe.ts';
 import { proofsOf } from './proving.ts';
 import { againstRun, judgeNow } from './recheck.ts';
+import { mendedIn } from './red.ts';
 import { reproduced } from './reproduced.ts';
 import { againstBest, againstTarget, sampleBaseline } from './sampling.ts';
 import { openChecks, type Scores } from './scores.ts';
@@ -34,11 +36,14 @@ export function* verifyChecks(state: LoopState): Asking<Reproduced[]> {
   let now = yield* noWorse('Best', facts);
   // The record may leave out what passes on the baseline here.
   const [was, is] = [yield* ask('load', before.scores), yield* ask('load', now.scores)];
-  if (now.holds && compare(was, is).losses.length > 0) {
+  // A task may have left its tests red, for a later one.
+  const isRed = Boolean(best.scores?.red?.length);
+  if (now.holds && !isRed && compare(was, is).losses.length > 0) {
     const amends = amendmentsOf(state, best.attempt).length > 0;
     now = yield* noWorse('Best', { ...facts, amends, best: { ...baseline, scores: before.scores } });
   }
-  const [red] = now.holds && now.scores && isFinal(state) && !best.scores?.unrelated ? openChecks(now.scores) : [];
+  const [red] =
+    now.holds && now.scores && isFinal(state) && !best.scores?.unrelated && !isRed ? openChecks(now.scores) : [];
   if (red) now = { ...now, holds: false, text: `check "${red.name}" fails (${red.why})` };
   return [before, now, ...(yield* proofs(state, now.scores))];
 }
@@ -107,6 +112,8 @@ function* proofs(state: LoopState, now: Scores | undefined): Asking<Reproduced[]
   const { candidate, trial } = attemptAt(state, best.attempt) ?? {};
   if (!contract.prove || candidate?.isDocs || best.scores?.waiver || (!best.scores?.proofs?.length && !isFinal(state)))
     return [];
+  // An empty turn has no proof, and that of a last review is the checks themselves.
+  if (contract.item?.task && (best.attempt === 0 || isLastReview(contract.item))) return [];
   const isApart = candidate?.withoutNewTests !== best.snapshot && testBaseOf(state, best.attempt) === baseline.snapshot;
   const seen = {
     onNew: yield* ask('load', now),
@@ -114,7 +121,7 @@ function* proofs(state: LoopState, now: Scores | undefined): Asking<Reproduced[]
   };
   // With no best of its own, nothing is taken as proved already.
   const facts = { rules: state, best: { snapshot: baseline.snapshot }, candidate: candidateAt(best.snapshot) };
-  const found = yield* proofsOf(facts, seen);
+  const found = [...(yield* proofsOf(facts, seen)), ...(yield* mendedIn([seen.onNew], state))];
   const text = `${count(found.length, 'test')} red on the baseline's work and green on best's`;
   return [{ what: 'Proof', holds: found.length > 0, text: found.length > 0 ? `${text}: ${some(found)}` : text }];
 }
