@@ -3,6 +3,7 @@ import { isLastReview } from '../core/list/plan.ts';
 import { amendmentsOf } from '../core/loop/lineage.ts';
 import { asLoop, attemptAt, type State } from '../core/state.ts';
 import { amenderOf } from '../core/taking.ts';
+import { reviewerOf } from '../core/verdict/review.ts';
 import type { Project } from '../storage/home.ts';
 import { readRun } from '../storage/runs.ts';
 import { storeOf } from '../workspace/area.ts';
@@ -69,7 +70,12 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
     ['Tests gone', ...amendments.flatMap(({ gone }) => gone)],
     [
       'Checker',
-      ...(review ? [review.passed ? 'passed it' : 'vetoed it', ...review.findings.map(({ text }) => text)] : []),
+      ...(review
+        ? [
+            `${review.bySubAgent ? `${reviewerOf(review)} ` : ''}${review.passed ? 'passed' : 'vetoed'} it`,
+            ...review.findings.map(({ text }) => text),
+          ]
+        : []),
     ],
     patch.length > 0
       ? ['Below', isWhole ? 'The whole diff.' : `The amendments alone. For the rest: pawl diff --run ${state.run}`]

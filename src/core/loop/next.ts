@@ -82,10 +82,15 @@ function endWithGoalMet(state: LoopState, best: Scores): Step {
 
   if (n === 0 && state.contract.item?.task) return end('no-op', whyNoEdit(state));
   const met = achieved(state, best);
+  const review = state.reviews[state.best.snapshot];
+  const reviewer = review?.bySubAgent ? 'sub-agent' : 'checker';
   const { rubric, guessed } = state.contract;
   if (n === 0) {
     const measured = met || !rubric ? `The baseline already ${met || 'keeps every guard'}, twice over.` : '';
-    return end('no-op', `${measured}${rubric ? ' The checker finds that it meets the rubric as it is.' : ''}`.trim());
+    return end(
+      'no-op',
+      `${measured}${rubric ? ` The ${reviewer} finds that it meets the rubric as it is.` : ''}`.trim(),
+    );
   }
   const { waiver, unrelated } = best;
   const notes = [
@@ -95,7 +100,7 @@ function endWithGoalMet(state: LoopState, best: Scores): Step {
     waiver && `It ${waiverText(waiver)}.`,
     unrelated &&
       `Tests that failed before still fail, and the maker says why they are not the goal: "${clip(unrelated, 300)}".`,
-    state.reviews[state.best.snapshot] && 'The checker passed it.',
+    review && `The ${reviewer} passed it.`,
     gate && 'A human approved it.',
     guessed && !unrelated && "The project's failing tests were taken as the goal.",
   ];
