@@ -68,7 +68,8 @@ export class Output {
   private outranks(value: Value, toolStream: Stream): boolean {
     if (value.isMarked || (value.stream === 'stdout' && toolStream === 'stderr')) return true;
     if (this.metric.name !== undefined && value.name) return true;
-    return value.stream === 'stdout' && value.place === this.values.stdout.withDigits && !SETTING.test(value.name);
+    const isLast = value.place === this.values[value.stream].withDigits;
+    return value.stream === toolStream && isLast && value.isAlone && !SETTING.test(value.name);
   }
 
   /** Lines such as `parse: 12 ms` are benchmarks where all the values are times, or all are rates. */

@@ -25,6 +25,8 @@ export interface Value extends Pick<ScoreLabel, 'stream' | 'form' | 'name' | 'un
   isAmount: boolean;
   /** Its line begins with `METRIC`. */
   isMarked: boolean;
+  /** Its line holds nothing else. */
+  isAlone: boolean;
   /** How many lines with a digit its stream had up to it. */
   place: number;
 }
@@ -71,18 +73,18 @@ export class Values {
     const [, mark, name, assigned = ''] = line.match(ASSIGNMENT) ?? [];
     const [, caption, captioned = ''] = line.match(CAPTION) ?? [];
     const [isAmount, , unit] = line.match(AMOUNT) ?? [];
-    if (name) this.set(name, assigned, 'plain', mark !== undefined);
+    if (name) this.set(name, assigned, 'plain', { isMarked: mark !== undefined });
     else if (isInside) return;
     else if (isAmount && (!unit || UNIT.test(unit))) this.set('', line, unit ? 'loose' : 'plain');
     else if (line.includes('='))
-      for (const [, key = '', text = ''] of line.matchAll(PAIR)) this.set(key, text, 'loose');
+      for (const [, key = '', text = ''] of line.matchAll(PAIR)) this.set(key, text, 'loose', { isAlone: false });
     else if (caption) this.set(caption, captioned, 'loose');
   }
 
   private addJson(text: string): void {
     const visit = (value: unknown, keys: string[]): void => {
       const isAmount = typeof value === 'string' ? AMOUNT.test(value) : typeof value === 'number' || value === null;
-      if (isAmount) this.set(keys.join('.'), String(value), 'loose');
+      if (isAmount) this.set(keys.join('.'), String(value), 'loose', { isAlone: false });
       else if (typeof value !== 'object' || keys.length > 20) return;
       else for (const [key, inner] of Object.entries(value ?? {})) visit(inner, [...keys, key]);
     };
@@ -90,7 +92,7 @@ export class Values {
     tried(() => visit(JSON.parse(text), []));
   }
 
-  private set(name: string, printed: string, form: Value['form'], isMarked = false): void {
+  private set(name: string, printed: string, form: Value['form'], { isMarked = false, isAlone = true } = {}): void {
     const [isNumber, text = printed, unit = ''] = printed.match(AMOUNT) ?? [];
     const key = `${form} ${name.toLowerCase()}`;
     const lines = (this.found.get(key)?.lines ?? 0) + 1;
@@ -98,7 +100,7 @@ export class Values {
     if (!isKnown && this.found.size >= MAX_NAMES && name && !isCalled(name, this.name)) return;
     const isAmount = isNumber !== undefined || NO_VALUE.test(printed) || UNREADABLE.test(printed);
     const { stream, withDigits: place } = this;
-    this.found.set(key, { stream, form, name, unit, lines, text, isAmount, isMarked, place });
+    this.found.set(key, { stream, form, name, unit, lines, text, isAmount, isMarked, isAlone, place });
   }
 }
 

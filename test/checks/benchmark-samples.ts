@@ -21,6 +21,7 @@ ok  \texample.com/ledger\t0.200s`,
   'go -json': both((name, us) => [`BenchmarkSum/${name}-2 \t`, `  51376\t  ${us}000 ns/op\n`])
     .flat()
     .map((Output) => JSON.stringify({ Action: 'output', Package: 'ledger', Output }))
+    .concat('{"Action":"pass","Package":"ledger","Elapsed":0.2}')
     .join('\n'),
   'cargo bench': `test sums::small ... bench:       4,000.00 ns/iter (+/- 24.10)
 test sums::large ... bench:     100,000 ns/iter (+/- 755) = 50 MB/s`,
@@ -74,8 +75,14 @@ Sums.sum                       large  thrpt        10,000           ops/ms`,
 BM_Sum/small              4000 ns         3990 ns        47323 items_per_second=1.69615M/s
 BM_Sum/large_mean          100 us           91 us            2
 BM_Sum/large_stddev       2.01 us         2.01 us            2
-BM_Sum/large_cv           0.34 %          0.34 %             2
-BM_Sum_BigO               5.90 N          5.90 N`,
-  'Google Benchmark JSON': json({ benchmarks: both((name, us) => ({ name, real_time: us, time_unit: 'us' })) }),
+BM_Sum_BigO               5.90 N          5.90 N
+BM_Sum/large_cv           0.34 %          0.34 %             2 items_per_second=0.34%`,
+  'Google Benchmark JSON': json({
+    benchmarks: both((name, us) => [
+      { name, real_time: us, time_unit: 'us' },
+      { name: `${name}_mean`, aggregate_name: 'mean', real_time: us, time_unit: 'us' },
+      { name: `${name}_stddev`, aggregate_name: 'stddev', real_time: 0.1, time_unit: 'us' },
+    ]).flat(),
+  }),
   'lines with units': 'runs: 5\nsmall: 4,000 ns\nlarge: 0.1 ms',
 };

@@ -14,6 +14,7 @@ test.each(Object.entries(SAMPLES))('reads %s, also in colour with CRLF on standa
   const { score, parts, label } = await read(text, { unit: 'µs' });
   expect([score, parts]).toEqual([20, [4, 100]]);
   expect((await read(text, {}, label)).score).toBe(20);
+  expect((await read(text)).parts).toHaveLength(2);
   expect((await read(text, { name: 'large', unit: 'µs' })).score).toBe(100);
   const dressed = text.replace(/^.*$/gm, '\u001b[32m$&\u001b[0m\r');
   expect((await read(dressed, { command: 'cat printed >&2', unit: 'µs' })).score).toBe(20);

@@ -31,7 +31,7 @@ export const google: Tool = {
         .flatMap((one) => {
           const name = textAt(one, 'name');
           const statistic = textAt(one, 'aggregate_name') ?? 'mean';
-          if (!name || at(one, 'real_time') === undefined || statistic !== 'mean') return [];
+          if (!name || at(one, 'real_time') === undefined || !STATISTIC.test(`_${statistic}`)) return [];
           const hasFailed = at(one, 'error_occurred') || at(one, 'skipped');
           return { name, figures: hasFailed ? [] : figure(at(one, 'real_time'), at(one, 'time_unit') ?? 'ns') };
         }),

@@ -12,13 +12,16 @@ export const hyperfine: Tool = {
 
   text(lines) {
     const found: Benchmark[] = [];
-    let name = 'the command';
     for (const line of lines) {
-      name = TITLE.exec(line)?.[1] ?? name;
+      const name = TITLE.exec(line)?.[1];
+      if (name) found.push({ name, figures: [] });
       const [isTime, mean, unit] = TIME.exec(line) ?? [];
-      if (isTime) found.push({ name, figures: figure(readUngrouped(mean), unit) });
+      if (!isTime) continue;
+      const titled = found.at(-1)?.figures.length === 0 ? found.pop() : undefined;
+      found.push({ name: titled?.name ?? 'the command', figures: figure(readUngrouped(mean), unit) });
     }
-    return found;
+    // Other programs print such titles too.
+    return found.some(({ figures }) => figures.length > 0) ? found : [];
   },
 
   json(documents) {

@@ -51,8 +51,8 @@ export class Printed {
     if (this.isTooLong) return [];
     const documents = documentsIn(this.lines.join('\n'));
     // A progress bar writes over its line.
-    const shown = this.lines.map((line) => line.slice(line.lastIndexOf('\r') + 1).trim());
-    const lines = shown.filter((line) => line.length <= MAX_LINE);
+    const shown = this.lines.flatMap((line) => line.split('\r')).filter((line) => line.length <= MAX_LINE);
+    const lines = shown.map((line) => line.replace(/[\u00A0\u202F]/g, ' ').trim());
     return TOOLS.flatMap((tool) => {
       const json = entriesOf(tool.json?.(documents) ?? [], tool, 'JSON');
       const text = entriesOf(tool.text(lines), tool, 'text');
