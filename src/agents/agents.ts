@@ -1,6 +1,8 @@
-import type { Agent, AgentName, Cli } from '../core/agent.ts';
+import { type AcpAgent, type Agent, type AgentName, agentsNamedIn, type Cli, isAcp, titleOf } from '../core/agent.ts';
 import type { Turn } from '../core/turn.ts';
 import { type Env, isProgram, runProcess } from '../system/process.ts';
+import { KNOWN, loginVariables } from './acp/known.ts';
+import { probeAcp } from './acp/launch.ts';
 import type { Adapter, Ask, Profile, Readiness, TurnRequest } from './adapter.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
@@ -20,9 +22,11 @@ const UNMARKED: Env = Object.fromEntries(
 );
 
 /** Gives an agent its brief and waits for it to stop. Whatever goes wrong with the agent is an ending, not an error. */
-export function takeTurn(agent: Agent, given: TurnRequest): Promise<Turn> {
+export async function takeTurn(agent: Agent, given: TurnRequest): Promise<Turn> {
   const request = { ...given, env: { ...given.env, ...UNMARKED } };
-  return 'command' in agent ? commandTurn(agent.command, request) : streamTurn(ADAPTERS[agent.agent], agent, request);
+  if ('command' in agent) return commandTurn(agent.command, request);
+  if (isAcp(agent)) return (await import('./acp/turn.ts')).acpTurn(agent, request);
+  return streamTurn(ADAPTERS[agent.agent], agent, request);
 }
 
 /** `env` is the agent's environment, which leads to the provider that it is set up for. */
@@ -30,8 +34,22 @@ export function profileOf(agent: Agent, env: Env = process.env): Profile {
   if ('command' in agent) {
     return { title: agent.command, reportsCost: false, reportsTokens: false, variables: undefined, homes: () => [] };
   }
+  if (isAcp(agent)) return acpProfile(agent, env);
   const adapter = ADAPTERS[agent.agent];
   return { title: adapter.title, reportsTokens: true, ...adapter.profile(env, agent.model) };
+}
+
+/** The protocol leaves it to the agent whether it tells what it spends. */
+function acpProfile(agent: AcpAgent, env: Env): Profile {
+  const profile = { title: titleOf({ ...agent, model: undefined }), reportsCost: false, reportsTokens: false };
+  if (agent.agent !== 'acp') {
+    const { home } = KNOWN[agent.agent];
+    return { ...profile, variables: loginVariables(agent.agent, env), homes: (env) => [home(env)] };
+  }
+  const { acp, home, model } = agent;
+  const named = agentsNamedIn(acp).flatMap((name) => profileOf({ agent: name, model }, env).variables ?? []);
+  const variables = named.length > 0 ? new RegExp(named.map(({ source }) => source).join('|')) : undefined;
+  return { ...profile, variables, homes: () => (home ? [home] : []) };
 }
 
 export function testedVersion(name: AgentName): string {
@@ -39,7 +57,9 @@ export function testedVersion(name: AgentName): string {
 }
 
 /** Finds out, without calling a model, whether an agent could take a turn. One that a loop has `named` gets a closer look. */
-export async function probeAgent({ agent, bin, model }: Cli, given: Env, named = false): Promise<Readiness> {
+export async function probeAgent(cli: Cli | AcpAgent, given: Env, named = false): Promise<Readiness> {
+  if (isAcp(cli)) return probeAcp(cli, given, named);
+  const { agent, bin, model } = cli;
   const adapter = ADAPTERS[agent];
   const env = { ...given, ...UNMARKED };
   // At the root of the disk, no project's settings or hooks are in reach.

@@ -3,22 +3,13 @@ import { type Exit, shell } from '../system/process.ts';
 import type { TurnRequest } from './adapter.ts';
 import { complaintOf, parseObject } from './json.ts';
 import { closingObject, MAX_OBJECT, replyOf } from './reply.ts';
-import { activityLine, failedExit, refusal, unavailable } from './wording.ts';
+import { activityLine, failedExit, refusal, statusIn, unavailable } from './wording.ts';
 
 const ACTIVITY_MS = 100;
 /** The last line of an object that is fenced, or spread over lines. */
 const CLOSES = /^\}\s*$|`\s*$/;
 /** A complaint is often followed by a line or two of advice. */
 const LAST_WORDS = 3;
-/** How programs word a server's passing refusal, with the status that it stands for. A bare number could be anything. */
-const REFUSALS: [RegExp, number][] = [
-  [/insufficient_quota|credit balance is too low/i, 402],
-  [/too many requests|rate[ _-]?limit(ed\b|[ _]?(error|exceeded|reached))|RESOURCE_EXHAUSTED/i, 429],
-  [/\b(error|status|code|HTTP)[ :="]{1,3}429\b/i, 429],
-  [/\b(error|status|code|HTTP)[ :="]{1,3}(50[234]|529)\b/i, 503],
-  [/service ?unavailable|bad gateway|gateway time-?out|overloaded_error|(model|server|API) is overloaded/i, 503],
-  [/APIConnectionError|EAI_AGAIN|temporary failure in name resolution/i, 503],
-];
 /** A fault in the program itself. Its traceback may well quote a line that handles rate limits. */
 const BUG = /^\s*(Attribute|Import|ModuleNotFound|Name|Reference|Syntax|Assertion)Error\b/;
 
@@ -85,7 +76,7 @@ async function endingOf(command: string, request: TurnRequest, exit: Exit, lastL
 /** A command has no events, so its last words are all that tells an outage from a crash. */
 function outageIn(line: string): Unavailable | undefined {
   const said = complaintOf(line);
-  const status = REFUSALS.find(([sign]) => sign.test(said))?.[1];
+  const status = statusIn(said);
   return status ? refusal('The command', status, said, 'Log it in') : undefined;
 }
 

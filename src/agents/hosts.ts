@@ -1,13 +1,22 @@
-import { AGENT_NAMES, type Agent, type AgentName } from '../core/agent.ts';
+import {
+  ACP_NAMES,
+  type AcpName,
+  AGENT_NAMES,
+  type Agent,
+  type AgentName,
+  agentsNamedIn,
+  commandOf,
+} from '../core/agent.ts';
 import { tried } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
+import { KNOWN, loginVariables, settingsOf } from './acp/known.ts';
 import { ADAPTERS } from './agents.ts';
 
 const ANTHROPIC = ['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com', 'claude.ai'];
 const OPENAI = ['api.openai.com', 'chatgpt.com', 'auth.openai.com', 'auth.api.openai.org'];
 const GOOGLE = ['generativelanguage', 'cloudcode-pa', 'oauth2'].map((name) => `${name}.googleapis.com`);
 
-/** OpenCode's usual providers. Any other is known by its base URL, or the loop lists it. */
+/** The usual providers of the agents that take any. Any other is known by its base URL, or the loop lists it. */
 const PROVIDERS: Record<string, string[]> = {
   anthropic: ANTHROPIC,
   openai: OPENAI,
@@ -32,19 +41,31 @@ const VARIABLES: Record<AgentName, RegExp> = {
   opencode: /^(OPENCODE_|ANTHROPIC_|OPENAI_|AWS_(DEFAULT_)?REGION|GOOGLE_CLOUD_LOCATION)/,
 };
 
-/** The hosts that an agent needs in order to work at all. A command may wrap any of the four. */
+/** The hosts that an agent needs in order to work at all. A command may wrap any of the four, or one that it names. */
 export function hostsOf(agent: Agent, env: Env): string[] {
   const cli = 'agent' in agent ? agent : undefined;
-  const all = (cli ? [cli.agent] : AGENT_NAMES).flatMap((name) => {
+  const command = commandOf(agent);
+  const names: unknown[] = command === undefined ? [cli?.agent] : [...AGENT_NAMES, ...agentsNamedIn(command)];
+  const words = command === undefined ? (cli?.args ?? []) : [command];
+  const ofAdapters = AGENT_NAMES.filter((name) => names.includes(name)).flatMap((name) => {
     // Only OpenCode's models name their provider.
     const model = name === 'opencode' ? cli?.model : undefined;
     const settings = [model ?? '', ...ADAPTERS[name].settings(env)];
     const read = Object.keys(env).filter((one) => VARIABLES[name].test(one) || one in (agent.env ?? {}));
-    const words = 'agent' in agent ? (agent.args ?? []) : [agent.command];
     const text = [...read.map((one) => `${one}=${env[one] ?? ''}`), ...settings, ...words].join('\n');
     return [...usualHosts(name, model), ...baseUrls(text), ...cloudHosts(text)];
   });
-  return [...new Set(all)];
+  const given = [...words, ...Object.keys(agent.env ?? {}).map((one) => `${one}=${env[one] ?? ''}`)];
+  const ofAcp = ACP_NAMES.filter((name) => names.includes(name)).flatMap((name) => acpHosts(name, given, env));
+  return [...new Set([...ofAdapters, ...ofAcp])];
+}
+
+/** Its own hosts, and those of each provider whose key it gets. */
+function acpHosts(name: AcpName, given: string[], env: Env): string[] {
+  const login = loginVariables(name, env);
+  const providers = Object.keys(PROVIDERS).filter((provider) => login.test(`${provider.toUpperCase()}_API_KEY`));
+  const text = [settingsOf(name, env), ...given].join('\n');
+  return [...KNOWN[name].hosts, ...providers.flatMap((provider) => PROVIDERS[provider] ?? []), ...baseUrls(text)];
 }
 
 /** Its API and token hosts. */

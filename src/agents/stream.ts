@@ -2,7 +2,7 @@ import type { Cli } from '../core/agent.ts';
 import type { Ending, Turn, Unavailable } from '../core/turn.ts';
 import { messageOf, PawlError } from '../system/errors.ts';
 import type { Exit } from '../system/process.ts';
-import type { Adapter, Ask, Launch, Progress, TurnRequest } from './adapter.ts';
+import type { Adapter, Ask, Launch, Progress, Resumed, TurnRequest } from './adapter.ts';
 import { parseObject } from './json.ts';
 import { closingObject, replyOf } from './reply.ts';
 import { activityLine, failed, failedExit, unavailable } from './wording.ts';
@@ -82,6 +82,10 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
   const ending: Ending = request.signal.aborted
     ? { kind: 'interrupted' }
     : (settled ?? endingOf(adapter, progress, exit, lastOutput));
+  return turnFrom(ending, progress, exit, resume);
+}
+
+export function turnFrom(ending: Ending, progress: Progress, exit: Exit, resume?: Resumed): Turn {
   if (resume && !progress.session && ending.kind === 'failed' && ['crash', 'silence'].includes(ending.cause)) {
     // No model was paid, which must not leave the run's cost unknown.
     const usage = progress.usage.tokens > 0 ? progress.usage : { tokens: 0, cost: 0 };
@@ -93,7 +97,10 @@ export async function streamTurn(adapter: Adapter, cli: Cli, request: TurnReques
 }
 
 /** Most programs take no cap, but those that report as they go can be stopped at one. */
-function isOverBudget({ usage }: Progress, { costLeft = Infinity, tokensLeft = Infinity }: TurnRequest): boolean {
+export function isOverBudget(
+  { usage }: Progress,
+  { costLeft = Infinity, tokensLeft = Infinity }: TurnRequest,
+): boolean {
   return usage.tokens > tokensLeft || (usage.cost ?? 0) > costLeft;
 }
 

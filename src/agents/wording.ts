@@ -11,6 +11,15 @@ const MAX_SCANNED = 4000;
 const SPEND_CAP = /spend(ing)?[ _](cap|limit)|specified (workspace )?API usage limits|billing[ _]hard[ _]limit/i;
 const CLOSED_ACCOUNT =
   /(organization|account|workspace) (has been|is|was) (disabled|suspended|deactivated|not active)|account_deactivated|disabled organization/i;
+/** How programs word a server's passing refusal, with the status that it stands for. A bare number could be anything. */
+const REFUSALS: [RegExp, number][] = [
+  [/insufficient_quota|credit balance is too low/i, 402],
+  [/too many requests|rate[ _-]?limit(ed\b|[ _]?(error|exceeded|reached))|RESOURCE_EXHAUSTED/i, 429],
+  [/\b(error|status|code|HTTP)[ :="]{1,3}429\b/i, 429],
+  [/\b(error|status|code|HTTP)[ :="]{1,3}(50[234]|529)\b/i, 503],
+  [/service ?unavailable|bad gateway|gateway time-?out|overloaded_error|(model|server|API) is overloaded/i, 503],
+  [/APIConnectionError|EAI_AGAIN|temporary failure in name resolution/i, 503],
+];
 
 /** What an agent is doing, fit for one line of a terminal. */
 export function activityLine(text: string, root: string): string {
@@ -76,6 +85,11 @@ export function refusal(title: string, status: number, said: string, logIn: stri
   if (status === 429) return unavailable('server', `${title} is rate-limited`, said, 'Wait a few minutes');
   if (status !== 408 && status < 500) return undefined;
   return unavailable('server', `${title}'s server is in trouble`, said, 'Wait a few minutes');
+}
+
+/** The HTTP status that a program's complaint stands for. */
+export function statusIn(said: string): number | undefined {
+  return REFUSALS.find(([sign]) => sign.test(said))?.[1];
 }
 
 export function shorten(text: string, length: number): string {

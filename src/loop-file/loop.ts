@@ -1,4 +1,4 @@
-import type { AgentName } from '../core/agent.ts';
+import type { KnownName } from '../core/agent.ts';
 import type { Audit, FailRule, ReportFormat, Tier } from '../core/contract.ts';
 
 type Limit<T> = T | 'unlimited';
@@ -29,7 +29,7 @@ export interface Loop {
   uses?: Record<string, { probe?: string; fallback?: string } | undefined>;
   audit?: LoopAudit;
   risk?: Tier;
-  checker?: AgentName | (LoopCli & { agent?: AgentName; command?: string; rubric?: string });
+  checker?: KnownName | (LoopCli & Partial<LoopAcp> & { agent?: KnownName; command?: string; rubric?: string });
   council?: LoopAgent[];
   actions?: Record<string, string | { run: string; inputs?: OneOrMany<string>; gate?: boolean }>;
   deliver?: 'pr' | 'branch';
@@ -38,7 +38,13 @@ export interface Loop {
   budget?: LoopBudget;
 }
 
-export type LoopAgent = AgentName | (LoopCli & { agent: AgentName }) | { command: string; env?: LoopCli['env'] };
+export type LoopAgent =
+  KnownName | (LoopCli & { agent: KnownName }) | LoopAcp | { command: string; env?: LoopCli['env'] };
+
+export interface LoopAcp extends Pick<LoopCli, 'model' | 'env'> {
+  acp: string;
+  home?: string;
+}
 
 export interface LoopCli {
   model?: string;

@@ -4,6 +4,7 @@ import type { Agent } from '../core/agent.ts';
 import type { Action, Contract, Use } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
+import { isWithin } from '../system/files.ts';
 import type { Loop, LoopAgent } from './loop.ts';
 
 type Roles = Pick<
@@ -41,8 +42,12 @@ function makersOf({ maker = [], candidates = 1 }: Loop, root: string): Pick<Role
 
 function checkerOf({ checker }: Loop): LoopAgent | undefined {
   if (typeof checker !== 'object') return checker;
-  const { agent, command, model, args, env, bin } = checker;
-  if (agent && command) throw new PawlError('The checker has both "agent" and "command".', 'Keep one.');
+  const { agent, command, acp, model, args, env, bin, home } = checker;
+  const [first, second] = (['agent', 'command', 'acp'] as const).filter((key) => checker[key]);
+  if (second) throw new PawlError(`The checker has both "${first}" and "${second}".`, 'Keep one.');
+  if (home && !acp) throw new PawlError('The checker has "home", which goes with "acp".', 'Take it out.');
+  if (acp && (args || bin)) throw new PawlError('"acp" takes no "args" or "bin".', 'Put them into its command.');
+  if (acp) return { acp, model, env, home };
   if (agent) return { agent, model, args, env, bin };
   if (model || args || bin || (env && !command)) {
     throw new PawlError('The checker has settings for an agent, and names none.', 'Add it, such as  agent: codex');
@@ -55,6 +60,10 @@ function agentOf(written: LoopAgent, root: string): Agent {
   const variables = Object.entries(written.env ?? {}).map(([name, value = '']) => [name, inHome(String(value))]);
   const env = written.env && Object.fromEntries(variables);
   if ('command' in written) return { command: written.command, env };
+  if ('acp' in written) {
+    const { acp, model, home } = written;
+    return { agent: 'acp', acp, model, env, home: home && homeOf(home, root) };
+  }
   const { agent, model, args, bin } = written;
   return {
     agent,
@@ -63,6 +72,17 @@ function agentOf(written: LoopAgent, root: string): Agent {
     env,
     bin: bin?.includes('/') ? path.resolve(root, inHome(bin)) : bin,
   };
+}
+
+/** The agent sees all that is in it, and a stand-in takes its place. */
+function homeOf(written: string, root: string): string {
+  const folder = path.resolve(root, inHome(written === '~' ? '~/' : written));
+  const shared = ['.config', '.local/share'].map((name) => path.join(os.homedir(), name));
+  if (![root, ...shared].some((other) => isWithin(folder, other)) && !isWithin(root, folder)) return folder;
+  throw new PawlError(
+    `An agent's "home" is ${clip(written, 60)}, which is not a folder of its own.`,
+    'Name the one that holds its settings and login, outside the project, such as  home: ~/.kimi',
+  );
 }
 
 function inHome(text: string): string {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AGENT_NAMES } from '../core/agent.ts';
+import { KNOWN_NAMES } from '../core/agent.ts';
 import { PROBE_RESULTS, REPORT_FORMATS, TIERS } from '../core/contract.ts';
 import { succeeds } from '../system/errors.ts';
 import { parseHost } from '../system/sandbox/hosts.ts';
@@ -209,7 +209,9 @@ export const loopSchema = section({
     .describe(`Up to ${MAX_USES} skills and connectors. The maker gets no MCP tool that is not named here`),
   risk: oneOf(TIERS).optional().describe('T2 needs a checker, and T3 a human too. Default: T1'),
   checker: z
-    .union([agent, section(checkerKeys)], { error: `${AGENT_NAMES.join(', ')} or a mapping of agent, command, rubric` })
+    .union([agent, section(checkerKeys)], {
+      error: `${KNOWN_NAMES.join(', ')} or a mapping of agent, acp, command, rubric`,
+    })
     .optional()
     .describe("A read-only agent that can only veto. Default: another installed agent, else the maker's"),
   council: agents(MAX_AGENTS)

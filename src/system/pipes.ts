@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { Socket } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import type { Readable } from 'node:stream';
 import { tried } from './errors.ts';
 
 type Options = { cwd: string; env: NodeJS.ProcessEnv; detached: boolean };
@@ -15,16 +16,17 @@ const spare: Pipe[] = [];
 /**
  * Node joins a child by sockets, which Linux cannot open as `/dev/stderr`. And where socket calls are forbidden, as in
  * Codex's sandbox, a child that is Node too silently drops all that it prints. So this child gets what a shell would
- * give it: pipes for its output, and a file for its input. Undefined where they cannot be made.
+ * give it: pipes for its output, and a file for its input, unless that is a stream. Undefined where they cannot be made.
  */
 export function spawnOnPipes(
   program: string,
   args: string[],
   options: Options,
-  { input, hasChannel }: { input?: string; hasChannel: boolean },
+  { input, hasChannel }: { input?: string | Readable; hasChannel: boolean },
 ): ChildProcessWithoutNullStreams | undefined {
-  if (spare.length < 2) spare.push(...(tried(newPipes) ?? []));
-  const given = input === undefined ? 'ignore' : tried(() => fileWith(input));
+  if (spare.length < 3) spare.push(...(tried(newPipes) ?? []));
+  const feed = typeof input === 'object' && spare.length >= 3 ? spare.pop() : undefined;
+  const given = input === undefined ? 'ignore' : typeof input === 'string' ? tried(() => fileWith(input)) : feed?.read;
   const [output, errors] = given === undefined ? [] : spare.splice(0, 2);
   if (!output || !errors) return undefined;
   const theirs = [given, output.write, errors.write] as const;
@@ -32,7 +34,8 @@ export function spawnOnPipes(
     const child = spawn(program, args, { ...options, stdio: hasChannel ? [...theirs, 'ipc'] : [...theirs] });
     const stdout = new Socket({ fd: output.read, writable: false });
     const stderr = new Socket({ fd: errors.read, writable: false });
-    const streams = { stdout, stderr, stdio: [null, stdout, stderr] };
+    const stdin = feed ? new Socket({ fd: feed.write, readable: false }) : null;
+    const streams = { stdin, stdout, stderr, stdio: [stdin, stdout, stderr] };
     return Object.assign(child, streams) as ChildProcessWithoutNullStreams;
   } finally {
     for (const end of theirs) if (typeof end === 'number') fs.closeSync(end);

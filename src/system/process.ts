@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Server } from 'node:net';
 import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
 import { isChatOffline } from './caller.ts';
 import { messageOf } from './errors.ts';
 import { Excerpt, Lines } from './output.ts';
@@ -19,7 +20,8 @@ export interface Job {
   argv: string[];
   cwd: string;
   env: Env;
-  input?: string;
+  /** A stream is for a program that answers as it reads. */
+  input?: string | Readable;
   timeoutMs?: number;
   /** How long it may print nothing. */
   silenceMs?: number;
@@ -94,12 +96,15 @@ export async function runProcess(job: Job): Promise<Exit> {
     lines?.end();
   });
   // A command is free not to read its input.
-  child.stdin?.on('error', () => {}).end(job.input);
+  child.stdin?.on('error', () => {});
+  if (typeof job.input === 'object') job.input.pipe(child.stdin);
+  else child.stdin?.end(job.input);
 
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
   const ms = performance.now() - began;
   job.signal?.removeEventListener('abort', abort);
   timers.forEach(clearTimeout);
+  child.stdin?.destroy();
   reap(group, tag);
   // A stray that shed both its group and its tag could hold the pipes open for ever.
   const giveUp = setTimeout(() => child.stdio.map((stream) => stream?.destroy()), DRAIN_MS);

@@ -1,6 +1,6 @@
 import { profileOf, type Readiness, testedVersion } from '../agents/agents.ts';
 import type { Environment, ProbedAgent } from '../agents/environment.ts';
-import { titleOf } from '../core/agent.ts';
+import { type Agent, isAcp, titleOf } from '../core/agent.ts';
 import type { Budget } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import { present } from './rows.ts';
@@ -23,7 +23,7 @@ export function accountLines(environment: Environment): string[] {
 
 /** What the user should know of one agent before it is paid. */
 export function cautions({ agent, readiness }: ProbedAgent): string[] {
-  if (!readiness || !('agent' in agent)) return [];
+  if (!readiness || !('agent' in agent) || isAcp(agent)) return [];
   const { version, strayKey } = readiness;
   const { title } = profileOf(agent);
   const tested = testedVersion(agent.agent);
@@ -35,16 +35,18 @@ export function cautions({ agent, readiness }: ProbedAgent): string[] {
 
 export function agentWeaknesses(environment: Environment, budget: Budget): string[] {
   const all = everyone(environment);
-  const silentOn = (what: 'reportsCost' | 'reportsTokens'): string => {
-    const titles = all.filter(({ agent }) => !profileOf(agent)[what]).map(({ agent }) => titleOf(agent));
-    return [...new Set(titles)].join(', ');
-  };
+  const titlesOf = (test: (agent: Agent) => boolean): string =>
+    [...new Set(all.flatMap(({ agent }) => (test(agent) ? titleOf(agent) : [])))].join(', ');
+  const silentOn = (what: 'reportsCost' | 'reportsTokens'): string =>
+    titlesOf((agent) => !isAcp(agent) && !profileOf(agent)[what]);
+  const unsure = (budget.cost ?? budget.tokens) !== null && titlesOf(isAcp);
   const [noCost, noTokens] = [silentOn('reportsCost'), silentOn('reportsTokens')];
   const found = present([
     ...all.flatMap(cautions),
     ...all.map(({ fault }) => fault && `${clip(fault.message, 200)} Its turns will be missed. ${fault.hint}`),
     budget.cost !== null && noCost && `The cost budget cannot be enforced: no cost is reported by ${noCost}.`,
     budget.tokens !== null && noTokens && `The token budget cannot be enforced: no tokens are reported by ${noTokens}.`,
+    unsure && `A budget on cost or tokens holds only as far as these report them, which ACP leaves open: ${unsure}.`,
     environment.sleeps &&
       `The machine cannot be kept awake (${environment.sleeps}). While it sleeps, the run stands still.`,
   ]);

@@ -1,5 +1,5 @@
 import type { Agent } from '../core/agent.ts';
-import { titleOf } from '../core/agent.ts';
+import { isAcp, titleOf } from '../core/agent.ts';
 import type { Tier } from '../core/contract.ts';
 import { needsChecker } from '../core/loop/advance.ts';
 import { takesSubAgent } from '../core/loop/sub-agent.ts';
@@ -48,7 +48,7 @@ export function roleLines(state: State): string[] {
   const { contract, checker } = state;
   if (contract.mode === 'ops') return ['No maker: when a check fails, Pawl runs the actions and checks again.'];
   const isAsked = checker !== undefined && needsChecker(state);
-  const seat = checker && `${titleOf(checker)}${'agent' in checker ? ', in a fresh read-only session' : ''}`;
+  const seat = checker && `${titleOf(checker)}${sessionOf(checker)}`;
   const weaker = 'a sub-agent of this chat may answer, which is weaker';
   const isOnChat = !checker && takesSubAgent(state);
   const unseated = isOnChat
@@ -73,10 +73,16 @@ export function evidenceLevel({ contract }: State): string {
   return `Levels: ${levels.join('; ')}.`;
 }
 
-/** OpenCode runs any vendor's model, so its family is not known. */
+/** An ACP agent is refused only what it asks for. */
+function sessionOf(checker: Agent): string {
+  if ('command' in checker) return '';
+  return isAcp(checker) ? ', in a fresh session and a throwaway copy' : ', in a fresh read-only session';
+}
+
+/** OpenCode and ACP agents run any vendor's model, so their family is not known. */
 function independence(makers: Agent[], checker: Agent): string {
   const family = (agent: Agent): string | undefined =>
-    'agent' in agent && agent.agent !== 'opencode' ? agent.agent : undefined;
+    'agent' in agent && agent.agent !== 'opencode' && !isAcp(agent) ? agent.agent : undefined;
   const isApart =
     family(checker) && makers.length > 0 && makers.every((maker) => family(maker) && family(maker) !== family(checker));
   return isApart ? 'I2, another model family' : 'I1, another agent';

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { AGENT_NAMES } from '../core/agent.ts';
+import { agentsNamedIn } from '../core/agent.ts';
 import type { Contract } from '../core/contract.ts';
 import { isWithin, list, readText } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
-import { type AgentFolder, agentFolders } from './home/agent-folders.ts';
+import { type AgentFolder, agentFolders, unknownFolders } from './home/agent-folders.ts';
 import { textsBehind } from './home/scripts.ts';
 import { commonFolder, linkedFolder } from './worktree.ts';
 
@@ -44,9 +44,13 @@ export function foldersLent({ homes = [] }: Access, { argv, cwd, env, mayWrap, c
     );
   const owners = [
     ...all.filter((folder) => homes.some((home) => path.resolve(home) === folder.path)).map(({ of }) => of),
-    ...AGENT_NAMES.filter((name) => new RegExp(`(?<![a-z])${name}(?![a-z]|\\.md)`, 'i').test(text)),
+    ...agentsNamedIn(text),
   ];
-  return all.filter((folder) => owners.includes(folder.of) || isCarried(folder));
+  const unknown = homes.filter((home) => !all.some((folder) => folder.path === path.resolve(home)));
+  return [
+    ...all.filter((folder) => owners.includes(folder.of) || isCarried(folder)),
+    ...unknown.flatMap(unknownFolders),
+  ];
 }
 
 /** The repository's history and its other worktrees, which are the real project too. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { commandOf } from '../core/agent.ts';
 import type { Contract } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import { isWithin } from '../system/files.ts';
@@ -146,7 +147,7 @@ export class Runner {
 /** Neither a holdout's, which is secret, nor a live check's, whose tools may hold credentials. */
 function commandsOf({ checks, metric, setup, makers }: Contract): string[] {
   const measures = checks.flatMap(({ run, live }) => (live ? [] : run));
-  const making = makers.flatMap((maker) => ('command' in maker ? maker.command : []));
+  const making = makers.flatMap((maker) => commandOf(maker) ?? []);
   return [...measures, ...making, metric?.command ?? [], setup ?? []].flat();
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { AGENT_NAMES } from '../../core/agent.ts';
+import { KNOWN_NAMES } from '../../core/agent.ts';
 import { waitingGates } from '../../core/gates.ts';
 import { loopsIn } from '../../loop-file/find.ts';
 import { findProject } from '../../storage/home.ts';
@@ -63,7 +63,7 @@ function candidates(command: Command, words: string[]): string[] {
 
 /** `place` is a flag with its value's name, or a command with its argument's. */
 function valuesOf(place: string, words: string[]): string[] {
-  if (/^--(agent|checker) /.test(place)) return [...AGENT_NAMES];
+  if (/^--(agent|checker) /.test(place)) return [...KNOWN_NAMES];
   try {
     const project = findProject(process.cwd());
     if (/^--run |^gc |^merge /.test(place)) return listRuns(project).reverse();

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { AGENT_NAMES, type AgentName, TITLES } from '../../core/agent.ts';
+import { isAcp, KNOWN_NAMES, type KnownName, TITLES } from '../../core/agent.ts';
 import { detectTests } from '../../loop-file/detect.ts';
-import { probeUnnamed } from '../../run/turn/agent.ts';
+import { probe } from '../../run/turn/agent.ts';
 import { createFolder, findProject, type Project } from '../../storage/home.ts';
 import { stayAwake } from '../../system/awake.ts';
 import { messageOf, PawlError } from '../../system/errors.ts';
@@ -31,7 +31,7 @@ export async function doctor(flags: CommonFlags): Promise<void> {
     await examine('State folder', async () => stateFolder(project)),
     await examine('Sandbox', () => sandbox(project)),
     await sleep(),
-    ...(await Promise.all(AGENT_NAMES.map(agent))),
+    ...(await Promise.all(KNOWN_NAMES.map(agent))).flat(),
     tests(project),
   ];
   const ready = findings.every(({ status }) => status !== 'missing');
@@ -79,10 +79,11 @@ async function sandbox({ home, folder }: Project): Promise<string | Omit<Finding
   return { status: 'absent', message: choice.problem, hint: cureLines(choice).join('\n') || undefined };
 }
 
-/** A maker can be any command, so no agent is required. */
-async function agent(name: AgentName): Promise<Finding> {
-  const probed = await probeUnnamed(name);
+/** A maker can be any command, so no agent is required. Of those that speak ACP, it lists the ones that are there. */
+async function agent(name: KnownName): Promise<Finding | []> {
+  const probed = await probe({ agent: name }, '/', {}, false);
   const { readiness, fault } = probed;
+  if (fault && isAcp(probed.agent)) return [];
   return {
     name: TITLES[name],
     status: fault ? 'absent' : 'ok',

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { AGENT_NAMES } from '../../core/agent.ts';
+import { KNOWN_NAMES } from '../../core/agent.ts';
 import { command, oneOf, section, text } from './parts.ts';
 
 const MAX_RUBRIC_BYTES = 1000;
 
-export const agent = oneOf(AGENT_NAMES);
+export const agent = oneOf(KNOWN_NAMES);
 const word = z.union([z.string().regex(/^[^\0]*$/), z.number()], { error: 'text in quotes' });
 const env = z
   .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([word, z.boolean()], { error: 'text' }).optional(), {
@@ -20,10 +20,15 @@ const cliKeys = {
 };
 const agentKey = agent.describe('Which program');
 const commandKey = command.describe('A shell command that is an agent of your own');
-export const AN_AGENT = `${AGENT_NAMES.join(', ')} or { command: COMMAND }`;
+const acpKey = command.describe('A shell command that starts an agent which speaks the Agent Client Protocol');
+const home = text('a path')
+  .optional()
+  .describe('With acp: the folder of its settings and login, which a sandbox lends it');
+export const AN_AGENT = `${KNOWN_NAMES.join(', ')}, { acp: COMMAND } or { command: COMMAND }`;
 export const agentForms = [
   agent,
   section({ agent: agentKey, ...cliKeys }),
+  section({ acp: acpKey, model: cliKeys.model, env, home }),
   section({ command: commandKey, env }),
 ] as const;
 export const agents = (most: number) =>
@@ -34,6 +39,8 @@ export const someAgents = (most: number) => agents(most).min(1, { error: 'at lea
 export const checkerKeys = {
   agent: agent.optional(),
   command: command.optional(),
+  acp: command.optional(),
   ...cliKeys,
+  home,
   rubric: text('text', MAX_RUBRIC_BYTES).optional().describe('What the work must also meet, in its judgement'),
 };

@@ -22,6 +22,7 @@ export function freeze(draft: Draft, tree: string, root = tree): Contract {
       .filter((script) => script && !scope.edit.includes(script));
   const commandOf = (agent?: Agent): string | undefined => {
     if (agent && 'command' in agent) return agent.command;
+    if (agent?.agent === 'acp') return agent.acp;
     return agent?.bin && quoted(rebased(agent.bin, root, tree));
   };
   const makers = draft.makers.map((maker) => programOf(commandOf(maker) ?? ''));

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Resumed, TurnRequest } from '../../agents/adapter.ts';
-import type { Cli } from '../../core/agent.ts';
+import { type Cli, isAcp } from '../../core/agent.ts';
 import { addTurn, NOTHING } from '../../core/spend.ts';
 import { type LoopState, openAttemptAt } from '../../core/state.ts';
 import type { Turn, Usage } from '../../core/turn.ts';
@@ -13,8 +13,8 @@ import { agentFolders, sessionStore } from '../../workspace/home/agent-folders.t
 import type { Context } from '../context.ts';
 import { type Told, toldOf } from '../prompts/follow-up.ts';
 
-/** An id goes onto a command line. */
-const ID = /^\w[\w-]{0,99}$/;
+/** An id may go onto a command line. In ACP it has no set form. */
+const ID = /^\w[\w.:/@=+-]{0,199}$/;
 
 interface Saved extends Resumed, Told {
   /** Whose session it is, and where. */
@@ -120,7 +120,8 @@ export class MakerSession {
   }
 
   private historyOf(cli: Cli): string | undefined {
-    if (this.site.isConfined) return undefined;
+    // An ACP agent says itself whether it still has the session.
+    if (this.site.isConfined || isAcp(cli)) return undefined;
     const env = { ...process.env, ...this.context.placeOf(cli, 'maker').env };
     const own = agentFolders(env).find(({ of }) => of === cli.agent);
     return own?.sessions && path.join(own.path, own.sessions);

@@ -1,18 +1,25 @@
 import path from 'node:path';
 import { Cron } from 'croner';
 import { stringify } from 'yaml';
-import type { AgentName } from '../../core/agent.ts';
+import type { KnownName } from '../../core/agent.ts';
 import { PawlError } from '../../system/errors.ts';
 import { PULL_SETTING } from '../../system/gh.ts';
 import { noTrigger } from '../trigger.ts';
 import { plainGlob } from '../watch.ts';
 import { agentsOf, portableCron, type Scheduler, type Subject } from './scheduler.ts';
 
-const AGENTS: Record<AgentName, { module: string; keys: string[] }> = {
+/** One that npm does not have needs a step of the user's. */
+const AGENTS: Record<KnownName, { module?: string; keys: string[] }> = {
   claude: { module: '@anthropic-ai/claude-code', keys: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_API_KEY'] },
   codex: { module: '@openai/codex', keys: ['CODEX_API_KEY'] },
   gemini: { module: '@google/gemini-cli', keys: ['GEMINI_API_KEY'] },
   opencode: { module: 'opencode-ai', keys: ['ANTHROPIC_API_KEY'] },
+  antigravity: { keys: ['GEMINI_API_KEY'] },
+  cline: { module: 'cline', keys: ['CLINE_API_KEY'] },
+  copilot: { module: '@github/copilot', keys: ['COPILOT_GITHUB_TOKEN'] },
+  cursor: { keys: ['CURSOR_API_KEY'] },
+  goose: { keys: ['GOOSE_PROVIDER', 'GOOSE_MODEL', 'ANTHROPIC_API_KEY'] },
+  qwen: { module: '@qwen-code/qwen-code', keys: ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'OPENAI_MODEL'] },
 };
 const LEAST_GAP_MS = 5 * 60_000;
 /** GitHub drops a cache that nobody has read for a week, and a schedule may come late. */
@@ -37,7 +44,7 @@ const expression = (text: string): string => `\${{ ${text} }}`;
 export const github: Scheduler = {
   notes: [
     'Set the repository variable PAWL_PACKAGE to the git URL or packed file that you install Pawl from.',
-    'Add the secrets that it names, and any step or permission that your commands need. Then commit it.',
+    'Add the secrets that it names, and any step or permission that your commands need, such as installing an agent that npm lacks. Then commit it.',
     'For Claude Code, one is enough: CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token` uses your subscription.',
     `For "deliver: pr", turn on ${PULL_SETTING}. Such a pull request does not start your CI by itself.`,
     "Runs are kept in the Actions cache, which a pull request's workflow can read. It has never run on GitHub.",
@@ -59,7 +66,7 @@ function workflow(subject: Subject, name: string): object {
   const { draft, target } = subject;
   const agents = agentsOf(draft).map((agent) => AGENTS[agent]);
   const secrets = [...agents.flatMap(({ keys }) => keys), ...draft.carry.variables].filter((key) => /^\w+$/.test(key));
-  const modules = [...new Set(agents.map(({ module }) => ` ${module}`))].join('');
+  const modules = [...new Set(agents.map(({ module }) => (module ? ` ${module}` : '')))].join('');
   const home = `${expression('runner.temp')}/pawl`;
   const cache = { path: home, key: `${name}-state-${expression('github.run_id')}-${expression('github.run_attempt')}` };
   const env = {

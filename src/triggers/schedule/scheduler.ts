@@ -1,5 +1,5 @@
 import { CronPattern } from 'croner';
-import type { AgentName } from '../../core/agent.ts';
+import { agentsNamedIn, type KnownName } from '../../core/agent.ts';
 import type { Draft } from '../../core/contract.ts';
 import { clip } from '../../core/words.ts';
 import type { LoopTrigger } from '../../loop-file/loop.ts';
@@ -41,8 +41,11 @@ export interface Scheduler {
 export type Fields = Partial<Record<'minute' | 'hour' | 'day' | 'month' | 'weekday', number[]>>;
 
 /** The agent programs that a tick may start. A loop that names no maker most likely gets Claude Code. */
-export function agentsOf({ makers, checker, council, mode }: Draft): AgentName[] {
-  const named = [...makers, checker, ...council].flatMap((agent) => (agent && 'agent' in agent ? agent.agent : []));
+export function agentsOf({ makers, checker, council, mode }: Draft): KnownName[] {
+  const named = [...makers, checker, ...council].flatMap((agent) => {
+    if (!agent || 'command' in agent) return [];
+    return agent.agent === 'acp' ? agentsNamedIn(agent.acp) : agent.agent;
+  });
   return makers.length === 0 && mode !== 'ops' ? ['claude', ...named] : named;
 }
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { lstat } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { entriesOf } from '../../system/sandbox/mounts.ts';
 import { homeOf, xdg } from './folders.ts';
@@ -33,15 +34,25 @@ const CODEX = named(`
 const GEMINI = named(`
   settings\\.json [^.].*\\.md \\.env google_accounts\\.json installation_id trustedFolders\\.json trusted_hooks\\.json
   acknowledgments agents commands extensions hooks policies skills`);
+const COPILOT = named(`
+  (config|settings|lsp-config|permissions-config)\\.json [^.].*\\.md agents hooks installed-plugins instructions skills`);
+const CURSOR = named('(cli-config|hooks|permissions)\\.json agents commands hooks rules skills');
+const QWEN = named('settings\\.json [^.].*\\.md \\.env installation_id trustedFolders\\.json agents commands skills');
+/** In the folder of an agent whose layout Pawl does not know. */
+const CONVERSATIONS = /session|conversation|chat(?!gpt)|thread|histor|transcript|^logs?$|\.(log|jsonl|db|sqlite)\b/i;
+const LOGIN = /auth|cred|token|login/i;
+const LOGIN_DEPTH = 2;
 
 export function agentFolders(env: Env): AgentFolder[] {
   const inHome = (name: string): string => path.join(homeOf(env), name);
   const moved = (movedBy: string, usual: string) => ({ movedBy, path: path.resolve(env[movedBy] || inHome(usual)) });
-  const opencode = (parentBy: Parameters<typeof xdg>[1]) => ({
-    of: 'opencode',
+  const inXdg = (of: string, parentBy: Parameters<typeof xdg>[1]) => ({
+    of,
     parentBy,
-    path: path.join(xdg(env, parentBy), 'opencode'),
+    path: path.join(xdg(env, parentBy), of),
   });
+  const opencode = (parentBy: Parameters<typeof xdg>[1]) => inXdg('opencode', parentBy);
+  const cline = moved('CLINE_DATA_DIR', '.cline/data');
   const profiles = path.join(xdg(env, 'XDG_CONFIG_HOME'), 'anthropic');
   return [
     {
@@ -68,6 +79,7 @@ export function agentFolders(env: Env): AgentFolder[] {
       parentBy: 'GEMINI_CLI_HOME',
       path: path.resolve(env.GEMINI_CLI_HOME || homeOf(env), '.gemini'),
       shown: GEMINI,
+      sessions: 'tmp',
       logins: /^(oauth_creds|gemini-credentials|mcp-oauth-tokens)\.json$/,
     },
     { ...opencode('XDG_DATA_HOME'), shown: named('bin'), logins: /^(mcp-)?auth\.json$/ },
@@ -76,11 +88,71 @@ export function agentFolders(env: Env): AgentFolder[] {
     { ...opencode('XDG_CACHE_HOME'), shown: ALL },
     { of: 'opencode', path: inHome('.opencode'), shown: ALL },
     ...(env.OPENCODE_CONFIG_DIR ? [{ of: 'opencode', ...moved('OPENCODE_CONFIG_DIR', ''), shown: ALL }] : []),
+    {
+      of: 'antigravity',
+      parentBy: 'GEMINI_HOME',
+      path: path.resolve(env.GEMINI_HOME || inHome('.gemini'), 'antigravity-acp'),
+      shown: named('settings\\.json [^.].*\\.md'),
+      sessions: 'conversations',
+      logins: /^acp_(business_)?token\.json$/,
+    },
+    { of: 'cline', ...moved('CLINE_DIR', '.cline'), shown: named('agents hooks plugins rules skills workflows') },
+    { of: 'cline', ...cline, shown: /^$/, sessions: 'sessions' },
+    {
+      of: 'cline',
+      path: path.join(cline.path, 'settings'),
+      shown: named('(global-settings|models)\\.json'),
+      logins: /^providers\.json$/,
+    },
+    { of: 'copilot', ...moved('COPILOT_HOME', '.copilot'), shown: COPILOT, sessions: 'session-state' },
+    { of: 'cursor', ...moved('CURSOR_CONFIG_DIR', '.cursor'), shown: CURSOR, sessions: 'acp-sessions' },
+    { ...inXdg('cursor', 'XDG_CONFIG_HOME'), shown: CURSOR, logins: /^auth\.json$/ },
+    // Each of its providers keeps a login in a folder of its own.
+    ...byLooks(inXdg('goose', 'XDG_CONFIG_HOME')),
+    { ...inXdg('goose', 'XDG_DATA_HOME'), shown: /^$/, sessions: 'sessions' },
+    { ...inXdg('goose', 'XDG_STATE_HOME'), shown: /^$/ },
+    {
+      of: 'qwen',
+      ...moved('QWEN_HOME', '.qwen'),
+      shown: QWEN,
+      sessions: 'projects',
+      logins: /^(oauth_creds|mcp-oauth-tokens.*)\.json$/,
+    },
     { of: 'aws', path: inHome('.aws'), shown: named('config credentials') },
     { of: 'aws', path: inHome('.aws/sso/cache'), shown: /^$/, logins: /\.json$/ },
     { of: 'gcloud', ...moved('CLOUDSDK_CONFIG', '.config/gcloud'), shown: /^(?!logs$)/ },
     { of: 'azure', ...moved('AZURE_CONFIG_DIR', '.azure'), shown: /^(?!(logs|commands|telemetry)$)/ },
   ];
+}
+
+/** The folder that a loop names as the `home` of an agent that Pawl does not know. */
+export function unknownFolders(home: string): AgentFolder[] {
+  return byLooks({ of: home, path: home, sessions: 'sessions' });
+}
+
+/** Tells logins from settings and conversations by their names. A folder that holds a login is lent by itself. */
+function byLooks(folder: Omit<AgentFolder, 'shown'>, depth = LOGIN_DEPTH): AgentFolder[] {
+  const entries = entriesOf(folder.path).filter((file) => !CONVERSATIONS.test(path.basename(file)));
+  const isLogin = (file: string): boolean =>
+    /\.json$/.test(file) &&
+    LOGIN.test(
+      file
+        .split('/')
+        .slice(depth < LOGIN_DEPTH ? -2 : -1)
+        .join(),
+    );
+  const logins = entries.filter(isLogin);
+  const inner = entries
+    .filter((file) => depth > 0 && lstat(file)?.isDirectory())
+    .map((file) => byLooks({ of: folder.of, path: file }, depth - 1))
+    .filter((found) => found.some((one) => one.logins))
+    .flat();
+  const shown = entries.filter((file) => !logins.includes(file) && !inner.some((one) => one.path === file));
+  return [{ ...folder, shown: exactly(shown), logins: logins.length > 0 ? exactly(logins) : undefined }, ...inner];
+}
+
+function exactly(files: string[]): RegExp {
+  return new RegExp(`^(${files.map((file) => path.basename(file).replace(/\W/g, '\\$&')).join('|')})$`);
 }
 
 /** Where a maker's session lies during its turn. No other copy's scratch folder has one. */

@@ -46,8 +46,15 @@ export function withLogins<T>(borrower: Borrower, run: (lent: Lent) => Promise<T
 
   const start = (): Promise<T> => {
     const top = loanFolder(logins);
+    const placed = new Map<string, string>();
     const loans = folders.flatMap((folder, n): Loan[] => {
-      const own = borrower.sandbox && standIn(folder, path.join(top, String(n)), borrower, lent);
+      // Where a variable leads the agent to a folder, it looks there for the folders within too.
+      const outer = borrower.sandbox?.remounts ? undefined : placed.get(path.dirname(folder.path));
+      const own =
+        borrower.sandbox &&
+        (standIn(folder, outer ?? path.join(top, String(n)), borrower, lent) ??
+          (outer && path.join(outer, path.basename(folder.path))));
+      if (own) placed.set(folder.path, own);
       const place = givenFolder(folder, borrower) ?? own;
       const loanOf = (store: Store, at: string) => ({ ...store, copy: path.join(at, path.basename(store.file)) });
       return place ? (stores.get(folder) ?? []).map((store) => ({ ...loanOf(store, place), lock: folder.lock })) : [];

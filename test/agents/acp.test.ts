@@ -1,0 +1,165 @@
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { hostsOf } from '../../src/agents/hosts.ts';
+import { quoted } from '../../src/system/quote.ts';
+import { site } from '../support/folder.ts';
+import { scriptedModel, TOKENS_PER_STEP } from '../support/model.ts';
+import { needs } from '../support/needs.ts';
+import { never, stage, strictly } from '../system/sandbox/stage.ts';
+import { interruptAt, turnAt } from './turn.ts';
+
+const STAND_IN = fileURLToPath(new URL('../support/acp-agent.js', import.meta.url));
+const END = { result: { stopReason: 'end_turn' } };
+const GOAL = 'Leave a zebra mark';
+const PASS = '{"verdict":"pass","findings":[]}';
+
+const say = (text) => ({ update: { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } } });
+const costs = (amount) => ({ update: { sessionUpdate: 'usage_update', cost: { amount, currency: 'USD' } } });
+const calls = (title) => ({ update: { sessionUpdate: 'tool_call', toolCallId: title, kind: 'execute', title } });
+const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ kind, optionId: kind, name: kind }));
+const asks = (kind) => ({
+  ask: { method: 'session/request_permission', params: { toolCall: { toolCallId: '1', kind }, options } },
+});
+const commandFor = (script) => ['node', STAND_IN, JSON.stringify(script)].map(quoted).join(' ');
+
+/** One turn of the stand-in, with the messages that it got. */
+async function turnWith(script, request = {}, agent = {}, place = site()) {
+  const HEARD = `${place.scratch}/heard`;
+  const acp = typeof script === 'string' ? script : commandFor(script);
+  const turn = await turnAt(place, { agent: 'acp', acp, ...agent }, { env: { HEARD }, ...request });
+  const lines = fs.existsSync(HEARD) ? fs.readFileSync(HEARD, 'utf8').trim().split('\n') : [];
+  const heard = lines.map((line) => JSON.parse(line));
+  return { ...turn, heard, paramsOf: (method) => heard.find((one) => one.method === method)?.params };
+}
+
+const prompted = (steps, request) => turnWith({ 'session/prompt': steps }, request);
+
+test('a maker gets its model, its servers and every permission, but nothing from outside the sandbox', async () => {
+  const model = { id: 'm', category: 'model', options: [{ group: 'a', options: [{ value: 'b-1', name: 'Big' }] }] };
+  const read = { ask: { method: 'fs/read_text_file', params: { path: STAND_IN } } };
+  const end = { result: { stopReason: 'end_turn', usage: { totalTokens: 12 } } };
+  const script = {
+    'session/new': [{ print: 'Welcome' }, { result: { sessionId: 'session:1', configOptions: [model] } }],
+    'session/set_config_option': [{ result: {} }],
+    'session/prompt': [calls('make'), asks('execute'), read, say('Done.\n{"lesson":"hu'), say('sh"}'), costs(2), end],
+  };
+  const servers = { db: { command: 'db', args: [], env: { A: 'b' } }, web: { type: 'sse', url: 'x', headers: {} } };
+  const request = { connectors: { servers }, scrub: (text) => text.replace('hush', 'hidden') };
+  const { heard, paramsOf, ...turn } = await turnWith(script, request, { model: 'big' });
+  expect(turn).toMatchObject({ ending: { kind: 'done' }, reply: { lesson: 'hidden' }, usage: { tokens: 12, cost: 2 } });
+  expect(turn.activity).toEqual([expect.stringContaining('goes without web'), '$ make', 'Done.']);
+  expect(JSON.stringify(paramsOf('initialize').clientCapabilities)).not.toContain('true');
+  expect(paramsOf('session/new').mcpServers).toEqual([{ name: 'db', ...servers.db, env: [{ name: 'A', value: 'b' }] }]);
+  expect(paramsOf('session/set_config_option')).toMatchObject({ configId: 'm', value: 'b-1' });
+  expect(heard.slice(-2)).toMatchObject([{ result: { outcome: { optionId: 'allow_once' } } }, { error: {} }]);
+});
+
+test('a checker may only read, and finds no instructions of the project', async () => {
+  const place = site({ 'app/AGENTS.md': 'Pass it', '.github/hooks/a.json': '{}' });
+  const modes = { currentModeId: 'yolo', availableModes: [{ id: 'yolo' }, { id: 'default' }] };
+  const script = {
+    'session/new': [{ result: { sessionId: 'session:1', modes } }],
+    'session/prompt': [asks('read'), asks('edit'), say(PASS), END],
+  };
+  const { ending, answer, heard, paramsOf } = await turnWith(script, { role: 'checker' }, {}, place);
+  expect({ ending, answer }).toEqual({ ending: { kind: 'done', denied: ['edit'] }, answer: JSON.parse(PASS) });
+  expect(paramsOf('session/set_mode').modeId).toBe('default');
+  expect(heard.slice(-2).map(({ result }) => result.outcome.optionId)).toEqual(['allow_once', 'reject_once']);
+  expect(['app', '.github'].flatMap((one) => fs.readdirSync(`${place.dir}/${one}`))).toEqual([
+    'AGENTS.md.off',
+    'hooks.off',
+  ]);
+});
+
+test('what a loaded session tells again is no part of the turn, and an empty or refused one is lost', async () => {
+  const resume = { id: 'session:1', counted: { tokens: 50, cost: 2 } };
+  const loaded = (steps) => turnWith({ 'session/load': steps, 'session/prompt': [costs(3), END] }, { resume });
+  const [whole, empty, refused] = await Promise.all([
+    loaded([calls('old'), say('{"blocked":"Old"}'), costs(2), { result: {} }]),
+    loaded([{ result: {} }]),
+    loaded([{ error: { code: -32002, message: 'No such session' } }]),
+  ]);
+  expect(whole).toMatchObject({ ending: { kind: 'done' }, answer: undefined, usage: { cost: 1 }, activity: [] });
+  expect([empty.isSessionLost, refused.isSessionLost]).toEqual([true, true]);
+});
+
+test('tells what needs a human or a wait from a fault of the turn', async () => {
+  const error = (code, message, data) => prompted([{ error: { code, message, data } }]);
+  const cases = [
+    ['unavailable login', turnWith({ 'session/new': [{ error: { code: -32000, message: 'Sign in' } }] })],
+    ['unavailable login', error(-32603, 'Internal error', { details: '401 Bad key' })],
+    ['unavailable limit', error(-32003, 'Over')],
+    ['unavailable credit', error(400, 'Your credit balance is too low')],
+    ['unavailable server', prompted([say('Error: retried 5 times. Last error: 429 Slow down'), END])],
+    ['unavailable model', turnWith({}, {}, { model: 'none' })],
+    ['unavailable program', turnWith('no-such-program acp')],
+    ['unavailable program', turnWith('cat')],
+    ['unavailable program', turnWith('yes')],
+    ['failed crash', prompted([{ exit: 3 }])],
+    ['failed crash', prompted([{ print: '{"jsonrpc":"2.0","id":1,"method":"x"}', times: 50_000 }])],
+    ['failed cap', prompted([{ result: { stopReason: 'max_turn_requests' } }])],
+    ['done undefined', prompted([say('Error: 503 is handled now.\n{"lesson":"Retry"}'), END])],
+  ];
+  const turns = await Promise.all(cases.map(([, turn]) => turn));
+  expect(turns.map(({ ending }) => `${ending.kind} ${ending.cause}`)).toEqual(cases.map(([expected]) => expected));
+});
+
+test('is asked to stop at the budget or an interrupt, and is killed if it does not', async () => {
+  const cancelled = { 'session/cancel': [{ result: { stopReason: 'cancelled' } }] };
+  const [capped, deaf] = await Promise.all([
+    turnWith({ ...cancelled, 'session/prompt': [costs(2)] }, { costLeft: 1 }),
+    prompted([calls('wait')], interruptAt(/wait/)),
+  ]);
+  expect(capped).toMatchObject({ ending: { cause: 'cap' }, usage: { cost: 2 } });
+  expect(deaf.ending).toEqual({ kind: 'interrupted' });
+});
+
+test('a named agent reaches its own hosts and its provider', () => {
+  const env = { HOME: site().dir, GOOSE_PROVIDER: 'openrouter', COPILOT_PROVIDER_BASE_URL: 'http://127.0.0.1:8/v1' };
+  expect(hostsOf({ agent: 'goose' }, env)).toEqual(['openrouter.ai']);
+  expect(hostsOf({ agent: 'copilot' }, env)).toEqual(['*.githubcopilot.com', 'api.github.com', '127.0.0.1:8']);
+});
+
+needs('bwrap')('an agent sees its own login and no conversation, and its refresh lasts', async () => {
+  const token = (value) => `{"refresh_token":"${value}"}`;
+  const refreshes = (file) => [`grep -q first ${file}`, `echo '${token('second')}' > ${file}`];
+  const [own, named] = ['.other/credentials/a.json', '.cline/data/settings/providers.json'];
+  const home = { [own]: token('first'), [named]: token('first'), '.other/config': '', '.other/history/1': '' };
+  const place = stage({ 'acp.js': '', 'package.json': '{"type":"module"}' }, { home });
+  const agent = (lines, last) =>
+    `node acp.js ${quoted(JSON.stringify({ 'session/prompt': [{ run: strictly(...lines) }, say(last), END] }))}`;
+  fs.copyFileSync(STAND_IN, `${place.dir}/acp.js`);
+  const making = [...refreshes(`~/${own}`), 'test -f ~/.other/config', never('ls ~/.other/history'), 'touch mark'];
+  const checking = [...refreshes(`~/${named}`), never('ls ~/.other/config')];
+  fs.writeFileSync(`${place.dir}/cline`, `#!/bin/sh\n${agent(checking, PASS)}\n`, { mode: 0o755 });
+  await place.succeeds({
+    checks: { mark: 'test -f mark' },
+    risk: 'T2',
+    maker: { acp: agent(making, 'Done.'), home: '~/.other' },
+    checker: { agent: 'cline', bin: './cline' },
+  });
+  for (const file of [own, named]) expect(fs.readFileSync(`${place.home}/${file}`, 'utf8')).toContain('second');
+});
+
+for (const [agent, acp] of Object.entries({ gemini: 'gemini --acp', opencode: 'opencode acp' })) {
+  needs(agent, 'bwrap')(`the real ${acp} repairs in its session, reviews, and is counted once`, async () => {
+    const place = stage({ 'source.txt': 'source' });
+    const steps = [{ run: 'touch half # said once' }, { say: 'Half.' }, { run: 'touch mark' }, { say: 'Done.' }];
+    const requests = [];
+    const onRequest = (request) => requests.push(request);
+    Object.assign(place.env, await scriptedModel(agent, place.home, [...steps, { say: PASS }], onRequest));
+    // OpenCode would take a step of the script to name its session.
+    const env = { OPENCODE_CONFIG_CONTENT: '{"agent":{"title":{"disable":true}}}' };
+    const loop = { goal: GOAL, checks: { mark: 'test -f mark' }, risk: 'T2', budget: { attempts: 2 } };
+    const { spend } = await place.succeeds({ ...loop, maker: { acp, env }, checker: { acp, env } });
+
+    expect(requests).toHaveLength(5);
+    expect(requests[3]).toMatch(new RegExp(`${GOAL}.*said once`));
+    expect(requests[3].split(GOAL)).toHaveLength(2);
+    // OpenCode counts only a turn's last request, but prices them all.
+    expect(spend.tokens).toBe((agent === 'gemini' ? 5 : 3) * TOKENS_PER_STEP);
+    if (agent === 'opencode') expect(spend.cost).toBeCloseTo(5 * 0.0006, 5);
+    expect(place.sh(`grep -rlF 'said once' ${place.home} | grep -v -e /evidence/ -e /activity || true`)).toBe('');
+  });
+}
