@@ -1,6 +1,5 @@
-// Runs a project's tests without Pawl, and reads the runner's own summary. It shares no code with Pawl's readers.
-import { stripVTControlCharacters } from 'node:util';
-import { type } from './list.js';
+// Runs a project's tests on a terminal without Pawl, and reads the runner's own summary. It shares no code with Pawl's readers.
+import { typeOnTerminal } from './terminal.js';
 
 /** Stands for the failure of a run that named no test. */
 export const NO_NAME = 'the test command';
@@ -59,12 +58,13 @@ const RUNNERS = {
     const results = lines.map(([line, indent, word, directive]) => [line, indent, directive ? 'skip' : word]);
     return innermost(results.reverse(), ['ok', 'not ok', 'skip']);
   },
-  "node:test's spec": (text) =>
-    tally(
-      sum(text, /^ℹ pass (\d+)$/gm),
-      sum(text, /^ℹ (?:fail|cancelled) (\d+)$/gm),
-      sum(text, /^ℹ (?:skipped|todo) (\d+)$/gm),
-    ),
+  // The same on a terminal, where the failures are listed once more after the summary.
+  "node:test's spec": (text) => {
+    const runs = text.split(/^ℹ duration_ms .*$/m).slice(0, -1);
+    const lines = runs.flatMap((run) => [...run.matchAll(/^( *)([✔✖﹣⚠▶]) .* \([\d.]+ms\)( # .*)?$/gm)]);
+    const results = lines.map(([line, indent, mark, directive]) => [line, indent, directive ? 'skip' : mark]);
+    return innermost(results.reverse(), ['✔', '✖', 'skip']);
+  },
   uvu: (text) => {
     const [total, passed] = [sum(text, /^ {2}Total: +(\d+)$/gm), sum(text, /^ {2}Passed: +(\d+)$/gm)];
     return tally(passed, total - passed, sum(text, /^ {2}Skipped: +(\d+)$/gm));
@@ -104,8 +104,7 @@ const FAILURES = [
 
 /** `counts` is absent where no known runner gave a summary. `failing` is empty only for a green run. */
 export async function byHand(project) {
-  const { code, output } = await type(project, project.test);
-  const text = stripVTControlCharacters(output);
+  const { code, output: text } = await typeOnTerminal(project, project.test);
   const found = Object.values(RUNNERS)
     .map((read) => read(text))
     .filter(({ passed, failed, skipped }) => passed + failed + skipped > 0);

@@ -1,4 +1,4 @@
-// What the benches on other people's repositories share: their list, and the user's terminal.
+// What the benches on other people's repositories share: their list, and the user's shell.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,7 +6,7 @@ import { CLI } from '../support.js';
 
 const PAWL = path.resolve(process.env.PAWL_BIN ?? CLI);
 const AT_A_TIME = Number(process.env.BENCH_JOBS) || 2;
-const LIMIT_MS = 300_000;
+export const LIMIT_MS = 300_000;
 
 export const PASSING_CHECKER = `echo '{"verdict":"pass"}'`;
 
