@@ -9,6 +9,8 @@ export interface TestResult {
   file?: string;
   /** Why it failed. */
   message?: string;
+  /** It fails, and the baseline's run stopped at another failure before it, so nobody knows how it fared there. */
+  wasUnreached?: boolean;
 }
 
 /** What one compiler or linter found. */

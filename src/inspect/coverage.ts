@@ -25,7 +25,8 @@ export function coverageOf(judged: Judged, { changes }: Sides, scrub: Scrub): Pi
   const own = results.filter((result) => !named(checks, result)?.isBuild && !named(checks, result)?.packages);
   const blind = own.filter((result) => !isCountable(result) || result.tests?.length === 0);
   const isSilent = effects.broke.length + effects.gone.length === 0 && own.length > 0 && blind.length === own.length;
-  if (isSilent && !checks.some(({ packages }) => packages)) throw noTests(own[0] as Result, runOf(own[0] as Result));
+  if (isSilent && !checks.some(({ packages }) => packages?.some(({ test }) => test)))
+    throw noTests(own[0] as Result, runOf(own[0] as Result));
 
   const whole = own.filter((result) => !result.tests && !result.diagnostics && result.passed);
   const ranOnBase = (result: Result): boolean => isCountable(named(judged.before, result) ?? result);

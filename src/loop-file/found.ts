@@ -29,8 +29,10 @@ export function findTests(cwd: string, root: string): FoundTests {
 
   const members = workspace?.members ?? [];
   if (workspace && !member && !own) {
-    const each = members.filter(({ dir }) => isWithin(cwd, dir)).flatMap(({ dir }) => tested(dir) ?? []);
-    if (cwd === workspace.top && each.length > 0) return { own: each.map((one) => `(${one})`).join(' && ') };
+    const each = members.flatMap(({ dir }) => tested(dir) ?? []);
+    // That command names today's packages, so the guard is for those that have no tests yet, or are yet to come.
+    const packages = members.flatMap(({ dir }) => (tested(dir) ? [] : { dir: path.relative(root, dir), needs: [] }));
+    if (cwd === workspace.top && each.length > 0) return { own: each.map((one) => `(${one})`).join(' && '), packages };
   }
   // At the top, a script is the user's word on what to test. Cargo and Go there test only the top's own package.
   const isCovered =

@@ -94,7 +94,8 @@ function newlyReported(old: Result, now: Result): Change[] {
     const hadFailedParent = parentsOf(test.id).some((id) => known.get(id)?.status === 'fail');
     const wasHidden = allHidden || brokenFiles.has(test.file ?? '') || hadFailedParent;
     if (test.status === 'pass' && wasHidden) return [{ check: old.name, test: test.id, kind: 'passes' }];
-    const worsens = isFailing(test) && !wasHidden && (old.role === 'guard' || test.status === 'error');
+    const worsens =
+      isFailing(test) && !wasHidden && !test.wasUnreached && (old.role === 'guard' || test.status === 'error');
     return worsens ? [{ check: old.name, test: test.id, kind: 'fails' }] : [];
   });
 }

@@ -121,18 +121,9 @@ function lossesIn(
   // Beside a base without tests, each failure is a new test's.
   const firstTests = rules.baseline.hasTests ? [] : failuresIn(now).filter(({ test }) => test);
   const slipped = confirmation?.unconfirmedReason ? compare(first, now).losses : firstTests;
-  // A test that the base never reached may have failed there too.
-  const oldTest = finder(before);
-  const unreached = losses.filter(
-    (loss) => !amends && loss.test && !oldTest(loss) && gaveUp(named(before, { name: loss.check }), rules),
-  );
-  const all = [
-    ...losses.filter((loss) => !isGone(loss) && !unreached.includes(loss)),
-    ...slipped.filter((loss) => !loss.test || !isOld(loss)),
-  ];
+  const all = [...losses.filter((loss) => !isGone(loss)), ...slipped.filter((loss) => !loss.test || !isOld(loss))];
   const broke = first.length > 0 ? brokenIn(all, before, now) : [];
-  const isUnexplained = trial?.trend === 'worse' && unreached.length === 0;
-  const setup: Broken[] = isUnexplained ? [{ name: 'setup', how: 'fails', message: trial.summary }] : [];
+  const setup: Broken[] = trial?.trend === 'worse' ? [{ name: 'setup', how: 'fails', message: trial.summary }] : [];
   return {
     broke: broke.length > 0 ? broke : setup,
     gone: gone.map((loss) => ({ name: nameOf(loss), how: loss.kind === 'skipped' ? 'skipped' : 'missing' })),

@@ -6,6 +6,7 @@ import type { Rules } from './facts.ts';
 import { type Flaky, flakesIn, needsRerun, settle } from './flaky.ts';
 import { type Asking, ask, type CopyName } from './observe.ts';
 import { withNamesOf, withSteadyNames } from './renaming.ts';
+import { behindFailures, withUnreached } from './stopped.ts';
 
 export interface Measurement {
   results: Result[];
@@ -49,7 +50,8 @@ export class Suite {
       // Once one loss is certain, no rerun can change the verdict.
       const histories: Result[][] = isLost ? results.map((result) => [result]) : yield* this.retry(results, before);
       const earlier = before.filter((old) => named(results, old));
-      const settled = histories.map((runs) => settle(runs, earlier));
+      const settled: Result[] = [];
+      for (const runs of histories) settled.push(yield* this.marked(settle(runs, earlier), given));
       isLost ||= compare(earlier, settled).losses.length > 0;
       measurement.results.push(...settled);
       measurement.flaky.push(...histories.flatMap(flakesIn));
@@ -95,6 +97,12 @@ export class Suite {
     this.isUnscanned = true;
     if (command === 'verifier') return yield* ask('verifier', this.copy);
     return [withSteadyNames(yield* ask('check', this.copy, command), this.rules.renamings)];
+  }
+
+  /** To mend the failure at which a check stopped is no regression, though the next one then shows. */
+  private *marked(result: Result, given: Result[]): Asking<Result> {
+    const behind = behindFailures(named(given, result), result, this.rules);
+    return behind.length > 0 ? withUnreached(result, behind, yield* ask('texts', this.snapshot)) : result;
   }
 
   /** Every run of each result of one command. */

@@ -1,11 +1,12 @@
 import path from 'node:path';
 import type { Check } from '../../core/contract.ts';
 import type { Snapshot } from '../../core/events.ts';
-import type { Result } from '../../core/results.ts';
+import { named, type Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import { compare, describe, withoutRemovedTests } from '../../core/verdict/compare.ts';
 import { renamingsBetween, withSteadyNames } from '../../core/verdict/renaming.ts';
 import { isFailing } from '../../core/verdict/scores.ts';
+import { behindFailures, withUnreached } from '../../core/verdict/stopped.ts';
 import { clip } from '../../core/words.ts';
 import { buildSteps } from '../../loop-file/builds.ts';
 import { inFolder, testsIn } from '../../loop-file/detect.ts';
@@ -17,6 +18,7 @@ import { BuildTrial, trialIn } from '../start/build.ts';
 import { isCountable } from '../start/ready.ts';
 import { inStages } from '../start/stages.ts';
 import { measureCheck } from './check.ts';
+import { Observer } from './observer.ts';
 import { holds, reachedBy } from './reach.ts';
 
 // A package's baseline is measured when a change first reaches it, so that a large workspace costs only what is touched.
@@ -51,14 +53,17 @@ export class PackageTests {
     const tree = copies.copy(copy).dir;
     const { members = [] } = workspaceAround(path.join(tree, this.state.contract.dir), tree) ?? {};
     const names = new Map(members.map((member) => [path.relative(tree, member.dir), member.name]));
+    const added = changes.filter(({ before, path: file }) => !before && isManifest(file));
+    const isNew = (dir: string): boolean => names.has(dir) && !packages.some((known) => known.dir === dir);
+    const untested = new Set(added.map((change) => path.dirname(change.path)).filter(isNew));
     for (const { dir, test } of await reachedBy(files, packages, { store, snapshot, names })) {
       const isOwn = holds(dir, this.state.contract.dir);
-      if (!test && !isOwn && files.some((file) => holds(dir, file))) unjudged.push(dir);
+      if (!test && !isOwn && files.some((file) => holds(dir, file))) untested.add(dir);
       if (!test) continue;
       const before = await this.baselineOf(dir, test);
       // `setup` may have just run for the baseline, and the copy lies on what it leaves.
       await this.context.dependencies.suppliesFor(snapshot);
-      const now = await this.runAll(copy, before.checks);
+      const now = await this.marked(before.results, await this.runAll(copy, before.checks), snapshot);
       // Only an amendment, which waits for a yes, gets an old test file changed.
       const isAmended = changes.some((change) => change.before && isTest(change.path) && holds(dir, change.path));
       const losses = await this.lossesOf(before, now, isAmended, copy);
@@ -68,13 +73,11 @@ export class PackageTests {
       } else if (now.some((result) => !isCountable(result) || result.tests?.some(({ status }) => status === 'error')))
         unjudged.push(dir || '.');
     }
-    const manifests = changes.filter((change) => !change.before && isManifest(change.path));
-    for (const dir of new Set(manifests.map((change) => path.dirname(change.path)))) {
-      if (!names.has(dir) || packages.some((known) => known.dir === dir)) continue;
+    for (const dir of untested) {
       const now = await this.testNew(dir, copy);
       if (!now) unjudged.push(dir);
       if (!now || now.passed) continue;
-      worse.push(`in the new package ${dir}, ${now.why}`);
+      worse.push(`in the ${isNew(dir) ? 'new' : 'newly tested'} package ${dir}, ${now.why}`);
       output.push(...failuresOf(now));
     }
     const passed = worse.length === 0;
@@ -91,7 +94,7 @@ export class PackageTests {
     };
   }
 
-  /** A package that the work adds has no old failures. Undefined where it has no tests. */
+  /** A package that the work adds, or gives its first tests, has no old failures. Undefined where it has no tests. */
   private async testNew(dir: string, copy: Role): Promise<Result | undefined> {
     const { project, contract } = this.state;
     const tree = this.context.copies.copy(copy).dir;
@@ -105,6 +108,13 @@ export class PackageTests {
     if (steps.length === 0) return result;
     await measure(steps.join('; '));
     return measure(test);
+  }
+
+  private async marked(before: Result[], now: Result[], snapshot: Snapshot): Promise<Result[]> {
+    const { state, context } = this;
+    const behind = now.flatMap((result) => behindFailures(named(before, result), result, state));
+    const changes = behind.length > 0 ? await new Observer(state, context).texts(snapshot) : [];
+    return now.map((result) => withUnreached(result, behind, changes));
   }
 
   private async lossesOf(before: Known, now: Result[], isAmended: boolean, copy: Role): Promise<string> {

@@ -192,7 +192,9 @@ function checkList({ checks, verifier = '' }: Contract, results: Result[]): Shri
     const check = checks.find((one) => one.name === name);
     const guard = role === 'guard' ? ' (a guard: it must not get worse)' : '';
     const times = check && check.times > 1 ? `, ${check.times} times in a row` : '';
-    return `- ${clip(name, 80)}${guard}: \`${clip(check?.run ?? verifier, 200)}\`${times}: ${passed ? 'passes' : why}`;
+    const run = check?.run ?? verifier;
+    const command = run ? `\`${clip(run, 200)}\`` : 'the tests of any package that you add';
+    return `- ${clip(name, 80)}${guard}: ${command}${times}: ${passed ? 'passes' : why}`;
   };
   return lines(results.map(row));
 }
