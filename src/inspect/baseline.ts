@@ -8,10 +8,11 @@ import type { Context } from '../run/context.ts';
 import { reframed } from '../run/start/reframe.ts';
 import { baseline } from '../run/steps/baseline.ts';
 import { PawlError } from '../system/errors.ts';
+import { isManifest } from '../workspace/kinds.ts';
 import type { Sides } from './sides.ts';
 
 /** The lines of a hint that only a loop can follow. */
-const FOR_LOOPS = /loop file|--edit|scope\.edit|budget\.|is the goal/;
+const FOR_LOOPS = /loop file|--edit|scope\.edit|--check-time|only slow|the bug to mend|is the goal/;
 
 /** A base's measurement, in a form that outlasts its run. */
 export interface Measured {
@@ -24,8 +25,22 @@ export interface Measured {
 
 /** Measures a base as a run measures its baseline. */
 export async function measureBase(sides: Sides, context: Context): Promise<Measured> {
-  for (let state = withRoomForScripts(sides); ; ) {
-    const event = await baseline(state, context).catch(unready);
+  const state = withRoomForScripts(sides);
+  try {
+    return await measure(state, context);
+  } catch (error) {
+    const manifests = sides.changes.filter(({ path, after }) => after && isManifest(path));
+    if (!(error instanceof PawlError) || manifests.length === 0) return unready(error);
+    // The test command is the working tree's. Where the base lacks it, its own code and tests run by the new manifests.
+    const edits = manifests.map(({ path, after: blob }) => ({ path, blob }));
+    const snapshot = await context.store.write(state.baseline.snapshot, edits);
+    return measure({ ...state, baseline: { ...state.baseline, snapshot } }, context).catch(unready);
+  }
+}
+
+async function measure(first: LoopState, context: Context): Promise<Measured> {
+  for (let state = first; ; ) {
+    const event = await baseline(state, context);
     if (event.type === 'baselined') {
       return { at: Date.now(), checks: state.contract.checks, results: context.evidence.results(event.scores), event };
     }

@@ -140,6 +140,12 @@ needs('pytest')('a suite that stops at an old failure is not sound, nor is the n
   }
 });
 
+test("a branch that brings the first package.json is judged by the base's own tests", async () => {
+  const p = project({ 'src/text.js': RIGHT, 'test/text.test.js': spec('shouts', "shout('a')", 'A') });
+  p.write({ 'package.json': '{"scripts":{"test":"node --test"}}', 'src/text.js': library({ shout: 'text' }) });
+  expect(await p.json('check')).toMatchObject({ code: 6, broke: [{ name: expect.stringContaining('shouts') }] });
+});
+
 test('with a goal the checker reviews too, and only a pass is sound', async () => {
   const p = wordy();
   p.write({ words: 'a b c' });
