@@ -76,6 +76,17 @@ async function productsNamed(dir: string, { baseline }: State, { store }: Contex
   return products.filter((file) => named.has(stemOf(file)));
 }
 
+/** The checks with their build, where an earlier start on the very same files found that they need it. */
+export function withKnownBuild(checks: Check[], trial: Trial): Check[] | undefined {
+  const guard = readCache<Check>(recordOf(trial, 'built'), filesKey(checks, trial));
+  return guard && [guard, ...checks];
+}
+
+function filesKey(checks: Check[], { state: { baseline, contract } }: Trial): string {
+  const { dir, setup, carry, holdouts, network } = contract;
+  return sha256(JSON.stringify([baseline.snapshot, baseline.ignored, checks, dir, setup, carry, holdouts, network]));
+}
+
 /** The question whether the tests need the project's build. It is asked by trying, and the answer is remembered. */
 export class BuildTrial {
   private readonly lacking: string[];
@@ -109,7 +120,10 @@ export class BuildTrial {
   /** The checks with the build before them. Undefined where no more tests run or pass with it. */
   async answer(): Promise<Check[] | undefined> {
     const kept = this.carriesProduct ? this.steps.length : (this.remembered() ?? (await this.stepsThatHelp()));
-    return kept > 0 ? [this.guard(this.steps.slice(0, kept)), ...this.all] : undefined;
+    if (kept === 0) return undefined;
+    const guard = this.guard(this.steps.slice(0, kept));
+    writeCache(recordOf(this.trial, 'built'), guard, filesKey(this.all, this.trial));
+    return [guard, ...this.all];
   }
 
   private async stepsThatHelp(): Promise<number> {
@@ -122,7 +136,13 @@ export class BuildTrial {
       const left = lackingIn(tree, state);
       if (left.length === lacking.length && !best.some(cannotLoad)) continue;
       if (built.passed && lacking.some((file) => !left.includes(file) && this.isUsedUnseen(file))) kept = i + 1;
+      // Where the tests ask for what the last step makes, the baseline's own measurement is trial enough.
+      const isWanted = lacking.some((file) => !left.includes(file) && best.some((one) => isAskedFor(file, one)));
       lacking = left;
+      if (built.passed && isWanted && i === this.steps.length - 1) {
+        kept = i + 1;
+        break;
+      }
       const results: Result[] = [];
       for (const check of this.checks) results.push(await run(check));
       if (reach(results) > reach(best)) [kept, best] = [i + 1, results];
@@ -183,8 +203,8 @@ function hasStep(command: string, step: string): boolean {
   return command.split(step).some((rest, i) => i > 0 && !/^[\w:.-]/.test(rest));
 }
 
-function recordOf({ context, dir }: Trial): string {
-  return path.join(context.project.folder, `builds-${sha256(dir).slice(0, 8)}.json`);
+function recordOf({ context, dir }: Trial, name = 'builds'): string {
+  return path.join(context.project.folder, `${name}-${sha256(dir).slice(0, 8)}.json`);
 }
 
 export function fallsShort({ passed, tests = [] }: Result): boolean {

@@ -9,7 +9,7 @@ import { sampleBaseline } from '../../core/verdict/sampling.ts';
 import type { Context } from '../context.ts';
 import { observe } from '../observe/observer.ts';
 import { requireSameNames } from '../observe/verifier.ts';
-import { BuildTrial, fallsShort, suspectedPaths, type Trial, trialIn } from '../start/build.ts';
+import { BuildTrial, fallsShort, suspectedPaths, type Trial, trialIn, withKnownBuild } from '../start/build.ts';
 import { requireReadsCopy } from '../start/preflight.ts';
 import { isCountable, requireReady } from '../start/ready.ts';
 import { proving, reframed, requireProvable } from '../start/reframe.ts';
@@ -30,6 +30,8 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
   const { contract } = state;
   if (contract.prove) requireProvable(contract, [...(await context.store.files(state.baseline.snapshot)).keys()]);
   const trial = await trialIn('trial', contract.dir, state, context);
+  const built = withKnownBuild(contract.checks, trial);
+  if (built) return reframed({ ...contract, checks: built });
   const requireFit = (results: Result[]): void => {
     const checks = inStages(contract.checks, results, trial.tree, contract.dir) ?? allowingNoTests(state, results);
     const build = new BuildTrial(contract.checks, results, trial);
