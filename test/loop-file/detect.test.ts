@@ -91,7 +91,7 @@ test.each([
       ],
     },
   ],
-  ['', PNPM, { own: '(cd libs/a && pnpm test)' }],
+  ['', PNPM, { own: '(cd libs/a && pnpm test)', packages: [{ dir: 'libs/b', needs: [] }] }],
   ['', { ...PNPM, 'package.json': manifest('vitest') }, { own: 'pnpm test' }],
   [
     'libs/b',
