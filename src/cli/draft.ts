@@ -5,7 +5,7 @@ import { goalFrom } from '../loop-file/file.ts';
 import type { LoopFlags } from '../loop-file/flags.ts';
 import { MAX_GOAL_BYTES } from '../loop-file/schema.ts';
 import type { Project } from '../storage/home.ts';
-import { noteCommandLine } from '../workspace/hint.ts';
+import { noteCommandLine } from '../system/command-line.ts';
 import { readInput } from './ask.ts';
 
 /** The loop that a command line names. `-` is a goal on standard input. */

@@ -24,6 +24,7 @@ export interface BudgetFlags {
   time?: string;
   cost?: string;
   tokens?: string;
+  checkTime?: string;
 }
 
 export interface CheckerFlags {
@@ -171,8 +172,8 @@ function candidatesOf({ candidates }: Loop, flags: LoopFlags): unknown {
   return Array.isArray(candidates) && (flags.agent ?? flags.agentCommand) ? candidates.length : candidates;
 }
 
-function budgetOf({ attempts, time, cost, tokens }: BudgetFlags): object {
-  const given = Object.entries({ attempts, time, cost, tokens }).flatMap(([key, text]) => {
+function budgetOf({ attempts, time, cost, tokens, checkTime }: BudgetFlags): object {
+  const given = Object.entries({ attempts, time, cost, tokens, 'check-time': checkTime }).flatMap(([key, text]) => {
     if (text === undefined) return [];
     return [[key, /^\$?(\d*\.)?\d+$/.test(text) ? Number(text.replace('$', '')) : text.toLowerCase()]];
   });

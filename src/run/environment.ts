@@ -8,6 +8,7 @@ import type { Step } from '../core/step.ts';
 import { startingTier } from '../core/verdict/risk.ts';
 import { createFolder, type Project } from '../storage/home.ts';
 import { callingAgent } from '../system/caller.ts';
+import { again } from '../system/command-line.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 import { type Choice, chooseSandbox } from '../system/sandbox/sandbox.ts';
@@ -67,7 +68,7 @@ export async function withChecker(environment: RunEnvironment, draft: AgentConfi
 export function noChecker(why: string): PawlError {
   return new PawlError(
     `This loop needs a checker, since ${why}, and it has none.`,
-    'Name one: --checker claude, or --checker-command ./review.sh',
+    `Name an agent that is logged in here, or give any other reviewer with --checker-command:\n${again(['--checker', 'claude'])}`,
   );
 }
 

@@ -1,6 +1,9 @@
+import path from 'node:path';
 import type { State } from '../core/state.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
+import { testCandidates } from '../loop-file/candidates.ts';
+import { again } from '../system/command-line.ts';
 import { carryHint } from '../workspace/hint.ts';
 import { flakyNames, refusedLines } from './notes.ts';
 import { present } from './rows.ts';
@@ -17,13 +20,21 @@ export function baselineLines(state: State, scores: Scores): string[] {
   return present([
     `${count(baseline.files, 'file')} from ${source}: ${scoresText(scores, contract.metric)}.`,
     skipped > 0 && `${count(skipped, 'test')} ${skipped === 1 ? 'is' : 'are'} skipped.`,
-    isUnrun &&
-      'The project has test files, but Pawl found no command for them, so none will run. Name it with --guard.',
+    ...(isUnrun ? unrunLines(state) : []),
     ...[...scores.checks, ...(baseline.held?.checks ?? [])].flatMap(failingLines),
     ...refusedLines(state),
     flaky.length > 0 && `Flaky: ${some(flakyNames(flaky))}`,
     ...lackingLines(scores),
   ]);
+}
+
+function unrunLines({ project, contract }: State): string[] {
+  const commands = testCandidates(path.join(project, contract.dir), project);
+  const cure = commands.length > 0 ? 'If one of these runs them:' : 'If they have one, add it with --guard.';
+  return [
+    `The project has test files, but Pawl found no command for them, so none will run. ${cure}`,
+    ...commands.map((command) => again(['--guard', command])),
+  ];
 }
 
 function failingLines({ name, role, passed, why, tests, lastLines }: CheckScore): string[] {

@@ -30,6 +30,17 @@ test('builds each candidate where the tests need it, and blames the one that bre
   expect(run.outcome, run.reason).toBe('success');
 });
 
+long()('runs the suite only once to learn that it needs a build, and remembers that', async () => {
+  const user = project(BUILT);
+  const flags = [...sentence('true'), '--check', `printf . >> ${user.top}/runs; ${UNIT}`];
+  const runsOfPreview = async () => {
+    user.sh(': > ../runs');
+    await user.json('preview', ...flags);
+    return user.read('../runs').length;
+  };
+  expect((await runsOfPreview()) - (await runsOfPreview())).toBe(1);
+});
+
 test('tries a build for skipped tests once, and names what the copies lack', async () => {
   const user = project({ ...GREEN, '.gitignore': 'dist/\n.env\n', 'dist/a': '', '.env': '' });
   user.write({
@@ -42,8 +53,7 @@ test('tries a build for skipped tests once, and names what the copies lack', asy
 
   await user.json('preview', ...sentence('true'));
   expect(user.read('../builds')).toBe('ran\n');
-  const hinted = baseline.at(-1).replace(/^pawl/, `${quoted(process.execPath)} ${quoted(CLI)}`);
-  expect(JSON.parse(user.sh(hinted)).baseline.join()).not.toContain('skipped');
+  expect(follow(user, baseline.join('\n'), '--carry').baseline.join()).not.toContain('skipped');
 });
 
 test.each([
@@ -101,6 +111,33 @@ long()('from a package, tests a sibling that imports it undeclared, and a packag
   expect(run.attempts[0].summary).toMatch(/in libs\/user.*takes a sign.*new package libs\/new/);
 });
 
+long()('from the top of a workspace without a script, tests a package that the work adds or gives tests', async () => {
+  const user = project({
+    'package.json': manifest({}, { workspaces: ['libs/*'] }),
+    'libs/old/package.json': manifest({ test: 'true' }),
+    'libs/bare/package.json': manifest({}),
+  });
+  const failing = manifest({ test: 'exit 3' });
+  const harm = save({ 'libs/new/package.json': failing, 'libs/bare/package.json': failing });
+  const run = await user.json('run', ...sentence(`${harm}; ${say({ amend: 'More packages', no_test: 'None' })}`));
+  expect(run.attempts[0].summary).toMatch(/new package libs\/new.*newly tested package libs\/bare/);
+});
+
+test('to mend the failure at which a guard stops is no regression, but a failing new test still is', async () => {
+  const user = project({
+    ...GREEN,
+    'src/text.js': library({ first: 'text[0]', shout: 'text' }),
+    'test/text.test.js': spec('shouts', "shout('a')", 'A'),
+    'later/old.test.js': spec('was never right', "first('a')", 'b'),
+    'all.sh': 'node --test test/*.test.js && node --test later/*.test.js',
+  });
+  const wrong = save({ 'later/new.test.js': spec('is wrong', "first('c')", 'd') });
+  const flags = ['--guard', 'sh all.sh', '--check', 'grep -q toUpperCase src/text.js'];
+  const run = await user.json('run', ...sentence(`${MEND}; ${wrong}`, 'rm later/new.test.js'), ...flags);
+  expect(run.attempts[0].summary).toMatch(/1 new test did not pass.*is wrong/);
+  expect(run.outcome, run.reason).toBe('success');
+});
+
 test.each([
   ['an empty folder without git', {}, false],
   ['an empty repository', {}, true],
@@ -110,9 +147,32 @@ test.each([
   expect(run.outcome, run.reason).toBe('success');
 });
 
-test('says so where there are tests and no command for them', async () => {
-  const { baseline } = await project({ 'spec/a_spec.rb': '' }).json('preview', ...sentence('true'));
-  expect(baseline.join()).toContain('found no command for them');
+/** Types the first line of a hint that is a command and has `part` in it. */
+function follow(user, hint, part) {
+  const line = hint.match(/^pawl (\\.|'[^']*'|[^'\n])*/gm)?.find((one) => one.includes(part));
+  expect(line, hint).toBeDefined();
+  return JSON.parse(user.sh(line.replace(/^pawl/, `${quoted(process.execPath)} ${quoted(CLI)}`)));
+}
+
+test("where there are tests and no command for them, offers the workflow's", async () => {
+  const workflow = 'jobs: { a: { steps: [{ run: npm ci }, { run: sh spec/all }, { run: sh deploy-test }] } }';
+  const user = project({ 'spec/a_spec.rb': '', 'spec/all': '', '.github/workflows/a.yml': workflow });
+  const hint = (await user.json('preview', ...sentence('true'))).baseline.join('\n');
+  expect(hint).toContain('found no command for them');
+  expect(hint).not.toMatch(/npm ci|deploy/);
+  expect(follow(user, hint, '--guard').done.join()).toContain('sh spec/all gets no worse');
+});
+
+test('where it knows no build, offers the script that names the product', async () => {
+  const user = project({ ...BUILT, 'package.json': '{}', 'tools/assemble.sh': 'cp -r src dist' });
+  const { error } = await user.json('preview', ...sentence('true'), `--check=${UNIT}`);
+  expect(follow(user, error.hint, '--setup').baseline[0]).toContain('1 of 1 test');
+});
+
+long()('where a check never ends, offers it without its watching', async () => {
+  const user = project({ 'package.json': manifest({ test: 'sh loud --watch' }), loud: 'test -z "$1" || cat /dev/zero' });
+  const { error } = await user.json('preview', ...sentence('true'));
+  expect(follow(user, error.hint, 'sh loud').baseline[0]).toContain('1 of 1 check');
 });
 
 test('pays no maker where the dependencies are not installed', async () => {

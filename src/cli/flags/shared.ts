@@ -34,6 +34,7 @@ export function keyFlags(command: Command): Command {
     .option('--protect <glob>', 'freeze a path, or release it with a leading ! (repeatable)', more)
     .option('--carry <path|$VAR>', 'an ignored file or a secret that commands may see (repeatable)', more)
     .option('--setup <command>', 'prepares dependencies')
+    .option('--check-time <time>', 'the longest run of one check, such as 2h')
     .option('--from <ref|run>', "start at a git ref or an earlier run's best");
   return budgetFlags(checkerFlags(command));
 }

@@ -3,8 +3,8 @@ import type { State } from '../../core/state.ts';
 import { packageJson, packageManager, upTo } from '../../loop-file/detect.ts';
 import { pythonFor } from '../../loop-file/python.ts';
 import { dependenciesIn } from '../../loop-file/workspaces.ts';
+import { again } from '../../system/command-line.ts';
 import { lstat } from '../../system/files.ts';
-import { again } from '../../workspace/hint.ts';
 
 /** How to get what `output` lacks, with the project's own package manager. */
 export function installHint({ project, contract }: State, output: string): string {

@@ -3,6 +3,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import picomatch from 'picomatch';
 import type { Contract } from '../../core/contract.ts';
 import { clip } from '../../core/words.ts';
+import { againWith, fromHere } from '../../system/command-line.ts';
 import { PawlError } from '../../system/errors.ts';
 import { isWithin, parents } from '../../system/files.ts';
 import { matcher } from '../../workspace/kinds.ts';
@@ -32,9 +33,15 @@ export function requireMatches(contract: Contract, files: string[], unseen: stri
         ? 'Correct it, or take it off the list.'
         : `To forbid a file that is yet to come, write **/${glob}`;
       const cure = key === 'protect' ? unprotected : 'If the maker is to create it, name it in the goal.';
+      const [flag, not] = [`--${key.replace('!', '')}`, key.startsWith('!') ? '!' : ''];
+      const paths = meant?.match(/^the list \[(.*)\]$/)?.[1]?.split(', ') ?? [nearest ?? []].flat();
+      const retry = againWith(
+        paths.flatMap((one) => [flag, not + fromHere(one)]),
+        [flag, not + fromHere(glob)],
+      );
       throw new PawlError(
         `"${key.replace('!', '')}" names ${clip(glob, 200)}, which matches no file of the project.`,
-        `${nearest ? `Did you mean ${nearest}? ` : ''}Paths start at the project's root. ${cure}`,
+        `${nearest ? `Did you mean ${nearest}? ` : ''}Paths start at the project's root. ${cure}${retry ? `\n${retry}` : ''}`,
       );
     }
   }

@@ -2,11 +2,13 @@ import path from 'node:path';
 import { lastLines } from '../../checks/command.ts';
 import { named, type Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
-import { clip, some } from '../../core/words.ts';
+import { clip } from '../../core/words.ts';
+import { again, againWith, fromHere } from '../../system/command-line.ts';
 import { PawlError } from '../../system/errors.ts';
 import { lstat } from '../../system/files.ts';
-import { again, againWith, BUILT, carryHint, fromHere } from '../../workspace/hint.ts';
+import { BUILT, carryHint } from '../../workspace/hint.ts';
 import { installHint } from './install-hint.ts';
+import { waysToBuild, waysToEnd, waysToRun } from './ways.ts';
 import { requireVariables } from './withheld.ts';
 
 const SHOWN_LINES = 6;
@@ -68,7 +70,8 @@ export function isAskedFor(file: string, { output, tests = [] }: Result): boolea
 }
 
 /** What to do about products that Pawl could not build by itself. */
-function buildHint(needed: string[], result: Result, results: Result[], { contract }: State): string[] {
+function buildHint(needed: string[], result: Result, results: Result[], state: State): string[] {
+  const { contract } = state;
   const build = contract.checks.find(({ isBuild }) => isBuild);
   const built = build && named(results, build);
   if (build && built?.passed === false) {
@@ -79,10 +82,7 @@ function buildHint(needed: string[], result: Result, results: Result[], { contra
     return [`Its build fails there too: ${build.run}`, ...lines, 'If mending the build is the goal:', retry];
   }
   const products = needed.filter((file) => BUILT.test(file));
-  if (products.length === 0) return [];
-  return [
-    `Pawl has no build that makes ${some(products)}. Put yours before the check's command, with && between them.`,
-  ];
+  return products.length > 0 ? waysToBuild(products, state) : [];
 }
 
 export function isCountable({ passed, tests, diagnostics }: Result): boolean {
@@ -90,7 +90,8 @@ export function isCountable({ passed, tests, diagnostics }: Result): boolean {
 }
 
 function requireRunnable(subject: string, result: Result, state: State): void {
-  const { run = '', found, stage } = named(state.contract.checks, result) ?? {};
+  const check = named(state.contract.checks, result);
+  const { run = '', found, stage } = check ?? {};
   const hasTests = result.tests?.some((test) => test.status !== 'error');
   const [told = ''] = result.output.match(SANDBOX_HINT) ?? [];
   const hint = (usual: string): string => [told.replace('Pawl: ', ''), usual].filter(Boolean).join('\n');
@@ -105,16 +106,15 @@ function requireRunnable(subject: string, result: Result, state: State): void {
   if (!hasTests && cause !== undefined && !isToBeWritten) {
     throw new PawlError(
       `${subject} cannot run: ${clip(cause, 300) || `exit code ${result.exit}`}`,
-      hint(installHint(state, cause)),
+      hint([installHint(state, cause), ...waysToRun(check, state)].join('\n')),
     );
   }
   if (result.cut === 'output' || (result.cut === 'time' && state.budget.checkMs === 'auto')) {
     throw new PawlError(
       `${subject} does not end on the baseline: ${result.why}.`,
-      [
-        ...lastLines(result.output, SHOWN_LINES).map((line) => `  ${line}`),
-        'Give a command that ends by itself. If it is only slow, or the hang is the bug, set budget.check-time.',
-      ].join('\n'),
+      [...lastLines(result.output, SHOWN_LINES).map((line) => `  ${line}`), ...waysToEnd(check, result, state)].join(
+        '\n',
+      ),
     );
   }
   // What Pawl chose by itself is tolerated, and the preview says that nothing is counted.

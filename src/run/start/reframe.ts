@@ -5,7 +5,7 @@ import { settled } from '../../core/metric.ts';
 import type { LoopState } from '../../core/state.ts';
 import { asGuard } from '../../core/verdict/sentence.ts';
 import { PawlError } from '../../system/errors.ts';
-import { again, againWith, fromHere } from '../../workspace/hint.ts';
+import { again, againWith, fromHere } from '../../system/command-line.ts';
 import { hasRoomForTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
 import type { Context } from '../context.ts';
 import { noChecker } from '../environment.ts';

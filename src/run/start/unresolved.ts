@@ -4,9 +4,9 @@ import type { Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import { packageJson, upTo } from '../../loop-file/detect.ts';
 import { dependenciesIn, workspaceAround } from '../../loop-file/workspaces.ts';
+import { again, fromHere } from '../../system/command-line.ts';
 import { PawlError } from '../../system/errors.ts';
 import { list, lstat, readText } from '../../system/files.ts';
-import { again, fromHere } from '../../workspace/hint.ts';
 import { isManifest } from '../../workspace/kinds.ts';
 import { installHint } from './install-hint.ts';
 

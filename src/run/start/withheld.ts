@@ -1,9 +1,9 @@
 import type { Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import { some } from '../../core/words.ts';
+import { again } from '../../system/command-line.ts';
 import { PawlError } from '../../system/errors.ts';
 import { withheldIn } from '../../workspace/environment.ts';
-import { again } from '../../workspace/hint.ts';
 
 /** Refuses a baseline whose failures name a variable that the user's shell has, and commands do not get. */
 export function requireVariables({ contract: { carry } }: State, result: Result): void {
