@@ -18,8 +18,8 @@ export interface TurnRequest {
   store?: string;
   /** The session to go on with. */
   resume?: Resumed;
-  /** For a maker: a command to run when it means to end its turn. What that prints may send it back to work. */
-  stopHook?: string;
+  /** For a maker: how it gets the verdict before its turn ends. */
+  dryRuns?: DryRuns;
   timeoutMs?: number;
   /** How long it may print nothing. */
   silenceMs?: number;
@@ -37,6 +37,14 @@ export interface TurnRequest {
   onUsage?(usage: Usage): void;
   /** Gets the session's id, once the model has answered in it. */
   onSession?(id: string): void;
+}
+
+export interface DryRuns {
+  /** The folder that `pawl check` must be able to write to. */
+  writes: string;
+  /** The command to run when the maker means to stop. What it prints may send the maker back to work. */
+  stopHook: string;
+  stopHookSeconds: number;
 }
 
 export interface Resumed {

@@ -1,5 +1,5 @@
 import type { Env } from '../system/process.ts';
-import type { Account, Adapter, Ask } from './adapter.ts';
+import type { Account, Adapter, Ask, DryRuns } from './adapter.ts';
 import { claudeReader } from './claude-events.ts';
 import { connectorArgs } from './claude-mcp.ts';
 import { type Json, objectOf, parseObject } from './json.ts';
@@ -60,10 +60,11 @@ export const claude: Adapter = {
   },
 
   launch(request) {
-    const { role, schema, site, costLeft, model, resume, env } = request;
+    const { role, schema, site, costLeft, model, resume, dryRuns, env } = request;
     const args = ['-p', '--output-format', 'stream-json', '--verbose', ...ROLE_ARGS[role]];
     if (role === 'maker') args.push(...connectorArgs(request));
     else if (schema) args.push('--json-schema', JSON.stringify(schema));
+    if (dryRuns) args.push('--settings', JSON.stringify({ hooks: { Stop: [stopHook(dryRuns)] } }));
     if (site.cwd) args.push('--add-dir', site.root);
     if (costLeft !== undefined) args.push('--max-budget-usd', Math.max(costLeft, MIN_COST).toFixed(4));
     if (model) args.push('--model', model);
@@ -73,6 +74,10 @@ export const claude: Adapter = {
     return { args, env: { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES } };
   },
 };
+
+function stopHook({ stopHook: command, stopHookSeconds: timeout }: DryRuns): Json {
+  return { hooks: [{ type: 'command', command, timeout }] };
+}
 
 async function account(env: Env, ask: Ask): Promise<Account> {
   // Only a request shows whether a cloud's login works.

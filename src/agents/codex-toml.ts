@@ -7,7 +7,7 @@ export function parseToml(text: string): Json | undefined {
   return tried(() => parse(text, { integersAsBigInt: 'asNeeded' }));
 }
 
-export type Toml = string | boolean | Toml[] | { [key: string]: Toml };
+export type Toml = string | number | boolean | Toml[] | { [key: string]: Toml };
 
 /** A value as `codex -c` takes it. Only inside such a table can a key hold a dot. */
 export function toml(value: Toml): string {

@@ -1,11 +1,12 @@
+import { sha256 } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
-import type { Account, Adapter, Ask, LaunchRequest } from './adapter.ts';
+import type { Account, Adapter, Ask, DryRuns, LaunchRequest } from './adapter.ts';
 import { creditsDue } from './codex-credits.ts';
 import { codexReader, TOKEN_LOG } from './codex-events.ts';
 import { mcpLaunch } from './codex-mcp.ts';
 import { distrust } from './codex-project.ts';
 import { sandboxArgs } from './codex-sandbox.ts';
-import { overrides, parseToml } from './codex-toml.ts';
+import { overrides, parseToml, toml } from './codex-toml.ts';
 import { type Json, objectOf, textOf } from './json.ts';
 import { configFolders, readSettings, writeSettings } from './settings.ts';
 
@@ -56,10 +57,11 @@ export const codex: Adapter = {
   },
 
   async launch(request, ask) {
-    const { role, site, model, resume } = request;
+    const { role, site, model, resume, dryRuns } = request;
     const args = ['--skip-git-repo-check', ...overrides(UNATTENDED), ...(await sandboxArgs(request, ask))];
     if (role !== 'maker') args.push(...detachedArgs(request));
     else if (site.cwd) args.push('--add-dir', site.root);
+    if (dryRuns) args.push('--add-dir', dryRuns.writes, ...overrides(stopHook(dryRuns)));
     if (model) args.push('--model', model);
     // Of two `-c` for one key the later wins. The flags that follow keep `--image` from taking the final `-`.
     args.push(...request.args);
@@ -68,6 +70,16 @@ export const codex: Adapter = {
     return { args: ['exec', '--json', ...args, ...mcp.args, ...(resume ? ['resume', resume.id] : []), '-'], env };
   },
 };
+
+/** Codex runs a hook only if it trusts its hash. The flag that waives this would let the project's hooks run too. */
+function stopHook({ stopHook: command, stopHookSeconds: timeout }: DryRuns): string[] {
+  const hooks = [{ async: false, command, timeout, type: 'command' }];
+  const trusted = { trusted_hash: `sha256:${sha256(JSON.stringify({ event_name: 'stop', hooks }))}` };
+  return [
+    `hooks.Stop=${toml([{ hooks }])}`,
+    `hooks.state=${toml({ '/<session-flags>/config.toml:stop:0:0': trusted })}`,
+  ];
+}
 
 async function account(env: Env, ask: Ask): Promise<Account> {
   // `codex login status` knows neither of keys in the environment nor of other providers.

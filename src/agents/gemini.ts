@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { list } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
-import type { Account, Adapter, LaunchRequest } from './adapter.ts';
+import type { Account, Adapter, DryRuns, LaunchRequest } from './adapter.ts';
 import { geminiReader, LOG_IN, NO_LOGIN } from './gemini-events.ts';
-import { type Json, objectOf, textOf } from './json.ts';
+import { type Json, listOf, objectOf, textOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
 import { cloudFolder, configFolders, readSettings } from './settings.ts';
 
@@ -118,14 +118,21 @@ function makeHome(request: LaunchRequest): string {
   return home;
 }
 
-function amended(settings: Json, { role, connectors }: LaunchRequest): Json {
+function amended(settings: Json, { role, connectors, dryRuns }: LaunchRequest): Json {
   const general = { maxAttempts: MAX_REQUESTS, ...objectOf(settings.general), enableAutoUpdate: false };
   if (role === 'maker') {
-    return { ...settings, general, mcpServers: { ...objectOf(settings.mcpServers), ...connectors?.servers } };
+    const mcpServers = { ...objectOf(settings.mcpServers), ...connectors?.servers };
+    return { ...settings, general, mcpServers, hooks: withStopHook(objectOf(settings.hooks), dryRuns) };
   }
   // With the check off, it does not refuse to start in a folder that is not trusted. It takes nothing from one.
   const security = { ...objectOf(settings.security), folderTrust: { enabled: false } };
   return { ...settings, ...DETACHED, general, security };
+}
+
+function withStopHook(own: Json, dryRuns?: DryRuns): Json {
+  if (!dryRuns) return own;
+  const hook = { type: 'command', command: dryRuns.stopHook, timeout: dryRuns.stopHookSeconds * 1000 };
+  return { ...own, AfterAgent: [...listOf(own.AfterAgent), { hooks: [hook] }] };
 }
 
 async function account(env: Env): Promise<Account> {

@@ -1,19 +1,33 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { parseObject, textOf } from '../agents/json.ts';
+import { type Json, parseObject, textOf } from '../agents/json.ts';
 import { callingFile, readCalling, writeCalling } from '../storage/callers.ts';
 import { findProject, realHome } from '../storage/home.ts';
 
 /** A session that stops this often with no step between is stuck, and holding it would only spend. */
 const MAX_HOLDS = 3;
 
-/** The plugin's Stop hook: it keeps a chat going while that chat's own run is open. No fault of Pawl's may trap a chat. */
+/**
+ * The plugin's Stop hook. It keeps a chat going while that chat's own run is open, and where the user has asked for that,
+ * checks any other chat's work. No fault of Pawl's may trap a chat.
+ */
 export async function stopHook(): Promise<void> {
   try {
-    const reason = await reasonToGoOn(textOf(parseObject(fs.readFileSync(0, 'utf8'))?.session_id));
-    if (reason) process.stdout.write(`${JSON.stringify({ decision: 'block', reason })}\n`);
+    const input = parseObject(fs.readFileSync(0, 'utf8')) ?? {};
+    const reason = await reasonToGoOn(textOf(input.session_id));
+    const said = reason ? { decision: 'block', reason } : await checkIfAsked(input);
+    if (said) process.stdout.write(`${JSON.stringify(said)}\n`);
   } catch {
     // The next `begin` or `evaluate` will name it.
   }
+}
+
+/** A maker that Pawl started has a hook of its own. */
+async function checkIfAsked(input: Json): Promise<object | undefined> {
+  const cwd = textOf(input.cwd) || process.cwd();
+  const { stdout } = spawnSync('git', ['config', '--type=bool', 'pawl.stopHook'], { cwd, encoding: 'utf8' });
+  if (stdout?.trim() !== 'true' || process.env.PAWL_ROLE !== undefined) return undefined;
+  return (await import('../inspect/stop-hook.ts')).checkAtStop(cwd, input.stop_hook_active === true);
 }
 
 async function reasonToGoOn(session: string): Promise<string | undefined> {

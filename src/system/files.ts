@@ -7,6 +7,9 @@ import { codeOf, succeeds, tried } from './errors.ts';
 const SCANT_BYTES = 1024 ** 2;
 const SCANT_INODES = 100;
 
+/** Of macOS, which Node does not name. */
+const O_NOFOLLOW_ANY = 0x2000_0000;
+
 export function sha256(content: string | Buffer): string {
   return hash('sha256', content);
 }
@@ -39,6 +42,16 @@ export function readText(file: string): string | undefined {
 
 export function lstat(file: string): fs.Stats | undefined {
   return unlessMissing(() => fs.lstatSync(file));
+}
+
+/** Opens a file for reading, and fails if any part of its path is a link at that very moment. */
+export function openWithoutLinks(file: string): number {
+  const { O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+  const isMac = process.platform === 'darwin';
+  const handle = fs.openSync(file, O_NONBLOCK | (isMac ? O_NOFOLLOW_ANY : O_NOFOLLOW));
+  if (isMac || fs.readlinkSync(`/proc/self/fd/${handle}`) === file) return handle;
+  fs.closeSync(handle);
+  throw new Error('a file was moved while it was read');
 }
 
 export function list(folder: string): string[] {

@@ -53,15 +53,16 @@ interface Item {
   output?: string[];
 }
 
-type Section = [label: string, items: Item[]];
+export type Section = [label: string, items: Item[]];
 
-/** For a terminal. Lists and messages are cut until it fits one screen. */
+/** For a terminal. */
 export function checkRows(checked: Checked, columns = Infinity): MarkedRow[] {
-  const sections = sectionsOf(checked);
-  const cutTo = (most: number): MarkedRow[] => [
-    ['Verdict', marked(checked.verdict, headline(checked))],
-    ...sections.map((section) => rowOf(section, most)),
-  ];
+  return onOneScreen(marked(checked.verdict, headline(checked)), sectionsOf(checked), columns);
+}
+
+/** Lists and messages are cut until they fit. */
+export function onOneScreen(verdict: Marked, sections: Section[], columns = Infinity): MarkedRow[] {
+  const cutTo = (most: number): MarkedRow[] => [['Verdict', verdict], ...sections.map((one) => rowOf(one, most))];
   const heightOf = (line: string | Marked): number =>
     Math.max(1, Math.ceil(plain(line).length / Math.max(20, columns - MARGIN)));
   const fits = (rows: MarkedRow[]): boolean =>
@@ -116,32 +117,11 @@ function headline({ verdict, broke, amended, gone, signs, review, files }: Check
 
 function sectionsOf(checked: Checked): Section[] {
   const { base, files, checks, review } = checked;
-  const listed = (label: string, texts: string[]): Section => [label, texts.map((text) => ({ text }))];
   const compared = `${count(files, 'file')} changed since ${base.commit.slice(0, 7)}, ${base.why}`;
   const said = review?.findings.map(({ text, blocking }) => (blocking ? `objects: ${text}` : text)) ?? [];
   return [
-    ['Broke', brokenItems(checked.broke)],
-    listed('Fixed', checked.fixed),
-    listed(
-      'Proofs',
-      checked.proofs.map((name) => `${name} (fails on the base)`),
-    ),
-    listed(
-      'New tests',
-      checked.added.map((name) => `${name} (no proof)`),
-    ),
-    listed(
-      'Amended',
-      checked.amended.map(({ path, why }) => `${path}: ${why}`),
-    ),
-    listed(
-      'Gone',
-      checked.gone.map(({ name, how }) => name + HOW[how]),
-    ),
-    listed('Signs', checked.signs),
+    ...effectSections(checked),
     listed('Checker', review?.verdict === 'pass' ? ['finds that the goal is met', ...said] : said),
-    listed('Still red', checked.failing),
-    listed('Flaky', checked.flaky),
     listed('Ran', checks.map(ranText)),
     listed('Base', [compared]),
     listed('Not covered', checked.notCovered),
@@ -150,6 +130,36 @@ function sectionsOf(checked: Checked): Section[] {
       files === 0 && checks.length === 0 ? ['To judge commits, name the one before them: pawl check --from REF'] : [],
     ),
   ];
+}
+
+export function effectSections(effects: Effects): Section[] {
+  return [
+    ['Broke', brokenItems(effects.broke)],
+    listed('Fixed', effects.fixed),
+    listed(
+      'Proofs',
+      effects.proofs.map((name) => `${name} (fails on the base)`),
+    ),
+    listed(
+      'New tests',
+      effects.added.map((name) => `${name} (no proof)`),
+    ),
+    listed(
+      'Amended',
+      effects.amended.map(({ path, why }) => `${path}: ${why}`),
+    ),
+    listed(
+      'Gone',
+      effects.gone.map(({ name, how }) => name + HOW[how]),
+    ),
+    listed('Signs', effects.signs),
+    listed('Still red', effects.failing),
+    listed('Flaky', effects.flaky),
+  ];
+}
+
+export function listed(label: string, texts: string[]): Section {
+  return [label, texts.map((text) => ({ text }))];
 }
 
 /** Beside a failure, the tests that went missing are mostly its effect, and must not crowd out its message. */

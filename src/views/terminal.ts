@@ -15,7 +15,7 @@ const TONES: ['green' | 'yellow' | 'red' | 'cyan', statuses: string[]][] = [
   ['cyan', ['running', 'waiting']],
 ];
 
-type Stream = NodeJS.WriteStream;
+type Stream = Partial<Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>>;
 
 /** Text from a user, an agent or a program cannot move the cursor or retitle the window. */
 export function printable(text: string): string {
@@ -50,7 +50,8 @@ export function colouredPatch(patch: string, stream: Stream): string {
 /** Labels in a column, and their lines beside them. A row without lines is left out. */
 export function layOut(rows: MarkedRow[], stream: Stream): string {
   const paint = colours(stream);
-  const width = isTerminal(stream) && stream.columns > 40 ? stream.columns - LABEL_WIDTH - 1 : Infinity;
+  const { columns = 0 } = stream;
+  const width = isTerminal(stream) && columns > 40 ? columns - LABEL_WIDTH - 1 : Infinity;
   const tone = (line: string | Marked, text: string): string => {
     if (typeof line === 'string') return text.replace(/^pawl .*/, paint.cyan);
     const [colour] = TONES.find(([, statuses]) => statuses.includes(line.status)) ?? [];

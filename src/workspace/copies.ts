@@ -220,8 +220,8 @@ export class Copies {
     return [...touched, ...deleted];
   }
 
-  /** Takes a snapshot of the workspace, which was last prepared at `start`. */
-  async capture(start: Snapshot, supplies: Supply[]): Promise<Capture> {
+  /** Takes a snapshot of the workspace, which was last prepared at `start`. `isInUse`: its maker still works. */
+  async capture(start: Snapshot, supplies: Supply[], isInUse = false): Promise<Capture> {
     const { store, rules, project } = this.layout;
     const copy = this.copy('maker');
     const paths = supplies.map((supply) => supply.path);
@@ -237,11 +237,12 @@ export class Copies {
     const replaced = dirt.deleted.filter((file) => ![...parents(file), file].some((above) => added.has(above)));
     for (const file of [...dirt.touched, ...replaced, ...dirt.added]) await survey.visit(file);
     const files = [...survey.files, ...ignoredWork(copy.dir, survey.excluded.ignored, project)];
+    const dir = path.join(fs.realpathSync(path.dirname(copy.dir)), path.basename(copy.dir));
     const raw = await store.write(start, [
       ...dirt.deleted.map((file) => ({ path: file, blob: undefined })),
-      ...files.map((file) => ({ path: file, file: path.join(copy.dir, file) })),
+      ...files.map((file) => ({ path: file, file: path.join(dir, file), isInUse })),
     ]);
-    this.known.set('maker', Promise.resolve({ ...dirt, at: start }));
+    if (!isInUse) this.known.set('maker', Promise.resolve({ ...dirt, at: start }));
     return { raw, ignored: survey.excluded.ignored.slice(0, NAMED_IGNORED), links: survey.links };
   }
 }

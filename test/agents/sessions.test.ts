@@ -15,7 +15,7 @@ for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
   needs(agent, 'bwrap')(`the real ${agent} goes on with its session after a kill, and is counted once`, async () => {
     const place = stage({ 'source.txt': 'source' });
     const steps = [
-      { run: 'touch half # said once' },
+      { run: 'touch half; echo first step "done" # said once' },
       { run: 'touch waits; sleep 1000' },
       { run: 'test -f half && touch mark' },
       { say: 'Done.' },
@@ -24,7 +24,14 @@ for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
     Object.assign(place.env, await scriptedModel(agent, place.home, steps, (request) => requests.push(request)));
     const loop = place.loop({ goal: GOAL, checks: { mark: 'test -f mark' }, maker: agent, checker: CHECKER });
     const { child, ended } = place.start(['run', loop, '--yes']);
-    await until(() => requests.length > 1 && place.sh(`find ${place.state} -name waits 2>/dev/null || true`));
+    // An agent may save a step a while after it has begun the next. Pawl notes the session once it has read of it.
+    const has = (search) => place.sh(`${search} 2>/dev/null || true`);
+    await until(
+      () =>
+        has(`find ${place.state} -name waits`) &&
+        has(`find ${place.state} -name session.json`) &&
+        has(`grep -rlF 'first step done' ${place.state}/projects/*/slots/*/maker.scratch/session*`),
+    );
     child.kill('SIGKILL');
     await ended;
     await place.json(['steer', STEERING]);

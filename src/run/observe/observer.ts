@@ -28,8 +28,12 @@ type Answers = {
 };
 
 /** Answers the questions of some judging, until it has its result. Nothing here decides anything. */
-export async function observe<T>(asking: Asking<T>, state: State, context: Context): Promise<T> {
-  const observer = new Observer(state, context);
+export async function observe<T>(
+  asking: Asking<T>,
+  state: State,
+  context: Context,
+  observer = new Observer(state, context),
+): Promise<T> {
   let step = asking.next();
   while (!step.done) {
     const { name, args } = step.value;

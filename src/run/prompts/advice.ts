@@ -8,7 +8,7 @@ import { isWithin } from '../../system/files.ts';
 const ROOT_CAUSE =
   'Find the root cause before any edit: the symptom, its direct cause, what in the design allows it, and when it would come again.';
 
-const PROOF_CURES: Record<Lack, string> = {
+export const PROOF_CURES: Record<Lack, string> = {
   'no-test': 'Add a test that fails without the change.',
   'not-run': 'Put your tests where the checks find them, named as the old ones are.',
   'not-failing':
@@ -61,13 +61,16 @@ export function adviceOn(attempt: Attempt, state: LoopState, isHere: boolean): s
   return lines.filter((line) => typeof line === 'string');
 }
 
-function needsProof({ reply, trial, confirmation }: Attempt, { contract }: LoopState): boolean {
+export function needsProof(
+  { reply, trial, confirmation }: Pick<Attempt, 'reply' | 'trial' | 'confirmation'>,
+  { contract }: LoopState,
+): boolean {
   const { proofs = [], waiver } = confirmation?.best ?? {};
   const isAsked = contract.prove || (contract.guessed && reply.unrelated !== undefined);
   return isAsked && trial !== undefined && proofs.length === 0 && !waiver;
 }
 
-function ignoredLines({ candidate }: Attempt): string[] {
+export function ignoredLines({ candidate }: Pick<Attempt, 'candidate'>): string[] {
   const { ignoredWork = [], ignored = [], unignored = [] } = candidate ?? {};
   const others = ignored.filter((path) => !unignored.some((file) => isWithin(path, file)));
   const paths = ignoredWork.length > 0 ? ignoredWork : others;

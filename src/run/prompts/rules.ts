@@ -38,8 +38,8 @@ export function rules(state: LoopState, hasRoomForTest: boolean): string {
       isCode &&
       "Fix the cause. Do not special-case the tests' inputs, silence a tool, or reach into the test framework.",
     isCode && 'One happy path is not done: think of boundaries, bad input, faults and what is left behind.',
-    checks.length > 0 &&
-      'Run the checks yourself before you stop. Installed dependencies cannot be edited, and no check sees an ignored file.',
+    isMeasured && '`pawl check` gives the verdict on your folder as it is, at no cost in attempts.',
+    checks.length > 0 && 'Installed dependencies cannot be edited, and no check sees an ignored file.',
     checks.length > 0 && isCode && hasRoomForTest && `New tests are welcome. They must pass${role}.`,
     baseline.hasTests && hasRoomForTest && ADDING,
     isCode && 'Edits to manifests, lock files, tool configuration and agent instructions are dropped without "amend".',

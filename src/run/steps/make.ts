@@ -9,13 +9,16 @@ import type { Ending, Reply, Turn } from '../../core/turn.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Supply } from '../../workspace/dependencies.ts';
 import type { Context, Emit } from '../context.ts';
-import { SetupError } from '../observe/dependencies.ts';
+import { standingResults } from '../dry-run/judge.ts';
+import { withDryRuns } from '../dry-run/turn.ts';
 import { writeBrief } from '../prompts/brief.ts';
 import { writeFollowUp } from '../prompts/follow-up.ts';
-import { candidateOf } from '../turn/edits.ts';
+import { candidateOf, suppliesAtStart } from '../turn/edits.ts';
 import { MakerSession } from '../turn/session.ts';
 import { turnOf } from '../turn/turn.ts';
 import { connectorsOf, lackingUses } from '../turn/uses.ts';
+
+export { suppliesAtStart };
 
 export const BRANCHES = 100;
 /** After so many outages in a row, a command's edits are measured. Only its words told of them. */
@@ -51,7 +54,9 @@ export async function make(
     emit({ type: 'missed', n, agentId: maker, ending, left: isUntouched ? undefined : candidate?.raw });
   } else if (ending.kind !== 'interrupted' || candidate?.snapshot !== state.start.snapshot) {
     const asked = candidate && ending.kind === 'done' ? readProposals(state, answer?.actions, candidate.snapshot) : {};
-    emit({ type: 'made', n, ending, reply, output: evidence.put(turn.output), candidate, ...asked });
+    const made = { ending, reply, output: evidence.put(turn.output), candidate, ...asked };
+    emit({ type: 'made', n, ...made });
+    for (const result of standingResults(made, n, state, context)) emit(result);
   }
   // The calling agent may go on editing, so in step mode the workspace stays its own.
   if (state.contract.mode === 'step') slot.claim(n + 1);
@@ -88,13 +93,14 @@ async function askMaker(step: Make, state: LoopState, context: Context, emit: Em
   const first = await begin(step, state, context, emit, { lacking, followUp });
   context.hooks.onActivity('the maker is starting');
   context.copies.scanAhead('trial');
-  const ask = (brief: string): Promise<Turn> => {
-    const asking = { agent, role: 'maker', copy: 'maker', n, brief, connectors } as const;
-    if ('command' in agent) return turnOf(asking, state, context, emit);
-    return session.during(state, { maker, lacking, brief }, (kept) =>
-      turnOf({ ...asking, ...kept }, state, context, emit),
-    );
-  };
+  const ask = (brief: string): Promise<Turn> =>
+    withDryRuns(n, state, context, (offer) => {
+      const asking = { agent, role: 'maker', copy: 'maker', n, brief, connectors, ...offer } as const;
+      if ('command' in agent) return turnOf(asking, state, context, emit);
+      return session.during(state, { maker, lacking, brief }, (kept) =>
+        turnOf({ ...asking, ...kept }, state, context, emit),
+      );
+    });
   const turn = await ask(first);
   if (!turn.isSessionLost) return turn;
 
@@ -143,14 +149,6 @@ async function readEdits(
     if (error instanceof PawlError) return { fault: error.message };
     throw error;
   }
-}
-
-/** A start whose manifest broke `setup` still needs a workspace in which to mend it. */
-export function suppliesAtStart({ start, baseline }: LoopState, { dependencies }: Context): Promise<Supply[]> {
-  return dependencies.suppliesFor(start.snapshot).catch((error: unknown) => {
-    if (error instanceof SetupError) return dependencies.suppliesFor(baseline.snapshot);
-    throw error;
-  });
 }
 
 function branches({ baseline, best, attempts }: LoopState): Record<string, Snapshot> {

@@ -49,7 +49,8 @@ async function missingProgram(command: string, cwd: string, env: Env): Promise<P
   const program = command.match(/^\s*([\w./-]+)(?:\s+(?!\()|$)/)?.[1];
   // A worker has no project folder, and so cannot look for a program that is one of the project's files.
   const hasFolder = fs.existsSync(cwd);
-  if (!program || (!hasFolder && /^[^/]+\//.test(program))) return undefined;
+  // A run gives its maker a `pawl`.
+  if (!program || program === 'pawl' || (!hasFolder && /^[^/]+\//.test(program))) return undefined;
   if (await isProgram(program, hasFolder ? cwd : '/', env)) return undefined;
   if (program.includes('/') && fs.existsSync(path.resolve(cwd, program))) {
     return new PawlError(`The agent's program ${program} is not executable.`, `Make it so: chmod +x ${program}`);

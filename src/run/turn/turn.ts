@@ -7,23 +7,29 @@ import type { AgentRole, Turn, Usage } from '../../core/turn.ts';
 import { clearMeter, setMeter } from '../../storage/meter.ts';
 import { PawlError } from '../../system/errors.ts';
 import { rebased } from '../../system/files.ts';
+import type { Env } from '../../system/process.ts';
 import { MARK } from '../../system/secrets/scanner.ts';
 import type { Role } from '../../workspace/copies.ts';
 import type { Context, Emit } from '../context.ts';
 import { requireConsent } from '../start/confining.ts';
 
 interface Asking
-  extends Pick<TurnRequest, 'brief' | 'schema' | 'connectors' | 'store' | 'resume' | 'onSession' | 'onUsage'> {
+  extends Pick<
+    TurnRequest,
+    'brief' | 'schema' | 'connectors' | 'dryRuns' | 'store' | 'resume' | 'onSession' | 'onUsage'
+  > {
   agent: Agent;
   role: AgentRole;
   /** The prepared copy that it starts in. */
   copy: Role;
   n: number;
+  /** Laid over its environment. */
+  variables?(env: Env): Env;
 }
 
 /** One turn of an agent in any role, with what it spent on record. */
 export async function turnOf(asking: Asking, state: State, context: Context, emit: Emit): Promise<Turn> {
-  const { agent, copy, n, role, brief, onUsage, ...asked } = asking;
+  const { agent, copy, n, role, brief, onUsage, variables, ...asked } = asking;
   const { folder, scrub, hooks } = context;
   const refused = context.sandbox ? undefined : await refusedTurn(context);
   if (refused) return refused;
@@ -38,7 +44,13 @@ export async function turnOf(asking: Asking, state: State, context: Context, emi
     role,
     brief: explained(scrub(brief)),
     site,
-    env: { ...env, PAWL_ROLE: role, PAWL_RUN: state.run, PAWL_ATTEMPT: String(n) },
+    env: {
+      ...env,
+      ...variables?.({ ...site.env, ...env }),
+      PAWL_ROLE: role,
+      PAWL_RUN: state.run,
+      PAWL_ATTEMPT: String(n),
+    },
     ...allowance(state, role),
     signal: hooks.signal,
     onActivity: hooks.onActivity,

@@ -1,0 +1,58 @@
+import type { Made } from '../events.ts';
+import { type Attempt, attemptAt, type LoopState } from '../state.ts';
+import type { Facts, Observed } from '../verdict/facts.ts';
+import type { Judgement } from '../verdict/ladder.ts';
+import { advance, factsOf } from './advance.ts';
+import { foldLoop } from './fold.ts';
+
+// A dry run takes an attempt that is not handed in through the real verdict, on a state that no journal holds.
+
+/** What a dry run may find out. It asks no holdout and no checker, and carries out no action. */
+export type Stage = 'measure' | 'confirm' | 'assess';
+
+export class DryRun {
+  private state: LoopState;
+
+  constructor(
+    state: LoopState,
+    readonly n: number,
+    made: Made,
+  ) {
+    const open = { ...state, contract: { ...state.contract, holdouts: [] }, best: { ...state.best, held: undefined } };
+    this.state = foldLoop(open, { type: 'made', n, ...made, proposals: undefined, at: state.now }) as LoopState;
+  }
+
+  /** The stage that is due, or the verdict, or nothing where the rest is not for a dry run to do. */
+  next(): Stage | Judgement | undefined {
+    const step = advance(this.state, attemptAt(this.state, this.n) as Attempt);
+    if (step.kind === 'record' && step.event.type === 'judged') return step.event;
+    if (step.kind === 'measure') return this.facts().trial?.screen ? undefined : 'measure';
+    return step.kind === 'confirm' || step.kind === 'assess' ? step.kind : undefined;
+  }
+
+  facts(): Facts {
+    return { ...factsOf(this.state, this.n), skipsLive: isOnlyScreened(this.state) };
+  }
+
+  learn(event: Observed): void {
+    this.state = foldLoop(this.state, { ...event, at: this.state.now }) as LoopState;
+  }
+}
+
+/** A maker that still works would disturb a metric's samples, and a live check's result must not stand. */
+export function isOnlyScreened({ contract }: LoopState): boolean {
+  return contract.metric !== undefined || contract.checks.some(({ live }) => live);
+}
+
+/** All that a stage's result depends on within one attempt. */
+export function dependenciesOf(stage: Stage, { rules, best, candidate, attempt }: Facts): unknown[] {
+  const { amend, no_test, unrelated } = attempt?.reply ?? {};
+  const reasons = stage === 'confirm' ? [amend, no_test, unrelated] : [amend];
+  return [stage, rules.contract.checks, best.snapshot, { ...candidate, ignored: [] }, reasons.map(Boolean)];
+}
+
+/** Whether the real verdict takes it over. A gain is always confirmed anew, and a refusal gets no second toss. */
+export function stands(event: Observed): boolean {
+  if (event.type === 'measured') return !event.trial.screen || event.trial.trend !== 'same';
+  return event.type !== 'confirmed' || event.confirmation.unconfirmedReason !== undefined;
+}

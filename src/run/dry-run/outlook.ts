@@ -1,0 +1,88 @@
+import type { Dropped, Findings } from '../../core/events.ts';
+import { needsChecker } from '../../core/loop/advance.ts';
+import { type DryRun, isOnlyScreened } from '../../core/loop/dry-run.ts';
+import type { LoopState } from '../../core/state.ts';
+import type { Reply } from '../../core/turn.ts';
+import { effectsOf } from '../../core/verdict/effects.ts';
+import type { Facts } from '../../core/verdict/facts.ts';
+import type { Judgement } from '../../core/verdict/ladder.ts';
+import { lackOf } from '../../core/verdict/proof.ts';
+import { some } from '../../core/words.ts';
+import type { Outlook } from '../../views/outlook.ts';
+import { present } from '../../views/rows.ts';
+import type { Context } from '../context.ts';
+import { observe } from '../observe/observer.ts';
+import { ignoredLines, needsProof, PROOF_CURES } from '../prompts/advice.ts';
+
+/** What a dry run has found, for its maker. */
+export async function outlookOf(dryRun: DryRun, state: LoopState, context: Context): Promise<Outlook> {
+  const next = dryRun.next();
+  const refusal = typeof next === 'object' && next.verdict !== 'promoted' ? next : undefined;
+  const own = dryRun.facts();
+  const facts = own.trial ? own : { ...own, ...earlierFindings(own, state) };
+  const effects = await observe(effectsOf(facts, []), state, context);
+  const { candidate, trial } = facts;
+  if (trial?.output)
+    effects.broke.push({ name: trial.summary, how: 'fails', message: context.evidence.get(trial.output) });
+
+  const dropped = candidate.dropped.map((edit) => ({ path: edit.path, why: edit.why, cure: cureFor(edit, state) }));
+  const doubts = dropped.length + effects.amended.length + effects.signs.length + (candidate.ignoredWork?.length ?? 0);
+  const isWorse = effects.broke.length > 0 || refusal?.verdict === 'regressed';
+  return context.scrub({
+    verdict: isWorse ? 'worse' : refusal || doubts > 0 ? 'look' : 'sound',
+    refusal: refusal ? { verdict: refusal.verdict, summary: refusal.summary } : null,
+    ...effects,
+    dropped,
+    advice: [...adviceOn(refusal, facts, state), ...ignoredLines(facts)],
+    notCovered: refusal ? [] : notCovered(state),
+  });
+}
+
+/** Files that were judged before are not measured again, and their maker still wants to know what fails. */
+function earlierFindings({ candidate, best }: Facts, { attempts }: LoopState): Findings {
+  const { scores } = best;
+  if (candidate.snapshot === best.snapshot) return { trial: scores && { trend: 'same', summary: '', scores } };
+  const { trial, confirmation } = attempts.findLast((one) => one.candidate?.snapshot === candidate.snapshot) ?? {};
+  return { trial, confirmation };
+}
+
+function adviceOn(refusal: Judgement | undefined, facts: Facts, state: LoopState): string[] {
+  const { sentence, guessed, checks } = state.contract;
+  const { extended } = facts.candidate;
+  const reply = facts.attempt?.reply ?? {};
+  const isIdle = refusal?.verdict === 'no-gain';
+  const lacksProof = isIdle && needsProof({ ...facts, reply }, state);
+  return present([
+    lacksProof && checks.length > 0 && PROOF_CURES[lackOf(facts)],
+    lacksProof && sentence && `If no test can show it, ${giving('no_test', state)}.`,
+    isIdle &&
+      sentence &&
+      guessed &&
+      !reply.unrelated &&
+      `If the tests that still fail are not the goal, ${giving('unrelated', state)}.`,
+    refusal?.verdict === 'regressed' &&
+      extended &&
+      `The old version of ${some(extended)} must pass too. If the goal changes what it expects, ${giving('amend', state)}.`,
+  ]);
+}
+
+function cureFor({ kind }: Dropped, state: LoopState): string {
+  return kind === 'amendment'
+    ? `If the goal requires it, ${giving('amend', state)}. Else take it back, or only add.`
+    : `No reason keeps it. Do without it, or ${giving('blocked', state)}.`;
+}
+
+function giving(key: keyof Reply, { contract }: LoopState): string {
+  const flag = `--${key.replace('_', '-')} "why"`;
+  if (contract.mode === 'step') return `hand in with: pawl evaluate ${flag}`;
+  return `reply "${key}"${key === 'blocked' ? '' : ` (to try that: pawl check ${flag})`}`;
+}
+
+function notCovered(state: LoopState): string[] {
+  const later = present([
+    isOnlyScreened(state) && `${state.contract.metric ? 'the metric' : 'live checks'} and new tests`,
+    state.contract.holdouts.length > 0 && 'hidden checks',
+    needsChecker(state) && "the checker's review",
+  ]);
+  return later.length > 0 ? [`Only once the work is handed in: ${later.join('; ')}.`] : [];
+}

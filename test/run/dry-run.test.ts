@@ -1,0 +1,109 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { long, needs } from '../support/needs.ts';
+import { CLI, project, verdicts } from '../support/project.ts';
+import { FIX, library, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
+import { stage, strictly } from '../system/sandbox/stage.ts';
+
+const BREAK = save({ 'src/text.js': library({ first: 'text[1]' }) });
+const once = { budget: { attempts: 1 } };
+
+/** Shell that keeps what `pawl check` said, and its exit code, in a file beside the project. */
+const asks = (p, name, flags = '') => `pawl check ${flags} > ${p.top}/${name} 2>&1; echo "exit $?" >> ${p.top}/${name}`;
+const heard = (p, name) => p.read(`../${name}`).replace(/ +/g, ' ');
+
+test('a maker hears what broke and what would be dropped, and only the confirming run comes again', async () => {
+  const p = project();
+  const gutted = save({ 'test/text.test.js': spec('shouts', "shout('a')", 'A') });
+  const steps = [
+    asks(p, 'untouched'),
+    `${BREAK} && ${gutted}`,
+    asks(p, 'broken'),
+    asks(p, 'misused', '--from main'),
+    `git checkout -q -- test && ${FIX}`,
+    asks(p, 'fixed'),
+    `${CLI} check --json > ${p.top}/again`,
+    `echo turn ends >> ${p.top}/runs`,
+  ];
+  const checks = { tests: `echo run >> ${p.top}/runs; ${SUITE.checks.tests}` };
+  const run = await p.run({ ...SUITE, checks, ...once, maker: { command: steps.join('\n') } });
+
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(heard(p, 'untouched')).toMatch(/changed nothing\nStill red .*shouts.*exit 3/s);
+  expect(heard(p, 'broken')).toMatch(/worse.*Broke .*takes the first.*Dropped test\/text.test.js.*"amend".*exit 6/s);
+  expect(heard(p, 'misused')).toMatch(/pawl check \[--json\].*exit 2/s);
+  expect(heard(p, 'fixed')).toMatch(/sound.*Fixed .*shouts.*exit 0/s);
+  expect(JSON.parse(heard(p, 'again'))).toMatchObject({ verdict: 'sound', refusal: null, broke: [], dropped: [] });
+  // Two for the baseline, four before a break is blamed, and one for the fix, however often it is asked about.
+  expect(heard(p, 'runs')).toBe(`${'run\n'.repeat(7)}turn ends\nrun\n`);
+  expect((await p.pawl('show', '1')).stdout).toContain('+exports.trim = (text) => text.trim();');
+});
+
+test('a refusal stands for the same files, though the next toss would pass', async () => {
+  const p = project({ 'a.txt': 'a' });
+  const checks = { mark: `test -f mark && test -f ${p.top}/heads` };
+  const command = `touch mark; ${asks(p, 'first')}; touch ${p.top}/heads; ${asks(p, 'second')}`;
+  const run = await p.run({ goal: 'Leave a mark', checks, ...once, maker: { command } });
+  expect(heard(p, 'second')).toBe(heard(p, 'first'));
+  expect(verdicts(run)).toEqual(['no-gain']);
+});
+
+long()('a sentence is told why it has no proof, and can try its reason', async () => {
+  const p = project({ ...SAMPLE, 'src/text.js': RIGHT });
+  const steps = [
+    `echo '// Text helpers' >> src/text.js`,
+    asks(p, 'bare'),
+    asks(p, 'excused', '--no-test "a comment"'),
+    save({ 'test/more.test.js': spec('shouts b', "shout('b')", 'B') }),
+    asks(p, 'passing'),
+    save({ 'test/more.test.js': spec('shouts b', "shout('b')", 'b') }),
+    asks(p, 'failing'),
+    `rm test/more.test.js; ${say({ no_test: 'a comment' })}`,
+  ];
+  const run = await p.json('run', 'Say what the file is for', '--agent-command', steps.join('\n'), '--yes');
+  expect(heard(p, 'bare')).toMatch(/it adds no test.*pawl check --no-test.*exit 3/s);
+  expect(heard(p, 'excused')).toMatch(/exit 0/);
+  expect(heard(p, 'passing')).toMatch(/pass without its work too.*exit 3/s);
+  expect(heard(p, 'failing')).toMatch(/shouts b \(a new test\).*exit 6/s);
+  expect(verdicts(run)).toEqual(['promoted']);
+});
+
+test('a check that hangs holds up neither the next question nor the end of the turn', async () => {
+  const p = project({ 'a.txt': 'a' });
+  const checks = { mark: `if test -f hang; then touch ${p.top}/hangs; sleep 1000; fi; test -f mark` };
+  const hangs = `rm -f ${p.top}/hangs; touch hang; pawl check & until test -f ${p.top}/hangs; do sleep 0.05; done; rm hang`;
+  const command = `${hangs}; touch mark; ${asks(p, 'later')}; ${hangs}`;
+  const run = await p.run({ goal: 'Leave a mark', checks, ...once, maker: { command } });
+  expect(heard(p, 'later')).toContain('exit 0');
+  expect(run.outcome, run.reason).toBe('success');
+});
+
+needs('bwrap')('in the sandbox it tells nothing of holdouts, and spares what setup gave the maker', async () => {
+  const place = stage({ '.gitignore': 'node_modules\ndist\n', 'held/zebra.sh': 'exit 1' });
+  const command = strictly('touch mark', 'pawl check > said', 'test -f node_modules/dep/index.js', 'echo kept >> said');
+  const run = await place.run({
+    setup: 'mkdir -p node_modules/dep dist && touch node_modules/dep/index.js dist/built.js',
+    checks: { mark: 'test -f mark' },
+    holdouts: { unseen: { run: 'sh held/zebra.sh', files: ['held/**'] } },
+    maker: { command },
+  });
+  expect(verdicts(run)).toEqual(['rejected']);
+  const { stdout } = await place.pawl('diff', '1');
+  expect(stdout).toMatch(/sound.*kept/s);
+  expect(stdout).not.toMatch(/zebra|unseen/);
+});
+
+test("the plugin's hook checks an ordinary chat only when asked to, and says each thing once", () => {
+  const p = project({ ...SAMPLE, 'src/text.js': RIGHT });
+  const stops = (more = {}) => {
+    const input = JSON.stringify({ session_id: 'chat', cwd: p.dir, ...more });
+    return spawnSync(process.execPath, [CLI, 'stop-hook'], { input, env: p.env, encoding: 'utf8' }).stdout;
+  };
+  p.sh(BREAK);
+  expect(stops()).toBe('');
+  p.sh('git config pawl.stopHook true');
+  expect(JSON.parse(stops())).toEqual({ decision: 'block', reason: expect.stringContaining('takes the first') });
+  expect(stops({ stop_hook_active: true })).toBe('');
+  p.sh(`${FIX} && echo '// Mended' >> src/text.js`);
+  expect(stops({ stop_hook_active: true })).toBe('');
+});
