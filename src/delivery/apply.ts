@@ -9,7 +9,7 @@ import { readRun, type StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
 import { storeOf } from '../workspace/area.ts';
 import { findHidden } from '../workspace/hidden.ts';
-import { lineByLine, merge } from '../workspace/merge.ts';
+import { lineByLine } from '../workspace/merge.ts';
 import { type Checkout, withCheckout } from '../workspace/ref.ts';
 import { requireWhole, snapshotFolder } from '../workspace/snapshot.ts';
 import type { Difference, Store } from '../workspace/store.ts';
@@ -23,6 +23,7 @@ import { notePermissions, rememberedIn } from './permissions.ts';
 import { replay } from './replay.ts';
 import { operationAt, requireOwnFiles, resolves, underWay } from './repository.ts';
 import { type Chosen, choose, type Named, remeasured } from './take.ts';
+import { mergeWork, withPlanOf } from './ticks.ts';
 import type { Delivered } from './types.ts';
 import { leaveOutUncommitted, requireNoneLeft } from './uncommitted.ts';
 import { takeBack } from './undo.ts';
@@ -48,6 +49,7 @@ interface Plan {
   before: Snapshot;
   after: Snapshot;
   changes: Difference[];
+  unticked: string[];
 }
 
 /** Merges best, or the attempt that is named, with what the user did meanwhile, all or nothing, into their files or onto a new branch. */
@@ -79,8 +81,8 @@ async function toFiles(run: Applying): Promise<Delivered> {
   // This comes first, since the operation's own conflicts would otherwise pass for the user's edits.
   const during = await mayWrite(run, await store.diff(state.baseline.snapshot, state.best.snapshot));
   const merged = await plan(run);
-  const { before, after, changes } = merged;
-  const result = planned(run, changes);
+  const { before, after, changes, unticked } = merged;
+  const result = { ...planned(run, changes), ...(unticked.length > 0 && { unticked }) };
   if (changes.length === 0) return result;
   await requireOwnFiles(root, changes);
   await agree(result, options);
@@ -101,7 +103,7 @@ async function finish(run: Applying, delivery: FilesDelivery): Promise<Delivered
   const all = await store.diff(delivery.before, delivery.after);
   if (!delivery.during) await mayWrite(run, all);
   await mendCutShort(store, root, all);
-  const { before, changes, conflicts } = await replay(store, root, [delivery.before, delivery.after], true);
+  const { before, changes, conflicts } = await replay(store, run, [delivery.before, delivery.after], true);
   if (conflicts.length > 0) {
     throw new PawlError(
       `The apply is still cut short: you have since edited the same lines, in ${some(conflicts, 10)}.`,
@@ -134,12 +136,14 @@ async function toBranch(run: Applying, branch: string): Promise<Delivered> {
     // A run that started from a ref has seen nothing uncommitted.
     const committed = state.baseline.origin ? start : head;
     const { base, best, omitted, derived } = await leaveOutUncommitted(store, committed, start, state.best.snapshot);
-    const merged = await merge(store, base, head, best, state.baseline.origin ? undefined : lineByLine);
-    if ('conflicts' in merged) throw conflict(run, merged.conflicts, 'the last commit');
-    if (!options.force) await requireNoneLeft(store, [committed, start, merged.snapshot], derived);
-    const changes = await store.diff(head, merged.snapshot);
+    const merged = await mergeWork(store, state, [base, head, best], state.baseline.origin ? undefined : lineByLine);
+    if (merged.conflicts.length > 0) throw conflict(run, merged.conflicts, 'the last commit');
+    const after = await store.write(head, merged.edits);
+    if (!options.force)
+      await requireNoneLeft(store, [committed, await withPlanOf(store, state, committed, start), after], derived);
+    const changes = await store.diff(head, after);
     if (changes.length === 0) return { ...planned(run, changes), left: omitted };
-    await requireNoWorse(run, merged.snapshot, changes);
+    await requireNoWorse(run, after, changes);
 
     const result = { ...planned(run, changes, branch), left: omitted };
     await agree(result, options);
@@ -156,12 +160,12 @@ export async function plan(run: Merging, checkout?: Checkout, commit?: string): 
   const { store, state } = run;
   const before = await read(run, checkout);
   const base = await mergeBase(run, store, before, checkout ? 'branch' : 'files');
-  const merged = await merge(store, base, before, state.best.snapshot);
-  if ('conflicts' in merged) throw conflict(run, merged.conflicts, commit);
-  const after = merged.snapshot;
+  const { edits, conflicts, unticked } = await mergeWork(store, state, [base, before, state.best.snapshot]);
+  if (conflicts.length > 0) throw conflict(run, conflicts, commit);
+  const after = await store.write(before, edits);
   const changes = await store.diff(before, after);
   await requireNoWorse(run, after, changes);
-  return { base, before, after, changes };
+  return { base, before, after, changes, unticked };
 }
 
 async function read({ project, state, store, options }: Merging, checkout?: Checkout): Promise<Snapshot> {

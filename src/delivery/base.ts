@@ -3,8 +3,8 @@ import type { Snapshot } from '../core/events.ts';
 import { lineage } from '../core/loop/lineage.ts';
 import { attemptAt } from '../core/state.ts';
 import { readRun, type StoredRun } from '../storage/runs.ts';
-import { merge } from '../workspace/merge.ts';
 import type { Store } from '../workspace/store.ts';
+import { mergeWork } from './ticks.ts';
 
 interface History {
   /** The baseline of the first run in a chain of `from`. */
@@ -21,9 +21,12 @@ export async function mergeBase(run: StoredRun, store: Store, ours: Snapshot, to
   const { origin, applied } = historyOf(run);
   let base = origin;
   for (const earlier of applied) {
-    const merged = await merge(store, base, ours, earlier.snapshot);
+    const merged = await mergeWork(store, run.state, [base, ours, earlier.snapshot]);
     // A conflict with work that was put into these very files means that the user has built on it.
-    const isHeld = 'conflicts' in merged ? to === 'files' && earlier.to === 'files' : merged.snapshot === ours;
+    const isHeld =
+      merged.conflicts.length > 0
+        ? to === 'files' && earlier.to === 'files'
+        : (await store.write(ours, merged.edits)) === ours;
     if (isHeld) base = earlier.snapshot;
   }
   return base;

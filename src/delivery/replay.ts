@@ -1,8 +1,10 @@
 import type { Snapshot } from '../core/events.ts';
+import type { StoredRun } from '../storage/runs.ts';
 import { distance } from '../workspace/hunks.ts';
-import { type FileMerge, likeGit, lineByLine, mergeEdits } from '../workspace/merge.ts';
+import { type FileMerge, likeGit, lineByLine } from '../workspace/merge.ts';
 import type { Difference, Store } from '../workspace/store.ts';
 import { namesByFile, reread } from './files.ts';
+import { mergeWork } from './ticks.ts';
 
 export interface Replay {
   before: Snapshot;
@@ -14,14 +16,14 @@ export interface Replay {
 /** Plans the way of a recorded delivery, in either direction, over the files as they are now. */
 export async function replay(
   store: Store,
-  root: string,
+  { project: { root }, state }: Pick<StoredRun, 'project' | 'state'>,
   [from, to]: [Snapshot, Snapshot],
   isCutShort: boolean,
 ): Promise<Replay> {
   const paths = (await store.diff(from, to)).map((change) => change.path);
   const read = await reread(store, from, root, paths);
   const before = isCutShort ? await underNewNames(store, from, read, namesByFile(root, paths)) : read;
-  const { edits, conflicts } = await mergeEdits(store, from, before, to, fromEitherSide(isCutShort));
+  const { edits, conflicts } = await mergeWork(store, state, [from, before, to], fromEitherSide(isCutShort));
   return { before, changes: await store.diff(before, await store.write(before, edits)), conflicts };
 }
 

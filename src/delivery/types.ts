@@ -14,6 +14,8 @@ export interface Delivered {
   files: { path: string; change: 'added' | 'modified' | 'deleted' }[];
   /** Files of the user's that were left out: uncommitted ones from a branch, or edited ones from an `undo`. */
   left?: string[];
+  /** The tasks that are done, and that the plan in the user's files no longer has under those words. */
+  unticked?: string[];
   /** Only for an attempt that was named: what is wrong with it. */
   faults?: string[];
 }

@@ -58,7 +58,12 @@ export async function takeBack(
     throw underWay(operation, 'your files are not yet as it will leave them');
   if (delivery.done) requireWhole(root);
   else await mendCutShort(store, root, whole);
-  const { before, changes, conflicts } = await replay(store, root, [delivery.after, delivery.before], !delivery.done);
+  const { before, changes, conflicts } = await replay(
+    store,
+    { project, state },
+    [delivery.after, delivery.before],
+    !delivery.done,
+  );
   if (delivery.done) requireUndoable(state, delivery, changes, conflicts);
   const plan = { ...delivered(state, attempt, changes), left: conflicts };
   await requireOwnFiles(root, changes);

@@ -8,7 +8,7 @@ import { auditOf } from './audit.ts';
 import { limitsOf } from './budget.ts';
 import { checksOf } from './checks.ts';
 import { readGoal, readLoop } from './file.ts';
-import { findLoop, ownPath } from './find.ts';
+import { behindLinks, findLoop, ownPath } from './find.ts';
 import { type LoopFlags, withFlags } from './flags.ts';
 import { findTests } from './found.ts';
 import type { Loop } from './loop.ts';
@@ -46,7 +46,7 @@ export function draftContract(request: Request): Draft {
 
   const dir = inside(root, loop.dir ?? '.', 'dir');
   const mode = modeOf(loop, flags.step);
-  const discover = discoverOf(loop, (plan) => inside(root, plan, 'tasks'));
+  const discover = discoverOf(loop, (plan) => behindLinks(root, inside(root, plan, 'tasks')));
   const plan = discover && 'tasks' in discover ? [discover.tasks] : [];
   const isUnchecked = isOneLiner && !flags.check?.length && !loop.metric;
   // A task or a rubric is a goal of its own, so failures that are there already are none.

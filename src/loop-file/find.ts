@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { clip, some } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
-import { isFile, list, readText } from '../system/files.ts';
+import { isFile, isWithin, list, readText, real } from '../system/files.ts';
+import { shellWord } from '../system/quote.ts';
 
 const SKILL_FOLDERS = ['.claude/skills', '.agents/skills'];
 const FILE_NAMES = ['loop.yaml', 'loop.yml'];
@@ -43,6 +44,19 @@ export function loopsIn(cwd: string, root: string): string[] {
 export function ownPath(file: string): string {
   const folder = path.dirname(file);
   return SKILL_FOLDERS.some((skills) => path.dirname(folder).endsWith(skills)) ? folder : file;
+}
+
+/** The file that holds a plan's text, and so gets its ticks. Both paths start at `root`. */
+export function behindLinks(root: string, plan: string): string {
+  const target = real(path.join(root, plan));
+  if (!target) return plan;
+  const own = path.relative(real(root) ?? root, target);
+  if (!isWithin('..', own)) return own;
+  const copy = path.join(root, `own-${path.basename(target)}`);
+  throw new PawlError(
+    `The plan ${plan} is a link to ${target}, outside the project, where Pawl writes no ticks.`,
+    `Copy it here, and name that copy as the plan: cp ${shellWord(target)} ${shellWord(copy)}`,
+  );
 }
 
 function namedLoops(root: string): string[] {

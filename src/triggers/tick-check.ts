@@ -38,14 +38,10 @@ export function checkNow(tick: Tick): Promise<Checked> {
   return withBaseline(tick, async (state) => {
     const { snapshot } = state.baseline;
     if (!discover || 'run' in discover) return { snapshot, isGreen: false, failure: '' };
-    const [{ readPlan }, { hasBoxes, tasksOf }] = await Promise.all([
-      import('../run/list/join.ts'),
-      import('../run/list/plan.ts'),
-    ]);
-    const plan = new TextDecoder().decode(await readPlan(storeOf(project, state), snapshot, discover.tasks));
-    const tasks = tasksOf(plan).slice(0, discover.maxItems ?? undefined);
-    // A plan with no box at all is left for the run to refuse.
-    return { snapshot, isGreen: tasks.length === 0 && hasBoxes(plan), failure: tasks.map(({ json }) => json).join() };
+    const { findTasks } = await import('../run/list/plan.ts');
+    const { items } = await findTasks(storeOf(project, state), snapshot, discover.tasks);
+    const tasks = items.slice(0, discover.maxItems ?? undefined);
+    return { snapshot, isGreen: tasks.length === 0, failure: tasks.map(({ json }) => json).join() };
   });
 }
 

@@ -1,7 +1,13 @@
 import type { Outcome } from '../core/events.ts';
 import { answerTo } from '../core/gates.ts';
 import { firstUncleared, isBehindGate, isFinished } from '../core/list/fold.ts';
+import type { Unworked } from '../core/list/item.ts';
 import type { State } from '../core/state.ts';
+import { some } from '../core/words.ts';
+
+const SHOWN_UNWORKED = 8;
+const SHOWN_REASONS = 20;
+const SHOWN_LINES = 100;
 
 const REASONS = {
   'not started': 'It has not started.',
@@ -52,4 +58,16 @@ export function itemsOf(state: State, running: boolean): ItemView[] | undefined 
       mergedAt: join?.after.attempt,
     };
   });
+}
+
+/** What looks like an open task and is not worked: a few with their words, or else their lines, reason by reason. */
+export function unworkedLines(unworked: Unworked[] = []): string[] {
+  if (unworked.length <= SHOWN_UNWORKED)
+    return unworked.map(({ line, text, reason }) => `Line ${line} of the plan is not worked: "${text}". ${reason}`);
+  const byReason = new Map<string, string[]>();
+  for (const { line, reason } of unworked) {
+    const key = byReason.has(reason) || byReason.size < SHOWN_REASONS ? reason : 'The JSON of the run says why.';
+    if (!byReason.get(key)?.push(String(line))) byReason.set(key, [String(line)]);
+  }
+  return Array.from(byReason, ([why, lines]) => `Not worked in the plan: line ${some(lines, SHOWN_LINES)}. ${why}`);
 }

@@ -3,6 +3,7 @@ import type { Ledger } from '../core/audit/claims.ts';
 import { isApplied, isReplaced } from '../core/delivery.ts';
 import type { Amendment, Outcome } from '../core/events.ts';
 import { answerableGates, isCleared, waitingGates, workGate } from '../core/gates.ts';
+import type { Unworked } from '../core/list/item.ts';
 import { LAST_REVIEW } from '../core/list/plan.ts';
 import { needsReview } from '../core/loop/advance.ts';
 import { answer } from '../core/loop/answer.ts';
@@ -61,6 +62,8 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
   /** The attempts that a maker is at. */
   making: { n: number; agent?: Agent }[];
   items?: ItemView[];
+  /** What looks like an open task of a plan, and is not worked. */
+  unworked?: Unworked[];
   ledger?: Ledger;
   /** `isReason`: the run is blocked at this one, so its reason tells of it. */
   gates: { id: string; summary: string; isReason: boolean }[];
@@ -108,6 +111,7 @@ export function viewOf(own: State, seen: Seen): RunView {
     ...{ run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now },
     ...{ status, outcome, isGoalMet },
     items: shown,
+    unworked: state.list?.unworked,
     reason: isWeaker && outcome ? `${reason.replace(/\.?$/, '.')} ${BY_SUB_AGENT}` : reason,
     hint: listed ? undefined : end?.hint,
     running: seen.running,

@@ -9,6 +9,7 @@ import type { Flaky } from '../core/verdict/flaky.ts';
 import { type CheckScore, lacksProof, openChecks } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
 import { auditNotes } from './audit.ts';
+import { unworkedLines } from './items.ts';
 import { present } from './rows.ts';
 
 const SHOWN_HOSTS = 12;
@@ -128,6 +129,7 @@ export function listNotes(list: List): string[] {
       )}.`,
     red.length > 0 && `The merged work has tests that do not pass yet: ${some(red, 10)}.`,
     ...Array.from(whyUnworked(items), ([id, why]) => `Item ${clip(id, 80)} is not worked: ${why}.`).slice(0, 50),
+    ...unworkedLines(list.unworked),
     left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
   ]);
 }

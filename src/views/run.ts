@@ -17,6 +17,8 @@ export interface Run extends Pick<RunView, 'run' | AsInView | 'refusedHosts' | '
   attempts: RunAttempt[];
   /** Only in a list, whose attempts are in its items' own runs. */
   items?: RunItem[];
+  /** Only for a plan: what looks like an open task, and is not worked. `line` is counted from 1. */
+  unworked?: { line: number; text: string; reason: string }[];
   /** Only in an audit. */
   claims?: RunClaim[];
   health?: Health;
@@ -69,6 +71,7 @@ export function jsonOf(view: RunView): Run {
       return verdict ? { n, verdict, summary, dropped, maker: makerName, spend: usage } : [];
     }),
     items: view.items?.map(({ id, run, outcome, reason }) => ({ id, run, outcome, reason })),
+    unworked: view.unworked,
     claims: ledger && claimsOf(ledger),
     health: ledger && healthOf(ledger),
     gates: view.gates.map(({ id, summary }) => ({ id, summary })),

@@ -1,5 +1,6 @@
 import { nameOfWork } from '../../core/delivery.ts';
 import { type Gate, waitingGates } from '../../core/gates.ts';
+import { clip } from '../../core/words.ts';
 import { apply as applyRun } from '../../delivery/apply.ts';
 import { gateBefore, hasNoWork } from '../../delivery/clearance.ts';
 import { isSameWork } from '../../delivery/delivered.ts';
@@ -115,6 +116,7 @@ function planRows({ files, outcome, branch, ...plan }: Delivered, chosen: Chosen
   return [
     fileRow(files),
     leftOut(plan),
+    ['Not ticked', ...(plan.unticked ?? []).map((task) => `Done, and no longer in your plan: ${clip(task, 100)}`)],
     row('Replaces', replaces && `${nameOfWork(last)}, which you applied before.`),
     row('Unfinished', outcome !== 'success' && (!taken || taken.isBest) && UNFINISHED),
   ];

@@ -10,6 +10,7 @@ import { asker, willAsk } from '../ask.ts';
 import { detach } from '../detach.ts';
 import { draftOf } from '../draft.ts';
 import { conclude, requireStart, watched, workOn } from '../follow.ts';
+import { isTakenAsPlan } from '../offer.ts';
 import type { CommonFlags } from '../output.ts';
 
 export async function run(
@@ -17,7 +18,10 @@ export async function run(
   flags: LoopFlags & CommonFlags & { found?: Item[] },
 ): Promise<void> {
   const project = findProject(process.cwd());
-  const draft = await withTarget(await draftOf(project, loop, flags), flags);
+  const asked = (await isTakenAsPlan(loop, flags))
+    ? draftOf(project, undefined, { ...flags, tasks: loop })
+    : draftOf(project, loop, flags);
+  const draft = await withTarget(await asked, flags);
   const session = await watched(project, flags, async (observer, live) => {
     live.tellGuess(draft);
     const session = await startRun(project, draft, { ...observer, found: flags.found });

@@ -6,8 +6,8 @@ export function foldList(state: ListState, event: Entry): ListState | undefined 
   const { list } = state;
   switch (event.type) {
     case 'discovered': {
-      const { items, skipped, held, left } = event;
-      return list ? state : { ...state, list: { items, skipped, held, left, runs: 0 } };
+      const { items, skipped, held, left, unworked } = event;
+      return list ? state : { ...state, list: { items, skipped, held, left, unworked, runs: 0 } };
     }
     case 'opened':
     case 'closed':

@@ -1,4 +1,4 @@
-/** Where items come from: a command, or the unchecked boxes of a plan. */
+/** Where items come from: a command, or the open tasks of a plan. */
 export type Discover = ({ run: string } | { tasks: string }) & { workers: number; maxItems: number | null };
 
 export interface Item {
@@ -25,6 +25,14 @@ export interface Task {
   details?: string;
 }
 
+/** What looks like an open task of a plan, and is not worked. */
+export interface Unworked {
+  /** Counted from 1. */
+  line: number;
+  text: string;
+  reason: string;
+}
+
 /** What discovery found. */
 export interface Found {
   items: Item[];
@@ -34,4 +42,5 @@ export interface Found {
   held: { id: string; run: string }[];
   /** Found, and beyond `max-items`. */
   left: number;
+  unworked?: Unworked[];
 }

@@ -64,6 +64,14 @@ function ending(state: ListState, list: List): Step {
   if (isWell && shortfallOf(list)) return end('blocked', tally, { hint: NO_WAY_ON });
   const earlier = skipped + held.length;
   const why = earlier > 0 ? `: an earlier run has had ${count(earlier, 'item')}` : '';
+  const { unworked = [] } = list;
+  if (!outcome && unworked[0]) {
+    const lines = some(
+      unworked.map(({ line }) => String(line)),
+      10,
+    );
+    return end('no-op', `No task can be worked. What looks like one is left alone, at line ${lines} of the plan.`);
+  }
   if (!outcome) return end('no-op', `There is nothing to do${why}.`);
   const worst = items.find(({ result }) => result?.outcome === outcome) as Required<ListItem>;
   if (isFinished(worst)) return end(outcome, outcome === 'no-op' ? `${tally} None needed any work.` : tally);

@@ -1,7 +1,6 @@
 import { canFinish } from '../../core/finishing.ts';
 import type { State } from '../../core/state.ts';
 import type { StoredRun } from '../../storage/runs.ts';
-import { ListMachine } from '../list/machine.ts';
 import { type Observer, reopened, Session } from '../session.ts';
 import { sandboxFor } from '../start/confining.ts';
 import { requireUnaltered } from '../start/sources.ts';
@@ -10,8 +9,9 @@ import { requireUnaltered } from '../start/sources.ts';
 export async function finishRun({ project, state }: StoredRun, observer: Observer): Promise<State> {
   requireUnaltered(state);
   const environment = { sandbox: await sandboxFor(project, state.contract), makers: [], council: [] };
+  const lists = state.list && (await import('../list/machine.ts'));
   const journal = reopened(project, state.run, (now) => (canFinish(now) ? [{ type: 'resumed', budget: {} }] : []));
-  const session = new Session(project, journal, environment, observer, state.list && ((own) => new ListMachine(own)));
+  const session = new Session(project, journal, environment, observer, lists && ((own) => new lists.ListMachine(own)));
   try {
     // Another process may have moved the run on meanwhile.
     if (canFinish(session.state)) await session.work();

@@ -14,6 +14,7 @@ import { readRun, runFolder, runsOf } from '../../storage/runs.ts';
 import { PawlError, tried } from '../../system/errors.ts';
 import { runProcess, shell } from '../../system/process.ts';
 import type { Hooks } from '../context.ts';
+import { needsIn } from './readers/needs.ts';
 
 const DISCOVER_MS = 10 * 60_000;
 const SHAPE = 'It must print only objects such as {"id": "a"}: in one JSON array, or one a line as `jq -c` does.';
@@ -48,7 +49,7 @@ export async function discoverItems(root: string, dir: string, command: string, 
 
 export function itemsIn(text: string): Item[] {
   const ids = new Set<string>();
-  return Array.from(valuesIn(text), (value, i) => {
+  const items = Array.from(valuesIn(text), (value, i) => {
     if (i === MAX_ITEMS) {
       throw new PawlError(
         `"discover" printed more than the limit of ${grouped(MAX_ITEMS)} items.`,
@@ -69,7 +70,12 @@ export function itemsIn(text: string): Item[] {
       throw new PawlError(`Item ${clip(id, 80)} is larger than the limit of 120 KB.`, 'Print a pointer to its text.');
     }
     ids.add(id);
-    return { id, json };
+    return { id, json, needs: needsIn(Object(value)) };
+  });
+  // A dependency that the command does not print is not open.
+  return items.map(({ needs, ...item }) => {
+    const open = [...new Set(needs)].filter((id) => id !== item.id && ids.has(id));
+    return open.length > 0 ? { ...item, needs: open } : item;
   });
 }
 

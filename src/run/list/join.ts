@@ -2,10 +2,9 @@ import type { Event, Snapshot } from '../../core/events.ts';
 import { isLastReview } from '../../core/list/plan.ts';
 import type { ListItem, State } from '../../core/state.ts';
 import { some } from '../../core/words.ts';
-import { PawlError } from '../../system/errors.ts';
 import { merge } from '../../workspace/merge.ts';
 import type { Store } from '../../workspace/store.ts';
-import { MAX_PLAN_BYTES, ticked } from './plan.ts';
+import { withTick } from './plan.ts';
 
 /** How a snapshot is worse than the best of an item's run, by that run's checks. */
 export type LossOn = (snapshot: Snapshot, run: string) => Promise<string | undefined>;
@@ -20,8 +19,7 @@ export async function join(item: Required<ListItem>, state: State, store: Store,
     return voided(item, `Its work conflicts with another item's in ${some(merged.conflicts)}.`);
 
   const plan = contract.discover && 'tasks' in contract.discover ? contract.discover.tasks : '';
-  const snapshot =
-    task && !isLastReview(item) ? await withTick(store, merged.snapshot, plan, task.line) : merged.snapshot;
+  const snapshot = task && !isLastReview(item) ? await withTick(store, merged.snapshot, plan, task) : merged.snapshot;
   const loss = snapshot !== work && (await lossOn(snapshot, run));
   return loss
     ? voided(item, `Merged with the other items' work, it is worse: ${loss}.`)
@@ -34,20 +32,6 @@ export async function rejoin(item: Required<ListItem>, { best }: State, lossOn: 
   return loss
     ? voided(item, `A later item's work broke it: ${loss}.`)
     : { type: 'rejoined', run: item.run, snapshot: best.snapshot };
-}
-
-export async function readPlan(store: Store, snapshot: Snapshot, file: string): Promise<Buffer | undefined> {
-  const plan = await store
-    .git(['cat-file', 'blob', `${snapshot}:${file}`], { maxBytes: MAX_PLAN_BYTES + 1 })
-    .catch(() => undefined);
-  if (!plan || plan.length <= MAX_PLAN_BYTES) return plan;
-  throw new PawlError(`${file} is larger than the limit of 1 MB for a plan.`, 'Move its details into other files.');
-}
-
-async function withTick(store: Store, snapshot: Snapshot, file: string, line: number): Promise<Snapshot> {
-  const plan = (await readPlan(store, snapshot, file)) ?? Buffer.alloc(0);
-  const mode = String(await store.git(['--literal-pathspecs', 'ls-tree', snapshot, '--', file])).slice(0, 6);
-  return store.write(snapshot, [{ path: file, blob: await store.put(ticked(plan, line), mode) }]);
 }
 
 function voided({ run, result }: Required<ListItem>, why: string): Event {

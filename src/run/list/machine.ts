@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { spentBudgets } from '../../core/budget.ts';
 import type { Entry, Event } from '../../core/events.ts';
 import { answerTo, waitingGates } from '../../core/gates.ts';
-import type { Item } from '../../core/list/item.ts';
+import type { Found, Item } from '../../core/list/item.ts';
 import type { ListItem, State } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import { clip } from '../../core/words.ts';
@@ -15,8 +15,8 @@ import { type Machine, reopened, Session, writer } from '../session.ts';
 import { agendaOf } from './agenda.ts';
 import { discoverItems } from './discovery.ts';
 import { itemBudget, itemStart, resultOf } from './item.ts';
-import { join, type LossOn, readPlan, rejoin } from './join.ts';
-import { hasBoxes, tasksOf } from './plan.ts';
+import { join, type LossOn, rejoin } from './join.ts';
+import { findTasks } from './plan.ts';
 
 /** A run of many items. Each has a run of its own, which this one starts, watches and joins. */
 export class ListMachine implements Machine {
@@ -45,8 +45,10 @@ export class ListMachine implements Machine {
 
   async perform(step: Step): Promise<void> {
     const { state, context, project, emit } = this.session;
-    if (step.kind === 'discover')
-      return emit({ type: 'discovered', ...agendaOf(this.found ?? (await this.find()), project, state.contract) });
+    if (step.kind === 'discover') {
+      const { items, unworked } = await this.find();
+      return emit({ type: 'discovered', ...agendaOf(items, project, state.contract), unworked });
+    }
     if (step.kind === 'item') return this.workOn(step.id);
     if (step.kind === 'join') return emit(await join(this.item(step.id), state, context.store, this.lossOn));
     if (step.kind === 'rejoin') return emit(await rejoin(this.item(step.id), state, this.lossOn));
@@ -67,18 +69,12 @@ export class ListMachine implements Machine {
     ];
   }
 
-  private async find(): Promise<Item[]> {
+  private async find(): Promise<Pick<Found, 'items' | 'unworked'>> {
     const { contract, baseline, project } = this.state;
     const { discover, dir } = contract;
-    if (!discover) return [];
-    if ('run' in discover) return discoverItems(project, dir, discover.run, this.session.context.hooks);
-    const plan = await readPlan(this.session.context.store, baseline.snapshot, discover.tasks);
-    const text = new TextDecoder().decode(plan);
-    if (hasBoxes(text)) return tasksOf(text);
-    throw new PawlError(
-      `The plan ${discover.tasks} ${plan ? 'has no boxes outside code' : 'is not among the files of the baseline'}.`,
-      'It must be a UTF-8 file of the project that is not ignored, with lines such as  - [ ] Add a --quiet flag',
-    );
+    const { store, hooks } = this.session.context;
+    if (discover && 'tasks' in discover) return findTasks(store, baseline.snapshot, discover.tasks);
+    return { items: this.found ?? (discover ? await discoverItems(project, dir, discover.run, hooks) : []) };
   }
 
   private readonly lossOn: LossOn = (snapshot, run) => {

@@ -19,7 +19,7 @@ import type { Context } from '../context.ts';
 import { shorten } from '../prompts/fit.ts';
 import { MAX_PLAN_SHOWN } from '../prompts/plan.ts';
 import { freeze } from '../start/freeze.ts';
-import { readPlan } from './join.ts';
+import { planText } from './plan.ts';
 
 const MAX_LESSONS = 40;
 const MAX_ACCOUNTED = 200;
@@ -93,7 +93,7 @@ async function textAround(
   { contract }: State,
   context: Context,
 ): Promise<Pick<PlanSoFar, 'before' | 'after'>> {
-  const text = new TextDecoder().decode(await readPlan(context.store, item.start ?? '', fileOf(contract)));
+  const text = await planText(context.store, item.start ?? '', fileOf(contract));
   const lines = context.scrub(text).split(/\r\n?|\n/);
   if (isLastReview(item)) return { before: shorten(lines.join('\n'), MAX_PLAN_SHOWN), after: '' };
   const part = (from: number, to?: number): string => shorten(lines.slice(from, to).join('\n'), PLAN_BYTES_FOR_TASK);

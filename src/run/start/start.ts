@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Contract, Draft } from '../../core/contract.ts';
-import { type Baseline, type Earlier, FORMAT, type Hash, type Started } from '../../core/events.ts';
+import { type Baseline, type Earlier, FORMAT, type Hash, type Snapshot, type Started } from '../../core/events.ts';
 import { isCleared, unvouched } from '../../core/gates.ts';
 import { amendmentsOf } from '../../core/loop/lineage.ts';
 import { isFinal, lessons, type State } from '../../core/state.ts';
@@ -9,6 +9,7 @@ import { Evidence } from '../../storage/evidence.ts';
 import type { Project } from '../../storage/home.ts';
 import { listRuns, readRun, runFolder } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
+import { isFile, isWithin } from '../../system/files.ts';
 import { areaOf, storeOf } from '../../workspace/area.ts';
 import { keepEmptyFolders } from '../../workspace/empty-folders.ts';
 import { findHidden, keepHidden } from '../../workspace/hidden.ts';
@@ -62,7 +63,8 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     const hidden = hide(dir, contract);
     const skip = [...carry.files, ...(hidden?.paths ?? [])];
     const store = new Store(areaOf(project.folder, hidden), run);
-    const { snapshot, survey, newest } = await snapshotFolder(store, dir, skip, checkout?.files, dir === root);
+    const { survey, newest, ...read } = await snapshotFolder(store, dir, skip, checkout?.files, dir === root);
+    const snapshot = await withPlan(store, read.snapshot, contract, { root, files: survey.files, skip });
     const own = dir === root ? survey : await new Survey(root, skip).all();
     const [links, ignore] = [survey.links.slice(0, NAMED_PATHS), evidence.put(survey.rules.text)];
     const origin = checkout && { ref: checkout.ref, commit: checkout.commit };
@@ -159,6 +161,19 @@ function fromEarlierRun(state: State): Earlier {
     risk: risk < 'T2' ? 'T0' : risk,
     first: baseline.earlier?.first ?? baseline.snapshot,
   };
+}
+
+/** A plan is in the baseline even if it is ignored, or not in the commit that the run starts from. */
+async function withPlan(
+  store: Store,
+  snapshot: Snapshot,
+  { discover }: Contract,
+  { root, files, skip }: { root: string; files: string[]; skip: string[] },
+): Promise<Snapshot> {
+  if (!discover || !('tasks' in discover) || files.includes(discover.tasks)) return snapshot;
+  const file = path.join(root, discover.tasks);
+  const isWithheld = skip.some((withheld) => isWithin(withheld, discover.tasks));
+  return isFile(file) && !isWithheld ? store.write(snapshot, [{ path: discover.tasks, file }]) : snapshot;
 }
 
 function outsideSnapshots({ root, excluded }: Survey): Pick<Baseline, 'dependencies' | 'ignored'> {

@@ -5,7 +5,8 @@ import { detectTests } from '../../../src/loop-file/detect.ts';
 import { parseLoop } from '../../../src/loop-file/file.ts';
 import { simpleCommands } from '../../../src/loop-file/shell.ts';
 import { itemsIn } from '../../../src/run/list/discovery.ts';
-import { tasksOf, ticked } from '../../../src/run/list/plan.ts';
+import { tasksOf } from '../../../src/run/list/plan.ts';
+import { ticked, withTicksBetween } from '../../../src/run/list/ticks.ts';
 import { freeze } from '../../../src/run/start/freeze.ts';
 import { chainOf, scriptsOf } from '../../../src/run/start/scripts.ts';
 import { dueAfter } from '../../../src/triggers/trigger.ts';
@@ -182,15 +183,20 @@ export const LOOPS = {
   'a Makefile': project('Makefile', [MAKEFILE], 'make test'),
   'a package.json': project('package.json', [JSON.stringify(MANIFEST)], 'npm test'),
   'a plan': {
-    samples: [PLAN],
-    read: async (text) => tasksOf(new TextDecoder().decode(Buffer.from(text))),
+    samples: [
+      PLAN,
+      lines('## Task 1: Read', '```md', '```sh', 'ls', '```', '```', '## Task 2: Parse [ ]', 'Depends on task 1.'),
+      lines('# To do', '1. Read', '   - ~~all~~', '2. Parse - done', '## Out of scope', '- Print'),
+      lines('| Done | Task | Needs |', '|---|---|---|', '| [ ] | T1 Read | |', '| ☐ | T2 Parse | T1 |'),
+      JSON.stringify({ tasks: [{ id: 1, title: 'é', passes: false, subtasks: [{ name: 'b', needs: [1] }] }] }, null, 1),
+    ],
+    read: async (text) => tasksOf(Buffer.from(text)).items,
     holds(items, text) {
       const before = Buffer.from(text);
-      const after = items.reduce((plan, { task }) => ticked(plan, task.line), before);
-      // Work on every task leaves none, and changes nothing but boxes.
-      assert.deepEqual(tasksOf(new TextDecoder().decode(after)), []);
-      const unboxed = (plan) => String(plan).replace(/\[[\sx]?\]/g, '[]');
-      assert.equal(unboxed(after), unboxed(before));
+      const after = items.reduce((plan, { task }) => ticked(plan, task), before);
+      // Work on every task leaves none, and changes nothing but marks.
+      assert.deepEqual(tasksOf(after).items, []);
+      assert.equal(String(withTicksBetween(after, before, after)?.bytes), String(before));
     },
   },
   "discovery's output": {

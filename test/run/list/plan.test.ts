@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
-import { tasksOf, ticked } from '../../../src/run/list/plan.ts';
+import { itemsIn } from '../../../src/run/list/discovery.ts';
+import { tasksOf } from '../../../src/run/list/plan.ts';
+import { ticked, withTicksBetween } from '../../../src/run/list/ticks.ts';
+
+const read = (plan) => tasksOf(Buffer.from(plan));
+const texts = (plan) => read(plan).items.map(({ task }) => task.text);
+const named = (plan) => read(plan).unworked.map(({ line, reason }) => `${line}: ${reason}`);
+const worked = (bytes) => tasksOf(bytes).items.reduce((plan, { task }) => ticked(plan, task), bytes);
 
 const PLAN = `# Plan [ ] with a title
 
@@ -9,12 +16,11 @@ const PLAN = `# Plan [ ] with a title
 1. [ ] Number
 2) [ ] Bracket
    with a second line
+- [ ] ~~Struck~~
 
 \`\`\`md
 - [ ] In a fence
 \`\`\`
-
-    - [ ] In indented code
 
 <!--
 - [ ] In a comment
@@ -25,47 +31,132 @@ const PLAN = `# Plan [ ] with a title
   - [ ] Escapes (no test)
 - [ ]
 - No box
-`;
-const TEXTS = [
-  'Star',
-  'Number',
-  'Bracket\n   with a second line',
-  'Parser',
-  'Parser: Quotes, é',
-  'Parser: Escapes (no test)',
-];
-const AS_SAVED = [PLAN, `\ufeff${PLAN.replaceAll('\n', '\r\n')}`];
 
-test.each(AS_SAVED)('a plan is read as people write it: %#', (plan) => {
-  const tasks = tasksOf(new TextDecoder().decode(Buffer.from(plan))).map(({ task }) => task);
-  expect(tasks.map(({ text }) => text)).toEqual(TEXTS);
-  expect(tasks.map(({ isUntestable }) => isUntestable)).toEqual([false, false, false, false, false, true]);
+## Out of scope
+
+- [ ] Windows
+`;
+
+test.each([
+  ['UTF-8', (text) => Buffer.from(text)],
+  ['a BOM and CRLF', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
+  ['Latin-1', (text) => Buffer.from(text, 'latin1')],
+  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['UTF-16, high byte first', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+])('each box is worked or named, and only its mark changes: %s', (_, saved) => {
+  const { items, unworked } = tasksOf(saved(PLAN));
+  expect(items.map(({ task }) => [task.text, task.isUntestable])).toEqual([
+    ['Star', false],
+    ['Number', false],
+    ['Bracket\n   with a second line', false],
+    ['Parser', false],
+    ['Parser: Quotes, é', false],
+    ['Parser: Escapes (no test)', true],
+  ]);
+  expect(unworked.map(({ line, reason }) => `${line}: ${reason}`)).toEqual([
+    '9: It is struck through.',
+    '12: It is in a code sample.',
+    '16: It is in a comment.',
+    '22: It has no text.',
+    '23: It is a plain item, unlike the tasks of this plan.',
+    '27: It is under "Out of scope".',
+  ]);
+  const tick = (words) => saved(PLAN.replace(new RegExp(`\\[ \\] (Star|Number|Bracket|${words})`, 'g'), '[x] $1'));
+  expect(items.slice(0, -1).reduce((plan, { task }) => ticked(plan, task), saved(PLAN))).toEqual(tick('Quotes'));
+  expect(worked(saved(PLAN))).toEqual(tick('Parser|Quotes|Escapes'));
 });
 
 test.each([
-  'Steps:\n2. [ ] a\n3. [ ] b\n',
-  'To do:\n    - [ ] a\n    - [ ] b\n',
-  '<details>\n- [ ] a\n</details>\n\n-\t[ ]\tb\n',
-  '[ ] a\r[ ] b\r',
-  '-[ ] a\n- [] b\n- [](link)\n',
-  '1.1. [ ] a\n• [\u00a0] b\n',
-])('no box is lost in a list that is not quite Markdown: %j', (plan) => {
-  const tasks = tasksOf(plan).map(({ task }) => task);
-  expect(tasks.map(({ text }) => text)).toEqual(['a', 'b']);
-  const after = tasks.reduce((bytes, { line }) => ticked(bytes, line), Buffer.from(plan));
-  expect(String(after)).toBe(plan.replace(/\[\s?\](?!\()/g, '[x]'));
+  ['Steps:\n2. [ ] a\n3. [ ] b\n', 'Steps:\n2. [x] a\n3. [x] b\n'],
+  ['To do:\n\n\t- [~] a\n\t- [-] b\n', 'To do:\n\n\t- [x] a\n\t- [x] b\n'],
+  ['<details>\n- [  ] a\n</details>\n\n-\t[/]\tb\n', '<details>\n- [x] a\n</details>\n\n-\t[x]\tb\n'],
+  ['\ufeff[ ] a\r☐ b\r', '\ufeff[x] a\r☑ b\r'],
+  ['-[ ] a\n- [] b\n', '-[x] a\n- [x] b\n'],
+  ['1.1. [ ] a\n• [\u00a0] b\n', '1.1. [x] a\n• [x] b\n'],
+  ['- \\[ \\] a\n- [ ]\\* b\n', '- \\[x\\] a\n- [x]\\* b\n'],
+  ['- [ ]\n  a\n```js\nnever closed\n- [ ] b', '- [x]\n  a\n```js\nnever closed\n- [x] b'],
+  ['- [ ] a\n\n```md\n```sh\nls\n```\n```\n\n- [ ] b', '- [x] a\n\n```md\n```sh\nls\n```\n```\n\n- [x] b'],
+  ['## [ ] a\n## b [ ]\n', '## [x] a\n## b [x]\n'],
+  ['| | Task |\n|-|-|\n| [ ] | a |\n|[]|b|\n', '| | Task |\n|-|-|\n| [x] | a |\n|[x]|b|\n'],
+  ['Task | Status\n-|-\na | TODO\nb | ⬜\nc | Done\n', 'Task | Status\n-|-\na | DONE\nb | ✅\nc | Done\n'],
+  ['1. a\n2. b\n3. c - done\n# Done\n- d\n', '1. [done] a\n2. [done] b\n3. c - done\n# Done\n- d\n'],
+  ['- ⬜ a\n- [WIP] b\n- ✅ c\n', '- ✅ a\n- [done] b\n- ✅ c\n'],
+  ['# To do\n## a\nSome.\n## b\nMore.\n', '# To do\n## a [done]\nSome.\n## b [done]\nMore.\n'],
+  [
+    '[{"title":"b","priority":2,"passes":false},{"passes":false,"title":"a","priority":1}]',
+    '[{"title":"b","priority":2,"passes":true},{"passes":true,"title":"a","priority":1}]',
+  ],
+  [
+    '{"tasks":[{"name":"a"},{"name":"b","status":"todo"},{"name":"c","status":"Completed"}]}',
+    '{"tasks":[{"passes": true, "name":"a"},{"name":"b","status":"Completed"},{"name":"c","status":"Completed"}]}',
+  ],
+])('a plan is ticked in its own form, for good or until it is taken back: %j', (plan, after) => {
+  expect(texts(plan).map((text) => text.split('\n')[0])).toEqual(['a', 'b']);
+  expect(String(worked(Buffer.from(plan)))).toBe(after);
+  expect(texts(after)).toEqual([]);
+  const edited = Buffer.from(`${after}\n`);
+  expect(String(withTicksBetween(Buffer.from(after), Buffer.from(plan), edited).bytes)).toBe(`${plan}\n`);
 });
 
-test.each(AS_SAVED)('only its boxes change, and a heading is ticked with its last task: %#', (plan) => {
-  const steps = [Buffer.from(plan)];
-  for (const { task } of tasksOf(new TextDecoder().decode(steps[0]))) steps.push(ticked(steps.at(-1), task.line));
-  expect(String(steps.at(-2))).toContain('[ ] Parser');
-  expect(String(steps.at(-1))).toBe(plan.replace(/\[ \] (Star|Number|Bracket|Parser|Quotes|Escapes)/g, '[x] $1'));
+test('a task has its headings, its details and its dependencies', () => {
+  const plan = `# Plan
+## Phase 1
+### Task 1: Read
+Open the file.
+### US-002: Parse
+**Acceptance criteria:**
+- [x] It reads quotes
+- [ ] It reads escapes
+### Task 3: Print
+- [ ] **Step 1: Test**
+
+Run it.
+
+## Phase 2
+- [x] T009 Set up
+- T010 [ ] Retry after 4 seconds (depends on T009, T011 and task 1)
+- [ ] T011 Wait, after 4.1
+- [ ] 4. Whole
+- [ ] 4.1 Part
+`;
+  const { items } = read(plan);
+  expect(items.map(({ needs, task }) => [task.text.slice(0, 13), task.details, task.hasParts, needs])).toEqual([
+    ['Task 1: Read', 'Open the file.', false, undefined],
+    ['US-002: Parse', expect.stringContaining('It reads escapes'), false, undefined],
+    ['**Step 1: Tes', 'Run it.', false, undefined],
+    ['T010 Retry af', undefined, false, ['5', '1']],
+    ['T011 Wait, af', undefined, false, ['7']],
+    ['4. Whole', undefined, true, undefined],
+    ['4.1 Part', undefined, false, undefined],
+  ]);
+  expect(items[2].task.headings).toEqual(['Plan', 'Phase 1', 'Task 3: Print']);
+  expect(String(worked(Buffer.from(plan)))).toBe(plan.replaceAll('[ ]', '[x]').replace('Read\n', 'Read [done]\n'));
 });
 
-test('a box on the first line, behind a byte order mark, is a task', () => {
-  const plan = Buffer.from('\ufeff- [ ] First\n');
-  expect(String(ticked(plan, tasksOf(new TextDecoder().decode(plan))[0].task.line))).toBe('\ufeff- [x] First\n');
+test('stories and the items of a command name their dependencies', () => {
+  const stories = [
+    { id: 'a', title: 'Read', passes: true },
+    { id: 'b', title: 'Parse', passes: false, acceptanceCriteria: ['Quotes'], dependsOn: ['a', 'c'] },
+    { id: 'c', title: 'Lex', passes: false },
+    { id: 'd', title: 'Print', passes: false, status: 'cancelled' },
+  ];
+  const plan = JSON.stringify({ phases: [{ name: 'One', stories }] });
+  const task = { text: 'b Parse', headings: ['One'], details: expect.stringContaining('- Quotes') };
+  expect(read(plan).items).toMatchObject([{ needs: ['2'], task }, {}]);
+  expect(named(plan)).toEqual(['1: Its status is "cancelled".']);
+  expect(itemsIn(JSON.stringify(stories.slice(1))).map(({ needs }) => needs)).toEqual([['c'], undefined, undefined]);
+});
+
+test('a tick finds its task in a plan that was edited', () => {
+  const story = (title, passes) => ({ title, passes, notes: '' });
+  const [from, to, ours, merged] = [
+    [story('a', false), story('b', false)],
+    [story('a', true), story('b', true)],
+    [story('new', false), story('a', false), story('reworded', false)],
+    [story('new', false), story('a', true), story('reworded', false)],
+  ].map((stories) => Buffer.from(JSON.stringify({ stories }, null, 2)));
+  expect(withTicksBetween(from, to, ours)).toEqual({ bytes: merged, lost: ['b'] });
+  expect(withTicksBetween(from, ours, to)).toBeUndefined();
 });
 
 test.each([
@@ -73,11 +164,13 @@ test.each([
   ['Line 1 of the plan is past the limit of 120 KB', `- [ ] ${'é'.repeat(60_001)}`],
   ['the limit of 32 MB', `- ${'x'.repeat(100_000)}\n${' - [ ] Go\n'.repeat(400)}`],
   ['the limit of 100 levels', Array.from({ length: 101 }, (_, depth) => `${' '.repeat(depth)}- [ ] Go\n`).join('')],
+  ['the limit of 100 levels', `{"a":${'['.repeat(100_000)}`],
+  ['Line 2 of the plan is not JSON: comma expected', '{"tasks": [\n{"title": "a" "passes": false}]}'],
 ])('a plan is refused by name: %s', (message, plan) => {
-  expect(() => tasksOf(plan)).toThrow(message);
+  expect(() => read(plan)).toThrow(message);
 });
 
 test('a fence of any length closes', () => {
   const fence = '`'.repeat(100_000);
-  expect(tasksOf(`${fence}\n- [ ] Code\n${fence}\n- [ ] Task\n`).map(({ task }) => task.text)).toEqual(['Task']);
+  expect(texts(`${fence}\n- [ ] Code\n${fence}\n- [ ] Task\n`)).toEqual(['Task']);
 });

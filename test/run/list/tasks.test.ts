@@ -104,10 +104,10 @@ test('a rejected amendment takes the later tasks with it, and they are worked ag
   expect(read('PLAN.md')).toBe('- [x] Add twice\n- [x] Add fourfold\n');
 });
 
-test('a plan that is missing, or has no box, is an error', async () => {
+test('a plan that is missing, or has no task, is an error', async () => {
   const { work, write } = planned([], {});
-  write({ 'PLAN.md': '# Plan\n\n1. Add twice\n' });
-  expect((await work()).error.message).toContain('has no boxes');
+  write({ 'PLAN.md': '# Plan\n\nWe should think.\n' });
+  expect((await work()).error.message).toContain('has no tasks');
   expect((await work({ discover: { tasks: 'NONE.md' } })).error.message).toContain('not among the files');
 });
 

@@ -1,0 +1,39 @@
+import { decoded } from './encoding.ts';
+import type { Entry, Mark } from './entry.ts';
+import { isJson, readJson } from './json.ts';
+import { type Form, readMarkdown } from './markdown.ts';
+import { withLabels } from './needs.ts';
+
+export interface Plan {
+  entries: Entry[];
+  form: Form | 'stories';
+  /** Its bytes, with other text in the place of some marks. */
+  with(changes: Map<Mark, string>): Buffer;
+}
+
+export function parsePlan(bytes: Buffer): Plan {
+  const { text, encode } = decoded(bytes);
+  const { entries, form } = isJson(text) ? { entries: readJson(text), form: 'stories' as const } : readMarkdown(text);
+  for (const entry of entries) {
+    // Its words may begin on the line after its box.
+    while (!entry.title && entry.rest.length > 0) entry.title = entry.rest.shift()?.trim() ?? '';
+    if (!entry.title) entry.why ??= 'It has no text';
+  }
+  return {
+    entries: withLabels(entries),
+    form,
+    with(changes) {
+      const parts: string[] = [];
+      let from = 0;
+      for (const [{ at, text: old }, now] of [...changes].sort(([a], [b]) => a.at - b.at)) {
+        parts.push(text.slice(from, at), now);
+        from = at + old.length;
+      }
+      return encode(parts.join('') + text.slice(from));
+    },
+  };
+}
+
+export function isOpen({ isDone, why }: Entry): boolean {
+  return !isDone && why === undefined;
+}
