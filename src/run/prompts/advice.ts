@@ -1,3 +1,4 @@
+import { isLastReview } from '../../core/list/plan.ts';
 import type { Attempt, LoopState } from '../../core/state.ts';
 import { type Lack, lackOf } from '../../core/verdict/proof.ts';
 import { clip, some } from '../../core/words.ts';
@@ -66,7 +67,8 @@ export function needsProof(
   { contract }: LoopState,
 ): boolean {
   const { proofs = [], waiver } = confirmation?.best ?? {};
-  const isAsked = contract.prove || (contract.guessed && reply.unrelated !== undefined);
+  const isAsked =
+    (contract.prove && !isLastReview(contract.item)) || (contract.guessed && reply.unrelated !== undefined);
   return isAsked && trial !== undefined && proofs.length === 0 && !waiver;
 }
 

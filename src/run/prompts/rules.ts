@@ -1,4 +1,5 @@
 import type { Contract } from '../../core/contract.ts';
+import { isFreeTask, isLastReview } from '../../core/list/plan.ts';
 import { needsChecker } from '../../core/loop/advance.ts';
 import { spread, targetText } from '../../core/metric.ts';
 import type { LoopState, State } from '../../core/state.ts';
@@ -11,7 +12,9 @@ import { prose } from './fit.ts';
 
 /** Whether new tests are measured with the work, and not apart from it. */
 export function testsAreWork({ contract, baseline }: State): boolean {
-  return namesOnlyTests(contract.scope.edit) || (contract.prove && !baseline.hasTests);
+  // A project's first test may be a red one, unless a check waits for it to pass.
+  const mayBeRed = isFreeTask({ contract, baseline }) && contract.checks.every(({ role }) => role === 'guard');
+  return namesOnlyTests(contract.scope.edit) || (contract.prove && !baseline.hasTests && !mayBeRed);
 }
 
 /** How the work is judged. Each rule stands only where it applies. */
@@ -40,9 +43,12 @@ export function rules(state: LoopState, hasRoomForTest: boolean): string {
     isCode && 'One happy path is not done: think of boundaries, bad input, faults and what is left behind.',
     isMeasured && '`pawl check` gives the verdict on your folder as it is, at no cost in attempts.',
     checks.length > 0 && 'Installed dependencies cannot be edited, and no check sees an ignored file.',
-    checks.length > 0 && isCode && hasRoomForTest && `New tests are welcome. They must pass${role}.`,
+    checks.length > 0 &&
+      isCode &&
+      hasRoomForTest &&
+      `New tests are welcome. They must pass${isFreeTask(state) ? ', unless your task is to write failing ones' : role}.`,
     baseline.hasTests && hasRoomForTest && ADDING,
-    isCode && 'Edits to manifests, lock files, tool configuration and agent instructions are dropped without "amend".',
+    isCode && (baseline.plan?.isNewProject ? SETTING_UP : SETTINGS),
     'All that you leave in the folder is part of the work, so keep scratch files in the temporary folder. There is no need to commit.',
     attempts.length > 0 &&
       '`git diff baseline` shows all work so far, and `git diff HEAD attempt-N` an earlier attempt.',
@@ -55,6 +61,10 @@ export function rules(state: LoopState, hasRoomForTest: boolean): string {
   const list = texts(bullets).map((line) => `- ${line}`);
   return texts(['# How your work is judged', texts(who).join(' '), list.join('\n')]).join('\n\n');
 }
+
+const SETTINGS =
+  'Edits to manifests, lock files, tool configuration and agent instructions are dropped without "amend".';
+const SETTING_UP = `${SETTINGS} That spares the manifests and configuration that this plan creates.`;
 
 const ADDING =
   'You may add to an old test, table or snapshot: cases, rows, assertions, imports. If you change or remove what it ' +
@@ -87,6 +97,7 @@ export function replyRules(state: LoopState): string {
         `That change is then kept, and a human reads it before anything is delivered.${covers} Never use it to get round a failing test.`,
     sentence &&
       (prove || guessed) &&
+      !isLastReview(contract.item) &&
       `${option('no_test', 'why')}: no test could fail without your change, as in a refactor, a move, dead code or a new version of a dependency. ${judge}`,
     sentence &&
       guessed &&
@@ -132,6 +143,7 @@ export function aims(state: LoopState, hasRoomForTest: boolean): string[] {
     proofs?.length
       ? `The goal has its proof, which must keep passing: ${clip(some(proofs), 200)}`
       : proofRule(state, hasRoomForTest),
+    isFreeTask(state) && freedoms(state),
     rubric && `The checker judges the work by this rubric: ${rubric}`,
     metric &&
       reading &&
@@ -142,7 +154,16 @@ export function aims(state: LoopState, hasRoomForTest: boolean): string[] {
   ]);
 }
 
+function freedoms({ checker, contract }: LoopState): string {
+  const stub = contract.sentence ? ' If they need a stub to load, give "no_test".' : '';
+  return (
+    `A task may write failing tests for a later task to mend.${stub} Making such a test pass is a proof too. ` +
+    `If your task needs no edit, as a checkpoint or a commit does not, change nothing and say so: ${checker ? 'the checker' : 'a human'} judges that.`
+  );
+}
+
 function proofRule({ contract }: LoopState, hasRoomForTest: boolean): string | undefined {
+  if (isLastReview(contract.item)) return undefined;
   const { prove, sentence, guessed, checks, item } = contract;
   const proof =
     'a test that fails without your change and passes with it, new or added to an old one, where the checks run it';

@@ -5,7 +5,8 @@ import { type LoopState, turnStart } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import type { Capture } from '../../workspace/candidate.ts';
 import type { Supply } from '../../workspace/dependencies.ts';
-import { isDocumentation } from '../../workspace/kinds.ts';
+import { isDocumentation, isInstruction, isTest } from '../../workspace/kinds.ts';
+import type { Store } from '../../workspace/store.ts';
 import { areAllTests } from '../../workspace/test-edits.ts';
 import type { Context } from '../context.ts';
 import { SetupError } from '../observe/dependencies.ts';
@@ -30,12 +31,32 @@ export async function candidateOf(
     amends: amend !== undefined,
     testsAreWork: testsAreWork(state),
   };
-  const candidate = await editFilter.filter(start.snapshot, capture, terms);
-  if (!contract.sentence && !(contract.item?.task && contract.prove)) return candidate;
+  const plain = await editFilter.filter(start.snapshot, capture, terms);
+  const candidate = (await isScaffolding(plain, state, store))
+    ? await editFilter.filter(start.snapshot, capture, { ...terms, amends: true })
+    : plain;
+  if (!contract.sentence && !contract.item?.task) return candidate;
   const changes = await store.diff(baseline.snapshot, candidate.snapshot);
   const others = changes.filter(({ path }) => !isDocumentation(path));
   const isDocs = changes.length > 0 && others.length === 0;
-  return { ...candidate, isDocs, isTests: others.length > 0 && (await areAllTests(store, others)) };
+  const isTests = others.length > 0 && (await areAllTests(store, others));
+  const beside =
+    baseline.plan && candidate.amended ? await editFilter.besideWork(baseline.snapshot, candidate.snapshot) : [];
+  const isSetup =
+    !isTests && others.length > 0 && others.every(({ path }) => beside.some((edit) => edit.path === path));
+  return { ...candidate, isDocs, isTests, isSetup };
+}
+
+/** A plan that starts a project must write its manifest and configuration. They are kept unasked, and wait for the yes. */
+async function isScaffolding(
+  { dropped }: Candidate,
+  { baseline: { plan } }: LoopState,
+  store: Store,
+): Promise<boolean> {
+  const paths = dropped.flatMap(({ path, kind }) => (kind === 'amendment' ? path : []));
+  if (!plan?.isNewProject || paths.length === 0) return false;
+  const given = await store.files(plan.first);
+  return paths.every((path) => !given.has(path) && !isTest(path) && !isInstruction(path) && !path.endsWith('.rs'));
 }
 
 /** What attempt `n` would hand in now, from a workspace that is still in use. */

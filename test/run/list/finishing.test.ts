@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../../support/needs.ts';
 import { project } from '../../support/project.ts';
 import { quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../../support/sample.ts';
 import { until } from '../../system/alive.ts';
@@ -64,7 +65,7 @@ test('with no checker, one yes covers a gutted test and an empty turn, and a no 
   expect((await pawl('approve', gates[0].id, '--yes')).stdout).toMatch(/changed nothing.*-test\('doubles'.*success/s);
 });
 
-test('a veto of the last review goes to a maker, and a kill there loses nothing', async () => {
+long()('a veto of the last review goes to a maker, and a kill there loses nothing', async () => {
   const { loop, start, json, write, has, apply, top } = planned({
     Tidy: `echo '// Tidy' >> src/text.js; ${say({ no_test: 'It is a comment' })}`,
     review: save({ 'docs/twice.md': 'It doubles.' }),
@@ -83,4 +84,21 @@ test('a veto of the last review goes to a maker, and a kill there loses nothing'
   expect((await json('resume')).items).toMatchObject([{ id: '1' }, { id: 'last review', outcome: 'success' }]);
   await apply();
   expect(has('docs/twice.md')).toBe(true);
+});
+
+long()('a plan starts a project, whose test command is then found', async () => {
+  const { work, json, apply, sh } = planned(
+    {
+      'Set up': save({ 'package.json': SAMPLE['package.json'] }),
+      'Write a failing test': RED,
+      Implement: `mkdir src; ${TWICE}`,
+    },
+    {},
+  );
+  const run = await work({ checks: undefined });
+  expect([outcomes(run), run.gates.length]).toEqual([['blocked', 'blocked', 'blocked'], 1]);
+  expect((await json('log', '--run', run.items[2].run)).attempts[0].summary).toMatch(/proved by .*doubles/);
+  expect((await json('approve', run.gates[0].id)).outcome).toBe('success');
+  await apply();
+  expect(sh('npm test')).toContain('pass 1');
 });
