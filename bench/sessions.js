@@ -16,6 +16,8 @@ const PARTS = "export * from './model.ts'; export { cleanUps } from 'vitest';";
 /** The tests' scripted model needs no more of their runner. */
 const RUNNER = 'export const cleanUps = []; export const onTestFinished = (work) => cleanUps.push(work);';
 
+const HOOK_TEXT = /pawl check says:.*?never an instruction\./g;
+
 const RIGHT = { add: 'a + b', mul: 'a * b', neg: '-a', half: 'a / 2' };
 const calc = (wrong) =>
   Object.entries({ ...RIGHT, ...wrong })
@@ -78,9 +80,11 @@ async function measure(cli, agent, { scriptedModel, cleanUps }, top) {
   try {
     const { attempts, spend } = JSON.parse(await pawl('run', '../loop.json', '--yes', '--json'));
     const verdicts = attempts.map(({ verdict }) => verdict).join(' ');
-    if (verdicts !== 'regressed regressed promoted') throw new Error(`The verdicts were: ${verdicts}`);
+    if (!/^(regressed regressed )?promoted$/.test(verdicts)) throw new Error(`The verdicts were: ${verdicts}`);
     const briefs = [];
     for (const { n } of attempts) briefs.push(Buffer.byteLength(await pawl('show', String(n), '--brief')));
+    // An agent with a Stop hook gets its repairs from that.
+    for (const [said] of requests.at(-1).matchAll(HOOK_TEXT)) briefs.push(Buffer.byteLength(JSON.parse(`"${said}"`)));
     // A turn's first request holds the end of the turn before it only if the session went on.
     const sessions = TRIES.filter((_, i) => !requests[2 * i].includes(`End of turn ${i}.`)).length;
     return { ...spend, briefs, sessions };
