@@ -69,7 +69,9 @@ const KINDS = {
   'a real node -e 0': replayed('node -e 0', () => time(process.execPath, ['-e', '0'])),
 };
 
-const LEAST_FOUND = { 'Gaussian 5%': 90, 'log-normal 20%': 60, 'a real node -e 0': 90 };
+/** Real timings have a bound only where the machine was not swamped while they were taken. */
+const isCalm = os.loadavg()[0] <= 2 * os.availableParallelism();
+const LEAST_FOUND = { 'Gaussian 5%': 90, 'log-normal 20%': 60, ...(isCalm && { 'a real node -e 0': 90 }) };
 
 /** One run. Every attempt is as good as best but the one at `gainAt`, which is 10% better and ends it. */
 function play(sample, sampleMs, gainAt) {
@@ -133,7 +135,7 @@ function meets(value) {
 }
 
 for (const [name, kind] of Object.entries(KINDS)) report(name, kind);
-for (const name of ['Gaussian 5%', 'a real node -e 0']) report(`slow, ${name}`, KINDS[name], SLOW_SAMPLE_MS);
+for (const name of ['Gaussian 5%', 'log-normal 20%', 'a real node -e 0']) report(`slow, ${name}`, KINDS[name], SLOW_SAMPLE_MS);
 for (const name of ['Gaussian 5%', 'a real node -e 0']) {
   figure(
     `1 of 10 blamed wrongly, ${name}`,

@@ -6,6 +6,8 @@ const LEAST_STAKE = 0.4;
 const MOST_STAKE = 0.85;
 /** The stake suits a gain of about this share of the score. */
 const USUAL_GAIN = 0.06;
+/** With few pairs to go by, a small stake could never win. */
+const HURRY = 12;
 /** Pairs that a winning streak must outweigh before it raises the stake. */
 const DOUBT = 4;
 /** A tie costs a little, so that a metric which is rounded comes to an end. */
@@ -26,11 +28,12 @@ export interface Evidence {
 export const NO_EVIDENCE: Evidence = { odds: 1, pairs: 0, margins: [], points: 0 };
 
 /** `margin` is a share of the score, and above 0 for a win. One beyond the typical counts no more: it may be an outlier. */
-export function withPair({ odds, pairs, margins, points }: Evidence, margin: number): Evidence {
+export function withPair({ odds, pairs, margins, points }: Evidence, margin: number, mostPairs: number): Evidence {
   const all = margin === 0 ? margins : [...margins, Math.abs(margin)];
   const typical = all.length > 0 ? median(all) : 0;
   const point = margin === 0 ? TIE : Math.sign(margin) * Math.min(1, Math.abs(margin) / typical);
-  const stake = Math.min(MOST_STAKE, Math.max(LEAST_STAKE, USUAL_GAIN / typical, points / (pairs + DOUBT)));
+  const least = Math.max(LEAST_STAKE, Math.sqrt(HURRY / mostPairs));
+  const stake = Math.min(MOST_STAKE, Math.max(least, USUAL_GAIN / typical, points / (pairs + DOUBT)));
   return { odds: odds * (1 + stake * point), pairs: pairs + 1, margins: all, points: points + point };
 }
 

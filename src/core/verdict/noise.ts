@@ -50,7 +50,7 @@ export function withSample(paired: PairedSamples, side: Side, sample: number): P
   const rival = paired[side === 'best' ? 'candidate' : 'best'][paired[side].length];
   if (rival === undefined) return next;
   const margin = side === 'best' ? marginOf(rival, sample, paired.delta) : marginOf(sample, rival, paired.delta);
-  return { ...next, evidence: withPair(paired.evidence, margin) };
+  return { ...next, evidence: withPair(paired.evidence, margin, paired.mostPairs) };
 }
 
 /** Who is sampled next. A fixed order would take a machine's rhythm for a gain, so `coin` picks who leads a pair. */
@@ -91,7 +91,7 @@ export function hasWorsened(
   for (const [pair, after] of candidate.slice(0, best.length).entries()) {
     const before = best[pair] ?? after;
     if (isSteady(jitters)) return after > before;
-    evidence = withPair(evidence, marginOf(before, after, 0) - TOLERATED_LOSS);
+    evidence = withPair(evidence, marginOf(before, after, 0) - TOLERATED_LOSS, mostPairs);
     // Each of many benchmarks is a chance to be unlucky.
     const isWorse = isShown(evidence, WINNING_ODDS * among, mostPairs);
     if (isWorse !== undefined) return isWorse;
