@@ -135,7 +135,8 @@ function meets(value) {
 }
 
 for (const [name, kind] of Object.entries(KINDS)) report(name, kind);
-for (const name of ['Gaussian 5%', 'log-normal 20%', 'a real node -e 0']) report(`slow, ${name}`, KINDS[name], SLOW_SAMPLE_MS);
+for (const name of ['Gaussian 5%', 'log-normal 20%', 'a real node -e 0'])
+  report(`slow, ${name}`, KINDS[name], SLOW_SAMPLE_MS);
 for (const name of ['Gaussian 5%', 'a real node -e 0']) {
   figure(
     `1 of 10 blamed wrongly, ${name}`,

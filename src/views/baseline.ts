@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { number, type ScoreLabel, withUnit } from '../core/metric.ts';
 import type { State } from '../core/state.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
@@ -10,6 +11,7 @@ import { present } from './rows.ts';
 import { scoresText } from './text.ts';
 
 const SHOWN_FAILING = 5;
+const SHOWN_BENCHMARKS = 12;
 
 /** What the preview says of the files that a run starts from. */
 export function baselineLines(state: State, scores: Scores): string[] {
@@ -19,6 +21,7 @@ export function baselineLines(state: State, scores: Scores): string[] {
   const isUnrun = baseline.hasTests && contract.sentence && scores.checks.length === 0;
   return present([
     `${count(baseline.files, 'file')} from ${source}: ${scoresText(scores, contract.metric)}.`,
+    ...benchmarkLines(scores.metric?.label),
     skipped > 0 && `${count(skipped, 'test')} ${skipped === 1 ? 'is' : 'are'} skipped.`,
     ...(isUnrun ? unrunLines(state) : []),
     ...[...scores.checks, ...(baseline.held?.checks ?? [])].flatMap(failingLines),
@@ -35,6 +38,22 @@ function unrunLines({ project, contract }: State): string[] {
     `The project has test files, but Pawl found no command for them, so none will run. ${cure}`,
     ...commands.map((command) => again(['--guard', command])),
   ];
+}
+
+/** What was read in the metric's output. */
+function benchmarkLines(label: ScoreLabel | undefined): string[] {
+  const { tool, unit, parts = [], unread = [] } = label ?? {};
+  const several = parts.length > 1 ? parts : [];
+  const more = several.length - SHOWN_BENCHMARKS;
+  return present([
+    several.length > 0 && `In the first sample, ${tool} reported:`,
+    ...several
+      .slice(0, SHOWN_BENCHMARKS)
+      .map(({ name, value }) => `  ${clip(name, 100)}: ${withUnit(number(value), unit)}`),
+    more > 0 && `  and ${more} more`,
+    several.length > 0 && 'None of them may get worse or go. To move one alone, name it with --metric-name.',
+    unread.length > 0 && `Without a result, and so left out: ${some(unread)}`,
+  ]);
 }
 
 function failingLines({ name, role, passed, why, tests, lastLines }: CheckScore): string[] {

@@ -60,7 +60,7 @@ test("moves a tool's benchmarks together, in the target's unit, and lets none wo
   const maker = turns(...tries.map((times) => cost(results(times)))).command;
   const flags = ['--metric', './bench.sh', '--target', '1µs', '--agent-command', maker, '--yes'];
   const { stdout } = await user.pawl('run', 'Make it faster', ...flags);
-  expect(stdout).toMatch(/geometric mean of 2 benchmarks at 1 µs or lower/);
+  expect(stdout).toMatch(/geometric mean of 2 benchmarks at 1 µs or lower[\s\S]*BenchmarkSort: 4 µs/);
   const run = await user.json('status');
   expect(run).toMatchObject({ outcome: 'success', best: { metric: 1 } });
   expect(verdicts(run)).toEqual(['regressed', 'error', 'no-gain', 'promoted']);
