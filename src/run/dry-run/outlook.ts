@@ -1,4 +1,5 @@
 import type { Dropped, Findings } from '../../core/events.ts';
+import { isFreeTask } from '../../core/list/plan.ts';
 import { needsChecker } from '../../core/loop/advance.ts';
 import { type DryRun, isOnlyScreened } from '../../core/loop/dry-run.ts';
 import type { LoopState } from '../../core/state.ts';
@@ -27,9 +28,10 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
 
   const dropped = candidate.dropped.map((edit) => ({ path: edit.path, why: edit.why, cure: cureFor(edit, state) }));
   const doubts = dropped.length + effects.amended.length + effects.signs.length + (candidate.ignoredWork?.length ?? 0);
-  const isWorse = effects.broke.length > 0 || refusal?.verdict === 'regressed';
+  const isRedFirst = !refusal && Boolean(facts.confirmation?.best?.red?.length);
+  const isWorse = (effects.broke.length > 0 && !isRedFirst) || refusal?.verdict === 'regressed';
   return context.scrub({
-    verdict: isWorse ? 'worse' : refusal || doubts > 0 ? 'look' : 'sound',
+    verdict: isWorse ? 'worse' : refusal || isRedFirst || doubts > 0 ? 'look' : 'sound',
     refusal: refusal ? { verdict: refusal.verdict, summary: refusal.summary } : null,
     ...effects,
     dropped,
@@ -52,7 +54,12 @@ function adviceOn(refusal: Judgement | undefined, facts: Facts, state: LoopState
   const reply = facts.attempt?.reply ?? {};
   const isIdle = refusal?.verdict === 'no-gain';
   const lacksProof = isIdle && needsProof({ ...facts, reply }, state);
+  const isEmpty = facts.candidate.raw === state.baseline.snapshot;
   return present([
+    isEmpty && isFreeTask(state) && 'If your task needs no edit, that is no fault: end your turn, and say so.',
+    !refusal &&
+      Boolean(facts.confirmation?.best?.red?.length) &&
+      'These tests may stay red if a later task is to mend them.',
     lacksProof && checks.length > 0 && PROOF_CURES[lackOf(facts)],
     lacksProof && sentence && `If no test can show it, ${giving('no_test', state)}.`,
     isIdle &&
