@@ -14,9 +14,9 @@ export const BUDGETS: Record<Contract['mode'], Budget> = {
 };
 
 export function modeOf(loop: Loop, isStep = false): Contract['mode'] {
-  if (isStep && (loop.discover || loop.maker === 'none')) {
+  if (isStep && (loop.discover?.run !== undefined || loop.maker === 'none')) {
     throw new PawlError(
-      'Step mode works on one goal, with the calling agent as its maker.',
+      'Step mode works on a goal, a plan or an audit, with the calling agent as its maker.',
       'Use pawl run for this loop.',
     );
   }

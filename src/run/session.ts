@@ -45,6 +45,8 @@ export interface Machine {
 /** One process's hold on a run: it is the journal's writer from here until `close`. */
 export class Session {
   readonly context: Context;
+  /** For a plan in step mode: works on a task's run until it ends, or needs the chat. */
+  chat?: (task: Session) => Promise<void>;
   private readonly lanes: Lanes;
   private readonly stopper = new AbortController();
   private readonly poll: NodeJS.Timeout;

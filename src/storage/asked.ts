@@ -6,6 +6,8 @@ import { next } from '../core/next.ts';
 import type { State } from '../core/state.ts';
 import { tried } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
+import type { Project } from './home.ts';
+import { readableRun } from './runs.ts';
 
 /** A checker's question that was put to the chat, for a sub-agent of its own. If the note is lost, it is asked again. */
 export interface Asked {
@@ -24,4 +26,10 @@ export function readAsked(folder: string, state: State): Asked | undefined {
   const asked: Asked | undefined = tried(() => JSON.parse(readText(path.join(folder, 'asked.json')) ?? ''));
   const [step] = asked ? next(state) : [];
   return step?.kind === 'review' && step.n === asked?.n ? asked : undefined;
+}
+
+/** The run that a chat works on. In a plan it is that of the task which is under way. */
+export function runInChat(project: Project, state: State): State {
+  const run = state.contract.mode === 'step' && state.list?.items.find(({ run, result }) => run && !result)?.run;
+  return (run && !state.end && readableRun(project, run)?.state) || state;
 }

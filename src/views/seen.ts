@@ -1,4 +1,5 @@
-import { readAsked } from '../storage/asked.ts';
+import type { State } from '../core/state.ts';
+import { readAsked, runInChat } from '../storage/asked.ts';
 import { readAssignments } from '../storage/assignments.ts';
 import type { Project } from '../storage/home.ts';
 import { writerOf } from '../storage/journal.ts';
@@ -21,5 +22,16 @@ export function seenFrom(project: Project, run: string): Seen {
 }
 
 export function readView({ project, state }: Pick<StoredRun, 'project' | 'state'>): RunView {
-  return viewOf(state, { ...seenFrom(project, state.run), asked: readAsked(runFolder(project, state.run), state) });
+  return viewOf(state, { ...seenFrom(project, state.run), ...seenInChat(project, state) });
+}
+
+/** What a run in step mode has asked of its chat's sub-agent, and has had from it in a plan's tasks. */
+export function seenInChat(project: Project, state: State): Pick<Seen, 'asked' | 'hasWeakerTask'> {
+  if (!state.contract.takesSubAgent) return {};
+  const own = runInChat(project, state);
+  const tasks = state.list?.items.flatMap(({ run }) => (run && readableRun(project, run)?.state) || []) ?? [];
+  return {
+    asked: readAsked(runFolder(project, own.run), own),
+    hasWeakerTask: tasks.some(({ reviews, best }) => reviews?.[best.snapshot]?.bySubAgent),
+  };
 }

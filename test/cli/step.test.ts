@@ -109,6 +109,22 @@ test('in a chat without network a sub-agent answers, but not for a named checker
   expect(await judged(['Leave a mark'], ['--no-test', 'It is a mark'])).toMatchObject(blocked);
 });
 
+test("a plan's tasks are handed over in turn, in one workspace, and one yes ends it", async () => {
+  const { json, dir } = project({ 'PLAN.md': '- [ ] Add a Makefile (no test)\n- [ ] Describe it in NOTES.md\n' });
+  write(dir, { '../pass': PASS });
+  const reviewed = async (run) =>
+    run.asked ? reviewed(await json('review', run.asked.snapshot, '--reply', '../pass')) : run;
+  const { workspace, brief } = await json('start', '--tasks', 'PLAN.md');
+  expect(brief).toMatch(/^# Goal\s+Add a Makefile/);
+  write(workspace, { Makefile: '' });
+  const second = await reviewed(await json('evaluate', '--amend', 'It is the task'));
+  expect(second).toMatchObject({ code: 0, workspace, brief: expect.stringMatching(/^# Goal\s+Describe it/) });
+  expect((await json('evaluate')).error.message).toContain('Nothing has changed');
+  write(workspace, { 'NOTES.md': 'Run make.\n' });
+  const ended = await reviewed(await json('evaluate'));
+  expect(ended).toMatchObject({ outcome: 'blocked', gates: [{}], reason: expect.stringContaining('weaker') });
+});
+
 test('an audit takes its rounds from the chat, and a slip in the JSON costs none', async () => {
   const { json, loop, dir } = project({ 'README.md': 'There is a mark.\n' });
   const claims = [{ text: 'There is a mark', where: 'README.md:1', probe: { run: 'test -f mark' } }];

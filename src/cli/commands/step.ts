@@ -10,12 +10,13 @@ import { evaluateInChat, noteCaller, reviewInChat, workInChat } from '../../run/
 import { resumeRun } from '../../run/open.ts';
 import type { Session } from '../../run/session.ts';
 import { requireUnaltered } from '../../run/start/sources.ts';
+import { runInChat } from '../../storage/asked.ts';
 import { readCalling } from '../../storage/callers.ts';
 import { findProject, type Project } from '../../storage/home.ts';
 import { chooseRun, listRuns, readableRun, readRun, type StoredRun } from '../../storage/runs.ts';
 import { callingAgent } from '../../system/caller.ts';
 import { PawlError, tried } from '../../system/errors.ts';
-import type { MarkedRow } from '../../views/rows.ts';
+import { type MarkedRow, row } from '../../views/rows.ts';
 import { readView } from '../../views/seen.ts';
 import { printable } from '../../views/terminal.ts';
 import { attemptRow } from '../../views/text.ts';
@@ -52,6 +53,7 @@ export async function evaluate(flags: EvaluateFlags): Promise<void> {
   const actions = (flags.action ?? []).map(actionOf);
   const reply = replyOf({ ...flags, no_test: flags.test === true ? undefined : flags.test });
   const claims = flags.claims === undefined ? undefined : await claimsIn(flags.claims, before);
+  const own = runInChat(project, before);
   const said = { reply, actions, claims };
   const isNew = isOpen(before) && (await within(stored, flags, (session) => evaluateInChat(session, said)));
 
@@ -59,12 +61,16 @@ export async function evaluate(flags: EvaluateFlags): Promise<void> {
   const { begun, asked } = handoverOf(project, state);
   const isSaid = Object.keys(reply).length + actions.length > 0 || claims !== undefined;
   if (!isNew && isSaid && (state.end || asked)) throw noAttempt(project, state);
-  const last = state.attempts?.at(-1);
-  const isRepeated = !isNew && last?.verdict === before.attempts?.at(-1)?.verdict;
-  if (isRepeated && begun && before.begun?.length && (!last || state.ledger)) throw nothingToJudge(state, begun);
-  const rows: MarkedRow[] = isRepeated && last?.verdict ? [attemptRow(last), ['Note', repeatNote(state)]] : [];
-  if (last && last.candidate?.raw === last.start.snapshot) rows.push(['Note', ONLY_THERE]);
-  tell(project, state, flags, rows);
+  const last = readRun(project, own.run).state.attempts?.at(-1);
+  const isRepeated = !isNew && last?.verdict === own.attempts?.at(-1)?.verdict;
+  if (isRepeated && begun && own.begun?.length && (!last || state.ledger)) throw nothingToJudge(state, begun);
+  // A plan's live view shows its tasks, and not their attempts.
+  const isShown = last?.verdict && (isRepeated || state.list);
+  const isEmpty = last && last.candidate?.raw === last.start.snapshot;
+  tell(project, state, flags, [
+    ...(isShown ? [attemptRow(last)] : []),
+    row('Note', isShown && isRepeated && repeatNote(state), isEmpty && !state.list && ONLY_THERE),
+  ]);
 }
 
 export async function review(snapshot: string | undefined, flags: CommonFlags & { reply?: string }): Promise<void> {
@@ -82,8 +88,10 @@ export async function review(snapshot: string | undefined, flags: CommonFlags & 
     throw new PawlError('A review needs both its snapshot and its reply.', readView(stored).next[1] ?? 'pawl status');
   }
   const reply = await textIn(flags.reply, 'the reply');
+  const own = runInChat(project, state);
   await within(stored, flags, (session) => reviewInChat(session, snapshot, reply));
-  tell(project, readRun(project, state.run).state, flags);
+  const last = state.list && readRun(project, own.run).state.attempts?.at(-1);
+  tell(project, readRun(project, state.run).state, flags, last ? [attemptRow(last)] : []);
 }
 
 /** A step that was done exits with 0, whatever the verdict. */
@@ -98,10 +106,11 @@ function repeatNote({ end }: State): string {
     : 'That is the earlier verdict: nothing in the workspace has changed since.';
 }
 
-function nothingToJudge({ ledger }: State, { workspace }: Begun): PawlError {
+function nothingToJudge({ ledger, list }: State, { workspace }: Begun): PawlError {
+  const orDone = list ? '\nIf this task is done already: pawl evaluate --approach "why it needs no edit"' : '';
   return ledger
     ? new PawlError('A round of an audit is its claims.', 'pawl evaluate --claims FILE. For none, give {"claims": []}')
-    : new PawlError(`Nothing has changed, so there is nothing to evaluate. ${ONLY_THERE}`, `Edit in ${workspace}`);
+    : new PawlError(`Nothing has changed, so there is nothing to evaluate. ${ONLY_THERE}`, `Edit in ${workspace}${orDone}`);
 }
 
 function noAttempt(project: Project, state: State): PawlError {

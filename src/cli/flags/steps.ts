@@ -10,6 +10,7 @@ export function stepCommands(pawl: Command): void {
       'pawl start "Make the tests pass"',
     ),
   )
+    .option('--tasks <file>', 'work through the unchecked boxes of a Markdown plan, in order')
     .option(...YES)
     .action(async (loop, flags) => (await import('../commands/run.ts')).run(loop, { ...flags, step: true }));
   command(

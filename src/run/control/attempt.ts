@@ -49,7 +49,7 @@ export async function handIn(session: Session, said: Reply, actions: unknown[]):
   if (!open) return false;
   if ((await hasEdits(session)) === false) {
     if (said.amend || said.no_test || said.unrelated) await bringBack(session, open);
-    else if (!said.blocked && actions.length === 0 && !isPlanned(open)) return false;
+    else if (!saysMore(session.loop, said) && actions.length === 0 && !isPlanned(open)) return false;
   }
   const step = { key: 'make', kind: 'make', n: open.n, maker: 0 } as const;
   const turn = { ending: { kind: 'done' }, reply: { ...open.plan, ...said }, answer: { actions }, output: '' } as const;
@@ -96,6 +96,12 @@ function followUpOf({ loop: state, context }: Session, n: number, lacking: strin
   if (!last?.brief || last.candidate?.snapshot !== state.start.snapshot) return undefined;
   const told = toldOf(state, last.n, lacking, context.evidence.get(last.brief));
   return writeFollowUp(state, n, context, lacking, { ...told, notes: 0, terms: [] });
+}
+
+/** The same command typed twice is one attempt. A plea is heard again, since a human has been there since. */
+function saysMore({ attempts }: LoopState, said: Reply): boolean {
+  const before = Object.values(attempts.at(-1)?.reply ?? {});
+  return said.blocked !== undefined || Object.values(said).some((text) => !before.includes(text));
 }
 
 function isPlanned(open: OpenAttempt | undefined): boolean {

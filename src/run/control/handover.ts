@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { State } from '../../core/state.ts';
-import { readAsked } from '../../storage/asked.ts';
+import { readAsked, runInChat } from '../../storage/asked.ts';
 import { Evidence } from '../../storage/evidence.ts';
 import type { Project } from '../../storage/home.ts';
 import { runFolder } from '../../storage/runs.ts';
@@ -23,7 +23,8 @@ export interface Question {
 }
 
 /** What a run in step mode has handed to its chat. It follows from what is stored, so any command can tell it. */
-export function handoverOf(project: Project, state: State): { begun?: Begun; asked?: Question } {
+export function handoverOf(project: Project, whole: State): { begun?: Begun; asked?: Question } {
+  const state = runInChat(project, whole);
   const { run, contract, baseline, end, begun: [open] = [] } = state;
   const slot = contract.mode === 'step' && !end && Slot.heldBy(areaOf(project.folder, baseline.hidden), run);
   if (!slot) return {};

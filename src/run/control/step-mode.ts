@@ -1,3 +1,4 @@
+import { isDone } from '../../core/loop/next.ts';
 import { next } from '../../core/next.ts';
 import type { Step } from '../../core/step.ts';
 import type { Reply } from '../../core/turn.ts';
@@ -17,7 +18,46 @@ export interface Said {
 }
 
 /** Does all that needs nobody in the chat, and then hands over to it: an attempt, a round or a checker's question. */
-export async function workInChat(session: Session, opening: Opening = {}): Promise<void> {
+export function workInChat(session: Session, opening: Opening = {}): Promise<void> {
+  return inTurn(session, (own) => handOver(own, opening));
+}
+
+/** Hands in what the chat has done, and works until the run needs it again. False where there was nothing to hand in. */
+export async function evaluateInChat(session: Session, said: Said): Promise<boolean> {
+  let isNew = false;
+  await inTurn(session, async (own) => {
+    const { attempts = [], begun = [] } = own.state;
+    if (begun.length === 0 || !hasWorkspace(own)) await handOver(own, { isFollowUp: true });
+    // What is said cannot be about a brief that the chat has yet to see.
+    isNew = attempts.length + begun.length > 0 && !own.signal.aborted && (await handInAny(own, said));
+    await handOver(own, { isFollowUp: true });
+  });
+  return isNew;
+}
+
+export function reviewInChat(session: Session, snapshot: string, reply: string): Promise<void> {
+  return inTurn(session, (own) => {
+    answerForChat(own, snapshot, reply);
+    return handOver(own, { isFollowUp: true });
+  });
+}
+
+/** Does `first` in the run that the chat works on. In a plan that is one task's, and the later tasks follow. */
+async function inTurn(session: Session, first: (own: Session) => Promise<void>): Promise<void> {
+  if (session.state.kind !== 'list') return first(session);
+  let work = first;
+  let isWithChat = false;
+  session.chat = async (task) => {
+    await work(task);
+    work = (later) => handOver(later, {});
+    isWithChat = !task.state.end;
+    // A task that only waits at a gate leaves its folder to the next, so that the chat needs no new grant.
+    if (task.state.end && isDone(task.state)) task.context.slot.unclaim();
+  };
+  await session.work(() => !isWithChat);
+}
+
+async function handOver(session: Session, opening: Opening): Promise<void> {
   const isForChat = (step: Step): boolean => step.kind === 'make' || lacksChecker(step, session.state);
   await session.work((step) => !isForChat(step));
   const [step] = session.signal.aborted ? [] : next(session.state);
@@ -26,19 +66,6 @@ export async function workInChat(session: Session, opening: Opening = {}): Promi
   if (session.state.kind === 'loop') return openAttempt(session, step, opening);
   if (session.state.begun?.length && hasWorkspace(session)) return;
   await (await auditIn(session)).open(step, await session.probeUses());
-}
-
-/** Hands in what the chat has done, and works until the run needs it again. False where there was nothing to hand in. */
-export async function evaluateInChat(session: Session, said: Said): Promise<boolean> {
-  if (!session.state.begun?.length || !hasWorkspace(session)) await workInChat(session, { isFollowUp: true });
-  const isNew = !session.signal.aborted && (await handInAny(session, said));
-  await workInChat(session, { isFollowUp: true });
-  return isNew;
-}
-
-export async function reviewInChat(session: Session, snapshot: string, reply: string): Promise<void> {
-  answerForChat(session, snapshot, reply);
-  await workInChat(session, { isFollowUp: true });
 }
 
 async function handInAny(session: Session, { reply, actions, claims }: Said): Promise<boolean> {

@@ -4,6 +4,7 @@ import { FORMAT } from '../../core/events.ts';
 import { waitingGates } from '../../core/gates.ts';
 import { firstUncleared } from '../../core/list/fold.ts';
 import { ignoredWorkOf } from '../../core/loop/lineage.ts';
+import { takesSubAgent } from '../../core/loop/sub-agent.ts';
 import { isDone } from '../../core/loop/next.ts';
 import type { ListItem } from '../../core/state.ts';
 import { isFinal, type State } from '../../core/state.ts';
@@ -33,6 +34,7 @@ export async function itemStart(item: ListItem, list: State, context: Context, f
     item: { id, json, task },
     checker: list.checker,
     checkerNamed: list.checkerNamed,
+    takesSubAgent: own.takesSubAgent && takesSubAgent(list),
     setup: own.setup ?? (await setupAfter(list, context.store, own.dir)),
     // An action can deliver the candidate, which here holds work that no human has approved yet.
     actions: firstUncleared(list) ? own.actions.map((action) => ({ ...action, gate: true })) : own.actions,

@@ -9,7 +9,7 @@ import { storeOf } from '../../workspace/area.ts';
 import { changedFile } from '../../workspace/store.ts';
 import { inMarkdown } from '../markdown.ts';
 import { type RunView, viewOf } from '../model.ts';
-import { seenFrom } from '../seen.ts';
+import { seenFrom, seenInChat } from '../seen.ts';
 import { printable } from '../terminal.ts';
 import { appliedLines } from '../text.ts';
 import { type Section, sectionsOf } from './sections.ts';
@@ -32,7 +32,7 @@ export async function reportOf(stored: StoredRun, next?: string[], other?: Taken
   const changes = await storeOf(project, state).diff(state.baseline.snapshot, other?.taken ?? state.best.snapshot);
   const files = changes.map(changedFile).map(({ path, change }) => `${change} ${path}`);
   // A report is read later, when this may no longer be the latest run.
-  const view = viewOf(state, { ...seenFrom(project, state.run), alone: false });
+  const view = viewOf(state, { ...seenFrom(project, state.run), ...seenInChat(project, state), alone: false });
   const items = itemRuns(stored).map(({ state, running }) => viewOf(state, { running, alone: false, list: stored }));
   const scanner = scannerOf(project, state);
   const sections = sectionsOf(view, items, files, next ?? view.next);
