@@ -10,6 +10,7 @@ fires:
   - Check every claim in the README against the code
   - Hunt for bugs in src/, and report only those that you can reproduce
   - Would any test notice if this branch were reverted?
+  - Check what this branch broke before I push it
 does-not-fire:
   - Check every month that the README is still true
   - Does this README read well?
