@@ -225,9 +225,9 @@ test("the Stop hook holds its own session while the run is open and has budget, 
 });
 
 test('two chats in one folder each keep their own run', async () => {
-  const { env, json, loop, id } = await started(MARK, {}, inChat('first'));
+  const { env, json, pawl, loop, id } = await started(MARK, {}, inChat('first'));
   Object.assign(env, inChat('second'));
-  await json('start', loop({ checker: { command: `echo '{"verdict":"pass"}'` }, ...MARK }));
+  expect((await pawl('start', loop(MARK))).stdout).toContain(`pawl resume --run ${id}`);
   const theirs = await json('begin');
   Object.assign(env, inChat('first'));
   const mine = await json('begin');

@@ -67,10 +67,10 @@ needs('claude')('Claude Code: the checker is a second session, and the chat cann
   expect(await status(m)).toMatchObject({ outcome: 'blocked', risk: 'T3', gates: [{}] });
 });
 
-needs('claude', 'tmux')('Claude Code: /add-dir, typed as begin prints it, lets an edit through', async () => {
+needs('claude', 'tmux')('Claude Code: /add-dir, typed as start prints it, lets an edit through', async () => {
   const m = await machine();
   const script = await m.model('claude');
-  const [line, workspace] = (await m.sh(`${START} && CLAUDECODE=1 pawl begin`)).match(/\/add-dir (.*)/);
+  const [line, workspace] = (await m.sh(`CLAUDECODE=1 ${START}`)).match(/\/add-dir (.*)/);
   const known = { hasCompletedOnboarding: true, projects: { [m.dir]: { hasTrustDialogAccepted: true } } };
   write(m.home, { '.claude.json': JSON.stringify({ ...known, customApiKeyResponses: { approved: ['dummy'] } }) });
   script({ tool: 'Write', input: { file_path: `${workspace}/mark`, content: 'made' } }, DONE);

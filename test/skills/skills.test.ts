@@ -7,7 +7,7 @@ import { write } from '../support/folder.ts';
 import { github } from '../support/github.ts';
 import { long, needs } from '../support/needs.ts';
 import { CHECKOUT, CLI, project } from '../support/project.ts';
-import { BROKEN, FIX, HALF, library, quoted, RIGHT, SAMPLE, say } from '../support/sample.ts';
+import { BROKEN, FIX, HALF, library, quoted, RIGHT, SAMPLE } from '../support/sample.ts';
 import { standIn, verdict } from '../support/stand-in.ts';
 import { machine, SKILLS } from './host.ts';
 
@@ -37,19 +37,22 @@ async function reader(skill, files = SAMPLE) {
   Object.assign(m.env, { CLAUDECODE: '1', PAWL_SANDBOX: 'off', PATH: `${m.top}/bin:${m.env.PATH}` });
   const all = new Set(codeOf(skill).flatMap(({ text }) => text.match(/\bpawl .*/g) ?? []));
   const left = new Set(all);
-  const blanks = { 'OWNER/NAME': 'stand-in/tracker' };
+  const blanks = { 'OWNER/NAME': 'stand-in/tracker', LOOP: '../LOOP.yaml', AUDIT: '../AUDIT.yaml', FILE: '../FILE' };
   async function type(part, around = (line) => line) {
     const found = all.has(`pawl ${part}`) ? [`pawl ${part}`] : [...all].filter((line) => line.includes(part));
     expect(found, part).toHaveLength(1);
     left.delete(found[0]);
-    const output = await m.sh(around(found[0].replace(/\b(RUN|GATE|OWNER\/NAME)\b/g, (blank) => blanks[blank])));
+    const output = await m.sh(
+      around(found[0].replace(/\b(RUN|GATE|LOOP|AUDIT|FILE|SNAPSHOT|OWNER\/NAME)\b/g, (blank) => blanks[blank])),
+    );
     blanks.RUN = output.match(/^Run +(\S+)/m)?.[1] ?? blanks.RUN;
     blanks.GATE = output.match(/\bw-\w+/)?.[0] ?? blanks.GATE;
+    blanks.SNAPSHOT = output.match(/pawl review (\w+)/)?.[1] ?? blanks.SNAPSHOT;
     blanks.workspace = output.match(/^Workspace +(\S+)/m)?.[1] ?? blanks.workspace;
     return output;
   }
   await type('--version');
-  return { ...m, type, left, edit: (edits) => write(blanks.workspace, edits) };
+  return { ...m, type, left, blanks, edit: (edits) => write(blanks.workspace, edits) };
 }
 
 test('there are three skills', () => expect(fs.readdirSync(path.join(CHECKOUT, 'skills')).sort()).toEqual(SKILLS));
@@ -86,32 +89,35 @@ test('every flag that a skill names exists, and every loop file in one passes li
     expect(await json('lint', loop(text)), text).toMatchObject({ code: 0 });
 });
 
-long()('every command of pawl-goal runs', { timeout: 300_000 }, async () => {
+long()('every command of pawl-goal runs', { timeout: 400_000 }, async () => {
   const files = { ...SAMPLE, 'README.md': 'It has no dependency.\n', 'PLAN.md': '- [ ] Describe it in NOTES.md\n' };
-  const { type, left, edit, read, dir } = await reader('pawl-goal', files);
+  const { type, left, edit, read, dir, blanks } = await reader('pawl-goal', files);
+  const [audit, loop] = ['audit:', 'checks:'].map(
+    (key) => codeOf('pawl-goal').find(({ lang, text }) => lang === 'yaml' && text.includes(key)).text,
+  );
+  write(dir, { '../LOOP.yaml': loop, '../AUDIT.yaml': audit });
+  const evaluate = () => type('--approach "Upper');
   expect(await type('preview --step')).toMatch(
     /Objective.*Done.*Scope.*Risk.*Capabilities.*Roles.*Evidence.*Loop.*Stop/s,
   );
-  await type('start "');
-  expect(await type('status')).toContain('open');
-  await type('--hypothesis');
+  await type('start "Every');
   edit({ 'src/text.js': library({ first: 'text' }) });
-  expect(await type('evaluate --run RUN')).toContain('regressed');
+  expect(await type('check', (line) => `cd '${blanks.workspace}' && ! ${line}`)).toContain('takes the first');
+  expect(await evaluate()).toContain('regressed');
   expect(await type('show')).toContain('takes the first');
   expect(await type('diff 1')).toContain('+exports.first');
-  await type('--lesson');
+  await type('begin');
   await type('stop');
   expect(await type('status --run RUN')).toContain('pawl evaluate');
   edit({ 'src/text.js': HALF });
-  await type('evaluate --run RUN');
-  await type('--hypothesis');
+  expect(await type('resume --run RUN')).toContain('Workspace');
+  await evaluate();
   expect(await type('--blocked')).toContain('blocked');
   await type('--attempts');
   await type('--no-test');
   await type('--unrelated');
-  await type('--lesson');
   edit({ 'src/text.js': RIGHT });
-  expect(await type('evaluate --run RUN')).toContain('success');
+  expect(await evaluate()).toContain('success');
   expect(await type('report')).toContain('Baseline and best');
   await type('verify');
   expect(await type('diff --run')).toContain('toUpperCase');
@@ -122,10 +128,8 @@ long()('every command of pawl-goal runs', { timeout: 300_000 }, async () => {
   await type('undo');
   expect(read('src/text.js')).toBe(BROKEN);
 
-  write(dir, { 'loop.yaml': codeOf('pawl-goal').find(({ lang }) => lang === 'yaml').text });
-  expect(await type('start loop.yaml')).toContain('open');
-  await type('start "', (line) => line.replace(/ --edit.*/, ''));
-  await type('--hypothesis');
+  expect(await type('start LOOP')).toContain('open');
+  await type('start "Every');
   edit({ 'src/text.js': RIGHT, 'package.json': SAMPLE['package.json'].replace('text', 'words') });
   expect(await type('--amend')).toContain('pawl approve');
   expect(await type('approve', (line) => `! ${line} 2>&1`)).toContain('Only a human');
@@ -133,17 +137,27 @@ long()('every command of pawl-goal runs', { timeout: 300_000 }, async () => {
   const served = (line) =>
     `${line} --port 0 > ../ui & while kill -0 $! && ! grep -qs Ctrl-C ../ui; do sleep 0.1; done; kill $!; cat ../ui`;
   expect(await type('ui', served)).toContain('cannot answer');
-  expect(await type('resume --run RUN', (line) => `${line}; test $? = 3`)).toContain('blocked');
+  expect(await type('--checker claude', (line) => `! ${line} 2>&1`)).toContain('Only a human');
 
-  expect(await type('preview --tasks')).toContain('Describe it');
+  expect(await type('start --tasks')).toContain('Describe it');
+  edit({ 'NOTES.md': 'It shouts.\n' });
+  expect(await evaluate()).toContain('success');
   expect(await type('run --tasks', (line) => `${by('echo It shouts. > NOTES.md')(line)} --checker claude`)).toContain(
     'success',
   );
-  await type('new claims');
+
   const claims = [{ text: 'It has no dependency', probe: { run: '! grep dependencies package.json' } }];
-  expect(await type('preview claims', by('true'))).toContain('README.md');
-  expect(await type('run claims', by(say({ claims })))).toContain('success');
+  write(dir, { '../FILE': JSON.stringify({ claims }) });
+  await type('start AUDIT', (line) => `${line} --yes`);
+  for (const outcome of ['open', 'open', 'success']) expect(await type('--claims')).toContain(outcome);
   for (const part of ['export', 'recheck']) expect(await type(part)).toContain('confirmed');
+  await type('new claims');
+  expect(await type('start claims', (line) => `${line} --yes`)).toContain('--claims');
+
+  await type('--rubric', (line) => `CODEX_SANDBOX_NETWORK_DISABLED=1 ${line}`);
+  expect(await type('review --run RUN')).toContain('You are the checker');
+  write(dir, { '../FILE': '{"verdict": "fail", "findings": [{"text": "There is no essay", "blocking": true}]}' });
+  expect(await type('review SNAPSHOT')).toContain('There is no essay');
   expect([...left]).toEqual([]);
 });
 
@@ -170,7 +184,7 @@ long()('every command of pawl-loop runs', async () => {
   expect(await type('--on cron')).toContain('0 8 * * *');
   expect(await type('--on managed')).toContain('beta');
   expect(await type('schedule list')).toContain('None');
-  expect(await type('start')).toContain('pawl begin');
+  expect(await type('start')).toContain('pawl evaluate');
   expect([...left]).toEqual([]);
 });
 

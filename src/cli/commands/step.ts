@@ -5,6 +5,7 @@ import { answerTo } from '../../core/gates.ts';
 import type { State } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { clip } from '../../core/words.ts';
+import type { LoopFlags } from '../../loop-file/flags.ts';
 import { type Begun, handoverOf } from '../../run/control/handover.ts';
 import { evaluateInChat, noteCaller, reviewInChat, workInChat } from '../../run/control/step-mode.ts';
 import { resumeRun } from '../../run/open.ts';
@@ -18,18 +19,33 @@ import { callingAgent } from '../../system/caller.ts';
 import { PawlError, tried } from '../../system/errors.ts';
 import { type MarkedRow, row } from '../../views/rows.ts';
 import { readView } from '../../views/seen.ts';
-import { printable } from '../../views/terminal.ts';
+import { layOut, printable } from '../../views/terminal.ts';
 import { attemptRow } from '../../views/text.ts';
 import { readInput } from '../ask.ts';
 import { report, watched } from '../follow.ts';
 import { handoverRows, printBrief } from '../handover.ts';
-import { answer, type CommonFlags, print } from '../output.ts';
+import { answer, type CommonFlags, print, progressStream } from '../output.ts';
+import { run } from './run.ts';
 
 /** Commander takes `--no-test` for a value of `test`. */
 type EvaluateFlags = CommonFlags & Reply & { action?: string[]; test?: string | true; claims?: string };
 
+const RECENT_RUNS = 5;
 const MAX_INPUT_BYTES = 16 * 1024 ** 2;
 const ONLY_THERE = 'Only edits in the workspace count.';
+
+/** A chat that has lost its thread would start the same goal again, so the runs that it could go on with come first. */
+export async function start(loop: string | undefined, flags: LoopFlags & CommonFlags): Promise<void> {
+  const project = findProject(process.cwd());
+  const open = listRuns(project)
+    .slice(-RECENT_RUNS)
+    .flatMap((id) => readableRun(project, id)?.state ?? [])
+    .filter(({ contract, end }) => contract.mode === 'step' && !end)
+    .map(({ run, contract }) => `${clip(contract.goal, 80)}: pawl resume --run ${run}`);
+  const stream = progressStream(flags);
+  stream.write(layOut([['Still open', ...open]], stream));
+  return run(loop, { ...flags, step: true });
+}
 
 export async function begin(flags: CommonFlags & Reply): Promise<void> {
   const stored = stepRun(flags);
@@ -110,7 +126,10 @@ function nothingToJudge({ ledger, list }: State, { workspace }: Begun): PawlErro
   const orDone = list ? '\nIf this task is done already: pawl evaluate --approach "why it needs no edit"' : '';
   return ledger
     ? new PawlError('A round of an audit is its claims.', 'pawl evaluate --claims FILE. For none, give {"claims": []}')
-    : new PawlError(`Nothing has changed, so there is nothing to evaluate. ${ONLY_THERE}`, `Edit in ${workspace}${orDone}`);
+    : new PawlError(
+        `Nothing has changed, so there is nothing to evaluate. ${ONLY_THERE}`,
+        `Edit in ${workspace}${orDone}`,
+      );
 }
 
 function noAttempt(project: Project, state: State): PawlError {

@@ -12,7 +12,7 @@ export function stepCommands(pawl: Command): void {
   )
     .option('--tasks <file>', 'work through the unchecked boxes of a Markdown plan, in order')
     .option(...YES)
-    .action(async (loop, flags) => (await import('../commands/run.ts')).run(loop, { ...flags, step: true }));
+    .action(async (loop, flags) => (await import('../commands/step.ts')).start(loop, flags));
   command(
     pawl,
     'begin',

@@ -32,19 +32,19 @@ const SHAPE = `Give an empty list when you find nothing new: two such rounds end
 const REPLY = `# Your reply\n\nNobody can answer a question. End with one line of JSON. ${SHAPE}`;
 const HAND_IN = `# Handing in\n\nWrite this JSON to a file, and run \`pawl evaluate --claims FILE\`. ${SHAPE}`;
 
-/** `seenFile` lists every claim so far, since a brief has room only for the latest. */
+/** `seenFile` lists every claim so far, since a brief has room only for the latest. A follow-up leaves out what a chat has heard. */
 export function auditBrief(
   state: AuditState,
   audit: Audit,
   ledger: Ledger,
   seenFile: string,
   lacking: string[],
+  isFollowUp = false,
 ): string {
   const { contract, attempts, notes } = state;
   const lens = lensOf(state, audit);
   const head = [
-    goalOf(contract),
-    TASK,
+    ...(isFollowUp && attempts.length > 0 ? [] : [goalOf(contract), TASK]),
     `This is round ${attempts.length + 1}. Probes have ${contract.network ? 'the network' : 'no network'}.`,
     ...(lens ? [`# This round's lens\n\n${LENSES[lens.toLowerCase()] ?? lens}`] : []),
   ].join('\n\n');

@@ -90,7 +90,7 @@ export class AuditMachine implements Machine {
   }
 
   /** Prepares the maker's copy for a round, and returns the brief. */
-  async open({ n, maker }: Make, lacking: string[]): Promise<string> {
+  async open({ n, maker }: Make, lacking: string[], isFollowUp = false): Promise<string> {
     const { state, audit, ledger } = this;
     const { context, emit } = this.session;
     const { start, contract } = state;
@@ -99,7 +99,7 @@ export class AuditMachine implements Machine {
     const { scratch } = await (isStep ? context.outside : context.copies).prepare('maker', start.snapshot, supplies);
     const seenFile = path.join(scratch, 'claims.txt');
     fs.writeFileSync(seenFile, ledger.rows.map((row) => `${seenLine(row)}\n`).join(''));
-    const brief = auditBrief(state, audit, ledger, seenFile, lacking);
+    const brief = auditBrief(state, audit, ledger, seenFile, lacking, isFollowUp);
     emit({ type: 'began', n, maker, brief: context.evidence.put(brief), start, plan: isStep ? {} : undefined });
     if (isStep) context.slot.claim(n);
     return brief;

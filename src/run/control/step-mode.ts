@@ -64,8 +64,8 @@ async function handOver(session: Session, opening: Opening): Promise<void> {
   if (!step) return;
   if (step.kind !== 'make') return askChat(session);
   if (session.state.kind === 'loop') return openAttempt(session, step, opening);
-  if (session.state.begun?.length && hasWorkspace(session)) return;
-  await (await auditIn(session)).open(step, await session.probeUses());
+  if (opening.isFollowUp && session.state.begun?.length && hasWorkspace(session)) return;
+  await (await auditIn(session)).open(step, await session.probeUses(), opening.isFollowUp);
 }
 
 async function handInAny(session: Session, { reply, actions, claims }: Said): Promise<boolean> {
