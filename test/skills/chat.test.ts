@@ -165,3 +165,19 @@ needs('codex')('Codex: a second evaluate, in another sandbox, does not become a 
   expect(lastOf(seen[3])).toContain('already being worked on');
   expect(await status(m)).toMatchObject({ outcome: 'success', attempts: [{ n: 1 }] });
 });
+
+needs('codex')(
+  "Codex: where its sandbox cuts off the default checker, the chat hands in a sub-agent's review",
+  async () => {
+    const m = await codexWithGrant({ 'loop.yaml': 'goal: Leave a mark\nrisk: T2\nchecks: { mark: test -f mark }' });
+    const asked = `pawl evaluate | awk '/--reply/ { print $3 }'`;
+    const seen = m.script(
+      slow(`pawl start loop.yaml && ${IN_WORKSPACE} && touch mark`),
+      slow(`id=$(${asked}) && pawl review && echo '{"verdict":"pass"}' | pawl review "$id" --reply -`),
+      DONE,
+    );
+    await m.codex();
+    expect(lastOf(seen[2])).toContain('You are the checker');
+    expect(await status(m)).toMatchObject({ outcome: 'success', review: { by: 'sub-agent' } });
+  },
+);
