@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { write } from '../support/folder.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { BROKEN, RIGHT, SAMPLE, save } from '../support/sample.ts';
 import { machine } from './host.ts';
 
@@ -166,7 +166,7 @@ needs('codex')('Codex: a second evaluate, in another sandbox, does not become a 
   expect(await status(m)).toMatchObject({ outcome: 'success', attempts: [{ n: 1 }] });
 });
 
-needs('codex')(
+long(needs('codex'))(
   "Codex: where its sandbox cuts off the default checker, the chat hands in a sub-agent's review",
   async () => {
     const m = await codexWithGrant({ 'loop.yaml': 'goal: Leave a mark\nrisk: T2\nchecks: { mark: test -f mark }' });
