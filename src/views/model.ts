@@ -14,6 +14,7 @@ import { type Attempt, asLoop, attemptAt, holdoutsAsked, isFinal, type LoopState
 import type { Review } from '../core/verdict/review.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
+import { clip } from '../core/words.ts';
 import type { Asked } from '../storage/asked.ts';
 import type { Assignment } from '../storage/assignments.ts';
 import type { Typed } from '../storage/typed.ts';
@@ -21,7 +22,7 @@ import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
 import { flakyNames, type Note, notesOf } from './notes.ts';
 
-const BY_SUB_AGENT = "The chat's own sub-agent stood in for the checker, which is weaker.";
+const BY_SUB_AGENT = "The review came from the chat's own sub-agent, and is weaker than a checker's.";
 const WEAKER: Note = {
   kind: 'untested',
   text: "The review is weaker than a checker's: the maker's own chat handed it in, and Pawl did not see who answered.",
@@ -35,6 +36,8 @@ export interface Seen {
   assignments?: Assignment[];
   typed?: Typed;
   asked?: Asked;
+  /** The chat's own sub-agent has reviewed a task of this plan. */
+  hasWeakerTask?: boolean;
   /** Of an item's run: its list, which hears of answers, merges and applies first. */
   list?: { state: State; running: boolean };
 }
@@ -95,13 +98,14 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
 export function viewOf(own: State, seen: Seen): RunView {
   const state = seen.list ? asListed(asLoop(own), seen.list.state) : own;
   const { run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now, best, end, confined } = state;
-  const items = itemsOf(state, seen.running);
+  // In step mode no process runs while the chat works on a task.
+  const items = itemsOf(state, seen.running || (contract.mode === 'step' && !end));
   const shown = items?.filter(isWorthShowing);
   const listed = seen.list && itemsOf(seen.list.state, seen.list.running)?.find((item) => item.run === run);
   const { status, outcome, reason, isGoalMet } = listed ?? progressOf(state, seen, items);
   const answerable = seen.list && answerableGates(seen.list.state).map(({ id }) => id);
   const gates = waitingGates(state).filter(({ id }) => answerable?.includes(id) ?? true);
-  const isWeaker = state.reviews?.[best.snapshot]?.bySubAgent;
+  const isWeaker = state.reviews?.[best.snapshot]?.bySubAgent || seen.hasWeakerTask;
   const hasBest = isApplied(state, best);
   const hasTaken = state.deliveries.some(({ taken }) => taken);
   const mayUndo = state.deliveries.at(-1)?.done && !contract.item;
@@ -203,6 +207,8 @@ function progressOf(state: State, { running, asked }: Seen, items?: ItemView[]):
         'open',
         "The work needs a review, and no checker can run here. The chat's own sub-agent may give a weaker one.",
       );
+    const task = items?.find(({ run, outcome }) => run && !outcome);
+    if (task) return open('open', `The chat has this task: ${clip(task.task ?? task.id, 200)}`);
     const idle = isGoalMet ? 'The goal is met, and the run has not ended yet.' : 'The goal is not met yet.';
     return open('open', begun[0] ? `${state.ledger ? 'Round' : 'Attempt'} ${begun[0].n} has begun.` : idle);
   }

@@ -77,11 +77,16 @@ function loopNotes(state: State): Note[] {
       add('action', `${failed}: ${clip(result.text, 200)}`, { isPrivate: true, redacted: `${failed}.` });
   }
   const review = state.reviews?.[best.snapshot];
-  for (const { text } of review?.findings ?? []) add('finding', `The checker notes: ${clip(text, 300)}`);
+  for (const { text } of review?.findings ?? [])
+    add('finding', `The ${review?.bySubAgent ? 'sub-agent' : 'checker'} notes: ${clip(text, 300)}`);
   if (contract.not && !review) add('untested', 'Nothing checked the "not" rule.');
   if (end?.outcome === 'no-op' && !review)
     add('untested', 'If there is work to do, no check shows it. With --prove, a new test must.');
-  else if (review) add('untested', "Whatever the checks do not test rests on the checker's judgement.");
+  else if (review)
+    add(
+      'untested',
+      `Whatever the checks do not test rests on the ${review.bySubAgent ? 'sub-agent' : 'checker'}'s judgement.`,
+    );
   else if (best.attempt > 0) add('untested', 'Whatever the checks do not test: nobody has reviewed the diff.');
   return notes;
 }

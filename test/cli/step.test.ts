@@ -110,11 +110,11 @@ test('in a chat without network a sub-agent answers, but not for a named checker
 });
 
 test("a plan's tasks are handed over in turn, in one workspace, and one yes ends it", async () => {
-  const { json, dir } = project({ 'PLAN.md': '- [ ] Add a Makefile (no test)\n- [ ] Describe it in NOTES.md\n' });
+  const { json, loop, dir } = project({ 'PLAN.md': '- [ ] Add a Makefile (no test)\n- [ ] Describe it in NOTES.md\n' });
   write(dir, { '../pass': PASS });
   const reviewed = async (run) =>
     run.asked ? reviewed(await json('review', run.asked.snapshot, '--reply', '../pass')) : run;
-  const { workspace, brief } = await json('start', '--tasks', 'PLAN.md');
+  const { workspace, brief } = await json('start', loop({ goal: 'Do it', risk: 'T2' }), '--tasks', 'PLAN.md');
   expect(brief).toMatch(/^# Goal\s+Add a Makefile/);
   write(workspace, { Makefile: '' });
   const second = await reviewed(await json('evaluate', '--amend', 'It is the task'));
@@ -225,9 +225,9 @@ test("the Stop hook holds its own session while the run is open and has budget, 
 });
 
 test('two chats in one folder each keep their own run', async () => {
-  const { env, json, pawl, loop, id } = await started(MARK, {}, inChat('first'));
+  const { env, json, pawl, id } = await started(MARK, {}, inChat('first'));
   Object.assign(env, inChat('second'));
-  expect((await pawl('start', loop(MARK))).stdout).toContain(`pawl resume --run ${id}`);
+  expect((await pawl('start', '../loop.yaml')).stdout).toContain(`pawl resume --run ${id}`);
   const theirs = await json('begin');
   Object.assign(env, inChat('first'));
   const mine = await json('begin');

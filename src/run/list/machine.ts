@@ -101,8 +101,9 @@ export class ListMachine implements Machine {
     try {
       // Nothing more is paid for once the list's budget is spent, or a rejection has made this run void.
       const mayPay = (): boolean => spentBudgets(this.state).length === 0 && this.item(id).run === run;
-      await child.work(({ kind }) => (kind !== 'make' && kind !== 'consult') || mayPay());
-      if (child.state.end || !this.session.signal.aborted)
+      const { chat, signal } = this.session;
+      await (chat ? chat(child) : child.work(({ kind }) => (kind !== 'make' && kind !== 'consult') || mayPay()));
+      if (child.state.end || !(chat || signal.aborted))
         this.session.emit({ type: 'closed', run, result: resultOf(child.state, isOutage) });
     } catch (error) {
       // An item that is not ready holds up no other. A fault in the middle of its work may be the machine's.
