@@ -57,7 +57,7 @@ export function testedVersion(name: AgentName): string {
 }
 
 /** Finds out, without calling a model, whether an agent could take a turn. One that a loop has `named` gets a closer look. */
-export async function probeAgent(cli: Cli | AcpAgent, given: Env, named = false): Promise<Readiness> {
+export async function probeAgent(cli: Cli, given: Env, named = false): Promise<Readiness> {
   if (isAcp(cli)) return probeAcp(cli, given, named);
   const { agent, bin, model } = cli;
   const adapter = ADAPTERS[agent];

@@ -18,7 +18,7 @@ export const TITLES: Record<KnownName, string> = {
   opencode: 'OpenCode',
   antigravity: 'Antigravity',
   cline: 'Cline',
-  copilot: 'GitHub Copilot',
+  copilot: 'Copilot',
   cursor: 'Cursor',
   goose: 'goose',
   qwen: 'Qwen Code',

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { AGENT_NAMES, type Agent } from '../core/agent.ts';
+import { type Agent, KNOWN_NAMES } from '../core/agent.ts';
 import type { Budget } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
@@ -46,6 +46,7 @@ export interface LoopFlags extends BudgetFlags, CheckerFlags {
   setup?: string;
   from?: string;
   agent?: string[];
+  agentAcp?: string;
   agentCommand?: string;
   model?: string;
   candidates?: string;
@@ -58,14 +59,14 @@ export interface LoopFlags extends BudgetFlags, CheckerFlags {
 
 /** A loop with flags laid over it. Lists grow, and single values are replaced. */
 export function withFlags(loop: Loop, flags: LoopFlags, here: string): Loop {
-  if (flags.agent !== undefined && flags.agentCommand !== undefined) {
-    throw new PawlError('--agent and --agent-command both name the maker.', 'Give one of them.');
-  }
-  const unknown = flags.agent?.find((given) => !AGENT_NAMES.some((name) => name === given.toLowerCase()));
+  const [first, second] = makerFlagsIn(flags);
+  if (second) throw new PawlError(`${first} and ${second} both name the maker.`, 'Give one of them.');
+  if (flags.agentAcp?.trim() === '') throw new PawlError('--agent-acp is empty.', 'Give a command: "goose acp"');
+  const unknown = flags.agent?.find((given) => !KNOWN_NAMES.some((name) => name === given.toLowerCase()));
   if (unknown !== undefined) {
     throw new PawlError(
-      `--agent must be one of ${AGENT_NAMES.join(', ')}, and it is "${clip(unknown, 60)}".`,
-      'For any other: --agent-command "./my-agent"',
+      `--agent must be one of ${KNOWN_NAMES.join(', ')}, and it is "${clip(unknown, 60)}".`,
+      'For any other: --agent-acp "my-agent acp", or --agent-command "./my-agent"',
     );
   }
   // On a command line, paths start at the current folder.
@@ -106,10 +107,10 @@ export function checkerFromFlags({ checker: name, checkerCommand: command }: Che
   }
   if (command?.trim() === '') throw new PawlError('--checker-command is empty.', 'Give a command: "./review.sh"');
   if (command !== undefined) return { command };
-  const agent = AGENT_NAMES.find((known) => known === name?.toLowerCase());
+  const agent = KNOWN_NAMES.find((known) => known === name?.toLowerCase());
   if (name === undefined || agent) return agent && { agent };
   throw new PawlError(
-    `--checker must be one of ${AGENT_NAMES.join(', ')}.`,
+    `--checker must be one of ${KNOWN_NAMES.join(', ')}.`,
     'For any other: --checker-command "./review.sh"',
   );
 }
@@ -121,13 +122,20 @@ function checkerOf({ checker }: Loop, flags: LoopFlags): object | string | undef
   return { ...(named ?? written), rubric: flags.rubric ?? written?.rubric };
 }
 
+function makerFlagsIn({ agent, agentAcp, agentCommand }: LoopFlags): string[] {
+  const given = { '--agent': agent, '--agent-acp': agentAcp, '--agent-command': agentCommand };
+  return Object.entries(given).flatMap(([flag, value]) => (value === undefined ? [] : flag));
+}
+
 /** A model belongs to one agent, so it goes to the first, and not to its fallbacks. */
-function makerOf(loop: Loop, { agent, agentCommand, model, candidates }: LoopFlags): unknown {
-  const maker = agentCommand === undefined ? (agent ?? loop.maker) : { command: agentCommand };
+function makerOf(loop: Loop, { agent, agentAcp, agentCommand, model, candidates }: LoopFlags): unknown {
+  const other = agentAcp === undefined ? (agent ?? loop.maker) : { acp: agentAcp };
+  const maker = agentCommand === undefined ? other : { command: agentCommand };
   if (model === undefined) return maker;
   if (!/^[^\s-]/.test(model)) throw new PawlError('--model has no name.', 'Give one that your agent knows.');
   const [first, ...others] = [maker ?? []].flat();
-  const hasRacers = candidates === undefined ? Array.isArray(loop.candidates) && !agent : /[a-z]/i.test(candidates);
+  const hasRacers =
+    candidates === undefined ? Array.isArray(loop.candidates) && !(agent ?? agentAcp) : /[a-z]/i.test(candidates);
   if (hasRacers) {
     throw new PawlError(
       '--model cannot tell which of the racing agents it is for.',
@@ -169,7 +177,7 @@ function candidatesOf({ candidates }: Loop, flags: LoopFlags): unknown {
   if (flags.candidates !== undefined) {
     return /^[\d.-]+$/.test(flags.candidates) ? Number(flags.candidates) : flags.candidates.split(',');
   }
-  return Array.isArray(candidates) && (flags.agent ?? flags.agentCommand) ? candidates.length : candidates;
+  return Array.isArray(candidates) && makerFlagsIn(flags).length > 0 ? candidates.length : candidates;
 }
 
 function budgetOf({ attempts, time, cost, tokens, checkTime }: BudgetFlags): object {

@@ -60,12 +60,14 @@ test('a checker may only read, and finds no instructions of the project', async 
   const modes = { currentModeId: 'yolo', availableModes: [{ id: 'yolo' }, { id: 'default' }] };
   const script = {
     'session/new': [{ result: { sessionId: 'session:1', modes } }],
-    'session/prompt': [asks('read'), asks('edit'), say(PASS), END],
+    // It stops at the refusal, and answers once it is told to go on.
+    'session/prompt': [asks('read'), asks('edit'), END],
+    'session/prompt again': [say(PASS), END],
   };
   const { ending, answer, heard, paramsOf } = await turnWith(script, { role: 'checker' }, {}, place);
   expect({ ending, answer }).toEqual({ ending: { kind: 'done', denied: ['edit'] }, answer: JSON.parse(PASS) });
   expect(paramsOf('session/set_mode').modeId).toBe('default');
-  expect(heard.slice(-2).map(({ result }) => result.outcome.optionId)).toEqual(['allow_once', 'reject_once']);
+  expect(heard.flatMap(({ result }) => result?.outcome.optionId ?? [])).toEqual(['allow_once', 'reject_once']);
   expect(['app', '.github'].flatMap((one) => fs.readdirSync(`${place.dir}/${one}`))).toEqual([
     'AGENTS.md.off',
     'hooks.off',
@@ -78,7 +80,7 @@ test('what a loaded session tells again is no part of the turn, and an empty or 
   const [whole, empty, refused] = await Promise.all([
     loaded([calls('old'), say('{"blocked":"Old"}'), costs(2), { result: {} }]),
     loaded([{ result: {} }]),
-    loaded([{ error: { code: -32002, message: 'No such session' } }]),
+    loaded([{ error: { code: -32000, message: 'No such session' } }]),
   ]);
   expect(whole).toMatchObject({ ending: { kind: 'done' }, answer: undefined, usage: { cost: 1 }, activity: [] });
   expect([empty.isSessionLost, refused.isSessionLost]).toEqual([true, true]);
@@ -94,6 +96,7 @@ test('tells what needs a human or a wait from a fault of the turn', async () => 
     ['unavailable server', prompted([say('Error: retried 5 times. Last error: 429 Slow down'), END])],
     ['unavailable model', turnWith({}, {}, { model: 'none' })],
     ['unavailable program', turnWith('no-such-program acp')],
+    ['unavailable program', turnWith({ 'session/new': [{ error: { code: -32603, message: 'No provider' } }] })],
     ['unavailable program', turnWith('cat')],
     ['unavailable program', turnWith('yes')],
     ['failed crash', prompted([{ exit: 3 }])],

@@ -26,6 +26,8 @@ test.each([
   ['no agent', {}, ONE_LINER, /npm install -g @anthropic-ai\/claude-code[\s\S]*--agent-command/],
   ['no login', { claude: LOGGED_OUT_CLAUDE }, ONE_LINER, /not logged in[\s\S]*claude auth login/],
   ['another agent', { claude: LOGGED_OUT_CLAUDE }, [...ONE_LINER, '--agent', 'codex'], /npm install -g @openai\/codex/],
+  ['an ACP agent', {}, [...ONE_LINER, '--agent', 'copilot'], /npm install -g @github\/copilot/],
+  ['no such ACP agent', {}, [...ONE_LINER, '--agent-acp', 'my-agent acp'], /my-agent was not found/],
   ['no such maker', {}, [...ONE_LINER, '--agent-command', 'my-agent'], /my-agent was not found/],
   ['no such check', {}, ['Fix it', '--check', 'my-tests', '--agent-command', 'true'], /my-tests.*not found\nInstall/],
 ])('%s is exit 2, and says what to install or type', async (_, programs, args, message) => {
@@ -41,6 +43,14 @@ test('the agent that is logged in is the one that is chosen, and doctor shows bo
   expect(code).toBe(0);
   expect(findings).toContainEqual(expect.objectContaining({ name: 'Claude Code', status: 'absent' }));
   expect(findings).toContainEqual(expect.objectContaining({ name: 'Codex', status: 'ok' }));
+});
+
+test('an ACP agent is chosen once it has been set up, since another program may have its name', async () => {
+  const p = machine({ goose: '#!/bin/sh\n' });
+  expect((await p.json('preview', ...ONE_LINER)).error.message).toBe('No coding agent was found.');
+  fs.mkdirSync(path.join(p.home, '.config/goose'), { recursive: true });
+  expect((await p.json('preview', ...ONE_LINER)).capabilities[0]).toMatch(/^goose: installed/);
+  expect((await p.json('doctor')).findings).toContainEqual(expect.objectContaining({ name: 'goose', status: 'ok' }));
 });
 
 test('without git, doctor and run both say so', async () => {

@@ -35,8 +35,9 @@ function answerTo({ method, params }) {
 for await (const line of readline.createInterface(process.stdin)) {
   if (process.env.HEARD) fs.appendFileSync(process.env.HEARD, `${line}\n`);
   const { id, method } = JSON.parse(line);
+  const isAgain = prompt !== undefined;
   if (method === 'session/prompt') prompt = id;
   if (!method) waiting.get(id)?.();
   else if (method === 'session/cancel') play(prompt, script[method] ?? []);
-  else play(id, script[method]);
+  else play(id, (isAgain && script[`${method} again`]) || script[method]);
 }

@@ -46,6 +46,16 @@ test("on macOS, variables lead to the copy of a login, and a refresh reaches Cla
   expect(fs.readdirSync(`${top}/home/.claude`)).toEqual(['settings.json']);
 });
 
+test('on macOS, a login in an inner folder lies where the variable leads', async () => {
+  const file = '.cline/data/settings/providers.json';
+  const env = { HOME: temporary({ [file]: login('old') }) };
+  const folders = agentFolders(env).filter(({ of }) => of === 'cline');
+  await withLogins({ folders, env, scratch: temporary(), sandbox: seatbelt(), logins: temporary() }, async (lent) => {
+    fs.writeFileSync(`${lent.env.CLINE_DATA_DIR}/settings/providers.json`, login('new'));
+  });
+  expect(fs.readFileSync(`${env.HOME}/${file}`, 'utf8')).toBe(login('new'));
+});
+
 test('on macOS, a variable leads git to its settings without their tokens', () => {
   const HOME = temporary({ '.gitconfig': '[include]\npath = more\n', more: '[user]\nname = Kept\ntoken = made-up\n' });
   const { env, readOnly } = cleanSettings({ HOME }, temporary(), false, () => false);

@@ -52,14 +52,15 @@ export class Client {
     } catch (error) {
       if (!(error instanceof RequestError)) return undefined;
       const ending = endingOfError(error, this.launch);
-      return this.phase === 'greeting' && ending.kind === 'failed' ? this.noProtocol(wordsOf(error)) : ending;
+      const isCause = ending.kind === 'unavailable' && !(this.phase === 'opening' && this.request.resume);
+      return this.phase === 'working' || isCause ? ending : this.unstarted(wordsOf(error));
     }
   }
 
   /** Returns what the agent is doing now. What comes before the prompt is history, and no part of this turn. */
   onUpdate({ sessionId, update: given }: Json): string | undefined {
     const update = objectOf(given);
-    this.hasReplayed ||= /_message_chunk$|^tool_call$/.test(textOf(update.sessionUpdate));
+    this.hasReplayed ||= this.updates.isAnswer(update);
     if (this.phase !== 'working' || sessionId !== this.sessionId) return undefined;
     const doing = this.updates.read(update);
     if (this.canResume && this.updates.isAnswer(update)) this.progress.session = this.sessionId;
@@ -74,7 +75,20 @@ export class Client {
     return true;
   }
 
-  noProtocol(said: string): Ending {
+  /** It failed before it had its brief, as it would in the next attempt. A fresh session may yet work, or tell why not. */
+  unstarted(said: string): Ending {
+    const { title, logIn } = this.launch;
+    if (this.phase === 'greeting') return this.noProtocol(said);
+    if (this.request.resume) return failed(`${title} could not resume its session`, said);
+    return unavailable(
+      'program',
+      `${title} did not open a session`,
+      said,
+      `It may lack a setting or a login. ${logIn}`,
+    );
+  }
+
+  private noProtocol(said: string): Ending {
     const { title, mend } = this.launch;
     return unavailable('program', `${title} did not answer as an ACP agent`, said, mend);
   }
@@ -101,8 +115,7 @@ export class Client {
     const refused = await chooseModel(agent, session, launch);
     if (refused) return refused;
     // A session that is loaded is told again. An empty one would get a verdict without its goal.
-    if (request.resume && !can.sessionCapabilities?.resume && !this.hasReplayed)
-      return failed(`${launch.title} has forgotten its session`, '');
+    if (request.resume && !can.sessionCapabilities?.resume && !this.hasReplayed) return this.unstarted('');
 
     this.phase = 'working';
     return this.prompt(agent, request.brief, MAX_REMINDERS);

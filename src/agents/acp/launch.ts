@@ -1,5 +1,13 @@
 import path from 'node:path';
-import { type AcpAgent, agentsNamedIn, programOf, TITLES, titleOf } from '../../core/agent.ts';
+import {
+  type AcpAgent,
+  type AcpName,
+  agentsNamedIn,
+  type Named,
+  programOf,
+  TITLES,
+  titleOf,
+} from '../../core/agent.ts';
 import { lstat } from '../../system/files.ts';
 import { type Env, isProgram, shell } from '../../system/process.ts';
 import type { McpServer, Readiness, TurnRequest } from '../adapter.ts';
@@ -26,14 +34,14 @@ export function launchOf(agent: AcpAgent, { site, store, connectors }: TurnReque
   if (agent.agent === 'acp') {
     // OpenCode has its sessions in one database, which must outlast the turn.
     const hasDatabase = store && agentsNamedIn(agent.acp).includes('opencode');
-    const lent = site.isConfined ? '. The sandbox shows it a key that its "env" names, and the folder in "home"' : '';
+    const lent = site.isConfined ? ' (in the sandbox it needs its key in "env", or its folder in "home")' : '';
     return {
       title: titleOf({ ...agent, model: undefined }),
       argv: shell(agent.acp),
       env: hasDatabase ? { OPENCODE_DB: path.join(store, 'opencode.db') } : {},
       model,
       servers: mcpServers,
-      mend: 'Make that command start its ACP mode, or start a new run with another',
+      mend: 'Install or update the program (a wrong command needs a new run)',
       logIn: `Log it in${lent}`,
     };
   }
@@ -55,8 +63,7 @@ export function launchOf(agent: AcpAgent, { site, store, connectors }: TurnReque
  * Only a session shows whether it is logged in. Other programs go by some of these names, so one that no loop has
  * `named` counts only once it has been set up.
  */
-export async function probeAcp({ agent, bin }: AcpAgent, env: Env, named: boolean): Promise<Readiness> {
-  if (agent === 'acp') return { installed: true, login: 'unknown' };
+export async function probeAcp({ agent, bin }: Named<AcpName>, env: Env, named: boolean): Promise<Readiness> {
   const { home, install } = KNOWN[agent];
   const installed = (named || lstat(home(env)) !== undefined) && (await isProgram(bin ?? programOf(agent), '/', env));
   if (installed) return { installed, login: 'unknown' };

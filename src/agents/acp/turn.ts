@@ -65,7 +65,7 @@ export async function acpTurn(agent: AcpAgent, request: TurnRequest): Promise<Tu
     const message = stream === 'stdout' ? parseObject(line) : undefined;
     if (message?.jsonrpc !== '2.0') {
       lastOutput = line.trim() || lastOutput;
-      if (stream === 'stdout' && client.phase === 'greeting' && ++stray > MAX_STRAY) stop(client.noProtocol(line));
+      if (stream === 'stdout' && client.phase === 'greeting' && ++stray > MAX_STRAY) stop(client.unstarted(line));
     } else if (message.method === 'session/update') {
       // The SDK would queue these, and an agent can print far faster than it reads.
       onUpdate(message.params);
@@ -78,15 +78,7 @@ export async function acpTurn(agent: AcpAgent, request: TurnRequest): Promise<Tu
   const interrupt = (): void => stop({ kind: 'interrupted' });
   if (signal.aborted) stopper.abort();
   signal.addEventListener('abort', interrupt);
-  const unstarted = (): Ending =>
-    unavailable(
-      'program',
-      `${launch.title} did not open a session`,
-      lastOutput,
-      `It may wait for a login. ${launch.logIn}`,
-    );
-  const giveUp = (): void => stop(client.phase === 'greeting' ? client.noProtocol(lastOutput) : unstarted());
-  timers.push(setTimeout(() => client.phase !== 'working' && giveUp(), START_MS));
+  timers.push(setTimeout(() => client.phase !== 'working' && stop(client.unstarted(lastOutput)), START_MS));
   const conversation = client.run(wire.stream).then((ending) => {
     progress.ending = ending;
     wire.input.end();
@@ -126,9 +118,9 @@ function endingOf(launch: AcpLaunch, client: Client, { said, settled, exit, last
   if (said?.kind === 'done' && !isCut) return said;
   if (settled) return settled;
   if (said && !isCut) return said;
-  if (client.phase !== 'greeting' || exit.cut === 'time') return failedExit(title, exit, lastOutput);
+  if (client.phase === 'working' || exit.cut === 'time') return failedExit(title, exit, lastOutput);
   if (exit.code === 127) return unavailable('program', `${title} was not found`, lastOutput, mend);
   // Some look at their login before they read anything.
   const complaint = endingOfComplaint(lastOutput, launch);
-  return complaint.kind === 'unavailable' ? complaint : client.noProtocol(lastOutput);
+  return complaint.kind === 'unavailable' ? complaint : client.unstarted(lastOutput);
 }

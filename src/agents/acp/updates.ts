@@ -2,7 +2,7 @@ import type { Progress, Resumed } from '../adapter.ts';
 import { amountOf, type Json, objectOf, sumOf, textOf } from '../json.ts';
 import { MAX_OBJECT } from '../reply.ts';
 
-const ANSWERS = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call', 'tool_call_update'];
+const ANSWERS = ['agent_message_chunk', 'tool_call', 'tool_call_update'];
 /** Copilot and goose tell of a failed request as if the model had said it, and then end the turn as usual. */
 const COMPLAINT = /^\s*(Ran into this error|(Network )?error): /i;
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { isAcp, KNOWN_NAMES, type KnownName, TITLES } from '../../core/agent.ts';
 import { detectTests } from '../../loop-file/detect.ts';
-import { probe } from '../../run/turn/agent.ts';
+import { probeUnnamed } from '../../run/turn/agent.ts';
 import { createFolder, findProject, type Project } from '../../storage/home.ts';
 import { stayAwake } from '../../system/awake.ts';
 import { messageOf, PawlError } from '../../system/errors.ts';
@@ -81,7 +81,7 @@ async function sandbox({ home, folder }: Project): Promise<string | Omit<Finding
 
 /** A maker can be any command, so no agent is required. Of those that speak ACP, it lists the ones that are there. */
 async function agent(name: KnownName): Promise<Finding | []> {
-  const probed = await probe({ agent: name }, '/', {}, false);
+  const probed = await probeUnnamed(name);
   const { readiness, fault } = probed;
   if (fault && isAcp(probed.agent)) return [];
   return {

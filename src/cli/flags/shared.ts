@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { KNOWN_NAMES } from '../../core/agent.ts';
 
 export const RUN = ['--run <id>', 'which run (default: the latest in this project)'] as const;
 export const DETACH = ['--detach', 'go on in the background'] as const;
@@ -69,7 +70,8 @@ export function attemptNumber(text: string): number {
 export function makerFlags(command: Command): Command {
   return command
     .option('--tasks <file>', 'work through the unchecked boxes of a Markdown plan, in order')
-    .option('--agent <name>', 'claude, codex, gemini or opencode (repeat it for fallbacks)', more)
+    .option('--agent <name>', `${KNOWN_NAMES.join(', ')} (repeat it for fallbacks)`, more)
+    .option('--agent-acp <command>', 'any maker that speaks the Agent Client Protocol')
     .option('--agent-command <command>', 'any other maker; it gets its brief on standard input')
     .option('--candidates <n|agents>', 'makers that race from each start, such as 4 or claude,codex');
 }

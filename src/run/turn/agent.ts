@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { probeAgent, profileOf } from '../../agents/agents.ts';
 import type { ProbedAgent } from '../../agents/environment.ts';
-import { AGENT_NAMES, type Agent, type AgentName } from '../../core/agent.ts';
+import { ACP_NAMES, AGENT_NAMES, type Agent, KNOWN_NAMES, type KnownName } from '../../core/agent.ts';
 import { PawlError } from '../../system/errors.ts';
 import { type Env, isProgram } from '../../system/process.ts';
 import { ownEnv } from './keys.ts';
@@ -11,6 +11,7 @@ import { ownEnv } from './keys.ts';
 export async function probe(agent: Agent, cwd: string, keys: Env = {}, named = true): Promise<ProbedAgent> {
   const env = { ...process.env, ...ownEnv(agent, keys) };
   if ('command' in agent) return { agent, fault: await missingProgram(agent.command, cwd, env) };
+  if (agent.agent === 'acp') return { agent, fault: await missingProgram(agent.acp, cwd, env) };
   const readiness = await probeAgent(agent, env, named);
   const { installed, login, hint = '' } = readiness;
   if (installed && login !== 'no') return { agent, readiness };
@@ -19,12 +20,12 @@ export async function probe(agent: Agent, cwd: string, keys: Env = {}, named = t
 }
 
 /** The quick look at an agent that the user may never use. */
-export function probeUnnamed(agent: AgentName): Promise<ProbedAgent> {
+export function probeUnnamed(agent: KnownName): Promise<ProbedAgent> {
   return probe({ agent }, '/', {}, false);
 }
 
 /** The first of these that is logged in, or else may be. Some take seconds to answer, so they are asked in turn. */
-export async function firstReady(names: readonly AgentName[]): Promise<{ found?: ProbedAgent; all: ProbedAgent[] }> {
+export async function firstReady(names: readonly KnownName[]): Promise<{ found?: ProbedAgent; all: ProbedAgent[] }> {
   const all: ProbedAgent[] = [];
   for (const agent of names) {
     const probed = await probeUnnamed(agent);
@@ -35,12 +36,16 @@ export async function firstReady(names: readonly AgentName[]): Promise<{ found?:
 }
 
 export async function defaultMaker(): Promise<ProbedAgent> {
-  const { found, all } = await firstReady(AGENT_NAMES);
+  const { found, all } = await firstReady(KNOWN_NAMES);
   if (found) return found;
-  const hints = all.map(({ agent, fault }) => `For ${profileOf(agent).title}: ${fault?.hint}`);
+  const hints = [
+    ...all.slice(0, AGENT_NAMES.length).map(({ agent, fault }) => `For ${profileOf(agent).title}: ${fault?.hint}`),
+    `For ${ACP_NAMES.join(', ')}: --agent NAME`,
+    'For any other: --agent-acp "my-agent acp", or --agent-command "./my-agent"',
+  ];
   throw (
     all.find(({ readiness }) => readiness?.installed)?.fault ??
-    new PawlError('No coding agent was found.', [...hints, 'For any other: --agent-command "./my-agent"'].join('\n'))
+    new PawlError('No coding agent was found.', hints.join('\n'))
   );
 }
 
