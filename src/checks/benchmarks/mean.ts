@@ -37,6 +37,8 @@ export function chooseBenchmarks(
   const name = parts.length === 1 ? (parts[0]?.name ?? '') : '';
   const label: ScoreLabel = { stream, form: 'loose', name, unit, lines: 1, tool, parts, unread };
   const found = findBenchmarks(read, label);
+  if ('why' in found && metric.unit && !units.some((one) => convert({ value: 1, unit: one }, unit)))
+    return { ...found, cure: `Give the target in a unit such as ${units[0]}.` };
   if ('why' in found) return read.length > 1 ? nameOne(found.why, read) : found;
   // A target of 500 was hardly meant in seconds, where 990 ms have just become 1.2 s.
   const { target } = metric;

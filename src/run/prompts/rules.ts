@@ -1,7 +1,7 @@
 import type { Contract } from '../../core/contract.ts';
 import { isFreeTask, isLastReview } from '../../core/list/plan.ts';
 import { needsChecker } from '../../core/loop/advance.ts';
-import { spread, targetText } from '../../core/metric.ts';
+import { spread, targetText, withUnit } from '../../core/metric.ts';
 import type { LoopState, State } from '../../core/state.ts';
 import { clip, some } from '../../core/words.ts';
 import { ANY_HOST } from '../../system/sandbox/hosts.ts';
@@ -138,7 +138,9 @@ export function aims(state: LoopState, hasRoomForTest: boolean): string[] {
   const { metric, holdouts, rubric } = contract;
   const { metric: reading, proofs } = best.scores ?? {};
   const how = metric?.source === 'time' ? 'the time that this takes' : 'what this prints';
-  const least = metric?.minDelta ? `, and be at least ${metric.minDelta}` : '';
+  const least = metric?.minDelta ? `, and be at least ${withUnit(metric.minDelta, metric.unit)}` : '';
+  const parts = state.baseline.scores?.metric?.label?.parts?.map(({ name }) => name) ?? [];
+  const each = parts.length > 1 ? ` No benchmark may get worse or go: ${clip(some(parts, 8), 400)}.` : '';
   return texts([
     proofs?.length
       ? `The goal has its proof, which must keep passing: ${clip(some(proofs), 200)}`
@@ -147,9 +149,9 @@ export function aims(state: LoopState, hasRoomForTest: boolean): string[] {
     rubric && `The checker judges the work by this rubric: ${rubric}`,
     metric &&
       reading &&
-      `The metric: get ${targetText(metric)}. The best so far is ${spread(reading.samples)}. It is ${how}: ` +
+      `The metric: get ${targetText(metric)}. The best so far is ${spread(reading.samples, metric.unit)}. It is ${how}: ` +
         `\`${clip(metric.command, 150)}\`, run many times in clean copies with a fresh PAWL_SEED. ` +
-        `A gain must stand out from the noise${least}. Try one idea in each attempt.`,
+        `A gain must stand out from the noise${least}.${each} Try one idea in each attempt.`,
     holdouts.length > 0 && 'Hidden checks test the same goal on other cases, so only a general solution will be kept.',
   ]);
 }
