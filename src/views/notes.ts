@@ -135,6 +135,11 @@ export function listNotes(list: List): string[] {
     red.length > 0 && `The merged work has tests that do not pass yet: ${some(red, 10)}.`,
     ...Array.from(whyUnworked(items), ([id, why]) => `Item ${clip(id, 80)} is not worked: ${why}.`).slice(0, 50),
     ...unworkedLines(list.unworked),
+    ...items
+      .flatMap(({ id, absent }) =>
+        absent ? `Item ${clip(id, 80)} depends on ${some(absent)}, which is no open item, and was taken as done.` : [],
+      )
+      .slice(0, 20),
     left > 0 && `Left ${count(left, 'item')} beyond max-items for the next run.`,
   ]);
 }

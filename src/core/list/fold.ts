@@ -130,6 +130,6 @@ function reopen(item: ListItem): ListItem {
   return { ...item, result: undefined, isReopened: true };
 }
 
-function restarted({ id, json, needs, task }: ListItem): ListItem {
-  return { id, json, needs, task };
+function restarted({ id, json, needs, absent, task }: ListItem): ListItem {
+  return { id, json, needs, absent, task };
 }

@@ -29,18 +29,16 @@ export function unmetNeeds(items: ListItem[]): Map<string, string[]> {
   return new Map(unmet.filter(([, needs]) => needs.length > 0));
 }
 
-/** Why items are not worked: a dependency that failed, one that does not exist, or a circle of them. */
+/** Why items are not worked: a dependency that failed, or a circle of them. */
 export function whyUnworked(items: ListItem[]): Map<string, string> {
   const unmet = unmetNeeds(items);
   const places = new Map(items.map(({ id }, i) => [id, i]));
   const reasons = new Map<string, string>();
   for (const [id, needs] of unmet) {
-    const unknown = needs.filter((need) => !places.has(need));
     // The items are in the order of their needs, so only a circle makes one wait for a later one.
     const circle = needs.filter((need) => unmet.has(need) && Number(places.get(need)) >= Number(places.get(id)));
     const failed = needs.filter((need) => reasons.has(need) || hasFailed(items[places.get(need) ?? -1]));
-    if (unknown.length > 0) reasons.set(id, `it depends on ${some(unknown)}, which the list does not have`);
-    else if (circle[0]) reasons.set(id, `it depends on ${clip(circle[0], 80)}, which depends on it in a cycle`);
+    if (circle[0]) reasons.set(id, `it depends on ${clip(circle[0], 80)}, which depends on it in a cycle`);
     else if (failed.length > 0) reasons.set(id, `it depends on ${some(failed)}, whose work is not done`);
   }
   return reasons;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { long } from '../../support/needs.ts';
 import { project } from '../../support/project.ts';
-import { quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../../support/sample.ts';
+import { MARK, quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../../support/sample.ts';
 import { until } from '../../system/alive.ts';
 
 const PASS = say({ verdict: 'pass' });
@@ -101,4 +101,20 @@ long()('a plan starts a project, whose test command is then found', async () => 
   expect((await json('approve', run.gates[0].id)).outcome).toBe('success');
   await apply();
   expect(sh('npm test')).toContain('pass 1');
+});
+
+test('items wait for their dependencies, and one that cannot have them is named', async () => {
+  const needs = { b: ['a'], a: [], bad: [], c: ['bad'], d: ['nobody'], e: ['f'], f: ['e'] };
+  const items = Object.entries(needs).map(([id, names]) => ({ id, needs: names }));
+  const id = `$(echo "$PAWL_ITEM" | cut -d'"' -f4)`;
+  const run = await project({ 'README.md': '' }).run({
+    ...MARK,
+    discover: { run: `echo ${quoted(JSON.stringify(items))}`, workers: 3 },
+    checks: { mark: `test -f ${id}` },
+    maker: { command: `case ${id} in a|d) touch ${id};; b) cp a b;; esac` },
+    budget: { attempts: 1 },
+  });
+  expect(outcomes(run)).toEqual(['success', 'success', 'exhausted', null, 'success', null, null]);
+  expect(run.reason).toMatch(/c was not worked: it depends on bad.*in a cycle/);
+  expect(run.uncovered.join()).toContain('nobody, which is no open item');
 });
