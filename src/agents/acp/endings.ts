@@ -28,11 +28,11 @@ export function wordsOf(error: unknown): string {
 /** What an error response means. */
 export function endingOfError(error: unknown, launch: AcpLaunch): Ending {
   const { title, logIn } = launch;
-  const code = Number(objectOf(error).code);
+  const { code } = objectOf(error);
   const said = wordsOf(error);
   if (code === QUOTA_EXCEEDED) return usageLimit(title);
   // Gemini CLI gives the HTTP status as the code.
-  const status = code === OVERLOADED ? 503 : code >= 400 && code < 600 ? code : undefined;
+  const status = code === OVERLOADED ? 503 : typeof code === 'number' && code >= 400 && code < 600 ? code : undefined;
   const ending = endingOfComplaint(said, launch, status);
   const lacksLogin = code === AUTH_REQUIRED && (ending.kind !== 'unavailable' || ending.cause === 'login');
   return lacksLogin ? unavailable('login', `${title} is not logged in`, said, logIn) : ending;

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { endingOfError } from '../../../src/agents/acp/endings.ts';
+import { Updates } from '../../../src/agents/acp/updates.ts';
 import { claude } from '../../../src/agents/claude.ts';
 import { codex } from '../../../src/agents/codex.ts';
 import { commandTurn } from '../../../src/agents/command.ts';
 import { gemini } from '../../../src/agents/gemini.ts';
+import { parseObject } from '../../../src/agents/json.ts';
 import { parseJsonc } from '../../../src/agents/jsonc.ts';
 import { opencode } from '../../../src/agents/opencode.ts';
 import { closingObject } from '../../../src/agents/reply.ts';
@@ -77,6 +80,15 @@ const OPENCODE = [
   jsonLines({ type: 'pawl_retry', attempt: 3, message: 'Busy', next: 1, action: { reason: 'none' } }),
 ];
 
+const ACP = [
+  jsonLines(
+    { sessionUpdate: 'tool_call', toolCallId: 't1', kind: 'execute', title: 'Test', rawInput: { command: 'npm test' } },
+    { sessionUpdate: 'agent_message_chunk', content: { text: MESSAGE }, _meta: { usage: { totalTokens: 15 } } },
+    { sessionUpdate: 'usage_update', cost: { amount: 0.5, currency: 'USD' } },
+    { code: -32603, message: 'Internal error: ', data: { details: '429 You have hit your daily limit' } },
+  ),
+];
+
 function turns(samples, take) {
   return streamed({
     samples,
@@ -110,6 +122,21 @@ export const AGENTS = {
   "Codex's events": turns(CODEX, eventsOf(codex)),
   "Gemini CLI's events": turns(GEMINI, eventsOf(gemini)),
   "OpenCode's events": turns(OPENCODE, eventsOf(opencode)),
+  "an ACP agent's updates and errors": {
+    samples: ACP,
+    async read(text) {
+      const progress = { message: '', usage: { tokens: 0, cost: null } };
+      const updates = new Updates(progress, { id: 'a', counted: { tokens: 1, cost: 0.25 } });
+      const messages = text.split('\n').flatMap((line) => parseObject(line) ?? []);
+      for (const message of messages) updates.read(message);
+      return { ...progress, ending: endingOfError(messages.at(-1), { title: 'It', logIn: 'Log in' }) };
+    },
+    holds({ usage, ending }) {
+      assertStorable([usage, ending]);
+      assert.ok(usage.tokens >= 0 && usage.cost >= 0);
+      assert.ok(['failed', 'unavailable'].includes(ending.kind));
+    },
+  },
   "a command agent's output": {
     ...turns([lines('Working', JSON.stringify(REPLY))], (request) => commandTurn('agent', request)),
     passes: undefined,
