@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { PawlError } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
@@ -8,6 +7,7 @@ import { parseJsonc } from './jsonc.ts';
 import { LOG_IN, opencodeReader } from './opencode-events.ts';
 import { accountOf, homesOf, lacksLogin, loginVariables, settingsTexts } from './opencode-login.ts';
 import { writePlugin } from './opencode-plugin.ts';
+import { setAside } from './set-aside.ts';
 
 /** The agent, in OpenCode's sense, that a checker or a council member runs as. */
 const READER = 'pawl-reader';
@@ -53,7 +53,7 @@ export const opencode: Adapter = {
     if (resume) args.push('-s', resume.id);
     // `--pure` would drop Pawl's plugin, and with it the rule on MCP servers.
     args.push(...request.args.filter((arg) => !/^--pure(=|$)/.test(arg)));
-    if (role !== 'maker') setAside(site.dir);
+    if (role !== 'maker') setAside(site.dir, (name) => ALWAYS_LOADED.test(name));
     // The user's database holds their conversations, and racing makers would contend for it.
     const database = store ? path.join(store, 'opencode.db') : ':memory:';
     const env = { ...UNATTENDED, OPENCODE_DB: database, OPENCODE_CONFIG_CONTENT: JSON.stringify(configOf(request)) };
@@ -79,17 +79,4 @@ function configOf({ role, site, env, model, connectors }: LaunchRequest): Json {
   const agent = { ...objectOf(given.agent), [READER]: { mode: 'primary', permission } };
   // A language server or a formatter may be a program of the project.
   return { ...config, agent, lsp: false, formatter: false };
-}
-
-/** Renamed, they can still be reviewed. */
-function setAside(folder: string): void {
-  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
-    const file = path.join(folder, entry.name);
-    if (ALWAYS_LOADED.test(entry.name)) fs.renameSync(file, unusedName(file));
-    else if (entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name)) setAside(file);
-  }
-}
-
-function unusedName(file: string): string {
-  return fs.lstatSync(file, { throwIfNoEntry: false }) ? unusedName(`${file}.off`) : file;
 }

@@ -111,7 +111,7 @@ function open(issue: Issue): Issue {
   const unknown = fitting
     .flat()
     .flatMap((inner) => (inner.code === 'unrecognized_keys' && isUnknownKey(inner) ? [inner] : []));
-  const known = unknown.flatMap((inner) => inner.message.split(' '));
+  const known = [...new Set(unknown.flatMap((inner) => inner.message.split(' ')))];
   const key = unknown.flatMap((inner) => inner.keys).find((name) => !known.includes(name));
   if (meant.length > 0 || key === undefined) return issue;
   return inside({ code: 'unrecognized_keys', keys: [key], path: [], message: known.join(' ') });
