@@ -30,7 +30,7 @@ test('builds each candidate where the tests need it, and blames the one that bre
   expect(run.outcome, run.reason).toBe('success');
 });
 
-long()('runs the suite only once to learn that it needs a build, and remembers that', async () => {
+long()('a needed build costs one more run of the suite, at the first start only', async () => {
   const user = project(BUILT);
   const flags = [...sentence('true'), '--check', `printf . >> ${user.top}/runs; ${UNIT}`];
   const runsOfPreview = async () => {
@@ -41,7 +41,7 @@ long()('runs the suite only once to learn that it needs a build, and remembers t
   expect((await runsOfPreview()) - (await runsOfPreview())).toBe(1);
 });
 
-test('tries a build for skipped tests once, and names what the copies lack', async () => {
+test('tries a build for skipped tests at one start only, and names what the copies lack', async () => {
   const user = project({ ...GREEN, '.gitignore': 'dist/\n.env\n', 'dist/a': '', '.env': '' });
   user.write({
     'package.json': manifest({ build: `echo ran >> ${user.top}/builds; mkdir dist`, test: UNIT }),
@@ -51,8 +51,9 @@ test('tries a build for skipped tests once, and names what the copies lack', asy
   expect(done.join()).not.toContain('build');
   expect(baseline.join('\n')).toMatch(/1 test is skipped[\s\S]*why tests are skipped: \.env/);
 
+  const tried = user.read('../builds');
   await user.json('preview', ...sentence('true'));
-  expect(user.read('../builds')).toBe('ran\n');
+  expect(user.read('../builds')).toBe(tried);
   expect(follow(user, baseline.join('\n'), '--carry').baseline.join()).not.toContain('skipped');
 });
 

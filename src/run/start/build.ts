@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Check } from '../../core/contract.ts';
-import type { Result } from '../../core/results.ts';
+import { named, type Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import { isFailing } from '../../core/verdict/scores.ts';
 import { buildSteps } from '../../loop-file/builds.ts';
 import { readCache, writeCache } from '../../system/cache.ts';
-import { isWithin, lstat, sha256 } from '../../system/files.ts';
+import { isWithin, lstat, remove, sha256 } from '../../system/files.ts';
 import { fields, orNothing } from '../../system/git.ts';
 import type { Role } from '../../workspace/copies.ts';
 import { BUILT, possiblyNeeded } from '../../workspace/hint.ts';
@@ -65,21 +65,30 @@ function lackingIn(tree: string, { baseline, contract }: State): string[] {
 async function productsNamed(dir: string, { baseline }: State, { store }: Context): Promise<string[]> {
   const products = baseline.ignored.filter((file) => BUILT.test(file) && isWithin(`/${dir}`, `/${file}`));
   const stemOf = (file: string): string => path.basename(file).match(/\.?[\w-]+/)?.[0] ?? '';
-  const named = new Set<string>();
+  const stems = new Set<string>();
   for (const stem of new Set(products.map(stemOf).slice(0, 20))) {
     const pattern = stem.startsWith('_') ? stem : `["'/]${stem}["'/.]`;
     const found = await store
       .git(['grep', '-IlzE', '-e', pattern, baseline.snapshot, '--', '*test*', '*spec*'])
       .catch(orNothing);
-    if (found && fields(found).some((file) => isTest(file.slice(baseline.snapshot.length + 1)))) named.add(stem);
+    if (found && fields(found).some((file) => isTest(file.slice(baseline.snapshot.length + 1)))) stems.add(stem);
   }
-  return products.filter((file) => named.has(stemOf(file)));
+  return products.filter((file) => stems.has(stemOf(file)));
 }
 
 /** The checks with their build, where an earlier start on the very same files found that they need it. */
 export function withKnownBuild(checks: Check[], trial: Trial): Check[] | undefined {
   const guard = readCache<Check>(recordOf(trial, 'built'), filesKey(checks, trial));
   return guard && [guard, ...checks];
+}
+
+const onTrial = new WeakMap<Context, (results: Result[]) => Check[] | undefined>();
+
+/** The checks to go back to, where these first results show that a build on trial has not helped. */
+export function withoutNeedlessBuild(results: Result[], { context }: Trial): Check[] | undefined {
+  const decide = onTrial.get(context);
+  onTrial.delete(context);
+  return decide?.(results);
 }
 
 function filesKey(checks: Check[], { state: { baseline, contract } }: Trial): string {
@@ -117,16 +126,19 @@ export class BuildTrial {
     return this.steps.length > 0 && this.remembered() !== 0;
   }
 
-  /** The checks with the build before them. Undefined where no more tests run or pass with it. */
-  async answer(): Promise<Check[] | undefined> {
-    const kept = this.carriesProduct ? this.steps.length : (this.remembered() ?? (await this.stepsThatHelp()));
+  /**
+   * The checks with the build before them. Undefined where no more tests run or pass with it. With `otherwise`, the
+   * checks to go back to, the answer may be left to `withoutNeedlessBuild`.
+   */
+  async answer(otherwise?: Check[]): Promise<Check[] | undefined> {
+    const kept = this.carriesProduct ? this.steps.length : (this.remembered() ?? (await this.stepsThatHelp(otherwise)));
     if (kept === 0) return undefined;
     const guard = this.guard(this.steps.slice(0, kept));
     writeCache(recordOf(this.trial, 'built'), guard, filesKey(this.all, this.trial));
     return [guard, ...this.all];
   }
 
-  private async stepsThatHelp(): Promise<number> {
+  private async stepsThatHelp(otherwise?: Check[]): Promise<number> {
     const { copy, tree, state, context } = this.trial;
     const run = (check: Check): Promise<Result> => measureCheck(copy, check, state, context);
     let [kept, broken, best, lacking] = [0, 0, this.results, this.lacking];
@@ -136,25 +148,37 @@ export class BuildTrial {
       const left = lackingIn(tree, state);
       if (left.length === lacking.length && !best.some(cannotLoad)) continue;
       if (built.passed && lacking.some((file) => !left.includes(file) && this.isUsedUnseen(file))) kept = i + 1;
-      // Where the tests ask for what the last step makes, the baseline's own measurement is trial enough.
-      const isWanted = lacking.some((file) => !left.includes(file) && best.some((one) => isAskedFor(file, one)));
       lacking = left;
-      if (built.passed && isWanted && i === this.steps.length - 1) {
-        kept = i + 1;
-        break;
+      if (otherwise && kept + broken === 0 && i === this.steps.length - 1) {
+        this.leaveToBaseline(lacking, otherwise);
+        return i + 1;
       }
       const results: Result[] = [];
       for (const check of this.checks) results.push(await run(check));
       if (reach(results) > reach(best)) [kept, best] = [i + 1, results];
       if (kept > 0 && !best.some(fallsShort)) break;
     }
-    const made = this.lacking.filter((file) => !lacking.includes(file));
     // The failure of a build that the tests ask for is the thing to show.
     const isMissed = lacking.some((file) => best.some((result) => isAskedFor(file, result)));
     if (broken > 0) return isMissed ? Math.max(kept, broken) : kept;
+    this.remember(kept, lacking);
+    return kept;
+  }
+
+  /** The baseline is about to be measured with the whole build, which is trial enough. */
+  private leaveToBaseline(lacking: string[], otherwise: Check[]): void {
+    onTrial.set(this.trial.context, (all) => {
+      const helps = reach(all.filter((result) => named(this.checks, result))) > reach(this.results);
+      this.remember(helps ? this.steps.length : 0, lacking);
+      if (!helps) remove(recordOf(this.trial, 'built'));
+      return helps ? undefined : otherwise;
+    });
+  }
+
+  private remember(kept: number, lacking: string[]): void {
+    const made = this.lacking.filter((file) => !lacking.includes(file));
     const earlier = readCache<Answers>(recordOf(this.trial))?.kept.slice(-KEPT_ANSWERS) ?? [];
     writeCache(recordOf(this.trial), { kept: [...earlier, [this.key(), kept]], made } satisfies Answers);
-    return kept;
   }
 
   private hasCause(): boolean {

@@ -9,7 +9,15 @@ import { sampleBaseline } from '../../core/verdict/sampling.ts';
 import type { Context } from '../context.ts';
 import { observe } from '../observe/observer.ts';
 import { requireSameNames } from '../observe/verifier.ts';
-import { BuildTrial, fallsShort, suspectedPaths, type Trial, trialIn, withKnownBuild } from '../start/build.ts';
+import {
+  BuildTrial,
+  fallsShort,
+  suspectedPaths,
+  type Trial,
+  trialIn,
+  withKnownBuild,
+  withoutNeedlessBuild,
+} from '../start/build.ts';
 import { requireReadsCopy } from '../start/preflight.ts';
 import { isCountable, requireReady } from '../start/ready.ts';
 import { proving, reframed, requireProvable } from '../start/reframe.ts';
@@ -33,10 +41,12 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
   const built = withKnownBuild(contract.checks, trial);
   if (built) return reframed({ ...contract, checks: built });
   const requireFit = (results: Result[]): void => {
+    const plain = withoutNeedlessBuild(results, trial);
+    if (plain) throw new Unfit(async () => plain);
     const checks = inStages(contract.checks, results, trial.tree, contract.dir) ?? allowingNoTests(state, results);
     const build = new BuildTrial(contract.checks, results, trial);
     // The build comes first, since a chain that is green with it can run as it is written.
-    if (build.isDue) throw new Unfit(async () => (await build.answer()) ?? checks);
+    if (build.isDue) throw new Unfit(async () => (await build.answer(checks ?? contract.checks)) ?? checks);
     if (checks) throw new Unfit(async () => checks);
   };
   try {
