@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Check, Draft, Scope } from '../core/contract.ts';
+import { again, againWith } from '../system/command-line.ts';
 import { PawlError } from '../system/errors.ts';
 import { isWithin } from '../system/files.ts';
 import { auditOf } from './audit.ts';
 import { limitsOf } from './budget.ts';
+import { testCandidates } from './candidates.ts';
 import { checksOf } from './checks.ts';
 import { readGoal, readLoop } from './file.ts';
 import { behindLinks, findLoop, ownPath } from './find.ts';
@@ -56,10 +58,14 @@ export function draftContract(request: Request): Draft {
   const isAlone = isOneLiner && !guessed && !flags.check?.length && !flags.guard?.length;
   const { own: tests, packages } = guessed || isAlone ? findTests(cwd, root) : {};
   if (isUnchecked && loop.prove && !tests && !packages && !flags.guard?.length) {
-    throw new PawlError(
-      `No test command was found in ${cwd}.`,
-      'Name the one that will run the proof with --check, or leave out --prove.',
-    );
+    const named = testCandidates(cwd, root).map((command) => again(['--check', command]));
+    const ways = [
+      `Name the one that will run the proof with --check${named.length > 0 ? ', such as:' : '.'}`,
+      ...named,
+      'Or do without a proof:',
+      againWith([], ['--prove']) ?? 'Leave out --prove.',
+    ];
+    throw new PawlError(`No test command was found in ${cwd}.`, ways.join('\n'));
   }
   const others = packages && { 'other packages': packages.flatMap(({ test }) => (test ? `(${test})` : [])).join('; ') };
   const found = {

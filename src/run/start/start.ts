@@ -8,6 +8,7 @@ import { isFinal, lessons, type State } from '../../core/state.ts';
 import { Evidence } from '../../storage/evidence.ts';
 import type { Project } from '../../storage/home.ts';
 import { listRuns, readRun, runFolder } from '../../storage/runs.ts';
+import { againWith, fromHere } from '../../system/command-line.ts';
 import { PawlError } from '../../system/errors.ts';
 import { isFile, isWithin } from '../../system/files.ts';
 import { areaOf, storeOf } from '../../workspace/area.ts';
@@ -189,9 +190,19 @@ function requireCarried(root: string, { files, variables }: Contract['carry']): 
   if (file !== undefined) {
     throw new PawlError(
       `"carry" names ${file || '.'}, which is no file or folder in the project.`,
-      'Create it, or take it off the list. Give exact paths, not globs.',
+      `Give exact paths, not globs. Create it, ${withoutCarrying(fromHere(file))}`,
     );
   }
   const variable = variables.find((name) => process.env[name] === undefined);
-  if (variable) throw new PawlError(`"carry" names $${variable}, which is not set.`, `Set it: export ${variable}=…`);
+  if (variable) {
+    throw new PawlError(
+      `"carry" names $${variable}, which is not set.`,
+      `Export it in your shell, ${withoutCarrying(`$${variable}`)}`,
+    );
+  }
+}
+
+function withoutCarrying(entry: string): string {
+  const line = againWith([], ['--carry', entry]);
+  return `or take it off the list${line ? `:\n${line}` : '.'}`;
 }
