@@ -3,6 +3,7 @@ import { next } from '../../core/next.ts';
 import type { Step } from '../../core/step.ts';
 import type { Reply } from '../../core/turn.ts';
 import { writeCalling } from '../../storage/callers.ts';
+import { readableRun } from '../../storage/runs.ts';
 import { callingAgent } from '../../system/caller.ts';
 import type { AuditMachine } from '../audit/machine.ts';
 import type { Session } from '../session.ts';
@@ -48,6 +49,7 @@ async function inTurn(session: Session, first: (own: Session) => Promise<void>):
   let work = first;
   let isWithChat = false;
   session.chat = async (task) => {
+    limitTime(task, session);
     await work(task);
     work = (later) => handOver(later, {});
     isWithChat = !task.state.end;
@@ -55,6 +57,14 @@ async function inTurn(session: Session, first: (own: Session) => Promise<void>):
     if (task.state.end && isDone(task.state)) task.context.slot.unclaim();
   };
   await session.work(() => !isWithChat);
+}
+
+/** A plan's own clock runs only while Pawl does. Its tasks' clocks have the chat's time too. */
+function limitTime(task: Session, { project, state }: Session): void {
+  if (state.budget.timeMs === null) return;
+  const others = state.list?.items.flatMap(({ run }) => (run && run !== task.state.run ? run : [])) ?? [];
+  const spent = others.reduce((sum, run) => sum + (readableRun(project, run)?.state.spend.ms ?? 0), 0);
+  task.emit({ type: 'resumed', budget: { timeMs: Math.max(0, state.budget.timeMs - spent) } });
 }
 
 async function handOver(session: Session, opening: Opening): Promise<void> {
