@@ -25,6 +25,12 @@ export function offerCommands(state: State, isAlone: boolean): string[] {
   return [diff, `apply --attempt ${offer.n}`].map((words) => command(words, state.run, isAlone));
 }
 
+/** In step mode an item can run out of time before its list has, since only the item counts the chat's. */
+function roomForItem({ contract, budget: { attempts, timeMs } }: State): string {
+  if (contract.mode !== 'step') return ` --attempts ${2 * (attempts ?? 5)}`;
+  return `${attempts === null ? '' : ` --attempts ${2 * attempts}`}${timeMs === null ? '' : ` --time ${Math.ceil(timeMs / 30_000)}m`}`;
+}
+
 export function nextCommands(
   state: State,
   seen: { running: boolean; alone: boolean; typed?: Typed; asked?: Asked },
@@ -61,16 +67,10 @@ export function nextCommands(
   if (end?.outcome === 'no-op') return [...deliver, ...againCommands(state, seen.typed)];
   const failed = state.list?.items.find((item) => item.result && !isFinished(item) && !item.result.gates.length);
   if (failed) {
-    const attempts = failed.result?.outcome === 'exhausted' ? ` --attempts ${2 * (state.budget.attempts ?? 5)}` : '';
+    const limits = failed.result?.outcome === 'exhausted' ? roomForItem(state) : '';
     // Only the item's own run knows its most promising attempt, and its status offers that.
     const offer = failed.result?.attempts ? [`pawl status --run ${failed.run}`] : [];
-    return [
-      ...decide,
-      `pawl log --run ${failed.run}`,
-      pawl(`resume${more.join('') || attempts}`),
-      ...deliver,
-      ...offer,
-    ];
+    return [...decide, `pawl log --run ${failed.run}`, pawl(`resume${more.join('') || limits}`), ...deliver, ...offer];
   }
   const look = end?.outcome === 'stalled' ? [pawl(`show ${attempts.length}`)] : [];
   const needsOne = end?.outcome === 'blocked' && !state.checker && state.risk >= 'T2' ? ' --checker claude' : '';
