@@ -7,6 +7,7 @@ import { orNothing } from '../../system/git.ts';
 import type { Store } from '../../workspace/store.ts';
 import { decoded } from './readers/encoding.ts';
 import { type Entry, pastLimit } from './readers/entry.ts';
+import { BARE_HEADING } from './readers/markdown.ts';
 import { needsAmong } from './readers/needs.ts';
 import { isOpen, type Plan, parsePlan } from './readers/read.ts';
 import { ticked } from './ticks.ts';
@@ -26,7 +27,7 @@ export function tasksOf(bytes: Buffer): Tasks {
   const unworked = entries.flatMap(({ isDone, why, line, title }) =>
     why && !isDone ? { line: line + 1, text: clip(title.slice(0, 400), 100), reason: `${clip(why, 100)}.` } : [],
   );
-  const hasTasks = entries.some(({ marks }) => marks.length > 0);
+  const hasTasks = entries.some(({ marks, why }) => marks.length > 0 && why !== BARE_HEADING);
   return { items: itemsOf(entries.filter(isOpen)), unworked, form: hasTasks ? form : undefined };
 }
 

@@ -21,6 +21,7 @@ export function ticked(bytes: Buffer, { line, text }: Pick<Task, 'line' | 'text'
   const onLine = plan.entries.filter((entry) => entry.line === line && !entry.isDone);
   // JSON may have all its tasks on one line.
   const done = onLine.find(({ above, title }) => [...above, title].join(': ') === text) ?? onLine[0];
+  if (!plan.entries.some((entry) => entry.line === line && entry.marks.length > 0)) return withBoxTicked(bytes, line);
   for (const entry of wholesOf(done)) {
     if (entry.isDone || (entry.why && entry !== done)) continue;
     if (plan.entries.some((part) => isOpen(part) && isPartOf(part, entry))) break;
@@ -29,6 +30,12 @@ export function ticked(bytes: Buffer, { line, text }: Pick<Task, 'line' | 'text'
   }
   latest.bytes = plan.with(ticks);
   return latest.bytes;
+}
+
+/** A list that an older release began may have taken a box for a task which is now a part of one. */
+function withBoxTicked(bytes: Buffer, line: number): Buffer {
+  const lines = bytes.toString('latin1').split(/(?<=\n|\r(?!\n))/);
+  return Buffer.from(lines.map((text, i) => (i === line ? text.replace(/\[\s?\]/, '[x]') : text)).join(''), 'latin1');
 }
 
 function isPartOf({ parent }: Entry, whole: Entry): boolean {

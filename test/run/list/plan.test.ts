@@ -80,6 +80,11 @@ test.each([
   ['| | Task |\n|-|-|\n| [ ] | a |\n|[]|b|\n', '| | Task |\n|-|-|\n| [x] | a |\n|[x]|b|\n'],
   ['Task | Status\n-|-\na | TODO\nb | ⬜\nc | Done\n', 'Task | Status\n-|-\na | DONE\nb | ✅\nc | Done\n'],
   ['1. a\n2. b\n3. c - done\n# Done\n- d\n', '1. [done] a\n2. [done] b\n3. c - done\n# Done\n- d\n'],
+  ['1.\u00a0a\n•\u00a0b\n', '1.\u00a0[done] a\n•\u00a0[done] b\n'],
+  [
+    '# Plan\n```json\n[{"name":"a","passes":false},{"name":"b","passes":false}]\n```\n',
+    '# Plan\n```json\n[{"name":"a","passes":true},{"name":"b","passes":true}]\n```\n',
+  ],
   ['- ⬜ a\n- [WIP] b\n- ✅ c\n', '- ✅ a\n- [done] b\n- ✅ c\n'],
   ['# To do\n## a\nSome.\n## b\nMore.\n', '# To do\n## a [done]\nSome.\n## b [done]\nMore.\n'],
   [
@@ -131,6 +136,20 @@ Run it.
   ]);
   expect(items[2].task.headings).toEqual(['Plan', 'Phase 1', 'Task 3: Print']);
   expect(String(worked(Buffer.from(plan)))).toBe(plan.replaceAll('[ ]', '[x]').replace('Read\n', 'Read [done]\n'));
+});
+
+test('numbered headings are tasks beside a closing checklist, and a heading that is passed over is named', () => {
+  const plan = '## 1. Overview\nWhy.\n## 2. Read\nAll.\n## Also print\nSoon.\n## Checklist\n- [ ] Run it\n';
+  expect(texts(plan)).toEqual(['2. Read', 'Run it']);
+  expect(named(plan)).toEqual([
+    '1: Its title says that it only explains.',
+    '5: It is a heading with no task under it.',
+  ]);
+});
+
+test('a task that an older release read is ticked, though it is now a criterion of another', () => {
+  const plan = '## Task 1: Read\nAcceptance criteria:\n- [ ] Quotes\n- [ ] Escapes\n';
+  expect(String(ticked(Buffer.from(plan), { line: 2, text: 'Quotes' }))).toBe(plan.replace('[ ]', '[x]'));
 });
 
 test('stories and the items of a command name their dependencies', () => {

@@ -2,16 +2,27 @@ import { boxIn } from './boxes.ts';
 import { type Entry, entryOf } from './entry.ts';
 import { placed, whyDroppedIn } from './marked.ts';
 import { chainOf, type Outline, type Section, textOf } from './outline.ts';
-import { bare, flagIn, holdsTasks, isDoneSection, isNotes, saysDone, statusOf, whyDropped } from './words.ts';
+import {
+  bare,
+  flagIn,
+  holdsTasks,
+  isDoneSection,
+  isExplanation,
+  isNotes,
+  saysDone,
+  statusOf,
+  whyDropped,
+} from './words.ts';
 
 const TICK = ' [done]';
+const NOTES = 'Its title says that it only explains';
 const TASK = /^(?:(?:task|todo)[ -]?#?[A-Z]?\d|(?:T|US-|TASK-)\d+\b)/i;
-const NUMBERED =
-  /^(?:(?:step|fix|issue|bug|item|problem|(?:user )?story|feature) ?#?\d|\d[\d.]{0,20}(?:[.):]| [-–—]|(?<=\.\d\d?)) )/i;
+const STEP = /^(?:step|fix|issue|bug|item|problem|(?:user )?story|feature) ?#?\d/i;
+const NUMBERED = /^\d[\d.]{0,20}(?:[.):]| [-–—]|(?<=\.\d\d?)) /;
 const PHASE = /^(?:phase|stage|milestone|part|chunk) ?\d/i;
 
-/** How sure it is that a heading is a task: by a box, by "Task 3", by a number, by "Phase 2", or as one of several topics. */
-export type HeadingKind = 'box' | 'task' | 'numbered' | 'phase' | 'topic';
+/** What says that a heading is a task, the surest first: a box, "Task 3", "Step 3", a number, its siblings, "Phase 3", or nothing. */
+export type HeadingKind = 'box' | 'task' | 'step' | 'numbered' | 'topic' | 'phase' | 'other';
 
 export interface Heading {
   entry: Entry;
@@ -29,9 +40,9 @@ export function headingsIn(outline: Outline): Heading[] {
     const text = outline.lines[line] ?? '';
     const box = boxIn(text, true);
     const title = box?.title ?? section.title.replace(TICK, '');
-    const kind = box ? 'box' : (kindOf(title) ?? (isTopic(section) && 'topic'));
-    if (!kind) return [];
-    const at = text.indexOf(section.title) + title.length;
+    const kind = box ? 'box' : (kindOf(title) ?? (isTopic(section) ? 'topic' : 'other'));
+    if (kind === 'other' && (section.level === 1 || isExplanation(title))) return [];
+    const at = Math.max(text.indexOf(section.title), 0) + title.length;
     const mark = box?.mark ?? { at, text: text.startsWith(TICK, at) ? TICK : '', ticked: TICK };
     const entry = entryOf({
       line,
@@ -39,7 +50,7 @@ export function headingsIn(outline: Outline): Heading[] {
       headings: section.headings.slice(0, -1),
       marks: [placed(outline, line, mark)],
       isDone: box ? box.isDone : saysDone(section.title) || isDoneBy(outline, section),
-      why: whyDropped(title) ?? whyDroppedIn(section),
+      why: whyDropped(title) ?? whyDroppedIn(section) ?? (kind === 'numbered' && isNotes(title) ? NOTES : undefined),
     });
     return [{ entry, section, kind }];
   });
@@ -48,8 +59,8 @@ export function headingsIn(outline: Outline): Heading[] {
 function kindOf(title: string): HeadingKind | undefined {
   const words = bare(title).replace(/^(?:\[done\]|[^\p{L}\d])+/u, '');
   if (TASK.test(words) || flagIn(title)) return 'task';
-  if (isNotes(title)) return undefined;
-  return NUMBERED.test(words) ? 'numbered' : PHASE.test(words) ? 'phase' : undefined;
+  if (NUMBERED.test(words)) return 'numbered';
+  return STEP.test(words) ? 'step' : PHASE.test(words) ? 'phase' : undefined;
 }
 
 /** A line such as "Status: done" says so, or a heading above. */

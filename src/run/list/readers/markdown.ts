@@ -3,10 +3,12 @@ import type { Entry } from './entry.ts';
 import { type Heading, type HeadingKind, headingsIn } from './headings.ts';
 import { type Marked, markedIn } from './marked.ts';
 import { chainOf, type Outline, outlineOf, type Section, textOf } from './outline.ts';
-import { holdsTasks, isExplanation, isStep, under } from './words.ts';
+import { bare, holdsTasks, isExplanation, isStep, under } from './words.ts';
 
 /** What the tasks of a plan are. A tick never changes that, so the next run reads the plan in the same way. */
 export type Form = 'boxes' | 'headings' | 'rows' | 'sections' | 'bullets';
+
+export const BARE_HEADING = 'It is a heading with no task under it';
 
 /** All that looks like a task in a Markdown plan, in the order of its lines. */
 export function readMarkdown(text: string): { entries: Entry[]; form: Form } {
@@ -30,22 +32,20 @@ export function readMarkdown(text: string): { entries: Entry[]; form: Form } {
   for (const { entry, section } of marked.filter(isTask)) entry.parent ??= ownerOf(section);
 
   const free = <T extends { section: Section }>(all: T[]): T[] => all.filter(({ section }) => !ownerOf(section));
-  const others = free(candidates).filter(({ section }) => !holders.has(section));
+  const filled = new Set(bullets.map(({ section }) => section));
+  const mayBeTask = ({ kind, section }: Heading): boolean => {
+    if (kind !== 'other' && form !== 'bullets') return true;
+    // Beside marked tasks, a heading with no number is most likely prose. One with a list is told by its items.
+    return form !== 'boxes' && form !== 'headings' && !filled.has(section);
+  };
+  const others = free(candidates).filter(
+    (one) => !holders.has(one.section) && mayBeTask(one) && hasOwnText(outline, one),
+  );
+  const rows = marked.filter((one) => one.kind === 'status' && !isTask(one));
   const entries = [
-    ...headings.map(({ entry }) => entry),
-    ...marked.filter((one) => one.kind !== 'status' || isTask(one)).map(({ entry }) => entry),
-    ...(form === 'rows'
-      ? []
-      : named(
-          marked.filter(({ kind }) => kind === 'status'),
-          'It is a row of a table beside the tasks',
-        )),
-    ...(form === 'bullets'
-      ? []
-      : named(
-          others.filter((one) => hasOwnText(outline, one)),
-          'It is a heading with no task under it',
-        )),
+    ...[...headings, ...marked.filter((one) => isTask(one) || one.kind === 'sample')].map(({ entry }) => entry),
+    ...named(rows, 'It is a row of a table beside the tasks'),
+    ...named(others, BARE_HEADING),
     ...(form === 'bullets' ? listed(bullets) : besideTasks(outline, free(bullets), marked, [...headings, ...others])),
   ];
   return { entries: entries.sort((a, b) => a.line - b.line), form };
@@ -53,17 +53,30 @@ export function readMarkdown(text: string): { entries: Entry[]; form: Form } {
 
 function formOf(marked: Marked[], headings: Heading[], bullets: Bullet[]): Form {
   const has = (kind: string): boolean => [marked, headings].some((all) => all.some((one) => one.kind === kind));
-  if (has('box') || has('criterion')) return 'boxes';
+  const isNumbered = has('step') || has('numbered');
+  // A closing checklist does not make the steps before it less of tasks.
+  const boxes = marked.filter(({ kind }) => kind === 'box' || kind === 'criterion');
+  const isChecklist = isNumbered && boxes.every(({ section }) => chainOf(section).some(closes));
+  if (headings.some(({ kind }) => kind === 'box') || (boxes.length > 0 && !isChecklist)) return 'boxes';
   if (has('task')) return 'headings';
-  if (has('status') && !has('numbered')) return 'rows';
+  if (has('status') && !isNumbered) return 'rows';
   // A phase that lists its steps is their heading.
   const isPhased = has('phase') && !bullets.some(({ item }) => item.isNumbered);
-  return has('numbered') || has('topic') || isPhased ? 'sections' : 'bullets';
+  return isNumbered || has('topic') || isPhased ? 'sections' : 'bullets';
 }
 
-/** A heading with a box is a task. One without is a task if no task stands under it, and it stands under none. */
+function closes({ level, title }: Section): boolean {
+  return (
+    level > 1 &&
+    /^\P{L}*(?:\w+ )?(?:criteria|checklist|verification|validation|definition of done)\P{L}*$/iu.test(bare(title))
+  );
+}
+
+/** A heading with a box is a task. One without is a task if no other task stands under it. */
 function taskHeadings(all: Heading[], form: Form, holders: Set<Section>): Heading[] {
-  const loose = (['numbered', 'topic', 'phase'] as const).filter((kind) => all.some((one) => one.kind === kind));
+  const loose = (['step', 'numbered', 'topic', 'phase'] as const).filter((kind) =>
+    all.some((one) => one.kind === kind),
+  );
   const kinds: HeadingKind[] = form === 'sections' ? [...loose.slice(0, 1), 'phase'] : ['task'];
   const unboxed = all.filter(({ kind, section }) => kinds.includes(kind) && !holders.has(section));
   const parents = new Set(unboxed.flatMap(({ section }) => chainOf(section.parent)));
@@ -74,7 +87,7 @@ function taskHeadings(all: Heading[], form: Form, holders: Set<Section>): Headin
 /** The boxes of a story's acceptance criteria are no tasks. They are the story's marks, and are ticked together. */
 function withoutCriteria(marked: Marked[], headings: Heading[]): Marked[] {
   const stories = new Map(
-    headings.filter(({ kind }) => kind !== 'topic' && kind !== 'phase').map((one) => [one.section, one]),
+    headings.filter(({ kind }) => !['topic', 'phase', 'other'].includes(kind)).map((one) => [one.section, one]),
   );
   const withSteps = new Set(marked.filter(({ kind }) => kind === 'box').flatMap(({ section }) => chainOf(section)));
   return marked.filter(({ entry, section, kind }) => {

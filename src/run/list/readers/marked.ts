@@ -34,10 +34,12 @@ export function markedIn(outline: Outline): Marked[] {
     const found = inSection(outline, section);
     for (const [i, { entry }] of found.entries()) {
       const item = outline.items.get(entry.line);
+      const from = entry.line + entry.rest.length + 1;
       // The text and the code that follow a step are that step's.
-      if (!item || !(item.isAlone || isStep(entry.title))) continue;
+      if (!item || !(item.isAlone || isStep(entry.title) || outline.hidden[from] || entry.title.endsWith(':')))
+        continue;
       const next = found.slice(i + 1, i + 50).find(({ kind }) => kind !== 'sample')?.entry.line ?? section.end;
-      entry.details = textOf(outline, entry.line + entry.rest.length + 1, next);
+      entry.details = textOf(outline, from, next);
     }
     return found;
   });

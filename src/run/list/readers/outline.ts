@@ -44,7 +44,7 @@ export interface Outline {
 export function outlineOf(text: string): Outline {
   const { lines, starts } = linesOf(text);
   const hidden = samplesIn(lines);
-  const own = lines.map((line, i) => (hidden[i] ? '' : line.replace(/^(\s*)•/, '$1-')));
+  const own = lines.map((line, i) => (hidden[i] ? '' : asMarkdown(line)));
   const tokens: ReturnType<typeof parser.parse> = [];
   parser.block.parse(own.join('\n'), parser, {}, tokens);
 
@@ -73,6 +73,13 @@ export function outlineOf(text: string): Outline {
   for (const [i, section] of outline.sections.entries()) section.end = outline.sections[i + 1]?.line ?? lines.length;
   for (const section of outline.sections.toReversed()) section.last = section.children.at(-1)?.last ?? section.end;
   return outline;
+}
+
+/** A word processor has its own bullets and spaces. */
+function asMarkdown(line: string): string {
+  return line.replace(/^\s*(?:[-*+•]|#{1,6}|\d{1,9}[.)])\s/, (start) =>
+    start.replace('•', '-').replaceAll('\u00a0', ' '),
+  );
 }
 
 function addSection(sections: Section[], [line, body]: [number, number], level: number, title: string): void {

@@ -13,7 +13,7 @@ export interface Plan {
 
 export function parsePlan(bytes: Buffer): Plan {
   const { text, encode } = decoded(bytes);
-  const { entries, form } = isJson(text) ? { entries: readJson(text), form: 'stories' as const } : readMarkdown(text);
+  const { entries, form } = entriesOf(text);
   for (const entry of entries) {
     // Its words may begin on the line after its box.
     while (!entry.title && entry.rest.length > 0) entry.title = entry.rest.shift()?.trim() ?? '';
@@ -32,6 +32,16 @@ export function parsePlan(bytes: Buffer): Plan {
       return encode(parts.join('') + text.slice(from));
     },
   };
+}
+
+function entriesOf(text: string): Pick<Plan, 'entries' | 'form'> {
+  if (isJson(text)) return { entries: readJson(text), form: 'stories' };
+  const read = readMarkdown(text);
+  // Some plans keep their stories in a block of JSON. All before it becomes blank, so that each stays in its place.
+  const start = read.form === 'bullets' ? /^```json\s/m.exec(text) : null;
+  const [from, to] = start ? [start.index + start[0].length, text.indexOf('\n```', start.index)] : [0, 0];
+  if (to < from || !text.slice(from, to).includes('"passes"')) return read;
+  return { entries: readJson(text.slice(0, from).replace(/[^\r\n]/g, ' ') + text.slice(from, to)), form: 'stories' };
 }
 
 export function isOpen({ isDone, why }: Entry): boolean {

@@ -18,7 +18,7 @@ const DONE_SECTION =
 const NOTES =
   /^(?:(?:\w+ )?(?:notes?|overview|summary|legend|context|goals?|risks?|criteria|strategy)|background|introduction|references?|links|resources|constraints|assumptions|architecture|tech stack|files|learnings|open questions|dependencies)$/i;
 const EXPLANATION =
-  /\b(?:notes?|summary|overview|dependencies|order|strategy|examples?|format|parallel|reference|structure|criteria|constraints|conventions|definition|decisions|guide|targets|prerequisites|review)\b/i;
+  /\b(?:notes?|summary|overview|dependencies|order|strategy|examples?|format|parallel|reference|structure|criteria|constraints|conventions|definition|decisions|guide|targets|prerequisites|review|links|insights|file map|tech\w* stack)\b/i;
 const DONE_TAG =
   /^(?:[✅✔✓☑]|\[done\]|\(done\)|done:)|(?:[✅✔✓]|\(\/\)|[-–—:([] ?(?:done|completed?|fixed)[)\]]?)\ufe0f?[.!]?$/iu;
 
