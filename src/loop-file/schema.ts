@@ -224,7 +224,7 @@ export const loopSchema = section({
   notify: command.optional().describe("Gets the run's JSON on standard input at each outcome, gate and long wait"),
   discover: section({
     run: command.optional().describe('Prints a JSON array, or JSON lines, of objects with an id'),
-    tasks: text('a path').optional().describe('A Markdown plan. Each unchecked box is an item'),
+    tasks: text('a path').optional().describe('A plan in Markdown or JSON. Each open task is an item'),
     workers: upTo(MAX_WORKERS).describe('How many items are worked at once. Default: 1'),
     'max-items': upTo(MAX_ITEMS).describe('The most items in one run. Default: all'),
   })
