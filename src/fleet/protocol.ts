@@ -39,7 +39,8 @@ export type Answer = { worker: string } & (
 export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   baseline: ['baselined', 'reframed'],
   consult: ['advised'],
-  make: ['began', 'missed', 'made'],
+  // What `pawl check` measured within the turn comes with it.
+  make: ['began', 'missed', 'made', 'measured', 'trimmed', 'confirmed'],
   measure: ['measured', 'trimmed'],
   confirm: ['confirmed', 'trimmed'],
   resample: ['resampled'],

@@ -55,6 +55,15 @@ onFleet('a metric is measured on workers, and the run can be verified, applied a
   expect((await p.json('gc', run.run, '--yes')).removed).toEqual([run.run]);
 });
 
+onFleet('a maker on a worker gets the verdict within its turn, and what it was told stands', async () => {
+  const p = (await shared()).driver({ 'a.txt': 'a' });
+  const checks = { mark: `test -f mark && echo run >> ${p.top}/runs` };
+  const run = await p.run({ ...MARK, checks, maker: { command: `touch mark; pawl check > ${p.top}/said` } });
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(p.read('../said')).toContain('sound');
+  expect(lines(p, 'runs')).toHaveLength(2);
+});
+
 onFleet('holdouts reach only the steps that judge by them, and stay nowhere in the clear', async () => {
   const fleet = await shared();
   const p = fleet.driver({ 'double.sh': 'echo 0', 'exam/cases.sh': 'echo zebra; test "$(sh double.sh 21)" = 42' });

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { long, needs } from '../support/needs.ts';
 import { CLI, project, verdicts } from '../support/project.ts';
-import { FIX, library, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
+import { FIX, library, MARK, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
 import { stage, strictly } from '../system/sandbox/stage.ts';
 
 const BREAK = save({ 'src/text.js': library({ first: 'text[1]' }) });
@@ -78,6 +78,58 @@ test('a check that hangs holds up neither the next question nor the end of the t
   expect(run.outcome, run.reason).toBe('success');
 });
 
+test('a failure for a port that the maker itself holds does not stand', async () => {
+  const p = project({ 'a.txt': 'a' });
+  const isFree = `if test -f ${p.top}/serving; then echo 'listen EADDRINUSE: address already in use :::3000'; exit 1; fi`;
+  const command = `touch mark ${p.top}/serving; ${asks(p, 'busy')}; rm ${p.top}/serving`;
+  const run = await p.run({ ...MARK, checks: { mark: `${isFree}; test -f mark` }, ...once, maker: { command } });
+  expect(heard(p, 'busy')).toMatch(/port in use.*ask again.*prints: listen EADDRINUSE/s);
+  expect(verdicts(run)).toEqual(['promoted']);
+});
+
+test('a flaky holdout is not named, and taking back a dropped edit costs no run', async () => {
+  const p = project({ 'a.txt': 'a\n' });
+  const command = `touch mark; echo b > a.txt; ${asks(p, 'first')}; echo a > a.txt; ${asks(p, 'second')}`;
+  const run = await p.run({
+    ...MARK,
+    ...once,
+    checks: { mark: `test -f mark && echo run >> ${p.top}/runs` },
+    holdouts: { zebra: `test -f ${p.top}/tossed || { touch ${p.top}/tossed; exit 1; }` },
+    scope: { protect: ['a.txt'] },
+    maker: { command },
+  });
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(heard(p, 'first')).toContain('Dropped a.txt');
+  expect(heard(p, 'second')).toContain('exit 0');
+  expect(heard(p, 'second')).not.toContain('zebra');
+  expect(heard(p, 'runs')).toBe('run\nrun\n');
+});
+
+test('a setup that builds runs once for the work, however often it is asked about', async () => {
+  const p = project({ '.gitignore': 'dist\n', source: 'old\n' });
+  const run = await p.run({
+    ...MARK,
+    ...once,
+    setup: `mkdir -p dist && tee -a ${p.top}/built < source > dist/built.js`,
+    checks: { built: 'grep new dist/built.js' },
+    maker: { command: 'echo new > source; pawl check & pawl check; wait; pawl check' },
+  });
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(heard(p, 'built')).toBe('old\nnew\n');
+});
+
+long()(
+  "the Stop hook gives up before the turn's time does, so that the reply is not lost",
+  async () => {
+    const p = project({ 'a.txt': 'a' });
+    const checks = { mark: `test -f mark && while test -f ${p.top}/slow; do sleep 0.05; done` };
+    const command = `touch mark ${p.top}/slow; echo {} | pawl turn-ends; rm ${p.top}/slow; ${say({ lesson: 'kept' })}`;
+    await p.run({ ...MARK, checks, budget: { attempts: 1, 'attempt-time': '20s' }, maker: { command } });
+    expect((await p.pawl('show', '1')).stdout).toContain('kept');
+  },
+  90_000,
+);
+
 needs('bwrap')('in the sandbox it tells nothing of holdouts, and spares what setup gave the maker', async () => {
   const place = stage({ '.gitignore': 'node_modules\ndist\n', 'held/zebra.sh': 'exit 1' });
   const command = strictly('touch mark', 'pawl check > said', 'test -f node_modules/dep/index.js', 'echo kept >> said');
@@ -93,17 +145,30 @@ needs('bwrap')('in the sandbox it tells nothing of holdouts, and spares what set
   expect(stdout).not.toMatch(/zebra|unseen/);
 });
 
+function stops(p, more = {}) {
+  const input = JSON.stringify({ session_id: 'chat', cwd: p.dir, ...more });
+  return spawnSync(process.execPath, [CLI, 'stop-hook'], { input, env: p.env, encoding: 'utf8' }).stdout;
+}
+
 test("the plugin's hook checks an ordinary chat only when asked to, and says each thing once", () => {
   const p = project({ ...SAMPLE, 'src/text.js': RIGHT });
-  const stops = (more = {}) => {
-    const input = JSON.stringify({ session_id: 'chat', cwd: p.dir, ...more });
-    return spawnSync(process.execPath, [CLI, 'stop-hook'], { input, env: p.env, encoding: 'utf8' }).stdout;
-  };
   p.sh(BREAK);
-  expect(stops()).toBe('');
+  expect(stops(p)).toBe('');
   p.sh('git config pawl.stopHook true');
-  expect(JSON.parse(stops())).toEqual({ decision: 'block', reason: expect.stringContaining('takes the first') });
-  expect(stops({ stop_hook_active: true })).toBe('');
+  expect(JSON.parse(stops(p))).toEqual({ decision: 'block', reason: expect.stringContaining('takes the first') });
+  expect(stops(p, { stop_hook_active: true })).toBe('');
   p.sh(`${FIX} && echo '// Mended' >> src/text.js`);
-  expect(stops({ stop_hook_active: true })).toBe('');
+  expect(stops(p, { stop_hook_active: true })).toBe('');
+});
+
+test("the plugin's hook runs no suite for a turn that only commits", () => {
+  const p = project({ ...SAMPLE, 'src/text.js': RIGHT });
+  p.write({ 'package.json': JSON.stringify({ scripts: { test: `echo run >> ${p.top}/runs` } }) });
+  p.sh('git commit -qam count && git checkout -qb work && git config pawl.stopHook true');
+  p.sh(`echo '// More' >> src/text.js && echo new > new.txt`);
+  stops(p);
+  const before = p.read('../runs');
+  p.sh('git add -A && git commit -qm more');
+  stops(p);
+  expect(p.read('../runs')).toBe(before);
 });

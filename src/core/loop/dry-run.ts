@@ -1,7 +1,9 @@
 import type { Made } from '../events.ts';
+import { named, type Result } from '../results.ts';
 import { type Attempt, attemptAt, type LoopState } from '../state.ts';
 import type { Facts, Observed } from '../verdict/facts.ts';
 import type { Judgement } from '../verdict/ladder.ts';
+import { isFailing } from '../verdict/scores.ts';
 import { advance, factsOf } from './advance.ts';
 import { foldLoop } from './fold.ts';
 
@@ -9,6 +11,8 @@ import { foldLoop } from './fold.ts';
 
 /** What a dry run may find out. It asks no holdout and no checker, and carries out no action. */
 export type Stage = 'measure' | 'confirm' | 'assess';
+
+const BUSY_PORT = /EADDRINUSE|(address|port)( \d+)?( is| was)? already (in use|allocated)/i;
 
 export class DryRun {
   private state: LoopState;
@@ -18,7 +22,9 @@ export class DryRun {
     readonly n: number,
     made: Made,
   ) {
-    const open = { ...state, contract: { ...state.contract, holdouts: [] }, best: { ...state.best, held: undefined } };
+    const { contract, best } = state;
+    const flaky = state.flaky.filter(({ check }) => !named(contract.holdouts, { name: check }));
+    const open = { ...state, contract: { ...contract, holdouts: [] }, best: { ...best, held: undefined }, flaky };
     this.state = foldLoop(open, { type: 'made', n, ...made, proposals: undefined, at: state.now }) as LoopState;
   }
 
@@ -48,7 +54,22 @@ export function isOnlyScreened({ contract }: LoopState): boolean {
 export function dependenciesOf(stage: Stage, { rules, best, candidate, attempt }: Facts): unknown[] {
   const { amend, no_test, unrelated } = attempt?.reply ?? {};
   const reasons = stage === 'confirm' ? [amend, no_test, unrelated] : [amend];
-  return [stage, rules.contract.checks, best.snapshot, { ...candidate, ignored: [] }, reasons.map(Boolean)];
+  const { raw, dropped, ignored, ignoredWork, unignored, ...kept } = candidate;
+  return [stage, rules.contract.checks, best.snapshot, kept, reasons.map(Boolean)];
+}
+
+/** A result that rewrites the candidate depends on the edits that were left out too. */
+export function fits(event: Observed, { candidate }: Facts): boolean {
+  return !('candidate' in event && event.candidate) || event.candidate.raw === candidate.raw;
+}
+
+/** A server of the maker's, or of a rival's, may hold a port that a check needs. It ends with its turn. */
+export function lacksPort(results: Result[]): boolean {
+  const texts = ({ output, tests = [] }: Result): string[] => [
+    output,
+    ...tests.filter(isFailing).map(({ message = '' }) => message),
+  ];
+  return results.some((result) => !result.passed && texts(result).some((text) => BUSY_PORT.test(text)));
 }
 
 /** Whether the real verdict takes it over. A gain is always confirmed anew, and a refusal gets no second toss. */

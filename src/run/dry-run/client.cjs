@@ -31,9 +31,11 @@ function ask(question) {
   const note = 'pawl: the checks still run. If this command is cut short they go on, so just give it again.\n';
   const slow = setTimeout(() => question.args && process.stderr.write(note), SLOW_MS);
   const poll = setInterval(() => {
+    if (!fs.existsSync(answers)) process.exit(question.args ? 2 : 0);
     const lines = fs.readFileSync(answers).subarray(start).toString().split('\n').slice(0, -1);
-    const answer = lines.map((line) => JSON.parse(line)).find((one) => one.id === id);
-    if (!answer) return;
+    const line = lines.find((one) => one.includes(id));
+    if (!line) return;
+    const answer = JSON.parse(line);
     clearInterval(poll);
     clearTimeout(slow);
     process.stderr.write(answer.stderr ?? '');

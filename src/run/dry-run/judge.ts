@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Check } from '../../core/contract.ts';
 import type { Made, Snapshot } from '../../core/events.ts';
-import { DryRun, dependenciesOf, type Stage, stands } from '../../core/loop/dry-run.ts';
+import { DryRun, dependenciesOf, fits, lacksPort, type Stage, stands } from '../../core/loop/dry-run.ts';
 import { named, type Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Facts, Observed } from '../../core/verdict/facts.ts';
@@ -19,31 +19,45 @@ export async function judgeDryRun(work: Work, state: LoopState, context: Context
   const dryRun = new DryRun(state, n, { ending: { kind: 'done' }, reply, output: '', candidate });
   for (let stage = dryRun.next(); typeof stage === 'string'; stage = dryRun.next()) {
     const facts = dryRun.facts();
-    const file = fileOf(stage, facts, n, context);
-    let event = readCache<Observed>(file);
+    const known = recall(stage, facts, n, context);
+    let event = known;
     if (!event) {
       if (stage === 'confirm' && isFree && facts.candidate.hasTests) break;
       const observer = stage === 'confirm' ? new WithoutRepeats(facts, state, context) : undefined;
       event = context.scrub(await observe(OBSERVERS[stage](facts, n), state, context, observer));
-      writeCache(file, event);
     }
     dryRun.learn(event);
+    if (!known && !isDisturbed(dryRun.facts(), context)) writeCache(fileOf(stage, facts, n, context), event);
   }
   return dryRun;
 }
 
-/** What dry runs have found of the very files that are handed in, and that stands. All else of theirs is forgotten. */
+/** The turn itself may be why a check failed, so the result is not kept. */
+export function isDisturbed({ trial, confirmation }: Facts, { evidence }: Context): boolean {
+  return [trial, confirmation].some((one) => lacksPort(evidence.results(one?.scores)));
+}
+
+/** What dry runs have found of the very files that are handed in, and that stands. */
 export function standingResults(made: Made, n: number, state: LoopState, context: Context): Observed[] {
   const dryRun = new DryRun(state, n, made);
   const events: Observed[] = [];
   for (let stage = dryRun.next(); typeof stage === 'string'; stage = dryRun.next()) {
-    const event = readCache<Observed>(fileOf(stage, dryRun.facts(), n, context));
+    const event = recall(stage, dryRun.facts(), n, context);
     if (!event || !stands(event)) break;
     events.push(event);
     dryRun.learn(event);
   }
-  remove(folderOf(n, context));
   return events;
+}
+
+/** No result outlasts its turn: before the next, the user may mend whatever made a check fail. */
+export function forgetDryRuns(n: number, context: Context): void {
+  remove(folderOf(n, context));
+}
+
+function recall(stage: Stage, facts: Facts, n: number, context: Context): Observed | undefined {
+  const event = readCache<Observed>(fileOf(stage, facts, n, context));
+  return event && fits(event, facts) ? event : undefined;
 }
 
 function folderOf(n: number, context: Context): string {

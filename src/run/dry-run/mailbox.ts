@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Json, parseObject } from '../../agents/json.ts';
-import { emptyFolder } from '../../system/files.ts';
+import { emptyFolder, remove } from '../../system/files.ts';
 import { Lines } from '../../system/output.ts';
 import { quoted } from '../../system/quote.ts';
 import client from './client.cjs?raw';
@@ -31,7 +31,10 @@ export class Mailbox {
   private readonly poll: NodeJS.Timeout;
   private isOpen = true;
 
-  constructor(folder: string, onQuestion: (question: Json) => Promise<Answer>) {
+  constructor(
+    private readonly folder: string,
+    onQuestion: (question: Json) => Promise<Answer>,
+  ) {
     this.bin = path.join(folder, 'bin');
     this.inbox = path.join(folder, 'in');
     for (const one of [folder, this.bin, this.inbox]) emptyFolder(one);
@@ -57,6 +60,8 @@ export class Mailbox {
     clearInterval(this.poll);
     fs.closeSync(this.questions);
     fs.closeSync(this.answers);
+    // That ends the wait of a command which has outlived the maker.
+    remove(this.folder);
   }
 
   private send(answer: object): void {

@@ -1,6 +1,5 @@
 import type { Dropped, Findings } from '../../core/events.ts';
 import { isFreeTask } from '../../core/list/plan.ts';
-import { needsChecker } from '../../core/loop/advance.ts';
 import { type DryRun, isOnlyScreened } from '../../core/loop/dry-run.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
@@ -8,12 +7,17 @@ import { effectsOf } from '../../core/verdict/effects.ts';
 import type { Facts } from '../../core/verdict/facts.ts';
 import type { Judgement } from '../../core/verdict/ladder.ts';
 import { lackOf } from '../../core/verdict/proof.ts';
-import { some } from '../../core/words.ts';
+import { isFailing } from '../../core/verdict/scores.ts';
+import { clip, some } from '../../core/words.ts';
 import type { Outlook } from '../../views/outlook.ts';
 import { present } from '../../views/rows.ts';
 import type { Context } from '../context.ts';
 import { observe } from '../observe/observer.ts';
 import { ignoredLines, needsProof, PROOF_CURES } from '../prompts/advice.ts';
+import { isDisturbed } from './judge.ts';
+
+const MAX_MESSAGE = 400;
+const BUSY_PORT = 'A check found its port in use. If a server of yours holds it, stop that and ask again.';
 
 /** What a dry run has found, for its maker. */
 export async function outlookOf(dryRun: DryRun, state: LoopState, context: Context): Promise<Outlook> {
@@ -35,8 +39,13 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
     refusal: refusal ? { verdict: refusal.verdict, summary: refusal.summary } : null,
     ...effects,
     dropped,
-    advice: [...adviceOn(refusal, facts, state), ...ignoredLines(facts)],
-    notCovered: refusal ? [] : notCovered(state),
+    advice: present([
+      refusal && isDisturbed(own, context) && BUSY_PORT,
+      refusal?.verdict === 'no-gain' && firstFailure(facts, context),
+      ...adviceOn(refusal, facts, state),
+      ...ignoredLines(facts),
+    ]),
+    notCovered: refusal ? [] : notCovered(facts, state),
   });
 }
 
@@ -46,6 +55,14 @@ function earlierFindings({ candidate, best }: Facts, { attempts }: LoopState): F
   if (candidate.snapshot === best.snapshot) return { trial: scores && { trend: 'same', summary: '', scores } };
   const { trial, confirmation } = attempts.findLast((one) => one.candidate?.snapshot === candidate.snapshot) ?? {};
   return { trial, confirmation };
+}
+
+/** What passes in the maker's folder may fail in a clean copy, and only the message tells why. */
+function firstFailure({ trial }: Facts, { evidence }: Context): string | undefined {
+  const open = evidence.results(trial?.scores).find(({ role, passed }) => role === 'check' && !passed);
+  const test = open?.tests?.find(isFailing);
+  const said = clip(test?.message || (open?.output.slice(-MAX_MESSAGE) ?? ''), MAX_MESSAGE);
+  return said && `In a clean copy, ${clip(test?.id ?? 'the check', 200)} prints: ${said}`;
 }
 
 function adviceOn(refusal: Judgement | undefined, facts: Facts, state: LoopState): string[] {
@@ -85,11 +102,11 @@ function giving(key: keyof Reply, { contract }: LoopState): string {
   return `reply "${key}"${key === 'blocked' ? '' : ` (to try that: pawl check ${flag})`}`;
 }
 
-function notCovered(state: LoopState): string[] {
+function notCovered({ attempt }: Facts, state: LoopState): string[] {
   const later = present([
     isOnlyScreened(state) && `${state.contract.metric ? 'the metric' : 'live checks'} and new tests`,
     state.contract.holdouts.length > 0 && 'hidden checks',
-    needsChecker(state) && "the checker's review",
+    attempt?.needsChecker && "the checker's review",
   ]);
   return later.length > 0 ? [`Only once the work is handed in: ${later.join('; ')}.`] : [];
 }

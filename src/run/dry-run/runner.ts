@@ -3,6 +3,7 @@ import type { LoopState } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Outlook } from '../../views/outlook.ts';
+import type { Supply } from '../../workspace/dependencies.ts';
 import { Context } from '../context.ts';
 import { suppliesAtStart, type Work, workSoFar } from '../turn/edits.ts';
 import { judgeDryRun } from './judge.ts';
@@ -16,6 +17,7 @@ export class DryRunner {
   private queue: Promise<unknown> = Promise.resolve();
   private isClosed = false;
   private apart?: Context;
+  private given?: Promise<Supply[]>;
 
   constructor(
     private readonly n: number,
@@ -25,7 +27,9 @@ export class DryRunner {
 
   /** With `isFree`, it does only what the real verdict will not have to do again. */
   outlook(said: Reply, isFree = false): Promise<Outlook> {
-    const answer = workSoFar(this.n, said, this.state, this.context).then((work) => this.enqueue(work, isFree));
+    const answer = this.supplies()
+      .then((supplies) => workSoFar(this.n, said, this.state, this.context, supplies))
+      .then((work) => this.enqueue(work, isFree));
     this.pending.add(answer);
     return answer.finally(() => this.pending.delete(answer));
   }
@@ -35,6 +39,12 @@ export class DryRunner {
     this.stopper.abort();
     await Promise.allSettled(this.pending);
     this.apart?.close();
+  }
+
+  /** Asked once, since that may run `setup`, in the very copy in which a dry run has it run for the work. */
+  private supplies(): Promise<Supply[]> {
+    this.given ??= suppliesAtStart(this.state, this.context);
+    return this.given;
   }
 
   private enqueue(work: Work, isFree: boolean): Promise<Outlook> {
@@ -65,7 +75,7 @@ export class DryRunner {
   /** What `setup` has made lies beneath the maker's workspace, and must not be made anew while that is in use. */
   private async measuringContext(): Promise<Context> {
     const { state, context } = this;
-    const isBeneath = (await suppliesAtStart(state, context)).some(({ root }) => root !== state.project);
+    const isBeneath = (await this.supplies()).some(({ root }) => root !== state.project);
     if (!isBeneath || !context.sandbox?.overlays || state.contract.mode === 'step') return context;
     this.apart ??= new Context(context.project, state, context.hooks, context.sandbox);
     return this.apart;

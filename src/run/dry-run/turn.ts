@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import type { DryRuns } from '../../agents/adapter.ts';
 import { type Json, listOf, textOf } from '../../agents/json.ts';
 import { replyOf } from '../../agents/reply.ts';
+import { allowance } from '../../core/budget.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply, Turn } from '../../core/turn.ts';
 import { messageOf, PawlError, tried } from '../../system/errors.ts';
@@ -44,6 +45,7 @@ export async function withDryRuns(
   const runner = new DryRunner(n, state, context);
   // An agent prints nothing while its hook waits.
   const patienceMs = Math.min(LONGEST_HOLD_MS, (state.budget.silenceMs ?? Infinity) / 2);
+  const endsAt = performance.now() + (allowance(state, 'maker').timeoutMs ?? Infinity);
   const held = new Set<string>();
   let asked = 0;
 
@@ -56,7 +58,8 @@ export async function withDryRuns(
   };
   const atStop = async (reply: Reply): Promise<Answer> => {
     if (reply.blocked || held.size >= MAX_HOLDS) return { code: 0 };
-    const late = delay(patienceMs, undefined, { ref: false });
+    // A turn that runs out of time loses its reply.
+    const late = delay(Math.max(1, Math.min(patienceMs, (endsAt - performance.now()) / 2)), undefined, { ref: false });
     const outlook = await Promise.race([runner.outlook(reply, true), late]);
     const text = outlook && isWorthHolding(outlook, state) && textFor(outlook);
     // A maker that has heard this, and stops all the same, means it.
@@ -93,8 +96,10 @@ export async function withDryRuns(
 
 /** Only which reasons it gives counts here. Gemini CLI garbles the message with spaces and repeats, so it is not parsed. */
 function reasonsIn(message: string): Reply {
-  const keys = message.replace(/\s/g, '').matchAll(/"(amend|no_test|unrelated|blocked)":(?:"[^"]|true)/g);
-  return Object.fromEntries(Array.from(keys, ([, key]) => [key, 'as in its reply']));
+  const keys = message.replace(/\s/g, '').matchAll(/"(amend|no_test|unrelated|blocked)":("[^"]|true)/g);
+  return replyOf(
+    Object.fromEntries(Array.from(keys, ([, key, value]) => [key, value === 'true' || 'as in its reply'])),
+  );
 }
 
 function textFor(outlook: Outlook): string {

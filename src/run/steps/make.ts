@@ -9,7 +9,7 @@ import type { Ending, Reply, Turn } from '../../core/turn.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Supply } from '../../workspace/dependencies.ts';
 import type { Context, Emit } from '../context.ts';
-import { standingResults } from '../dry-run/judge.ts';
+import { forgetDryRuns, standingResults } from '../dry-run/judge.ts';
 import { withDryRuns } from '../dry-run/turn.ts';
 import { writeBrief } from '../prompts/brief.ts';
 import { writeFollowUp } from '../prompts/follow-up.ts';
@@ -41,10 +41,12 @@ export async function make(
   const killed = slot.claimed() === n ? openAttemptAt(current, n) : undefined;
   const state = { ...current, start: killed?.start ?? startOf(current, n) };
   if (killed && !given) new MakerSession(n, context).putAway();
+  // After a dry run, this would run `setup` again.
+  const supplies = await suppliesAtStart(state, context);
   const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
   const { answer } = turn;
   const reply = { ...carriedReasons(state), ...turn.reply };
-  const { candidate, fault } = await readEdits(state, n, context, await suppliesAtStart(state, context), reply);
+  const { candidate, fault } = await readEdits(state, n, context, supplies, reply);
 
   const why = fault ?? doubtedOutage(turn.ending, step, state, candidate);
   const ending: Ending = why ? { kind: 'failed', cause: 'crash', why } : turn.ending;
@@ -58,6 +60,7 @@ export async function make(
     emit({ type: 'made', n, ...made });
     for (const result of standingResults(made, n, state, context)) emit(result);
   }
+  forgetDryRuns(n, context);
   // The calling agent may go on editing, so in step mode the workspace stays its own.
   if (state.contract.mode === 'step') slot.claim(n + 1);
   else slot.unclaim();

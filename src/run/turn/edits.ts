@@ -60,9 +60,15 @@ async function isScaffolding(
 }
 
 /** What attempt `n` would hand in now, from a workspace that is still in use. */
-export async function workSoFar(n: number, said: Reply, state: LoopState, context: Context): Promise<Work> {
+export async function workSoFar(
+  n: number,
+  said: Reply,
+  state: LoopState,
+  context: Context,
+  supplies: Supply[],
+): Promise<Work> {
   const reply = { ...carriedReasons(state), ...said };
-  const capture = await context.copies.capture(turnStart(state, n), await suppliesAtStart(state, context), true);
+  const capture = await context.copies.capture(turnStart(state, n), supplies, true);
   return { n, reply, candidate: await candidateOf(capture, state, context, reply) };
 }
 
