@@ -40,19 +40,20 @@ export function chooseBenchmarks(
   if ('why' in found && metric.unit && !units.some((one) => convert({ value: 1, unit: one }, unit)))
     return { ...found, cure: `Give the target in a unit such as ${units[0]}.` };
   if ('why' in found) return read.length > 1 ? nameOne(found.why, read) : found;
-  // A target of 500 was hardly meant in seconds, where 990 ms have just become 1.2 s.
-  const { target } = metric;
-  if (
-    target !== undefined &&
-    !metric.unit &&
-    read[0]?.scales &&
-    directionOf(unit) === 'lower' &&
-    found.score <= target
-  ) {
-    const why = `${tool} picks its own unit, now ${unit}, so it is unclear whether a target of ${target} is met`;
-    return { why, cure: `Give the target its unit, such as ${target}${unit === 's' ? 'ms' : unit}.` };
-  }
+  const doubt = read[0]?.scales && doubtfulTarget(metric, found.score, label);
+  if (doubt) return doubt;
   return { ...found, label: { ...label, parts: parts.map((part, i) => ({ ...part, value: found.parts?.[i] ?? 0 })) } };
+}
+
+/** A bare target of 500 was hardly meant in seconds, where 990 ms have just become 1.2 s. */
+function doubtfulTarget(
+  { target, unit: typed }: Metric,
+  score: number,
+  { tool, unit }: ScoreLabel,
+): NoScore | undefined {
+  if (target === undefined || typed || directionOf(unit) !== 'lower' || score > target) return undefined;
+  const why = `${tool} picks its own unit, now ${unit}, so it is unclear whether a target of ${target} is met`;
+  return { why, cure: `Give the target its unit, such as ${target}${unit === 's' ? 'ms' : unit}.` };
 }
 
 /** The geometric mean of the baseline's benchmarks. None may go, and one that has joined them does not count. */
