@@ -109,6 +109,7 @@ export function titleOf(job: Job): string {
     make: 'making',
     measure: 'measuring',
     confirm: 'confirming',
+    resample: 'measuring best again',
     hold: 'asking the holdouts about',
     review: 'reviewing',
     loss: 'measuring the merged work',
