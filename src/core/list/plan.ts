@@ -1,5 +1,4 @@
-import type { Snapshot } from '../events.ts';
-import type { Rules } from '../verdict/facts.ts';
+import type { Contract } from '../contract.ts';
 import type { Scores } from '../verdict/scores.ts';
 import type { Item } from './item.ts';
 
@@ -27,8 +26,8 @@ export interface PlanSoFar {
   /** The plan's text, on either side of where the task begins. */
   before: string;
   after: string;
-  /** The files before the first task. */
-  first: Snapshot;
+  /** The snapshot from before the first task. */
+  first: string;
   /** Those had no tests, so whatever can be tested is the plan's own making. */
   isNewProject: boolean;
   lessons: string[];
@@ -48,9 +47,6 @@ export interface Debt {
 }
 
 /** A task that `prove: true` does not bind: it may leave its tests red, or change nothing. */
-export function isFreeTask({
-  contract: { item, sentence, prove },
-  baseline,
-}: Pick<Rules, 'contract' | 'baseline'>): boolean {
-  return baseline.plan !== undefined && !isLastReview(item) && (sentence === true || !prove);
+export function isFreeTask({ contract, baseline }: { contract: Contract; baseline: { plan?: PlanSoFar } }): boolean {
+  return baseline.plan !== undefined && !isLastReview(contract.item) && (contract.sentence === true || !contract.prove);
 }
