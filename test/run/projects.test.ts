@@ -171,7 +171,10 @@ test('where it knows no build, offers the script that names the product', async 
 });
 
 long()('where a check never ends, offers it without its watching', async () => {
-  const user = project({ 'package.json': manifest({ test: 'sh loud --watch' }), loud: 'test -z "$1" || cat /dev/zero' });
+  const user = project({
+    'package.json': manifest({ test: 'sh loud --watch' }),
+    loud: 'test -z "$1" || cat /dev/zero',
+  });
   const { error } = await user.json('preview', ...sentence('true'));
   expect(follow(user, error.hint, 'sh loud').baseline[0]).toContain('1 of 1 check');
 });
