@@ -186,6 +186,7 @@ export const LOOPS = {
     samples: [
       PLAN,
       lines('## Task 1: Read', '```md', '```sh', 'ls', '```', '```', '## Task 2: Parse [ ]', 'Depends on task 1.'),
+      lines('// Note ', '[{ "task": "Read", "status": "todo" }]'),
       lines('# To do', '1. Read', '   - ~~all~~', '2. Parse - done', '## Out of scope', '- Print'),
       lines('| Done | Task | Needs |', '|---|---|---|', '| [ ] | T1 Read | |', '| ☐ | T2 Parse | T1 |'),
       JSON.stringify({ tasks: [{ id: 1, title: 'é', passes: false, subtasks: [{ name: 'b', needs: [1] }] }] }, null, 1),

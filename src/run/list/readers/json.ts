@@ -19,7 +19,7 @@ interface Story {
 }
 
 export function isJson(text: string): boolean {
-  return /^\s*(?:\/\/.*\s+)*(?:\{\s*["}/]|\[\s*\{)/.test(text.slice(0, 2000));
+  return /^(?:\s*\/\/[^\n]*\n)*\s*(?:\{\s*["}/]|\[\s*\{)/.test(text.slice(0, 2000));
 }
 
 /** The stories of a plan such as ralph's prd.json, by their priority. */
