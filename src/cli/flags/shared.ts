@@ -69,7 +69,7 @@ export function attemptNumber(text: string): number {
 
 export function makerFlags(command: Command): Command {
   return command
-    .option('--tasks <file>', 'work through the unchecked boxes of a Markdown plan, in order')
+    .option('--tasks <file>', 'work through the open tasks of a plan in Markdown or JSON, in order')
     .option('--agent <name>', `${KNOWN_NAMES.join(', ')} (repeat it for fallbacks)`, more)
     .option('--agent-acp <command>', 'any maker that speaks the Agent Client Protocol')
     .option('--agent-command <command>', 'any other maker; it gets its brief on standard input')
