@@ -68,7 +68,8 @@ export class Observer implements Answers {
     const { state, context } = this;
     const prepared = this.prepared.get(copy);
     const { snapshot } = prepared ?? state.baseline;
-    if (check.packages) return new PackageTests(check, state, context).measure(copy, snapshot);
+    if (check.packages)
+      return new PackageTests(check, state, context).measure(copy, snapshot, () => this.texts(snapshot));
     // A check that runs again by itself must not find a carried product in place of this snapshot's.
     const build = state.contract.checks.find(({ isBuild }) => isBuild);
     if (build && prepared && !this.built.has(prepared)) {

@@ -5,6 +5,7 @@ import { named, type Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import { compare, describe, withoutRemovedTests } from '../../core/verdict/compare.ts';
 import { renamingsBetween, withSteadyNames } from '../../core/verdict/renaming.ts';
+import type { FileChange } from '../../core/verdict/risk.ts';
 import { isFailing } from '../../core/verdict/scores.ts';
 import { behindFailures, withUnreached } from '../../core/verdict/stopped.ts';
 import { clip } from '../../core/words.ts';
@@ -18,7 +19,6 @@ import { BuildTrial, trialIn } from '../start/build.ts';
 import { isCountable } from '../start/ready.ts';
 import { inStages } from '../start/stages.ts';
 import { measureCheck } from './check.ts';
-import { Observer } from './observer.ts';
 import { holds, reachedBy } from './reach.ts';
 
 // A package's baseline is measured when a change first reaches it, so that a large workspace costs only what is touched.
@@ -42,8 +42,8 @@ export class PackageTests {
     private readonly context: Context,
   ) {}
 
-  /** `copy` holds `snapshot`. */
-  async measure(copy: Role, snapshot: Snapshot): Promise<Result> {
+  /** `copy` holds `snapshot`, and `texts` reads what that has changed. */
+  async measure(copy: Role, snapshot: Snapshot, texts: () => Promise<FileChange[]>): Promise<Result> {
     const { name, role, packages = [] } = this.guard;
     const began = performance.now();
     const { store, copies } = this.context;
@@ -63,7 +63,7 @@ export class PackageTests {
       const before = await this.baselineOf(dir, test);
       // `setup` may have just run for the baseline, and the copy lies on what it leaves.
       await this.context.dependencies.suppliesFor(snapshot);
-      const now = await this.marked(before.results, await this.runAll(copy, before.checks), snapshot);
+      const now = await this.marked(before.results, await this.runAll(copy, before.checks), texts);
       // Only an amendment, which waits for a yes, gets an old test file changed.
       const isAmended = changes.some((change) => change.before && isTest(change.path) && holds(dir, change.path));
       const losses = await this.lossesOf(before, now, isAmended, copy);
@@ -110,10 +110,9 @@ export class PackageTests {
     return measure(test);
   }
 
-  private async marked(before: Result[], now: Result[], snapshot: Snapshot): Promise<Result[]> {
-    const { state, context } = this;
-    const behind = now.flatMap((result) => behindFailures(named(before, result), result, state));
-    const changes = behind.length > 0 ? await new Observer(state, context).texts(snapshot) : [];
+  private async marked(before: Result[], now: Result[], texts: () => Promise<FileChange[]>): Promise<Result[]> {
+    const behind = now.flatMap((result) => behindFailures(named(before, result), result, this.state));
+    const changes = behind.length > 0 ? await texts() : [];
     return now.map((result) => withUnreached(result, behind, changes));
   }
 
