@@ -105,7 +105,20 @@ test('a flaky holdout is not named, and taking back a dropped edit costs no run'
   expect(heard(p, 'runs')).toBe('run\nrun\n');
 });
 
-test('a setup that builds runs once for the work, however often it is asked about', async () => {
+test('an amendment is named for what it is, and a run out of reach is no crash', async () => {
+  const p = project({ 'package.json': '{}' });
+  const steps = [
+    `touch mark; echo '{"name":"a"}' > package.json`,
+    asks(p, 'amending', '--amend "a name"'),
+    'rm -r "$(dirname "$PAWL_CHECK")/../in"',
+    asks(p, 'barred'),
+  ];
+  await p.run({ ...MARK, ...once, maker: { command: steps.join('\n') } });
+  expect(heard(p, 'amending')).toContain('Amended package.json: a manifest');
+  expect(heard(p, 'barred')).toMatch(/^pawl: The run cannot be reached.*exit 2/s);
+});
+
+long()('a setup that builds runs once for the work, however often it is asked about', async () => {
   const p = project({ '.gitignore': 'dist\n', source: 'old\n' });
   const run = await p.run({
     ...MARK,

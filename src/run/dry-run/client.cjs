@@ -10,6 +10,11 @@ const SLOW_MS = 20_000;
 const MESSAGE_LENGTH = 20_000;
 
 const args = process.argv.slice(2);
+// The turn may be over, or the agent's own sandbox may bar the way. A hook that exits with 2 would hold the agent.
+process.on('uncaughtException', ({ code, message }) => {
+  process.stderr.write(`pawl: The run cannot be reached (${code ?? message}).\nRun the checks yourself.\n`);
+  process.exit(args[0] === 'check' ? 2 : 0);
+});
 if (args[0] === 'check') ask({ args: args.slice(1) });
 else if (args[0] === 'turn-ends') ask({ message: lastMessage() });
 else passOn();
@@ -31,7 +36,6 @@ function ask(question) {
   const note = 'pawl: the checks still run. If this command is cut short they go on, so just give it again.\n';
   const slow = setTimeout(() => question.args && process.stderr.write(note), SLOW_MS);
   const poll = setInterval(() => {
-    if (!fs.existsSync(answers)) process.exit(question.args ? 2 : 0);
     const lines = fs.readFileSync(answers).subarray(start).toString().split('\n').slice(0, -1);
     const line = lines.find((one) => one.includes(id));
     if (!line) return;

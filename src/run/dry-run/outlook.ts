@@ -1,6 +1,7 @@
 import type { Dropped, Findings } from '../../core/events.ts';
 import { isFreeTask } from '../../core/list/plan.ts';
 import { type DryRun, isOnlyScreened } from '../../core/loop/dry-run.ts';
+import { testBaseAtStart } from '../../core/loop/lineage.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { effectsOf } from '../../core/verdict/effects.ts';
@@ -25,7 +26,7 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
   const refusal = typeof next === 'object' && next.verdict !== 'promoted' ? next : undefined;
   const own = dryRun.facts();
   const facts = own.trial ? own : { ...own, ...earlierFindings(own, state) };
-  const effects = await observe(effectsOf(facts, []), state, context);
+  const effects = await observe(effectsOf(facts, await amendmentsOf(facts, state, context)), state, context);
   const { candidate, trial } = facts;
   if (trial?.output)
     effects.broke.push({ name: trial.summary, how: 'fails', message: context.evidence.get(trial.output) });
@@ -47,6 +48,13 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
     ]),
     notCovered: refusal ? [] : notCovered(facts, state),
   });
+}
+
+/** The edits that stay only by `amend`, each with its kind. */
+async function amendmentsOf({ candidate }: Facts, state: LoopState, { editFilter }: Context): Promise<Dropped[]> {
+  if (!candidate.amended) return [];
+  const testBase = testBaseAtStart(state);
+  return (await editFilter.filter(testBase, { raw: candidate.snapshot, ignored: [], links: [] }, { testBase })).dropped;
 }
 
 /** Files that were judged before are not measured again, and their maker still wants to know what fails. */
