@@ -68,6 +68,14 @@ long()('a sentence is told why it has no proof, and can try its reason', async (
   expect(verdicts(run)).toEqual(['promoted']);
 });
 
+long()('a task that needs no edit is not told that it would be refused', async () => {
+  const p = project({ ...SAMPLE, 'src/text.js': RIGHT, 'PLAN.md': '- [ ] Checkpoint\n' });
+  const agents = { maker: { command: asks(p, 'idle') }, checker: { command: say({ verdict: 'pass' }) } };
+  const run = await p.run({ ...SUITE, discover: { tasks: 'PLAN.md' }, ...agents });
+  expect(heard(p, 'idle')).toMatch(/look: no check objects.*needs no edit/s);
+  expect(run.items[0].outcome).toBe('no-op');
+});
+
 test('a check that hangs holds up neither the next question nor the end of the turn', async () => {
   const p = project({ 'a.txt': 'a' });
   const checks = { mark: `if test -f hang; then touch ${p.top}/hangs; sleep 1000; fi; test -f mark` };

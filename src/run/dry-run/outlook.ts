@@ -23,8 +23,9 @@ const BUSY_PORT = 'A check found its port in use. If a server of yours holds it,
 /** What a dry run has found, for its maker. */
 export async function outlookOf(dryRun: DryRun, state: LoopState, context: Context): Promise<Outlook> {
   const next = dryRun.next();
-  const refusal = typeof next === 'object' && next.verdict !== 'promoted' ? next : undefined;
   const own = dryRun.facts();
+  const mayIdle = isFreeTask(state) && state.best.attempt === 0 && own.candidate.raw === state.baseline.snapshot;
+  const refusal = typeof next === 'object' && next.verdict !== 'promoted' && !mayIdle ? next : undefined;
   const facts = own.trial ? own : { ...own, ...earlierFindings(own, state) };
   const effects = await observe(effectsOf(facts, await amendmentsOf(facts, state, context)), state, context);
   const { candidate, trial } = facts;
@@ -36,11 +37,12 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
   const isRedFirst = !refusal && Boolean(facts.confirmation?.best?.red?.length);
   const isWorse = (effects.broke.length > 0 && !isRedFirst) || refusal?.verdict === 'regressed';
   return context.scrub({
-    verdict: isWorse ? 'worse' : refusal || isRedFirst || doubts > 0 ? 'look' : 'sound',
+    verdict: isWorse ? 'worse' : refusal || isRedFirst || mayIdle || doubts > 0 ? 'look' : 'sound',
     refusal: refusal ? { verdict: refusal.verdict, summary: refusal.summary } : null,
     ...effects,
     dropped,
     advice: present([
+      mayIdle && 'You have changed nothing. If your task needs no edit, end your turn, and say so.',
       refusal && isDisturbed(own, context) && BUSY_PORT,
       refusal?.verdict === 'no-gain' && firstFailure(facts, context),
       ...adviceOn(refusal, facts, state),
@@ -79,9 +81,7 @@ function adviceOn(refusal: Judgement | undefined, facts: Facts, state: LoopState
   const reply = facts.attempt?.reply ?? {};
   const isIdle = refusal?.verdict === 'no-gain';
   const lacksProof = isIdle && needsProof({ ...facts, reply }, state);
-  const isEmpty = facts.candidate.raw === state.baseline.snapshot;
   return present([
-    isEmpty && isFreeTask(state) && 'If your task needs no edit, that is no fault: end your turn, and say so.',
     !refusal &&
       Boolean(facts.confirmation?.best?.red?.length) &&
       'These tests may stay red if a later task is to mend them.',
