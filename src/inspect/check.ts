@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Draft } from '../core/contract.ts';
 import { verdictOf } from '../core/verdict/effects.ts';
 import { clip } from '../core/words.ts';
+import { testCandidates } from '../loop-file/candidates.ts';
 import { draftContract } from '../loop-file/contract.ts';
 import type { LoopFlags } from '../loop-file/flags.ts';
 import { Context, type Hooks } from '../run/context.ts';
@@ -10,6 +11,7 @@ import { environmentFor, type RunEnvironment, withChecker } from '../run/environ
 import { fitForAgents } from '../run/start/confining.ts';
 import { findProject, type Project, realHome } from '../storage/home.ts';
 import { newRunId, runFolder } from '../storage/runs.ts';
+import { again } from '../system/command-line.ts';
 import { PawlError } from '../system/errors.ts';
 import { isWithin, remove } from '../system/files.ts';
 import { type Checked, UNCHANGED } from '../views/check.ts';
@@ -90,10 +92,9 @@ function draftFor(request: CheckRequest, { root }: Project): Draft {
   const flags = { check, setup, carry, checker, checkerCommand, step: true };
   const draft = draftContract({ loop: goal ?? 'Make nothing worse', isGoal: true, flags, cwd, root });
   if (draft.checks.length === 0) {
-    throw new PawlError(
-      `No tests were found in ${cwd}.`,
-      'Name the command that runs them: pawl check --check "COMMAND"',
-    );
+    const lines = testCandidates(cwd, root).map((command) => again(['--check', command]));
+    const way = `Name the command that runs them with --check${lines.length > 0 ? ', such as:' : '.'}`;
+    throw new PawlError(`No tests were found in ${cwd}.`, [way, ...lines].join('\n'));
   }
   return { ...draft, guessed: false, sentence: true, prove: true };
 }

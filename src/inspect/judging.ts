@@ -29,7 +29,7 @@ export interface Judged {
 /** Judges the work against its base. A remembered base is measured again wherever the verdict could turn on it. */
 export async function judgeSides(sides: Sides, context: Context): Promise<Judged> {
   const { store, sandbox } = context;
-  const key = keyOf(sides.state, sandbox);
+  const key = keyOf(sides.state, sandbox, context.dependencies.given);
   const known = await recall<Measured>(store, key);
   if (known) {
     const judged = await against(known, sides, context);

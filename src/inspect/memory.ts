@@ -4,7 +4,7 @@ import type { LoopState } from '../core/state.ts';
 import { lstat, pathsIn, readText, real, remove, sha256, writeAtomic } from '../system/files.ts';
 import { fields, orNothing, userGit } from '../system/git.ts';
 import { VERSION } from '../system/version.ts';
-import { fingerprint } from '../workspace/fingerprint.ts';
+import { type Supply, stampOfSupply } from '../workspace/dependencies.ts';
 import { withCheckout } from '../workspace/ref.ts';
 import { snapshotFolder } from '../workspace/snapshot.ts';
 import type { Store } from '../workspace/store.ts';
@@ -44,19 +44,18 @@ async function leftOut(root: string): Promise<string[]> {
 }
 
 /** All that a baseline's results are known to depend on. */
-export function keyOf({ project, contract, baseline }: LoopState, sandbox: object | undefined): string {
+export function keyOf({ contract, baseline }: LoopState, sandbox: object | undefined, supplies: Supply[]): string {
   const { checks, dir, setup, carry, scope } = contract;
   const variables = Object.entries(process.env).filter(([name]) => !PASSING.test(name));
-  const supplies = [...baseline.dependencies, ...carry.files].map((file) => real(path.join(project, file)) ?? file);
   // Installing or upgrading a program changes its folder.
   const programs = process.env.PATH?.split(':').map((folder) => lstat(real(folder) ?? folder)?.mtimeMs);
   return sha256(
     JSON.stringify([
       [VERSION, process.version, sandbox],
-      [baseline.snapshot, baseline.ignored, baseline.dependencies],
+      [baseline.snapshot, baseline.ignored],
       [checks, dir, setup, carry, scope],
       [variables.sort(), programs],
-      supplies.map((file) => fingerprint(file)),
+      supplies.map((supply) => [supply.path, stampOfSupply(supply)]),
     ]),
   );
 }

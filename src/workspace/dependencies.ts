@@ -1,6 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, list, lstat, parents, readText, rebased, remove, removeAndPrune, sha256 } from '../system/files.ts';
+import {
+  isWithin,
+  list,
+  lstat,
+  parents,
+  readText,
+  real,
+  rebased,
+  remove,
+  removeAndPrune,
+  sha256,
+} from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import { fingerprint, type Inventory, inventory } from './fingerprint.ts';
 import { copyFile, linkTo, matchFolder, type Original, pooledAs, withPool } from './pool.ts';
@@ -96,6 +107,12 @@ function stampsIn(ledger: string): Set<string> {
 
 function isLauncher(file: string): boolean {
   return NAMES_ITS_ROOT.test(file);
+}
+
+/** The state of a supply's original. It is looked at once, whoever asks. */
+export function stampOfSupply(supply: Supply): string {
+  const file = path.join(supply.root, supply.path);
+  return originalOf(supply, real(file) ?? file).stamp;
 }
 
 function originalOf(supply: Supply, source: string): Original {

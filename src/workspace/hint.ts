@@ -1,7 +1,5 @@
 import { again, fromHere } from '../system/command-line.ts';
 
-export { noteCommandLine } from '../system/command-line.ts';
-
 export const BUILT = /(^|\/)(dist|build|lib|out|bin|generated|\.next|\.nuxt|\.svelte-kit)$|\.(so|node|o|a|wasm)$/;
 const BYPRODUCT = /(^|\/)(coverage|htmlcov|\.coverage|logs?|tmp|\.idea|\.vscode|\.claude\/.*)$|\.(log|swp|tgz|bak)$|~$/;
 

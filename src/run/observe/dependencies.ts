@@ -51,7 +51,7 @@ interface Tools {
 
 /** Decides what a copy gets beside its snapshot: the project's dependencies and carried files, or what `setup` left. */
 export class Dependencies {
-  private readonly given: Supply[];
+  readonly given: Supply[];
   private made?: { key: string; left: Left; supplies: Supply[] };
 
   constructor(
