@@ -2,7 +2,8 @@
 const levels = [
   ['core', 'system'],
   ['loop-file', 'storage', 'workspace', 'checks', 'agents'],
-  ['run', 'views'],
+  ['views'],
+  ['run'],
   ['delivery', 'triggers', 'bundles', 'fleet', 'builder', 'feedback', 'dashboard', 'inspect'],
   ['cli', 'index'],
 ];
