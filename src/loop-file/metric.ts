@@ -1,4 +1,4 @@
-import type { Metric } from '../core/metric.ts';
+import { type Metric, withUnit } from '../core/metric.ts';
 import { convert, typedAmount } from '../core/units.ts';
 import { PawlError } from '../system/errors.ts';
 import type { LoopMetric } from './loop.ts';
@@ -23,6 +23,14 @@ export function metricOf(metric: LoopMetric, verifier: string | undefined): Metr
     );
   }
   return { source, command, name, direction, ...amountsOf(metric, source) };
+}
+
+/** The metric with a target that was typed at a prompt, or left out. */
+export function withTypedTarget(metric: Metric, typed: string): Metric {
+  if (typed.trim() && !typedAmount(typed))
+    throw new PawlError('Try again.', 'A number, or nothing. It may have a unit, as in 1.5ms.');
+  const given = { target: typed, 'min-delta': withUnit(metric.minDelta, metric.unit) };
+  return { ...metric, ...amountsOf(given, metric.source) };
 }
 
 /** The target and the least gain, in one unit. */

@@ -5,7 +5,7 @@ import { CLI, project } from '../support/project.ts';
 import { quoted } from '../support/sample.ts';
 
 needs('tmux')('a missing target is asked for on a terminal, and may be left out', async () => {
-  const user = project({ cost: '9' });
+  const user = project({ cost: '9 ms' });
   const options = { cwd: user.dir, env: { ...user.env, SHELL: '/bin/sh' }, encoding: 'utf8' };
   const tmux = (...args) => execFileSync('tmux', ['-u', '-S', `${user.top}/tmux`, ...args], options);
   const shows = (text) => expect.poll(() => tmux('capture-pane', '-p'), { timeout: 60_000 }).toMatch(text);
@@ -17,8 +17,8 @@ needs('tmux')('a missing target is asked for on a terminal, and may be left out'
   await shows('is good enough?');
   tmux('send-keys', 'x', 'Enter');
   await shows('A number, or nothing.');
-  tmux('send-keys', 'BSpace', '5', 'Enter');
-  await shows(/the metric at 5 or lower[\s\S]*Start the run\?/);
+  tmux('send-keys', 'BSpace', '5ms', 'Enter');
+  await shows(/the metric at 5 ms or lower[\s\S]*Start the run\?/);
   tmux('send-keys', 'n');
   await shows(/again[\s\S]*is good enough\?/);
   tmux('send-keys', 'Enter');

@@ -2,10 +2,10 @@ import type { Draft } from '../../core/contract.ts';
 import type { Item } from '../../core/list/item.ts';
 import { nameOf } from '../../core/metric.ts';
 import type { LoopFlags } from '../../loop-file/flags.ts';
+import { withTypedTarget } from '../../loop-file/metric.ts';
 import { noteCaller } from '../../run/control/step-mode.ts';
 import { startRun } from '../../run/open.ts';
 import { findProject } from '../../storage/home.ts';
-import { PawlError } from '../../system/errors.ts';
 import { asker, willAsk } from '../ask.ts';
 import { detach } from '../detach.ts';
 import { draftOf } from '../draft.ts';
@@ -47,8 +47,6 @@ async function withTarget(draft: Draft, flags: CommonFlags): Promise<Draft> {
   const { metric } = draft;
   if (!metric || metric.target !== undefined || !willAsk(flags)) return draft;
   const question = `What value of ${nameOf(metric)} is good enough? Leave it empty to go on until the budget is spent.`;
-  const typed = await (await asker(flags)).text(question, '', (text) => {
-    if (!Number.isFinite(Number(text))) throw new PawlError('Try again.', 'A number, or nothing.');
-  });
-  return { ...draft, metric: { ...metric, target: typed ? Number(typed) : undefined } };
+  const typed = await (await asker(flags)).text(question, '', (text) => void withTypedTarget(metric, text));
+  return { ...draft, metric: withTypedTarget(metric, typed) };
 }
