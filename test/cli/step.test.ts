@@ -46,10 +46,12 @@ test('a failed attempt needs a lesson and a new approach, and repeating a step c
 });
 
 test('start and evaluate hand over the workspace and the brief, so a run needs no begin', async () => {
-  const { json, pawl, loop, read } = project();
+  const { json, pawl, loop, read, start } = project();
   const { workspace, brief } = await json('start', loop({ ...SUITE, keep: 'better' }));
   expect(brief).toContain('# How your work is judged');
   write(workspace, { 'src/text.js': library({ first: 'text' }) });
+  const checked = await start(['check'], workspace).ended;
+  expect(checked).toMatchObject({ code: 6, stdout: expect.stringContaining('takes the first') });
   const back = await json('evaluate', '--lesson', 'first() was right');
   expect(back).toMatchObject({ attempt: 2, workspace, brief: expect.stringContaining('git checkout attempt-1') });
   expect(read(`${workspace}/src/text.js`)).toBe(SAMPLE['src/text.js']);

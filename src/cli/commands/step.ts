@@ -183,7 +183,7 @@ function isOpen(state: State): boolean {
   return !end || (end.gate !== undefined && answerTo(state, end.gate) !== undefined);
 }
 
-function within<T>(stored: StoredRun, flags: CommonFlags, work: (session: Session) => Promise<T>): Promise<T> {
+export function within<T>(stored: StoredRun, flags: CommonFlags, work: (session: Session) => Promise<T>): Promise<T> {
   requireUnaltered(stored.state);
   return watched(stored.project, flags, async (observer) => {
     const session = await resumeRun(stored, { budget: {} }, observer);

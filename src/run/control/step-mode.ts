@@ -6,9 +6,12 @@ import { writeCalling } from '../../storage/callers.ts';
 import { readableRun } from '../../storage/runs.ts';
 import { callingAgent } from '../../system/caller.ts';
 import type { AuditMachine } from '../audit/machine.ts';
+import { DryRunner } from '../dry-run/runner.ts';
 import type { Session } from '../session.ts';
 import { handIn, hasWorkspace, type Opening, openAttempt } from './attempt.ts';
 import { answerForChat, askChat, lacksChecker } from './sub-agent.ts';
+
+type Outlook = Awaited<ReturnType<DryRunner['outlook']>>;
 
 /** What the chat hands in beside its edits. */
 export interface Said {
@@ -34,6 +37,18 @@ export async function evaluateInChat(session: Session, said: Said): Promise<bool
     await handOver(own, { isFollowUp: true });
   });
   return isNew;
+}
+
+/** The verdict beforehand on the open attempt. It spends none. */
+export async function checkInChat(session: Session, reply: Reply): Promise<Outlook | undefined> {
+  let outlook: Outlook | undefined;
+  await inTurn(session, async ({ loop: state, context }) => {
+    const [open] = state.begun;
+    if (!open) return;
+    const runner = new DryRunner(open.n, { ...state, start: open.start }, context);
+    outlook = await runner.outlook(reply).finally(() => runner.close());
+  });
+  return outlook;
 }
 
 export function reviewInChat(session: Session, snapshot: string, reply: string): Promise<void> {
