@@ -14,7 +14,7 @@ import {
 } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import { fingerprint, type Inventory, inventory } from './fingerprint.ts';
-import { copyFile, linkTo, matchFolder, type Original, pooledAs, withPool } from './pool.ts';
+import { copyFile, linkTo, matchFolder, type Original, withPool } from './pool.ts';
 import { ledgerOf, markUsed, restoreCaches, shelveCaches, spareHolder } from './spare.ts';
 
 /** Files in which installers write absolute paths: launchers, and Python's editable installs. */
@@ -72,13 +72,15 @@ export async function provide(
     let stamp = stampOf(target, taken);
     if (!taken && !known.has(stamp)) {
       fs.mkdirSync(path.dirname(target), { recursive: true });
-      const fill = (put: PutFile): Promise<void> => copy(source, target, moves, put, original.omitted);
+      const fill = async (put: PutFile): Promise<void> => {
+        await copy(source, target, moves, put, original.omitted);
+        stamp = stampOf(target);
+      };
       if (await clone(source, target)) await fill(() => {});
       else if (shared) {
         const pool = path.join(shared.folder, sha256(source).slice(0, 12));
-        await withPool(pool, original, () => fill((from, to) => linkTo(pooledAs(pool, from), to)));
+        await withPool(pool, original, () => fill((from, to, stat) => linkTo(pool, from, to, stat)));
       } else await fill(copyFile);
-      stamp = stampOf(target);
     }
     stamps.push(stamp);
   }
@@ -145,7 +147,9 @@ type PutFile = (source: string, target: string, stat: fs.Stats) => void;
 
 /** Makes `target` like `source`, whatever is there already. */
 async function copy(source: string, target: string, moves: Move[], put: PutFile, omitted?: string): Promise<void> {
-  const stat = fs.lstatSync(source);
+  const stat = lstat(source);
+  // The user may have uninstalled it since it was listed.
+  if (!stat) return remove(target);
   if (stat.isDirectory()) {
     for (const name of matchFolder(source, target, omitted))
       await copy(`${source}/${name}`, `${target}/${name}`, moves, put);

@@ -10,6 +10,9 @@ export interface Original {
   omitted?: string;
 }
 
+/** The clock of a disk may lag by a tick. */
+const LAG_MS = 20;
+
 /** The last use of each pool. Probes prepare their copies side by side. */
 const turns = new Map<string, Promise<unknown>>();
 
@@ -19,12 +22,24 @@ const turns = new Map<string, Promise<unknown>>();
  * changed one then belongs only to copies that have not been prepared since.
  */
 export function withPool(pool: string, original: Original, use: () => Promise<void>): Promise<void> {
-  const stamp = (): string => `${original.stamp} ${fingerprint(pool)}`;
-  const lend = async (): Promise<void> => {
+  const lendOnce = async (): Promise<void> => {
+    // The user may have installed something since the run began.
+    const source = fingerprint(original.source, original.omitted);
+    const stamp = (): string => `${source} ${fingerprint(pool)}`;
     if (readText(`${pool}.stamp`) !== stamp()) await restore(pool, original);
     await use();
     // A new link moves a file's change time too.
-    fs.writeFileSync(`${pool}.stamp`, stamp());
+    fs.writeFileSync(`${pool}.next`, stamp());
+  };
+  const lend = async (): Promise<void> => {
+    const began = Date.now();
+    await lendOnce();
+    // A maker may be at work, and the new stamps would vouch for what it wrote meanwhile. It has no link to a new pool.
+    if (isWrittenSince(pool, began)) {
+      remove(pool);
+      await lendOnce();
+    }
+    fs.renameSync(`${pool}.next`, `${pool}.stamp`);
   };
   const turn = (turns.get(pool) ?? Promise.resolve()).then(lend, lend);
   turns.set(pool, turn);
@@ -32,12 +47,15 @@ export function withPool(pool: string, original: Original, use: () => Promise<vo
 }
 
 /** The pool's file for an original. A pool has no folders, which would take room of their own. */
-export function pooledAs(pool: string, source: string): string {
+function pooledAs(pool: string, source: string): string {
   return `${pool}/${sha256(source).slice(0, 20)}`;
 }
 
-/** Makes `target` the pool's file, unless it is that already. */
-export function linkTo(pooled: string, target: string): void {
+/** Makes `target` the pool's file for `source`, unless it is that already. */
+export function linkTo(pool: string, source: string, target: string, stat: fs.Stats): void {
+  const pooled = pooledAs(pool, source);
+  // The original may have gained it just now.
+  if (!lstat(pooled)) copyFile(source, pooled, stat);
   const present = lstat(target);
   if (present?.ino === fs.lstatSync(pooled).ino) return;
   if (present) remove(target);
@@ -62,6 +80,13 @@ export function copyFile(source: string, target: string, { atime, mtime }: fs.St
   remove(target);
   fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
   fs.utimesSync(target, atime, mtime);
+}
+
+function isWrittenSince(pool: string, time: number): boolean {
+  return list(pool).some((name) => {
+    const { mtimeMs } = fs.lstatSync(`${pool}/${name}`);
+    return mtimeMs > time - LAG_MS && mtimeMs < Date.now() + LAG_MS;
+  });
 }
 
 function namesIn(source: string, omitted?: string): string[] {

@@ -31,8 +31,8 @@ export function markUsed(dir: string): void {
 export function spareHolder(dir: string, file: string): string | undefined {
   const slot = path.resolve(dir, '../..');
   const roles = list(slot).flatMap((name) => name.match(/^(.+)\.supplies$/)?.[1] ?? []);
-  // Other copies are filled from that of `setup`, and a claimed workspace is still the maker's.
-  const kept = ['setup', ...(lstat(path.join(slot, 'claim')) ? ['maker'] : [])];
+  // Other copies are filled from that of `setup`, and in a claimed slot an agent may be at work between two commands.
+  const kept = ['setup', ...(lstat(path.join(slot, 'claim')) ? ['maker', 'checker'] : [])];
   return roles
     .filter((role) => !kept.includes(role))
     .sort((a, b) => BUSIEST.indexOf(a) - BUSIEST.indexOf(b))

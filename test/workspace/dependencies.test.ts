@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { usingCopies } from '../../src/workspace/spare.ts';
 import { needs } from '../support/needs.ts';
@@ -119,4 +121,36 @@ test('a dependency folder that is not in use moves on, without what was cached o
   for (const role of ['trial', 'confirm']) await step(role, `rm -r packages; ln -s '${user.dir}/packages' packages`);
   expect(await step('checker', 'cat packages/core/node_modules/inner/index.js')).toContain('inner');
   expect(user.everything()).toBe(everything);
+});
+
+test("a maker's write while a copy is being filled stays its own, and the user may install meanwhile", async () => {
+  const files = { ...WORKSPACES, 'node_modules/.bin/old': '', 'node_modules/zed/index.js': 'zed' };
+  const { user, inCopy, baseline } = await bench(files);
+  const maker = (await inCopy('maker', baseline, 'pwd')).trim();
+  const trial = path.join(maker, '../../trial', path.basename(maker));
+  const read = 'cat node_modules/dep/index.js';
+
+  // Filling gives way after each folder.
+  const patch = () => {
+    if (!fs.existsSync(`${trial}/node_modules`)) return setImmediate(patch);
+    fs.writeFileSync(`${maker}/node_modules/dep/index.js`, 'patched');
+  };
+  patch();
+  expect(await inCopy('trial', baseline, read)).toBe("module.exports = 'dep';");
+
+  await usingCopies(() => inCopy('trial', baseline, 'true'));
+  user.sh('rm node_modules/.bin/old; echo new > node_modules/dep/new.js');
+  expect(await inCopy('checker', baseline, read)).toBe("module.exports = 'dep';");
+  expect(await inCopy('confirm', baseline, 'cat node_modules/dep/new.js')).toBe('new\n');
+  expect(fs.readFileSync(`${maker}/node_modules/dep/index.js`, 'utf8')).toBe('patched');
+});
+
+test('a claimed slot keeps the copies in which a chat and its sub-agent work', async () => {
+  const { user, inCopy, baseline } = await bench(WORKSPACES);
+  await usingCopies(async () => {
+    for (const role of ['maker', 'checker']) await inCopy(role, baseline, 'true');
+  });
+  fs.writeFileSync(`${user.state}/slot/claim`, 'run 1');
+  await inCopy('trial', baseline, 'true');
+  expect(user.sh(`find '${user.state}/slot' -name dep | wc -l`).trim()).toBe('3');
 });
