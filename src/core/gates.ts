@@ -4,7 +4,7 @@ import { isIdle } from './loop/idle.ts';
 import { amendmentsOf, isRevoked } from './loop/lineage.ts';
 import { type Attempt, attemptAt, type ListItem, type LoopState, type Point, type State } from './state.ts';
 import { end, type Step } from './step.ts';
-import type { Scores } from './verdict/scores.ts';
+import { type Scores, unreachedText } from './verdict/scores.ts';
 import { waiverText } from './verdict/sentence.ts';
 import { clip, count, some } from './words.ts';
 
@@ -95,7 +95,9 @@ export function unvouched({ checker }: State, scores: Scores | undefined): strin
   // In a red check with nothing to count, a new failure would look like the old one.
   const isBlind = checks.some(({ passed, tests, diagnostics }) => !passed && !tests?.passed && !diagnostics);
   const isIdle = waiver?.kind === 'tests' && waiver.ran === 0 && checks.some(({ tests }) => tests);
+  const unreached = unreachedText(checks);
   return [
+    ...(unreached ? [unreached] : []),
     ...(isIdle && !checker ? [waiverText(waiver)] : []),
     ...(waiver?.kind === 'no_test' && !checker ? [`has no test: "${clip(waiver.why, 300)}"`] : []),
     ...(unrelated && (!checker || isBlind || isCutShort) ? [`leaves the old failures: "${clip(unrelated, 300)}"`] : []),

@@ -50,6 +50,8 @@ export interface Result {
   lastLines?: string[];
   /** The packages that a change reached, and whose tests could say nothing about it. */
   unjudged?: string[];
+  /** The first few failures that are `wasUnreached`, where the tests themselves are not kept. */
+  unreached?: string[];
   output: string;
 }
 

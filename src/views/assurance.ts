@@ -26,10 +26,13 @@ export function riskLines(state: State): string[] {
   const free = contract.actions.filter((action) => !action.gate).map(({ name }) => name);
   const draft = contract.deliver === 'pr' ? ', with a draft pull request' : '';
   const unjudged = contract.sentence && !state.checker ? ["work that rests on the maker's word"] : [];
+  const hasRedGuard = state.baseline.scores?.checks.some(({ role, passed }) => role === 'guard' && !passed);
+  const mayHide = hasRedGuard || contract.checks.some(({ packages }) => packages?.some(({ test }) => test));
   const when = [
     'amendments',
     'work that reaches T3',
     ...unjudged,
+    ...(mayHide ? ['a failure that an old one hid'] : []),
     ...(gated.length > 0 ? [`the actions ${some(gated)}`] : []),
   ];
   return [

@@ -6,7 +6,7 @@ import { targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import { attemptAt, type List, type State } from '../core/state.ts';
 import type { Flaky } from '../core/verdict/flaky.ts';
-import { type CheckScore, lacksProof, openChecks } from '../core/verdict/scores.ts';
+import { type CheckScore, lacksProof, openChecks, unreachedText } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
 import { auditNotes } from './audit.ts';
 import { unworkedLines } from './items.ts';
@@ -41,8 +41,12 @@ function loopNotes(state: State): Note[] {
   const add = (kind: Note['kind'], text: string, more?: Partial<Note>): number => notes.push({ kind, text, ...more });
 
   for (const check of openChecks(best.scores)) add('unmet', `Check "${check.name}" does not pass ${failuresOf(check)}`);
-  for (const check of checks.filter(({ role, passed }) => role === 'guard' && !passed))
-    add('untested', `"${check.name}" has old failures, which were tolerated ${failuresOf(check)}`);
+  for (const check of checks.filter(({ role, passed }) => role === 'guard' && !passed)) {
+    const failures = check.unreached ? 'failures' : 'old failures';
+    add('untested', `"${check.name}" has ${failures}, which were tolerated ${failuresOf(check)}`);
+  }
+  const unreached = unreachedText(checks);
+  if (unreached) add('untested', `The work ${unreached}.`);
   if (checks.some(({ role, passed }) => role === 'guard' && !passed))
     add('untested', 'Whatever those failures keep from running was not tested.');
   if (contract.metric?.target !== undefined && !metric?.met)

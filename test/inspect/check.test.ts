@@ -133,10 +133,13 @@ test('a remembered failure without a message excuses none', async () => {
 needs('pytest')('a suite that stops at an old failure is not sound, nor is the next old one blamed', async () => {
   const tests = 'from words import *\ndef test_a(): assert a\ndef test_b(): assert b\n';
   const p = project({ 'words.py': 'a = b = 0', 'test_words.py': tests });
-  const stopped = { code: 3, broke: [], signs: [expect.stringContaining('stops at a failure')] };
-  for (const words of ['a, b = 0, 1', 'a, b = 1, 0']) {
+  for (const [words, sign] of [
+    ['a, b = 0, 1', /stops at a failure/],
+    ['a, b = 1, 0', /may have broken .*test_b/],
+  ]) {
     p.write({ 'words.py': words });
-    expect(await p.json('check', '--check', 'pytest -x')).toMatchObject(stopped);
+    const signs = expect.arrayContaining([expect.stringMatching(sign)]);
+    expect(await p.json('check', '--check', 'pytest -x')).toMatchObject({ code: 3, broke: [], signs });
   }
 });
 

@@ -124,7 +124,7 @@ long()('from the top of a workspace without a script, tests a package that the w
   expect(run.attempts[0].summary).toMatch(/new package libs\/new.*newly tested package libs\/bare/);
 });
 
-test('to mend the failure at which a guard stops is no regression, but a failing new test still is', async () => {
+test('a failure behind the mended one at which a guard stopped waits for a yes, and a new test must pass', async () => {
   const user = project({
     ...GREEN,
     'src/text.js': library({ first: 'text[0]', shout: 'text' }),
@@ -136,7 +136,28 @@ test('to mend the failure at which a guard stops is no regression, but a failing
   const flags = ['--guard', 'sh all.sh', '--check', 'grep -q toUpperCase src/text.js'];
   const run = await user.json('run', ...sentence(`${MEND}; ${wrong}`, 'rm later/new.test.js'), ...flags);
   expect(run.attempts[0].summary).toMatch(/1 new test did not pass.*is wrong/);
-  expect(run.outcome, run.reason).toBe('success');
+  expect(run).toMatchObject({
+    outcome: 'blocked',
+    gates: [{ summary: expect.stringMatching(/broken .*never right/) }],
+  });
+  await user.json('approve', run.gates[0].id);
+  expect((await user.json('status')).outcome).toBe('success');
+});
+
+long()('so does one in another package', async () => {
+  const user = project({
+    'package.json': manifest({}, { workspaces: ['libs/*'] }),
+    ...Object.fromEntries(Object.entries(GREEN).map(([file, text]) => [`libs/text/${file}`, text])),
+    'libs/text/package.json': manifest({ test: UNIT }, { name: 'text' }),
+    'libs/user/package.json': manifest({ test: 'sh all.sh' }, { dependencies: { text: '*' } }),
+    'libs/user/all.sh': 'node --test test/a.test.js && node --test test/b.test.js',
+    'libs/user/test/a.test.js': spec('takes nothing', "first('')", '').replace('../src/', '../../text/src/'),
+    'libs/user/test/b.test.js': spec('takes a sign', "first('-1')", '-').replace('../src/', '../../text/src/'),
+  });
+  const harm = save({ 'src/text.js': library({ first: "text.match(/\\w/)?.[0] ?? ''" }) });
+  const args = ['run', ...sentence(`${harm}; ${PROOF}`), '--json'];
+  const run = JSON.parse((await user.start(args, path.join(user.dir, 'libs/text')).ended).stdout);
+  expect(run).toMatchObject({ outcome: 'blocked', gates: [{ summary: expect.stringMatching(/broken .*a sign/) }] });
 });
 
 test.each([

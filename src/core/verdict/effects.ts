@@ -7,7 +7,7 @@ import { flakyName, isAmong } from './flaky.ts';
 import { type Asking, ask } from './observe.ts';
 import { withNamesOf } from './renaming.ts';
 import type { Finding } from './review.ts';
-import { isFailing } from './scores.ts';
+import { isFailing, summarise, unreachedText } from './scores.ts';
 import { gaveUp } from './stopped.ts';
 
 const MAX_MESSAGE = 4000;
@@ -87,10 +87,11 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
   const unclear = broke.length === 0 ? (confirmation?.unconfirmedReason ?? rewritten) : undefined;
   const red = broke.length === 0 ? now.filter(({ passed }) => !passed) : [];
   const stopped = red.filter((result) => gaveUp(result, rules) || gaveUp(named(before, result), rules));
+  const unreached = unreachedText(now.map(summarise));
   const wasGreen = ({ check, test }: Change): boolean => !test && named(before, { name: check })?.passed === true;
   return {
     broke,
-    fixed: fixed.map(nameOf),
+    fixed: [...new Set(fixed.map(nameOf))],
     proofs,
     added: passing.map(({ id }) => id).filter((id) => !known.has(id)),
     amended,
@@ -98,6 +99,7 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
     signs: [
       ...(assessment?.signs ?? []),
       ...(unclear ? [unclear] : []),
+      ...(unreached ? [`it ${unreached}`] : []),
       ...stopped.map(({ name }) => `the check "${name}" stops at a failure, so the tests behind it were not compared`),
     ],
     failing: told(failuresIn(now))

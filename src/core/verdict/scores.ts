@@ -1,5 +1,6 @@
 import type { Reading } from '../metric.ts';
 import type { Result, TestResult } from '../results.ts';
+import { some } from '../words.ts';
 
 const NAMED_FAILURES = 10;
 
@@ -37,7 +38,20 @@ export function summarise({ tests, output: _, ...result }: Result): CheckScore {
   const failing = tests.filter(isFailing).map((test) => test.id);
   const passed = tests.filter((test) => test.status === 'pass').length;
   const skipped = tests.length - passed - failing.length;
-  return { ...brief, tests: { passed, failed: failing.length, skipped, failing: failing.slice(0, NAMED_FAILURES) } };
+  const counts = { passed, failed: failing.length, skipped, failing: failing.slice(0, NAMED_FAILURES) };
+  return { ...brief, ...unreachedAmong(tests), tests: counts };
+}
+
+export function unreachedAmong(tests: TestResult[]): Pick<Result, 'unreached'> {
+  const ids = tests.flatMap(({ id, wasUnreached }) => (wasUnreached ? id : []));
+  return ids.length > 0 ? { unreached: ids.slice(0, NAMED_FAILURES) } : {};
+}
+
+/** What to say of failures that may be the work's doing, and that no check asks to have mended. Undefined where there are none. */
+export function unreachedText(checks: Pick<Result, 'role' | 'unreached'>[]): string | undefined {
+  const ids = checks.flatMap(({ role, unreached = [] }) => (role === 'guard' ? unreached : []));
+  if (ids.length === 0) return undefined;
+  return `may have broken ${some(ids)}, which an old failure kept from running before`;
 }
 
 export function isFailing(test: TestResult): boolean {

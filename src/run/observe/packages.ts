@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Check } from '../../core/contract.ts';
 import type { Snapshot } from '../../core/events.ts';
-import { named, type Result } from '../../core/results.ts';
+import { named, type Result, type TestResult } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import { compare, describe, withoutRemovedTests } from '../../core/verdict/compare.ts';
 import { renamingsBetween, withSteadyNames } from '../../core/verdict/renaming.ts';
 import type { FileChange } from '../../core/verdict/risk.ts';
-import { isFailing } from '../../core/verdict/scores.ts';
+import { isFailing, unreachedAmong } from '../../core/verdict/scores.ts';
 import { behindFailures, withUnreached } from '../../core/verdict/stopped.ts';
 import { clip } from '../../core/words.ts';
 import { buildSteps } from '../../loop-file/builds.ts';
@@ -50,6 +50,7 @@ export class PackageTests {
     const changes = await store.diff(this.state.baseline.snapshot, snapshot);
     const files = changes.map((change) => change.path).filter((file) => !isDocumentation(file));
     const [worse, output, unjudged]: [string[], string[], string[]] = [[], [], []];
+    const seen: TestResult[][] = [];
     const tree = copies.copy(copy).dir;
     const { members = [] } = workspaceAround(path.join(tree, this.state.contract.dir), tree) ?? {};
     const names = new Map(members.map((member) => [path.relative(tree, member.dir), member.name]));
@@ -64,6 +65,7 @@ export class PackageTests {
       // `setup` may have just run for the baseline, and the copy lies on what it leaves.
       await this.context.dependencies.suppliesFor(snapshot);
       const now = await this.marked(before.results, await this.runAll(copy, before.checks), texts);
+      seen.push(now.flatMap(({ tests = [] }) => tests));
       // Only an amendment, which waits for a yes, gets an old test file changed.
       const isAmended = changes.some((change) => change.before && isTest(change.path) && holds(dir, change.path));
       const losses = await this.lossesOf(before, now, isAmended, copy);
@@ -90,6 +92,7 @@ export class PackageTests {
       ms: Math.round(performance.now() - began),
       formats: ['packages'],
       ...(unjudged.length > 0 && { unjudged }),
+      ...unreachedAmong(seen.flat()),
       output: output.join('\n'),
     };
   }
