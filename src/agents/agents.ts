@@ -1,4 +1,5 @@
-import { type AcpAgent, type Agent, type AgentName, agentsNamedIn, type Cli, isAcp, titleOf } from '../core/agent.ts';
+import { type AcpAgent, type Agent, type AgentName, type Cli, isAcp, titleOf } from '../core/agent.ts';
+import { agentsNamedIn } from '../core/named-agents.ts';
 import type { Turn } from '../core/turn.ts';
 import { type Env, isProgram, runProcess } from '../system/process.ts';
 import { KNOWN, loginVariables } from './acp/known.ts';
@@ -9,6 +10,7 @@ import { codex } from './codex.ts';
 import { commandTurn } from './command.ts';
 import { gemini } from './gemini.ts';
 import { opencode } from './opencode.ts';
+import { inHome } from './settings.ts';
 import { streamTurn } from './stream.ts';
 
 export type { Profile, Readiness, TurnRequest };
@@ -49,7 +51,11 @@ function acpProfile(agent: AcpAgent, env: Env): Profile {
   const { acp, home, model } = agent;
   const named = agentsNamedIn(acp).flatMap((name) => profileOf({ agent: name, model }, env).variables ?? []);
   const variables = named.length > 0 ? new RegExp(named.map(({ source }) => source).join('|')) : undefined;
-  return { ...profile, variables, homes: () => (home ? [home] : []) };
+  return {
+    ...profile,
+    variables,
+    homes: (env) => (home ? [home.startsWith('~/') ? inHome(env, home.slice(2)) : home] : []),
+  };
 }
 
 export function testedVersion(name: AgentName): string {

@@ -1,12 +1,5 @@
-import {
-  ACP_NAMES,
-  type AcpName,
-  AGENT_NAMES,
-  type Agent,
-  type AgentName,
-  agentsNamedIn,
-  commandOf,
-} from '../core/agent.ts';
+import { ACP_NAMES, type AcpName, AGENT_NAMES, type Agent, type AgentName, commandOf } from '../core/agent.ts';
+import { agentsNamedIn } from '../core/named-agents.ts';
 import { tried } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
 import { KNOWN, loginVariables, settingsOf } from './acp/known.ts';

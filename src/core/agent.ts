@@ -42,7 +42,7 @@ export interface Named<Name> {
 /** A shell command that speaks the Agent Client Protocol. */
 export interface AcpCommand extends Named<'acp'> {
   acp: string;
-  /** The folder of its settings and its login. */
+  /** The folder of its settings and its login. `~/` stays, since a worker has a home folder of its own. */
   home?: string;
 }
 
@@ -60,11 +60,6 @@ export function commandOf(agent: Agent): string | undefined {
 
 export function programOf(name: KnownName): string {
   return PROGRAMS[name] ?? name;
-}
-
-/** The agents whose programs a command or a script mentions. */
-export function agentsNamedIn(text: string): KnownName[] {
-  return KNOWN_NAMES.filter((name) => new RegExp(`(?<![a-z])${programOf(name)}(?![a-z]|\\.md)`, 'i').test(text));
 }
 
 export function titleOf(agent: Agent): string {

@@ -4,7 +4,7 @@ import type { Agent } from '../core/agent.ts';
 import type { Action, Contract, Use } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
-import { isWithin } from '../system/files.ts';
+import { isWithin, real } from '../system/files.ts';
 import type { Loop, LoopAgent } from './loop.ts';
 
 type Roles = Pick<
@@ -74,11 +74,12 @@ function agentOf(written: LoopAgent, root: string): Agent {
   };
 }
 
-/** The agent sees all that is in it, and a stand-in takes its place. */
+/** A stand-in takes the folder's place, and so would hide the project. */
 function homeOf(written: string, root: string): string {
-  const folder = path.resolve(root, inHome(written === '~' ? '~/' : written));
-  const shared = ['.config', '.local/share'].map((name) => path.join(os.homedir(), name));
-  if (![root, ...shared].some((other) => isWithin(folder, other)) && !isWithin(root, folder)) return folder;
+  const folder = path.resolve(root, inHome(written.replace(/^(~$|\$HOME\b|\$\{HOME\})/, '~/')));
+  const [place, project] = [real(folder) ?? folder, real(root) ?? root];
+  if (!isWithin(place, project) && !isWithin(project, place))
+    return isWithin(os.homedir(), folder) ? `~/${path.relative(os.homedir(), folder)}` : folder;
   throw new PawlError(
     `An agent's "home" is ${clip(written, 60)}, which is not a folder of its own.`,
     'Name the one that holds its settings and login, outside the project, such as  home: ~/.kimi',

@@ -15,9 +15,11 @@ export function accountText({ version, login, payer }: Readiness): string {
 
 /** One line for each agent CLI that the run may call. */
 export function accountLines(environment: Environment): string[] {
-  const lines = everyone(environment).flatMap(({ agent, readiness }) =>
-    readiness?.installed ? `${titleOf(agent)}: ${accountText(readiness)}.` : [],
-  );
+  const lines = everyone(environment).flatMap(({ agent, readiness }) => {
+    if ('home' in agent && agent.home)
+      return `${titleOf(agent)}: its settings and login are in ${clip(agent.home, 80)}.`;
+    return readiness?.installed ? `${titleOf(agent)}: ${accountText(readiness)}.` : [];
+  });
   return [...new Set(lines)];
 }
 

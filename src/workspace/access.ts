@@ -1,9 +1,12 @@
 import path from 'node:path';
-import { agentsNamedIn } from '../core/agent.ts';
 import type { Contract } from '../core/contract.ts';
-import { isWithin, list, readText } from '../system/files.ts';
+import { agentsNamedIn } from '../core/named-agents.ts';
+import { PawlError } from '../system/errors.ts';
+import { isWithin, list, readText, real } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
 import { type AgentFolder, agentFolders, unknownFolders } from './home/agent-folders.ts';
+import { credentialFiles } from './home/credentials.ts';
+import { privateFolders } from './home/folders.ts';
 import { textsBehind } from './home/scripts.ts';
 import { commonFolder, linkedFolder } from './worktree.ts';
 
@@ -51,6 +54,17 @@ export function foldersLent({ homes = [] }: Access, { argv, cwd, env, mayWrap, c
     ...all.filter((folder) => owners.includes(folder.of) || isCarried(folder)),
     ...unknown.flatMap(unknownFolders),
   ];
+}
+
+/** Refuses an agent's `home` that holds more than one program's things. `state` is Pawl's own folder. */
+export function checkHome(home: string, state: string, env: Env): void {
+  if (agentFolders(env).some((folder) => folder.path === home)) return;
+  const others = [...privateFolders(env), ...credentialFiles(env), state];
+  if (!others.some((other) => isWithin(real(home) ?? home, real(other) ?? other))) return;
+  throw new PawlError(
+    `An agent's "home" is ${home}, which holds more than its own things.`,
+    'Name the folder of its settings and login, such as  home: ~/.kimi  For anything else that it needs, use "carry".',
+  );
 }
 
 /** The repository's history and its other worktrees, which are the real project too. */

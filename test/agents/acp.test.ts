@@ -2,10 +2,13 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { hostsOf } from '../../src/agents/hosts.ts';
+import { agentsNamedIn } from '../../src/core/named-agents.ts';
 import { quoted } from '../../src/system/quote.ts';
-import { site } from '../support/folder.ts';
+import { site, write } from '../support/folder.ts';
 import { scriptedModel, TOKENS_PER_STEP } from '../support/model.ts';
 import { needs } from '../support/needs.ts';
+import { project } from '../support/project.ts';
+import { MARK } from '../support/sample.ts';
 import { never, stage, strictly } from '../system/sandbox/stage.ts';
 import { interruptAt, turnAt } from './turn.ts';
 
@@ -74,6 +77,12 @@ test('a checker may only read, and finds no instructions of the project', async 
   ]);
 });
 
+test('a council member may use no tool, and its advice is read', async () => {
+  const { answer, heard } = await prompted([asks('read'), say('{"advice":"Bisect"}'), END], { role: 'council' });
+  expect(answer).toEqual({ advice: 'Bisect' });
+  expect(heard.at(-1).result.outcome.optionId).toBe('reject_once');
+});
+
 test('what a loaded session tells again is no part of the turn, and an empty or refused one is lost', async () => {
   const resume = { id: 'session:1', counted: { tokens: 50, cost: 2 } };
   const loaded = (steps) => turnWith({ 'session/load': steps, 'session/prompt': [costs(3), END] }, { resume });
@@ -94,6 +103,10 @@ test('tells what needs a human or a wait from a fault of the turn', async () => 
     ['unavailable limit', error(-32003, 'Over')],
     ['unavailable credit', error(400, 'Your credit balance is too low')],
     ['unavailable server', prompted([say('Error: retried 5 times. Last error: 429 Slow down'), END])],
+    ['unavailable server', error(-32603, 'Internal error: The server had an error while processing your request')],
+    ['unavailable server', error(-32603, 'Internal error', { details: 'socket hang up' })],
+    ['failed crash', error(-32603, 'Internal error')],
+    ['done undefined', prompted([say('The route now answers with'), say(' error: unauthorized'), END])],
     ['unavailable model', turnWith({}, {}, { model: 'none' })],
     ['unavailable program', turnWith('no-such-program acp')],
     ['unavailable program', turnWith({ 'session/new': [{ error: { code: -32603, message: 'No provider' } }] })],
@@ -124,16 +137,54 @@ test('a named agent reaches its own hosts and its provider', () => {
   expect(hostsOf({ agent: 'copilot' }, env)).toEqual(['*.githubcopilot.com', 'api.github.com', '127.0.0.1:8']);
 });
 
+test('a command borrows the login of an agent that it starts, and not of one that it mentions', () => {
+  const starts = {
+    goose: ['goose run -i -', 'cd a && A=1 timeout 5m ~/bin/goose acp', './agent # goose', "spawn('goose', ['run'])"],
+    qwen: ['cat brief | qwen', 'npx -y @qwen-code/qwen-code@1 --acp', 'run([\n  "qwen",\n  "-p", brief])'],
+    copilot: ['/bin/sh -c copilot -p "$(cat)"', 'go:\n\t@copilot --yolo', 'out=$("$HOME/bin/copilot" -p x)'],
+    cline: ['exec timeout "$LIMIT" cline "$brief"', '{ "agent": "cline -y" }'],
+    cursor: ['if cursor-agent -p; then :; fi'],
+  };
+  for (const [name, commands] of Object.entries(starts))
+    for (const command of commands) expect(agentsNamedIn(command), command).toEqual([name]);
+  const mentions = [
+    'goose -dir db postgres "$GOOSE_DBSTRING" up',
+    '# goose\nmigrate:\n\tgo run github.com/pressly/goose/v3/cmd/goose up # needs goose',
+    'aider --model ollama/qwen --yes; ollama run qwen "$x"; llm -m Qwen/Qwen3-Coder',
+    'MODEL=qwen ./agent --cursor 3 --provider copilot --no-cline',
+    'aider --model \\\n  qwen \\\n  --yes',
+    'models = ["qwen", "llama"]',
+    'cat .github/copilot-instructions.md; copilot svc deploy',
+    '# Unlike `cursor-agent -p` (cline -y), it asks',
+  ];
+  for (const command of mentions) expect(agentsNamedIn(command), command).toEqual([]);
+});
+
+test('a "home" is one folder of one agent, by whatever path, and the preview names it', async () => {
+  const p = project({});
+  write(p.home, { '.ssh/id': '', 'Documents/letter': '', '.other/config': '' });
+  fs.symlinkSync(p.home, `${p.home}/.all`);
+  const preview = (home) => p.json('preview', p.loop({ ...MARK, maker: { acp: 'cat', home } }));
+  for (const home of ['~/.all', '~/.ssh', '~/Documents', p.dir])
+    expect((await preview(home)).error?.message, home).toMatch(/^An agent's "home" is /);
+  expect((await preview('$HOME/.other')).capabilities).toContain('cat: its settings and login are in ~/.other.');
+});
+
 needs('bwrap')('an agent sees its own login and no conversation, and its refresh lasts', async () => {
   const token = (value) => `{"refresh_token":"${value}"}`;
   const refreshes = (file) => [`grep -q first ${file}`, `echo '${token('second')}' > ${file}`];
   const [own, named] = ['.other/credentials/a.json', '.cline/data/settings/providers.json'];
-  const home = { [own]: token('first'), [named]: token('first'), '.other/config': '', '.other/history/1': '' };
+  const shown = ['config', 'data/settings', 'skills/chat/SKILL.md', 'app/package.json', 'app/src/session.js'];
+  const unseen = ['history/1', 'data/sessions/1', 'projects/shop/1.jsonl', 'tmp/shop/chats/1', 'work/.env'];
+  const files = [...shown, ...unseen.slice(0, -1), '../shop/.env'].map((file) => [`.other/${file}`, '']);
+  const home = { [own]: token('first'), [named]: token('first'), ...Object.fromEntries(files) };
   const place = stage({ 'acp.js': '', 'package.json': '{"type":"module"}' }, { home });
   const agent = (lines, last) =>
     `node acp.js ${quoted(JSON.stringify({ 'session/prompt': [{ run: strictly(...lines) }, say(last), END] }))}`;
   fs.copyFileSync(STAND_IN, `${place.dir}/acp.js`);
-  const making = [...refreshes(`~/${own}`), 'test -f ~/.other/config', never('ls ~/.other/history'), 'touch mark'];
+  fs.symlinkSync(`${place.home}/shop`, `${place.home}/.other/work`);
+  const sees = (file) => `test -f ~/.other/${file}`;
+  const making = [...refreshes(`~/${own}`), ...shown.map(sees), ...unseen.map(sees).map(never), 'touch mark'];
   const checking = [...refreshes(`~/${named}`), never('ls ~/.other/config')];
   fs.writeFileSync(`${place.dir}/cline`, `#!/bin/sh\n${agent(checking, PASS)}\n`, { mode: 0o755 });
   await place.succeeds({

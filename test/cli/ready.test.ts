@@ -53,6 +53,12 @@ test('an ACP agent is chosen once it has been set up, since another program may 
   expect((await p.json('doctor')).findings).toContainEqual(expect.objectContaining({ name: 'goose', status: 'ok' }));
 });
 
+test('a login that has lapsed does not hand the work to an ACP agent', async () => {
+  const p = machine({ claude: LOGGED_OUT_CLAUDE, copilot: '#!/bin/sh\n' });
+  fs.mkdirSync(path.join(p.home, '.copilot'));
+  expect((await p.json('preview', ...ONE_LINER)).error?.message).toBe('Claude Code is not logged in.');
+});
+
 test('without git, doctor and run both say so', async () => {
   const p = machine({}, TOOLS.slice(1));
   expect(await p.json('doctor')).toMatchObject({ code: 2, ready: false });

@@ -13,9 +13,11 @@ const BAD_LOGIN =
   /authenticat\w+[ _](error|failed|required)|failed to authenticate|unauthori[sz]ed|(invalid|incorrect) (x-)?api[ _-]?key|api[ _]key (is )?(not valid|invalid|missing|expired)|not (logged|signed) in/i;
 const USED_UP =
   /(usage|session|weekly|monthly|daily) (limit|quota)|hit your .{0,20}limit|exhausted your|quota (was |has been )?exceeded|exceeded your .{0,30}(quota|allowance)/i;
-const BUSY = /\boverloaded\b|rate[ _-]?limit|internal server error/i;
+/** OpenCode drops the status, and leaves only what the vendor wrote. */
+const BUSY =
+  /\boverloaded\b|rate[ _-]?limit|\bserver([ _]| had an )error|internal error (has occurred|encountered)|(currently|temporarily) unavailable|went wrong on our|(try again|retry) (later|shortly|in \d)|can retry your request/i;
 const UNREACHABLE =
-  /fetch failed|(unable to|cannot|could not) connect|connection (error|refused)|ECONN(REFUSED|RESET)|ENOTFOUND|ETIMEDOUT/i;
+  /fetch failed|(unable to|cannot|could not) connect|connection (error|refused|reset|was closed)|socket hang up|stream disconnected|upstream connect error|request timed out|ECONN(REFUSED|RESET)|ENOTFOUND|ETIMEDOUT/i;
 
 /** The words of an error response. Agents put the telling ones in its message or anywhere in its data. */
 export function wordsOf(error: unknown): string {

@@ -1,13 +1,6 @@
 import path from 'node:path';
-import {
-  type AcpAgent,
-  type AcpName,
-  agentsNamedIn,
-  type Named,
-  programOf,
-  TITLES,
-  titleOf,
-} from '../../core/agent.ts';
+import { type AcpAgent, type AcpName, type Named, programOf, TITLES, titleOf } from '../../core/agent.ts';
+import { agentsNamedIn } from '../../core/named-agents.ts';
 import { lstat } from '../../system/files.ts';
 import { type Env, isProgram, shell } from '../../system/process.ts';
 import type { McpServer, Readiness, TurnRequest } from '../adapter.ts';

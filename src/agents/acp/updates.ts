@@ -4,7 +4,7 @@ import { MAX_OBJECT } from '../reply.ts';
 
 const ANSWERS = ['agent_message_chunk', 'tool_call', 'tool_call_update'];
 /** Copilot and goose tell of a failed request as if the model had said it, and then end the turn as usual. */
-const COMPLAINT = /^\s*(Ran into this error|(Network )?error): /i;
+const COMPLAINT = /^\n*(Ran into this error|Network error|Error): /;
 
 /** Takes the updates of one turn into its progress. An agent may send anything, so nothing is taken on trust. */
 export class Updates {

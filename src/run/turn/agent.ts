@@ -2,16 +2,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { probeAgent, profileOf } from '../../agents/agents.ts';
 import type { ProbedAgent } from '../../agents/environment.ts';
-import { ACP_NAMES, AGENT_NAMES, type Agent, KNOWN_NAMES, type KnownName } from '../../core/agent.ts';
+import { ACP_NAMES, AGENT_NAMES, type Agent, type KnownName } from '../../core/agent.ts';
+import { realHome } from '../../storage/home.ts';
 import { PawlError } from '../../system/errors.ts';
 import { type Env, isProgram } from '../../system/process.ts';
+import { checkHome } from '../../workspace/access.ts';
 import { ownEnv } from './keys.ts';
 
 /** Finds out whether an agent could take a turn, and calls no model. */
 export async function probe(agent: Agent, cwd: string, keys: Env = {}, named = true): Promise<ProbedAgent> {
   const env = { ...process.env, ...ownEnv(agent, keys) };
   if ('command' in agent) return { agent, fault: await missingProgram(agent.command, cwd, env) };
-  if (agent.agent === 'acp') return { agent, fault: await missingProgram(agent.acp, cwd, env) };
+  if (agent.agent === 'acp') {
+    for (const home of profileOf(agent, env).homes(env)) checkHome(home, realHome(), env);
+    return { agent, fault: await missingProgram(agent.acp, cwd, env) };
+  }
   const readiness = await probeAgent(agent, env, named);
   const { installed, login, hint = '' } = readiness;
   if (installed && login !== 'no') return { agent, readiness };
@@ -36,17 +41,19 @@ export async function firstReady(names: readonly KnownName[]): Promise<{ found?:
 }
 
 export async function defaultMaker(): Promise<ProbedAgent> {
-  const { found, all } = await firstReady(KNOWN_NAMES);
+  const { found, all } = await firstReady(AGENT_NAMES);
   if (found) return found;
+  // A login that has lapsed must not send the work, and its bill, to a program that came with an editor.
+  const loggedOut = all.find(({ readiness }) => readiness?.installed)?.fault;
+  if (loggedOut) throw loggedOut;
+  const other = (await firstReady(ACP_NAMES)).found;
+  if (other) return other;
   const hints = [
-    ...all.slice(0, AGENT_NAMES.length).map(({ agent, fault }) => `For ${profileOf(agent).title}: ${fault?.hint}`),
+    ...all.map(({ agent, fault }) => `For ${profileOf(agent).title}: ${fault?.hint}`),
     `For ${ACP_NAMES.join(', ')}: --agent NAME`,
     'For any other: --agent-acp "my-agent acp", or --agent-command "./my-agent"',
   ];
-  throw (
-    all.find(({ readiness }) => readiness?.installed)?.fault ??
-    new PawlError('No coding agent was found.', hints.join('\n'))
-  );
+  throw new PawlError('No coding agent was found.', hints.join('\n'));
 }
 
 /** Only a command that opens with a plain name is looked at. Anything richer is left to the shell. */

@@ -1,6 +1,7 @@
 import { CronPattern } from 'croner';
-import { agentsNamedIn, type KnownName } from '../../core/agent.ts';
+import type { KnownName } from '../../core/agent.ts';
 import type { Draft } from '../../core/contract.ts';
+import { agentsNamedIn } from '../../core/named-agents.ts';
 import { clip } from '../../core/words.ts';
 import type { LoopTrigger } from '../../loop-file/loop.ts';
 import { intervalMs } from '../../loop-file/trigger.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { lstat } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
-import { entriesOf } from '../../system/sandbox/mounts.ts';
+import { entriesOf, isFolder } from '../../system/sandbox/mounts.ts';
 import { homeOf, xdg } from './folders.ts';
 
 /** A folder of an agent's own, or of the cloud through which it reaches its model. */
@@ -40,8 +40,11 @@ const CURSOR = named('(cli-config|hooks|permissions)\\.json agents commands hook
 const QWEN = named('settings\\.json [^.].*\\.md \\.env installation_id trustedFolders\\.json agents commands skills');
 /** In the folder of an agent whose layout Pawl does not know. */
 const CONVERSATIONS = /session|conversation|chat(?!gpt)|thread|histor|transcript|^logs?$|\.(log|jsonl|db|sqlite)\b/i;
+/** What the user installed or wrote, and may have linked in. It is shown whole. */
+const ADDED = named('bin commands extensions hooks node_modules plugins prompts recipes rules skills');
+const MANIFEST = named('package\\.json pyproject\\.toml pyvenv\\.cfg');
 const LOGIN = /auth|cred|token|login/i;
-const LOGIN_DEPTH = 2;
+const DEPTH = 2;
 
 export function agentFolders(env: Env): AgentFolder[] {
   const inHome = (name: string): string => path.join(homeOf(env), name);
@@ -130,25 +133,32 @@ export function unknownFolders(home: string): AgentFolder[] {
   return byLooks({ of: home, path: home, sessions: 'sessions' });
 }
 
-/** Tells logins from settings and conversations by their names. A folder that holds a login is lent by itself. */
-function byLooks(folder: Omit<AgentFolder, 'shown'>, depth = LOGIN_DEPTH): AgentFolder[] {
-  const entries = entriesOf(folder.path).filter((file) => !CONVERSATIONS.test(path.basename(file)));
-  const isLogin = (file: string): boolean =>
-    /\.json$/.test(file) &&
-    LOGIN.test(
-      file
-        .split('/')
-        .slice(depth < LOGIN_DEPTH ? -2 : -1)
-        .join(),
-    );
-  const logins = entries.filter(isLogin);
+/** Tells logins from settings and conversations by their names. A folder that mixes them is lent by itself. */
+function byLooks(folder: Omit<AgentFolder, 'shown'>, depth = DEPTH): AgentFolder[] {
+  const isTop = depth === DEPTH;
+  const entries = entriesOf(folder.path).filter((file) => !isLeftOut(file, 0));
+  const isLogin = (file: string): boolean => LOGIN.test(path.relative(isTop ? folder.path : `${folder.path}/..`, file));
+  const logins = entries.filter((file) => file.endsWith('.json') && isLogin(file));
+  const mixed = entries.filter((file) => isLeftOut(file, DEPTH));
   const inner = entries
     .filter((file) => depth > 0 && lstat(file)?.isDirectory())
-    .map((file) => byLooks({ of: folder.of, path: file }, depth - 1))
-    .filter((found) => found.some((one) => one.logins))
-    .flat();
-  const shown = entries.filter((file) => !logins.includes(file) && !inner.some((one) => one.path === file));
+    .flatMap((file) => {
+      const found = byLooks({ of: folder.of, path: file }, depth - 1);
+      return found.some((one) => one.logins) || (isTop && mixed.includes(file)) ? found : [];
+    });
+  const apart = [...logins, ...mixed, ...inner.map((one) => one.path)];
+  const shown = entries.filter((file) => !apart.includes(file));
   return [{ ...folder, shown: exactly(shown), logins: logins.length > 0 ? exactly(logins) : undefined }, ...inner];
+}
+
+/** Whether it is a conversation or a link to some other folder, or holds one within `depth` levels. */
+function isLeftOut(file: string, depth: number): boolean {
+  if (CONVERSATIONS.test(path.basename(file))) return true;
+  if (ADDED.test(path.basename(file)) || !isFolder(file)) return false;
+  if (lstat(file)?.isSymbolicLink()) return true;
+  const entries = depth > 0 ? entriesOf(file) : [];
+  // An agent may be installed in its folder, and its code has such names too.
+  return !entries.some((one) => MANIFEST.test(path.basename(one))) && entries.some((one) => isLeftOut(one, depth - 1));
 }
 
 function exactly(files: string[]): RegExp {
