@@ -3,7 +3,6 @@ import type { Item } from '../../core/list/item.ts';
 import { nameOf } from '../../core/metric.ts';
 import type { LoopFlags } from '../../loop-file/flags.ts';
 import { withTypedTarget } from '../../loop-file/metric.ts';
-import { noteCaller } from '../../run/control/step-mode.ts';
 import { startRun } from '../../run/open.ts';
 import { findProject } from '../../storage/home.ts';
 import { asker, willAsk } from '../ask.ts';
@@ -30,7 +29,6 @@ export async function run(
         session.discard();
         throw error;
       });
-      if (flags.step) noteCaller(session, project);
       if (!flags.detach) await workOn(session, project, live, flags);
     } finally {
       session.close();

@@ -10,7 +10,7 @@ export function stepCommands(pawl: Command): void {
       'pawl start "Make the tests pass"',
     ),
   )
-    .option('--tasks <file>', 'work through the unchecked boxes of a Markdown plan, in order')
+    .option('--tasks <file>', 'work through the open tasks of a plan in Markdown or JSON, in order')
     .option(...YES)
     .action(async (loop, flags) => (await import('../commands/step.ts')).start(loop, flags));
   command(

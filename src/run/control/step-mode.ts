@@ -107,7 +107,8 @@ async function auditIn(session: Session): Promise<AuditMachine> {
 }
 
 /** Ties the run to the chat that called, and so unties it from any other. */
-export function noteCaller(session: Session, { home, root } = session.project): void {
+export function noteCaller(session: Session): void {
+  const { home, root } = session.project;
   const { run, caller: earlier } = session.state;
   const caller = callingAgent()?.session;
   if (!caller) return;

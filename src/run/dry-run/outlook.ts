@@ -42,7 +42,8 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
     ...effects,
     dropped,
     advice: present([
-      mayIdle && 'You have changed nothing. If your task needs no edit, end your turn, and say so.',
+      mayIdle &&
+        `You have changed nothing. If your task needs no edit, ${state.contract.mode === 'step' ? 'hand in with: pawl evaluate --approach "why"' : 'end your turn, and say so.'}`,
       refusal && isDisturbed(own, context) && BUSY_PORT,
       refusal?.verdict === 'no-gain' && firstFailure(facts, context),
       ...adviceOn(refusal, facts, state),
