@@ -12,11 +12,13 @@ const AS_AGENT = /^(-code)?(@\S+)?(["'],[\s[]*["'](-|acp)|["']?[ \t]+([-"'$<>|]|
 /** A tool for database migrations has the same name. */
 const AS_GOOSE = /^["']?[\s,["']+(acp|run|session)\b/;
 const NOTE = new RegExp(`(?<=\\S)[ \\t]+#([ ,]*(${KNOWN_NAMES.join('|')}))+ *$`, 'gm');
+const MODEL = /claude-(3|opus|sonnet|haiku)|(gemini\/)?gemini-(\d|pro|flash)|\d-codex/gi;
 const COMMENT = /^\s*(#|\/\/|\/?\*)/;
 
-/** The agents that a command or a script starts, or names in a comment after a command: `./agent # goose`. */
+/** The agents that a command or a script may start. A comment after a command names any: `./agent # goose`. */
 export function agentsNamedIn(text: string): KnownName[] {
-  const isMentioned = (name: string): boolean => new RegExp(`(?<![a-z])${name}(?![a-z]|\\.md)`, 'i').test(text);
+  const words = text.replace(MODEL, ' ');
+  const isMentioned = (name: string): boolean => new RegExp(`(?<![a-z])${name}(?![a-z]|\\.md)`, 'i').test(words);
   const noted = text.match(NOTE)?.join() ?? '';
   const others = ACP_NAMES.filter((name) => noted.includes(name) || isStarted(name, text.replaceAll('\\\n', ' ')));
   return [...AGENT_NAMES.filter(isMentioned), ...others];

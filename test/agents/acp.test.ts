@@ -143,6 +143,7 @@ test('a command borrows the login of an agent that it starts, and not of one tha
     qwen: ['cat brief | qwen', 'npx -y @qwen-code/qwen-code@1 --acp', 'run([\n  "qwen",\n  "-p", brief])'],
     copilot: ['/bin/sh -c copilot -p "$(cat)"', 'go:\n\t@copilot --yolo', 'out=$("$HOME/bin/copilot" -p x)'],
     cline: ['exec timeout "$LIMIT" cline "$brief"', '{ "agent": "cline -y" }'],
+    claude: ['claude-agent-acp', 'claude -p --model claude-opus-4'],
     cursor: ['if cursor-agent -p; then :; fi'],
   };
   for (const [name, commands] of Object.entries(starts))
@@ -153,6 +154,7 @@ test('a command borrows the login of an agent that it starts, and not of one tha
     'aider --model ollama/qwen --yes; ollama run qwen "$x"; llm -m Qwen/Qwen3-Coder',
     'MODEL=qwen ./agent --cursor 3 --provider copilot --no-cline',
     'aider --model \\\n  qwen \\\n  --yes',
+    'aider --model claude-sonnet-4-5 --weak-model gemini/gemini-2.5-flash --editor-model gpt-5-codex',
     'models = ["qwen", "llama"]',
     'cat .github/copilot-instructions.md; copilot svc deploy',
     '# Unlike `cursor-agent -p` (cline -y), it asks',
