@@ -96,7 +96,7 @@ function triggerKeys(answers: Answers, base: Loop | undefined, pattern: string):
       'Give a command that prints them: --discover "…"',
     );
   if (run !== undefined && tasks) throw new PawlError('--discover and --tasks both give the items.', 'Keep one.');
-  if (ops && (answers.agent || answers.agentCommand))
+  if (ops && (answers.agent || answers.agentAcp || answers.agentCommand))
     throw new PawlError('An ops loop has no agent.', 'Leave out --ops, or the agent.');
   const most = maxItems ?? base?.discover?.['max-items'] ?? MAX_ITEMS_DRAFT;
   const discover = {
