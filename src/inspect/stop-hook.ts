@@ -19,14 +19,15 @@ interface Told {
 
 /**
  * `pawl check` at the end of an ordinary chat's turn, and what the hook then prints. A chat hears of each finding once,
- * and of a break again only while it tries to mend it. `isHeld`: this stop follows one that a hook refused.
+ * and of a break again only while it tries to mend it.
+ * `since` is when the chat began. `isHeld`: this stop follows one that a hook refused.
  */
-export async function checkAtStop(cwd: string, isHeld: boolean): Promise<object | undefined> {
+export async function checkAtStop(cwd: string, since: number, isHeld: boolean): Promise<object | undefined> {
   const project = findProject(cwd);
   const record = path.join(project.folder, 'stop-hook.json');
   const told = readCache<Told>(record) ?? { files: '', findings: [], holds: 0 };
-  const files = await fingerprint(project.root);
-  if (files === told.files) return undefined;
+  const { files, changedAt } = await fingerprint(project.root);
+  if (files === told.files || changedAt < since) return undefined;
   createFolder(project);
   writeCache(record, { ...told, files });
 
@@ -62,13 +63,15 @@ function findingsIn({ broke, gone, amended, signs }: Checked): string[] {
 }
 
 /** A turn that only answered a question, staged or committed must not cost a run of the suite. */
-async function fingerprint(root: string): Promise<string> {
+async function fingerprint(root: string): Promise<{ files: string; changedAt: number }> {
   const status = ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames'];
   // Where there is no base, the check says so.
   const [base, rows] = await Promise.all([findBase(root).catch(() => undefined), userGit(status, { cwd: root })]);
   const committed =
     base && (await userGit(['diff-tree', '-r', '-z', '--name-only', base.commit, 'HEAD'], { cwd: root }));
   const paths = new Set([...fields(committed ?? ''), ...fields(rows).map((row) => row.slice(3))]);
-  const stamps = [...paths].sort().map((file) => [file, lstat(path.join(root, file))?.ctimeMs]);
-  return sha256(JSON.stringify([base?.commit, stamps]));
+  const stamps = [...paths].sort().map((file) => ({ file, at: lstat(path.join(root, file))?.ctimeMs }));
+  // When a file was removed is not known.
+  const changedAt = stamps.reduce((latest, { at = Infinity }) => Math.max(latest, at), 0);
+  return { files: sha256(JSON.stringify([base?.commit, stamps])), changedAt };
 }

@@ -1,39 +1,23 @@
 import fs from 'node:fs';
-import { parseArgs } from 'node:util';
-import { replyOf } from '../../agents/reply.ts';
 import { handoverOf } from '../../run/control/handover.ts';
 import { checkInChat } from '../../run/control/step-mode.ts';
+import { dryRunFlags } from '../../run/dry-run/flags.ts';
 import { findProject } from '../../storage/home.ts';
 import { listRuns, readableRun, type StoredRun } from '../../storage/runs.ts';
-import { PawlError, tried } from '../../system/errors.ts';
+import { PawlError } from '../../system/errors.ts';
 import { isWithin } from '../../system/files.ts';
 import { outlookRows } from '../../views/outlook.ts';
 import { EXIT } from '../exit.ts';
 import { answer, fail } from '../output.ts';
 import { within } from './step.ts';
 
-const OPTIONS = {
-  json: { type: 'boolean' },
-  run: { type: 'string' },
-  amend: { type: 'string' },
-  'no-test': { type: 'string' },
-  unrelated: { type: 'string' },
-} as const;
-
 /** `pawl check` in the workspace of a run in step mode. */
 export async function checkWorkspace(args: string[]): Promise<void> {
   try {
-    const { values } = tried(() => parseArgs({ args, options: OPTIONS })) ?? {};
-    if (!values) {
-      throw new PawlError(
-        "In a workspace, pawl check judges your folder by the run's own goal and checks.",
-        'pawl check [--json] [--amend WHY] [--no-test WHY] [--unrelated WHY]',
-      );
-    }
-    const reply = replyOf({ ...values, no_test: values['no-test'] });
-    const outlook = await within(runAt(fs.realpathSync('.')), values, (session) => checkInChat(session, reply));
+    const { reply, ...flags } = dryRunFlags(args);
+    const outlook = await within(runAt(fs.realpathSync('.')), flags, (session) => checkInChat(session, reply));
     if (!outlook) throw new PawlError('The run has moved on, and no attempt is open.', 'See where it is: pawl status');
-    answer(values, outlook, outlookRows(outlook));
+    answer(flags, outlook, outlookRows(outlook));
     process.exitCode = EXIT[outlook.verdict];
   } catch (error) {
     fail(error, args.includes('--json'));

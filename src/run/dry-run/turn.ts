@@ -1,19 +1,19 @@
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
 import type { DryRuns } from '../../agents/adapter.ts';
 import { type Json, listOf, textOf } from '../../agents/json.ts';
 import { replyOf } from '../../agents/reply.ts';
 import { allowance } from '../../core/budget.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply, Turn } from '../../core/turn.ts';
-import { messageOf, PawlError, tried } from '../../system/errors.ts';
+import { messageOf, PawlError } from '../../system/errors.ts';
 import { EXIT } from '../../system/exit.ts';
 import type { Env } from '../../system/process.ts';
 import { quoted } from '../../system/quote.ts';
 import { type Outlook, outlookRows } from '../../views/outlook.ts';
 import { layOut, printable, printableJson } from '../../views/terminal.ts';
 import type { Context } from '../context.ts';
+import { dryRunFlags } from './flags.ts';
 import { type Answer, Mailbox } from './mailbox.ts';
 import { DryRunner } from './runner.ts';
 
@@ -21,14 +21,6 @@ const MAX_QUESTIONS = 200;
 /** How often in one turn the Stop hook sends a maker back. */
 const MAX_HOLDS = 2;
 const LONGEST_HOLD_MS = 60 * 60_000;
-
-const OPTIONS = {
-  json: { type: 'boolean' },
-  amend: { type: 'string' },
-  'no-test': { type: 'string' },
-  unrelated: { type: 'string' },
-} as const;
-const USAGE = 'pawl check [--json] [--amend WHY] [--no-test WHY] [--unrelated WHY]';
 
 export interface Offer {
   dryRuns: DryRuns;
@@ -50,11 +42,9 @@ export async function withDryRuns(
   let asked = 0;
 
   const check = async (args: string[]): Promise<Answer> => {
-    const { values } = tried(() => parseArgs({ args, options: OPTIONS })) ?? {};
-    if (!values)
-      throw new PawlError("Within a turn, pawl check judges your folder by the run's own goal and checks.", USAGE);
-    const outlook = await runner.outlook(replyOf({ ...values, no_test: values['no-test'] }));
-    return { code: EXIT[outlook.verdict], stdout: values.json ? printableJson(outlook) : textFor(outlook) };
+    const { json, reply } = dryRunFlags(args);
+    const outlook = await runner.outlook(reply);
+    return { code: EXIT[outlook.verdict], stdout: json ? printableJson(outlook) : textFor(outlook) };
   };
   const atStop = async (reply: Reply): Promise<Answer> => {
     if (reply.blocked || held.size >= MAX_HOLDS) return { code: 0 };
