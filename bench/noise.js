@@ -71,6 +71,7 @@ const KINDS = {
 
 /** Real timings have a bound only where the machine was not swamped while they were taken. */
 const isCalm = os.loadavg()[0] <= 2 * os.availableParallelism();
+if (!isCalm) console.log('The machine is swamped, so node -e 0 is not held to its bound of 90%.');
 const LEAST_FOUND = { 'Gaussian 5%': 90, 'log-normal 20%': 60, ...(isCalm && { 'a real node -e 0': 90 }) };
 
 /** One run. Every attempt is as good as best but the one at `gainAt`, which is 10% better and ends it. */
@@ -123,11 +124,11 @@ function blames(sample, value) {
 }
 
 /** Whether a best at `value` meets a target of 100, at its promotion or when it is asked again after each attempt. */
-function meets(value) {
+function meets(value, sample = jittered, attempts = ATTEMPTS) {
   let misses = 0;
-  for (let n = 0; n <= ATTEMPTS; n++) {
-    const look = { earlier: Array.from({ length: n === 0 ? 10 : 1 }, () => jittered(value)), fresh: [], misses };
-    while (targetMet(look, [1], 100) === undefined) look.fresh.push(jittered(value));
+  for (let n = 0; n <= attempts; n++) {
+    const look = { earlier: Array.from({ length: n === 0 ? 10 : 1 }, () => sample(value)), fresh: [], misses };
+    while (targetMet(look, [1], 100) === undefined) look.fresh.push(sample(value));
     if (targetMet(look, [1], 100)) return true;
     if (look.fresh.length > 0) misses++;
   }
@@ -167,3 +168,7 @@ figure(
   '%',
   { least: 90 },
 );
+for (const name of ['log-normal 20%', 'autocorrelated 0.8']) {
+  const [once, often] = [0, ATTEMPTS].map((attempts) => percent(() => meets(105, KINDS[name](), attempts)));
+  figure(`Missed by 5% and met, ${name}`, often, '%', { detail: `${once.toFixed(1)}% at the first look` });
+}

@@ -1,5 +1,6 @@
 import { type Metric, type ScoreLabel, settled } from '../core/metric.ts';
 import { convert } from '../core/units.ts';
+import { againWith } from '../system/command-line.ts';
 import { shell } from '../system/process.ts';
 import type { Site } from '../system/site.ts';
 import { cutShort, type Limits, NoResult, plainOutput } from './command.ts';
@@ -34,6 +35,9 @@ export async function sampleMetric(metric: Metric, site: Site, limits: Limits, k
   }
   if ('why' in found) throw fault(found.why, found.cure);
   if (settled(metric, found.label).direction) return found;
-  const cure = 'Say which way is better: direction: lower (--lower, --higher).';
+  const commands = ['--lower', '--higher'].flatMap((flag) => againWith([flag], []) ?? []);
+  const cure = ['Say which way is better, with "direction" in the loop\'s metric or with a flag.', ...commands].join(
+    '\n',
+  );
   throw new NoResult('The metric has no direction, and what it prints implies none.', output, cure);
 }

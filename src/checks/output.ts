@@ -4,14 +4,25 @@ import { chooseBenchmarks, findBenchmarks, namesOf } from './benchmarks/mean.ts'
 import { type DecimalMark, markOf } from './benchmarks/numbers.ts';
 import { type Entry, Printed } from './benchmarks/printed.ts';
 import { figure } from './benchmarks/tool.ts';
-import { chooseScore, findScore, type NoScore, numberOf, type Score, SETTING, scoreOf } from './score.ts';
+import {
+  chooseScore,
+  findScore,
+  isPlainOnStderr,
+  type NoScore,
+  numberOf,
+  type Score,
+  SETTING,
+  scoreOf,
+} from './score.ts';
 import { type Value, Values } from './values.ts';
 
 type Stream = ScoreLabel['stream'];
 
 const OWN_LINES = 'the command';
 /** Lines with these names are figures of one benchmark, and not several. */
-const STATISTIC = /\b(min|max|mean|median|avg|average|std\w*|p\d+|total|real|user|sys|minimum|maximum)\b/i;
+const STATISTIC = /\b(min|max|mean|median|avg|average|std(?!::)\w*|p\d+|total|real|user|sys|minimum|maximum)\b/i;
+/** How a script signs off after a tool. */
+const FOOTER = /\b(total|elapsed|duration|took|real|finished|done|exit|status|coverage)\b/i;
 const FILE_HINT = 'If it writes its results to a file, end the command with:  && cat FILE';
 
 /** What one sample of a metric printed, and the score in it. */
@@ -50,12 +61,12 @@ export class Output {
   private first(): Score | NoScore {
     const { metric } = this;
     const value = chooseScore(Object.values(this.values), metric.name);
-    const own = 'why' in value ? value : scoreOf(value, metric.unit ?? value.unit, this.commaIn(value.stream));
+    const own = 'why' in value ? value : this.scoreOf(value);
     const onStdout = this.printed.stdout.entries();
     const stream = onStdout.length > 0 ? 'stdout' : 'stderr';
     const entries = stream === 'stdout' ? onStdout : this.printed.stderr.entries();
     if (entries.length === 0) return 'why' in value ? (this.meanOfLines() ?? { cure: FILE_HINT, ...value }) : own;
-    if (!('why' in value) && 'score' in own && this.outranks(value, stream)) return own;
+    if (!('why' in value) && 'score' in own && this.outranks(value, stream, entries)) return own;
     const found = chooseBenchmarks(entries, stream, metric);
     if (found) return found;
     if (!('why' in value) && value.name) return own;
@@ -64,12 +75,22 @@ export class Output {
     return { why, cure: `Leave out the name, or name one of these: ${namesOf(entries)}` };
   }
 
+  /** Without a unit, `1.234` is a program's own number, whatever country the lines around it were written for. */
+  private scoreOf(value: Value): Score | NoScore {
+    return scoreOf(value, this.metric.unit ?? value.unit, value.unit ? this.commaIn(value.stream) : undefined);
+  }
+
   /** A script may run a tool, and then print a score of its own. */
-  private outranks(value: Value, toolStream: Stream): boolean {
-    if (value.isMarked || (value.stream === 'stdout' && toolStream === 'stderr')) return true;
-    if (this.metric.name !== undefined && value.name) return true;
-    const isLast = value.place === this.values[value.stream].withDigits;
-    return value.stream === toolStream && isLast && value.isAlone && !SETTING.test(value.name);
+  private outranks(value: Value, toolStream: Stream, entries: Entry[]): boolean {
+    const { stream, form, name, unit } = value;
+    if (value.isMarked || (this.metric.name !== undefined && name)) return true;
+    const isPlain = form === 'plain' && !unit;
+    if (!isPlain && FOOTER.test(name)) return false;
+    if (stream !== toolStream) return stream === 'stdout';
+    if (!value.isAlone || SETTING.test(name)) return false;
+    // What runs the script may have the last word, as in "Done in 1.2s".
+    if (isPlain) return this.printed[stream].entries(value.line).length === entries.length;
+    return value.place === this.values[stream].withDigits;
   }
 
   /** Lines such as `parse: 12 ms` are benchmarks where all the values are times, or all are rates. */
@@ -79,6 +100,7 @@ export class Output {
     const directions = new Set(values.map(({ name, unit }) => name && !STATISTIC.test(name) && directionOf(unit)));
     const [direction] = directions;
     if (this.metric.name !== undefined || values.length < 2 || directions.size > 1 || !direction) return undefined;
+    if (this.amounts('stderr').some(isPlainOnStderr) && stream === 'stdout') return undefined;
     const decimal = this.commaIn(stream) ?? '.';
     const found = chooseBenchmarks(this.timedLines(stream, decimal), stream, this.metric);
     return found && 'score' in found && found.label ? { ...found, label: { ...found.label, decimal } } : found;

@@ -51,7 +51,13 @@ export function chooseScore(streams: Values[], name: string | undefined): Value 
   if ((SETTING.test(last.name) && !last.isMarked && hasCompany) || (isLoose && isFollowed)) return ambiguous(numbers);
   // A log before a plain last line is no rival to it.
   const isRival = ({ form, name }: Value): boolean => !SETTING.test(name) && (form === 'plain' || isLoose);
+  if (isLoose && last.stream === 'stdout' && numbers.some(isPlainOnStderr)) return ambiguous(numbers);
   return values.slice(0, -1).some(isRival) ? ambiguous(values) : last;
+}
+
+/** As from `time -f %e`, whatever the timed program prints. */
+export function isPlainOnStderr({ stream, form, name }: Value): boolean {
+  return stream === 'stderr' && form === 'plain' && !SETTING.test(name);
 }
 
 /** The value that the baseline has fixed as the score. No other takes its place. */
@@ -90,7 +96,7 @@ export function numberOf({ text, name, unit }: Value, decimal?: DecimalMark): nu
   const shown = `"${clip(text, 40)}"`;
   const own = markOf(text);
   const number = readNumber(text, own ?? decimal);
-  if (!/^[-+]?[\d.]+[,_' ]\d/.test(text)) return number ?? { why: `${shown} is no finite number` };
+  if (!/^[-+]?[\d.]+[,_'’\s]\d/.test(text)) return number ?? { why: `${shown} is no finite number` };
   const cure = 'Print digits and a decimal point alone, as many programs do under LC_ALL=C.';
   if (own === ',' && decimal === '.')
     return { why: `${shown} has a decimal comma, and the baseline's score had none`, cure };
@@ -101,7 +107,8 @@ export function numberOf({ text, name, unit }: Value, decimal?: DecimalMark): nu
 
 function ambiguous(values: Value[]): NoScore {
   const shown = values.map(({ name, text, unit }) => `${name && `${name}=`}${text}${unit && ` ${unit}`}`);
-  const example = values.find(({ name }) => name && !SETTING.test(name))?.name;
+  const likely = values.filter(({ name }) => !SETTING.test(name));
+  const example = (likely.find(({ form }) => form === 'plain') ?? likely[0])?.name;
   return {
     why: `it is unclear which of its numbers that is: ${some(shown, 6)}`,
     cure: example

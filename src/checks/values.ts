@@ -1,4 +1,5 @@
 import type { ScoreLabel } from '../core/metric.ts';
+import { directionOf } from '../core/units.ts';
 import { tried } from '../system/errors.ts';
 
 const MAX_LINE = 300;
@@ -7,7 +8,7 @@ const MAX_JSON = 1024 ** 2;
 
 const NUMBER = String.raw`[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|infinity)\b)`;
 /** `1,900` is two numbers, by country. It cannot be read, and must not be overlooked. */
-const GROUPED = String.raw`[-+]?\d[\d.]*(?:[,_']\d[\d.]*| \d{3}\b)+`;
+const GROUPED = String.raw`[-+]?\d[\d.]*(?:[,_'’]\d[\d.]*|\s\d{3}\b)+|[-+]?[1-9]\d{0,2}(?:\.\d{3}){2,}`;
 const AMOUNT = new RegExp(String.raw`^(${GROUPED}|${NUMBER})\s*([\p{L}%][\p{L}/]{0,9})?$`, 'iu');
 const UNIT = /^([nuµm]?s|secs?|seconds|[kmgt]i?b|bytes|%|\w+\/\w+)$/i;
 /** What programs print where a number failed them. */
@@ -17,6 +18,11 @@ const UNREADABLE = /^[\d.]+([hm]\d|:\d\d| ?\p{L}* ?[(±])/u;
 const ASSIGNMENT = /^(METRIC\s+)?([^\s=]+)\s*=\s*([^=]*)$/i;
 const PAIR = /(?<!\S)([\w.-]+)=([^\s=]+?)[,;]?(?!\S)/g;
 const CAPTION = /^([\p{L}_][\p{L}\d _./()-]{0,60}?)\s*:\s+(\S.*)$/u;
+/** Before a time or a rate, anything is a name: `std::sort[1k]: 12 ms`. Words may follow, which make it unreadable. */
+const TIMED = new RegExp(
+  String.raw`^(\S.{0,199}?)\s*(?::\s+|(?<!\d):)((?:${GROUPED}|${NUMBER})\s*([\p{L}/]+))(?:[.,;]?$|([\s,;].*))`,
+  'iu',
+);
 
 /** The last value that a command printed under one name, and how often it printed one. */
 export interface Value extends Pick<ScoreLabel, 'stream' | 'form' | 'name' | 'unit' | 'lines'> {
@@ -29,6 +35,8 @@ export interface Value extends Pick<ScoreLabel, 'stream' | 'form' | 'name' | 'un
   isAlone: boolean;
   /** How many lines with a digit its stream had up to it. */
   place: number;
+  /** How many lines of any kind. */
+  line: number;
 }
 
 /** Gathers the values in one stream of a metric's output, in bounded memory. */
@@ -41,6 +49,7 @@ export class Values {
   /** The lines since an object or a list opened. A number alone on one of them is a part of that. */
   private block = '';
   private depth = 0;
+  private line = 0;
 
   constructor(
     private readonly stream: Value['stream'],
@@ -55,6 +64,7 @@ export class Values {
   }
 
   add(line: string): void {
+    this.line++;
     if (line.length <= MAX_LINE && /\d/.test(line)) {
       this.withDigits++;
       if (this.name !== undefined) this.mentionsName ||= line.toLowerCase().split(/\W+/).includes(this.name);
@@ -73,12 +83,15 @@ export class Values {
     const [, mark, name, assigned = ''] = line.match(ASSIGNMENT) ?? [];
     const [, caption, captioned = ''] = line.match(CAPTION) ?? [];
     const [isAmount, , unit] = line.match(AMOUNT) ?? [];
-    if (name) this.set(name, assigned, 'plain', { isMarked: mark !== undefined });
+    const [, title = '', time = '', timeUnit = '', words = ''] = line.match(TIMED) ?? [];
+    const isTimed = !isInside && directionOf(timeUnit) !== undefined;
+    if (isTimed) this.set(title, time + words, 'loose', { isAmount: true });
+    if (name && !isTimed) this.set(name, assigned, 'plain', { isMarked: mark !== undefined });
     else if (isInside) return;
     else if (isAmount && (!unit || UNIT.test(unit))) this.set('', line, unit ? 'loose' : 'plain');
     else if (line.includes('='))
       for (const [, key = '', text = ''] of line.matchAll(PAIR)) this.set(key, text, 'loose', { isAlone: false });
-    else if (caption) this.set(caption, captioned, 'loose');
+    else if (caption && !isTimed) this.set(caption, captioned, 'loose');
   }
 
   private addJson(text: string): void {
@@ -92,15 +105,16 @@ export class Values {
     tried(() => visit(JSON.parse(text), []));
   }
 
-  private set(name: string, printed: string, form: Value['form'], { isMarked = false, isAlone = true } = {}): void {
+  private set(name: string, printed: string, form: Value['form'], known: Partial<Value> = {}): void {
     const [isNumber, text = printed, unit = ''] = printed.match(AMOUNT) ?? [];
     const key = `${form} ${name.toLowerCase()}`;
     const lines = (this.found.get(key)?.lines ?? 0) + 1;
     const isKnown = this.found.delete(key);
     if (!isKnown && this.found.size >= MAX_NAMES && name && !isCalled(name, this.name)) return;
     const isAmount = isNumber !== undefined || NO_VALUE.test(printed) || UNREADABLE.test(printed);
-    const { stream, withDigits: place } = this;
-    this.found.set(key, { stream, form, name, unit, lines, text, isAmount, isMarked, isAlone, place });
+    const { stream, withDigits: place, line } = this;
+    const value = { stream, form, name, unit, lines, text, isAmount, place, line };
+    this.found.set(key, { ...value, isMarked: false, isAlone: true, ...known });
   }
 }
 

@@ -22,6 +22,8 @@ const SECONDS: [RegExp, number][] = [
 const BYTES = /^(?:([kKMGT])(i?)B|([kmg])b|B|bytes?)$/;
 const OPERATIONS = /^([kKMG]?)(?:ops?|it|iters?|iterations?)$/;
 const PER_OPERATION = /\/(op|iter|it)$/;
+/** In `ops_per_sec` and `tokens_sec`, the last word is what a rate is taken over. */
+const BEFORE_RATE = /^(per|ops|reqs?|requests|tokens|rows|frames|msgs|[kmg]i?b|bytes|rate|throughput)$/i;
 
 /** Undefined where the two measure different things. `ns/op` is a time like `ns`. */
 export function convert({ value, unit }: Amount, to: string): number | undefined {
@@ -47,7 +49,8 @@ export function directionOf(unit: string): 'lower' | 'higher' | undefined {
 
 /** The unit that a name such as `ms` or `wall_seconds` tells of. */
 export function unitIn(name: string): string | undefined {
-  const last = name.split(/[_.\s-]/).at(-1) ?? '';
+  const [last = '', before = ''] = name.split(/[_.\s-]+/).reverse();
+  if (BEFORE_RATE.test(before)) return undefined;
   // Alone, these are as often a minimum, a height or a label.
   return !/^(min|h|s|b)$/i.test(last) && ['time', 'bytes'].includes(scaleOf(last).kind) ? last : undefined;
 }

@@ -38,6 +38,9 @@ test.each([
 
 test("a script's own score outranks the tool that it runs, and a benchmark without a result is named", async () => {
   expect((await read(`${SAMPLES.go}\nms=7`)).score).toBe(7);
+  expect((await read(`${SAMPLES.go}\nms=7\nDone in 1.2s.`)).score).toBe(7);
+  for (const other of [`size=7\n${SAMPLES.go}`, `${SAMPLES.go}\nTotal time: 3 s`])
+    expect((await read(other)).score).toBe(20_000);
   const { label } = await read(SAMPLES['BenchmarkDotNet, with decimal commas']);
   expect(label?.unread).toEqual(['Sum (Size=huge)']);
 });

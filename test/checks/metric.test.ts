@@ -29,6 +29,11 @@ test.each([
   ['echo parse: 1.234,5 ms', undefined, 1234.5],
   ['echo parse: 1,234 ms; echo load: 0,5 ms', 'parse', 1.234],
   ['echo parse: 4 ms; echo load: 0.1 s', undefined, 20],
+  [printing('std::sort[1k]: 4 ms\nload(n=10):0.1 s.'), undefined, 20],
+  [printing('std::sort: 4 ms\nload: 9 ms'), 'std::sort', 4],
+  [printing('parse: 1\u202f234,5 ms'), undefined, 1234.5],
+  ['echo rate: 1.234.567 ops/s', 'rate', 1_234_567],
+  ['echo ms=1.234; echo load: 0,5 ms', 'ms', 1.234],
   [printing(`warming up\n${EXPORT}`), 'mean', 0.84],
   [printing('{"ms": 4}'), undefined, 4],
   ['echo METRIC ms=1; echo METRIC ms=2', 'ms', 2],
@@ -64,6 +69,8 @@ test.each([
   ['kb=9\nms=2', undefined, /unclear/],
   ['min: 1 ms\nmax: 4 ms', undefined, /unclear/],
   ['950\nexit: 0', undefined, /unclear/],
+  ['parse: 4 ms per call\nload: 9 ms', undefined, /unclear/],
+  ['parse: 4 ms, load: 9 ms', undefined, /no finite number/],
   ['runs=5\nIt took 950 ms in all', undefined, /unclear/],
   ['runs=5\nms=1,900', undefined, /"1,900" has a separator/],
   ['It took 950 ms, runs=5', undefined, /unclear/],
@@ -96,6 +103,18 @@ test.each([
   const next = sample(printing(later), {}, undefined, label);
   if (typeof expected === 'number') expect(await next).toBe(expected);
   else await expect(next).rejects.toThrow(expected);
+});
+
+test("a timer's number on standard error does not give way in silence to what the timed program prints", async () => {
+  for (const lines of ['Tests: 5', 'build: 3 s\ntests: 4 s'])
+    await expect(sample(`${printing(lines)}; echo 7.2 >&2`)).rejects.toThrow(/unclear.*7.2/);
+});
+
+test('a name that ends in a unit of time implies a direction, unless it is a rate', async () => {
+  const none = { direction: undefined };
+  expect(await sample('echo parse_sec=3', none)).toBe(3);
+  for (const line of ['ops_per_sec=3', 'tokens_sec=3', 'Requests per second: 3'])
+    await expect(sample(`echo ${line}`, none)).rejects.toThrow(/no direction/);
 });
 
 test('a time-out is no score, whatever was printed', async () => {

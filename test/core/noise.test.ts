@@ -130,6 +130,20 @@ test('a target is met at +5 fresh hits, and not at -3 or after 20; each miss mak
   expect([met([...hits, 9, 9], 1), met([...hits, 9, 9, 9], 1)]).toEqual([undefined, true]);
 });
 
+test('asking again and again adds little to the luck of a best that is just short of the target', () => {
+  const sample = gaussian(uniform(5), 102.5, 20);
+  const isMet = (looks) => {
+    for (let [n, misses] = [0, 0]; n < looks; n++, misses++) {
+      const look = { earlier: [100], fresh: [], misses };
+      while (targetMet(look, WIDE, 100) === undefined) look.fresh.push(sample());
+      if (targetMet(look, WIDE, 100)) return true;
+    }
+    return false;
+  };
+  const share = (looks) => Array(3000).fill(looks).filter(isMet).length / 3000;
+  expect(share(10) - share(1)).toBeLessThan(0.04);
+});
+
 test('a target needs no fresh sample when none met it, or when the metric is known to be deterministic', () => {
   expect(targetMet({ earlier: [11], fresh: [] }, WIDE, 10)).toBe(false);
   expect(targetMet({ earlier: [10], fresh: [] }, STILL, 10)).toBe(true);

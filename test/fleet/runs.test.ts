@@ -55,6 +55,13 @@ onFleet('a metric is measured on workers, and the run can be verified, applied a
   expect((await p.json('gc', run.run, '--yes')).removed).toEqual([run.run]);
 });
 
+onFleet('a worker measures a target again that a busy spell hid', async () => {
+  const p = (await shared()).driver({ cost: '100' });
+  const metric = { run: `test -e ${p.top}/calm && echo 40 ms || echo 70 ms`, target: 50 };
+  const run = await p.run({ goal: 'Make it faster', metric, maker: turns(`touch ${p.top}/calm`) });
+  expect(run).toMatchObject({ outcome: 'no-op', best: { metric: 40 } });
+});
+
 onFleet('a maker on a worker gets the verdict within its turn, and what it was told stands', async () => {
   const p = (await shared()).driver({ 'a.txt': 'a' });
   const checks = { mark: `test -f mark && echo run >> ${p.top}/runs` };

@@ -106,13 +106,20 @@ test('without a target is plainly open-ended, and a fresh value is no stall', as
 });
 
 test.each([
-  ['--metric umask', /no direction/],
   ['--lower --target 1', /Nothing measures/],
   ['--metric true --lower --higher', /contradict/],
   ['--metric true --lower --target soon', /--target/],
 ])('refuses %s', async (flags, why) => {
   const { code, error } = await bench().json('run', 'Make it faster', '--agent-command', 'true', ...flags.split(' '));
   expect([code, error.message]).toEqual([2, expect.stringMatching(why)]);
+});
+
+test('asks for a direction with commands that work as printed', async () => {
+  const flags = ['--metric', 'umask', '--agent-command', 'true'];
+  const { code, stderr } = await bench().pawl('run', 'Make it faster', ...flags);
+  const command = `pawl run 'Make it faster' ${flags.join(' ')}`;
+  expect(code).toBe(2);
+  expect(stderr).toMatch(new RegExp(`no direction[^]*${command} --lower\\n *${command} --higher`));
 });
 
 test('calls no maker for a target that is met, given by flags or timed', async () => {

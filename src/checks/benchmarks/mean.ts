@@ -93,7 +93,7 @@ function valueOfPart({ times }: Part, entry: Entry | undefined, unit: string): n
     if (!first) return 'has no result';
     const readings = [...figures, inverted(first) ?? first].map((figure) => convert(figure, unit));
     const value = readings.find((reading) => reading !== undefined);
-    if (value === undefined) return `is in ${first.unit}, which cannot be turned into ${unit}`;
+    if (value === undefined) return `is in ${first.unit || 'no unit'}, which cannot be turned into ${unit}`;
     values.push(value);
   }
   return median(values);

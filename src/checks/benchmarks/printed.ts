@@ -47,11 +47,13 @@ export class Printed {
     if (!this.isTooLong) this.lines.push(line);
   }
 
-  entries(): Entry[] {
+  /** The benchmarks in all of it, or in its first lines. */
+  entries(first?: number): Entry[] {
     if (this.isTooLong) return [];
-    const documents = documentsIn(this.lines.join('\n'));
+    const kept = this.lines.slice(0, first);
+    const documents = documentsIn(kept.join('\n'));
     // A progress bar writes over its line.
-    const shown = this.lines.flatMap((line) => line.split('\r')).filter((line) => line.length <= MAX_LINE);
+    const shown = kept.flatMap((line) => line.split('\r')).filter((line) => line.length <= MAX_LINE);
     const lines = shown.map((line) => line.replace(/[\u00A0\u202F]/g, ' ').trim());
     return TOOLS.flatMap((tool) => {
       const json = entriesOf(tool.json?.(documents) ?? [], tool, 'JSON');

@@ -101,7 +101,8 @@ export function hasWorsened(
 
 /**
  * Whether a snapshot meets the target, or undefined while it needs another fresh sample. One lucky one is not enough.
- * After each of its earlier `misses` it takes more, so that asking again and again adds little to the chance of luck.
+ * A best that is just short of it hits almost every other time, and would pass one of many even tests by luck. So after
+ * earlier `misses` it must hit over twice as often as it fails, and for longer each time.
  */
 export function targetMet(
   { earlier, fresh, misses = 0 }: { earlier: number[]; fresh: number[]; misses?: number },
@@ -110,7 +111,8 @@ export function targetMet(
 ): boolean | undefined {
   if (!earlier.some((sample) => sample <= target)) return false;
   if (fresh.length === 0 && isSteady(jitters)) return true;
-  const score = fresh.reduce((sum, sample) => sum + (sample <= target ? 1 : -1), 0);
+  const penalty = misses > 0 ? 2 : 1;
+  const score = fresh.reduce((sum, sample) => sum + (sample <= target ? 1 : -penalty), 0);
   if (score >= TARGET_HITS + 2 * misses) return true;
   return score <= -TARGET_MISSES || fresh.length >= TARGET_SAMPLES * (1 + misses) ? false : undefined;
 }
