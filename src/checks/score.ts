@@ -38,10 +38,10 @@ export function chooseScore(streams: Values[], name: string | undefined): Value 
     return (isOnly && bare[0]) || { ...none, cure: others && `It printed these names: ${others}` };
   }
 
-  // Standard error counts only where standard output has no value.
+  // Standard error counts only where standard output has no value, or by a mark where it has no plain one.
   const amounts = streams.map((stream) => stream.all().filter(({ isAmount }) => isAmount)).find(({ length }) => length);
-  const marked = amounts?.filter(({ isMarked }) => isMarked);
-  const values = (marked?.length ? marked : amounts) ?? [];
+  const marked = (amounts?.some(({ form }) => form === 'plain') ? amounts : numbers).filter(({ isMarked }) => isMarked);
+  const values = (marked.length > 0 ? marked : amounts) ?? [];
   const last = values.at(-1);
   if (!last) return none;
   // The score may be in a sentence, which Pawl does not read.

@@ -45,6 +45,7 @@ test.each([
   ["printf '\\033[32m5\\033[0m\\r\\n'", undefined, 5],
   ['echo 6 >&2', undefined, 6],
   ['echo 1; echo 6 >&2', undefined, 1],
+  ['echo Tests: 1; echo METRIC s=6 >&2', undefined, 6],
   ['grep -c TODO notes', undefined, 0],
 ])('`%s` with the name %s scores %d', async (command, name, score) => {
   expect(await sample(command, { name })).toBe(score);

@@ -23,7 +23,10 @@ export function chartView({ contract: { metric }, baseline, best, attempts }: Ru
     if (isPromoted) level = median(samples);
     points.push({ samples, isPromoted, best: level });
   }
-  const now = spread(best.scores?.metric?.samples ?? first, metric.unit);
+  const latest = best.scores?.metric?.samples ?? first;
+  // Best may have been measured again since its promotion.
+  for (const last of points.slice(-1)) last.best = median(latest);
+  const now = spread(latest, metric.unit);
   const caption = `The baseline has ${spread(first, metric.unit)}, and best ${now}. The goal: ${targetText(metric)}.`;
   const name = metric.unit ? `${nameOf(metric)}, in ${metric.unit}` : nameOf(metric);
   return { name, target: metric.target, caption, points };
