@@ -79,10 +79,10 @@ export function workGate(state: State, { attempt, snapshot }: Point): Gate | und
   });
   const hasWork = attempt > 0 || state.baseline.earlier?.risk === 'T3';
   if (state.risk === 'T3' && hasWork) reasons.push(`is T3 work: ${some(state.riskReasons, 2) || 'the loop says so'}`);
-  reasons.push(...unvouched(state, attemptAt(state, attempt)?.confirmation?.best));
+  reasons.push(...unvouched(state, attemptAt(state, attempt)?.confirmation?.best, snapshot));
   reasons.push(...(state.baseline.earlier?.unvouched ?? []).map((why) => `holds an earlier run's work, which ${why}`));
   const isEmpty = attempt === 0 && isIdle(state);
-  if (isEmpty && !state.checker)
+  if (isEmpty && !hasChecker(state, snapshot))
     reasons.push(`changed nothing for "${clip(state.contract.item?.task?.text ?? '', 200)}"`);
   if (reasons.length === 0) return undefined;
   const subject = attempt > 0 ? `Attempt ${attempt}` : isEmpty ? 'The maker' : 'The earlier run';
@@ -90,7 +90,11 @@ export function workGate(state: State, { attempt, snapshot }: Point): Gate | und
 }
 
 /** What rests on the maker's word alone. */
-export function unvouched({ checker }: State, scores: Scores | undefined): string[] {
+export function unvouched(state: State, scores: Scores | undefined, snapshot = state.best.snapshot): string[] {
+  const { sentence, prove, item } = state.contract;
+  const checker = hasChecker(state, snapshot);
+  // Such a task was spared its proof because a checker would judge it.
+  const isSpared = scores && state.checker && sentence && !prove && item?.task?.isUntestable;
   const { waiver, unrelated, isCutShort, checks = [] } = scores ?? {};
   // In a red check with nothing to count, a new failure would look like the old one.
   const isBlind = checks.some(({ passed, tests, diagnostics }) => !passed && !tests?.passed && !diagnostics);
@@ -100,8 +104,14 @@ export function unvouched({ checker }: State, scores: Scores | undefined): strin
     ...(unreached ? [unreached] : []),
     ...(isIdle && !checker ? [waiverText(waiver)] : []),
     ...(waiver?.kind === 'no_test' && !checker ? [`has no test: "${clip(waiver.why, 300)}"`] : []),
+    ...(isSpared && !checker ? ['has no test, as the plan says'] : []),
     ...(unrelated && (!checker || isBlind || isCutShort) ? [`leaves the old failures: "${clip(unrelated, 300)}"`] : []),
   ];
+}
+
+/** A sub-agent's reply comes through the maker's hands, so it spares no work a human's yes. */
+function hasChecker({ checker, reviews }: State, snapshot: Snapshot): boolean {
+  return checker !== undefined && !reviews?.[snapshot]?.bySubAgent;
 }
 
 /** A task that changes nothing has the files of the one before it, and must not have its answer too. */

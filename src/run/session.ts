@@ -16,6 +16,7 @@ import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
 import { Context, type Emit } from './context.ts';
 import { requireHeard } from './control/intervene.ts';
+import { keepLateEdits } from './control/late-edits.ts';
 import { drive } from './driver.ts';
 import type { RunEnvironment } from './environment.ts';
 import { perform } from './perform.ts';
@@ -152,8 +153,10 @@ export class Session {
   }
 
   /** A loop's own steps, which the other machines share. */
-  perform(step: Step): Promise<void> {
-    const { race } = this.state;
+  async perform(step: Step): Promise<void> {
+    const { race, contract } = this.state;
+    if (contract.mode === 'step' && step.kind === 'record' && step.event.type === 'ended')
+      await keepLateEdits(this.state, this.context);
     const work = (context: Context): Promise<void> =>
       (this.environment.fleet ?? { perform }).perform(step, this.state, context, this.emit);
     // A checker's wait has no lane, and is told apart by its attempt being handed in.

@@ -28,6 +28,11 @@ export function readAsked(folder: string, state: State): Asked | undefined {
   return step?.kind === 'review' && step.n === asked?.n ? asked : undefined;
 }
 
+/** A patch of what the chat edited after it had handed in the work that met the goal. */
+export function lateEditsFile(folder: string): string {
+  return path.join(folder, 'late-edits.patch');
+}
+
 /** The run that a chat works on. In a plan it is that of the task which is under way. */
 export function runInChat(project: Project, state: State): State {
   const run = state.contract.mode === 'step' && state.list?.items.find(({ run, result }) => run && !result)?.run;

@@ -18,6 +18,7 @@ import { clip } from '../core/words.ts';
 import type { Asked } from '../storage/asked.ts';
 import type { Assignment } from '../storage/assignments.ts';
 import type { Typed } from '../storage/typed.ts';
+import { chatNotes, type InChat } from './chat.ts';
 import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
 import { flakyNames, type Note, notesOf } from './notes.ts';
@@ -36,8 +37,7 @@ export interface Seen {
   assignments?: Assignment[];
   typed?: Typed;
   asked?: Asked;
-  /** The chat's own sub-agent has reviewed a task of this plan. */
-  hasWeakerTask?: boolean;
+  chat?: InChat;
   /** Of an item's run: its list, which hears of answers, merges and applies first. */
   list?: { state: State; running: boolean };
 }
@@ -105,7 +105,8 @@ export function viewOf(own: State, seen: Seen): RunView {
   const { status, outcome, reason, isGoalMet } = listed ?? progressOf(state, seen, items);
   const answerable = seen.list && answerableGates(seen.list.state).map(({ id }) => id);
   const gates = waitingGates(state).filter(({ id }) => answerable?.includes(id) ?? true);
-  const isWeaker = state.reviews?.[best.snapshot]?.bySubAgent || seen.hasWeakerTask;
+  const isWeaker =
+    state.reviews?.[best.snapshot]?.bySubAgent || seen.chat?.reviews.some(({ bySubAgent }) => bySubAgent);
   const hasBest = isApplied(state, best);
   const hasTaken = state.deliveries.some(({ taken }) => taken);
   const mayUndo = state.deliveries.at(-1)?.done && !contract.item;
@@ -138,6 +139,7 @@ export function viewOf(own: State, seen: Seen): RunView {
     gates: gates.map(({ id, summary }) => ({ id, summary, isReason: id === end?.gate })),
     spend: {
       ...state.spend,
+      ms: Math.max(state.spend.ms, seen.chat?.tasksMs ?? 0),
       attempts: items?.reduce((sum, item) => sum + item.attempts, 0) ?? judged,
       since: seen.running ? state.clock : undefined,
     },
@@ -157,7 +159,7 @@ export function viewOf(own: State, seen: Seen): RunView {
     // Without --run, it would take back another run's later apply.
     undo: mayUndo ? command('undo', run, false) : undefined,
     steering: state.notes,
-    notes: [...notesOf(state), ...(isWeaker ? [WEAKER] : [])],
+    notes: [...notesOf(state), ...chatNotes(state, seen.chat), ...(isWeaker ? [WEAKER] : [])],
     next: nextCommands(state, seen),
   };
 }

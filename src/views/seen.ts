@@ -1,5 +1,6 @@
+import fs from 'node:fs';
 import type { State } from '../core/state.ts';
-import { readAsked, runInChat } from '../storage/asked.ts';
+import { lateEditsFile, readAsked, runInChat } from '../storage/asked.ts';
 import { readAssignments } from '../storage/assignments.ts';
 import type { Project } from '../storage/home.ts';
 import { writerOf } from '../storage/journal.ts';
@@ -25,13 +26,18 @@ export function readView({ project, state }: Pick<StoredRun, 'project' | 'state'
   return viewOf(state, { ...seenFrom(project, state.run), ...seenInChat(project, state) });
 }
 
-/** What a run in step mode has asked of its chat's sub-agent, and has had from it in a plan's tasks. */
-export function seenInChat(project: Project, state: State): Pick<Seen, 'asked' | 'hasWeakerTask'> {
-  if (!state.contract.takesSubAgent) return {};
+/** What a run in step mode has beside its journal, and in those of a plan's tasks. */
+export function seenInChat(project: Project, state: State): Pick<Seen, 'asked' | 'chat'> {
+  if (state.contract.mode !== 'step') return {};
   const own = runInChat(project, state);
   const tasks = state.list?.items.flatMap(({ run }) => (run && readableRun(project, run)?.state) || []) ?? [];
+  const patches = [state, ...tasks].flatMap(({ run, end }) => (end ? lateEditsFile(runFolder(project, run)) : []));
   return {
     asked: readAsked(runFolder(project, own.run), own),
-    hasWeakerTask: tasks.some(({ reviews, best }) => reviews?.[best.snapshot]?.bySubAgent),
+    chat: {
+      reviews: tasks.flatMap(({ reviews, best }) => reviews?.[best.snapshot] ?? []),
+      tasksMs: tasks.reduce((sum, { spend }) => sum + spend.ms, 0),
+      lateEdits: patches.filter((file) => fs.existsSync(file)),
+    },
   };
 }

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { write } from '../support/folder.ts';
+import { long } from '../support/needs.ts';
 import { CLI, project, verdicts } from '../support/project.ts';
 import { HALF, library, MARK, RIGHT, SAMPLE, SUITE } from '../support/sample.ts';
 import { standIn } from '../support/stand-in.ts';
@@ -69,7 +70,7 @@ test('start and evaluate hand over the workspace and the brief, so a run needs n
 const PASS = 'I found no fault.\n```json\n{"verdict": "pass", "findings": []}\n```\n';
 
 test("a sub-agent's review belongs to one snapshot, comes after the checks, and is marked as weaker", async () => {
-  const { json, pawl, loop, dir, read } = project();
+  const { json, pawl, loop, dir, read, sh } = project();
   write(dir, { '../pass': PASS, '../veto': '{"verdict":"fail","findings":[{"text":"No note","blocking":true}]}' });
   const review = (snapshot, file) => json('review', snapshot, '--reply', `../${file}`);
   const { workspace } = await json('start', loop({ ...SUITE, risk: 'T2' }));
@@ -88,15 +89,18 @@ test("a sub-agent's review belongs to one snapshot, comes after the checks, and 
   write(workspace, { 'note.md': 'A note\n' });
   const { asked } = await json('evaluate');
   expect((await review(first.snapshot, 'pass')).code).toBe(2);
+  write(workspace, { 'late.bin': 'Late\0' });
   expect(await review(asked.snapshot, 'pass')).toMatchObject({
     outcome: 'success',
     reason: expect.stringContaining('weaker'),
     review: { by: 'sub-agent', weaker: true },
   });
   for (const args of [['report'], ['show', '3']]) expect((await pawl(...args)).stdout).toContain('weaker');
+  sh(/git apply .*/.exec((await pawl('status')).stdout)?.[0]);
+  expect(read('late.bin')).toBe('Late\0');
 });
 
-test('in a chat without network a sub-agent answers, but not for a named checker or in place of a yes', async () => {
+long()('in a chat without network a sub-agent answers, but not for a named checker, and spares no yes', async () => {
   const p = project({ ...SAMPLE, 'src/text.js': RIGHT });
   const { bin } = standIn(p.top, 'checker', []).agent;
   p.sh(`mkdir ../bin && ln -s '${bin}' ../bin/claude`);
@@ -108,7 +112,16 @@ test('in a chat without network a sub-agent answers, but not for a named checker
   const blocked = { outcome: 'blocked', reason: expect.stringContaining('cannot reach its model') };
   expect((await judged([p.loop({ ...MARK, risk: 'T2' })])).asked).toBeDefined();
   expect(await judged([p.loop({ ...MARK, checker: 'claude' })])).toMatchObject(blocked);
-  expect(await judged(['Leave a mark'], ['--no-test', 'It is a mark'])).toMatchObject(blocked);
+
+  write(p.dir, { '../pass': PASS, 'PLAN.md': '- [ ] Leave a mark (no test)\n- [ ] Look at it\n' });
+  const passed = async (run) =>
+    run.asked ? passed(await p.json('review', run.asked.snapshot, '--reply', '../pass')) : run;
+  const excused = await passed(await judged(['Leave a mark'], ['--no-test', 'It is a mark']));
+  expect(excused).toMatchObject({ outcome: 'blocked', gates: [{ summary: expect.stringContaining('has no test') }] });
+
+  await passed(await judged(['--tasks', 'PLAN.md']));
+  const { gates } = await passed(await p.json('evaluate', '--approach', 'It needs no edit'));
+  expect(gates).toMatchObject([{ summary: expect.stringMatching(/has no test.*changed nothing/) }]);
 });
 
 test("a plan's tasks are handed over in turn, in one workspace, and one yes ends it", async () => {
@@ -128,11 +141,16 @@ test("a plan's tasks are handed over in turn, in one workspace, and one yes ends
 });
 
 test('an audit takes its rounds from the chat, and a slip in the JSON costs none', async () => {
-  const { json, loop, dir } = project({ 'README.md': 'There is a mark.\n' });
+  const { json, loop, dir, start } = project({ 'README.md': 'There is a mark.\n' });
   const claims = [{ text: 'There is a mark', where: 'README.md:1', probe: { run: 'test -f mark' } }];
   write(dir, { '../one': JSON.stringify({ claims }), '../none': '{"claims": []}', '../cut': '{"claims": [' });
-  const { brief } = await json('start', loop({ goal: 'Check it', audit: { subject: ['README.md'] } }), '--yes');
+  const { brief, workspace } = await json(
+    'start',
+    loop({ goal: 'Check it', audit: { subject: ['README.md'] } }),
+    '--yes',
+  );
   expect(brief).toContain('pawl evaluate --claims');
+  expect(await start(['check'], workspace).ended).toMatchObject({ code: 2 });
   for (const flags of [[], ['--claims', '../cut']]) expect((await json('evaluate', ...flags)).code).toBe(2);
   expect(await json('evaluate', '--claims', '../one')).toMatchObject({ attempt: 2, claims: [{ verdict: 'refuted' }] });
   await json('evaluate', '--claims', '../none');
@@ -190,6 +208,33 @@ test('edits after a verdict are the next attempt, and no other run or begin eras
   expect(await json('evaluate', '--amend', 'Too late')).toMatchObject({ code: 2 });
   await json('apply', '--yes', '--run', run);
   expect([read('src/text.js'), read('notes.md')]).toEqual([RIGHT, 'Mine\n']);
+});
+
+test('after begin, evaluate judges even with no edit, since a live check may see a change', async () => {
+  const { attempt, sh } = await started({ ...MARK, checks: { there: { run: 'test -f ~/there', live: true } } });
+  sh('touch ../home/there');
+  expect(await attempt({})).toMatchObject({ code: 0, outcome: 'success' });
+});
+
+long()('a setup that builds runs once for each state of the workspace', async () => {
+  const p = project({ '.gitignore': 'dist\n', source: 'old\n' });
+  const setup = `mkdir -p dist && tee -a ${p.top}/built < source > dist/built.js`;
+  const { workspace } = await p.json('start', p.loop({ ...MARK, setup, checks: { built: 'grep new dist/built.js' } }));
+  for (const source of ['wrong\n', 'new\n']) {
+    write(workspace, { source });
+    await p.start(['check'], workspace).ended;
+  }
+  expect((await p.json('evaluate')).outcome).toBe('success');
+  expect(p.read('../built')).toBe('old\nwrong\nnew\n');
+});
+
+long()("a plan's outcome has the chat's time, and says that nobody has reviewed it", async () => {
+  const { json, pawl } = project({ 'PLAN.md': '- [ ] Describe it in NOTES.md\n' });
+  const { workspace, run } = await json('start', '--tasks', 'PLAN.md');
+  write(workspace, { 'NOTES.md': 'Run make.\n' });
+  const { spend } = await json('evaluate');
+  expect(spend.seconds).toBeGreaterThanOrEqual((await json('status', '--run', `${run}.1`)).spend.seconds);
+  expect((await pawl('status')).stdout).toContain('nobody has reviewed');
 });
 
 test('a late --amend brings back the edits that were dropped for lack of it', async () => {

@@ -30,7 +30,12 @@ function runAt(cwd: string): StoredRun {
   for (const run of listRuns(project).toReversed()) {
     const stored = readableRun(project, run);
     const { begun } = stored ? handoverOf(project, stored.state) : {};
-    if (stored && begun && isWithin(begun.workspace, cwd)) return stored;
+    if (!stored || !begun || !isWithin(begun.workspace, cwd)) continue;
+    if (!stored.state.ledger) return stored;
+    throw new PawlError(
+      'An audit keeps no edit, so there is nothing to check.',
+      'Try each probe here, and hand in the claims: pawl evaluate --claims FILE',
+    );
   }
   throw new PawlError(
     "This folder is a copy of Pawl's in which no attempt is open.",

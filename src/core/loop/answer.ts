@@ -24,8 +24,8 @@ export function answer(before: LoopState, given: Answer): LoopState {
 
 /** Best moves back to before the gated work, and all that is built on that work is revoked. */
 function moveBack(state: LoopState, text: string): LoopState {
-  const needsNoGate = ({ n, assessment, confirmation }: Attempt): boolean =>
-    amendmentsOf(state, n).length + unvouched(state, confirmation?.best).length === 0 &&
+  const needsNoGate = ({ n, assessment, confirmation, candidate }: Attempt): boolean =>
+    amendmentsOf(state, n).length + unvouched(state, confirmation?.best, candidate?.snapshot).length === 0 &&
     assessment?.tier !== 'T3' &&
     state.contract.risk !== 'T3';
   const held = lineage(state, state.best.attempt);

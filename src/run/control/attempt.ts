@@ -6,7 +6,8 @@ import { PawlError } from '../../system/errors.ts';
 import { writeBrief } from '../prompts/brief.ts';
 import { toldOf, writeFollowUp } from '../prompts/follow-up.ts';
 import type { Session } from '../session.ts';
-import { begin, type Make, make, suppliesAtStart } from '../steps/make.ts';
+import { begin, type Make, make } from '../steps/make.ts';
+import { supplied, toSupply } from '../turn/supplied.ts';
 
 // Step mode is the same driver, which returns at `make`. These are that step's two halves.
 
@@ -31,7 +32,7 @@ export async function openAttempt(session: Session, step: Make, { isFollowUp, pl
   if (plan && !isPlanned(open)) requireLearning(state, plan);
 
   const lacking = await session.probeUses();
-  const said = (isPlanned(open) ? open?.plan : plan) ?? {};
+  const said = isPlanned(open) ? open?.plan : (plan ?? open?.plan);
   if (stays) {
     const brief = await writeBrief(state, open.n, context, lacking, isEdited && open.n > 1);
     const { n, maker, start, base } = open;
@@ -42,14 +43,14 @@ export async function openAttempt(session: Session, step: Make, { isFollowUp, pl
   await begin(step, { ...state, begun: [] }, context, emit, { lacking, plan: said, base, followUp });
 }
 
-/** False where there is nothing to judge: no edit, no word and no plan since the last verdict. */
+/** False where there is nothing to judge: no edit, no word and no `begin` since the last verdict. */
 export async function handIn(session: Session, said: Reply, actions: unknown[]): Promise<boolean> {
   const { context, emit } = session;
   const open = session.loop.begun[0];
   if (!open) return false;
   if ((await hasEdits(session)) === false) {
     if (said.amend || said.no_test || said.unrelated) await bringBack(session, open);
-    else if (!saysMore(session.loop, said) && actions.length === 0 && !isPlanned(open)) return false;
+    else if (!saysMore(session.loop, said) && actions.length === 0 && !open.plan) return false;
   }
   const step = { key: 'make', kind: 'make', n: open.n, maker: 0 } as const;
   const turn = { ending: { kind: 'done' }, reply: { ...open.plan, ...said }, answer: { actions }, output: '' } as const;
@@ -68,7 +69,7 @@ async function hasEdits({ loop: state, context }: Session): Promise<boolean | un
   const open = state.begun[0];
   const known = open && !open.base ? open.start.snapshot : state.attempts.at(-1)?.candidate?.raw;
   try {
-    return (await context.outside.capture(preparedAt(state), await suppliesAtStart(state, context))).raw !== known;
+    return (await context.outside.capture(preparedAt(state), await supplied(state, context))).raw !== known;
   } catch (error) {
     if (error instanceof PawlError) return undefined;
     throw error;
@@ -85,7 +86,7 @@ async function bringBack({ loop: state, context, emit }: Session, open: OpenAtte
   const last = state.attempts.at(-1);
   const base = last?.candidate?.raw;
   if (!last || !base || base === open.start.snapshot || state.revoked.includes(last.n)) return;
-  await context.outside.prepare('maker', base, await suppliesAtStart(state, context));
+  await context.outside.prepare('maker', base, await toSupply(state, context));
   const { n, maker, start, brief, plan } = open;
   emit({ type: 'began', n, maker, start, brief, plan, base });
 }

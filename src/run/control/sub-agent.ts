@@ -1,5 +1,5 @@
 import { closingObject } from '../../agents/reply.ts';
-import { takesSubAgentOn } from '../../core/loop/sub-agent.ts';
+import { takesSubAgent } from '../../core/loop/sub-agent.ts';
 import { next } from '../../core/next.ts';
 import { asLoop, attemptAt, type LoopState, type State } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
@@ -14,7 +14,7 @@ import { questionOn } from '../steps/review.ts';
 /** A review that Pawl cannot get by itself from this chat. An agent that is cut off would be taken for an outage, and waited for. */
 export function lacksChecker(step: Step, state: State): boolean {
   const { checker } = state;
-  if (step.kind === 'review') return checker ? isChatOffline() && 'agent' in checker : takesSubAgentOn(state, step.n);
+  if (step.kind === 'review') return checker ? isChatOffline() && 'agent' in checker : takesSubAgent(state);
   const givesUp = step.kind === 'record' && step.event.type === 'ended' && state.outages?.checker !== undefined;
   return givesUp && dueForChat(asLoop(state)) !== undefined;
 }
@@ -22,7 +22,7 @@ export function lacksChecker(step: Step, state: State): boolean {
 /** The attempt whose review is due, if a sub-agent may give it. */
 function dueForChat(state: LoopState): number | undefined {
   const [step] = next({ ...state, outages: {} });
-  return step?.kind === 'review' && takesSubAgentOn(state, step.n) ? step.n : undefined;
+  return step?.kind === 'review' && takesSubAgent(state) ? step.n : undefined;
 }
 
 /** Puts the checker's question to the chat, or else leaves it to the user's own terminal. */

@@ -5,7 +5,8 @@ import { PawlError } from '../../system/errors.ts';
 import type { Outlook } from '../../views/outlook.ts';
 import type { Supply } from '../../workspace/dependencies.ts';
 import { Context } from '../context.ts';
-import { suppliesAtStart, type Work, workSoFar } from '../turn/edits.ts';
+import { type Work, workSoFar } from '../turn/edits.ts';
+import { supplied } from '../turn/supplied.ts';
 import { judgeDryRun } from './judge.ts';
 import { outlookOf } from './outlook.ts';
 
@@ -43,7 +44,7 @@ export class DryRunner {
 
   /** Asked once, since that may run `setup`, in the very copy in which a dry run has it run for the work. */
   private supplies(): Promise<Supply[]> {
-    this.given ??= suppliesAtStart(this.state, this.context);
+    this.given ??= supplied(this.state, this.context);
     return this.given;
   }
 

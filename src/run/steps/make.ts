@@ -13,12 +13,11 @@ import { forgetDryRuns, standingResults } from '../dry-run/judge.ts';
 import { withDryRuns } from '../dry-run/turn.ts';
 import { writeBrief } from '../prompts/brief.ts';
 import { writeFollowUp } from '../prompts/follow-up.ts';
-import { candidateOf, suppliesAtStart } from '../turn/edits.ts';
+import { candidateOf } from '../turn/edits.ts';
 import { MakerSession } from '../turn/session.ts';
+import { supplied, toSupply } from '../turn/supplied.ts';
 import { turnOf } from '../turn/turn.ts';
 import { connectorsOf, lackingUses } from '../turn/uses.ts';
-
-export { suppliesAtStart };
 
 export const BRANCHES = 100;
 /** After so many outages in a row, a command's edits are measured. Only its words told of them. */
@@ -42,7 +41,7 @@ export async function make(
   const state = { ...current, start: killed?.start ?? startOf(current, n) };
   if (killed && !given) new MakerSession(n, context).putAway();
   // After a dry run, this would run `setup` again.
-  const supplies = await suppliesAtStart(state, context);
+  const supplies = await supplied(state, context);
   const turn = given ?? (killed ? KILLED : await askMaker(step, state, context, emit));
   const { answer } = turn;
   const reply = { ...carriedReasons(state), ...turn.reply };
@@ -128,7 +127,7 @@ export async function begin(
   // After a kill, a workspace that is half prepared must not pass for the maker's work.
   if (!base) slot.unclaim();
   const [, brief] = await Promise.all([
-    base ?? copies.prepare('maker', turnStart(state, n), await suppliesAtStart(state, context), branches(state)),
+    base ?? copies.prepare('maker', turnStart(state, n), await toSupply(state, context), branches(state)),
     followUp ?? writeBrief(state, n, context, lacking, base !== undefined),
   ]);
   hooks.signal.throwIfAborted();
