@@ -165,7 +165,8 @@ test('the calling agent cannot answer its own gate', async () => {
   expect((await json('approve', gates[0].id, '--yes')).error.message).toContain('takes a terminal');
   Object.assign(env, inChat('a'));
   expect((await json('approve', gates[0].id, '--yes')).error.message).toContain('CLAUDECODE');
-  expect(await json('evaluate')).toMatchObject({ code: 0, outcome: 'blocked', gates });
+  const again = await json('evaluate', '--amend', 'The name was wrong');
+  expect(again).toMatchObject({ code: 0, outcome: 'blocked', gates });
 });
 
 test('the preview says that holdouts are only out of sight, and there is no default cap', async () => {

@@ -75,9 +75,14 @@ export async function evaluate(flags: EvaluateFlags): Promise<void> {
 
   const { state } = readRun(project, before.run);
   const { begun, asked } = handoverOf(project, state);
-  const isSaid = Object.keys(reply).length + actions.length > 0 || claims !== undefined;
-  if (!isNew && isSaid && (state.end || asked)) throw noAttempt(project, state);
   const last = readRun(project, own.run).state.attempts?.at(-1);
+  // The same command again, as after a host has cut it short, is no fault.
+  const heard = Object.values(last?.reply ?? {});
+  const isUnheard =
+    Object.values(reply).some((text) => !heard.includes(text)) ||
+    actions.length > (last?.proposals?.length ?? 0) ||
+    (claims !== undefined && before.end !== undefined);
+  if (!isNew && isUnheard && (state.end || asked)) throw noAttempt(project, state);
   const isRepeated = !isNew && last?.verdict === own.attempts?.at(-1)?.verdict;
   if (isRepeated && begun && own.begun?.length && (!last || state.ledger)) throw nothingToJudge(state, begun);
   // A plan's live view shows its tasks, and not their attempts.
