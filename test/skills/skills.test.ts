@@ -108,6 +108,7 @@ long()('every command of pawl-goal runs', { timeout: 400_000 }, async () => {
   expect(await type('diff 1')).toContain('+exports.first');
   await type('begin');
   await type('stop');
+  expect(await type('status')).toContain(blanks.RUN);
   expect(await type('status --run RUN')).toContain('pawl evaluate');
   edit({ 'src/text.js': HALF });
   expect(await type('resume --run RUN')).toContain('Workspace');
