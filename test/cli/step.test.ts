@@ -305,7 +305,7 @@ test("a named loop's brief points to its skill, and its state gives the next ste
   expect(read('loops/mark/STATE.md')).toMatch(/not met yet[\s\S]*pawl evaluate/);
 });
 
-test('the Stop hook holds a chat in the middle of a plan too, and names its workspace', async () => {
+test('the Stop hook holds a chat in the middle of a plan too, which the user may edit meanwhile', async () => {
   const p = project(
     { 'PLAN.md': '- [ ] Write the notes\n' },
     { variables: { CLAUDE_CODE_SESSION_ID: 'mine', CLAUDECODE: '1' } },
@@ -314,4 +314,8 @@ test('the Stop hook holds a chat in the middle of a plan too, and names its work
   const input = JSON.stringify({ session_id: 'mine', cwd: p.dir });
   const said = execFileSync(process.execPath, [CLI, 'stop-hook'], { env: p.env, input, encoding: 'utf8' });
   expect(JSON.parse(said).reason).toContain(`Finish attempt 1 in ${workspace}, and run \`pawl evaluate --run `);
+
+  p.write({ 'PLAN.md': '- [ ] Write the notes\n- [ ] And more\n' });
+  write(workspace, { 'NOTES.md': 'Notes\n' });
+  expect(await p.json('evaluate')).toMatchObject({ code: 0 });
 });

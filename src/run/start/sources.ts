@@ -12,13 +12,15 @@ const MAX_SCRIPT_BYTES = 1024 ** 2;
 
 /** The files on disk that a contract was frozen from. */
 export function sourcesOf(contract: Contract, root: string): Record<string, Hash> {
-  const { file, checks, holdouts, verifier, metric, scope, dir } = contract;
+  const { file, checks, holdouts, verifier, metric, scope, dir, discover } = contract;
   const commands = [...[...checks, ...holdouts].map(({ run }) => run), verifier ?? [], metric?.command ?? []].flat();
   const outside = commands
     .flatMap((command) => scriptsOf(command, '/', path.join(root, dir)))
     .map((script) => `/${script}`)
     .filter((script) => !isWithin(root, script));
-  const all = [file ?? [], scope.frozen.map((script) => path.join(root, script)), outside].flat();
+  // The user may edit a plan meanwhile, and `apply` ticks it.
+  const frozen = scope.frozen.filter((one) => !(discover && 'tasks' in discover && one === discover.tasks));
+  const all = [file ?? [], frozen.map((script) => path.join(root, script)), outside].flat();
   return Object.fromEntries(all.flatMap((source) => (hashOf(source) ? [[source, hashOf(source)]] : [])));
 }
 
