@@ -77,8 +77,6 @@ export interface Race {
 }
 
 export interface ListItem extends Item {
-  /** What it names as dependencies, and discovery did not find. */
-  absent?: string[];
   run?: string;
   /** What was joined when its run started. */
   start?: Snapshot;

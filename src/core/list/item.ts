@@ -7,6 +7,8 @@ export interface Item {
   json: string;
   /** The ids of the open items that it names as its dependencies. */
   needs?: string[];
+  /** The dependencies that are nowhere to be found, and are taken as done. */
+  absent?: string[];
   task?: Task;
 }
 
@@ -43,4 +45,11 @@ export interface Found {
   /** Found, and beyond `max-items`. */
   left: number;
   unworked?: Unworked[];
+}
+
+const SHORT_TASK = 60;
+
+/** A task's words for a line that is cut. The tasks above it would leave no room for what sets it apart. */
+export function ownWords({ task, json }: Item): string | undefined {
+  return task && task.text.length > SHORT_TASK ? JSON.parse(json).text : task?.text;
 }

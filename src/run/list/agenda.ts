@@ -2,7 +2,6 @@ import type { Contract } from '../../core/contract.ts';
 import type { Found, Item } from '../../core/list/item.ts';
 import { inOrderOfNeeds } from '../../core/list/needs.ts';
 import { LAST_REVIEW } from '../../core/list/plan.ts';
-import type { ListItem } from '../../core/state.ts';
 import type { Project } from '../../storage/home.ts';
 import { sorted } from './discovery.ts';
 import { needsIn } from './readers/needs.ts';
@@ -33,7 +32,7 @@ function withinReach(taken: Item[], found: Item[], project: Project, contract: C
 }
 
 /** A command prints only what is open, so a dependency that it lacks may be done, or may be misspelt. */
-function withAbsent(found: Item[]): ListItem[] {
+function withAbsent(found: Item[]): Item[] {
   const known = idsOf(found);
   return found.map((item) => {
     const absent = item.task ? [] : needsIn(Object(JSON.parse(item.json))).filter((id) => !known.has(id));

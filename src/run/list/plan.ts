@@ -28,22 +28,24 @@ export function tasksOf(bytes: Buffer): Tasks {
     why && !isDone ? { line: line + 1, text: clip(title.slice(0, 400), 100), reason: `${clip(why, 100)}.` } : [],
   );
   const hasTasks = entries.some(({ marks, why }) => marks.length > 0 && why !== BARE_HEADING);
-  return { items: itemsOf(entries.filter(isOpen)), unworked, form: hasTasks ? form : undefined };
+  return { items: itemsOf(entries), unworked, form: hasTasks ? form : undefined };
 }
 
-function itemsOf(open: Entry[]): Item[] {
+function itemsOf(entries: Entry[]): Item[] {
+  const open = entries.filter(isOpen);
   const tooMany = open[MAX_ITEMS];
   if (tooMany) throw pastLimit(tooMany.line, `${grouped(MAX_ITEMS)} open tasks`);
   const ids = new Map(open.map((entry, i) => [entry, String(i + 1)]));
   const parents = new Set(open.map(({ parent }) => parent));
-  const needed = needsAmong(open);
+  const needed = needsAmong(open, entries);
   let bytes = 0;
   return Array.from(ids, ([entry, id]) => {
     const { line, title, rest, above, headings, details } = entry;
     const text = [title, ...rest].join('\n').trim();
     const whole = [...above, text].join(': ');
     const json = JSON.stringify({ id, text });
-    const needs = needed.get(entry)?.flatMap((other) => ids.get(other) ?? []) ?? [];
+    const { open: others = [], absent = [] } = needed.get(entry) ?? {};
+    const needs = others.flatMap((other) => ids.get(other) ?? []);
     const size = Math.max(Buffer.byteLength(json), Buffer.byteLength([whole, details, ...headings, needs].join('')));
     bytes += size;
     if (size > MAX_ITEM_BYTES) throw pastLimit(line, '120 KB for a task');
@@ -53,7 +55,7 @@ function itemsOf(open: Entry[]): Item[] {
       ...(headings.length > 0 && { headings }),
       ...(details && { details }),
     };
-    return { id, json, task, ...(needs.length > 0 && { needs }) };
+    return { id, json, task, ...(needs.length > 0 && { needs }), ...(absent.length > 0 && { absent }) };
   });
 }
 

@@ -147,6 +147,32 @@ test('numbered headings are tasks beside a closing checklist, and a heading that
   ]);
 });
 
+test.each([
+  ['**1. Read**\nAll.\n- quotes\n\n**2. Print**\n', ['**1. Read**', '**2. Print**'], []],
+  ['Step 1: Read\nStep 2: Print\n', ['Step 1: Read', 'Step 2: Print'], []],
+  ['## Step 1: Read\n- [ ] Quotes\n## Step 2: Print\nAll.\n', ['Quotes', 'Step 2: Print'], []],
+  ['- Use position: fixed\n- Mark it as DONE\n- Typo - fixed\n', ['Use position: fixed', 'Mark it as DONE'], []],
+  ["- Read\n\nDon't do:\n- Drop v1\n## Files to modify\n- a.js\n", ['Read'], [4, 6]],
+  ['- [ ] Read\n- [ ] Print\n\nAlso:\n1. Release\n', ['Read', 'Print'], [5]],
+  ['| Task | Status |\n|-|-|\n| Read | |\n| Print | ask first |\n', ['Read'], [4]],
+])('nothing that was typed by hand is lost in silence, or worked against its words: %j', (plan, open, lines) => {
+  expect([texts(plan), read(plan).unworked.map(({ line }) => line)]).toEqual([open, lines]);
+  expect(texts(String(worked(Buffer.from(plan))))).toEqual([]);
+});
+
+test('a remark is no dependency, and one that cannot be found is kept to be named', () => {
+  const plan = `- [x] T1 Set up
+- [ ] T2 Write a test, which passes after T3
+  It is red, and is moved after T3.
+- [ ] T3 Mend it, which requires ES2020 (depends on T1, T2, T4 and T9)
+- [ ] T4 ~~Cache~~
+`;
+  expect(read(plan).items.map(({ needs, absent }) => [needs, absent])).toEqual([
+    [undefined, undefined],
+    [['1'], ['T4', 'T9']],
+  ]);
+});
+
 test('a task that an older release read is ticked, though it is now a criterion of another', () => {
   const plan = '## Task 1: Read\nAcceptance criteria:\n- [ ] Quotes\n- [ ] Escapes\n';
   expect(String(ticked(Buffer.from(plan), { line: 2, text: 'Quotes' }))).toBe(plan.replace('[ ]', '[x]'));

@@ -10,11 +10,20 @@ export type Form = 'boxes' | 'headings' | 'rows' | 'sections' | 'bullets';
 
 export const BARE_HEADING = 'It is a heading with no task under it';
 
+const UNMARKED_HEADING = /^(?:\*\*\d{1,3}[.)] |(?:\*\*)?(?:step|task) \d{1,3}(?:[.:)]| [-–—]))/im;
+
 /** All that looks like a task in a Markdown plan, in the order of its lines. */
 export function readMarkdown(text: string): { entries: Entry[]; form: Form } {
-  const outline = outlineOf(text);
+  const read = readOutline(outlineOf(text));
+  // Where nothing surer marks the tasks, "**1. Parse**" and "Step 1: Parse" are their headings.
+  if (read.form !== 'bullets' || !UNMARKED_HEADING.test(text)) return read;
+  return readOutline(outlineOf(text, (line) => UNMARKED_HEADING.test(line)));
+}
+
+function readOutline(outline: Outline): { entries: Entry[]; form: Form } {
   const candidates = headingsIn(outline);
-  const marked = withoutCriteria(markedIn(outline), candidates);
+  const found = withoutCriteria(markedIn(outline), candidates);
+  const marked = found.filter(({ kind }) => kind !== 'row');
   const lines = new Set(marked.map(({ entry }) => entry.line));
   const bullets = bulletsIn(outline).filter(({ entry }) => !lines.has(entry.line));
   const form = formOf(marked, candidates, bullets);
@@ -42,9 +51,11 @@ export function readMarkdown(text: string): { entries: Entry[]; form: Form } {
     (one) => !holders.has(one.section) && mayBeTask(one) && hasOwnText(outline, one),
   );
   const rows = marked.filter((one) => one.kind === 'status' && !isTask(one));
+  // Beside surer tasks, a table with no marks most likely sums them up.
+  const unmarked = form === 'bullets' || form === 'rows' ? found.filter(({ kind }) => kind === 'row') : [];
   const entries = [
     ...[...headings, ...marked.filter((one) => isTask(one) || one.kind === 'sample')].map(({ entry }) => entry),
-    ...named(rows, 'It is a row of a table beside the tasks'),
+    ...named([...rows, ...unmarked], 'It is a row of a table beside the tasks'),
     ...named(others, BARE_HEADING),
     ...(form === 'bullets' ? listed(bullets) : besideTasks(outline, free(bullets), marked, [...headings, ...others])),
   ];
@@ -78,7 +89,12 @@ function taskHeadings(all: Heading[], form: Form, holders: Set<Section>): Headin
     all.some((one) => one.kind === kind),
   );
   const kinds: HeadingKind[] = form === 'sections' ? [...loose.slice(0, 1), 'phase'] : ['task'];
-  const unboxed = all.filter(({ kind, section }) => kinds.includes(kind) && !holders.has(section));
+  // Where one step has boxes, the steps beside it are tasks too.
+  const steps = all.filter(({ entry }) => isStep(entry.title));
+  const withBoxes = new Set(steps.flatMap(({ section }) => (holders.has(section) ? section.parent : [])));
+  const isTask = ({ kind, entry, section }: Heading): boolean =>
+    kinds.includes(kind) || (isStep(entry.title) && withBoxes.has(section.parent));
+  const unboxed = all.filter((heading) => isTask(heading) && !holders.has(heading.section));
   const parents = new Set(unboxed.flatMap(({ section }) => chainOf(section.parent)));
   const leaves = new Set(unboxed.filter(({ section }) => !parents.has(section)));
   return all.filter((heading) => heading.kind === 'box' || leaves.has(heading));
@@ -115,9 +131,12 @@ function besideTasks({ items }: Outline, bullets: Bullet[], marked: Marked[], he
   );
   const leads = new Set(boxes.map(({ entry }) => entry.above[0]));
   const taken = new Set([...boxes, ...headings].flatMap(({ section }) => chainOf(section)));
+  // A list after the last box of a section is an afterthought, unless it is that box's details.
+  const lastBox = new Map(boxes.map(({ section, entry }) => [section, entry.details ? Infinity : entry.line]));
   const looksOpen = ({ entry, item, section }: Bullet): boolean =>
     Boolean(entry.marks[0]?.text) ||
     lists.has(item.list) ||
+    entry.line > (lastBox.get(section) ?? Infinity) ||
     (taken.has(section) ? holdsTasks(section.title) && section.children.length > 0 : !explains(section));
   const open = bullets.filter((one) => !one.notes && !leads.has(one.entry.title) && looksOpen(one));
   return named(open, 'It is a plain item, unlike the tasks of this plan');

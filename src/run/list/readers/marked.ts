@@ -10,8 +10,8 @@ const BULLET = /^[\s>]*(?:[-*+•]|\d+[.)])\s+(.*)/;
 export interface Marked {
   entry: Entry;
   section: Section;
-  /** A `status` is a word in a table. A `criterion` is a box under "Acceptance criteria". */
-  kind: 'box' | 'status' | 'sample' | 'criterion';
+  /** A `status` is a word in a table, and a `row` lacks one. A `criterion` is a box under "Acceptance criteria". */
+  kind: 'box' | 'status' | 'row' | 'sample' | 'criterion';
 }
 
 /** A line that others can stand under. */
@@ -74,7 +74,7 @@ function inSection(outline: Outline, section: Section): Marked[] {
     if (row) {
       const marks = row.entry.marks.map((mark) => placed(outline, line, mark));
       const entry = { ...row.entry, headings, marks, why: lead.why ?? row.entry.why };
-      found.push({ entry, section, kind: row.hasBox ? 'box' : 'status' });
+      found.push({ entry, section, kind: row.kind });
     } else if (hidden[line] || !text) {
       if (box?.title) found.push(sample(line, box, hidden[line], section));
       // A sample at the margin is no part of the list above it.

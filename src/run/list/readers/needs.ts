@@ -9,6 +9,8 @@ const DEPENDENCY = new RegExp(
   'giu',
 );
 const AFTER_A_LABEL = /^ ?(?:is|are|has|have|and|to|being|done|completed?|finish(?:es|ed)|lands)?$/i;
+const FORETELLS = /\b(?:pass(?:es)?|green|works?|removed?)(?: only)? $/i;
+const OPENS_CLAUSE = /(?:[\n.;(][^\p{L}\d]*|\b(?:do|run|start)(?: this| it)?(?: only)? )$/iu;
 const NEEDS = ['needs', 'dependson', 'dependencies', 'blockedby', 'deps', 'after'];
 
 /** The labels that an item's or a story's own keys give as its dependencies. */
@@ -32,8 +34,14 @@ export function withLabels(entries: Entry[]): Entry[] {
   return entries;
 }
 
-/** For each open task, the open tasks that it names as its dependencies. A part waits for what its whole waits for. */
-export function needsAmong(open: Entry[]): Map<Entry, Entry[]> {
+interface Needs {
+  open: Entry[];
+  /** The labels that are neither one open task's nor a finished one's. */
+  absent: string[];
+}
+
+/** For each open task, what it names as its dependencies. A part waits for what its whole waits for. */
+export function needsAmong(open: Entry[], all: Entry[]): Map<Entry, Needs> {
   const labelled = new Map<string, Entry | undefined>();
   const lastPart = new Map<Entry, Entry>();
   for (const entry of open) {
@@ -41,12 +49,17 @@ export function needsAmong(open: Entry[]): Map<Entry, Entry[]> {
     if (entry.label) labelled.set(keyOf(entry.label), labelled.has(keyOf(entry.label)) ? undefined : entry);
     for (const whole of wholesOf(entry)) lastPart.set(whole, entry);
   }
-  const needs = new Map<Entry, Entry[]>();
+  const done = new Set(all.flatMap(({ isDone, label }) => (isDone && label ? keyOf(label) : [])));
+  const needs = new Map<Entry, Needs>();
   for (const entry of open) {
-    const named = [...(entry.needs ?? []), ...namedIn(entry)].flatMap((label) => labelled.get(keyOf(label)) ?? []);
+    const { sure, loose } = namedIn(entry);
+    const named = [...sure, ...loose].flatMap((label) => labelled.get(keyOf(label)) ?? []);
     const others = named.filter((other) => !wholesOf(other).includes(entry) && !wholesOf(entry).includes(other));
-    const inherited = (entry.parent && needs.get(entry.parent)) ?? [];
-    needs.set(entry, [...new Set([...inherited, ...others.flatMap((other) => [other, lastPart.get(other) ?? other])])]);
+    const inherited = (entry.parent && needs.get(entry.parent)?.open) ?? [];
+    needs.set(entry, {
+      open: [...new Set([...inherited, ...others.flatMap((other) => [other, lastPart.get(other) ?? other])])],
+      absent: [...new Set(sure)].filter((label) => !labelled.get(keyOf(label)) && !done.has(keyOf(label))),
+    });
   }
   return needs;
 }
@@ -62,12 +75,18 @@ function keyOf(label: string): string {
   return label.toUpperCase().replace(/^#/, '');
 }
 
-function namedIn({ title, rest, details }: Entry): string[] {
-  const found = [title, ...rest, details].join('\n').matchAll(DEPENDENCY);
-  return [...found].flatMap(([, word = '', list = '', next = '']) => {
-    const isLoose = /^(after|needs|requires)$/i.test(word) && /^\d/.test(list);
+/** What follows "after", "needs" or "requires" is `loose`: it may be no task at all, as in "requires ES2020". */
+function namedIn({ title, rest, details, needs = [] }: Entry): { sure: string[]; loose: string[] } {
+  const text = [title, ...rest, details].join('\n');
+  const named = { sure: [...needs], loose: [] as string[] };
+  for (const { 1: word = '', 2: list = '', 3: next = '', index } of text.matchAll(DEPENDENCY)) {
+    const isLoose = /^(after|needs|requires)$/i.test(word);
     // "Retry after 3 seconds" names no task.
-    if (isLoose && (!list.includes('.') || !AFTER_A_LABEL.test(next))) return [];
-    return list.match(new RegExp(String.raw`(?<![\w.])${ID}`, 'gi')) ?? [];
-  });
+    if (isLoose && /^\d/.test(list) && (!list.includes('.') || !AFTER_A_LABEL.test(next))) continue;
+    // Nor does a task wait for the one that "it will pass after".
+    const before = text.slice(Math.max(index - 40, 0), index);
+    if (isLoose && (index < title.length ? FORETELLS.test(before) : !OPENS_CLAUSE.test(before))) continue;
+    named[isLoose ? 'loose' : 'sure'].push(...(list.match(new RegExp(String.raw`(?<![\w.])${ID}`, 'gi')) ?? []));
+  }
+  return named;
 }

@@ -41,10 +41,11 @@ export interface Outline {
   rows: Map<number, string[]>;
 }
 
-export function outlineOf(text: string): Outline {
+/** `isHeading` tells the lines that serve as headings without a `#`. */
+export function outlineOf(text: string, isHeading?: (line: string) => boolean): Outline {
   const { lines, starts } = linesOf(text);
   const hidden = samplesIn(lines);
-  const own = lines.map((line, i) => (hidden[i] ? '' : asMarkdown(line)));
+  const own = lines.map((line, i) => (hidden[i] ? '' : isHeading?.(line) ? `###### ${line}` : asMarkdown(line)));
   const tokens: ReturnType<typeof parser.parse> = [];
   parser.block.parse(own.join('\n'), parser, {}, tokens);
 

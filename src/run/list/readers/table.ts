@@ -5,8 +5,13 @@ import { bare, statusOf, whyDropped } from './words.ts';
 const CELL = /(?:\\.|[^|\\])+/g;
 const IDS = /^[A-Z]{1,4}-?\d+(?:[, ]+[A-Z]{1,4}-?\d+)*$/;
 
+interface Row {
+  entry: Entry;
+  kind: 'box' | 'status' | 'row';
+}
+
 /** A row is a task if a cell begins with a box, or if it has a column for its status. Marks count from the line's start. */
-export function rowEntry(text: string, line: number, columns: string[]): { entry: Entry; hasBox: boolean } | undefined {
+export function rowEntry(text: string, line: number, columns: string[]): Row | undefined {
   const edge = text.search(/[^\s>]/);
   const cells = Array.from(text.slice(edge).matchAll(CELL), ({ 0: cell, index }, i) => {
     const words = cell.trim();
@@ -19,8 +24,10 @@ export function rowEntry(text: string, line: number, columns: string[]): { entry
   });
   const state = cells.find(({ column }) => /^(status|state|done|progress)\??$/i.test(column));
   const status = state && statusOf(state.words);
-  const isBlank = state?.words === '' && /^done/i.test(state.column);
-  if (boxes.length === 0 && !status && !isBlank) return undefined;
+  const isOfTasks = cells.some(({ column, words }) => words && /^(tasks?|to[ -]?do|steps?)$/i.test(column));
+  const isBlank = state?.words === '' && (isOfTasks || /^done/i.test(state.column));
+  const isMarked = boxes.length > 0 || status !== undefined || isBlank;
+  if (!isMarked && !isOfTasks) return undefined;
 
   const others = cells.filter((cell) => (cell.box ? cell.box.title && !statusOf(cell.box.title) : cell !== state));
   const isNeed = ({ column, words }: (typeof cells)[number], i: number): boolean =>
@@ -29,15 +36,16 @@ export function rowEntry(text: string, line: number, columns: string[]): { entry
   const entry = entryOf({
     line,
     title: words.join(' | '),
-    needs: others.filter(isNeed).flatMap(({ words }) => bare(words).split(/[,;\s]+/)),
+    needs: others.filter(isNeed).flatMap(({ words }) => bare(words).match(/[^,;\s\d]*\d[^,;\s]*/g) ?? []),
     why: status === 'dropped' ? `Its status is "${bare(state?.words ?? '')}"` : words.map(whyDropped).find(Boolean),
   });
+  if (!isMarked) return { entry: { ...entry, why: 'Its row has no box, and no status such as "todo"' }, kind: 'row' };
   if (boxes.length > 0 || !state) {
     const marks = boxes.map(({ mark }) => mark);
-    return { entry: { ...entry, marks, isDone: boxes.every(({ isDone }) => isDone) }, hasBox: true };
+    return { entry: { ...entry, marks, isDone: boxes.every(({ isDone }) => isDone) }, kind: 'box' };
   }
   const mark = { at: state.at, text: state.words, ticked: doneLike(state.words) };
-  return { entry: { ...entry, marks: [mark], isDone: status === 'done' }, hasBox: false };
+  return { entry: { ...entry, marks: [mark], isDone: status === 'done' }, kind: 'status' };
 }
 
 /** "Done", in the manner of the status that it replaces. */

@@ -7,6 +7,9 @@ const DROPPED_SECTION = new RegExp(
   `^(?:explicitly )?(?:${NEVER})\\b|(?:^|[-–—(/] ?)(?:${DROPPED})(?: (?:tasks|items|ideas|features|work))?\\)?$|\\((?:${NEVER})\\b`,
   'i',
 );
+/** These rule out a list only as its whole title. */
+const NOT_NOW =
+  /^(?:(?:do not|don['’]?t|(?:what )?not to) do|what we(?: are|['’]re) not doing|not (?:now|yet|included)|future work|maybe later|someday(?: ?\/ ?maybe)?)$/i;
 const DROPPED_TASK = new RegExp(`[([](?:${DROPPED})[)\\]]|(?:^|[-–—] )(?:${DROPPED})(?::|$)`, 'i');
 const DROPPED_STATUS = new RegExp(`^(?:${DROPPED})$`, 'i');
 const DONE_STATUS =
@@ -16,11 +19,11 @@ const OPEN_STATUS =
 const DONE_SECTION =
   /^(?:already |recently )?(?:done|completed?|finished|fixed|resolved|shipped|archived?|changelog)(?: (?:tasks|items|work|features))?(?: \(.*)?$/i;
 const NOTES =
-  /^(?:(?:\w+ )?(?:notes?|overview|summary|legend|context|goals?|risks?|criteria|strategy)|background|introduction|references?|links|resources|constraints|assumptions|architecture|tech stack|files|learnings|open questions|dependencies)$/i;
+  /^(?:(?:\w+ )?(?:notes?|overview|summary|legend|context|goals?|risks?|criteria|strategy)|background|introduction|references?|links|resources|constraints|assumptions|architecture|tech stack|(?:key |critical |affected |relevant )?files(?: to (?:modify|change|create|touch))?|learnings|open questions|dependencies|.*\btest scenarios\b.*)$/i;
 const EXPLANATION =
   /\b(?:notes?|summary|overview|dependencies|order|strategy|examples?|format|parallel|reference|structure|criteria|constraints|conventions|definition|decisions|guide|targets|prerequisites|review|links|insights|file map|tech\w* stack)\b/i;
 const DONE_TAG =
-  /^(?:[✅✔✓☑]|\[done\]|\(done\)|done:)|(?:[✅✔✓]|\(\/\)|[-–—:([] ?(?:done|completed?|fixed)[)\]]?)\ufe0f?[.!]?$/iu;
+  /^(?:[✅✔✓☑]|\[done\]|\(done\)|done:)|(?:[✅✔✓]|\(\/\)|(?!: ?fixed)[-–—:([] ?(?:done|completed?|fixed)[)\]]?)\ufe0f?[.!]?$/iu;
 
 /** A title without its emphasis, or a part that is enough to tell what it is. */
 export function bare(title: string): string {
@@ -42,7 +45,8 @@ export function isStruck(title: string): boolean {
 /** Why the tasks under this heading, or this line that leads a list, are not worked. */
 export function whyDroppedUnder(title: string): string | undefined {
   const words = wordsOf(title);
-  const isOut = isStruck(title) || DROPPED_SECTION.test(words) || /^(?:\w+ )?legend$/i.test(words);
+  const isOut =
+    isStruck(title) || DROPPED_SECTION.test(words) || NOT_NOW.test(words) || /^(?:\w+ )?legend$/i.test(words);
   return isOut ? under(title) : undefined;
 }
 
@@ -58,7 +62,8 @@ export function whyDropped(title: string): string | undefined {
 
 export function saysDone(title: string): boolean {
   const words = bare(title);
-  return DONE_TAG.test(words) || /^DONE\b|\bDONE$/.test(words);
+  // Neither "position: fixed" nor "mark it as DONE" is a tick.
+  return DONE_TAG.test(words) || /^DONE\b|(?<!\b(?:as|to|or|and|when|until) )\bDONE$/.test(words);
 }
 
 export function isDoneSection(title: string): boolean {
