@@ -15,7 +15,7 @@ import { type Pull, pulls, type Repository, repositoryOf } from './github.ts';
 import { requireNoCopy, requireNoSecret } from './privacy.ts';
 import { ownTip, pushCommit, targetOf, Withheld } from './remote.ts';
 import { type Chosen, choose } from './take.ts';
-import { withPlanOf } from './ticks.ts';
+import { withoutTasks } from './ticks.ts';
 import type { Delivered } from './types.ts';
 
 export interface PushOptions extends Omit<ApplyOptions, 'branch' | 'consent'> {
@@ -54,12 +54,7 @@ async function pushWork(before: Chosen, options: PushOptions): Promise<Delivered
     if (changes.length === 0) return planned(stored, changes);
     await requireNoSecret(stored, store, merged.before, merged.after);
     if (!(await remoteOf(root, state.baseline.origin?.ref ?? '')))
-      await requireNoCopy(
-        store,
-        merged.before,
-        await withPlanOf(store, state, merged.before, merged.base),
-        merged.after,
-      );
+      await requireNoCopy(store, merged.before, await withoutTasks(store, state, merged.base), merged.after);
 
     const stem = branchFor(stored, base);
     const { branch, open } = repository ? await chooseBranch(repository, stem, options) : { branch: stem };

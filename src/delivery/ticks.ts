@@ -32,10 +32,27 @@ export async function mergeWork(
   };
 }
 
-/** The work is meant to hold what the plan says, so the plan is no uncommitted text that the work must not copy. */
+/** The work is meant to hold what the plan says, so on a local branch the plan is no uncommitted text. */
 export async function withPlanOf(store: Store, state: State, other: Snapshot, snapshot: Snapshot): Promise<Snapshot> {
   const path = planOf(state);
   return path === undefined ? snapshot : store.write(snapshot, [{ path, blob: await blobIn(store, other, path) }]);
+}
+
+/** A push cannot be taken back, so there only the words of the tasks that were worked may be copied from a plan. */
+export async function withoutTasks(store: Store, state: State, snapshot: Snapshot): Promise<Snapshot> {
+  const path = planOf(state);
+  const blob = path === undefined ? undefined : await blobIn(store, snapshot, path);
+  if (path === undefined || !blob) return snapshot;
+  const tasks = state.list?.items.flatMap(({ task, join }) => (join && task) || []) ?? [];
+  const starts = new Set(tasks.map(({ line }) => line));
+  const worked = new Set(tasks.flatMap(({ text, details = '' }) => linesIn(`${text}\n${details}`)));
+  const [bytes] = await store.read([blob]);
+  const rest = linesIn(String(bytes)).filter((line, i) => !starts.has(i) && !worked.has(line));
+  return store.write(snapshot, [{ path, blob: await store.put(Buffer.from(rest.join('\n')), blob.mode) }]);
+}
+
+function linesIn(text: string): string[] {
+  return text.split(/\r\n?|\n/).map((line) => line.trim());
 }
 
 /** Undefined where the usual merge is right: only one side has changed the plan, or more than its ticks has changed. */

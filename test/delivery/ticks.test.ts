@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { needs } from '../support/needs.ts';
+import { hosted } from '../support/github.ts';
+import { long, needs } from '../support/needs.ts';
 import { CLI, project } from '../support/project.ts';
 import { quoted, say } from '../support/sample.ts';
 
@@ -34,6 +35,15 @@ test('ticks reach an ignored plan behind a link that was edited meanwhile, and b
 
   p.write({ '.plans/own.md': '- [ ] Reworded\n' });
   expect(await p.json('apply', '--yes')).toMatchObject({ code: 0, unticked: ['Add'] });
+});
+
+long(needs('gh'))("a push may hold the words of a private plan's tasks, and no other line of it", async () => {
+  const p = project({ '.gitignore': 'PLAN.md\n', 'PLAN.md': `The customer must not hear of this yet.\n\n${PLAN}` });
+  const { pulls } = await hosted(p);
+  await p.run({ ...LOOP, maker: { command: 'head -1 PLAN.md > work.txt' } });
+  expect((await p.json('apply', '--pr', '--yes')).error.message).toContain('work.txt would hold text');
+  await p.run(LOOP);
+  expect([(await p.json('apply', '--pr', '--yes')).code, pulls.length]).toEqual([0, 1]);
 });
 
 test('with no terminal, a plan that is given as a goal is told with the command that works through it', async () => {
