@@ -121,7 +121,7 @@ async function askDiscovery({ ask, known, root }: Talk): Promise<Answers> {
   const kind = await ask.pick('How does a run find its work?', {
     check: 'from the failures of its check',
     discover: 'a command lists items, such as issues, and each gets a run',
-    ...(!known.ops && { tasks: 'from the unchecked boxes of a plan' }),
+    ...(!known.ops && { tasks: 'from the open tasks of a plan' }),
   });
   if (kind === 'check') return {};
   if (kind === 'tasks') return { tasks: await ask.text('Which file is the plan?', 'PLAN.md', present(root)) };

@@ -30,7 +30,7 @@ export function patternText({ audit, mode, keep, rubric, discover }: Draft): str
 export function findText({ discover, metric, prove, checks }: Draft, said?: string): string {
   if (said && said !== DRAFTS.find) return said;
   if (discover)
-    return 'tasks' in discover ? `Each unchecked box of ${discover.tasks}, in order` : `Each item of ${discover.run}`;
+    return 'tasks' in discover ? `Each open task of ${discover.tasks}, in order` : `Each item of ${discover.run}`;
   if (checks.some(({ role }) => role === 'check')) return DRAFTS.find;
   if (metric) return 'Take the most promising idea that no earlier attempt has tried';
   return prove ? 'Write a test that shows what is missing' : DRAFTS.find;

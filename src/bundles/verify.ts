@@ -92,7 +92,8 @@ export async function uncoveredBy({ project, state, items, lacks }: Opened): Pro
   const live = [...contract.checks, ...contract.holdouts].flatMap(({ name, live }) => (live ? `"${name}"` : []));
   const editFilter = new EditFilter(storeOf(project, state), baseline.snapshot, new IgnoreRules(), contract.scope);
   const changes = await editFilter.besideWork(baseline.snapshot, best.snapshot);
-  const edited = changes.flatMap(({ path, before }) => (before ? path : []));
+  const plan = contract.discover && 'tasks' in contract.discover ? contract.discover.tasks : undefined;
+  const edited = changes.flatMap(({ path, before }) => (before && path !== plan ? path : []));
   const outside = (ledger?.rows.filter(({ probe }) => probe).length ?? 0) - replayable(state).length;
   const isReviewed = (part: State): boolean => isJudged(part.contract) || part.best.scores?.unrelated !== undefined;
   const notes = [

@@ -3,7 +3,7 @@ import type { Outcome } from '../core/events.ts';
 /** What `apply` or `undo` changed. This shape is public. */
 export interface Delivered {
   run: string;
-  /** Anything but `success` means that the work is unfinished. */
+  /** Anything but `success` and `no-op` means that the work is unfinished. */
   outcome: Outcome | null;
   /** The attempt whose work it is. */
   attempt: number;

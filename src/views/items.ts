@@ -1,7 +1,7 @@
 import type { Outcome } from '../core/events.ts';
 import { answerTo } from '../core/gates.ts';
 import { firstUncleared, isBehindGate, isFinished } from '../core/list/fold.ts';
-import type { Unworked } from '../core/list/item.ts';
+import { ownWords, type Unworked } from '../core/list/item.ts';
 import type { State } from '../core/state.ts';
 import { some } from '../core/words.ts';
 
@@ -40,7 +40,7 @@ export interface ItemView extends RunItem {
 export function itemsOf(state: State, running: boolean): ItemView[] | undefined {
   const gated = firstUncleared(state);
   return state.list?.items.map((item): ItemView => {
-    const { id, run = null, task, result, latest, join, isReopened } = item;
+    const { id, run = null, result, latest, join, isReopened } = item;
     const isBehind = gated && isBehindGate(item, gated);
     const ending = isBehind
       ? { outcome: 'blocked' as const, reason: `Its goal is met, on top of item ${gated.id}, which waits at a gate.` }
@@ -48,7 +48,7 @@ export function itemsOf(state: State, running: boolean): ItemView[] | undefined 
     const open = !run ? 'not started' : isReopened ? 'to be resumed' : running ? 'running' : 'stopped';
     const isRejected = latest?.gates.some((gate) => answerTo(state, gate.id)?.approved === false);
     return {
-      ...{ id, run, task: task?.text },
+      ...{ id, run, task: ownWords(item) },
       status: ending?.outcome ?? open,
       outcome: ending?.outcome ?? null,
       reason: ending?.reason ?? REASONS[open],

@@ -1,11 +1,13 @@
 import type { IgnoredWork } from '../core/events.ts';
 import { lastWithRed } from '../core/list/fold.ts';
 import { whyUnworked } from '../core/list/needs.ts';
+import { isIdle } from '../core/loop/idle.ts';
 import { ignoredWorkOf } from '../core/loop/lineage.ts';
 import { targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import { attemptAt, type List, type State } from '../core/state.ts';
 import type { Flaky } from '../core/verdict/flaky.ts';
+import { isStillRed } from '../core/verdict/red.ts';
 import { type CheckScore, lacksProof, openChecks, unreachedText } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
 import { auditNotes } from './audit.ts';
@@ -41,14 +43,16 @@ function loopNotes(state: State): Note[] {
   const add = (kind: Note['kind'], text: string, more?: Partial<Note>): number => notes.push({ kind, text, ...more });
 
   for (const check of openChecks(best.scores)) add('unmet', `Check "${check.name}" does not pass ${failuresOf(check)}`);
-  for (const check of checks.filter(({ role, passed }) => role === 'guard' && !passed)) {
+  // A later task may mend what a plan has left red, so its list tells of that.
+  const isOwed = isStillRed(best.scores, state.baseline);
+  const tolerated = isOwed ? [] : checks.filter(({ role, passed }) => role === 'guard' && !passed);
+  for (const check of tolerated) {
     const failures = check.unreached ? 'failures' : 'old failures';
     add('untested', `"${check.name}" has ${failures}, which were tolerated ${failuresOf(check)}`);
   }
   const unreached = unreachedText(checks);
   if (unreached) add('untested', `The work ${unreached}.`);
-  if (checks.some(({ role, passed }) => role === 'guard' && !passed))
-    add('untested', 'Whatever those failures keep from running was not tested.');
+  if (tolerated.length > 0) add('untested', 'Whatever those failures keep from running was not tested.');
   if (contract.metric?.target !== undefined && !metric?.met)
     add('unmet', `The target is not met: ${targetText(contract.metric)}.`);
   for (const { name, why } of best.held?.checks.filter(({ passed }) => !passed) ?? [])
@@ -72,7 +76,7 @@ function loopNotes(state: State): Note[] {
   if (dropped.length > 0)
     add('dropped', `Best lacks the maker's edits to ${some(dropped)}, which were dropped.`, { isPrivate: true });
   notes.push(...as('ignored', ignoredNotes(ignoredWorkOf(state), state.run)));
-  if (lacksProof(best.scores)) add('unmet', 'No new test proves the goal yet.');
+  if (lacksProof(best.scores) && !isIdle(state)) add('unmet', 'No new test proves the goal yet.');
   if (contract.sentence && checks.length === 0) add('untested', 'No test command was found, so nothing was run.');
   else if (waiver?.kind === 'no_test') add('untested', 'No test shows this change: the tests only did not get worse.');
   for (const { name, result } of attempts.flatMap(({ proposals = [] }) => proposals)) {

@@ -4,6 +4,8 @@ import { sandboxOf } from '../agents/environment.ts';
 import { titleOf } from '../core/agent.ts';
 import { DOES_NOT_FIT, LENSES, type Ledger, verdictsText } from '../core/audit/claims.ts';
 import type { Audit, Check, Contract, Use } from '../core/contract.ts';
+import { ownWords } from '../core/list/item.ts';
+import { foundAmong } from '../core/list/plan.ts';
 import { nameOf, targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
@@ -112,10 +114,13 @@ export function previewRows(preview: Preview): Row[] {
 
 function listLines({ list, contract: { discover } }: State): string[] {
   if (!list || !discover) return [];
-  const titles = list.items.map(({ id, task }) => clip(task?.text ?? id, 60));
+  const titles = foundAmong(list.items).map((item) => clip(ownWords(item) ?? item.id, 60));
   const how = 'tasks' in discover ? 'in order' : `${discover.workers} at a time`;
   const lines = [
-    `${count(list.items.length, 'item')}, ${how}: ${some(titles, 5)}`,
+    `${count(titles.length, 'item')}, ${how}: ${some(titles, 5)}`,
+    ...(titles.length < list.items.length
+      ? ['Then the whole is measured, and any checker reads it against the plan. Any gate is asked once, at the end.']
+      : []),
     'Each has its own attempts. Time, cost and tokens are for all. Below is the first.',
   ];
   return [...(list.items.length > 0 ? lines : ['There is nothing to do.']), ...listNotes(list)];
@@ -171,6 +176,7 @@ function doneLine(check: Check, guessed: boolean): string {
   const { role, name, run, fail, exit, times, halt, packages } = check;
   if (packages) {
     const tested = packages.filter(({ test }) => test).map(({ dir }) => dir || 'the root');
+    if (tested.length === 0) return `${name}: each package that the work adds, or gives tests, must pass`;
     return `${name}: each that the work changes, or that depends on one, gets no worse (${some(tested, 5)})`;
   }
   const line = run.trim().replace(/\s*\n\s*/g, ' ⏎ ');

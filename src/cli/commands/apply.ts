@@ -118,7 +118,7 @@ function planRows({ files, outcome, branch, ...plan }: Delivered, chosen: Chosen
     leftOut(plan),
     ['Not ticked', ...(plan.unticked ?? []).map((task) => `Done, and no longer in your plan: ${clip(task, 100)}`)],
     row('Replaces', replaces && `${nameOfWork(last)}, which you applied before.`),
-    row('Unfinished', outcome !== 'success' && (!taken || taken.isBest) && UNFINISHED),
+    row('Unfinished', outcome !== 'success' && outcome !== 'no-op' && (!taken || taken.isBest) && UNFINISHED),
   ];
 }
 

@@ -23,6 +23,7 @@ export function foundAmong<T extends Item>(items: T[]): T[] {
 
 /** What a task's run knows of its plan. */
 export interface PlanSoFar {
+  file: string;
   /** The plan's text, on either side of where the task begins. */
   before: string;
   after: string;
@@ -49,4 +50,9 @@ export interface Debt {
 /** A task that `prove: true` does not bind: it may leave its tests red, or change nothing. */
 export function isFreeTask({ contract, baseline }: { contract: Contract; baseline: { plan?: PlanSoFar } }): boolean {
   return baseline.plan !== undefined && !isLastReview(contract.item) && (contract.sentence === true || !contract.prove);
+}
+
+/** A last review that has the plan's own red tests to mend. They are its proof. */
+export function mendsDebt({ contract, baseline }: { contract: Contract; baseline: { plan?: PlanSoFar } }): boolean {
+  return isLastReview(contract.item) && baseline.plan?.red !== undefined;
 }

@@ -6,7 +6,7 @@ import { isAmong } from '../verdict/flaky.ts';
 import { higher, startingTier } from '../verdict/risk.ts';
 import { changeProposal } from './actions.ts';
 import { answer } from './answer.ts';
-import { mayDispute } from './idle.ts';
+import { isUnedited, mayDispute } from './idle.ts';
 import { withVerdict } from './judged.ts';
 import { withReading } from './target.ts';
 
@@ -87,7 +87,7 @@ function withoutOldPass(state: LoopState, { candidate, reply }: Pick<Made, 'cand
 /** In a plan, a maker may answer a veto of the unchanged files with its reason. The checker hears that once. */
 function withoutDisputedVeto(state: LoopState, { candidate, reply }: Made): LoopState {
   const { [state.baseline.snapshot]: _, ...reviews } = state.reviews;
-  const isDispute = candidate?.raw === state.baseline.snapshot && reply.no_test !== undefined;
+  const isDispute = isUnedited(candidate, state.baseline) && reply.no_test !== undefined;
   return isDispute && mayDispute(state) ? { ...state, reviews } : state;
 }
 

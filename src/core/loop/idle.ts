@@ -1,9 +1,16 @@
+import type { Candidate } from '../events.ts';
 import { isFreeTask } from '../list/plan.ts';
 import type { Attempt, State } from '../state.ts';
 
+/** The maker has left the files as they were, but for what it may have noted in the plan. */
+export function isUnedited(candidate: Candidate | undefined, { snapshot, plan }: State['baseline']): boolean {
+  return candidate?.snapshot === snapshot && candidate.dropped.every(({ path }) => path === plan?.file);
+}
+
 /** The checker has vetoed a plan's files as they are, and has heard no reason why they need no edit. */
-export function mayDispute({ baseline: { plan, snapshot }, reviews, attempts = [] }: State): boolean {
-  const hasSaidWhy = attempts.some(({ candidate, reply }) => candidate?.raw === snapshot && reply.no_test);
+export function mayDispute({ baseline, reviews, attempts = [] }: State): boolean {
+  const { plan, snapshot } = baseline;
+  const hasSaidWhy = attempts.some(({ candidate, reply }) => isUnedited(candidate, baseline) && reply.no_test);
   return plan !== undefined && reviews?.[snapshot]?.passed === false && !hasSaidWhy;
 }
 
@@ -13,7 +20,7 @@ export function isIdle(state: State): boolean {
   if (!isFreeTask(state) || contract.item?.task?.hasParts || best.attempt > 0 || race || begun?.length) return false;
   const isEmpty = ({ verdict, candidate, ending, reply, proposals = [] }: Attempt): boolean =>
     verdict === 'repeat' &&
-    candidate?.raw === baseline.snapshot &&
+    isUnedited(candidate, baseline) &&
     ending.kind === 'done' &&
     !reply.blocked &&
     proposals.length === 0;

@@ -1,6 +1,6 @@
 import { spentBudgets } from '../budget.ts';
 import { answerTo, blockAt, isRejected, workGate } from '../gates.ts';
-import { isLastReview } from '../list/plan.ts';
+import { isLastReview, mendsDebt } from '../list/plan.ts';
 import { nameOf, spread, targetText } from '../metric.ts';
 import { withFreeAgent } from '../outage.ts';
 import type { LoopState, State } from '../state.ts';
@@ -42,7 +42,9 @@ export function isDone(state: State): boolean {
   const isEmpty = isIdle(state) && !isRejected(state, best.snapshot);
   // An open box says that there is work to do.
   if (contract.item?.task && !isLastReview(contract.item) && best.attempt === 0 && !isEmpty) return false;
-  const scores = best.scores && isEmpty ? { ...best.scores, proofs: undefined } : best.scores;
+  // The tasks have their proofs, so only a repair of the whole needs one.
+  const isAsWorked = isLastReview(contract.item) && best.attempt === 0 && !mendsDebt(state);
+  const scores = best.scores && (isEmpty || isAsWorked) ? { ...best.scores, proofs: undefined } : best.scores;
   return meetsGoal(scores) && (allPass(best.held) || isStillRed(scores, state.baseline));
 }
 

@@ -1,4 +1,4 @@
-import { isLastReview } from '../list/plan.ts';
+import { mendsDebt } from '../list/plan.ts';
 import { amendmentsOf, lineage, testBaseOf } from '../loop/lineage.ts';
 import type { Metric } from '../metric.ts';
 import { spread, targetText } from '../metric.ts';
@@ -112,8 +112,8 @@ function* proofs(state: LoopState, now: Scores | undefined): Asking<Reproduced[]
   const { candidate, trial } = attemptAt(state, best.attempt) ?? {};
   if (!contract.prove || candidate?.isDocs || best.scores?.waiver || (!best.scores?.proofs?.length && !isFinal(state)))
     return [];
-  // An empty turn has no proof, and that of a last review is the checks themselves.
-  if (contract.item?.task && (best.attempt === 0 || isLastReview(contract.item))) return [];
+  // An empty turn has no proof, and that of mending a plan's red tests is the checks themselves.
+  if (contract.item?.task && (best.attempt === 0 || mendsDebt(state))) return [];
   const isApart = candidate?.withoutNewTests !== best.snapshot && testBaseOf(state, best.attempt) === baseline.snapshot;
   const seen = {
     onNew: yield* ask('load', now),

@@ -1,6 +1,7 @@
 import type { Dropped, Findings } from '../../core/events.ts';
 import { isFreeTask } from '../../core/list/plan.ts';
 import { type DryRun, isOnlyScreened } from '../../core/loop/dry-run.ts';
+import { isUnedited } from '../../core/loop/idle.ts';
 import { testBaseAtStart } from '../../core/loop/lineage.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
@@ -24,7 +25,7 @@ const BUSY_PORT = 'A check found its port in use. If a server of yours holds it,
 export async function outlookOf(dryRun: DryRun, state: LoopState, context: Context): Promise<Outlook> {
   const next = dryRun.next();
   const own = dryRun.facts();
-  const mayIdle = isFreeTask(state) && state.best.attempt === 0 && own.candidate.raw === state.baseline.snapshot;
+  const mayIdle = isFreeTask(state) && state.best.attempt === 0 && isUnedited(own.candidate, state.baseline);
   const refusal = typeof next === 'object' && next.verdict !== 'promoted' && !mayIdle ? next : undefined;
   const facts = own.trial ? own : { ...own, ...earlierFindings(own, state) };
   const effects = await observe(effectsOf(facts, await amendmentsOf(facts, state, context)), state, context);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Check, Contract } from '../../core/contract.ts';
 import { lastWithRed } from '../../core/list/fold.ts';
-import type { Task } from '../../core/list/item.ts';
+import { ownWords, type Task } from '../../core/list/item.ts';
 import { type Debt, foundAmong, isLastReview, type PlanSoFar } from '../../core/list/plan.ts';
 import { amendmentsOf } from '../../core/loop/lineage.ts';
 import { named } from '../../core/results.ts';
@@ -51,11 +51,13 @@ export async function taskTerms(
     return { ...check, role: role ?? check.role };
   };
   // Without a checker to judge a task that says "(no test)", that is a reason like a maker's.
-  const prove = isLast ? owed !== undefined : own.prove && !(item.task.isUntestable && checker);
+  const isExcused = isLast ? own.sentence : item.task.isUntestable && checker;
+  const prove = (own.prove && !isExcused) || (isLast && owed !== undefined);
   const judged = prove || isLast ? [] : [`The task is done, whole: ${clip(item.task.text, 600)}`, own.rubric];
   const rubric = judged.join('\n').trim() || own.rubric;
   const learned = [...(baseline.earlier?.lessons ?? []), ...items.flatMap(({ latest }) => latest?.lessons ?? [])];
   const plan = {
+    file: fileOf(own),
     ...(await textAround(item, state, context)),
     first: baseline.snapshot,
     isNewProject: !baseline.hasTests,
@@ -151,9 +153,10 @@ function accountOf(items: ListItem[]): string[] {
   const needsLook = ({ latest }: ListItem): number =>
     Number(Boolean(latest?.outcome === 'no-op' || latest?.untested || latest?.red?.length || latest?.gates.length));
   const tasks = foundAmong(items).toSorted((a, b) => needsLook(b) - needsLook(a));
-  return tasks.slice(0, MAX_ACCOUNTED).map(({ id, task, latest, join }) => {
+  return tasks.slice(0, MAX_ACCOUNTED).map((item) => {
+    const { id, latest, join } = item;
     const red = latest?.red?.length ? ` Left failing: ${some(latest.red)}.` : '';
     const how = join?.gates.map(({ summary }) => summary).join('; ') || latest?.reason;
-    return `${id}. ${clip(task?.text ?? '', 80)}: ${clip(how ?? '', 400)}${red}`;
+    return `${id}. ${clip(ownWords(item) ?? '', 80)}: ${clip(how ?? '', 400)}${red}`;
   });
 }

@@ -1,4 +1,4 @@
-import { isLastReview } from '../../core/list/plan.ts';
+import { mendsDebt } from '../../core/list/plan.ts';
 import type { Attempt, LoopState } from '../../core/state.ts';
 import { type Lack, lackOf } from '../../core/verdict/proof.ts';
 import { clip, some } from '../../core/words.ts';
@@ -64,11 +64,11 @@ export function adviceOn(attempt: Attempt, state: LoopState, isHere: boolean): s
 
 export function needsProof(
   { reply, trial, confirmation }: Pick<Attempt, 'reply' | 'trial' | 'confirmation'>,
-  { contract }: LoopState,
+  state: LoopState,
 ): boolean {
+  const { contract } = state;
   const { proofs = [], waiver } = confirmation?.best ?? {};
-  const isAsked =
-    (contract.prove && !isLastReview(contract.item)) || (contract.guessed && reply.unrelated !== undefined);
+  const isAsked = (contract.prove && !mendsDebt(state)) || (contract.guessed && reply.unrelated !== undefined);
   return isAsked && trial !== undefined && proofs.length === 0 && !waiver;
 }
 

@@ -1,5 +1,5 @@
 import type { Contract } from '../../core/contract.ts';
-import { isFreeTask, isLastReview } from '../../core/list/plan.ts';
+import { isFreeTask, isLastReview, mendsDebt } from '../../core/list/plan.ts';
 import { needsChecker } from '../../core/loop/advance.ts';
 import { spread, targetText, withUnit } from '../../core/metric.ts';
 import type { LoopState, State } from '../../core/state.ts';
@@ -164,9 +164,9 @@ function freedoms({ checker, contract }: LoopState): string {
   );
 }
 
-function proofRule({ contract }: LoopState, hasRoomForTest: boolean): string | undefined {
-  if (isLastReview(contract.item)) return undefined;
-  const { prove, sentence, guessed, checks, item } = contract;
+function proofRule(state: LoopState, hasRoomForTest: boolean): string | undefined {
+  if (mendsDebt(state)) return undefined;
+  const { prove, sentence, guessed, checks, item } = state.contract;
   const proof =
     'a test that fails without your change and passes with it, new or added to an old one, where the checks run it';
   if (!sentence) {

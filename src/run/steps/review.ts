@@ -3,7 +3,7 @@ import { attemptAt, type LoopState } from '../../core/state.ts';
 import { readReview } from '../../core/verdict/review.ts';
 import { some } from '../../core/words.ts';
 import type { Context, Emit } from '../context.ts';
-import { REVIEW_SCHEMA, writeQuestion } from '../prompts/question.ts';
+import { firstOf, REVIEW_SCHEMA, writeQuestion } from '../prompts/question.ts';
 import { turnOf } from '../turn/turn.ts';
 
 /** Asks the checker about one snapshot. Any answer but a pass or a veto blocks the run, and it is asked again on resume. */
@@ -50,7 +50,7 @@ export async function questionOn(
   copies = context.copies,
 ): Promise<string> {
   await copies.prepare('checker', snapshot, await context.dependencies.suppliesFor(snapshot), {
-    baseline: state.baseline.earlier?.first ?? state.baseline.snapshot,
+    baseline: firstOf(state),
   });
   return writeQuestion(state, n, snapshot, context);
 }

@@ -44,7 +44,22 @@ export async function candidateOf(
     baseline.plan && candidate.amended ? await editFilter.besideWork(baseline.snapshot, candidate.snapshot) : [];
   const isSetup =
     !isTests && others.length > 0 && others.every(({ path }) => beside.some((edit) => edit.path === path));
-  return { ...candidate, isDocs, isTests, isSetup };
+  return { ...candidate, dropped: await besideTicks(candidate, state, store), isDocs, isTests, isSetup };
+}
+
+/** Agents tick a task by habit. Pawl does that itself, so nothing is lost and nothing is to be mended. */
+async function besideTicks(
+  { dropped, raw }: Candidate,
+  { baseline }: LoopState,
+  store: Store,
+): Promise<Candidate['dropped']> {
+  const file = baseline.plan?.file;
+  if (!dropped.some(({ path }) => path === file)) return dropped;
+  const { before, after } = (await store.diff(baseline.snapshot, raw)).find(({ path }) => path === file) ?? {};
+  const [from, to] = before && after ? await store.read([before, after]) : [];
+  const { withTicksBetween } = await import('../list/ticks.ts');
+  if (from && to && withTicksBetween(from, to, from)) return dropped.filter(({ path }) => path !== file);
+  return dropped.map((edit) => (edit.path === file ? { ...edit, why: 'the plan, which Pawl ticks itself' } : edit));
 }
 
 /** A plan that starts a project must write its manifest and configuration. They are kept unasked, and wait for the yes. */

@@ -21,6 +21,9 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
   const all = items ? ofItems : [view];
   const merged = new Set(items?.map(({ run, mergedAt }) => mergedAt !== undefined && run));
   const kept = ledger ? [] : all.filter((part) => !items || merged.has(part.run));
+  // A last review that needed no maker is not among the items.
+  const listed = new Set(items?.map(({ run }) => run));
+  const reviewed = [...kept, ...ofItems.filter((part) => !listed.has(part.run))];
   const each = (parts: RunView[], linesOf: (part: RunView) => string[]): string[] =>
     parts.flatMap((part) => linesOf(part).map((line) => (items ? `Item ${part.contract.item?.id}: ${line}` : line)));
   const unfinished = !view.isGoalMet && 'The goal is not met: this is unfinished.';
@@ -39,7 +42,7 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Proofs', lines: each(kept, ({ best }) => best.scores?.proofs ?? []), holds: 'names' },
     { title: 'Files', lines: files, holds: 'names' },
     { title: 'Amendments and dropped edits', lines: each(kept, editLines) },
-    { title: 'Checker', lines: each(kept, checkerLines) },
+    { title: 'Checker', lines: each(reviewed, checkerLines) },
     { title: 'Attempts', lines: counted(present(verdicts)).map(([verdict, n]) => `${verdict}: ${n}`) },
     { title: 'Diagnoses', lines: each(ledger ? [] : all, diagnosisLines) },
     { title: 'Council', lines: each(all, councilLines) },

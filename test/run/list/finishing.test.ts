@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { long } from '../../support/needs.ts';
-import { project } from '../../support/project.ts';
+import { project, verdicts } from '../../support/project.ts';
 import { MARK, quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../../support/sample.ts';
 import { until } from '../../system/alive.ts';
 
@@ -22,9 +22,9 @@ function planned(work, files: object = { ...SAMPLE, 'src/text.js': RIGHT }) {
 }
 
 test('a red test is mended by a later task, a checkpoint needs no edit, and the whole is reviewed', async () => {
-  const { work, apply, read } = planned({
+  const { work, apply, read, pawl } = planned({
     'Write a failing test': `${RED}; ${say({ lesson: 'Exports go last' })}`,
-    'See it fail': 'true',
+    'See it fail': `sed 's/ ] See/x] See/' PLAN.md > ../ticked; mv ../ticked PLAN.md`,
     Implement: TWICE,
   });
   const run = await work();
@@ -33,6 +33,9 @@ test('a red test is mended by a later task, a checkpoint needs no edit, and the 
     /left failing.*doubles.*Exports go last.*> Keep it small.*> - \[ \] Implement/s,
   );
   expect(read('../home/questions')).toMatch(/leaves tests failing.*changed nothing.*last review.*\+exports.twice/s);
+  expect((await pawl('report')).stdout).toMatch(
+    /^(?!.*(dropped|tolerated|proves the goal yet)).*last review: It passed/s,
+  );
   await apply();
   expect(read('PLAN.md')).not.toContain('[ ]');
 });
@@ -55,7 +58,11 @@ test('an empty turn that the checker vetoes ticks nothing, and its reason is hea
 
 test('with no checker, one yes covers a gutted test and an empty turn, and a no starts them anew', async () => {
   const gutted = `${save({ 'test/twice.test.js': spec('doubles', "first('a')", 'a') })}; ${say({ amend: 'Simpler' })}`;
-  const { work, json, pawl, read } = planned({ 'Write a failing test': RED, Implement: gutted, Commit: 'true' });
+  const { work, json, pawl, read } = planned({
+    'Write a failing test': RED,
+    Implement: gutted,
+    Commit: 'echo Committed >> PLAN.md',
+  });
   const run = await work({ checker: undefined });
   expect([run.outcome, run.gates.length]).toEqual(['blocked', 1]);
   expect((await json('apply', '--yes')).error.hint).toContain(run.gates[0].id);
@@ -84,6 +91,23 @@ long()('a veto of the last review goes to a maker, and a kill there loses nothin
   expect((await json('resume')).items).toMatchObject([{ id: '1' }, { id: 'last review', outcome: 'success' }]);
   await apply();
   expect(has('docs/twice.md')).toBe(true);
+});
+
+long()('under prove: true, a repair of the whole needs a proof too', async () => {
+  const thrice = `echo ${quoted('exports.thrice = (text) => text.repeat(3);')} >> src/text.js`;
+  const proof = save({ 'test/thrice.test.js': spec('triples', "thrice('a')", 'aaa') });
+  const { work, json } = planned({
+    Implement: `${RED}; ${TWICE}`,
+    review: `grep -q thrice src/text.js || ${thrice}; [ $PAWL_ATTEMPT = 1 ] || { ${proof}; }`,
+  });
+  const last = `grep -q 'the last review' && ! grep -q thrice src/text.js`;
+  const run = await work({
+    prove: true,
+    checker: { command: `if ${last}; then ${veto('No thrice')}; else ${PASS}; fi` },
+  });
+  expect(outcomes(run)).toEqual(['success', 'success']);
+  expect(verdicts(await json('log', '--run', run.items[1].run))).toEqual(['no-gain', 'promoted']);
+  expect((await json('verify')).code).toBe(0);
 });
 
 long()('a plan starts a project, whose test command is then found', async () => {
