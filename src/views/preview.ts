@@ -6,7 +6,7 @@ import { DOES_NOT_FIT, LENSES, type Ledger, verdictsText } from '../core/audit/c
 import type { Audit, Check, Contract, Use } from '../core/contract.ts';
 import { ownWords } from '../core/list/item.ts';
 import { foundAmong } from '../core/list/plan.ts';
-import { nameOf, targetText } from '../core/metric.ts';
+import { nameOf, targetText, withUnit } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
@@ -67,7 +67,7 @@ export function previewOf({ state: own, sample: state, environment }: Measured):
     roles: roleLines(state),
     evidence: [...evidenceLines(state, scores), evidenceLevel(state)],
     loop: [
-      `Each attempt starts at ${KEEP[contract.keep]}. A gain must hold in two clean copies.`,
+      `Each attempt starts at ${startText(contract)}. A gain must hold in two clean copies.`,
       ...raceLines(contract),
     ],
     stop: [stopLine(state)],
@@ -153,9 +153,14 @@ function stopLine({ contract, budget }: State): string {
   return `${isOpenEnded ? 'Open-ended: it never succeeds, and ends' : 'At success,'} after ${stops}.${turn}${wait}`;
 }
 
+/** Each idea for a metric is tried by itself, and never repaired. */
+function startText({ keep, metric }: Contract): string {
+  return KEEP[metric && keep === 'repair' ? 'better' : keep];
+}
+
 function doneLines(contract: Contract, scores: Scores): string[] {
   const { checks, holdouts, verifier, metric, guessed, prove, sentence, rubric } = contract;
-  const least = metric?.minDelta ? `, in gains of at least ${metric.minDelta}` : '';
+  const least = metric?.minDelta ? `, in gains of at least ${withUnit(metric.minDelta, metric.unit)}` : '';
   return [
     ...[...checks, ...holdouts].map((check) => doneLine(check, guessed)),
     ...(verifier ? [verifierLine(verifier, scores)] : []),
