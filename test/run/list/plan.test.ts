@@ -219,3 +219,23 @@ test('a fence of any length closes', () => {
   const fence = '`'.repeat(100_000);
   expect(texts(`${fence}\n- [ ] Code\n${fence}\n- [ ] Task\n`)).toEqual(['Task']);
 });
+
+test.each(['\n', '\r\n'])('the todos of the front matter are tasks, with line ends of %j', (end) => {
+  const todo = (id, status, more = '') => `  - id: ${id}\n    content: "Do ${id}: é"\n    status: ${status}\n${more}`;
+  const planWith = (status) =>
+    [
+      '\ufeff---\nname: Search\ntodos:\n',
+      todo('index', 'completed'),
+      todo('page', status, '    dependencies: [query]\n'),
+      todo('query', status),
+      todo('fuzzy', 'cancelled'),
+      '---\n\n## 1. Index\n\nHow it is done.\n\n## 2. Query\n\nAnd this.\n',
+    ]
+      .join('')
+      .replaceAll('\n', end);
+  const plan = planWith('in_progress');
+  expect(texts(plan)).toEqual(['Do page: é', 'Do query: é']);
+  expect(read(plan).items[0].needs).toEqual(['2']);
+  expect(named(plan)).toEqual(['14: Its status is "cancelled".']);
+  expect(String(worked(Buffer.from(plan)))).toBe(planWith('completed'));
+});

@@ -1,5 +1,6 @@
 import { decoded } from './encoding.ts';
 import type { Entry, Mark } from './entry.ts';
+import { readTodos } from './front-matter.ts';
 import { isJson, readJson } from './json.ts';
 import { type Form, readMarkdown } from './markdown.ts';
 import { withLabels } from './needs.ts';
@@ -37,6 +38,12 @@ export function parsePlan(bytes: Buffer): Plan {
 function entriesOf(text: string): Pick<Plan, 'entries' | 'form'> {
   if (isJson(text)) return { entries: readJson(text), form: 'stories' };
   const read = readMarkdown(text);
+  const todos = readTodos(text);
+  if (todos.length > 0) {
+    // The text below them describes the same work, but for a box, which may be a task of its own.
+    const boxes = read.form === 'boxes' ? read.entries : [];
+    return { entries: [...todos, ...boxes], form: 'boxes' };
+  }
   // Some plans keep their stories in a block of JSON. All before it becomes blank, so that each stays in its place.
   const start = read.form === 'bullets' ? /^```json\s/m.exec(text) : null;
   const [from, to] = start ? [start.index + start[0].length, text.indexOf('\n```', start.index)] : [0, 0];
