@@ -22,6 +22,7 @@ const SECONDS: [RegExp, number][] = [
 const BYTES = /^(?:([kKMGT])(i?)B|([kmg])b|B|bytes?)$/;
 const OPERATIONS = /^([kKMG]?)(?:ops?|it|iters?|iterations?)$/;
 const PER_OPERATION = /\/(op|iter|it)$/;
+const UNWANTED = /err|fail|drop|miss|timeout|retr|alloc|fault/i;
 /** In `ops_per_sec` and `tokens_sec`, the last word is what a rate is taken over. */
 const BEFORE_RATE = /^(per|ops|reqs?|requests|tokens|rows|frames|msgs|[kmg]i?b|bytes|rate|throughput)$/i;
 
@@ -40,11 +41,11 @@ export function inverted(amount: Amount): Amount | undefined {
   return rate ? { value: 1 / rate, unit: 's' } : undefined;
 }
 
-/** A time or a cost for each operation should fall, and a rate should rise. Other units do not say. */
+/** A time or a cost for each operation should fall, and a rate of anything but trouble should rise. Other units do not say. */
 export function directionOf(unit: string): 'lower' | 'higher' | undefined {
   const { kind } = scaleOf(unit);
   if (kind === 'time' || PER_OPERATION.test(unit)) return 'lower';
-  return kind.endsWith('/time') ? 'higher' : undefined;
+  return kind.endsWith('/time') && !UNWANTED.test(unit) ? 'higher' : undefined;
 }
 
 /** The unit that a name such as `ms` or `wall_seconds` tells of. */

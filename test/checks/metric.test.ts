@@ -114,7 +114,7 @@ test("a timer's number on standard error does not give way in silence to what th
 test('a name that ends in a unit of time implies a direction, unless it is a rate', async () => {
   const none = { direction: undefined };
   expect(await sample('echo parse_sec=3', none)).toBe(3);
-  for (const line of ['ops_per_sec=3', 'tokens_sec=3', 'Requests per second: 3'])
+  for (const line of ['ops_per_sec=3', 'tokens_sec=3', 'Requests per second: 3', 'load: 3 errors/s'])
     await expect(sample(`echo ${line}`, none)).rejects.toThrow(/no direction/);
 });
 
