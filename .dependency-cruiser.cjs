@@ -1,9 +1,8 @@
 // The levels of docs/architecture.md, lowest first.
 const levels = [
   ['core', 'system'],
-  ['loop-file', 'storage', 'workspace', 'checks', 'agents'],
-  ['views'],
-  ['run'],
+  ['loop-file', 'storage', 'workspace', 'checks', 'agents', 'text'],
+  ['run', 'views'],
   ['delivery', 'triggers', 'bundles', 'fleet', 'builder', 'feedback', 'dashboard', 'inspect'],
   ['cli', 'index'],
 ];

@@ -1,6 +1,6 @@
 import type { Draft } from '../core/contract.ts';
 import { targetText } from '../core/metric.ts';
-import { present } from '../views/rows.ts';
+import { present } from '../text/rows.ts';
 
 // What a plan and its pages say of a loop is read from the loop, so that the two cannot differ.
 

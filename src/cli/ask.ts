@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import type { Asker } from '../builder/interview.ts';
 import { PawlError } from '../system/errors.ts';
-import { isTerminal } from '../views/terminal.ts';
-import { EXIT } from './exit.ts';
+import { EXIT } from '../system/exit.ts';
+import { isTerminal } from '../text/terminal.ts';
 import { type CommonFlags, progressStream } from './output.ts';
 
 /** `npm run` and `npx` pass on a Ctrl-C that the terminal has delivered already. */

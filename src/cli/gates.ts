@@ -2,8 +2,8 @@ import type { Answer } from '../core/events.ts';
 import type { Gate } from '../core/gates.ts';
 import type { State } from '../core/state.ts';
 import type { Project } from '../storage/home.ts';
+import { colouredPatch, layOut } from '../text/terminal.ts';
 import { decisionOf } from '../views/gate.ts';
-import { colouredPatch, layOut } from '../views/terminal.ts';
 import { askText, choose } from './ask.ts';
 import { type CommonFlags, progressStream } from './output.ts';
 

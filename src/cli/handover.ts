@@ -1,7 +1,7 @@
 import type { Begun, Question } from '../run/control/handover.ts';
 import { callingAgent } from '../system/caller.ts';
-import type { Row } from '../views/rows.ts';
-import { printable } from '../views/terminal.ts';
+import type { Row } from '../text/rows.ts';
+import { printable } from '../text/terminal.ts';
 import type { CommonFlags } from './output.ts';
 
 /** Where the calling agent is to work, or how it gets a review. */

@@ -7,7 +7,7 @@ import { MAX_GOAL_BYTES } from '../loop-file/schema.ts';
 import { PawlError, tried } from '../system/errors.ts';
 import { isFile } from '../system/files.ts';
 import { shellWord } from '../system/quote.ts';
-import { printable } from '../views/terminal.ts';
+import { printable } from '../text/terminal.ts';
 import { asker, willAsk } from './ask.ts';
 import type { CommonFlags } from './output.ts';
 

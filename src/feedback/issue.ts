@@ -5,8 +5,8 @@ import { scannerOf, secretsHere } from '../storage/secrets.ts';
 import { PawlError } from '../system/errors.ts';
 import { ANY_HOME, redact } from '../system/redact.ts';
 import { Scanner } from '../system/secrets/scanner.ts';
-import { fencedMarkdown } from '../views/markdown.ts';
-import { printable } from '../views/terminal.ts';
+import { fencedMarkdown } from '../text/markdown.ts';
+import { printable } from '../text/terminal.ts';
 import { type Entry, LABELS } from './log.ts';
 
 export const MAX_BODY = 60_000;

@@ -5,8 +5,8 @@ import { clip, some } from '../core/words.ts';
 import { isCountable } from '../run/start/ready.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Scrub } from '../system/secrets/places.ts';
+import { present } from '../text/rows.ts';
 import type { Checked } from '../views/check.ts';
-import { present } from '../views/rows.ts';
 import type { Judged } from './judging.ts';
 import type { Sides } from './sides.ts';
 

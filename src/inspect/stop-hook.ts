@@ -34,7 +34,7 @@ export async function checkAtStop(cwd: string, since: number, isHeld: boolean): 
   const [{ checkTree }, { checkRows }, { layOut }] = await Promise.all([
     import('./check.ts'),
     import('../views/check.ts'),
-    import('../views/terminal.ts'),
+    import('../text/terminal.ts'),
   ]);
   try {
     const checked = await checkTree(project, { cwd }, { signal: new AbortController().signal, onActivity: () => {} });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { State } from '../core/state.ts';
 import type { Typed } from '../storage/typed.ts';
 import { quoted, shellWord } from '../system/quote.ts';
-import { present } from './rows.ts';
+import { present } from '../text/rows.ts';
 
 /** After a no-op, the user's own command with the least change that makes it do the work. The likelier comes first. */
 export function againCommands(state: State, given?: Typed): string[] {

@@ -3,7 +3,7 @@ import type { Environment, ProbedAgent } from '../agents/environment.ts';
 import { type Agent, isAcp, titleOf } from '../core/agent.ts';
 import type { Budget } from '../core/contract.ts';
 import { clip } from '../core/words.ts';
-import { present } from './rows.ts';
+import { present } from '../text/rows.ts';
 
 const LOGINS = { yes: 'logged in', no: 'not logged in', unknown: 'login not confirmed' };
 

@@ -4,9 +4,9 @@ import type { Portable } from '../loop-file/ledger.ts';
 import { findProject } from '../storage/home.ts';
 import { scannerOf } from '../storage/secrets.ts';
 import { masked } from '../system/secrets/scanner.ts';
+import { fencedMarkdown, inMarkdown } from '../text/markdown.ts';
+import { printable, printableJson } from '../text/terminal.ts';
 import { auditNotes, healthText } from './audit.ts';
-import { fencedMarkdown, inMarkdown } from './markdown.ts';
-import { printable, printableJson } from './terminal.ts';
 
 type Exported = Portable['rows'][number];
 

@@ -2,7 +2,7 @@ import { coverage, isFlipped, type Ledger, type Row, tally, withoutVerdict } fro
 import { roundsOf } from '../core/audit/next.ts';
 import type { State } from '../core/state.ts';
 import { clip, count, some } from '../core/words.ts';
-import { atMost, present } from './rows.ts';
+import { atMost, present } from '../text/rows.ts';
 
 export const UNCONFINED =
   "No sandbox: the probes are an agent's commands, and will run with your rights, your files and the network.";

@@ -5,9 +5,9 @@ import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
 import { testCandidates } from '../loop-file/candidates.ts';
 import { again } from '../system/command-line.ts';
+import { present } from '../text/rows.ts';
 import { carryHint } from '../workspace/hint.ts';
 import { flakyNames, refusedLines } from './notes.ts';
-import { present } from './rows.ts';
 import { scoresText } from './text.ts';
 
 const SHOWN_FAILING = 5;

@@ -4,7 +4,7 @@ import { amenderOf, sourceOf, wasRejected } from '../core/taking.ts';
 import type { Assessment } from '../core/verdict/risk.ts';
 import { meetsGoal } from '../core/verdict/scores.ts';
 import { clip, some } from '../core/words.ts';
-import { atMost, present } from './rows.ts';
+import { atMost, present } from '../text/rows.ts';
 
 const SHOWN = 10;
 

@@ -6,8 +6,8 @@ import { amenderOf } from '../core/taking.ts';
 import { reviewerOf } from '../core/verdict/review.ts';
 import type { Project } from '../storage/home.ts';
 import { readRun } from '../storage/runs.ts';
+import type { Row } from '../text/rows.ts';
 import { storeOf } from '../workspace/area.ts';
-import type { Row } from './rows.ts';
 
 /** Exactly what a gate decides. Nothing in it is cut short. */
 export interface Decision {

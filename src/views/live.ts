@@ -3,9 +3,9 @@ import type { Contract } from '../core/contract.ts';
 import type { Entry } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
+import type { MarkedRow } from '../text/rows.ts';
+import { colours, isTerminal, layOut, oneLine } from '../text/terminal.ts';
 import { type RunView, viewOf } from './model.ts';
-import type { MarkedRow } from './rows.ts';
-import { colours, isTerminal, layOut, oneLine } from './terminal.ts';
 import { adviceText, attemptRow, itemLine, makingRow, scoreText, spendText, untilText } from './text.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';

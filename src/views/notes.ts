@@ -10,9 +10,9 @@ import type { Flaky } from '../core/verdict/flaky.ts';
 import { isStillRed } from '../core/verdict/red.ts';
 import { type CheckScore, lacksProof, openChecks, unreachedText } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
+import { present } from '../text/rows.ts';
 import { auditNotes } from './audit.ts';
 import { unworkedLines } from './items.ts';
-import { present } from './rows.ts';
 
 const SHOWN_HOSTS = 12;
 

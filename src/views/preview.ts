@@ -11,6 +11,7 @@ import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import { clip, count, duration, some } from '../core/words.ts';
+import { present } from '../text/rows.ts';
 import { keepsCredentials } from '../workspace/access.ts';
 import { withheld } from '../workspace/environment.ts';
 import { accountLines, agentWeaknesses, everyone } from './agents.ts';
@@ -18,7 +19,6 @@ import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
 import { baselineLines } from './baseline.ts';
 import { listNotes } from './notes.ts';
-import { present } from './rows.ts';
 import { limitsText, type Row } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 

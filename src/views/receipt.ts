@@ -11,10 +11,10 @@ import { clip, count, duration, some } from '../core/words.ts';
 import { Evidence } from '../storage/evidence.ts';
 import type { StoredRun } from '../storage/runs.ts';
 import { PawlError } from '../system/errors.ts';
+import { atMost, type MarkedRow, marked, type Row, row } from '../text/rows.ts';
 import { storeOf } from '../workspace/area.ts';
 import { type ChangedFile, changedFile } from '../workspace/store.ts';
 import { makerOf } from './model.ts';
-import { atMost, type MarkedRow, marked, type Row, row } from './rows.ts';
 import { adviceText, costText } from './text.ts';
 
 const SHOWN_TESTS = 10;

@@ -4,9 +4,9 @@ import type { State } from '../core/state.ts';
 import { clip } from '../core/words.ts';
 import type { Project } from '../storage/home.ts';
 import { readText, writeAtomic } from '../system/files.ts';
-import { inMarkdown } from './markdown.ts';
+import { inMarkdown } from '../text/markdown.ts';
+import { atMost, plain } from '../text/rows.ts';
 import { type RunView, viewOf } from './model.ts';
-import { atMost, plain } from './rows.ts';
 import { itemLine, scoreText, spendText } from './text.ts';
 
 export const MARK = '<!-- Pawl rewrites all above this line. What stands below it is kept. -->';

@@ -9,10 +9,10 @@ import { tallyText } from '../core/verdict/diagnostics.ts';
 import type { Advice } from '../core/verdict/review.ts';
 import { lacksProof, progress, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
+import { atMost, type Marked, type MarkedRow, marked, present, type Row, row } from '../text/rows.ts';
 import { claimLines, healthText } from './audit.ts';
 import type { ItemView } from './items.ts';
 import type { AttemptView, RunView } from './model.ts';
-import { atMost, type Marked, type MarkedRow, marked, present, type Row, row } from './rows.ts';
 
 const SHOWN_DROPPED = 5;
 const SHOWN_ITEMS = 12;

@@ -8,9 +8,9 @@ import { isJudged } from '../core/verdict/risk.ts';
 import type { Scores } from '../core/verdict/scores.ts';
 import { some } from '../core/words.ts';
 import type { Choice, NoSandbox } from '../system/sandbox/sandbox.ts';
+import { present } from '../text/rows.ts';
 import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
-import { present } from './rows.ts';
 import { limitsText } from './text.ts';
 
 /** What Pawl cannot promise for this loop on this machine. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { EXIT } from '../../src/cli/exit.ts';
+import { EXIT } from '../../src/system/exit.ts';
 import { CHECKOUT } from '../support/project.ts';
 import { commands, keys } from './surface.ts';
 import { typedSurface } from './types.ts';

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { layOut, oneLine, printable, printableJson } from '../../src/views/terminal.ts';
+import { layOut, oneLine, printable, printableJson } from '../../src/text/terminal.ts';
 
 const WORDS = 'lorem ipsum dolor sit amet '.repeat(12).trim();
 const onTerminal = (rows, columns) => stripVTControlCharacters(layOut(rows, { isTTY: true, columns })).split('\n');

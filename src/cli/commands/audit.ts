@@ -10,16 +10,16 @@ import { createFolder, findProject, type Project } from '../../storage/home.ts';
 import { send } from '../../storage/inbox.ts';
 import { listRuns, readRun, runsWith, type StoredRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
+import { EXIT } from '../../system/exit.ts';
 import { chooseSandbox } from '../../system/sandbox/sandbox.ts';
+import { present } from '../../text/rows.ts';
 import { claimLine, healthText, UNCONFINED } from '../../views/audit.ts';
 import { FORMATS } from '../../views/audit-export.ts';
 import { Live } from '../../views/live.ts';
-import { present } from '../../views/rows.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
 import { headRows, type Row, summaryRows } from '../../views/text.ts';
 import { choose, requireYes, willAsk } from '../ask.ts';
-import { EXIT } from '../exit.ts';
 import { watched } from '../follow.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { type CheckRequest, checkTree, projectAt } from '../../inspect/check.ts';
 import { noteCommandLine } from '../../system/command-line.ts';
+import { EXIT } from '../../system/exit.ts';
 import { checkMarkdown, checkRows } from '../../views/check.ts';
 import { Live } from '../../views/live.ts';
 import { interrupts } from '../ask.ts';
-import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags, print } from '../output.ts';
 import { unconfinedAsker } from '../unconfined.ts';
 

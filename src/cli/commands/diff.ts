@@ -1,9 +1,9 @@
 import { StringDecoder } from 'node:string_decoder';
 import { findProject } from '../../storage/home.ts';
 import { readRun } from '../../storage/runs.ts';
+import { colouredPatch, printableJson } from '../../text/terminal.ts';
 import { isDiffAsApplied } from '../../views/next.ts';
 import { attemptOf } from '../../views/receipt.ts';
-import { colouredPatch, printableJson } from '../../views/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { type Chunks, streamPatch } from '../../workspace/patch.ts';
 import { changedFile } from '../../workspace/store.ts';

@@ -5,12 +5,12 @@ import { probeUnnamed } from '../../run/turn/agent.ts';
 import { createFolder, findProject, type Project } from '../../storage/home.ts';
 import { stayAwake } from '../../system/awake.ts';
 import { messageOf, PawlError } from '../../system/errors.ts';
+import { EXIT } from '../../system/exit.ts';
 import { git } from '../../system/git.ts';
 import { chooseSandbox } from '../../system/sandbox/sandbox.ts';
+import { type MarkedRow, marked } from '../../text/rows.ts';
 import { accountText, cautions } from '../../views/agents.ts';
-import { type MarkedRow, marked } from '../../views/rows.ts';
 import { cureLines } from '../../views/weaknesses.ts';
-import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 const LEAST_GIT = [2, 32] as const;

@@ -5,7 +5,7 @@ import { type Entry, markFiled, openEntries } from '../../feedback/log.ts';
 import { requireHuman } from '../../run/control/human.ts';
 import { PawlError } from '../../system/errors.ts';
 import { VERSION } from '../../system/version.ts';
-import { layOut } from '../../views/terminal.ts';
+import { layOut } from '../../text/terminal.ts';
 import type { Row } from '../../views/text.ts';
 import { requireYes } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';

@@ -4,9 +4,9 @@ import { clip, count } from '../../core/words.ts';
 import { findLoop, loopsIn } from '../../loop-file/find.ts';
 import { findProject } from '../../storage/home.ts';
 import { PawlError } from '../../system/errors.ts';
-import { marked } from '../../views/rows.ts';
+import { EXIT } from '../../system/exit.ts';
+import { marked } from '../../text/rows.ts';
 import type { Row } from '../../views/text.ts';
-import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export function lint(loop: string | undefined, flags: CommonFlags): void {

@@ -1,8 +1,8 @@
 import { clip } from '../../core/words.ts';
 import { findProject } from '../../storage/home.ts';
 import { readRun } from '../../storage/runs.ts';
+import type { MarkedRow } from '../../text/rows.ts';
 import { claimLine } from '../../views/audit.ts';
-import type { MarkedRow } from '../../views/rows.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
 import { attemptRow, headRows, itemLine, outcomeRow, scoresText } from '../../views/text.ts';

@@ -11,7 +11,7 @@ import type { Loop } from '../../loop-file/loop.ts';
 import { findProject, type Project } from '../../storage/home.ts';
 import { PawlError } from '../../system/errors.ts';
 import { orNothing, userGit } from '../../system/git.ts';
-import { printable } from '../../views/terminal.ts';
+import { printable } from '../../text/terminal.ts';
 import type { Row } from '../../views/text.ts';
 import { ask, asker, declined, willAsk } from '../ask.ts';
 import { watched } from '../follow.ts';

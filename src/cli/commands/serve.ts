@@ -7,12 +7,12 @@ import { createFolder, findProject } from '../../storage/home.ts';
 import { amendRecord, isOwed, readRecord, type TriggerTarget, targetOf } from '../../storage/ticks.ts';
 import { PawlError } from '../../system/errors.ts';
 import { holder, tryLock } from '../../system/lock.ts';
+import { printable } from '../../text/terminal.ts';
 import { disarm } from '../../triggers/schedule/installed.ts';
 import { Ticker, tickOnSchedule } from '../../triggers/serve.ts';
 import { dueAfter, findTarget, noTrigger, triggerText } from '../../triggers/trigger.ts';
 import { watchFiles } from '../../triggers/watch.ts';
 import { listen, SECRET } from '../../triggers/webhook.ts';
-import { printable } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 

@@ -1,8 +1,8 @@
 import { attemptAt } from '../../core/state.ts';
 import { findProject } from '../../storage/home.ts';
 import { readRun, type StoredRun } from '../../storage/runs.ts';
+import { colouredPatch, printable } from '../../text/terminal.ts';
 import { receiptOf, receiptRows } from '../../views/receipt.ts';
-import { colouredPatch, printable } from '../../views/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { answer, type CommonFlags } from '../output.ts';
 

@@ -4,7 +4,7 @@ import { readActivity } from '../../storage/activity.ts';
 import { findProject } from '../../storage/home.ts';
 import { listRuns, readRun, runningRuns } from '../../storage/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../storage/ticks.ts';
-import { type Row, row } from '../../views/rows.ts';
+import { type Row, row } from '../../text/rows.ts';
 import { jsonOf, type Run } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
 import { assignmentLines, attemptRow, headRows, makingRow, summaryRows } from '../../views/text.ts';

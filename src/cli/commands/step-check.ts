@@ -5,9 +5,9 @@ import { dryRunFlags } from '../../run/dry-run/flags.ts';
 import { findProject } from '../../storage/home.ts';
 import { listRuns, readableRun, type StoredRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
+import { EXIT } from '../../system/exit.ts';
 import { isWithin } from '../../system/files.ts';
-import { outlookRows } from '../../views/outlook.ts';
-import { EXIT } from '../exit.ts';
+import { outlookRows } from '../../text/outlook.ts';
 import { answer, fail } from '../output.ts';
 import { within } from './step.ts';
 

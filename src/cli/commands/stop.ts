@@ -1,7 +1,7 @@
 import { stopRun } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
 import { chooseRun, runningRuns } from '../../storage/runs.ts';
-import { row } from '../../views/rows.ts';
+import { row } from '../../text/rows.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
 import { headRows, summaryRows } from '../../views/text.ts';

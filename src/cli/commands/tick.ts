@@ -1,10 +1,10 @@
 import { findProject } from '../../storage/home.ts';
 import { instant } from '../../storage/ticks.ts';
+import { EXIT } from '../../system/exit.ts';
+import { layOut } from '../../text/terminal.ts';
 import { type Ticked, tick } from '../../triggers/tick.ts';
 import { findTarget } from '../../triggers/trigger.ts';
-import { layOut } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
-import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 
 /** A run that a tick has worked on sets the exit code itself. */

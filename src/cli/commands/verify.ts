@@ -8,12 +8,12 @@ import { sandboxFor } from '../../run/start/confining.ts';
 import { findProject, realHome } from '../../storage/home.ts';
 import { chooseRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
+import { EXIT } from '../../system/exit.ts';
 import type { Choice } from '../../system/sandbox/sandbox.ts';
+import { marked } from '../../text/rows.ts';
 import { Live } from '../../views/live.ts';
-import { marked } from '../../views/rows.ts';
 import { headRows } from '../../views/text.ts';
 import { interrupts, requireYes } from '../ask.ts';
-import { EXIT } from '../exit.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 
 type Flags = CommonFlags & { setup?: string };

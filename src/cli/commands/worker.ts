@@ -1,7 +1,7 @@
 import { startWorker } from '../../fleet/worker.ts';
 import { realHome } from '../../storage/home.ts';
+import { printable } from '../../text/terminal.ts';
 import { Live } from '../../views/live.ts';
-import { printable } from '../../views/terminal.ts';
 import { interrupts } from '../ask.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 import { unconfinedAsker } from '../unconfined.ts';

@@ -2,9 +2,9 @@ import { type Row as Claim, isFlipped } from '../../core/audit/claims.ts';
 import { prose } from '../../run/prompts/fit.ts';
 import type { Evidence } from '../../storage/evidence.ts';
 import { PawlError } from '../../system/errors.ts';
+import { counted, present, type Row } from '../../text/rows.ts';
 import { claimsOf, healthText, type RunClaim } from '../../views/audit.ts';
 import type { RunView } from '../../views/model.ts';
-import { counted, present, type Row } from '../../views/rows.ts';
 import { isFound, type Page, pageOf, type Query } from './paging.ts';
 
 export interface LedgerView {

@@ -3,10 +3,10 @@ import { whyNoHuman } from '../../run/control/human.ts';
 import { readActivity } from '../../storage/activity.ts';
 import { Evidence } from '../../storage/evidence.ts';
 import { type StoredRun, topRun } from '../../storage/runs.ts';
+import { plain, type Row } from '../../text/rows.ts';
 import type { ItemView, RunItem } from '../../views/items.ts';
 import type { AttemptView, RunView } from '../../views/model.ts';
 import { previewRows } from '../../views/preview.ts';
-import { plain, type Row } from '../../views/rows.ts';
 import {
   assignmentLines,
   attemptDetails,

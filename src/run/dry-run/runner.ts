@@ -2,7 +2,7 @@ import type { Snapshot } from '../../core/events.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { PawlError } from '../../system/errors.ts';
-import type { Outlook } from '../../views/outlook.ts';
+import type { Outlook } from '../../text/outlook.ts';
 import type { Supply } from '../../workspace/dependencies.ts';
 import { Context } from '../context.ts';
 import { type Work, workSoFar } from '../turn/edits.ts';

@@ -5,12 +5,12 @@ import { itemRuns, type StoredRun } from '../../storage/runs.ts';
 import { scannerOf } from '../../storage/secrets.ts';
 import { redact, redactCode, withoutPath } from '../../system/redact.ts';
 import type { Scanner } from '../../system/secrets/scanner.ts';
+import { inMarkdown } from '../../text/markdown.ts';
+import { printable } from '../../text/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { changedFile } from '../../workspace/store.ts';
-import { inMarkdown } from '../markdown.ts';
 import { type RunView, viewOf } from '../model.ts';
 import { seenFrom, seenInChat } from '../seen.ts';
-import { printable } from '../terminal.ts';
 import { appliedLines } from '../text.ts';
 import { type Section, sectionsOf } from './sections.ts';
 

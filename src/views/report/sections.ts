@@ -1,9 +1,9 @@
 import { reviewerOf } from '../../core/verdict/review.ts';
 import type { Scores } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
+import { counted, plain, present } from '../../text/rows.ts';
 import { claimLines, healthText } from '../audit.ts';
 import type { RunView } from '../model.ts';
-import { counted, plain, present } from '../rows.ts';
 import { adviceText, itemLine, limitsText, passing, scoresText, spendText } from '../text.ts';
 
 const SHOWN_CLAIMS = 40;

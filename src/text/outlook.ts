@@ -1,7 +1,7 @@
 import type { CheckVerdict, Effects } from '../core/verdict/effects.ts';
 import type { Judgement } from '../core/verdict/ladder.ts';
 import { clip, count } from '../core/words.ts';
-import { effectSections, listed, onOneScreen } from './check.ts';
+import { effectSections, listed, onOneScreen } from './effects.ts';
 import { atMost, type MarkedRow, marked } from './rows.ts';
 
 const MAX_DROPPED = 20;
