@@ -6,6 +6,9 @@ import { isLastReview, LAST_REVIEW } from '../../src/core/list/plan.ts';
 import { store } from './files.ts';
 import { budgetOf, spent } from './turn.ts';
 
+/** A gate's id has no space. */
+const stem = (id) => id.replace(' ', '-');
+
 export function list(dice) {
   const { pick, odds } = dice;
   const { idOf, traitsOf, has } = store();
@@ -13,7 +16,7 @@ export function list(dice) {
   const workers = isPlan ? 1 : pick(1, 2, 4);
   const ids = [...'abcdef'.slice(0, pick(0, 1, 3, 4, 6, 6))];
   const items = ids.map((id, i) => {
-    return { id, needs: ids.slice(0, i).filter(() => odds(0.25)), task: isPlan ? {} : undefined };
+    return { id, needs: ids.slice(0, i).filter(() => odds(0.25)), task: isPlan ? { text: id } : undefined };
   });
   // A plan that an older release began has no last review.
   const agenda = isPlan && items.length > 0 && odds(0.8) ? [...items, LAST_REVIEW] : items;
@@ -36,7 +39,7 @@ export function list(dice) {
     const isLast = id === LAST_REVIEW.id;
     const isOwed = traitsOf(start).some((trait) => reds.has(trait));
     if (isLast && !isKept && !isOwed && odds(0.7)) return { outcome: 'no-op', reason: 'Whole', gates: [], work: start };
-    const trait = isKept ? old : `${id}${scores.size}`;
+    const trait = isKept ? old : `${stem(id)}${scores.size}`;
     if (!isKept) scores.set(trait, mishap(0.4) ? 'gated' : 'cleared');
     if (!isKept && agenda !== items && !isLast && mishap(0.2)) reds.add(trait);
     lastWork.set(run, trait);
@@ -72,7 +75,7 @@ export function list(dice) {
       if (kind !== 'item') return perform(step, state);
       const { budget, spend, list, best } = state;
       const index = list.items.findIndex((item) => item.id === id);
-      const isDone = (item) => traitsOf(best.snapshot).some((trait) => trait.startsWith(item.id));
+      const isDone = (item) => traitsOf(best.snapshot).some((trait) => trait.startsWith(stem(item.id)));
       const isWorked = ({ id, run, result }) => run && !result && others.some(({ key }) => key === `item-${id}`);
       assert(list.items.filter(isWorked).length < workers, 'More items are worked than allowed');
       if (list.items[index].run) return perform(step, state);
@@ -108,10 +111,10 @@ export function list(dice) {
       assert(isCleared, 'No human has approved it');
       const reviewed = state.list.items.find(isLastReview)?.join?.after.snapshot;
       assert(agenda === items || reviewed === best.snapshot, 'The whole was not reviewed');
-      const isMended = held.some((trait) => trait.startsWith(LAST_REVIEW.id));
+      const isMended = held.some((trait) => trait.startsWith(stem(LAST_REVIEW.id)));
       assert(isMended || !held.some((trait) => reds.has(trait)), 'A test is still red');
       assert(
-        items.every(({ id }) => held.some((trait) => trait.startsWith(id))),
+        items.every(({ id }) => held.some((trait) => trait.startsWith(stem(id)))),
         "An item's work is missing",
       );
     },
