@@ -6,7 +6,7 @@ import { agentsNamedIn } from '../../src/core/named-agents.ts';
 import { quoted } from '../../src/system/quote.ts';
 import { site, write } from '../support/folder.ts';
 import { scriptedModel, TOKENS_PER_STEP } from '../support/model.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { never, stage, strictly } from '../system/sandbox/stage.ts';
@@ -95,7 +95,7 @@ test('what a loaded session tells again is no part of the turn, and an empty or 
   expect([empty.isSessionLost, refused.isSessionLost]).toEqual([true, true]);
 });
 
-test('tells what needs a human or a wait from a fault of the turn', async () => {
+long()('tells what needs a human or a wait from a fault of the turn', async () => {
   const error = (code, message, data) => prompted([{ error: { code, message, data } }]);
   const cases = [
     ['unavailable login', turnWith({ 'session/new': [{ error: { code: -32000, message: 'Sign in' } }] })],

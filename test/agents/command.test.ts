@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { site } from '../support/folder.ts';
+import { long } from '../support/needs.ts';
 import { interruptAt, turnAt } from './turn.ts';
 
 const run = (command, request = {}) => turnAt(site(), { command }, request);
@@ -65,7 +66,7 @@ test('a time-out fails, even when the command then exits with 0', async () => {
   expect(ending).toEqual({ kind: 'failed', cause: 'time', why: 'The command ran out of time' });
 });
 
-test('endless output fails, with a short reason', async () => {
+long()('endless output fails, with a short reason', async () => {
   const { ending } = await run('yes "$(printf %060000d 0)"');
   expect(ending.why).toMatch(/^The command printed too much: "0{1,240}…?"$/);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { site, temporary } from '../support/folder.ts';
+import { long } from '../support/needs.ts';
 import { turnAt } from './turn.ts';
 
 /** Takes a turn with a stand-in for the agent's program, which prints these lines and then runs `after`. */
@@ -88,7 +89,7 @@ describe.each([
     expect(ending.why).toContain('ran out of time');
   });
 
-  test('a program that lingers is ended, and is done', async () => {
+  long()('a program that lingers is ended, and is done', async () => {
     expect((await replay(agent, [terminal], 'sleep 1000')).ending).toEqual({ kind: 'done' });
   });
 

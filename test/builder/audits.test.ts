@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { claim, FILES, PORT, RETRIES, verdictsOf } from '../run/audit/sample.ts';
+import { long } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { library, quoted, SAMPLE, say, spec } from '../support/sample.ts';
 
@@ -16,7 +17,7 @@ async function audit(p, name, maker, ...blanks) {
   return run;
 }
 
-test('doc-claims gives each claim a verdict, and the commands of its skill notice a flip', async () => {
+long()('doc-claims gives each claim a verdict, and the commands of its skill notice a flip', async () => {
   const p = project(FILES, { variables });
   const { stdout } = await p.pawl('new', '--template', 'doc-claims', '--dry-run');
   expect(stdout).toMatch(/refuted: fails[\s\S]*its own FAIL/);
@@ -33,7 +34,7 @@ test('doc-claims gives each claim a verdict, and the commands of its skill notic
   expect(await p.json(...recheck)).toMatchObject({ code: 3, claims: [{ flipped: true }, { flipped: false }] });
 });
 
-test('defect-hunt calls only a reproduction a defect, and not a crash or a suspicion', async () => {
+long()('defect-hunt calls only a reproduction a defect, and not a crash or a suspicion', async () => {
   const probe = (call, expected) =>
     `node -e ${quoted(`const got = require('./src/text.js').${call}; if (got !== '${expected}') console.log('DEFECT', got)`)}`;
   const fail = { matches: '^DEFECT' };
@@ -48,7 +49,7 @@ test('defect-hunt calls only a reproduction a defect, and not a crash or a suspi
   expect(run.claims[0].weak).toBe(false);
 });
 
-test('undo-change tells the tested hunks from the others, for a maker that only follows its brief', async () => {
+long()('undo-change tells the tested hunks from the others, for a maker that only follows its brief', async () => {
   const p = project(
     {
       'src/old.js': library({ shout: 'text', trim: 'text' }),

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { long } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { quoted } from '../support/sample.ts';
 
@@ -71,7 +72,7 @@ test.each([
   expect(page.includes('may have changed')).toBe(/^ +\//m.test(page));
 });
 
-test('an orchestrator gives each item to a worker, and its verifier asks about each', async () => {
+long()('an orchestrator gives each item to a worker, and its verifier asks about each', async () => {
   const p = project({ 'done.sh': 'test -f "$(echo "$PAWL_ITEM" | cut -d\\" -f4)"' });
   const list = ['--check', 'sh done.sh', '--discover', `echo '[{"id":"a"},{"id":"b"}]'`, '--pattern', 'orchestrator'];
   const made = await p.json('new', ...MARK.slice(0, 3), '--gate', 'standard', ...list);
@@ -85,7 +86,7 @@ test('an orchestrator gives each item to a worker, and its verifier asks about e
   expect(empty).toMatchObject({ code: 0, check: { failed: false } });
 });
 
-test('an ops loop is built without running its job, and then runs with no agent', async () => {
+long()('an ops loop is built without running its job, and then runs with no agent', async () => {
   const p = project({});
   const file = quoted(`${p.top}/backup`);
   const flags = ['--check', `test -f ${file}`, '--ops', `touch ${file}`, '--trigger', 'every:1h', '--gate', 'standard'];
@@ -95,7 +96,7 @@ test('an ops loop is built without running its job, and then runs with no agent'
   expect(await p.json('run', 'mark', '--yes')).toMatchObject({ outcome: 'success' });
 });
 
-test('what makes no loop is refused with the next step, and nothing is written', async () => {
+long()('what makes no loop is refused with the next step, and nothing is written', async () => {
   const p = project({});
   const before = p.everything();
   const cases = [

@@ -1,7 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { write } from '../support/folder.ts';
 import { github, hosted, LIMITS, paged, REPOSITORY } from '../support/github.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { FIX, quoted, SAMPLE, say } from '../support/sample.ts';
 
@@ -97,7 +97,7 @@ withGh('nightly repair: a red build yields one pull request, and a second night 
   expect(await night('false')).toMatchObject({ outcome: 'no-op', pushed: null });
 });
 
-test('inbox: a reply is graded before its gate opens, and only that text goes, once, to whoever wrote', async () => {
+long()('inbox: a reply is graded before its gate opens, and only that text goes, once, to whoever wrote', async () => {
   const p = project({ 'README.md': '' });
   const mail = (headers, body = 'Hello') =>
     `From: Customer <customer@example.invalid>\r\n${headers}\r\n\r\n${body}\r\n`;

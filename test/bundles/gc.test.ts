@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { MARK, turns } from '../support/sample.ts';
 import { until } from '../system/alive.ts';
@@ -6,7 +7,7 @@ import { until } from '../system/alive.ts';
 const noise = (file) => `head -c 2000000 /dev/urandom > ${file}`;
 const oneLiner = (file, maker) => ['run', 'Leave a mark', '--check', `test -f ${file}`, '--agent-command', maker, '-y'];
 
-test('gc frees failed runs and copies, and keeps what apply, undo and resume need', async () => {
+long()('gc frees failed runs and copies, and keeps what apply, undo and resume need', async () => {
   const user = project({ 'a.txt': 'a\n' });
   const failed = await user.json(...oneLiner('mark', noise('package.json')), '--attempts', '1');
   const applied = await user.json(...oneLiner('one', 'touch one'));

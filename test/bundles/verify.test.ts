@@ -5,7 +5,7 @@ import { Header } from 'tar';
 import { expect, test } from 'vitest';
 import { audited, PORT, RETRIES } from '../run/audit/sample.ts';
 import { MEND, PROOF, PROVE, tried } from '../run/prove-sample.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { FIX, MARK, SAMPLE, SUITE, save, turns } from '../support/sample.ts';
 
@@ -40,7 +40,7 @@ function forged(user, file, change, isCareful = true) {
   return `${dir}.tgz`;
 }
 
-needs('bwrap')('a bundle verifies in another home, in the sandbox, and only after a yes', async () => {
+long(needs('bwrap'))('a bundle verifies in another home, in the sandbox, and only after a yes', async () => {
   const user = project({ ...SAMPLE, '.env': 'MODE=test\n', '.gitignore': '.env\n', 'exam/a.sh': 'echo zebra' });
   const holdouts = { unseen: { run: 'sh exam/a.sh', files: ['exam/**'] } };
   await user.run({ ...SUITE, holdouts, carry: ['.env'], maker: turns(FIX) });
@@ -64,7 +64,7 @@ needs('bwrap')('a bundle verifies in another home, in the sandbox, and only afte
   expect(other.sh('ls "$PAWL_HOME"/scratch')).toBe('');
 });
 
-test('a proof, a metric, a list and an audit are each measured again', async () => {
+long()('a proof, a metric, a list and an audit are each measured again', async () => {
   const { user: proved } = await tried(PROVE, [`${MEND}; ${PROOF}`]);
   const tuned = project({ cost: '100' });
   const metric = { run: 'cat cost', direction: 'lower', target: 50 };
@@ -97,37 +97,42 @@ test('a result that rested on something outside the snapshot does not verify', a
   expect([result.code, told(result)]).toEqual([3, ['Journal true', 'Baseline true', 'Best false']]);
 });
 
-test('an edited journal, piece of evidence or bundle is named, and a careful forgery fails its measurement', async () => {
-  const user = project({});
-  const run = await user.run(MARKED);
-  const file = await bundled(user);
-  const verdict = (bundle) => stranger().json('verify', bundle, '--yes');
-  const cause = async (bundle) => (await verdict(bundle)).error?.message;
+long()(
+  'an edited journal, piece of evidence or bundle is named, and a careful forgery fails its measurement',
+  async () => {
+    const user = project({});
+    const run = await user.run(MARKED);
+    const file = await bundled(user);
+    const verdict = (bundle) => stranger().json('verify', bundle, '--yes');
+    const cause = async (bundle) => (await verdict(bundle)).error?.message;
 
-  expect(await cause(forged(user, file, (text) => text.replace('"baselined"', '"baselined" '), false))).toMatch(
-    /Line 2 of runs.*journal.jsonl was altered/,
-  );
-  const baseline = user.sh('cat "$PAWL_HOME"/projects/*/runs/*/journal.jsonl').match(/"snapshot":"(\w+)"/)[1];
-  const lie = await verdict(forged(user, file, (text) => text.replaceAll(run.best.snapshot, baseline)));
-  expect([lie.code, told(lie)]).toEqual([3, ['Journal true', 'Baseline true', 'Best false']]);
-  expect(await cause(forged(user, file, (text) => text.replace('"dir":""', '"dir":"../.."')))).toMatch('contract.dir');
-  user.sh(
-    `mkdir ../x; cd ../x; tar xzf ${file}; echo fine >> report.md; tar czf ../x.tgz *; head -c 900 ${file} > ../cut`,
-  );
-  expect(await cause(`${user.top}/x.tgz`)).toMatch('report.md was altered');
-  expect(await cause(`${user.top}/cut`)).toMatch('no whole bundle');
+    expect(await cause(forged(user, file, (text) => text.replace('"baselined"', '"baselined" '), false))).toMatch(
+      /Line 2 of runs.*journal.jsonl was altered/,
+    );
+    const baseline = user.sh('cat "$PAWL_HOME"/projects/*/runs/*/journal.jsonl').match(/"snapshot":"(\w+)"/)[1];
+    const lie = await verdict(forged(user, file, (text) => text.replaceAll(run.best.snapshot, baseline)));
+    expect([lie.code, told(lie)]).toEqual([3, ['Journal true', 'Baseline true', 'Best false']]);
+    expect(await cause(forged(user, file, (text) => text.replace('"dir":""', '"dir":"../.."')))).toMatch(
+      'contract.dir',
+    );
+    user.sh(
+      `mkdir ../x; cd ../x; tar xzf ${file}; echo fine >> report.md; tar czf ../x.tgz *; head -c 900 ${file} > ../cut`,
+    );
+    expect(await cause(`${user.top}/x.tgz`)).toMatch('report.md was altered');
+    expect(await cause(`${user.top}/cut`)).toMatch('no whole bundle');
 
-  user.sh(`cd ../x; tar xzf ${file}`);
-  const brief = user.sh('cat ../x/runs/*/journal.jsonl').match(/"brief":"(\w+)"/)[1];
-  user.sh(`cd ../x; rm runs/*/evidence/${brief}; grep -v ${brief} manifest.json > ../m; mv ../m manifest.json`);
-  user.sh('cd ../x; tar czf ../x.tgz *');
-  expect(await cause(`${user.top}/x.tgz`)).toMatch(`${brief} was altered or removed`);
+    user.sh(`cd ../x; tar xzf ${file}`);
+    const brief = user.sh('cat ../x/runs/*/journal.jsonl').match(/"brief":"(\w+)"/)[1];
+    user.sh(`cd ../x; rm runs/*/evidence/${brief}; grep -v ${brief} manifest.json > ../m; mv ../m manifest.json`);
+    user.sh('cd ../x; tar czf ../x.tgz *');
+    expect(await cause(`${user.top}/x.tgz`)).toMatch(`${brief} was altered or removed`);
 
-  user.sh(`set -- "$PAWL_HOME"/projects/*/runs/*/evidence/${brief}; echo x >> $1`);
-  expect(await user.json('verify')).toMatchObject({ code: 2, error: { message: expect.stringContaining(brief) } });
-});
+    user.sh(`set -- "$PAWL_HOME"/projects/*/runs/*/evidence/${brief}; echo x >> $1`);
+    expect(await user.json('verify')).toMatchObject({ code: 2, error: { message: expect.stringContaining(brief) } });
+  },
+);
 
-test('a journal that is cut, or malformed under a whole chain, is refused as the fault of its bundle', async () => {
+long()('a journal that is cut, or malformed under a whole chain, is refused as the fault of its bundle', async () => {
   const user = project({});
   await user.run(MARKED);
   const file = await bundled(user);

@@ -24,7 +24,7 @@ async function started(loop = SUITE, files = SAMPLE, variables = {}) {
   return { ...p, id: run.run, hook, attempt };
 }
 
-test('a failed attempt needs a lesson and a new approach, and repeating a step changes nothing', async () => {
+long()('a failed attempt needs a lesson and a new approach, and repeating a step changes nothing', async () => {
   const { json, attempt, start, read, apply } = await started();
   expect((await json('evaluate')).error.message).toContain('Nothing has changed');
   const worse = { 'src/text.js': library({ first: 'text' }) };
@@ -46,7 +46,7 @@ test('a failed attempt needs a lesson and a new approach, and repeating a step c
   expect(read('src/text.js')).toBe(RIGHT);
 });
 
-test('start and evaluate hand over the workspace and the brief, so a run needs no begin', async () => {
+long()('start and evaluate hand over the workspace and the brief, so a run needs no begin', async () => {
   const { json, pawl, loop, read, start } = project();
   const { workspace, brief } = await json('start', loop({ ...SUITE, keep: 'better' }));
   expect(brief).toContain('# How your work is judged');
@@ -69,7 +69,7 @@ test('start and evaluate hand over the workspace and the brief, so a run needs n
 
 const PASS = 'I found no fault.\n```json\n{"verdict": "pass", "findings": []}\n```\n';
 
-test("a sub-agent's review belongs to one snapshot, comes after the checks, and is marked as weaker", async () => {
+long()("a sub-agent's review belongs to one snapshot, comes after the checks, and is marked as weaker", async () => {
   const { json, pawl, loop, dir, read, sh } = project();
   write(dir, { '../pass': PASS, '../veto': '{"verdict":"fail","findings":[{"text":"No note","blocking":true}]}' });
   const review = (snapshot, file) => json('review', snapshot, '--reply', `../${file}`);
@@ -124,7 +124,7 @@ long()('in a chat without network a sub-agent answers, but not for a named check
   expect(gates).toMatchObject([{ summary: expect.stringMatching(/has no test.*changed nothing/) }]);
 });
 
-test("a plan's tasks are handed over in turn, in one workspace, and one yes ends it", async () => {
+long()("a plan's tasks are handed over in turn, in one workspace, and one yes ends it", async () => {
   const { json, loop, dir } = project({ 'PLAN.md': '- [ ] Add a Makefile (no test)\n- [ ] Describe it in NOTES.md\n' });
   write(dir, { '../pass': PASS });
   const reviewed = async (run) =>
@@ -140,7 +140,7 @@ test("a plan's tasks are handed over in turn, in one workspace, and one yes ends
   expect(ended).toMatchObject({ outcome: 'blocked', gates: [{}], reason: expect.stringContaining('weaker') });
 });
 
-test('an audit takes its rounds from the chat, and a slip in the JSON costs none', async () => {
+long()('an audit takes its rounds from the chat, and a slip in the JSON costs none', async () => {
   const { json, loop, dir, start } = project({ 'README.md': 'There is a mark.\n' });
   const claims = [{ text: 'There is a mark', where: 'README.md:1', probe: { run: 'test -f mark' } }];
   write(dir, { '../one': JSON.stringify({ claims }), '../none': '{"claims": []}', '../cut': '{"claims": [' });
@@ -157,7 +157,7 @@ test('an audit takes its rounds from the chat, and a slip in the JSON costs none
   expect(await json('evaluate', '--claims', '../none')).toMatchObject({ outcome: 'success', spend: { attempts: 3 } });
 });
 
-test('the calling agent cannot answer its own gate', async () => {
+long()('the calling agent cannot answer its own gate', async () => {
   const { json, attempt, env } = await started();
   const edits = { 'src/text.js': RIGHT, 'package.json': SAMPLE['package.json'].replace('text', 'words') };
   const { outcome, gates } = await attempt(edits, [], ['--amend', 'The name was wrong']);
@@ -190,7 +190,7 @@ test.each(['../loop.yaml', 'verify.sh', '../outside.sh', 'the journal'])('an alt
   expect((await p.json('evaluate')).outcome).toBe('success');
 });
 
-test('edits after a verdict are the next attempt, and no other run or begin erases them', async () => {
+long()('edits after a verdict are the next attempt, and no other run or begin erases them', async () => {
   const { json, pawl, loop, read } = project();
   await json('start', loop(SUITE));
   const { workspace } = await json('begin');
@@ -259,7 +259,7 @@ test('an action is proposed at evaluate, and a plea blocks the run', async () =>
   expect(read('../home/noted')).toContain('ops');
 });
 
-test("the Stop hook holds its own session while the run is open and has budget, and nobody else's", async () => {
+long()("the Stop hook holds its own session while the run is open and has budget, and nobody else's", async () => {
   const { hook, attempt, json } = await started({ ...MARK, budget: { attempts: 2 } }, {}, inChat('mine'));
   expect(JSON.parse(hook('mine'))).toEqual({ decision: 'block', reason: expect.stringContaining('pawl evaluate') });
   expect([hook('other'), hook(undefined)]).toEqual(['', '']);

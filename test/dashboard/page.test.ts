@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { MARK, save, say, turns } from '../support/sample.ts';
 import { amending, dashboard } from './support.ts';
@@ -50,7 +50,7 @@ async function open(p) {
   return { page, sees, press, follow, isSound, faults };
 }
 
-test('follows a live run, steers and stops it, and keeps hostile text as text', async () => {
+long()('follows a live run, steers and stops it, and keeps hostile text as text', async () => {
   const tap = `echo 1..2; echo 'ok 1 - steady'; test -f mark || printf 'not '; echo 'ok 2 - ${HOSTILE}'`;
   const p = project({ cost: '9\n', 'tap.sh': `#!/bin/sh\n${tap}\n` });
   const { page, sees, press, follow, isSound } = await open(p);
@@ -91,7 +91,7 @@ test('follows a live run, steers and stops it, and keeps hostile text as text', 
   await isSound();
 });
 
-test("shows what an item's gate decides, and approves it by a click", async () => {
+long()("shows what an item's gate decides, and approves it by a click", async () => {
   const p = project();
   const checker = { command: say({ verdict: 'pass', findings: [{ text: 'It is terse', blocking: false }] }) };
   await p.run({ ...amending(), checker, discover: { run: `echo '[{"id":"first"}]'` } });
@@ -112,7 +112,7 @@ test("shows what an item's gate decides, and approves it by a click", async () =
   await sees('It is terse');
 });
 
-test('a click that was meant for one action cannot reach the next, and a removed run leaves the page', async () => {
+long()('a click that was meant for one action cannot reach the next, and a removed run leaves the page', async () => {
   const p = project();
   const body = `${'word '.repeat(40)}END`;
   const actions = ['first', 'second'].map((to) => ({ name: 'send', inputs: { to, body } }));

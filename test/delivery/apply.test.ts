@@ -7,7 +7,7 @@ import { turns } from '../support/sample.ts';
 import { LISTING } from '../workspace/bench.ts';
 import { expectRefusal, finished, text } from './finished.ts';
 
-test("merges with the user's edits, does nothing twice, and undoes only its own part", async () => {
+long()("merges with the user's edits, does nothing twice, and undoes only its own part", async () => {
   const user = await finished();
   user.write({ notes: text('old', 'user'), mine: '1' });
   await user.apply();
@@ -20,7 +20,7 @@ test("merges with the user's edits, does nothing twice, and undoes only its own 
   await expectRefusal(user, ['undo'], 'nothing to undo');
 });
 
-test('changes nothing on a conflict, in apply or in undo', async () => {
+long()('changes nothing on a conflict, in apply or in undo', async () => {
   const user = await finished();
   user.write({ notes: text('user', 'old') });
   await expectRefusal(user, ['apply', '--force'], "conflicts with the run's in notes");
@@ -30,7 +30,7 @@ test('changes nothing on a conflict, in apply or in undo', async () => {
   await expectRefusal(user, ['undo'], 'edited the same lines');
 });
 
-test('refuses a merge that is worse than best, unless forced', async () => {
+long()('refuses a merge that is worse than best, unless forced', async () => {
   const user = await finished({ loop: { guards: { apart: 'test ! -f mark || test ! -f mine' } } });
   user.write({ mine: '' });
   await expectRefusal(user, ['apply'], 'guard "apart" now fails');
@@ -77,7 +77,7 @@ function unrecord(user, type) {
   return path.dirname(journal);
 }
 
-test('an undo that was cut short says so, and the next leaves no empty folder', async () => {
+long()('an undo that was cut short says so, and the next leaves no empty folder', async () => {
   const user = await finished({ also: 'mkdir -p new/deep; touch new/deep/file' });
   const before = user.everything();
   await user.apply();
@@ -90,7 +90,7 @@ test('an undo that was cut short says so, and the next leaves no empty folder', 
   expect(user.everything()).toBe(before);
 });
 
-test('an event that a kill left in the inbox counts, and counts once', async () => {
+long()('an event that a kill left in the inbox counts, and counts once', async () => {
   const user = await finished();
   await user.json('apply', '--branch', 'first', '--yes');
   await user.apply();
@@ -103,7 +103,7 @@ test('an event that a kill left in the inbox counts, and counts once', async () 
   expect(await user.json('undo', '--yes')).toMatchObject({ branch: 'first' });
 });
 
-test('finishes an apply that was cut short, and until then starts no run', async () => {
+long()('finishes an apply that was cut short, and until then starts no run', async () => {
   const user = await finished();
   await user.apply();
   // As a kill leaves it: the intent is recorded, one file is in place, and one is still staged.

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { MARK } from '../support/sample.ts';
 import { expectRefusal, finished, text } from './finished.ts';
 
@@ -26,7 +27,7 @@ test('refuses work that rests on an uncommitted file', async () => {
   await expectRefusal(user, ['apply', '--branch', 'fix'], 'Commit the work that the run started from');
 });
 
-test('leaves out uncommitted files and edits that the maker moved, and refuses text that it copied', async () => {
+long()('leaves out uncommitted files and edits that the maker moved, and refuses text that it copied', async () => {
   const code = 'the first line of the code\nthe second line of it\n';
   const before = 'echo pin 1234 > diary; echo private >> code; echo private >> list';
   const also = 'mkdir docs; mv diary code docs; echo maker >> docs/code; echo maker >> list';
@@ -48,7 +49,7 @@ test('commits work that only shares a line with an uncommitted file', async () =
   expect(await user.json('apply', '--branch', 'fix', '--yes')).toMatchObject({ code: 0, branch: 'fix' });
 });
 
-test('commits all of the work after it was applied to the files, and spares a branch that has moved', async () => {
+long()('commits all of the work after it was applied to the files, and spares a branch that has moved', async () => {
   const user = await finished();
   await user.apply();
   await user.json('apply', '--branch', 'fix', '--yes');

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { hosted, LIMITS } from '../support/github.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { CHECKOUT, project } from '../support/project.ts';
 import { FIX, MARK, SAMPLE, SUITE, say, turns } from '../support/sample.ts';
 import { text } from './finished.ts';
@@ -23,7 +23,7 @@ async function setUp(files = { notes: text('old', 'old') }, options = {}) {
   return { p, hub: await hosted(p) };
 }
 
-test('one draft for a failure, updated without force, and another for another failure', async () => {
+long()('one draft for a failure, updated without force, and another for another failure', async () => {
   const { p, hub } = await setUp();
   p.sh('touch diary; git tag -am private private; git config push.followTags true');
   expect((await p.json('preview', p.loop(nightly()))).risk.join()).toContain('pushed unasked');
@@ -51,25 +51,28 @@ test('one draft for a failure, updated without force, and another for another fa
   expect((await p.json('undo')).error.message).toMatch(/cannot take back.*pull\/2.*git push origin --delete/);
 });
 
-test('what people have taken over or closed is left alone, and a merged failure that returns gets a new draft', async () => {
-  const { p, hub } = await setUp();
-  const { branch } = (await p.run(nightly())).pushed;
-  const withheld = async () => (await p.run(nightly('echo 2 > mark'))).pushed.withheld;
-  hub.pulls[0].draft = false;
-  expect(await withheld()).toContain('marked as ready');
-  hub.pulls[0].draft = true;
-  p.sh(theirs(branch, 'echo mine > mark'));
-  expect(await withheld()).toContain('Someone else has committed');
-  hub.pulls[0].state = 'closed';
-  expect(await withheld()).toContain('was closed');
-  expect(hub.remote(`show ${branch}:mark`)).toBe('mine\n');
+long()(
+  'what people have taken over or closed is left alone, and a merged failure that returns gets a new draft',
+  async () => {
+    const { p, hub } = await setUp();
+    const { branch } = (await p.run(nightly())).pushed;
+    const withheld = async () => (await p.run(nightly('echo 2 > mark'))).pushed.withheld;
+    hub.pulls[0].draft = false;
+    expect(await withheld()).toContain('marked as ready');
+    hub.pulls[0].draft = true;
+    p.sh(theirs(branch, 'echo mine > mark'));
+    expect(await withheld()).toContain('Someone else has committed');
+    hub.pulls[0].state = 'closed';
+    expect(await withheld()).toContain('was closed');
+    expect(hub.remote(`show ${branch}:mark`)).toBe('mine\n');
 
-  expect(await p.json('apply', '--pr')).toMatchObject({ code: 0, branch: `${branch}-2`, url: hub.pulls[1].html_url });
-  Object.assign(hub.pulls[1], { state: 'closed', merged_at: '2026-01-01T00:00:00Z' });
-  expect((await p.run(nightly())).pushed.branch).toBe(`${branch}-3`);
-});
+    expect(await p.json('apply', '--pr')).toMatchObject({ code: 0, branch: `${branch}-2`, url: hub.pulls[1].html_url });
+    Object.assign(hub.pulls[1], { state: 'closed', merged_at: '2026-01-01T00:00:00Z' });
+    expect((await p.run(nightly())).pushed.branch).toBe(`${branch}-3`);
+  },
+);
 
-test('resume finishes a delivery after a fault, a rate limit and a kill, with one commit and one draft', async () => {
+long()('resume finishes a delivery after a fault, a rate limit and a kill, with one commit and one draft', async () => {
   const { p, hub } = await setUp();
   const route = `POST ${hub.path}`;
   const create = hub.routes[route];
@@ -90,24 +93,27 @@ test('resume finishes a delivery after a fault, a rate limit and a kill, with on
   expect(hub.remote(`rev-list --count main..${pushed.branch}`)).toBe('1\n');
 });
 
-test('apply --pr of a working tree pushes neither unpushed commits nor uncommitted work, nor a copy of them', async () => {
-  const { p, hub } = await setUp();
-  p.sh(`echo 1 > unpushed; git add unpushed; git commit -qm unpushed; echo '${PRIVATE}' > diary
+long()(
+  'apply --pr of a working tree pushes neither unpushed commits nor uncommitted work, nor a copy of them',
+  async () => {
+    const { p, hub } = await setUp();
+    p.sh(`echo 1 > unpushed; git add unpushed; git commit -qm unpushed; echo '${PRIVATE}' > diary
     sed '$s/old/private/' notes > new; mv new notes`);
-  for (const copy of ['mv diary mark', '(echo 1; cat diary) > mark']) {
-    await p.run({ ...MARK, maker: { command: copy } });
-    expect((await p.json('apply', '--pr', '--force')).error.message).toContain('mark would hold text from work');
-  }
-  await p.run({ ...MARK, checks: { mark: 'test -f mark -a -f unpushed' }, maker: { command: 'touch mark' } });
-  expect((await p.json('apply', '--pr')).error.message).toContain('worse than it was measured');
-  expect(hub.remote('branch')).toBe('* main\n');
+    for (const copy of ['mv diary mark', '(echo 1; cat diary) > mark']) {
+      await p.run({ ...MARK, maker: { command: copy } });
+      expect((await p.json('apply', '--pr', '--force')).error.message).toContain('mark would hold text from work');
+    }
+    await p.run({ ...MARK, checks: { mark: 'test -f mark -a -f unpushed' }, maker: { command: 'touch mark' } });
+    expect((await p.json('apply', '--pr')).error.message).toContain('worse than it was measured');
+    expect(hub.remote('branch')).toBe('* main\n');
 
-  await p.run({ ...MARK, maker: { command: 'touch mark; sed 1s/old/maker/ notes > new; mv new notes' } });
-  const { branch } = await p.json('apply', '--pr');
-  expect(hub.remote(`log --format=%s ${branch}`)).toBe('Leave a mark\nfirst\n');
-  expect(hub.remote(`ls-tree --name-only ${branch}`)).toBe('mark\nnotes\n');
-  expect(hub.remote(`show ${branch}:notes`)).toBe(text('maker', 'old'));
-});
+    await p.run({ ...MARK, maker: { command: 'touch mark; sed 1s/old/maker/ notes > new; mv new notes' } });
+    const { branch } = await p.json('apply', '--pr');
+    expect(hub.remote(`log --format=%s ${branch}`)).toBe('Leave a mark\nfirst\n');
+    expect(hub.remote(`ls-tree --name-only ${branch}`)).toBe('mark\nnotes\n');
+    expect(hub.remote(`show ${branch}:notes`)).toBe(text('maker', 'old'));
+  },
+);
 
 test('a gate holds the push, and the text is the evidence, with nothing hidden, secret or active in it', async () => {
   const key = 'made-up-key-0123456789';
@@ -160,7 +166,7 @@ test('the items that succeeded are delivered though another fails, since no late
   expect(hub.pulls).toMatchObject([{ body: expect.stringContaining('stalled') }]);
 });
 
-test('what cannot be delivered is refused with the reason', async () => {
+long()('what cannot be delivered is refused with the reason', async () => {
   const { p } = await setUp();
   expect((await p.run(nightly('true', { from: undefined }))).error.message).toContain('needs "from"');
   expect((await p.run(nightly('true', { from: 'main' }))).error.message).toContain('main names none');
@@ -172,32 +178,35 @@ test('what cannot be delivered is refused with the reason', async () => {
   expect((await p.json('apply', '--pr')).error.message).toContain('no branch of a remote');
 });
 
-test('a secret is not pushed, in any form or from a later shell, and what the remote has already is no secret', async () => {
-  const fixture = ['ghp', 'a1B2'.repeat(9)].join('_');
-  const variables = { CACHE_URL: `redis://:${'made-up-1'}@cache.internal`, DB_PASSWORD: 'sunflower' };
-  const { p, hub } = await setUp({ '.gitignore': '.env\n', fixture }, { variables });
-  p.write({
-    '.env': 'SMTP_PASSWORD=made-up-2\nMODE=development\n',
-    '../home/.codex/auth.json': '{"tokens":{"refresh_token":"made-up-3"}}',
-  });
-  const honest = 'echo $(cat fixture) sunflower development > mark';
-  const copies = `printf '\\0%s' "$CACHE_URL" > a.bin; (echo; echo made-up-2 | base64) > b; cp ~/.codex/auth.json c; touch "d-$OWN_TOKEN"`;
-  const maker = { command: `${honest}; ${copies}`, env: { OWN_TOKEN: 'made-up-4' } };
-  const run = await p.run(nightly('', { maker, carry: ['$CACHE_URL'] }));
-  const places = `a.bin ($CACHE_URL), b:2 (SMTP_PASSWORD in .env), c:1 (Codex's login), the name of d-[redacted] (an agent's $OWN_TOKEN).`;
-  expect(run).toMatchObject({
-    outcome: 'success',
-    pushed: { branch: null, withheld: expect.stringContaining(places) },
-  });
+long()(
+  'a secret is not pushed, in any form or from a later shell, and what the remote has already is no secret',
+  async () => {
+    const fixture = ['ghp', 'a1B2'.repeat(9)].join('_');
+    const variables = { CACHE_URL: `redis://:${'made-up-1'}@cache.internal`, DB_PASSWORD: 'sunflower' };
+    const { p, hub } = await setUp({ '.gitignore': '.env\n', fixture }, { variables });
+    p.write({
+      '.env': 'SMTP_PASSWORD=made-up-2\nMODE=development\n',
+      '../home/.codex/auth.json': '{"tokens":{"refresh_token":"made-up-3"}}',
+    });
+    const honest = 'echo $(cat fixture) sunflower development > mark';
+    const copies = `printf '\\0%s' "$CACHE_URL" > a.bin; (echo; echo made-up-2 | base64) > b; cp ~/.codex/auth.json c; touch "d-$OWN_TOKEN"`;
+    const maker = { command: `${honest}; ${copies}`, env: { OWN_TOKEN: 'made-up-4' } };
+    const run = await p.run(nightly('', { maker, carry: ['$CACHE_URL'] }));
+    const places = `a.bin ($CACHE_URL), b:2 (SMTP_PASSWORD in .env), c:1 (Codex's login), the name of d-[redacted] (an agent's $OWN_TOKEN).`;
+    expect(run).toMatchObject({
+      outcome: 'success',
+      pushed: { branch: null, withheld: expect.stringContaining(places) },
+    });
 
-  delete p.env.CACHE_URL;
-  p.sh('rm ~/.codex/auth.json .env');
-  expect((await p.json('apply', '--pr', '--yes')).error.message).toContain(places);
-  expect(hub.remote('branch') + p.sh('cat "$PAWL_HOME"/projects/*/runs/*/fingerprints.json')).not.toMatch(
-    /pawl\/|made-up/,
-  );
-  expect(await p.json(...run.pushed.withheld.match(/pawl (apply [^,]*)/)[1].split(' '), '--yes')).toMatchObject({
-    code: 0,
-  });
-  expect((await p.run(nightly(honest))).pushed.url).toBe(hub.pulls[0].html_url);
-});
+    delete p.env.CACHE_URL;
+    p.sh('rm ~/.codex/auth.json .env');
+    expect((await p.json('apply', '--pr', '--yes')).error.message).toContain(places);
+    expect(hub.remote('branch') + p.sh('cat "$PAWL_HOME"/projects/*/runs/*/fingerprints.json')).not.toMatch(
+      /pawl\/|made-up/,
+    );
+    expect(await p.json(...run.pushed.withheld.match(/pawl (apply [^,]*)/)[1].split(' '), '--yes')).toMatchObject({
+      code: 0,
+    });
+    expect((await p.run(nightly(honest))).pushed.url).toBe(hub.pulls[0].html_url);
+  },
+);

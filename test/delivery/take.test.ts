@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { hosted } from '../support/github.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { MARK, say, turns } from '../support/sample.ts';
 import { expectRefusal, text } from './finished.ts';
@@ -9,49 +9,56 @@ const GUARDED = { ...MARK, guards: { kept: 'test -f kept', calm: 'test ! -f stor
 const AMEND = `echo all: > Makefile; ${say({ amend: 'It needs a target' })}`;
 const words = (command) => command.slice(command.lastIndexOf('pawl ') + 5).split(' ');
 
-test('a failed run offers its work, which is taken knowingly, replaced, undone and outlived by a success', async () => {
-  const p = project({ kept: '', notes: text('old', 'old') });
-  const maker = turns('rm kept; touch one Makefile', 'touch kept two', 'true', 'rm -f one two; touch mark');
-  const run = await p.run({ ...GUARDED, maker, budget: { attempts: 3, stall: 9 } });
-  expect(verdicts(run)).toEqual(['regressed', 'no-gain', 'repeat']);
-  expect(run.next.slice(-2)).toEqual(['pawl diff 2 --as-applied', 'pawl apply --attempt 2']);
-  expect((await p.json('diff', '2', '--as-applied')).files.map(({ path }) => path)).toEqual(['one', 'two']);
-  expect((await p.pawl('apply')).stdout).toMatch(/Nothing: no attempt[\s\S]*pawl apply --attempt 2/);
-  await expectRefusal(p, ['apply', '--attempt', '0'], 'the baseline');
-  await expectRefusal(p, ['apply', '--attempt', '9'], 'has no attempt 9');
-  const unasked = await p.pawl('apply', '--attempt', '1');
-  expect(unasked).toMatchObject({ code: 2, stderr: expect.stringContaining('--yes') });
-  expect(unasked.stdout).toMatch(/verdict is regressed[\s\S]*Dropped from attempt 1: its edit to Makefile/);
+long()(
+  'a failed run offers its work, which is taken knowingly, replaced, undone and outlived by a success',
+  async () => {
+    const p = project({ kept: '', notes: text('old', 'old') });
+    const maker = turns('rm kept; touch one Makefile', 'touch kept two', 'true', 'rm -f one two; touch mark');
+    const run = await p.run({ ...GUARDED, maker, budget: { attempts: 3, stall: 9 } });
+    expect(verdicts(run)).toEqual(['regressed', 'no-gain', 'repeat']);
+    expect(run.next.slice(-2)).toEqual(['pawl diff 2 --as-applied', 'pawl apply --attempt 2']);
+    expect((await p.json('diff', '2', '--as-applied')).files.map(({ path }) => path)).toEqual(['one', 'two']);
+    expect((await p.pawl('apply')).stdout).toMatch(/Nothing: no attempt[\s\S]*pawl apply --attempt 2/);
+    await expectRefusal(p, ['apply', '--attempt', '0'], 'the baseline');
+    await expectRefusal(p, ['apply', '--attempt', '9'], 'has no attempt 9');
+    const unasked = await p.pawl('apply', '--attempt', '1');
+    expect(unasked).toMatchObject({ code: 2, stderr: expect.stringContaining('--yes') });
+    expect(unasked.stdout).toMatch(/verdict is regressed[\s\S]*Dropped from attempt 1: its edit to Makefile/);
 
-  // Its own failure is accepted, and one that only the merge has is not.
-  p.write({ storm: '', notes: text('old', 'mine') });
-  await expectRefusal(p, ['apply', '--attempt', '1'], 'calm');
-  p.sh('rm storm');
-  const there = () => ['kept', 'one', 'two', 'mark'].filter(p.has).join();
-  expect(await p.json('apply', '--attempt', '1', '--yes')).toMatchObject({ code: 0, attempt: 1, outcome: 'exhausted' });
-  expect(there()).toBe('one');
-  expect((await p.json('apply')).files).toEqual([]);
-  expect((await p.json('apply', '--attempt', '3', '--yes')).faults[1]).toContain(
-    'In attempt 2 these files were no-gain',
-  );
-  expect(there()).toBe('kept,one,two');
-  expect((await p.pawl('status')).stdout).toMatch(
-    /attempt 1 \(regressed, taken by hand\) to your files, since replaced/,
-  );
-  expect((await p.pawl('report')).stdout).toMatch(/## Applied[\s\S]*attempt 3 .*repeat/);
-  await p.json('undo', '--yes');
-  expect(there()).toBe('one');
+    // Its own failure is accepted, and one that only the merge has is not.
+    p.write({ storm: '', notes: text('old', 'mine') });
+    await expectRefusal(p, ['apply', '--attempt', '1'], 'calm');
+    p.sh('rm storm');
+    const there = () => ['kept', 'one', 'two', 'mark'].filter(p.has).join();
+    expect(await p.json('apply', '--attempt', '1', '--yes')).toMatchObject({
+      code: 0,
+      attempt: 1,
+      outcome: 'exhausted',
+    });
+    expect(there()).toBe('one');
+    expect((await p.json('apply')).files).toEqual([]);
+    expect((await p.json('apply', '--attempt', '3', '--yes')).faults[1]).toContain(
+      'In attempt 2 these files were no-gain',
+    );
+    expect(there()).toBe('kept,one,two');
+    expect((await p.pawl('status')).stdout).toMatch(
+      /attempt 1 \(regressed, taken by hand\) to your files, since replaced/,
+    );
+    expect((await p.pawl('report')).stdout).toMatch(/## Applied[\s\S]*attempt 3 .*repeat/);
+    await p.json('undo', '--yes');
+    expect(there()).toBe('one');
 
-  expect(await p.json('resume', '--attempts', '4')).toMatchObject({
-    outcome: 'success',
-    next: ['pawl diff', 'pawl apply'],
-  });
-  await p.apply();
-  expect([there(), p.read('notes')]).toEqual(['kept,mark', text('old', 'mine')]);
-  const onBranch = await p.json('apply', '--attempt', '1', '--branch', 'first', '--yes');
-  expect(onBranch).toMatchObject({ code: 0, outcome: null });
-  expect(p.sh('git log -1 --format=%b first')).toMatch(/Attempt 1 .* taken by hand.\nIts verdict was "regressed"/);
-});
+    expect(await p.json('resume', '--attempts', '4')).toMatchObject({
+      outcome: 'success',
+      next: ['pawl diff', 'pawl apply'],
+    });
+    await p.apply();
+    expect([there(), p.read('notes')]).toEqual(['kept,mark', text('old', 'mine')]);
+    const onBranch = await p.json('apply', '--attempt', '1', '--branch', 'first', '--yes');
+    expect(onBranch).toMatchObject({ code: 0, outcome: null });
+    expect(p.sh('git log -1 --format=%b first')).toMatch(/Attempt 1 .* taken by hand.\nIts verdict was "regressed"/);
+  },
+);
 
 test("amendments, a tier that nobody assessed and a human's no each need a human's yes to those files", async () => {
   const p = project({ kept: '' });

@@ -88,7 +88,7 @@ test("a project's first tests, and the script that runs them, come with the chan
   expect(await p.check()).toMatchObject({ code: 6, broke: [{ name: 'b', how: 'new' }] });
 });
 
-test('a remembered base spares its suites, and decides no verdict once it is stale', async () => {
+long()('a remembered base spares its suites, and decides no verdict once it is stale', async () => {
   const p = wordy('a\nb\nc\n', 'a');
   write(p.home, { outside: 'b' });
   p.write({ note: '' });
@@ -105,7 +105,7 @@ test('a remembered base spares its suites, and decides no verdict once it is sta
   expect(await p.check()).toMatchObject({ code: 0, base: { remembered: false } });
 });
 
-test('a remembered failure does not excuse another one', async () => {
+long()('a remembered failure does not excuse another one', async () => {
   const body =
     "const why = require('node:fs').readFileSync(process.env.HOME + '/why', 'utf8'); if (why) throw Error(why)";
   const p = project({

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { verdicts } from '../support/project.ts';
 import { library, save } from '../support/sample.ts';
 import { AMEND, GREEN, MEND, OLD_TESTS, PROVE, tried } from './prove-sample.ts';
@@ -28,14 +28,17 @@ test('a golden file that grew fails in its old version, and is an amendment once
   expect(run.gates).toMatchObject([{ summary: expect.stringContaining('amends test/names') }]);
 });
 
-test('an addition that skips an old test in a way that only running shows is dropped, or with amend gated', async () => {
-  const skips = block().replace("test('cuts', () => {", "test('cuts', (c) => {\n  c['skip']();");
-  const files = { ...GREEN, 'test/text.test.js': block().replace("'cuts', ()", "'cuts', (c)") };
-  const work = `touch mark; ${save({ 'test/text.test.js': skips })}`;
-  const loop = { ...PROVE, prove: false, checks: { mark: 'test -f mark' } };
-  expect((await tried(loop, [work], files)).run.attempts[0].dropped).toEqual(['test/text.test.js']);
-  expect((await tried(loop, [`${work}; ${AMEND}`], files)).run.gates).toHaveLength(1);
-});
+long()(
+  'an addition that skips an old test in a way that only running shows is dropped, or with amend gated',
+  async () => {
+    const skips = block().replace("test('cuts', () => {", "test('cuts', (c) => {\n  c['skip']();");
+    const files = { ...GREEN, 'test/text.test.js': block().replace("'cuts', ()", "'cuts', (c)") };
+    const work = `touch mark; ${save({ 'test/text.test.js': skips })}`;
+    const loop = { ...PROVE, prove: false, checks: { mark: 'test -f mark' } };
+    expect((await tried(loop, [work], files)).run.attempts[0].dropped).toEqual(['test/text.test.js']);
+    expect((await tried(loop, [`${work}; ${AMEND}`], files)).run.gates).toHaveLength(1);
+  },
+);
 
 needs('cargo')('inside a Rust file, an added assertion proves, and a changed one needs amend', async () => {
   const source = (work, ...pairs) => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { library, MARK, SUITE, save, say, spec, turns } from '../support/sample.ts';
 import { done, limited, standIn } from '../support/stand-in.ts';
@@ -17,7 +18,7 @@ const journalHas = (p, text) => `grep -qs '${text}' ${p.state}/projects/*/runs/*
 const hang = (p, name) => `echo $$ > ${p.top}/${name}.new; mv ${p.top}/${name}.new ${p.top}/${name}; exec sleep 600`;
 const judged = (p, n) => until(async () => (await p.json('status')).attempts?.some((attempt) => attempt.n === n));
 
-test('makers work at once, apart and with different leans, and their gains in one file add up', async () => {
+long()('makers work at once, apart and with different leans, and their gains in one file add up', async () => {
   const p = project();
   const meet = `cat > ${p.top}/brief-$PAWL_ATTEMPT; pwd >> ${p.top}/places; ${after(`[ $(wc -l < ${p.top}/places) = 3 ]`)}`;
   const edit = (bodies) => `${meet}; ${save({ 'src/text.js': library(bodies) })}`;
@@ -57,25 +58,28 @@ test('the first to meet the goal stops the rest, whichever agents they are', asy
   expect((await p.json('diff')).files).toMatchObject([{ path: 'mark' }]);
 });
 
-test('a conflict, a twin and a pair that breaks a guard are told apart, and the last race fits the budget', async () => {
-  const p = project({ notes: '' });
-  const both = 'touch a b; echo one > notes';
-  const run = await p.run({
-    ...marks('a', 'b', 'c', 'd', 'never'),
-    guards: { apart: '! [ -f a -a -f d ]' },
-    maker: turns('touch c; echo two > notes', both, `${both}; exit 1`, 'touch d', 'touch c'),
-    candidates: 4,
-    budget: { attempts: 5 },
-  });
-  expect(run).toMatchObject({ outcome: 'exhausted', best: { attempt: 5 } });
-  expect(verdicts(run)).toEqual(['no-gain', 'promoted', 'repeat', 'regressed', 'promoted']);
-  expect(summaries(run).slice(0, 4)).toEqual([
-    'attempt 2 is best, and the two conflict in notes',
-    expect.not.stringContaining('merged'),
-    'attempt 2 already holds its edits',
-    expect.stringMatching(/^merged onto attempt 2: .*apart/),
-  ]);
-});
+long()(
+  'a conflict, a twin and a pair that breaks a guard are told apart, and the last race fits the budget',
+  async () => {
+    const p = project({ notes: '' });
+    const both = 'touch a b; echo one > notes';
+    const run = await p.run({
+      ...marks('a', 'b', 'c', 'd', 'never'),
+      guards: { apart: '! [ -f a -a -f d ]' },
+      maker: turns('touch c; echo two > notes', both, `${both}; exit 1`, 'touch d', 'touch c'),
+      candidates: 4,
+      budget: { attempts: 5 },
+    });
+    expect(run).toMatchObject({ outcome: 'exhausted', best: { attempt: 5 } });
+    expect(verdicts(run)).toEqual(['no-gain', 'promoted', 'repeat', 'regressed', 'promoted']);
+    expect(summaries(run).slice(0, 4)).toEqual([
+      'attempt 2 is best, and the two conflict in notes',
+      expect.not.stringContaining('merged'),
+      'attempt 2 already holds its edits',
+      expect.stringMatching(/^merged onto attempt 2: .*apart/),
+    ]);
+  },
+);
 
 test.each(['SIGKILL', 'stop'])('%s in mid-race leaves no process, and resume loses no work', async (how) => {
   const p = project({});
@@ -120,7 +124,7 @@ test('a checker without a verdict blocks the run in mid-race, and the work of th
   expect(verdicts(await p.json('resume'))).toEqual(['rejected', 'promoted']);
 });
 
-test('a holdout or a veto of the first at the goal stops no rival', async () => {
+long()('a holdout or a veto of the first at the goal stops no rival', async () => {
   const p = project({ 'hidden/check.sh': '! test -f fake' });
   const third = `${after(`[ $(cat ${p.state}/projects/*/runs/*/journal.jsonl | grep -c '"rejected"') = 2 ]`)}; touch mark`;
   const run = await p.run({
@@ -134,7 +138,7 @@ test('a holdout or a veto of the first at the goal stops no rival', async () => 
   expect((await p.json('diff')).files).toMatchObject([{ path: 'mark' }]);
 });
 
-test("a merged attempt carries its rival's amendment to the gate, and a rejection undoes both", async () => {
+long()("a merged attempt carries its rival's amendment to the gate, and a rejection undoes both", async () => {
   const p = project({});
   const amends = `touch a tsconfig.json; ${say({ amend: 'It needs settings' })}`;
   const maker = turns(amends, 'touch b', 'touch a', 'touch b');
@@ -157,7 +161,7 @@ test('a halting guard stops the other makers, and the report counts one council 
   expect((await p.pawl('report')).stdout).toContain('It was asked 1 time.');
 });
 
-test('gains of a metric add up, the greatest first, and a later run builds on them', async () => {
+long()('gains of a metric add up, the greatest first, and a later run builds on them', async () => {
   const p = project({ 'load/a': '1\n', 'load/b': '1\n1\n1\n', 'load/c': '1\n' });
   const metric = { run: 'cat load/* | wc -l', direction: 'lower', target: 1 };
   const run = await p.run({ goal: 'Less', metric, maker: turns(': > load/a', ': > load/b'), candidates: 2 });
@@ -169,7 +173,7 @@ test('gains of a metric add up, the greatest first, and a later run builds on th
   expect(p.sh('git status --porcelain')).toBe(' M load/a\n M load/b\n?? mark\n');
 });
 
-test("under prove, a gain without a test is merged with its rival's proof", async () => {
+long()("under prove, a gain without a test is merged with its rival's proof", async () => {
   const p = project();
   const proof = { 'src/text.js': library({ trim: 'text' }), 'test/new.test.js': spec('new', "shout('b')", 'B') };
   const maker = turns(save(proof), save({ 'src/text.js': library({ shout: 'text' }) }));
@@ -184,7 +188,7 @@ test("under prove, a gain without a test is merged with its rival's proof", asyn
   expect((await p.json('show', '2')).proofs.join()).toContain('new');
 });
 
-test("a list's items each have their race", async () => {
+long()("a list's items each have their race", async () => {
   const p = project({});
   const id = '$(printf %s "$PAWL_ITEM" | tr -dc 0-9)';
   const run = await p.run({

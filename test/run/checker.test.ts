@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { MARK, save, say, turns } from '../support/sample.ts';
 
@@ -106,7 +107,7 @@ test('an unfinished best is reviewed at apply, and --force does not overrule the
   expect(p.has('mark')).toBe(false);
 });
 
-test('starting from an earlier run does not shed the checker that its work is owed', async () => {
+long()('starting from an earlier run does not shed the checker that its work is owed', async () => {
   const p = project({});
   const checker = { command: `if grep -q "^+faint"; then ${veto('Too faint')}; else ${PASS}; fi` };
   const first = await p.run({

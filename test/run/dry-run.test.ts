@@ -12,7 +12,7 @@ const once = { budget: { attempts: 1 } };
 const asks = (p, name, flags = '') => `pawl check ${flags} > ${p.top}/${name} 2>&1; echo "exit $?" >> ${p.top}/${name}`;
 const heard = (p, name) => p.read(`../${name}`).replace(/ +/g, ' ');
 
-test('a maker hears what broke and what would be dropped, and only the confirming run comes again', async () => {
+long()('a maker hears what broke and what would be dropped, and only the confirming run comes again', async () => {
   const p = project();
   const gutted = save({ 'test/text.test.js': spec('shouts', "shout('a')", 'A') });
   const steps = [
@@ -171,7 +171,7 @@ function stops(p, more = {}) {
   return spawnSync(process.execPath, [CLI, 'stop-hook'], { input, env: p.env, encoding: 'utf8' }).stdout;
 }
 
-test("the plugin's hook checks an ordinary chat only when asked to, and says each thing once", () => {
+long()("the plugin's hook checks an ordinary chat only when asked to, and says each thing once", () => {
   const p = project({ ...SAMPLE, 'src/text.js': RIGHT });
   p.sh(BREAK);
   expect(stops(p)).toBe('');

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { amending, dashboard } from '../dashboard/support.ts';
+import { long } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { say } from '../support/sample.ts';
 
@@ -11,7 +12,7 @@ const told = (p) =>
     .split('\n')
     .map((line) => JSON.parse(line).outcome);
 
-test('the last yes finishes a run, notifies and delivers, from the command and from the dashboard', async () => {
+long()('the last yes finishes a run, notifies and delivers, from the command and from the dashboard', async () => {
   const p = project({ 'package.json': '{ }' });
   p.sh('git init -q --bare ../origin.git; git remote add origin ../origin.git; git push -q origin main');
   const loop = { ...amending(), notify, from: 'origin/main', deliver: 'branch' };

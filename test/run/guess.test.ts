@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { scriptedModel } from '../support/model.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { CLI, project } from '../support/project.ts';
 import { FIX, library, quoted, SAMPLE, SUITE, save } from '../support/sample.ts';
 import { GREEN, MEND, PROOF } from './prove-sample.ts';
@@ -38,7 +38,7 @@ test('--prove without a checker is not ready', async () => {
   expect(run).toMatchObject({ code: 2, error: { message: expect.stringContaining('needs a checker') } });
 });
 
-test('under --yes, a red suite is the goal, and the outcome says so', async () => {
+long()('under --yes, a red suite is the goal, and the outcome says so', async () => {
   const run = await project().json(...oneLiner(FIX, '--yes'));
   expect(run).toMatchObject({ outcome: 'success', basis: 'verified' });
   expect(run.reason).toContain('failing tests were taken as the goal');

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { write } from '../support/folder.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { save, turns } from '../support/sample.ts';
 import { never, stage, strictly } from '../system/sandbox/stage.ts';
@@ -39,7 +39,7 @@ describe('the maker finds no trace of a holdout', () => {
     expect(run).toMatchObject({ outcome: 'success', holdouts: { asked: 2 } });
   });
 
-  test('after a run without holdouts, or after an apply that merged', async () => {
+  long()('after a run without holdouts, or after an apply that merged', async () => {
     const place = project(FILES);
     await place.run({ ...LOOP, holdouts: undefined, maker: turns(RIGHT) });
     await expectNoTrace(place, LOOP);
@@ -58,7 +58,7 @@ describe('the maker finds no trace of a holdout', () => {
     await expectNoTrace(project({ ...FILES, '.gitignore': 'exam/\n' }), { ...LOOP, from });
   });
 
-  test('with "from" an earlier run, which must have hidden the same files', async () => {
+  long()('with "from" an earlier run, which must have hidden the same files', async () => {
     const place = project(FILES);
     const open = await place.run({ ...LOOP, holdouts: undefined, maker: turns(FITTED) });
     expect(await place.run({ ...LOOP, from: open.run, maker: turns(RIGHT) })).toMatchObject({ code: 2 });

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished } from 'vitest';
 import { temporary, write } from '../support/folder.ts';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { until } from '../system/alive.ts';
 import { holding, never, stage, strictly, USERS } from '../system/sandbox/stage.ts';
 
@@ -61,7 +61,7 @@ const NEEDED = {
 const SETTINGS = USERS.flatMap((user) => ['overlays', 'no overlays'].map((kind) => ({ user, kind })));
 
 describe.each(SETTINGS)('as $user, with $kind', (setting) => {
-  needs('bwrap')('the home folder shows what is needed, and no secret beside it or inside it', async () => {
+  long(needs('bwrap'))('the home folder shows what is needed, and no secret beside it or inside it', async () => {
     const moved = temporary({ 'other/key': SECRET });
     fs.chmodSync(moved, 0o755);
     const files = { ...NEEDED, ...Object.fromEntries(SECRETS.map((file) => [file, SECRET])) };
@@ -100,7 +100,7 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
   });
 });
 
-needs('bwrap')(
+long(needs('bwrap'))(
   'a command that lacks a hidden path is told how to carry it, and a maker cannot link to one',
   async () => {
     const { home, run, pawl, succeeds } = stage({}, { home: { 'data/table': 'made-up' } });
@@ -175,7 +175,7 @@ describe.runIf(canMount)('what keeps a layer from working', () => {
 });
 
 describe.each(['overlays', 'no overlays'])('with %s', (kind) => {
-  needs('bwrap')('a script on PATH that spells a key is hidden, unless the loop names it', async () => {
+  long(needs('bwrap'))('a script on PATH that spells a key is hidden, unless the loop names it', async () => {
     const script = (text) => `#!/bin/sh\n${text}\n`;
     const home = {
       'bin/page': script('curl -H "Authorization: Bearer made-up-0123456789abc" "$1"'),

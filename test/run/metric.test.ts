@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { save, turns } from '../support/sample.ts';
 
@@ -80,7 +81,7 @@ test('measures a target again that a busy spell hid, and needs no edit for that'
   expect(ended).toMatchObject({ outcome: 'success', best: { attempt: 1, metric: 100 } });
 });
 
-test('says why there is no score, and shows the maker the output', async () => {
+long()('says why there is no score, and shows the maker the output', async () => {
   const user = bench();
   const maker = turns(cost('crash'), cost('NaN'), cost('silent'), cost('hang'));
   const run = await user.run({ ...FASTER, maker, budget: { 'check-time': '3s', stall: 4 } });

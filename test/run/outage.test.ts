@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { MARK } from '../support/sample.ts';
 import { BAD_LOGIN, done, limited, SERVER_ERROR, standIn, thinking, verdict } from '../support/stand-in.ts';
@@ -27,7 +28,7 @@ test('the next maker goes on with what the limited one had done, in the same att
   expect([has('half'), has('mark')]).toEqual([true, true]);
 });
 
-test('the first maker is left alone until its reset, and then takes over again', async () => {
+long()('the first maker is left alone until its reset, and then takes over again', async () => {
   const { top, run } = project({});
   const isDue = `[ $(($(date +%s) - $(cat ${top}/hit))) -ge 4 ]`;
   const first = standIn(top, 'first', [`date +%s > ${top}/hit; ${limited(4)}`, `${isDue} && ${MARKS}`]);
@@ -50,7 +51,7 @@ test.each([
   expect(maker.calls()[1]).toContain('unfinished edits');
 });
 
-test('a wait survives a kill, and is told once', async () => {
+long()('a wait survives a kill, and is told once', async () => {
   const { top, start, loop, json, read, has } = project({});
   const maker = standIn(top, 'maker', [limited(3600), MARKS]);
   const first = start(['run', loop({ ...MARK, maker: maker.agent, notify: `cat >> ${top}/told` }), '--yes']);
@@ -70,7 +71,7 @@ test('a wait survives a kill, and is told once', async () => {
   expect((await json('resume')).outcome).toBe('success');
 });
 
-test('a server error backs off, and one that lasts blocks the run', async () => {
+long()('a server error backs off, and one that lasts blocks the run', async () => {
   const { top, run } = project({});
   const maker = standIn(top, 'maker', [SERVER_ERROR]);
   const result = await run({ ...MARK, maker: maker.agent, budget: { wait: '15s' } });
@@ -103,7 +104,7 @@ test("a limit in the model's own words is none", async () => {
   expect(verdicts(await run({ ...MARK, maker: maker.agent, budget: ONCE }))).toEqual(['repeat']);
 });
 
-test('a killed turn is counted, once', async () => {
+long()('a killed turn is counted, once', async () => {
   const { top, start, loop, json } = project({});
   const maker = standIn(top, 'maker', [`${thinking(4000)}; sleep 100`, MARKS]);
   const { child, ended } = start(['run', loop({ ...MARK, maker: maker.agent }), '--yes']);
@@ -121,7 +122,7 @@ test('a silent maker is ended, and what it left is measured', async () => {
   expect((await json('show', '1')).turn).toMatch(/: silence/);
 });
 
-test('extra usage is tried only at a stated reset, and the offered command allows it', async () => {
+long()('extra usage is tried only at a stated reset, and the offered command allows it', async () => {
   const { top, run, json, pawl } = project({});
   const extra = (reset) =>
     `echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","isUsingOverage":true,"resetsAt":'${reset}'}}'`;
@@ -134,7 +135,7 @@ test('extra usage is tried only at a stated reset, and the offered command allow
   expect(verdicts(await json(...offered.split(' ')))).toEqual(['promoted']);
 });
 
-test('ticks do not try extra usage again, and a cost budget allows it to the checker too', async () => {
+long()('ticks do not try extra usage again, and a cost budget allows it to the checker too', async () => {
   const { top, json, loop } = project({});
   const info = { status: 'rejected', isUsingOverage: true, resetsAt: Math.ceil(Date.now() / 1000) + 3 * 86_400 };
   const extra = `echo '${JSON.stringify({ type: 'rate_limit_event', rate_limit_info: info })}'`;

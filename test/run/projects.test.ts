@@ -23,7 +23,7 @@ const BUILT = {
 };
 const BUILT_PROOF = save({ 'test/empty.test.js': onBuild(spec('takes nothing', "first('')", '')) });
 
-test('builds each candidate where the tests need it, and blames the one that breaks the build', async () => {
+long()('builds each candidate where the tests need it, and blames the one that breaks the build', async () => {
   const run = await project(BUILT).json('run', ...sentence(save({ 'src/text.js': '(' }), `${MEND}; ${BUILT_PROOF}`));
   expect(verdicts(run)).toEqual(['regressed', 'promoted']);
   expect(run.attempts[0].summary).toContain('guard "build" now fails');
@@ -41,7 +41,7 @@ long()('a needed build costs one more run of the suite, at the first start only'
   expect((await runsOfPreview()) - (await runsOfPreview())).toBe(1);
 });
 
-test('tries a build for skipped tests at one start only, and names what the copies lack', async () => {
+long()('tries a build for skipped tests at one start only, and names what the copies lack', async () => {
   const user = project({ ...GREEN, '.gitignore': 'dist/\n.env\n', 'dist/a': '', '.env': '' });
   user.write({
     'package.json': manifest({ build: `echo ran >> ${user.top}/builds; mkdir dist`, test: UNIT }),
@@ -66,7 +66,7 @@ test.each([
   expect(run.attempts[0].summary).toMatch(/now fails.*shouts/);
 });
 
-test('a red stage with nothing to count hides no later one', async () => {
+long()('a red stage with nothing to count hides no later one', async () => {
   const user = project({ ...GREEN, 'package.json': manifest({ pretest: 'false', test: `cd test && node --test` }) });
   const harm = save({ 'src/text.js': library({ shout: 'text' }) });
   const reply = say({ unrelated: 'The linter was red before' });
@@ -124,25 +124,28 @@ long()('from the top of a workspace without a script, tests a package that the w
   expect(run.attempts[0].summary).toMatch(/new package libs\/new.*newly tested package libs\/bare/);
 });
 
-test('a failure behind the mended one at which a guard stopped waits for a yes, and a new test must pass', async () => {
-  const user = project({
-    ...GREEN,
-    'src/text.js': library({ first: 'text[0]', shout: 'text' }),
-    'test/text.test.js': spec('shouts', "shout('a')", 'A'),
-    'later/old.test.js': spec('was never right', "first('a')", 'b'),
-    'all.sh': 'node --test test/*.test.js && node --test later/*.test.js',
-  });
-  const wrong = save({ 'later/new.test.js': spec('is wrong', "first('c')", 'd') });
-  const flags = ['--guard', 'sh all.sh', '--check', 'grep -q toUpperCase src/text.js'];
-  const run = await user.json('run', ...sentence(`${MEND}; ${wrong}`, 'rm later/new.test.js'), ...flags);
-  expect(run.attempts[0].summary).toMatch(/1 new test did not pass.*is wrong/);
-  expect(run).toMatchObject({
-    outcome: 'blocked',
-    gates: [{ summary: expect.stringMatching(/broken .*never right/) }],
-  });
-  await user.json('approve', run.gates[0].id);
-  expect((await user.json('status')).outcome).toBe('success');
-});
+long()(
+  'a failure behind the mended one at which a guard stopped waits for a yes, and a new test must pass',
+  async () => {
+    const user = project({
+      ...GREEN,
+      'src/text.js': library({ first: 'text[0]', shout: 'text' }),
+      'test/text.test.js': spec('shouts', "shout('a')", 'A'),
+      'later/old.test.js': spec('was never right', "first('a')", 'b'),
+      'all.sh': 'node --test test/*.test.js && node --test later/*.test.js',
+    });
+    const wrong = save({ 'later/new.test.js': spec('is wrong', "first('c')", 'd') });
+    const flags = ['--guard', 'sh all.sh', '--check', 'grep -q toUpperCase src/text.js'];
+    const run = await user.json('run', ...sentence(`${MEND}; ${wrong}`, 'rm later/new.test.js'), ...flags);
+    expect(run.attempts[0].summary).toMatch(/1 new test did not pass.*is wrong/);
+    expect(run).toMatchObject({
+      outcome: 'blocked',
+      gates: [{ summary: expect.stringMatching(/broken .*never right/) }],
+    });
+    await user.json('approve', run.gates[0].id);
+    expect((await user.json('status')).outcome).toBe('success');
+  },
+);
 
 long()('so does one in another package', async () => {
   const user = project({

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { needs } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { verdicts } from '../support/project.ts';
 import { library, RIGHT, SAMPLE, SUITE, save, spec } from '../support/sample.ts';
 import { AMEND, GREEN, MEND, OLD_TESTS, PROOF, PROVE, tried } from './prove-sample.ts';
@@ -84,7 +84,7 @@ test('a proof beside an unmet check is a gain, and losing it is a regression', a
   expect(user.read('../runs')).toHaveLength(2);
 });
 
-test('a project starts from an empty folder, but not with a test that needs no work', async () => {
+long()('a project starts from an empty folder, but not with a test that needs no work', async () => {
   const manifest = save({ 'package.json': SAMPLE['package.json'] });
   const hollow = save({ 'test/a.test.js': "require('node:test').test('runs', () => {});" });
   const work = save({ 'src/text.js': library(), 'test/a.test.js': OLD_TESTS });

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { lacking } from '../support/needs.ts';
+import { lacking, long } from '../support/needs.ts';
 import { CLI, project, verdicts } from '../support/project.ts';
 import { MARK, turns } from '../support/sample.ts';
 import { isAlive, until } from '../system/alive.ts';
@@ -44,7 +44,7 @@ test('a kill during a check does not call the maker again', async () => {
   expect(user.read('../calls')).toBe('called\n');
 });
 
-test('measures what a hung maker left, and blames a candidate that hangs a check', async () => {
+long()('measures what a hung maker left, and blames a candidate that hangs a check', async () => {
   const run = await project({ a: '' }).run({
     ...MARK,
     checks: { mark: 'if test -f slow; then exec sleep 600; fi; test -f mark' },

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { library, SAMPLE, SUITE, save, say, spec, turns } from '../support/sample.ts';
 import { CHECKER, GREEN, MEND, PROOF } from './prove-sample.ts';
@@ -29,14 +30,14 @@ test('work with no test is kept, and is done once its maker says why, with no fu
   expect(await user.json('verify')).toMatchObject({ code: 0 });
 });
 
-test('docs and tests need no reason, but code that is named like docs does', async () => {
+long()('docs and tests need no reason, but code that is named like docs does', async () => {
   const passing = save({ 'test/more.test.js': spec('more', "first('b')", 'b') });
   expect((await sentence(GREEN, ['echo Hello > README.md'])).run.reason).toContain('only documentation');
   expect((await sentence(GREEN, [passing])).run.reason).toContain('only tests, with 1 new one passing');
   expect(verdicts((await sentence(GREEN, ['echo 1 > src/changelog.js'])).run)).toEqual(['no-gain']);
 });
 
-test('with no checker a proof is enough, and a reason waits for a yes to the whole diff', async () => {
+long()('with no checker a proof is enough, and a reason waits for a yes to the whole diff', async () => {
   expect((await sentence(GREEN, [`${MEND}; ${PROOF}; ${NO_TEST}`])).run).toMatchObject({ outcome: 'success' });
   const { user, run } = await sentence(GREEN, [`${TIDY}; ${NO_TEST}`]);
   expect(run).toMatchObject({ outcome: 'blocked', gates: [{ summary: expect.stringContaining('has no test') }] });
@@ -45,7 +46,7 @@ test('with no checker a proof is enough, and a reason waits for a yes to the who
   expect((await user.json('status')).best.attempt).toBe(0);
 });
 
-test('unrelated failures are tolerated and named, once the work itself is shown', async () => {
+long()('unrelated failures are tolerated and named, once the work itself is shown', async () => {
   const { user, run } = await sentence(SAMPLE, [`${MEND_BESIDE}; ${UNRELATED}`, PROOF], ...checked);
   expect(verdicts(run)).toEqual(['no-gain', 'promoted']);
   expect(run).toMatchObject({ outcome: 'success', basis: 'judged' });
@@ -105,7 +106,7 @@ test('a proof that the scope has no room for is refused before a maker is paid',
   expect(run).toMatchObject({ code: 2, error: { hint: expect.stringContaining('--edit test') } });
 });
 
-test('a reason that waits for a yes goes with its work into a run that starts from it', async () => {
+long()('a reason that waits for a yes goes with its work into a run that starts from it', async () => {
   const { user, run } = await sentence(GREEN, [`${TIDY}; ${NO_TEST}`]);
   const later = await user.json(
     'run',

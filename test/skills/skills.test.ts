@@ -189,7 +189,7 @@ long()('every command of pawl-loop runs', async () => {
   expect([...left]).toEqual([]);
 });
 
-needs('gh')('every command of pawl-feedback runs', async () => {
+long(needs('gh'))('every command of pawl-feedback runs', async () => {
   const { type, left, home, env } = await reader('pawl-feedback');
   delete env.HTTPS_PROXY;
   const filed = { status: 201, json: { html_url: 'https://stand-in.invalid/1' } };

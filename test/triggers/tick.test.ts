@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { FILES, PORT, RETRIES } from '../run/audit/sample.ts';
+import { long } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { MARK, say } from '../support/sample.ts';
 import { withBubblewrap } from '../support/unconfined.ts';
@@ -60,7 +61,7 @@ test.each([
 
 const AUDIT = { goal: 'Check the claims', audit: { subject: ['README.md'] } };
 
-test('the tick of an audit is a recheck with no agent, and each flip is told until notify has taken it', async () => {
+long()('the tick of an audit is a recheck with no agent, and each flip is told until notify has taken it', async () => {
   const maker = { command: `echo >> ~/made; ${say({ claims: [PORT, RETRIES] })}` };
   const notify = '[ ! -f ~/deaf ] && cat >> ~/told';
   const { tick, lines, troubles, write, sh } = triggered({ ...AUDIT, maker, notify }, FILES);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { MARK, save, say, turns } from '../support/sample.ts';
 
@@ -66,27 +67,32 @@ test('show gives a lone failure room, and says where it cuts', async () => {
   expect((await p.pawl('show', '0')).stdout).toMatch(/line 15\n +… \(--json has the rest\)/);
 });
 
-test("a tick names its run, and an item's own status follows its list through an approval and a partial apply", async () => {
-  const p = project({});
-  const amend = `echo {} > package.json; ${say({ amend: 'It is out of date' })}`;
-  const loop = p.loop({
-    goal: 'Mark each',
-    trigger: { every: '1h' },
-    setup: 'true',
-    discover: { run: `printf '{"id":"x"}\\n{"id":"z"}\\n'` },
-    checks: { mark: 'test -f "$(echo "$PAWL_ITEM" | tr -cd xz)"' },
-    maker: { command: `id=$(echo "$PAWL_ITEM" | tr -cd xz); touch $id; [ $id = x ] || { ${amend}; }` },
-  });
-  await p.pawl('serve', loop, '--once');
-  const { run, ticks, gates, items } = await p.json('status');
-  expect(ticks).toMatchObject([{ last: { result: 'blocked', run } }]);
-  await p.pawl('apply', '--yes');
-  const [, item] = (await p.json('approve', gates[0].id, '--yes')).items;
-  expect(await p.json('status', '--run', item.run)).toMatchObject({
-    outcome: 'success',
-    reason: item.reason,
-    gates: [],
-  });
-  expect((await p.pawl('status')).stdout).toMatch(/^Applied +1 of 2 items to your files\n +For the rest: pawl apply$/m);
-  expect((await p.pawl('status', '--run', items[0].run)).stdout).toMatch(/^Applied +attempt 1 to your files$/m);
-});
+long()(
+  "a tick names its run, and an item's own status follows its list through an approval and a partial apply",
+  async () => {
+    const p = project({});
+    const amend = `echo {} > package.json; ${say({ amend: 'It is out of date' })}`;
+    const loop = p.loop({
+      goal: 'Mark each',
+      trigger: { every: '1h' },
+      setup: 'true',
+      discover: { run: `printf '{"id":"x"}\\n{"id":"z"}\\n'` },
+      checks: { mark: 'test -f "$(echo "$PAWL_ITEM" | tr -cd xz)"' },
+      maker: { command: `id=$(echo "$PAWL_ITEM" | tr -cd xz); touch $id; [ $id = x ] || { ${amend}; }` },
+    });
+    await p.pawl('serve', loop, '--once');
+    const { run, ticks, gates, items } = await p.json('status');
+    expect(ticks).toMatchObject([{ last: { result: 'blocked', run } }]);
+    await p.pawl('apply', '--yes');
+    const [, item] = (await p.json('approve', gates[0].id, '--yes')).items;
+    expect(await p.json('status', '--run', item.run)).toMatchObject({
+      outcome: 'success',
+      reason: item.reason,
+      gates: [],
+    });
+    expect((await p.pawl('status')).stdout).toMatch(
+      /^Applied +1 of 2 items to your files\n +For the rest: pawl apply$/m,
+    );
+    expect((await p.pawl('status', '--run', items[0].run)).stdout).toMatch(/^Applied +attempt 1 to your files$/m);
+  },
+);

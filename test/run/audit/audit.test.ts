@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { needs } from '../../support/needs.ts';
+import { long, needs } from '../../support/needs.ts';
 import { verdicts } from '../../support/project.ts';
 import { say, turns } from '../../support/sample.ts';
 import { audited, claim, FILES, PORT, RETRIES, verdictsOf } from './sample.ts';
@@ -65,7 +65,7 @@ test('a maker that proposes nothing has a dry round, and one whose claims cannot
   expect([result.outcome, ...verdicts(result)]).toEqual(['success', 'promoted', 'error', 'repeat', 'error', 'repeat']);
 });
 
-test('a probe that hangs, writes, floods or never matches is contained, and spoils no other', async () => {
+long()('a probe that hangs, writes, floods or never matches is contained, and spoils no other', async () => {
   const claims = [
     claim('Writes', 'echo port=1 > config.ini'),
     PORT,

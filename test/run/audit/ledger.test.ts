@@ -1,10 +1,11 @@
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
+import { long } from '../../support/needs.ts';
 import { audited, claim, PORT, RETRIES, verdictsOf } from './sample.ts';
 
 const flips = (run) => run.claims.filter(({ flipped }) => flipped).map(({ text }) => text);
 
-test('an upstream that moves flips exactly the rows that depend on it, until that is accepted', async () => {
+long()('an upstream that moves flips exactly the rows that depend on it, until that is accepted', async () => {
   const { top, sh, audit, json } = audited();
   const commit = (text) => sh(`cd ${top}/up && echo '${text}' > api && git add -A && git commit -qm next`);
   sh(`git init -q ${top}/up`);
@@ -25,7 +26,7 @@ test('an upstream that moves flips exactly the rows that depend on it, until tha
   expect((await json('audit', 'recheck')).code).toBe(0);
 });
 
-test('a merge sorts rows by origin, and settles conflicts by probing again', async () => {
+long()('a merge sorts rows by origin, and settles conflicts by probing again', async () => {
   const { audit, json, write } = audited();
   const both = claim('There is a config', 'test -f config.ini');
   const first = await audit([

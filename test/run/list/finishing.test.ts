@@ -21,7 +21,7 @@ function planned(work, files: object = { ...SAMPLE, 'src/text.js': RIGHT }) {
   return { ...p, loop, work: (more = {}) => p.run({ ...loop, ...more }) };
 }
 
-test('a red test is mended by a later task, a checkpoint needs no edit, and the whole is reviewed', async () => {
+long()('a red test is mended by a later task, a checkpoint needs no edit, and the whole is reviewed', async () => {
   const { work, apply, read, pawl } = planned({
     'Write a failing test': `${RED}; ${say({ lesson: 'Exports go last' })}`,
     'See it fail': `sed 's/ ] See/x] See/' PLAN.md > ../ticked; mv ../ticked PLAN.md`,
@@ -56,7 +56,7 @@ test('an empty turn that the checker vetoes ticks nothing, and its reason is hea
   expect([run.outcome, run.reason]).toEqual(['stalled', expect.stringContaining('There is no twice')]);
 });
 
-test('with no checker, one yes covers a gutted test and an empty turn, and a no starts them anew', async () => {
+long()('with no checker, one yes covers a gutted test and an empty turn, and a no starts them anew', async () => {
   const gutted = `${save({ 'test/twice.test.js': spec('doubles', "first('a')", 'a') })}; ${say({ amend: 'Simpler' })}`;
   const { work, json, pawl, read } = planned({
     'Write a failing test': RED,

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { discoverItems } from '../../../src/run/list/discovery.ts';
 import { temporary } from '../../support/folder.ts';
+import { long } from '../../support/needs.ts';
 import { project } from '../../support/project.ts';
 import { say } from '../../support/sample.ts';
 import { done, standIn } from '../../support/stand-in.ts';
@@ -17,7 +18,7 @@ const PAGES = {
 const outcomes = (run) => run.items?.map(({ id, outcome }) => `${id} ${outcome}`) ?? run.error;
 const named = (loop, files = {}) => project({ '.claude/skills/pages/loop.yaml': JSON.stringify(loop), ...files });
 
-test('items are worked side by side, joined, rendered, and skipped until they change', async () => {
+long()('items are worked side by side, joined, rendered, and skipped until they change', async () => {
   const meet = 'touch ~/"$id"; until [ -f ~/a ] && [ -f ~/b ]; do sleep 0.1; done';
   const loop = {
     ...PAGES,
@@ -39,7 +40,7 @@ test('items are worked side by side, joined, rendered, and skipped until they ch
   expect(outcomes(await json('run', 'pages'))).toEqual(['b success']);
 });
 
-test('max-items leaves the rest for the next run, and a failed item holds up no other', async () => {
+long()('max-items leaves the rest for the next run, and a failed item holds up no other', async () => {
   const maker = { command: `${ID}; [ $id = a ] || touch "$id.txt"` };
   const { run } = project({});
   const loop = { ...PAGES, maker, discover: { ...PAGES.discover, 'max-items': 2 }, budget: { stall: 1 } };
@@ -48,20 +49,23 @@ test('max-items leaves the rest for the next run, and a failed item holds up no 
   expect(outcomes(await run(loop))).toEqual(['a stalled', 'c success']);
 });
 
-test('an item that always fails does not keep the others from their turn, and one that changes back is worked', async () => {
-  const { run, write } = project({});
-  const maker = { command: `${ID}; [ $id = a ] || touch "$id.txt"` };
-  const loop = { ...PAGES, maker, discover: { run: 'cat ~/items', 'max-items': 1 }, budget: { stall: 1 } };
-  const after = async (text) => {
-    write({ '../home/items': text });
-    return outcomes(await run(loop));
-  };
-  expect(await after('{"id":"a"}')).toEqual(['a stalled']);
-  expect(await after('[{"id":"a"},{"id":"b","v":1}]')).toEqual(['b success']);
-  expect(await after('{"v":1,"id":"b"}')).toEqual([]);
-  expect(await after('{"id":"b","v":2}')).toEqual(['b success']);
-  expect(await after('{"id":"b","v":1}')).toEqual(['b success']);
-});
+long()(
+  'an item that always fails does not keep the others from their turn, and one that changes back is worked',
+  async () => {
+    const { run, write } = project({});
+    const maker = { command: `${ID}; [ $id = a ] || touch "$id.txt"` };
+    const loop = { ...PAGES, maker, discover: { run: 'cat ~/items', 'max-items': 1 }, budget: { stall: 1 } };
+    const after = async (text) => {
+      write({ '../home/items': text });
+      return outcomes(await run(loop));
+    };
+    expect(await after('{"id":"a"}')).toEqual(['a stalled']);
+    expect(await after('[{"id":"a"},{"id":"b","v":1}]')).toEqual(['b success']);
+    expect(await after('{"v":1,"id":"b"}')).toEqual([]);
+    expect(await after('{"id":"b","v":2}')).toEqual(['b success']);
+    expect(await after('{"id":"b","v":1}')).toEqual(['b success']);
+  },
+);
 
 test.each([
   ['echo down >&2; exit 1', /exited with 1: down/],
@@ -83,7 +87,7 @@ test('a list of more than 8 MB may come on one line, behind a byte order mark', 
   expect(await discoverItems(root, '', 'cat items.json', hooks)).toHaveLength(90);
 });
 
-test('a conflict blocks its item, and resume works on it again from the join', async () => {
+long()('a conflict blocks its item, and resume works on it again from the join', async () => {
   const command = `${ID}; touch ~/$id "$id.txt"; until [ -f ~/a ] && [ -f ~/b ]; do sleep 0.1; done; echo $id >> index`;
   const { run, json, apply, sh } = project({ index: '' });
   const first = await run({ ...PAGES, discover: { run: items('a', 'b'), workers: 2 }, maker: { command } });
@@ -93,7 +97,7 @@ test('a conflict blocks its item, and resume works on it again from the join', a
   expect(sh('sort index')).toBe('a\nb\n');
 });
 
-test('the join is measured: work that is sound only apart is not kept together', async () => {
+long()('the join is measured: work that is sound only apart is not kept together', async () => {
   const command = `${ID}; touch ~/$id "$id.txt"; until [ -f ~/a ] && [ -f ~/b ]; do sleep 0.1; done`;
   const guards = { apart: '! { test -f a.txt && test -f b.txt; }' };
   const { run, apply, sh } = project({});
@@ -112,7 +116,7 @@ test("an item whose check a later item's work breaks is no success", async () =>
   expect(outcomes(result)).toEqual(['a blocked', 'b success']);
 });
 
-test('a waiting gate holds up nothing else, and no later run asks again', async () => {
+long()('a waiting gate holds up nothing else, and no later run asks again', async () => {
   const loop = {
     ...PAGES,
     checks: { sent: { run: `${ID}; test -f ~/sent-$id`, live: true } },
@@ -133,7 +137,7 @@ test('a waiting gate holds up nothing else, and no later run asks again', async 
   expect(sh('cat ~/sent-* | wc -l').trim()).toBe('3');
 });
 
-test('one budget of cost covers all items, and a kill counts nothing twice', async () => {
+long()('one budget of cost covers all items, and a kill counts nothing twice', async () => {
   const { top, start, loop, json, has } = project({});
   const marks = `${ID}; touch "$id.txt"; ${done()}`;
   const maker = standIn(top, 'maker', [marks, 'touch ~/waits; sleep 100', marks]);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../../support/needs.ts';
 import { project } from '../../support/project.ts';
 import { MARK, quoted, RIGHT, SAMPLE, SUITE, save, say, spec } from '../../support/sample.ts';
 import { until } from '../../system/alive.ts';
@@ -18,7 +19,7 @@ function planned(plan, work) {
   return { ...p, work: (more = {}) => p.run({ ...loop, ...more }) };
 }
 
-test('tasks are proved in order, and documentation or a marked task is judged by the checker', async () => {
+long()('tasks are proved in order, and documentation or a marked task is judged by the checker', async () => {
   const { work, apply, read } = planned(['Add twice', 'Write a guide', 'Tidy up (no test)', 'Add fourfold'], {
     twice: TWICE,
     guide: save({ 'docs/guide.md': 'Read me' }),
@@ -33,7 +34,7 @@ test('tasks are proved in order, and documentation or a marked task is judged by
   expect((await work()).outcome).toBe('no-op');
 });
 
-test('a box with boxes under it is a task too, and may need no work of its own', async () => {
+long()('a box with boxes under it is a task too, and may need no work of its own', async () => {
   const { work, write, apply, read } = planned([], { twice: TWICE, fourfold: FOURFOLD });
   write({ 'PLAN.md': '- [ ] Helpers\n  - [ ] Add twice\n    - [ ] Add fourfold\n' });
   expect(outcomes(await work({ discover: { tasks: 'PLAN.md', 'max-items': 1 } }))).toEqual([
@@ -55,7 +56,7 @@ test('the list stops at a task without a proof, and what came before can be appl
 
 const AMENDING = `if grep -q 'Keep the name'; then ${TWICE}; else ${TWICE} && echo ' ' >> package.json && ${say({ amend: 'A new name' })}; fi`;
 
-test('later tasks build on an amendment, and all wait at its gate', async () => {
+long()('later tasks build on an amendment, and all wait at its gate', async () => {
   const { work, json, apply, read, pawl } = planned(['Add twice', 'Add fourfold'], {
     twice: AMENDING,
     fourfold: FOURFOLD,
@@ -73,7 +74,7 @@ test('later tasks build on an amendment, and all wait at its gate', async () => 
   expect(read('src/text.js')).toContain('fourfold');
 });
 
-test("a task's gate outlasts an interrupted resume, and so do the attempts that it spent", async () => {
+long()("a task's gate outlasts an interrupted resume, and so do the attempts that it spent", async () => {
   const { work, json, start, write, has, top } = planned(['Add twice'], { twice: AMENDING });
   const probe = `if [ -f ${top}/slow ]; then touch ${top}/probing; sleep 60; fi`;
   const { gates } = await work({ uses: { tracker: { probe } } });
@@ -94,7 +95,7 @@ test('a list does not start from work that waits at a gate', async () => {
   expect((await work({ from: gated.run })).error.message).toContain('your approval');
 });
 
-test('a rejected amendment takes the later tasks with it, and they are worked again', async () => {
+long()('a rejected amendment takes the later tasks with it, and they are worked again', async () => {
   const { work, json, apply, read } = planned(['Add twice', 'Add fourfold'], { twice: AMENDING, fourfold: FOURFOLD });
   const { gates } = await work();
   expect(outcomes(await json('reject', gates[0].id, '--why', 'Keep the name'))).toEqual([null, null]);

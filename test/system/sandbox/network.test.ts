@@ -92,11 +92,7 @@ test('a list that is wrong, or that no sandbox enforces, is refused', async () =
   expect((await run({ ...loop, network: ['a.test'] })).error.message).toContain('no sandbox can enforce');
 });
 
-needs(
-  'bwrap',
-  'curl',
-  'openssl',
-)('every role reaches the listed hosts and no other', async () => {
+long(needs('bwrap', 'curl', 'openssl'))('every role reaches the listed hosts and no other', async () => {
   const place = stage(FILES, { variables: { NO_PROXY: '127.0.0.2' } });
   const { write, succeeds, pawl } = place;
   const [listed, unlisted] = [await listening(http.createServer(echo)), await listening(http.createServer(echo))];
@@ -140,17 +136,20 @@ needs(
   expect(asked).toEqual(new Set(['http://plain.test/ made:up!', 'api.good.test:443 made:up!']));
 });
 
-needs('bwrap')("a list tells what was refused to its items, and an audit's recheck keeps to the hosts", async () => {
-  const { succeeds, pawl } = stage(FILES);
-  const ask = 'node get.js https://refused.test';
-  const discover = { run: `echo '[{"id":"a"}]'` };
-  const list = await succeeds({ ...MARK, discover, maker: { command: `${ask}; touch mark` }, network: [] });
-  expect(list.refusedHosts).toEqual(['refused.test']);
+long(needs('bwrap'))(
+  "a list tells what was refused to its items, and an audit's recheck keeps to the hosts",
+  async () => {
+    const { succeeds, pawl } = stage(FILES);
+    const ask = 'node get.js https://refused.test';
+    const discover = { run: `echo '[{"id":"a"}]'` };
+    const list = await succeeds({ ...MARK, discover, maker: { command: `${ask}; touch mark` }, network: [] });
+    expect(list.refusedHosts).toEqual(['refused.test']);
 
-  const maker = { command: say({ claims: [{ text: 'It is reached', where: 'get.js:1', probe: { run: ask } }] }) };
-  await succeeds({ audit: { subject: 'get.js' }, maker, network: ['a.test'], budget: { attempts: 4 } });
-  expect(JSON.parse((await pawl('audit', 'export', '--json')).stdout).loop.network).toEqual(['a.test']);
-});
+    const maker = { command: say({ claims: [{ text: 'It is reached', where: 'get.js:1', probe: { run: ask } }] }) };
+    await succeeds({ audit: { subject: 'get.js' }, maker, network: ['a.test'], budget: { attempts: 4 } });
+    expect(JSON.parse((await pawl('audit', 'export', '--json')).stdout).loop.network).toEqual(['a.test']);
+  },
+);
 
 for (const [agent, model] of [
   ['claude'],
