@@ -9,7 +9,7 @@ import type { LoopFlags } from '../loop-file/flags.ts';
 import { Context, type Hooks } from '../run/context.ts';
 import { environmentFor, type RunEnvironment, withChecker } from '../run/environment.ts';
 import { fitForAgents } from '../run/start/confining.ts';
-import { findProject, type Project, realHome } from '../storage/home.ts';
+import { createFolder, findProject, type Project, realHome } from '../storage/home.ts';
 import { newRunId, runFolder } from '../storage/runs.ts';
 import { again } from '../system/command-line.ts';
 import { PawlError } from '../system/errors.ts';
@@ -32,12 +32,18 @@ export interface CheckRequest
 export async function checkTree(project: Project, request: CheckRequest, hooks: Hooks): Promise<Checked> {
   const base = await findBase(project.root, request.from);
   const draft = draftFor(request, project);
-  const { sandbox, checker } = await environmentOf(project, draft, request.goal !== undefined, hooks);
+  const hasGoal = request.goal !== undefined;
+  createFolder(project);
+  // The sandbox is tried out while the snapshot is taken, and a fault of it is thrown after that.
+  const environment = environmentOf(project, draft, hasGoal, hooks);
+  environment.catch(() => {});
+  const checker = hasGoal ? (await environment).checker : undefined;
   const run = newRunId(project, true);
   let context: Context | undefined;
   try {
     hooks.onActivity('taking a snapshot of the project');
     const sides = await takeSides(project, run, { ...draft, checker: checker?.agent }, base.commit);
+    const { sandbox } = await environment;
     const files = sides.changes.length;
     if (files === 0 && !checker) return { ...UNCHANGED, base: { ...base, remembered: false } };
 
