@@ -1,9 +1,7 @@
 import type { State } from '../core/state.ts';
 import type { Review } from '../core/verdict/review.ts';
 import { quoted } from '../system/quote.ts';
-import type { Note } from './notes.ts';
-
-const NO_REVIEW = 'Whatever the checks do not test: nobody has reviewed the diff.';
+import { NO_REVIEW, type Note } from './notes.ts';
 
 /** What a view of a run in step mode knows beyond its own journal. */
 export interface InChat {

@@ -16,6 +16,8 @@ import { unworkedLines } from './items.ts';
 
 const SHOWN_HOSTS = 12;
 
+export const NO_REVIEW = 'Whatever the checks do not test: nobody has reviewed the diff.';
+
 /** One thing that a result does not show. */
 export interface Note {
   kind: 'unmet' | 'untested' | 'flaky' | 'dropped' | 'ignored' | 'action' | 'finding' | 'items' | 'sandbox';
@@ -26,9 +28,11 @@ export interface Note {
 }
 
 export function notesOf(state: State): Note[] {
-  const { ledger, list } = state;
+  const { ledger, list, best, checker, contract } = state;
   const own = ledger ? as('untested', auditNotes(state)) : list ? as('items', listNotes(list)) : loopNotes(state);
-  return [...own, ...as('sandbox', sandboxNotes(state))];
+  // In a chat, a sub-agent may have reviewed an item.
+  const isUnreviewed = list && best.attempt > 0 && !checker && contract.mode === 'unattended';
+  return [...own, ...as('untested', isUnreviewed ? [NO_REVIEW] : []), ...as('sandbox', sandboxNotes(state))];
 }
 
 function as(kind: Note['kind'], texts: string[]): Note[] {
@@ -95,7 +99,7 @@ function loopNotes(state: State): Note[] {
       'untested',
       `Whatever the checks do not test rests on the ${review.bySubAgent ? 'sub-agent' : 'checker'}'s judgement.`,
     );
-  else if (best.attempt > 0) add('untested', 'Whatever the checks do not test: nobody has reviewed the diff.');
+  else if (best.attempt > 0) add('untested', NO_REVIEW);
   return notes;
 }
 

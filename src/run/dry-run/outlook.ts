@@ -15,7 +15,7 @@ import type { Outlook } from '../../text/outlook.ts';
 import { present } from '../../text/rows.ts';
 import type { Context } from '../context.ts';
 import { observe } from '../observe/observer.ts';
-import { ignoredLines, needsProof, PROOF_CURES } from '../prompts/advice.ts';
+import { ignoredLines, needsProof, proofCure } from '../prompts/advice.ts';
 import { isDisturbed } from './judge.ts';
 
 const MAX_MESSAGE = 400;
@@ -87,7 +87,7 @@ function adviceOn(refusal: Judgement | undefined, facts: Facts, state: LoopState
     !refusal &&
       Boolean(facts.confirmation?.best?.red?.length) &&
       'These tests may stay red if a later task is to mend them.',
-    lacksProof && checks.length > 0 && PROOF_CURES[lackOf(facts)],
+    lacksProof && checks.length > 0 && proofCure(lackOf(facts), state),
     lacksProof && sentence && `If no test can show it, ${giving('no_test', state)}.`,
     isIdle &&
       sentence &&

@@ -9,12 +9,17 @@ import { isWithin } from '../../system/files.ts';
 const ROOT_CAUSE =
   'Find the root cause before any edit: the symptom, its direct cause, what in the design allows it, and when it would come again.';
 
-export const PROOF_CURES: Record<Lack, string> = {
+const PROOF_CURES: Record<Lack, string> = {
   'no-test': 'Add a test that fails without the change.',
   'not-run': 'Put your tests where the checks find them, named as the old ones are.',
   'not-failing':
     'Add a case that the old code gets wrong. To see the old code: git diff baseline. A test counts only if the check fails with it.',
 };
+
+export function proofCure(lack: Lack, { baseline }: LoopState): string {
+  const red = lack === 'no-test' ? (baseline.plan?.red?.names ?? []) : [];
+  return `${PROOF_CURES[lack]}${red.length > 0 ? ` Or make one pass that an earlier task left red: ${some(red)}.` : ''}`;
+}
 
 /** `isHere`: the maker's folder holds that attempt. */
 export function adviceOn(attempt: Attempt, state: LoopState, isHere: boolean): string[] {
@@ -34,7 +39,7 @@ export function adviceOn(attempt: Attempt, state: LoopState, isHere: boolean): s
       'Rework it: look for what the goal implies and the visible checks do not show.',
     lacksProof &&
       checks.length > 0 &&
-      `No check has found fault with the change itself. ${PROOF_CURES[lackOf(attempt)]}`,
+      `No check has found fault with the change itself. ${proofCure(lackOf(attempt), state)}`,
     lacksProof && sentence && `If no test can show it, give "no_test".${isHere ? ' That needs no further edit.' : ''}`,
     verdict === 'no-gain' &&
       sentence &&

@@ -142,3 +142,17 @@ test('items wait for their dependencies, and one that cannot have them is named'
   expect(run.reason).toMatch(/c was not worked: it depends on bad.*in a cycle/);
   expect(run.uncovered.join()).toContain('nobody, which is no open item');
 });
+
+long()(
+  'a maker hears that a red test can be its proof, and a plan with no checker says that nobody read it',
+  async () => {
+    const wrong = `echo ${quoted('exports.twice = (text) => text;')} >> src/text.js`;
+    const { pawl, read, loop } = planned({
+      'Write a failing test': RED,
+      Implement: `${wrong}; pawl check > ~/heard; git checkout -q src; ${TWICE}`,
+    });
+    const { stdout } = await pawl('run', '--tasks', 'PLAN.md', '--agent-command', loop.maker.command, '--yes');
+    expect(read('../home/heard')).toMatch(/an earlier task left red: .*doubles/);
+    expect(stdout).toMatch(/2 of 2 tasks are done.*nobody has reviewed the diff/s);
+  },
+);
