@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { Part } from '../core/results.ts';
 import { clip, duration } from '../core/words.ts';
 import { PawlError } from '../system/errors.ts';
 import type { Env, Exit, Job } from '../system/process.ts';
@@ -9,6 +10,8 @@ export interface Limits {
   signal: AbortSignal;
   env?: Env;
   onChunk?: Job['onChunk'];
+  /** The tests to run, where the runner can select. */
+  part?: Part;
 }
 
 /** The metric or the verifier could not measure. That is neither a pass nor a score. */

@@ -13,6 +13,13 @@ export interface TestResult {
   wasUnreached?: boolean;
 }
 
+/** Some of a check's tests. A runner may run more than these, and never fewer. */
+export interface Part {
+  tests: Pick<TestResult, 'id' | 'file'>[];
+  /** With every other test of their files, those that no run has reported yet too. */
+  wholeFiles?: boolean;
+}
+
 /** What one compiler or linter found. */
 export interface Tally {
   tool: string;
@@ -37,6 +44,10 @@ export interface Result {
   ms: number;
   /** Present when the check gave per-test results. */
   tests?: TestResult[];
+  /** Only a part was asked for, and the runner left the rest out. Nothing but `tests` then says anything about the work. */
+  isPartial?: boolean;
+  /** It left files in the copy, such as a build, that a later check may need. */
+  builds?: boolean;
   /** The runners or formats that the tests came from. */
   formats?: string[];
   /** Present when a red check printed something to count, or a green one a blocking error. `chain` is the order in which its tools run. */

@@ -1,7 +1,7 @@
 import type { Check } from '../contract.ts';
 import type { Hash, Snapshot } from '../events.ts';
 import type { Reading, ScoreLabel } from '../metric.ts';
-import type { Result } from '../results.ts';
+import type { Part, Result } from '../results.ts';
 import type { FileChange } from './risk.ts';
 import type { Scores } from './scores.ts';
 
@@ -22,7 +22,8 @@ export interface Edit {
 export interface Observations {
   /** Makes a copy hold a snapshot, and nothing that an earlier command left. */
   prepare(copy: CopyName, snapshot: Snapshot): void;
-  check(copy: CopyName, check: Check): Result;
+  /** Where a runner cannot select `part`, the check runs whole. */
+  check(copy: CopyName, check: Check, part?: Part): Result;
   verifier(copy: CopyName): Result[];
   /** Since the copy was prepared: the tests, frozen scripts and holdouts that changed, and how many paths are new. */
   dirt(copy: CopyName): { rewritten: string[]; added: number };

@@ -1,6 +1,6 @@
 import type { Check } from '../contract.ts';
 import type { Snapshot } from '../events.ts';
-import { named, type Result } from '../results.ts';
+import { named, type Part, type Result } from '../results.ts';
 import { compare, withoutRemovedTests } from './compare.ts';
 import type { Rules } from './facts.ts';
 import { type Flaky, flakesIn, needsRerun, settle } from './flaky.ts';
@@ -16,16 +16,9 @@ export interface Measurement {
 /** A check gives one result, and the verifier several. */
 type Command = Check | 'verifier';
 
-interface FirstRun {
-  command: Command;
-  results: Result[];
-  /** It left files in the copy, such as a build, that a later command may need. */
-  builds: boolean;
-}
-
 /** The checks on one snapshot, in one clean copy. */
 export class Suite {
-  private readonly firsts: FirstRun[] = [];
+  private firsts: Result[] = [];
   private readonly changed = new Set<string>();
   /** A command has run since the last look at the copy. A losing attempt is spared that scan. */
   private isUnscanned = false;
@@ -38,15 +31,15 @@ export class Suite {
 
   /** Runs every check of this copy. What passes in `given` and fails here runs again before it is blamed. */
   *run(given: Result[] = [], { skipsLive = false, amends = false } = {}): Asking<Measurement> {
-    yield* this.runEach(given, skipsLive);
-    const firsts = this.firsts.flatMap(({ results }) => results);
+    const byCommand = yield* this.runEach(given, skipsLive);
+    const { firsts } = this;
     // A halting guard gets no second chance.
     const before = (amends ? withoutRemovedTests(given, firsts).kept : given).filter(
       (old) => !named(this.rules.contract.checks, old)?.halt,
     );
     const measurement: Measurement = { results: [], flaky: [] };
     let isLost = false;
-    for (const { results } of this.firsts) {
+    for (const results of byCommand) {
       // Once one loss is certain, no rerun can change the verdict.
       const histories: Result[][] = isLost ? results.map((result) => [result]) : yield* this.retry(results, before);
       const earlier = before.filter((old) => named(results, old));
@@ -60,16 +53,19 @@ export class Suite {
   }
 
   /** Runs the command behind one result again. The copy is clean, so no run can prepare a pass for the next. */
-  *again(name: string): Asking<Result[]> {
+  *again(name: string, part?: Part, known = this.firsts): Asking<Result[]> {
     if (this.isUnscanned) yield* this.scan();
     yield* ask('prepare', this.copy, this.snapshot);
-    let results: Result[] = [];
-    for (const first of this.firsts) {
-      const isWanted = named(first.results, { name }) !== undefined;
-      if (isWanted || first.builds) results = withNamesOf(first.results, yield* this.once(first.command));
-      if (isWanted) break;
+    for (const command of this.commands()) {
+      if (command === 'verifier' || command.name === name) return withNamesOf(known, yield* this.once(command, part));
+      if (named(known, command)?.builds) yield* this.once(command);
     }
-    return results;
+    return [];
+  }
+
+  /** Runs some tests of one check, in a clean copy. `known` is a whole measurement of much the same files. */
+  *part(name: string, part: Part, known: Result[]): Asking<Result> {
+    return named(yield* this.again(name, part, known), { name }) as Result;
   }
 
   /** The tests, frozen scripts and holdouts that changed while the checks ran, but for those that do on the baseline too. */
@@ -78,25 +74,32 @@ export class Suite {
     return [...this.changed].filter((file) => !this.rules.baseline.rewritten?.includes(file));
   }
 
-  private *runEach(given: Result[], skipsLive: boolean): Asking<void> {
+  private commands(skipsLive = false): Command[] {
     const { checks, holdouts, verifier } = this.rules.contract;
     const visible: Command[] = checks.filter(({ live }) => !(live && skipsLive));
-    const commands = this.copy === 'holdout' ? holdouts : visible.concat(verifier ? 'verifier' : []);
-    if (commands.length === 0) return;
+    return this.copy === 'holdout' ? holdouts : visible.concat(verifier ? 'verifier' : []);
+  }
+
+  private *runEach(given: Result[], skipsLive: boolean): Asking<Result[][]> {
+    const commands = this.commands(skipsLive);
+    const byCommand: Result[][] = [];
+    if (commands.length === 0) return byCommand;
     yield* ask('prepare', this.copy, this.snapshot);
     let added = commands.length > 1 ? yield* this.scan() : 0;
     for (const command of commands) {
       const results = withNamesOf(given, yield* this.once(command));
       const before = added;
       if (command !== commands.at(-1)) added = yield* this.scan();
-      this.firsts.push({ command, results, builds: added > before });
+      byCommand.push(added > before ? results.map((result) => ({ ...result, builds: true })) : results);
     }
+    this.firsts = byCommand.flat();
+    return byCommand;
   }
 
-  private *once(command: Command): Asking<Result[]> {
+  private *once(command: Command, part?: Part): Asking<Result[]> {
     this.isUnscanned = true;
     if (command === 'verifier') return yield* ask('verifier', this.copy);
-    return [withSteadyNames(yield* ask('check', this.copy, command), this.rules.renamings)];
+    return [withSteadyNames(yield* ask('check', this.copy, command, part), this.rules.renamings)];
   }
 
   /** To mend the failure at which a check stopped is no regression, though the next one then shows. */

@@ -6,7 +6,7 @@ import type { Check } from '../../core/contract.ts';
 import type { Snapshot } from '../../core/events.ts';
 import type { Metric } from '../../core/metric.ts';
 import { nameOf } from '../../core/metric.ts';
-import type { Result } from '../../core/results.ts';
+import type { Part, Result } from '../../core/results.ts';
 import type { State } from '../../core/state.ts';
 import type { Asking, CopyName, Edit, Observations, Sample } from '../../core/verdict/observe.ts';
 import type { FileChange } from '../../core/verdict/risk.ts';
@@ -64,7 +64,7 @@ export class Observer implements Answers {
     this.prepared.set(copy, { snapshot, stamps: this.stamps(copy) });
   }
 
-  async check(copy: CopyName, check: Check): Promise<Result> {
+  async check(copy: CopyName, check: Check, part?: Part): Promise<Result> {
     const { state, context } = this;
     const prepared = this.prepared.get(copy);
     const { snapshot } = prepared ?? state.baseline;
@@ -76,7 +76,7 @@ export class Observer implements Answers {
       this.built.add(prepared);
       if (!check.isBuild) await measureCheck(copy, build, state, context);
     }
-    return measureCheck(copy, check, state, context);
+    return measureCheck(copy, check, state, context, part);
   }
 
   async verifier(copy: CopyName): Promise<Result[]> {
