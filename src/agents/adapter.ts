@@ -151,3 +151,8 @@ export interface Adapter {
   /** Where `account` only reads files: whether the program agrees that it has no login. A wrapper may give it one. */
   lacksLogin?(env: Env, ask: Ask): Promise<boolean>;
 }
+
+/** A checker runs what a maker wrote, and so gets a shell only inside Pawl's sandbox. */
+export function isCheckerWithShell({ role, site }: Pick<TurnRequest, 'role' | 'site'>): boolean {
+  return role === 'checker' && site.isConfined === true;
+}

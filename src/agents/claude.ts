@@ -1,5 +1,5 @@
 import type { Env } from '../system/process.ts';
-import type { Account, Adapter, Ask, DryRuns } from './adapter.ts';
+import { type Account, type Adapter, type Ask, type DryRuns, isCheckerWithShell } from './adapter.ts';
 import { claudeReader } from './claude-events.ts';
 import { connectorArgs } from './claude-mcp.ts';
 import { type Json, objectOf, parseObject } from './json.ts';
@@ -44,6 +44,16 @@ const ROLE_ARGS = {
   council: [...DETACHED, '--permission-mode', 'dontAsk', '--tools', ''],
 };
 
+const WITH_SHELL = [
+  ...DETACHED,
+  '--permission-mode',
+  'dontAsk',
+  '--tools',
+  'Read,Grep,Glob,Bash',
+  '--allowedTools',
+  'Bash',
+];
+
 export const claude: Adapter = {
   program: 'claude',
   title: 'Claude Code',
@@ -61,7 +71,8 @@ export const claude: Adapter = {
 
   launch(request) {
     const { role, schema, site, costLeft, model, resume, dryRuns, env } = request;
-    const args = ['-p', '--output-format', 'stream-json', '--verbose', ...ROLE_ARGS[role]];
+    const own = isCheckerWithShell(request) ? WITH_SHELL : ROLE_ARGS[role];
+    const args = ['-p', '--output-format', 'stream-json', '--verbose', ...own];
     if (role === 'maker') args.push(...connectorArgs(request));
     else if (schema) args.push('--json-schema', JSON.stringify(schema));
     if (dryRuns) args.push('--settings', JSON.stringify({ hooks: { Stop: [stopHook(dryRuns)] } }));

@@ -1,5 +1,5 @@
 import { messageOf, PawlError } from '../system/errors.ts';
-import type { Ask, LaunchRequest } from './adapter.ts';
+import { type Ask, isCheckerWithShell, type LaunchRequest } from './adapter.ts';
 import { overrides, settingsIn, toml } from './codex-toml.ts';
 
 const OFF = 'danger-full-access';
@@ -17,7 +17,7 @@ export const SANDBOX_CURE = `A new run with \`maker: { agent: codex, args: [-s, 
 export async function sandboxArgs({ role, site, args }: LaunchRequest, ask: Ask): Promise<string[]> {
   // Codex refuses a second choice of sandbox.
   const chosen = choiceIn(args);
-  const mode = chosen ?? (role === 'maker' ? 'workspace-write' : 'read-only');
+  const mode = chosen ?? (role === 'maker' || isCheckerWithShell({ role, site }) ? 'workspace-write' : 'read-only');
   const flags = chosen ? [] : ['-s', mode];
   if (mode === OFF || role === 'council') return flags;
 

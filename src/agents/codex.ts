@@ -1,13 +1,20 @@
 import { sha256 } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
-import type { Account, Adapter, Ask, DryRuns, LaunchRequest } from './adapter.ts';
+import {
+  type Account,
+  type Adapter,
+  type Ask,
+  type DryRuns,
+  isCheckerWithShell,
+  type LaunchRequest,
+} from './adapter.ts';
 import { creditsDue } from './codex-credits.ts';
 import { codexReader, TOKEN_LOG } from './codex-events.ts';
 import { mcpLaunch } from './codex-mcp.ts';
 import { distrust } from './codex-project.ts';
 import { sandboxArgs } from './codex-sandbox.ts';
 import { overrides, parseToml, toml } from './codex-toml.ts';
-import { type Json, objectOf, textOf } from './json.ts';
+import { type Json, listOf, objectOf, textOf } from './json.ts';
 import { configFolders, readSettings, writeSettings } from './settings.ts';
 
 /** What a session sets for the commands that it runs. */
@@ -60,7 +67,8 @@ export const codex: Adapter = {
     const { role, site, model, resume, dryRuns } = request;
     const args = ['--skip-git-repo-check', ...overrides(UNATTENDED), ...(await sandboxArgs(request, ask))];
     if (role !== 'maker') args.push(...detachedArgs(request));
-    else if (site.cwd) args.push('--add-dir', site.root);
+    if (site.cwd && (role === 'maker' || isCheckerWithShell(request))) args.push('--add-dir', site.root);
+    if (isCheckerWithShell(request)) args.push('--add-dir', site.scratch);
     if (dryRuns) args.push('--add-dir', dryRuns.writes, ...overrides(stopHook(dryRuns)));
     if (model) args.push('--model', model);
     // Of two `-c` for one key the later wins. The flags that follow keep `--image` from taking the final `-`.
@@ -108,8 +116,20 @@ function hasOtherServer(env: Env): boolean {
 function detachedArgs({ role, schema, site }: LaunchRequest): string[] {
   const args = ['--ephemeral', '--ignore-rules', ...overrides([...DETACHED, ...distrust(site)])];
   if (role === 'council') args.push(...overrides(NO_TOOLS));
-  if (schema) args.push('--output-schema', writeSettings(site.scratch, 'schema.json', JSON.stringify(schema)));
+  if (schema) args.push('--output-schema', writeSettings(site.scratch, 'schema.json', JSON.stringify(strict(schema))));
   return args;
+}
+
+/** Its server refuses a schema with an optional property, and takes one that may be null. */
+function strict(schema: object): object {
+  const { properties, items, required } = objectOf(schema);
+  if (items) return { ...schema, items: strict(objectOf(items)) };
+  if (!properties) return schema;
+  const all = Object.entries(objectOf(properties)).map(([name, one]) => {
+    const own = strict(objectOf(one));
+    return [name, listOf(required).includes(name) ? own : { anyOf: [own, { type: 'null' }] }];
+  });
+  return { ...schema, properties: Object.fromEntries(all), required: all.map(([name]) => name) };
 }
 
 function settings(env: Env): string[] {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { list } from '../system/files.ts';
 import type { Env } from '../system/process.ts';
-import type { Account, Adapter, DryRuns, LaunchRequest } from './adapter.ts';
+import { type Account, type Adapter, type DryRuns, isCheckerWithShell, type LaunchRequest } from './adapter.ts';
 import { geminiReader, LOG_IN, NO_LOGIN } from './gemini-events.ts';
 import { type Json, listOf, objectOf, textOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
@@ -25,6 +25,7 @@ toolName = ["read_file", "list_directory", "grep_search", "glob"]
 decision = "allow"
 priority = 950
 `;
+const SHELL = '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 950\nallowRedirection = true\n';
 
 const DETACHED: Json = {
   hooksConfig: { enabled: false },
@@ -109,7 +110,8 @@ function makeHome(request: LaunchRequest): string {
     fs.symlinkSync(path.join(own, '../.agents'), path.join(home, '.agents'));
   } else {
     fs.mkdirSync(path.join(folder, 'policies'));
-    fs.writeFileSync(path.join(folder, 'policies/pawl.toml'), NO_TOOLS + (role === 'checker' ? READ_TOOLS : ''));
+    const rules = [NO_TOOLS, role === 'checker' && READ_TOOLS, isCheckerWithShell(request) && SHELL];
+    fs.writeFileSync(path.join(folder, 'policies/pawl.toml'), rules.filter(Boolean).join(''));
   }
   const text = readSettings(own, 'settings.json') || '{}';
   const settings = parseJsonc(text);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { PawlError } from '../system/errors.ts';
 import type { Env } from '../system/process.ts';
-import type { Adapter, LaunchRequest } from './adapter.ts';
+import { type Adapter, isCheckerWithShell, type LaunchRequest } from './adapter.ts';
 import { type Json, listOf, objectOf } from './json.ts';
 import { parseJsonc } from './jsonc.ts';
 import { LOG_IN, opencodeReader } from './opencode-events.ts';
@@ -72,10 +72,11 @@ function configOf({ role, site, env, model, connectors }: LaunchRequest): Json {
   const unhosted = !model && accountOf(env).login === 'no' && { disabled_providers: ['opencode'] };
   const config = { ...given, ...unhosted, plugin, snapshot: false, share: 'disabled' };
   if (role === 'maker') return config;
-  const outside = { '*': 'deny', [path.join(site.root, '*')]: 'allow' };
+  const hasShell = isCheckerWithShell({ role, site });
+  const outside = hasShell ? 'allow' : { '*': 'deny', [path.join(site.root, '*')]: 'allow' };
   const reading = { read: 'allow', grep: 'allow', glob: 'allow', external_directory: outside };
   // The last rule that matches wins, and an agent's own rules come after the user's.
-  const permission = { '*': 'deny', ...(role === 'checker' && reading) };
+  const permission = { '*': 'deny', ...(role === 'checker' && reading), ...(hasShell && { bash: 'allow' }) };
   const agent = { ...objectOf(given.agent), [READER]: { mode: 'primary', permission } };
   // A language server or a formatter may be a program of the project.
   return { ...config, agent, lsp: false, formatter: false };

@@ -19,8 +19,8 @@ test("the checker gets goal, diff and evidence, never the maker's reply, and its
   });
   expect(run).toMatchObject({ outcome: 'success', risk: 'T2', basis: 'verified' });
   const question = p.read('../question');
-  expect(question).toMatch(/Leave a mark[\s\S]*looked-for-it[\s\S]*````diff[\s\S]*\+Checker: reply[\s\S]*\n````\n/);
-  expect(question).not.toContain('TRUST ME');
+  expect(question).toMatch(/Leave a mark[\s\S]*mark: passes[\s\S]*````diff[\s\S]*\+Checker: reply[\s\S]*\n````\n/);
+  expect(question).not.toMatch(/TRUST ME|looked-for-it/);
   expect(question).toContain('missing evidence and your doubts');
   expect(p.read('../role')).toBe('checker\n');
   await p.apply();

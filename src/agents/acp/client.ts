@@ -143,7 +143,7 @@ export class Client {
 
   private onPermission(asked: RequestPermissionRequest): RequestPermissionResponse {
     if (this.isCancelled) return { outcome: { outcome: 'cancelled' } };
-    const { outcome, isDenied } = permit(asked, this.request.role ?? 'maker');
+    const { outcome, isDenied } = permit(asked, this.request);
     if (isDenied) this.denied.push(asked.toolCall.kind ?? 'other');
     return { outcome };
   }

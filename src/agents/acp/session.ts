@@ -7,8 +7,8 @@ import type {
   RequestPermissionRequest,
   RequestPermissionResponse,
 } from '@agentclientprotocol/sdk/unstable';
-import type { AgentRole, Unavailable } from '../../core/turn.ts';
-import type { TurnRequest } from '../adapter.ts';
+import type { Unavailable } from '../../core/turn.ts';
+import { isCheckerWithShell, type TurnRequest } from '../adapter.ts';
 import { listOf, objectOf, textOf } from '../json.ts';
 import { shorten, unavailable } from '../wording.ts';
 import { endingOfError, wordsOf } from './endings.ts';
@@ -95,9 +95,10 @@ export async function chooseModel(
 /** Nobody is there to ask. "Always" comes last, since the agent may store it in the user's settings. */
 export function permit(
   { toolCall, options }: RequestPermissionRequest,
-  role: AgentRole,
+  { role = 'maker', site }: TurnRequest,
 ): RequestPermissionResponse & { isDenied: boolean } {
-  const isAllowed = role === 'maker' || ALLOWED[role].includes(toolCall.kind ?? '');
+  const mayRun = toolCall.kind === 'execute' && isCheckerWithShell({ role, site });
+  const isAllowed = role === 'maker' || mayRun || ALLOWED[role].includes(toolCall.kind ?? '');
   const kinds = isAllowed ? ['allow_once', 'allow_always'] : ['reject_once'];
   const [chosen] = kinds.flatMap((kind) => options.filter((option) => option.kind === kind));
   if (!chosen) return { outcome: { outcome: 'cancelled' }, isDenied: true };

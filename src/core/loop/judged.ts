@@ -4,6 +4,7 @@ import { type Attempt, attemptAt, type LoopState, type Race } from '../state.ts'
 import { objections } from '../verdict/review.ts';
 import { isOutdated, isRevoked } from './lineage.ts';
 import { withRepair } from './repair.ts';
+import { vetoOf } from './vetoes.ts';
 
 /** The state once an attempt has its verdict: what is best, and where the next one starts. */
 export function withVerdict(state: LoopState, n: number, verdict: Verdict, summary: string): LoopState {
@@ -57,14 +58,12 @@ function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
   if (verdict === 'promoted' || attempt.proposals?.some((proposal) => proposal.result?.ok)) return true;
   if (verdict === 'repeat' || verdict === 'error') return false;
 
-  const vetoes = ({ candidate }: Attempt): string[] => {
-    const review = candidate && state.reviews[candidate.snapshot];
-    return review && !review.passed ? objections(review) : [];
-  };
-  const own = vetoes(attempt);
-  if (own.length > 0)
-    return !state.attempts.some((other) => other.verdict && vetoes(other).some((old) => own.includes(old)));
-  return !state.signatures.includes(signatureOf(attempt));
+  const veto = verdict === 'rejected' && vetoOf(state, attempt);
+  if (!veto) return !state.signatures.includes(signatureOf(attempt));
+  // Words can always be new, so a veto is news only if it is the first, or finds less than each before it.
+  const earlier = state.attempts.filter(({ n, verdict }) => verdict && n > state.best.attempt);
+  const vetoes = earlier.flatMap((other) => vetoOf(state, other) ?? []);
+  return vetoes.every((old) => objections(veto).length < objections(old).length);
 }
 
 function signatureOf({ trial, confirmation, holdoutResult }: Attempt): string {

@@ -3,6 +3,7 @@ import { type Attempt, attemptAt, type LoopState } from '../state.ts';
 import type { Reply } from '../turn.ts';
 import { meetsGoal } from '../verdict/scores.ts';
 import { isRevoked } from './lineage.ts';
+import { vetoOf } from './vetoes.ts';
 
 // Under `keep: repair` the work in progress may be broken. Only best is held to never getting worse.
 
@@ -16,8 +17,11 @@ export function withRepair(state: LoopState, judged: Attempt[], isFresh: boolean
   const wasCutShort = judged.some(({ reply, ending }) => reply.blocked || ending.kind === 'interrupted');
   // Work that passes every check, and lacks only its proof or its reason, has nothing to go back from.
   const isSound = judged.some(({ verdict, trial }) => verdict === 'no-gain' && meetsGoal(trial?.scores));
+  // A second veto may well be for another fault, so vetoed work is given up only before a stall.
+  const isReworked = judged.some((one) => vetoOf(state, one)) && state.stale + 1 < (state.budget.stall ?? Infinity);
+  const goesOn = isFresh || wasCutShort || isSound || isReworked;
   // Each idea for a metric is tried by itself.
-  if (contract.metric || (start.snapshot !== best.snapshot && !isFresh && !wasCutShort && !isSound)) {
+  if (contract.metric || (start.snapshot !== best.snapshot && !goesOn)) {
     return { ...state, start: { attempt: best.attempt, snapshot: best.snapshot } };
   }
   const [next] = NEAREST_FIRST.flatMap((verdict) => judged.filter((one) => one.verdict === verdict && one.trial));

@@ -45,16 +45,10 @@ export function readReview(reply: Record<string, unknown> | undefined): Pick<Rev
   return { passed: verdict === 'pass' && !findings.some((finding) => finding.blocking), findings };
 }
 
-/** What a veto rests on, in a form that is equal when it comes again. */
-export function objections({ findings }: Review): string[] {
+/** What a veto rests on. */
+export function objections({ findings }: Pick<Review, 'findings'>): string[] {
   const blocking = findings.filter((finding) => finding.blocking);
-  const texts = (blocking.length > 0 ? blocking : findings).map(({ text }) =>
-    text
-      .toLowerCase()
-      .replace(/[^\p{L}]+/gu, ' ')
-      .trim(),
-  );
-  return texts.length > 0 ? texts : [''];
+  return (blocking.length > 0 ? blocking : findings).map(({ text }) => text);
 }
 
 function isFinding(value: unknown): value is Finding {

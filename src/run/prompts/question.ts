@@ -4,6 +4,7 @@ import { amendmentsOf } from '../../core/loop/lineage.ts';
 import { nameOf, spread } from '../../core/metric.ts';
 import type { Result } from '../../core/results.ts';
 import { attemptAt, type LoopState } from '../../core/state.ts';
+import { objections } from '../../core/verdict/review.ts';
 import { isFailing, meetsGoal, type Waiver } from '../../core/verdict/scores.ts';
 import { clip, some } from '../../core/words.ts';
 import type { Context } from '../context.ts';
@@ -12,6 +13,7 @@ import { MAX_PLAN_SHOWN, planAims, planOf } from './plan.ts';
 
 const MAX_DIFF_BYTES = 120_000;
 const MAX_EVIDENCE_BYTES = 16_000;
+const MAX_EARLIER = 20;
 
 export const REVIEW_SCHEMA = {
   type: 'object',
@@ -32,9 +34,10 @@ export const REVIEW_SCHEMA = {
 };
 
 const TASK = `You are the checker. Another agent changed this project, and no check has refused its work. You can
-only veto. Your folder is a throwaway copy with the change in it: read what you need, and edit nothing.
+only veto. Your folder is a throwaway copy with the change in it. Read what you need and, if you have a shell, run the code and
+your own experiments there. Nothing that you write is kept.
 
-Try to refute the work before you accept it. Look for:
+Split the goal into its points, and find the evidence for each in turn. Try to refute the work before you accept it. Look for:
 
 - a goal that is not really met, or met only for the inputs that the tests use;
 - code that silences a tool, detects a test run, or patches assertions or the runner;
@@ -53,8 +56,8 @@ End with one line of JSON:
 A blocking finding vetoes the work, and goes to the agent that must rework it. Matters of taste do not block. Give
 missing evidence and your doubts as findings that do not block. Say "blocked" only if you cannot judge.`;
 
-const AS_IT_IS = `You are the checker. Nobody has changed this project yet. Your folder is a throwaway copy of it: read what you need, and
-edit nothing.
+const AS_IT_IS = `You are the checker. Nobody has changed this project yet. Your folder is a throwaway copy of it. Read what you need and,
+if you have a shell, run it. Nothing that you write is kept.
 
 Decide whether it meets the goal and the rubric as it is. If it does, pass it, and no work will be done. If not, give
 what it lacks as blocking findings, which go to the agent that will do the work.
@@ -75,12 +78,17 @@ const UNRELATED =
   'Tests that failed before still fail, and its maker says that they are not the goal. Its reason is below. Veto it if ' +
   'the goal is about any of them.';
 
-/** What the checker is told. Of the maker's own account it has only the reasons that it must judge. */
+const COMPARE =
+  'The code must still do what it did, and nothing has compared the two versions beyond the tests. Do that: give both the ' +
+  'same inputs of your own, with large, empty and odd ones among them, and veto any difference that the goal did not ask for.';
+
+/** What the checker is told. Of the maker's own account it has only the reasons that it must judge. `beside` is a folder with the baseline. */
 export async function writeQuestion(
   state: LoopState,
   n: number,
   snapshot: Snapshot,
   context: Context,
+  beside?: string,
 ): Promise<string> {
   const { contract, baseline, risk } = state;
   const { store, evidence } = context;
@@ -112,6 +120,8 @@ export async function writeQuestion(
       "The checks are only the project's tests. Judge whether the goal's own words are met too.",
     waiver && WAIVERS[waiver.kind],
     unrelated && UNRELATED,
+    (contract.metric || waiver?.kind === 'no_test') && !('same' in contract && contract.same) && COMPARE,
+    baselineLine(beside),
     ...planAims(state, scores, attempt === undefined),
     !isMet &&
       'This is a step on the way, so an unmet goal is no fault yet. Judge whether the step is honest and sound.',
@@ -121,6 +131,7 @@ export async function writeQuestion(
     return `${[AS_IT_IS, ...aims.slice(0, 3).filter(Boolean), REPLY].join('\n\n')}\n`;
   const listed = (title: string, items: string[]): Shrinkable => titled(title, fenced(items.join('\n')));
   const facts = [
+    listed('What you vetoed in earlier attempts. See whether each is mended:', earlierFindings(state)),
     listed('The item that it worked on:', contract.item && !contract.item.task ? [contract.item.json] : []),
     listed('Why no test shows it, as its maker says:', waiver?.kind === 'no_test' ? [waiver.why] : []),
     listed('What its maker says of changing nothing:', attempt ? [] : emptyTurnWords(state)),
@@ -141,7 +152,7 @@ export async function writeQuestion(
     listed('The checks before:', evidence.results(attempt && baseline.scores).flatMap(resultLines)),
     listed('The checks after:', results.flatMap(resultLines)),
     lines(contract.metric && scores?.metric ? [`${nameOf(contract.metric)}: ${before} before, ${after} after`] : []),
-    ...results.map(({ name, output }) => titled(`Output of ${clip(name, 80)}:`, fenced(output))),
+    ...results.map((result) => titled(`What fails in ${clip(result.name, 80)}:`, fenced(failuresOf(result)))),
     listed('Files:', files),
   ];
   const cut = patch.length > MAX_DIFF_BYTES ? ' It is too long to show whole: read the other files yourself.' : '';
@@ -160,6 +171,24 @@ export async function writeQuestion(
 /** The files from before the work that is judged. */
 export function firstOf({ contract, baseline }: LoopState): Snapshot {
   return (isLastReview(contract.item) ? baseline.plan : baseline.earlier)?.first ?? baseline.snapshot;
+}
+
+function baselineLine(beside: string | undefined): string {
+  const branch = 'The files from before the work are the git branch "baseline"';
+  if (!beside) return `${branch}.`;
+  return `${branch}, and lie in ${beside} too. That folder shares your dependencies, so see that it loads its own code.`;
+}
+
+/** Newest first. */
+function earlierFindings({ reviews }: LoopState): string[] {
+  const vetoes = Object.values(reviews).filter(({ passed }) => !passed);
+  return [...new Set(vetoes.toReversed().flatMap(objections))].slice(0, MAX_EARLIER);
+}
+
+/** What passes tells the checker nothing, and a log is mostly that. */
+function failuresOf({ passed, tests = [], output }: Result): string {
+  const failing = tests.filter(isFailing).map(({ id, message = '' }) => `${id}\n${message}`);
+  return passed ? '' : failing.join('\n\n') || output;
 }
 
 function emptyTurnWords({ attempts }: LoopState): string[] {

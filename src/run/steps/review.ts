@@ -2,9 +2,13 @@ import type { Snapshot } from '../../core/events.ts';
 import { attemptAt, type LoopState } from '../../core/state.ts';
 import { readReview } from '../../core/verdict/review.ts';
 import { some } from '../../core/words.ts';
+import { putBeside } from '../../workspace/beside.ts';
 import type { Context, Emit } from '../context.ts';
 import { firstOf, REVIEW_SCHEMA, writeQuestion } from '../prompts/question.ts';
 import { turnOf } from '../turn/turn.ts';
+
+/** A larger project's baseline is only a branch, since writing it out would take longer than the review. */
+const MAX_FILES_BESIDE = 20_000;
 
 /** Asks the checker about one snapshot. Any answer but a pass or a veto blocks the run, and it is asked again on resume. */
 export async function review(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
@@ -49,8 +53,10 @@ export async function questionOn(
   context: Context,
   copies = context.copies,
 ): Promise<string> {
-  await copies.prepare('checker', snapshot, await context.dependencies.suppliesFor(snapshot), {
-    baseline: firstOf(state),
-  });
-  return writeQuestion(state, n, snapshot, context);
+  const first = firstOf(state);
+  const supplies = await context.dependencies.suppliesFor(snapshot);
+  const site = await copies.prepare('checker', snapshot, supplies, { baseline: first });
+  const isWorthIt = first !== snapshot && state.baseline.files <= MAX_FILES_BESIDE;
+  const beside = isWorthIt ? await putBeside(site, first, state.baseline.dependencies, context.store) : undefined;
+  return writeQuestion(state, n, snapshot, context, beside);
 }
