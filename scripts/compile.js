@@ -2,7 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
+import { asCommonJs, precompile } from './chunks.js';
 
 const { version } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 
@@ -30,10 +32,6 @@ const options = {
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
 
-/** Some dependencies are CommonJS, and require Node's own modules. Only a file that does so pays for the means. */
-const REQUIRE =
-  "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);\n";
-
 // The dashboard's page becomes text in the one chunk that `pawl ui` loads.
 const page = await build({
   entryPoints: ['src/dashboard/page/main.tsx'],
@@ -50,14 +48,10 @@ const [script, style] = ['.js', '.css'].map((end) => page.outputFiles.find((file
 fs.rmSync('dist', { recursive: true, force: true });
 const { metafile, outputFiles } = await build({
   ...options,
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
+  entryPoints: { main: 'src/cli/main.ts', index: 'src/index.ts' },
+  outdir: 'dist/chunks',
   splitting: true,
-  // Every start reads and parses these. Names and short lines stay, so that a stack trace can still be read.
-  minifyWhitespace: true,
   minifySyntax: true,
-  lineLimit: 200,
   write: false,
   define: {
     PAWL_VERSION: JSON.stringify(version),
@@ -68,28 +62,23 @@ const { metafile, outputFiles } = await build({
   metafile: true,
 });
 
-const texts = new Map(outputFiles.map((file) => [path.basename(file.path), file.text]));
-
-/** The chunks that a file takes names from, and those that they do. */
-function usedBy(name, used = new Set()) {
-  for (const [, chunk] of texts.get(name).matchAll(/from\s*"[^"]*\/(chunk-\w+\.js)"/g)) {
-    if (!used.has(chunk)) usedBy(chunk, used.add(chunk));
-  }
-  return used;
-}
-
 fs.mkdirSync('dist/chunks', { recursive: true });
-for (const { path: file, text } of outputFiles) {
-  // A command's file names every chunk below it once more, and Node would resolve each of them again.
-  const used = usedBy(path.basename(file));
-  const lean = text.replace(/import\s*"[^"]*\/(chunk-\w+\.js)";/g, (line, chunk) => (used.has(chunk) ? '' : line));
-  const whole = /typeof\s+require/.test(lean) ? REQUIRE + lean : lean;
-  fs.writeFileSync(file, whole, { mode: text.startsWith('#!') ? 0o777 : 0o666 });
+await Promise.all(
+  outputFiles.map(async (file) => fs.writeFileSync(file.path, await asCommonJs(file.text, options.target))),
+);
+fs.writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+fs.writeFileSync('dist/index.js', "module.exports = require('./chunks/index.js');\n");
+await build({ ...options, entryPoints: ['src/cli/launch.ts'], outfile: 'dist/cli.js', format: 'cjs' });
+
+/** A file of the source that the build itself needs. */
+async function imported(file) {
+  const outfile = path.resolve('dist', `${path.basename(file)}.mjs`);
+  await build({ ...options, entryPoints: [file], outfile });
+  return import(pathToFileURL(outfile)).finally(() => fs.rmSync(outfile));
 }
 
-await build({ ...options, entryPoints: ['src/loop-file/schema.ts'], outfile: 'dist/schema.js' });
-const { jsonSchema } = await import('../dist/schema.js');
-fs.rmSync('dist/schema.js');
+precompile(metafile.outputs, await imported('src/cli/compiled.ts'));
+const { jsonSchema } = await imported('src/loop-file/schema.ts');
 fs.writeFileSync('dist/loop.schema.json', `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 
 // Bundled code keeps its licences.
@@ -108,3 +97,4 @@ fs.writeFileSync('dist/LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));
 
 const tsc = ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly', '--noCheck'];
 execFileSync(process.execPath, tsc, { stdio: 'inherit' });
+fs.writeFileSync('dist/types/package.json', '{ "type": "module" }\n');

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import { clip } from '../core/words.ts';
 import { detectTests } from '../loop-file/detect.ts';
@@ -10,7 +9,7 @@ import { shellWord } from '../system/quote.ts';
 import { type Answers, entryOf, halves } from './answers.ts';
 
 /** This file runs from dist/chunks/. */
-export const TEMPLATES = fileURLToPath(new URL('../../templates', import.meta.url));
+export const TEMPLATES = path.join(__filename, '../../../templates');
 const MANIFEST = 'template.yaml';
 const BLANK = /\{\{(\w+)\}\}/g;
 const SHAPES = {

@@ -1,13 +1,16 @@
-#!/usr/bin/env node
 import { VERSION } from '../system/version.ts';
 
-// Answered before anything else loads, because scripts and hooks ask often.
-if (process.argv[2] === '--version') console.log(VERSION);
-else if (process.argv[2] === 'stop-hook') await (await import('./hook.ts')).stopHook();
-else if (process.argv[2] === 'check' && process.env.PAWL_CHECK) await checkInTurn(process.env.PAWL_CHECK);
-else if (process.argv[2] === 'check' && (await isChatInCopy()))
-  await (await import('./commands/step-check.ts')).checkWorkspace(process.argv.slice(3));
-else await (await import('./program.ts')).main(process.argv.slice(2));
+void start(process.argv.slice(2));
+
+async function start(args: string[]): Promise<void> {
+  // Answered before anything else loads, because scripts and hooks ask often.
+  if (args[0] === '--version') console.log(VERSION);
+  else if (args[0] === 'stop-hook') await (await import('./hook.ts')).stopHook();
+  else if (args[0] === 'check' && process.env.PAWL_CHECK) await checkInTurn(process.env.PAWL_CHECK);
+  else if (args[0] === 'check' && (await isChatInCopy()))
+    await (await import('./commands/step-check.ts')).checkWorkspace(args.slice(1));
+  else await (await import('./program.ts')).main(args);
+}
 
 /** A login shell may have put this program before the one that the run gave its maker. */
 async function checkInTurn(program: string): Promise<void> {

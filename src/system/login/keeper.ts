@@ -10,7 +10,7 @@ import { close, exchange, isInPlace, type Loan, loansIn } from './loan.ts';
 const POLL_MS = 1000;
 
 /** Where a new process finds this module, in the bundle too. */
-export const url = import.meta.url;
+export const file = __filename;
 
 /** Keeps the loans of a folder until standard input closes, as it does however Pawl ends. */
 export function keep(folder: string): void {

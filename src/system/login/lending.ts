@@ -10,7 +10,7 @@ import { close, type Loan, nameOf, open } from './loan.ts';
 import { isDue } from './refresh.ts';
 import { readLogin, type Store } from './stores.ts';
 
-const LAUNCH = 'import(process.argv[1]).then(({ keep }) => keep(process.argv[2]))';
+const LAUNCH = 'require(process.argv[1]).keep(process.argv[2])';
 const WAIT_MS = 20_000;
 const POLL_MS = 200;
 const UNSEEN_MS = 7 * 86_400_000;
@@ -31,8 +31,8 @@ export function loanFolder(logins: string): string {
 export async function lending<T>(folder: string, loans: Loan[], run: () => Promise<T>): Promise<T> {
   if (loans.length === 0) return run().finally(() => settle(folder));
   open(folder, loans);
-  const { url } = await import('./keeper.ts');
-  const keeper = spawn(process.execPath, ['-e', LAUNCH, url, folder], {
+  const { file } = await import('./keeper.ts');
+  const keeper = spawn(process.execPath, ['-e', LAUNCH, file, folder], {
     cwd: '/',
     env: { PATH: process.env.PATH, HOME: process.env.HOME },
     detached: true,
