@@ -12,6 +12,7 @@ const LINE = /^\{"hash":"([\da-f]{64})","event":(.*)\}$/s;
 export interface Contents<E> {
   entries: Entry<E>[];
   hash: string;
+  lines: number;
   /** The length of the whole lines. What follows them is torn. */
   bytes: number;
 }
@@ -27,22 +28,31 @@ export function writerOf(folder: string): number | undefined {
 
 /** Reads a journal and checks its chain. A last line without its end was never acknowledged, and does not count. */
 export function readJournal<E>(folder: string): Contents<E> {
+  return parseJournal(folder, rawJournal(folder));
+}
+
+export function rawJournal(folder: string): Buffer {
+  return lstat(journalFile(folder)) ? fs.readFileSync(journalFile(folder)) : Buffer.alloc(0);
+}
+
+/** With `known`, gives only the entries after that part, which was checked before. */
+export function parseJournal<E>(folder: string, raw: Buffer, known?: Omit<Contents<E>, 'entries'>): Contents<E> {
   const file = journalFile(folder);
-  const raw = lstat(file) ? fs.readFileSync(file) : Buffer.alloc(0);
-  const lines = new TextDecoder().decode(raw).split('\n').slice(0, -1);
-  const format = Number(lines[0]?.match(/"format":(\d+)/)?.[1]);
+  const format = Number(raw.toString('utf8', 0, raw.indexOf('\n')).match(/"format":(\d+)/)?.[1]);
   if (format > FORMAT) {
     throw new PawlError(`${file} has format ${format}, and this Pawl reads up to ${FORMAT}.`, 'Upgrade Pawl.');
   }
-  const contents: Contents<E> = { entries: [], hash: '', bytes: raw.lastIndexOf('\n') + 1 };
-  for (const line of lines) {
+  const { hash = '', bytes = 0, lines = 0 } = known ?? {};
+  const contents: Contents<E> = { entries: [], hash, lines, bytes: raw.lastIndexOf('\n') + 1 };
+  for (const line of new TextDecoder().decode(raw.subarray(bytes)).split('\n').slice(0, -1)) {
     const [, hash, event = ''] = line.match(LINE) ?? [];
     const entry = hash === sha256(contents.hash + event) && tried<Entry<E>>(() => JSON.parse(event));
-    if (!hash || !entry) throw damaged(file, contents.entries.length + 1);
+    if (!hash || !entry) throw damaged(file, contents.lines + 1);
     contents.entries.push(format === 1 ? fromFormat1(entry) : entry);
     contents.hash = hash;
+    contents.lines++;
   }
-  if (lines.length === 0) throw damaged(file, 1);
+  if (contents.lines === 0) throw damaged(file, 1);
   return contents;
 }
 

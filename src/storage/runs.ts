@@ -7,6 +7,7 @@ import { some } from '../core/words.ts';
 import { PawlError, tried } from '../system/errors.ts';
 import { list, rebased } from '../system/files.ts';
 import { sign } from '../system/lock.ts';
+import { foldJournal } from './folded.ts';
 import { createFolder, type Project } from './home.ts';
 import { readInbox } from './inbox.ts';
 import { journalFile, readJournal, writerOf } from './journal.ts';
@@ -81,10 +82,9 @@ export function readRun(project: Project, id?: string): StoredRun {
   const running = writerOf(folder) !== undefined;
   // Read before the journal, to which they may be moving just now.
   const pending = pendingIn(folder);
-  const { entries } = readJournal<Event>(folder);
-  const owed = pending.filter(({ message }) => !entries.some((entry) => entry.message === message));
-  const state = [...entries, ...owed].reduce<State | undefined>(foldIn(project), undefined) as State;
-  return { project, folder, state, running };
+  const { state, messages } = foldJournal(folder, foldIn(project), `${project.hasMoved} ${project.root}`);
+  const owed = pending.filter(({ message = '' }) => !messages.includes(message));
+  return { project, folder, state: owed.reduce(foldIn(project), state), running };
 }
 
 /** The fold for a project's journals, which name the path that it had when each run started. */

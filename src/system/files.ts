@@ -15,7 +15,7 @@ export function sha256(content: string | Buffer): string {
 }
 
 /** Puts a new file in the place of any other, whole or not at all. */
-export function replaceFile(file: string, content: string, mode?: number): void {
+export function replaceFile(file: string, content: string | Buffer, mode?: number): void {
   const draft = path.join(path.dirname(file), `.${randomUUID()}`);
   try {
     fs.writeFileSync(draft, content, { mode, flag: 'wx', flush: true });

@@ -1,10 +1,10 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Draft } from '../core/contract.ts';
 import type { LoopTrigger } from '../loop-file/loop.ts';
 import type { Project } from '../storage/home.ts';
 import type { TriggerTarget } from '../storage/ticks.ts';
+import { buildStamp } from '../system/build.ts';
 import { readCache, writeCache } from '../system/cache.ts';
 import { readText } from '../system/files.ts';
 
@@ -16,8 +16,7 @@ export interface Reading {
 /** A loop file's meaning, kept from tick to tick: loading its parsers would be a quarter of an idle one. */
 export async function readingOf({ root }: Project, { file, loop, folder }: TriggerTarget): Promise<Reading> {
   const cache = path.join(folder, 'reading');
-  const pawl = [import.meta.url, fs.statSync(new URL(import.meta.url)).ctimeMs];
-  const key = JSON.stringify([pawl, os.homedir(), file, readText(file)]);
+  const key = JSON.stringify([buildStamp(), os.homedir(), file, readText(file)]);
   const kept = readCache<Reading>(cache, key);
   if (kept) return kept;
 
