@@ -62,9 +62,13 @@ export function loopFaults(loop: Loop, root: string): Fault[] {
 
 /** An agent program brings a default checker, and a command does not. */
 export function checkerFaults(draft: Draft): Fault[] {
-  const { makers, checker } = draft;
+  const { makers, checker, checkerDeclined } = draft;
   const hasNone = !checker && makers.length > 0 && makers.every((maker) => 'command' in maker);
-  if (!hasNone || startingTier(draft) < 'T2') return [];
+  if (!(hasNone || checkerDeclined) || startingTier(draft) < 'T2') return [];
+  if (checkerDeclined) {
+    const message = 'This work needs a checker, and the loop declines one, so no run would start.';
+    return [{ rule: 'never-green', key: ['checker'], message, hint: 'Take it out, or name an agent.' }];
+  }
   const message = 'This work needs a checker, and a maker that is a command brings none, so no run would start.';
   return [{ rule: 'never-green', key: ['maker'], message, hint: 'Name one under "checker", such as  agent: claude' }];
 }

@@ -118,7 +118,7 @@ function loopOf(answers: Answers, base: Loop | undefined, pattern: string, trigg
     const hint = 'Give --goal or --template, or run pawl new on a terminal without --yes. See: pawl new --help';
     throw new PawlError('The loop has no goal.', hint);
   }
-  if (pattern === 'evaluator' && !rubric && !base?.checker)
+  if (pattern === 'evaluator' && !rubric && (base?.checker ?? 'none') === 'none')
     throw new PawlError('An evaluator needs a rubric.', 'Write it: --rubric "…"');
   const fail = failRuleOf(answers.fail);
   if ((fail || live) && check.length === 0) throw new PawlError('--fail and --live describe a --check.', 'Add one.');

@@ -53,6 +53,10 @@ export interface Contract {
   /** The one that the loop names, or else the default. A command maker has none by default. */
   checker?: Agent;
   checkerNamed: boolean;
+  /** The loop says `checker: none`. */
+  checkerDeclined?: boolean;
+  /** The default checker reads finished work at any tier. In a run of format 1 it does so from T2 on. */
+  checkerByDefault?: boolean;
   /** In step mode, where the loop names no agent as its checker: a sub-agent of the chat may answer if none can. */
   takesSubAgent?: boolean;
   rubric?: string;

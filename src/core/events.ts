@@ -297,6 +297,7 @@ type EventBody =
   | { type: 'acted'; n: number; index: number; result: Proposal['result'] }
   | { type: 'assessed'; n: number; assessment: Assessment }
   | { type: 'reviewed'; snapshot: Snapshot; review: Review }
+  | { type: 'unreviewed'; snapshot: Snapshot; why: string }
   | { type: 'answered'; answer: Answer }
   | { type: 'steered'; text: string }
   | { type: 'judged'; n: number; verdict: Verdict; summary: string }

@@ -158,6 +158,8 @@ interface Loop extends Turns {
   noise: Noise;
   race?: Race;
   reviews: Record<Snapshot, Review>;
+  /** Why a checker that the work could do without gave no verdict. */
+  unreviewed?: Record<Snapshot, string>;
   /** The attempts whose work a human has rejected. */
   revoked: number[];
   /** The council's latest advice, and the attempt that it is for. */

@@ -49,8 +49,8 @@ export async function connect(project: Project, loop: Draft, isNew: boolean): Pr
 
 /** A handshake is not sealed, and stays in Temporal's records. So it names the agents, and nothing of the work. */
 function agentConfigOf(loop: Draft): AgentConfig {
-  const { dir, mode, makers, checker, checkerNamed, council, prove } = loop;
-  return { dir, mode, makers, checker, checkerNamed, council, prove, risk: startingTier(loop) };
+  const { dir, mode, makers, checker, checkerNamed, checkerDeclined, council, prove } = loop;
+  return { dir, mode, makers, checker, checkerNamed, checkerDeclined, council, prove, risk: startingTier(loop) };
 }
 
 async function shakeHands(server: Server, remote: Remote, call: Handshake): Promise<Answer> {

@@ -45,7 +45,7 @@ export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   confirm: ['confirmed', 'trimmed'],
   resample: ['resampled'],
   hold: ['held'],
-  review: ['missed', 'reviewed', 'ended'],
+  review: ['missed', 'reviewed', 'unreviewed', 'ended'],
 };
 
 /** A step, or one of two questions whose answers are no events. */

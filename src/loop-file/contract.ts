@@ -123,7 +123,7 @@ export function draftContract(request: Request): Draft {
     keep: loop.keep ?? 'repair',
     ...roles,
     model: roles.makers.length === 0 ? flags.model : undefined,
-    ...(flags.step && { makers: [], candidates: undefined, takesSubAgent: !roles.checker }),
+    ...(flags.step && { makers: [], candidates: undefined, takesSubAgent: !roles.checker && !roles.checkerDeclined }),
     fleet: fleetOf(flags),
     budget: { ...BUDGETS[mode], ...limitsOf(loop.budget) },
   };

@@ -111,14 +111,19 @@ export function checkerFromFlags({ checker: name, checkerCommand: command }: Che
   if (name === undefined || agent) return agent && { agent };
   throw new PawlError(
     `--checker must be one of ${KNOWN_NAMES.join(', ')}.`,
-    'For any other: --checker-command "./review.sh"',
+    'For any other: --checker-command "./review.sh"\nA new run may also decline it: --checker none',
   );
 }
 
 function checkerOf({ checker }: Loop, flags: LoopFlags): object | string | undefined {
-  const named = checkerFromFlags(flags);
+  const isDeclined = flags.checker?.toLowerCase() === 'none' && flags.checkerCommand === undefined;
+  const named = isDeclined ? undefined : checkerFromFlags(flags);
+  if (isDeclined || (checker === 'none' && !named)) {
+    if ((flags.rubric ?? Object(checker).rubric) === undefined) return 'none';
+    throw new PawlError('A rubric is for a checker to judge, and the checker is "none".', 'Take one of them out.');
+  }
   if (!named && flags.rubric === undefined) return checker;
-  const written = typeof checker === 'string' ? { agent: checker } : checker;
+  const written = typeof checker === 'string' ? { agent: checker, rubric: undefined } : checker;
   return { ...(named ?? written), rubric: flags.rubric ?? written?.rubric };
 }
 

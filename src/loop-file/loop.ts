@@ -29,7 +29,10 @@ export interface Loop {
   uses?: Record<string, { probe?: string; fallback?: string } | undefined>;
   audit?: LoopAudit;
   risk?: Tier;
-  checker?: KnownName | (LoopCli & Partial<LoopAcp> & { agent?: KnownName; command?: string; rubric?: string });
+  checker?:
+    | KnownName
+    | 'none'
+    | (LoopCli & Partial<LoopAcp> & { agent?: KnownName; command?: string; rubric?: string });
   council?: LoopAgent[];
   actions?: Record<string, string | { run: string; inputs?: OneOrMany<string>; gate?: boolean }>;
   deliver?: 'pr' | 'branch';

@@ -26,7 +26,7 @@ export function modeOf(loop: Loop, isStep = false): Contract['mode'] {
   }
   if (loop.maker !== 'none') return isStep ? 'step' : 'unattended';
   const keys = ['prove', 'checker', 'council', 'uses', 'metric', 'holdouts', 'deliver', 'candidates'] as const;
-  const idle = loop.discover?.tasks ? 'discover.tasks' : keys.find((key) => loop[key]);
+  const idle = loop.discover?.tasks ? 'discover.tasks' : keys.find((key) => loop[key] && loop[key] !== 'none');
   if (idle) throw new PawlError(`"${idle}" is about a maker's work, and this loop has none.`, 'Take it out.');
   const [name] = Object.entries(loop.actions ?? {}).find(([, action]) => Object(action).inputs) ?? [];
   if (name) throw new PawlError(`With no maker, nothing gives the action "${name}" its inputs.`, 'Take them out.');

@@ -9,7 +9,17 @@ import type { Loop, LoopAgent } from './loop.ts';
 
 type Roles = Pick<
   Contract,
-  'makers' | 'candidates' | 'uses' | 'risk' | 'checker' | 'checkerNamed' | 'rubric' | 'council' | 'actions' | 'notify'
+  | 'makers'
+  | 'candidates'
+  | 'uses'
+  | 'risk'
+  | 'checker'
+  | 'checkerNamed'
+  | 'checkerDeclined'
+  | 'rubric'
+  | 'council'
+  | 'actions'
+  | 'notify'
 >;
 
 /** Who takes part in a run, and what may be done outside it. Without a maker, Pawl looks for one. */
@@ -20,7 +30,8 @@ export function rolesOf(loop: Loop, root: string): Roles {
     uses: Object.entries(loop.uses ?? {}).map(([name, entry]) => useOf(name, entry)),
     risk: loop.risk ?? 'T1',
     checker: checker && agentOf(checker, root),
-    checkerNamed: loop.checker !== undefined,
+    checkerNamed: loop.checker !== undefined && loop.checker !== 'none',
+    checkerDeclined: loop.checker === 'none' || undefined,
     rubric: typeof loop.checker === 'object' ? loop.checker.rubric?.trim() : undefined,
     council: (loop.council ?? []).map((member) => agentOf(member, root)),
     actions: Object.entries(loop.actions ?? {}).map(([name, entry]) => actionOf(name, entry)),
@@ -41,7 +52,7 @@ function makersOf({ maker = [], candidates = 1 }: Loop, root: string): Pick<Role
 }
 
 function checkerOf({ checker }: Loop): LoopAgent | undefined {
-  if (typeof checker !== 'object') return checker;
+  if (typeof checker !== 'object') return checker === 'none' ? undefined : checker;
   const { agent, command, acp, model, args, env, bin, home } = checker;
   const [first, second] = (['agent', 'command', 'acp'] as const).filter((key) => checker[key]);
   if (second) throw new PawlError(`The checker has both "${first}" and "${second}".`, 'Keep one.');

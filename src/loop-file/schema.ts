@@ -6,7 +6,7 @@ import { parseHost } from '../system/sandbox/hosts.ts';
 import { DURATION, isBounded } from './budget.ts';
 import { MAX_ITEMS } from './limits.ts';
 import type { Loop } from './loop.ts';
-import { AN_AGENT, agent, agentForms, agents, checkerKeys, someAgents } from './schema/agents.ts';
+import { AN_AGENT, agentForms, agents, checkerKeys, someAgents } from './schema/agents.ts';
 import { metricSchema } from './schema/metric.ts';
 import { command, limit, oneOf, oneOrMany, section, text, upTo } from './schema/parts.ts';
 import { cronFault, intervalMs, isOneKind, isTimeZone } from './trigger.ts';
@@ -209,11 +209,11 @@ export const loopSchema = section({
     .describe(`Up to ${MAX_USES} skills and connectors. The maker gets no MCP tool that is not named here`),
   risk: oneOf(TIERS).optional().describe('T2 needs a checker, and T3 a human too. Default: T1'),
   checker: z
-    .union([agent, section(checkerKeys)], {
-      error: `${KNOWN_NAMES.join(', ')} or a mapping of agent, acp, command, rubric`,
+    .union([oneOf([...KNOWN_NAMES, 'none']), section(checkerKeys)], {
+      error: `${KNOWN_NAMES.join(', ')}, none or a mapping of agent, acp, command, rubric`,
     })
     .optional()
-    .describe("A read-only agent that can only veto. Default: another installed agent, else the maker's"),
+    .describe("An agent that can only veto, or none. Default: another installed agent, else the maker's"),
   council: agents(MAX_AGENTS)
     .optional()
     .describe(`Up to ${MAX_AGENTS} agents that advise when something broke, or one failure comes twice`),

@@ -21,7 +21,7 @@ export interface RunEnvironment extends Environment {
 
 /** As much of a loop as decides which agents it needs. */
 export type AgentConfig = Pick<Draft, 'dir' | 'mode' | 'audit' | 'makers' | 'checker' | 'checkerNamed' | 'council'> &
-  Pick<Draft, 'model' | 'takesSubAgent'> &
+  Pick<Draft, 'model' | 'takesSubAgent' | 'checkerDeclined'> &
   Parameters<typeof startingTier>[0];
 
 /** Other machines, which do in this one's place what needs an agent or a check. */
@@ -58,11 +58,18 @@ function withModel(found: ProbedAgent, { model }: AgentConfig): ProbedAgent {
 export async function withChecker(environment: RunEnvironment, draft: AgentConfig): Promise<RunEnvironment> {
   if (draft.mode === 'ops' || draft.audit) return environment;
   if (environment.checker?.fault) throw environment.checker.fault;
-  const checker =
-    environment.checker ?? (await (draft.mode === 'step' ? callersChecker() : defaultChecker(environment.makers)));
+  const checker = environment.checker ?? (await defaultFor(draft, environment.makers));
   const tier = startingTier(draft);
   if (checker || draft.takesSubAgent || (tier < 'T2' && !draft.checkerNamed)) return { ...environment, checker };
   throw noChecker(`it is ${tier} work`);
+}
+
+async function defaultFor(
+  { mode, checkerDeclined }: AgentConfig,
+  makers: ProbedAgent[],
+): Promise<ProbedAgent | undefined> {
+  if (checkerDeclined) return undefined;
+  return mode === 'step' ? callersChecker() : defaultChecker(makers);
 }
 
 export function noChecker(why: string): PawlError {

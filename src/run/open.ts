@@ -39,6 +39,7 @@ export async function startRun(project: Project, draft: Draft, options: OpenOpti
     ...loop,
     makers: environment.makers.map(({ agent }) => (model ? { ...agent, model } : agent)),
     checker: environment.checker?.agent,
+    checkerByDefault: (environment.checker && !draft.checkerNamed) || undefined,
   };
   const machine = await machineFor(draft, options);
   const run = newRunId(project, isPreview);

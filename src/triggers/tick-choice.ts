@@ -120,7 +120,8 @@ function isSameLoop({ contract, baseline }: State, draft: Draft): boolean {
     const setup = baseline.earlier && !draft.setup ? undefined : loop.setup;
     const scope = [edit, protect.filter((glob) => !isHidden(glob)), release];
     const whole = JSON.stringify({ ...loop, makers, checker, setup, scope });
-    return JSON.parse(whole, (key, value) => (['env', 'chain', 'councilScripts'].includes(key) ? undefined : value));
+    const filledIn = ['env', 'chain', 'councilScripts', 'checkerByDefault'];
+    return JSON.parse(whole, (key, value) => (filledIn.includes(key) ? undefined : value));
   };
   return isDeepStrictEqual(written(contract), written(draft));
 }

@@ -1,10 +1,10 @@
 import type { Agent } from '../core/agent.ts';
 import { isAcp, titleOf } from '../core/agent.ts';
 import type { Tier } from '../core/contract.ts';
-import { needsChecker } from '../core/loop/advance.ts';
+import { needsChecker, restsOnChecker } from '../core/loop/advance.ts';
 import { takesSubAgent } from '../core/loop/sub-agent.ts';
 import type { State } from '../core/state.ts';
-import { isJudged } from '../core/verdict/risk.ts';
+import { isJudged, startingTier } from '../core/verdict/risk.ts';
 import { some } from '../core/words.ts';
 
 // The preview's three axes. They are stated apart, because none can stand in for another.
@@ -53,6 +53,8 @@ export function roleLines(state: State): string[] {
   const isAsked = checker !== undefined && needsChecker(state);
   const seat = checker && `${titleOf(checker)}${sessionOf(checker)}`;
   const weaker = 'a sub-agent of this chat may answer, which is weaker';
+  const mayDecline = startingTier({ ...contract, checker: undefined }) < 'T2';
+  const way = mayDecline ? ' To decline: --checker none' : '';
   const isOnChat = !checker && takesSubAgent(state);
   const unseated = isOnChat
     ? `No checker: where the work needs one, ${weaker}.`
@@ -64,7 +66,8 @@ export function roleLines(state: State): string[] {
   return [
     `Maker: ${contract.makers.map(titleOf).join(', or else ') || 'the calling agent'}.`,
     seat ? `Checker: ${seat}${isAsked ? '' : ', only if a diff raises the tier'}.` : unseated,
-    ...(checker && takesSubAgent(state) ? [`Where it cannot run, ${weaker}.`] : []),
+    ...(isAsked && !state.checkerNamed ? [`Each review is a turn that you pay for.${way}`] : []),
+    ...(checker && takesSubAgent(state) && restsOnChecker(state) ? [`Where it cannot run, ${weaker}.`] : []),
     ...(contract.council.length > 0 ? [`Council: ${some(contract.council.map(titleOf), 5)}.`] : []),
     `Independence: ${isAsked ? independence(contract.makers, checker) : alone}.`,
   ];
@@ -76,10 +79,8 @@ export function evidenceLevel({ contract }: State): string {
   return `Levels: ${levels.join('; ')}.`;
 }
 
-/** An ACP agent is refused only what it asks for. */
 function sessionOf(checker: Agent): string {
-  if ('command' in checker) return '';
-  return isAcp(checker) ? ', in a fresh session and a throwaway copy' : ', in a fresh read-only session';
+  return 'command' in checker ? '' : ', in a fresh session and a throwaway copy';
 }
 
 /** OpenCode and ACP agents run any vendor's model, so their family is not known. */

@@ -91,6 +91,8 @@ function loopNotes(state: State): Note[] {
   const review = state.reviews?.[best.snapshot];
   for (const { text } of review?.findings ?? [])
     add('finding', `The ${review?.bySubAgent ? 'sub-agent' : 'checker'} notes: ${clip(text, 300)}`);
+  const silence = !review && state.unreviewed?.[best.snapshot];
+  if (silence) add('untested', `The checker gave no verdict, so the checks alone decided: ${clip(silence, 300)}`);
   if (contract.not && !review) add('untested', 'Nothing checked the "not" rule.');
   if (end?.outcome === 'no-op' && !review)
     add('untested', 'If there is work to do, no check shows it. With --prove, a new test must.');
@@ -99,7 +101,7 @@ function loopNotes(state: State): Note[] {
       'untested',
       `Whatever the checks do not test rests on the ${review.bySubAgent ? 'sub-agent' : 'checker'}'s judgement.`,
     );
-  else if (best.attempt > 0) add('untested', NO_REVIEW);
+  else if (best.attempt > 0 && !silence) add('untested', NO_REVIEW);
   return notes;
 }
 

@@ -42,7 +42,7 @@ export function keyFlags(command: Command): Command {
 
 export function checkerFlags(command: Command): Command {
   return command
-    .option('--checker <name>', 'the agent that reviews the work')
+    .option('--checker <name>', 'the agent that reviews the work; none declines it in a new run')
     .option('--checker-command <command>', 'any other checker; it gets its question on standard input');
 }
 

@@ -1,4 +1,4 @@
-import type { Candidate } from '../events.ts';
+import type { Candidate, Snapshot } from '../events.ts';
 import { actionGate, answerTo, blockAt, isGradedFirst, isRejected } from '../gates.ts';
 import { isLastReview } from '../list/plan.ts';
 import { type Attempt, attemptAt, type LoopState, type State } from '../state.ts';
@@ -33,16 +33,29 @@ export function factsOf(state: LoopState, n: number): Facts {
     ...attempt,
     rules: state,
     best: { ...state.best, withoutNewTests: ofBest?.candidate?.withoutNewTests, signs: ofBest?.assessment?.signs },
-    attempt: { testBase: testBaseOf(state, n), needsChecker: needsChecker(state), reply: attempt.reply },
+    attempt: {
+      testBase: testBaseOf(state, n),
+      needsChecker: awaitsChecker(state, attempt.candidate.snapshot),
+      reply: attempt.reply,
+    },
     amends: amendsBest(state, n),
     skipsLive: isScreened(state, attempt),
     review: state.reviews[attempt.candidate.snapshot],
   };
 }
 
-/** Whether work that meets the goal, or is to be delivered, must pass the checker. */
-export function needsChecker({ risk, contract, checker, checkerNamed }: State): boolean {
+/** Whether work that meets the goal, or is to be delivered, is put to the checker. */
+export function needsChecker(state: State): boolean {
+  return restsOnChecker(state) || state.contract.checkerByDefault === true;
+}
+
+/** Whether the checker's silence blocks the run. Else the user's own checks verify the work, and it is a second opinion. */
+export function restsOnChecker({ risk, contract, checker, checkerNamed }: State): boolean {
   return risk >= 'T2' || checkerNamed || (contract.guessed && checker !== undefined);
+}
+
+function awaitsChecker(state: LoopState, snapshot: Snapshot): boolean {
+  return restsOnChecker(state) || (needsChecker(state) && state.unreviewed?.[snapshot] === undefined);
 }
 
 /** Best holds work, of this run or of the one that it starts from, which the checker must see and has not. */
@@ -51,9 +64,9 @@ export function needsReview(state: State): boolean {
   const { best, baseline, contract, reviews } = state;
   const mayMeetRubric =
     contract.rubric !== undefined && !contract.item?.task && meetsGoal(best.scores) && allPass(best.held);
-  const mayNeedNoWork = needsChecker(state) && (isIdle(state) || isLastReview(contract.item));
+  const mayNeedNoWork = awaitsChecker(state, best.snapshot) && (isIdle(state) || isLastReview(contract.item));
   const isOwedAsItIs = mayMeetRubric || mayNeedNoWork || (baseline.earlier?.risk ?? 'T0') >= 'T2';
-  const isOwed = best.attempt > 0 ? needsChecker(state) : isOwedAsItIs;
+  const isOwed = best.attempt > 0 ? awaitsChecker(state, best.snapshot) : isOwedAsItIs;
   return isOwed && !reviews[best.snapshot];
 }
 

@@ -66,6 +66,8 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
     }
     case 'reviewed':
       return { ...withoutOutage(state, 'checker'), reviews: { ...state.reviews, [event.snapshot]: event.review } };
+    case 'unreviewed':
+      return { ...state, unreviewed: { ...state.unreviewed, [event.snapshot]: event.why } };
     case 'answered':
       return answer(state, event.answer);
     case 'judged':

@@ -4,7 +4,7 @@ import { command, oneOf, section, text } from './parts.ts';
 
 const MAX_RUBRIC_BYTES = 1000;
 
-export const agent = oneOf(KNOWN_NAMES);
+const agent = oneOf(KNOWN_NAMES);
 const word = z.union([z.string().regex(/^[^\0]*$/), z.number()], { error: 'text in quotes' });
 const env = z
   .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([word, z.boolean()], { error: 'text' }).optional(), {

@@ -1,4 +1,5 @@
 import { closingObject } from '../../agents/reply.ts';
+import { restsOnChecker } from '../../core/loop/advance.ts';
 import { takesSubAgent } from '../../core/loop/sub-agent.ts';
 import { next } from '../../core/next.ts';
 import { asLoop, attemptAt, type LoopState, type State } from '../../core/state.ts';
@@ -6,15 +7,14 @@ import type { Step } from '../../core/step.ts';
 import { readReview } from '../../core/verdict/review.ts';
 import { readAsked, writeAsked } from '../../storage/asked.ts';
 import { topRun } from '../../storage/runs.ts';
-import { isChatOffline } from '../../system/caller.ts';
 import { PawlError } from '../../system/errors.ts';
 import type { Session } from '../session.ts';
-import { questionOn } from '../steps/review.ts';
+import { isCutOff, questionOn } from '../steps/review.ts';
 
 /** A review that Pawl cannot get by itself from this chat. An agent that is cut off would be taken for an outage, and waited for. */
 export function lacksChecker(step: Step, state: State): boolean {
   const { checker } = state;
-  if (step.kind === 'review') return checker ? isChatOffline() && 'agent' in checker : takesSubAgent(state);
+  if (step.kind === 'review') return checker ? isCutOff(state) && restsOnChecker(state) : takesSubAgent(state);
   const givesUp = step.kind === 'record' && step.event.type === 'ended' && state.outages?.checker !== undefined;
   return givesUp && dueForChat(asLoop(state)) !== undefined;
 }
