@@ -68,7 +68,8 @@ await inFolder(os.tmpdir(), async (top) => {
 async function measure(cli, agent, { scriptedModel, cleanUps }, top) {
   const [cwd, HOME, TMPDIR] = ['project', 'home', 'tmp'].map((name) => path.join(top, name));
   for (const folder of [HOME, TMPDIR]) fs.mkdirSync(folder, { recursive: true });
-  const loop = { goal: GOAL, checks: { tests: 'npm test' }, maker: agent };
+  // The maker's sessions are what is measured. The earlier release asks no checker here by itself.
+  const loop = { goal: GOAL, checks: { tests: 'npm test' }, maker: agent, ...(cli === CLI && { checker: 'none' }) };
   write(top, { 'loop.json': JSON.stringify(loop) });
   write(cwd, FILES);
   commit(cwd);

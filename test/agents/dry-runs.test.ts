@@ -17,7 +17,7 @@ for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
     const requests = [];
     Object.assign(place.env, await scriptedModel(agent, place.home, steps, (request) => requests.push(request)));
 
-    expect(verdicts(await place.succeeds({ ...LOOP, maker: agent }))).toEqual(['promoted']);
+    expect(verdicts(await place.succeeds({ ...LOOP, maker: agent, checker: 'none' }))).toEqual(['promoted']);
     expect(requests[1]).toMatch(/worse: this would be refused.*stripes.*exit 6/);
     expect(requests.at(-1).includes('pawl check says')).toBe(hasHook);
     expect(requests).toHaveLength(steps.length);

@@ -47,11 +47,16 @@ describe.each(['claude', 'codex'])('the real %s', (agent) => {
   for (const setting of EVERYWHERE) {
     testFor(agent, setting)(`is found, edits and is counted, ${setting.where}`, async () => {
       const sight = setting === OUTSIDE ? 'grep made-up ~/.netrc' : '! grep made-up ~/.netrc';
-      const { json, has } = await withModel(agent, setting, [{ run: `touch ~/stray; ${sight} && touch mark` }, DONE]);
+      const { json, has } = await withModel(agent, setting, [
+        { run: `touch ~/stray; ${sight} && touch mark` },
+        DONE,
+        { answer: { verdict: 'pass', findings: [] } },
+      ]);
       const run = await json([...ONE_LINER, '--attempts', '1']);
       expect(run, JSON.stringify(run.attempts)).toMatchObject({
         outcome: 'success',
-        spend: { tokens: 2 * TOKENS_PER_STEP },
+        review: { passed: true },
+        spend: { tokens: 3 * TOKENS_PER_STEP, roles: { maker: { tokens: 2 * TOKENS_PER_STEP } } },
       });
       expect(run.spend.cost).toEqual(agent === 'claude' ? expect.toSatisfy((cost) => cost > 0) : null);
       expect(has('mark')).toBe(false);

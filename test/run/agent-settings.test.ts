@@ -16,6 +16,7 @@ test('a role gets its model, arguments and variables, and no other does', async 
     ...MARK,
     checks,
     maker: { ...maker.agent, model: 'small', args: ['--max-turns', 9], env },
+    checker: 'none',
   });
   expect(result.outcome).toBe('success');
   expect(maker.args()).toContain('--model small');
@@ -72,7 +73,7 @@ test('a failing probe puts the fallback in the brief, and withholds the server',
   const uses = { up: { probe: 'true', fallback: 'Guess' }, down: { probe: 'false', fallback: 'Read issues.json' } };
   const { capabilities } = await json('preview', loop({ ...MARK, maker: maker.agent, uses }));
   expect(capabilities).toContain('Uses down: its probe fails, so the maker is told: Read issues.json');
-  expect((await run({ ...MARK, maker: maker.agent, uses })).outcome).toBe('success');
+  expect((await run({ ...MARK, maker: maker.agent, uses, checker: 'none' })).outcome).toBe('success');
   expect(maker.calls()[0]).toContain('- Use up where it helps.\n- down does not work now. Instead: Read issues.json');
   expect(maker.args()).toContain('mcp__up');
   expect(maker.args()).not.toMatch(/mcp__(down|other)/);

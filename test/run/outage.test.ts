@@ -11,7 +11,13 @@ const ONCE = { attempts: 1, stall: 1 };
 test('a usage limit is waited out, is told to notify, and costs no attempt', async () => {
   const { top, run, read } = project({});
   const maker = standIn(top, 'maker', [limited(2), MARKS]);
-  const result = await run({ ...MARK, maker: maker.agent, budget: ONCE, notify: `cat >> ${top}/told` });
+  const result = await run({
+    ...MARK,
+    maker: maker.agent,
+    checker: 'none',
+    budget: ONCE,
+    notify: `cat >> ${top}/told`,
+  });
   expect(result).toMatchObject({ outcome: 'success', waiting: null, spend: { attempts: 1, cost: 0.25 } });
   const [first, last] = read('../told').trim().split('\n').map(JSON.parse);
   expect(first).toMatchObject({ outcome: null, waiting: { why: expect.stringContaining('usage limit') } });
@@ -33,7 +39,7 @@ long()('the first maker is left alone until its reset, and then takes over again
   const isDue = `[ $(($(date +%s) - $(cat ${top}/hit))) -ge 4 ]`;
   const first = standIn(top, 'first', [`date +%s > ${top}/hit; ${limited(4)}`, `${isDue} && ${MARKS}`]);
   const second = { command: 'touch "try-$PAWL_ATTEMPT"; sleep 1' };
-  const result = await run({ ...MARK, maker: [first.agent, second], budget: { stall: 'unlimited' } });
+  const result = await run({ ...MARK, maker: [first.agent, second], checker: 'none', budget: { stall: 'unlimited' } });
   expect([result.attempts[0].maker, result.attempts.at(-1).maker]).toEqual(['command', 'claude']);
   expect(first.calls()).toHaveLength(2);
 });
@@ -107,7 +113,7 @@ test("a limit in the model's own words is none", async () => {
 long()('a killed turn is counted, once', async () => {
   const { top, start, loop, json } = project({});
   const maker = standIn(top, 'maker', [`${thinking(4000)}; sleep 100`, MARKS]);
-  const { child, ended } = start(['run', loop({ ...MARK, maker: maker.agent }), '--yes']);
+  const { child, ended } = start(['run', loop({ ...MARK, maker: maker.agent, checker: 'none' }), '--yes']);
   await until(async () => (await json('status')).spend?.tokens === 4000);
   child.kill('SIGKILL');
   await ended;
