@@ -5,6 +5,7 @@ import type { Event } from '../core/events.ts';
 import type { fold } from '../core/fold.ts';
 import type { State } from '../core/state.ts';
 import { buildStamp } from '../system/build.ts';
+import { v8 } from '../system/builtins.ts';
 import { tried } from '../system/errors.ts';
 import { replaceFile } from '../system/files.ts';
 import { type Contents, parseJournal, rawJournal } from './journal.ts';
@@ -44,14 +45,10 @@ export function foldJournal(folder: string, step: typeof fold, key: string): Fol
     messages: [...(known?.messages ?? []), ...entries.flatMap(({ message }) => message ?? [])],
   };
   if (entries.length >= WORTH_SAVING) {
+    // Unlike JSON, this gives back exactly what it was given.
     const saved = v8().serialize(folded);
     // A reader may have no right to write.
-    tried(() => replaceFile(file, Buffer.concat([sumOf(folded, saved), saved])));
+    tried(() => replaceFile(file, Buffer.concat([sumOf(folded, saved), saved]), undefined, false));
   }
   return folded;
-}
-
-/** Unlike JSON, it gives back exactly what it was given. Only a long run pays for loading it. */
-function v8(): typeof import('node:v8') {
-  return require('node:v8');
 }

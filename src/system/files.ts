@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { childProcess } from './builtins.ts';
 import { codeOf, succeeds, tried } from './errors.ts';
 
 const SCANT_BYTES = 1024 ** 2;
@@ -14,11 +14,11 @@ export function sha256(content: string | Buffer): string {
   return hash('sha256', content);
 }
 
-/** Puts a new file in the place of any other, whole or not at all. */
-export function replaceFile(file: string, content: string | Buffer, mode?: number): void {
+/** Puts a new file in the place of any other, whole or not at all. Without `flush`, a power cut may tear it. */
+export function replaceFile(file: string, content: string | Buffer, mode?: number, flush = true): void {
   const draft = path.join(path.dirname(file), `.${randomUUID()}`);
   try {
-    fs.writeFileSync(draft, content, { mode, flag: 'wx', flush: true });
+    fs.writeFileSync(draft, content, { mode, flag: 'wx', flush });
     fs.renameSync(draft, file);
   } finally {
     fs.rmSync(draft, { force: true });
@@ -102,7 +102,7 @@ export function remove(target: string): void {
   try {
     fs.rmSync(target, { recursive: true, force: true });
   } catch {
-    execFileSync('chmod', ['-R', 'u+rwX', target], { stdio: 'ignore' });
+    childProcess().execFileSync('chmod', ['-R', 'u+rwX', target], { stdio: 'ignore' });
     fs.rmSync(target, { recursive: true, force: true });
   }
 }

@@ -66,6 +66,11 @@ export function fields(output: Buffer | string): string[] {
   return output.toString().split('\0').slice(0, -1);
 }
 
+/** The keys and values that `git config --null` lists. */
+export function settingsIn(output: string): [key: string, value: string][] {
+  return fields(output).map((row) => [row.split('\n', 1)[0] ?? '', row.slice(row.indexOf('\n') + 1)]);
+}
+
 async function spawnGit(args: string[], call: GitCall, detached: boolean): Promise<Buffer> {
   const { cwd, env, input = '', maxBytes = Infinity, consume, signal, finishes = false } = call;
   if (!finishes) startWatchdog();

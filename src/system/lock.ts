@@ -1,6 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { childProcess } from './builtins.ts';
 import { codeOf, tried } from './errors.ts';
 import { list, lstat, readText, remove } from './files.ts';
 
@@ -97,7 +97,8 @@ function readLink(file: string): string | undefined {
 function startOf(pid: number): string {
   if (process.platform !== 'linux') {
     const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
-    return spawnSync('ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env }).stdout?.trim() ?? '';
+    const { stdout } = childProcess().spawnSync('ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env });
+    return stdout?.trim() ?? '';
   }
   const stat = tried(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
   const [state, ...rest] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];

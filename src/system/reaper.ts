@@ -44,6 +44,8 @@ export function startWatchdog(): void {
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   child.unref();
+  // Each command that has ended was reaped then, so a search of all processes would find nothing.
+  process.once('exit', () => groups.size + gentle.size === 0 && child.kill('SIGKILL'));
   watchdog = child.stdin as Socket;
   watchdog.unref().on('error', () => {
     watchdog = undefined;

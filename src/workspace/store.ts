@@ -68,6 +68,7 @@ export class Store {
   readonly dir: string;
   /** The stages of a verdict each ask for the same one. */
   private lastDiff?: { from: Snapshot; to: Snapshot; output: Buffer };
+  private lastListing?: { snapshot: Snapshot; output: Buffer };
 
   constructor(
     projectFolder: string,
@@ -127,7 +128,10 @@ export class Store {
   }
 
   async files(snapshot: Snapshot): Promise<Map<string, Blob>> {
-    const rows = fields(await this.git(['ls-tree', '-r', '-z', snapshot]));
+    const known = this.lastListing?.snapshot === snapshot ? this.lastListing.output : undefined;
+    const output = known ?? (await this.git(['ls-tree', '-r', '-z', snapshot]));
+    this.lastListing = { snapshot, output };
+    const rows = fields(output);
     return new Map(rows.map((row) => [row.slice(53), { mode: row.slice(0, 6), id: row.slice(12, 52) }]));
   }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { isWithin, lstat, parents, readText, real } from '../system/files.ts';
-import { fields, orNothing, userGit } from '../system/git.ts';
+import { fields, orNothing, settingsIn, userGit } from '../system/git.ts';
 import { Spelling } from '../system/spelling.ts';
 import { credentialFiles } from './home/credentials.ts';
 import { homeOf, xdg } from './home/folders.ts';
@@ -145,11 +145,13 @@ function namesIn(dir: string): string[] {
 /** The user's global ignore file, and the repository's `info/exclude`. */
 async function personalRules(root: string): Promise<string> {
   const ask = (...args: string[]): Promise<string | undefined> => userGit(args, { cwd: root }).catch(orNothing);
-  const [global, local, ignoresCase] = await Promise.all([
-    ask('config', '--type=path', 'core.excludesFile'),
+  const [config = '', local] = await Promise.all([
+    ask('config', '--null', '--type=bool-or-str', '--get-regexp', '^core\\.(excludesfile|ignorecase)$'),
     ask('rev-parse', '--git-path', 'info/exclude'),
-    ask('config', '--type=bool', 'core.ignoreCase'),
   ]);
+  const { 'core.excludesfile': named, 'core.ignorecase': ignoresCase } = Object.fromEntries(settingsIn(config));
+  // Only git knows all the forms that a path may take there.
+  const global = named === undefined ? named : await ask('config', '--type=path', 'core.excludesFile');
   const standard = path.join(xdg(process.env, 'XDG_CONFIG_HOME'), 'git/ignore');
   const texts = [global ?? standard, local].map((file) => (file && readText(path.resolve(root, file))) ?? '');
   return [ignoresCase === 'true' ? ANY_CASE : '', ...texts, ...loginsBelow(root).map(exactly)].join('\n');

@@ -1,6 +1,10 @@
 import fs from 'node:fs';
+import { promisify } from 'node:util';
 import { DamagedStore } from '../system/git.ts';
 import type { Blob, Store } from './store.ts';
+
+/** A disk takes about as long to flush several files as one. macOS lets a process open 256. */
+const FLUSHED_TOGETHER = 64;
 
 /** A blob, and how to open the file that gets it. */
 export interface Batch {
@@ -12,6 +16,7 @@ export interface Batch {
 export async function unpack(store: Store, batches: Batch[]): Promise<void> {
   if (batches.length === 0) return;
   const input = batches.map(({ blob }) => `${blob.id}\n`).join('');
+  const unflushed: number[] = [];
   const consume = async (chunks: AsyncIterable<Buffer>): Promise<void> => {
     const source = chunks[Symbol.asyncIterator]();
     let rest: Buffer = Buffer.alloc(0);
@@ -30,20 +35,29 @@ export async function unpack(store: Store, batches: Batch[]): Promise<void> {
       const size = await line();
       if (!/^\d+$/.test(size)) throw new DamagedStore(store.dir, `${blob.id} is missing`);
       const handle = open();
-      try {
-        for (let left = Number(size); left > 0; ) {
-          const part = await take(left);
-          if (part.length === 0) throw new DamagedStore(store.dir, `${blob.id} is cut short`);
-          fs.writeFileSync(handle, part);
-          left -= part.length;
-        }
-        fs.fsyncSync(handle);
-      } finally {
-        fs.closeSync(handle);
+      unflushed.push(handle);
+      for (let left = Number(size); left > 0; ) {
+        const part = await take(left);
+        if (part.length === 0) throw new DamagedStore(store.dir, `${blob.id} is cut short`);
+        fs.writeFileSync(handle, part);
+        left -= part.length;
       }
       await line();
+      if (unflushed.length === FLUSHED_TOGETHER) await flush(unflushed);
     }
+    await flush(unflushed);
     await take(1);
   };
-  await store.git(['cat-file', '--batch=%(objectsize)'], { input, consume });
+  try {
+    await store.git(['cat-file', '--batch=%(objectsize)'], { input, consume });
+  } finally {
+    for (const handle of unflushed) fs.closeSync(handle);
+  }
+}
+
+/** Flushes and closes these files, and empties the list. */
+async function flush(handles: number[]): Promise<void> {
+  const ends = await Promise.allSettled(handles.map((handle) => promisify(fs.fsync)(handle)));
+  for (const end of ends) if (end.status === 'rejected') throw end.reason;
+  for (const handle of handles.splice(0)) fs.closeSync(handle);
 }

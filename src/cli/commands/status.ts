@@ -1,5 +1,4 @@
 import { duration } from '../../core/words.ts';
-import { handoverOf } from '../../run/control/handover.ts';
 import { readActivity } from '../../storage/activity.ts';
 import { findProject } from '../../storage/home.ts';
 import { listRuns, readRun, runningRuns } from '../../storage/runs.ts';
@@ -10,7 +9,7 @@ import { readView } from '../../views/seen.ts';
 import { assignmentLines, attemptRow, headRows, makingRow, summaryRows } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
-export function status(flags: CommonFlags): void {
+export async function status(flags: CommonFlags): Promise<void> {
   const project = findProject(process.cwd());
   const ticks = tickStatuses(project);
   if (ticks.length > 0 && !flags.run && listRuns(project).length === 0) {
@@ -19,7 +18,9 @@ export function status(flags: CommonFlags): void {
   }
   const stored = readRun(project, flags.run);
   const view = readView(stored);
-  const { begun, asked } = handoverOf(project, stored.state);
+  // Only a run in step mode hands anything over, and the others need not load the store for it.
+  const chat = view.contract.mode === 'step' ? await import('../../run/control/handover.ts') : undefined;
+  const { begun, asked } = chat?.handoverOf(project, stored.state) ?? {};
   const run: Run = { ...jsonOf(view), ...begun, asked };
   const now = view.status === 'running' && readActivity(stored.folder).at(-1);
   answer(flags, { ...run, ...(ticks.length > 0 && { ticks }) }, [

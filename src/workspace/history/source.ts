@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { lstat, readText } from '../../system/files.ts';
-import { fields, orNothing, userGit } from '../../system/git.ts';
+import { orNothing, settingsIn, userGit } from '../../system/git.ts';
 import type { Env } from '../../system/process.ts';
 import type { Checkout } from '../ref.ts';
 import { asLines, SYMBOLIC, tipsOf } from './history.ts';
@@ -8,7 +8,7 @@ import { asLines, SYMBOLIC, tipsOf } from './history.ts';
 const SETTINGS = '^(remote\\..*\\.(url|fetch)|branch\\..*\\.(remote|merge)|user\\.(name|email))$';
 /** No push can succeed to this, and git's error shows it. */
 const NO_PUSH = '/dev/null/a-copy-cannot-push';
-const REF_FIELDS = ['refname', 'objectname', 'symref', '*objectname', 'tagger', 'contents:subject'];
+const REF_FIELDS = ['HEAD', 'refname', 'objectname', 'symref', '*objectname', 'tagger', 'contents:subject'];
 
 export interface Tag {
   target: string;
@@ -19,6 +19,8 @@ export interface Tag {
 /** What the user's repository holds now. Stashes, reflogs and other refs are left out, since they may hold ignored files. */
 export interface Source {
   head: string;
+  /** That commit's. */
+  tree: string;
   branch?: string;
   refs: Record<string, string>;
   /** The annotated tags, by their whole names. */
@@ -41,31 +43,33 @@ export async function readSource(root: string, checkout?: Checkout): Promise<Sou
   const ask = (...args: string[]): Promise<string | undefined> => git(args).catch(orNothing);
   const format = `--format=${REF_FIELDS.map((field) => `%(${field})`).join('%00')}`;
   const start = checkout?.commit ?? 'HEAD';
-  const [places, short = '', name, listed = '', config = ''] = await Promise.all([
-    ask('rev-parse', '--git-common-dir', `${start}^{commit}`),
-    ask('rev-parse', '--short', start),
-    ask('rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', checkout?.ref ?? 'HEAD'),
+  const [places, named, listed = '', config = ''] = await Promise.all([
+    ask('rev-parse', '--git-common-dir', `${start}^{commit}`, `${start}^{tree}`, '--short', start),
+    checkout && ask('rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', checkout.ref),
     ask('for-each-ref', format, 'refs/heads', 'refs/tags', 'refs/remotes'),
     ask('config', '--local', '--null', '--get-regexp', SETTINGS),
   ]);
   if (!places) return undefined;
-  const [common = '', head = ''] = places.split('\n');
+  const [common = '', head = '', tree = '', short = ''] = places.split('\n');
   const dir = path.resolve(root, common);
 
   const refs: Source['refs'] = {};
   const tags: Source['tags'] = new Map();
+  let name = named;
   for (const row of listed.split('\n').filter(Boolean)) {
-    const [ref = '', id = '', symbolic, target, tagger = '', subject = ''] = row.split('\0');
+    const [mark, ref = '', id = '', symbolic, target, tagger = '', subject = ''] = row.split('\0');
     refs[ref] = symbolic ? SYMBOLIC + symbolic : id;
+    if (mark === '*' && !checkout) name = ref;
     if (target) tags.set(ref, { target, tagger, subject });
   }
   if (checkout?.remote) refs[`refs/remotes/${checkout.ref}`] = head;
   return {
     head,
+    tree,
     branch: name?.startsWith('refs/heads/') ? name : undefined,
     refs,
     tags,
-    settings: fields(config).map((row) => [row.split('\n', 1)[0] ?? '', row.slice(row.indexOf('\n') + 1)]),
+    settings: settingsIn(config),
     abbrev: short.length,
     shallow: readText(path.join(dir, 'shallow')),
     dir,

@@ -64,15 +64,12 @@ function secretsAmong(root: string, ignored: string[]): string[] {
 async function exact(source: Source, taking: Taking): Promise<History> {
   const { store, baseline, objects } = taking;
   const { head, branch, shallow } = source;
-  const [tree, commit] = await Promise.all([
-    store.treeOf(baseline),
-    source.git(['cat-file', 'commit', head]),
-    copyObjects(source, store, objects),
-  ]);
+  const [tree] = await Promise.all([store.treeOf(baseline), copyObjects(source, store, objects)]);
   const history = { head, branch, refs: source.refs, config: configOf(source, true), shallow, time: now() };
-  if (commit.startsWith(`tree ${tree}`)) return { ...history, committed: baseline };
+  if (source.tree === tree) return { ...history, committed: baseline };
   if (!(await isClean(source, taking))) return history;
   // A snapshot has a submodule's files, and those that a filter has written. They must not pass for changes.
+  const commit = await source.git(['cat-file', 'commit', head]);
   const twin = writeCommit(objects, `${commit.replace(/^tree \w+/, `tree ${tree}`)}\n`);
   return { ...history, committed: baseline, refs: { ...source.refs, [`refs/replace/${head}`]: twin } };
 }
