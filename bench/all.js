@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 
 for (const name of [
   'start-up',
+  'commands',
   'attempt',
   'check',
   'scale',

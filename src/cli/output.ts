@@ -1,7 +1,6 @@
 import { clip } from '../core/words.ts';
-import { explained, messageOf, PawlError } from '../system/errors.ts';
+import { DamagedStore, explained, messageOf, PawlError } from '../system/errors.ts';
 import { EXIT } from '../system/exit.ts';
-import { DamagedStore } from '../system/git.ts';
 import { quoted } from '../system/quote.ts';
 import type { MarkedRow } from '../text/rows.ts';
 import { colours, layOut, printable, printableJson } from '../text/terminal.ts';

@@ -96,3 +96,17 @@ function trueCause(error: unknown): unknown {
 export function succeeds(step: () => unknown): boolean {
   return tried(() => [step()]) !== undefined;
 }
+
+export class GitError extends Error {
+  override readonly name = 'GitError';
+}
+
+/** Git could not read what Pawl had stored. */
+export class DamagedStore extends GitError {
+  constructor(
+    readonly dir: string,
+    cause: string,
+  ) {
+    super(cause);
+  }
+}

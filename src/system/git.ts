@@ -2,9 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, isDiskFull, PawlError } from './errors.ts';
+import { codeOf, GitError, isDiskFull, PawlError } from './errors.ts';
 import type { Env } from './process.ts';
 import { startWatchdog, watchGently } from './reaper.ts';
+
+export { DamagedStore, GitError } from './errors.ts';
 
 export interface GitCall {
   cwd: string;
@@ -18,20 +20,6 @@ export interface GitCall {
   signal?: AbortSignal;
   /** It is quick, and would leave a lock if it were killed. So it runs to its end, whatever becomes of Pawl. */
   finishes?: boolean;
-}
-
-export class GitError extends Error {
-  override readonly name = 'GitError';
-}
-
-/** Git could not read what Pawl had stored. */
-export class DamagedStore extends GitError {
-  constructor(
-    readonly dir: string,
-    cause: string,
-  ) {
-    super(cause);
-  }
 }
 
 /** The variables through which a hook or a wrapper points git at some other repository. */
