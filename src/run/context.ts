@@ -135,6 +135,7 @@ export class Context {
   /** With the state, it also gives up a workspace whose attempt was recorded just before a kill. */
   close(state?: State): void {
     if (state && (isFinal(state) || attemptAt(state, this.slot.claimed() ?? 0))) this.slot.unclaim();
+    this.copies.close();
     this.slot.release();
   }
 }

@@ -1,6 +1,6 @@
 import { factsOf } from '../core/loop/advance.ts';
 import { resample } from '../core/loop/target.ts';
-import { asLoop, type State } from '../core/state.ts';
+import { asLoop, type LoopState, type State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
 import { OBSERVERS } from '../core/verdict/ladder.ts';
 import { usingCopies } from '../workspace/spare.ts';
@@ -16,6 +16,8 @@ import { operate } from './steps/operate.ts';
 import { review } from './steps/review.ts';
 import { wait } from './steps/wait.ts';
 
+const MANY_FILES = 1000;
+
 /** A run can be resumed between any two steps, so none relies on a copy that another has prepared. */
 export function perform(step: Step, run: State, context: Context, emit: Emit): Promise<void> {
   return usingCopies(() => dispatch(step, run, context, emit));
@@ -27,6 +29,7 @@ async function dispatch(step: Step, run: State, context: Context, emit: Emit): P
   const state = asLoop(run);
   switch (step.kind) {
     case 'baseline':
+      if (isSlowToCopy(state)) context.copies.makeAhead('maker', state.baseline.snapshot);
       return emit(await baseline(state, context));
     case 'reframe':
       return emit(afterBaseline(state, context));
@@ -52,4 +55,9 @@ async function dispatch(step: Step, run: State, context: Context, emit: Emit): P
     default:
       throw new Error(`A loop has no step "${step.kind}"`);
   }
+}
+
+/** Then the workspace is written beside the first clean copy. */
+function isSlowToCopy({ baseline, contract }: LoopState): boolean {
+  return baseline.files >= MANY_FILES && contract.mode === 'unattended';
 }

@@ -9,7 +9,7 @@ import { holdsForeign, layerable } from '../system/sandbox/mounts.ts';
 import type { Site } from '../system/site.ts';
 import { type Access, keepsCredentials } from './access.ts';
 import type { Capture } from './candidate.ts';
-import { Copy, type Known } from './copy.ts';
+import { Copy } from './copy.ts';
 import { hasRoom, provide, type Supply } from './dependencies.ts';
 import { editableRoots } from './editable.ts';
 import { makeFolders } from './empty-folders.ts';
@@ -57,8 +57,8 @@ export class Copies {
   private readonly runner: Runner;
   /** The snapshot that each copy was last prepared at. */
   private readonly held = new Map<Role, Snapshot>();
-  /** Scans since which nothing has run in the copy. Each spares the next move one. */
-  private readonly known = new Map<Role, Promise<Known | undefined>>();
+  private readonly all = new Map<Role, Copy>();
+  private readonly closing = new AbortController();
   private shell?: { importRoots: string[]; signing: string[] };
   private references?: Promise<References>;
   private siblings?: Siblings;
@@ -72,7 +72,10 @@ export class Copies {
   copy(role: Role): Copy {
     const { dir, project, store, emptyFolders } = this.layout;
     const index = path.join(dir, `${role}.index`);
-    return new Copy(store, path.join(dir, role, path.basename(project)), index, emptyFolders);
+    const copy =
+      this.all.get(role) ?? new Copy(store, path.join(dir, role, path.basename(project)), index, emptyFolders);
+    this.all.set(role, copy);
+    return copy;
   }
 
   /** Makes a copy hold exactly a snapshot and its supplies, ready for commands. */
@@ -80,8 +83,6 @@ export class Copies {
     const { dir, project, contract, rules } = this.layout;
     const copy = this.copy(role);
     const paths = supplies.map((supply) => supply.path);
-    const known = await this.known.get(role);
-    this.known.delete(role);
     this.held.delete(role);
 
     const isProject = this.isProject(role, snapshot);
@@ -90,7 +91,7 @@ export class Copies {
     this.references ??= referencesOf(this.layout);
     const [staging] = await Promise.all([
       history && MEASURES.test(role) && snapshot !== history.committed ? this.stagingOn(history) : undefined,
-      copy.moveTo(snapshot, paths, known),
+      copy.moveTo(snapshot, paths),
       this.runner.learn(this.references, installed),
       this.references,
       this.learnShell(),
@@ -158,13 +159,36 @@ export class Copies {
     return this.staging;
   }
 
-  /** Scans a copy while the maker works. Only a sandbox makes that safe, by keeping the maker out of it. */
-  scanAhead(role: Role): void {
-    const at = this.held.get(role);
-    if (!at || !this.layout.sandbox || this.known.has(role)) return;
-    const scan = this.copy(role).scan();
-    const known = scan.then((dirt) => ({ ...dirt, at })).catch(() => undefined);
-    this.known.set(role, known);
+  /** Starts to write out a copy that is missing, beside other work. */
+  makeAhead(role: Role, snapshot: Snapshot): void {
+    this.copy(role).makeAhead(snapshot, this.closing.signal);
+  }
+
+  /**
+   * Gets the copies that judge ready while the maker works. `confirm` is made only when a gain needs it, which many runs
+   * never have. Only a sandbox keeps the maker out of them, so that what is found now still holds after the turn.
+   */
+  cleanAhead(start: Snapshot): void {
+    const { sandbox } = this.layout;
+    this.makeAhead('trial', start);
+    if (!sandbox) return;
+    for (const role of ['trial', 'confirm'] as const) {
+      // Without a namespace of its own, a command may have left a process behind.
+      if (!sandbox.remounts) this.copy(role).forget();
+      this.copy(role).cleanAhead(this.closing.signal);
+    }
+  }
+
+  /** Ends the work that was started ahead, since another run may take the slot. */
+  close(): void {
+    this.closing.abort();
+  }
+
+  /** Outside a sandbox a command reaches every copy. What it does to the workspace, the next capture finds. */
+  private forgetScans(role: Role): void {
+    for (const [other, copy] of this.all) {
+      if (other === role || (!this.layout.sandbox && other !== 'maker')) copy.forget();
+    }
   }
 
   /** A prepared copy, as a place for commands. */
@@ -205,8 +229,9 @@ export class Copies {
     };
     const place = { access, isTrusted, isHoldout: role === 'holdout', scratch, confinement };
     const run: Site['run'] = async (job) => {
-      this.known.delete(role);
-      const exit = await this.runner.run({ ...job, opensStreams: !access.homes?.length }, place);
+      this.forgetScans(role);
+      const running = this.runner.run({ ...job, opensStreams: !access.homes?.length }, place);
+      const exit = await running.finally(() => this.forgetScans(role));
       // A failure for lack of room is no verdict on anyone's work. A PawlError would pass for a fault of the loop.
       if (exit.code !== 0 && isNearlyFull(this.layout.dir)) throw new Error('ENOSPC: no room for the command');
       return exit;
@@ -226,6 +251,7 @@ export class Copies {
     const copy = this.copy('maker');
     const paths = supplies.map((supply) => supply.path);
     const dirt = copy.exists() ? await copy.scan() : undefined;
+    if (isInUse) copy.forget();
     const isBare = list(copy.dir).every((name) => name.startsWith('.') || paths.some((file) => isWithin(name, file)));
     if (!dirt || (isBare && dirt.deleted.length > 1 && dirt.deleted.some((file) => !file.startsWith('.')))) {
       throw new PawlError('The maker wiped its workspace.', 'The next attempt gets a new one.');
@@ -242,7 +268,6 @@ export class Copies {
       ...dirt.deleted.map((file) => ({ path: file, blob: undefined })),
       ...files.map((file) => ({ path: file, file: path.join(dir, file), isInUse })),
     ]);
-    if (!isInUse) this.known.set('maker', Promise.resolve({ ...dirt, at: start }));
     return { raw, ignored: survey.excluded.ignored.slice(0, NAMED_IGNORED), links: survey.links };
   }
 }

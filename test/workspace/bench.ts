@@ -46,7 +46,7 @@ export async function bench(files, { before = 'true', git = false, scope = {} } 
 
   const paths = async (snapshot = baseline) => [...(await store.files(snapshot)).keys()].sort();
   const changed = async (snapshot) => (await store.diff(baseline, snapshot)).map((change) => change.path).sort();
-  return { user, store, baseline, survey, inCopy, attempt, paths, changed };
+  return { user, store, baseline, survey, copies, inCopy, attempt, paths, changed };
 }
 
 /** Shell that prints every path but `.git`, with its kind, exec bit and content. */

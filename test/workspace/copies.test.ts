@@ -71,3 +71,53 @@ test('a project of dotfiles is not wiped by deleting some of them', async () => 
   const { snapshot } = await attempt('rm .a .b');
   expect(await inCopy('trial', snapshot, 'ls -d .?')).toMatch(/^(\.\.\n)?\.c\n$/);
 });
+
+const SOIL = 'echo 1 > file; rm last; mkdir -p n/m; touch n/m/o';
+
+test('a move takes a name for itself, and not for a pattern', async () => {
+  const { user, baseline, attempt, inCopy } = await bench({ '*': '1', ':!a': '2', b: '3' });
+  const script = `echo 4 > '*'; echo 5 > ':!a'`;
+  const { snapshot } = await attempt(script);
+  await inCopy('trial', baseline, 'touch ../moment');
+  expect(await inCopy('trial', snapshot, 'find b -newer ../moment; git status --short')).toBe('');
+  user.sh(script);
+  expect(await inCopy('trial', snapshot, LISTING)).toBe(user.sh(LISTING));
+});
+
+test.each(['trial', 'maker'] as const)('a scan no longer counts once a command has run in %s', async (role) => {
+  const { user, baseline, copies, inCopy } = await bench(FILES);
+  const { dir } = await copies.prepare('trial', baseline, []);
+  const site = await copies.prepare(role, baseline, []);
+  await copies.copy('trial').scan();
+  expect(await site.run({ argv: ['sh', '-ec', `cd "$0"; ${SOIL}`, dir] })).toMatchObject({ code: 0 });
+  expect(await inCopy('trial', baseline, LISTING)).toBe(user.sh(LISTING));
+});
+
+test('cleaning ahead removes what was added, and the next move does the rest', async () => {
+  const { user, baseline, copies, attempt, inCopy } = await bench(FILES);
+  const script = 'mkdir n; echo 2 > n/new';
+  const { snapshot } = await attempt(script);
+  await inCopy('trial', baseline, SOIL);
+  const copy = copies.copy('trial');
+  copy.cleanAhead(new AbortController().signal);
+  expect(await copy.scan()).toMatchObject({ touched: ['file'], deleted: ['last'], added: [] });
+
+  await inCopy('trial', baseline, SOIL);
+  copy.cleanAhead(new AbortController().signal);
+  user.sh(script);
+  expect(await inCopy('trial', snapshot, LISTING)).toBe(user.sh(LISTING));
+});
+
+test.each([false, true])('a copy that is made ahead is whole when it is used (cut short: %s)', async (isCut) => {
+  const { user, baseline, copies, inCopy } = await bench(FILES);
+  copies.makeAhead('maker', baseline);
+  if (isCut) copies.close();
+  expect(await inCopy('maker', baseline, LISTING)).toBe(user.sh(LISTING));
+});
+
+test("making a workspace ahead leaves a maker's unread work alone", async () => {
+  const { baseline, copies, inCopy, changed } = await bench(FILES);
+  await inCopy('maker', baseline, 'echo 1 > file');
+  copies.makeAhead('maker', baseline);
+  expect(await changed((await copies.capture(baseline, [])).raw)).toEqual(['file']);
+});

@@ -94,7 +94,7 @@ async function askMaker(step: Make, state: LoopState, context: Context, emit: Em
   const followUp = earlier && writeFollowUp(state, n, context, lacking, earlier);
   const first = await begin(step, state, context, emit, { lacking, followUp });
   context.hooks.onActivity('the maker is starting');
-  context.copies.scanAhead('trial');
+  context.copies.cleanAhead(state.start.snapshot);
   const ask = (brief: string): Promise<Turn> =>
     withDryRuns(n, state, context, (offer) => {
       const asking = { agent, role: 'maker', copy: 'maker', n, brief, connectors, ...offer } as const;
