@@ -144,6 +144,8 @@ export interface Trial {
   halts?: boolean;
   /** Live checks were left out, since actions come before them. */
   screen?: boolean;
+  /** Only the tests that were likeliest to fail ran, and they refuse it. */
+  isPartial?: boolean;
   summary: string;
   scores: Scores;
 }
@@ -155,6 +157,8 @@ export interface Confirmation {
   halts?: boolean;
   /** What passed at first and not again, beside a gain that did. */
   lucky?: string[];
+  /** How many tests, or checks without any, ran again against luck, and how often in a row each passed. */
+  reruns?: { tests: number; passes: number };
   /** With the new tests. */
   scores: Scores;
   /** What both measurements show, without the new tests: best's scores if this is promoted. */
@@ -198,6 +202,10 @@ export interface BaselineFacts {
   sampleMs?: number;
   /** Tests and frozen scripts that the checks themselves write to. */
   rewritten?: string[];
+  /** When an earlier run measured these files. Absent where this one did. */
+  remembered?: number;
+  /** An attempt cast doubt on the first measurement, and these scores are of a second. */
+  isRemeasured?: boolean;
 }
 
 export interface Made {
@@ -264,6 +272,7 @@ type EventBody =
   | LedgerEvent
   | DeliveryEvent
   | ({ type: 'baselined'; renamings: Renaming[] } & BaselineFacts & Learned)
+  | ({ type: 'remeasured'; scores: Scores; renamings: Renaming[] } & Learned)
   | { type: 'reframed'; contract: Contract; contractHash: Hash; scores?: Scores }
   | { type: 'previewed'; preview: Hash }
   | { type: 'raced'; first: number; last: number }

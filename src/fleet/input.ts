@@ -59,7 +59,7 @@ function withoutHistory(job: Job, state: LoopState): LoopState {
   const read = [best.attempt, start.attempt, 'n' in job ? job.n : 0, ...recent.map(({ n }) => n)];
   const lean = (attempt: Attempt): Attempt => {
     if (read.includes(attempt.n)) return attempt;
-    const trial = attempt.candidate?.amended && attempt.trial;
+    const trial = attempt.candidate?.amended || attempt.trial?.isPartial ? attempt.trial : undefined;
     return { ...attempt, output: '', trial, confirmation: undefined, holdoutResult: undefined, assessment: undefined };
   };
   return { ...state, attempts: attempts.map(lean), signatures: [] };

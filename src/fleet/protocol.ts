@@ -40,8 +40,8 @@ export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   baseline: ['baselined', 'reframed'],
   consult: ['advised'],
   // What `pawl check` measured within the turn comes with it.
-  make: ['began', 'missed', 'made', 'measured', 'trimmed', 'confirmed'],
-  measure: ['measured', 'trimmed'],
+  make: ['began', 'missed', 'made', 'remeasured', 'measured', 'trimmed', 'confirmed'],
+  measure: ['remeasured', 'measured', 'trimmed'],
   confirm: ['confirmed', 'trimmed'],
   resample: ['resampled'],
   hold: ['held'],

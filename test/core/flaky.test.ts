@@ -18,14 +18,14 @@ function patience(before, now, known = []) {
   return runs.length;
 }
 
-test('four failures are a regression, or ten of something known to be flaky', () => {
+test('three failures are enough for blame, or ten of something known to be flaky', () => {
   const known = [{ check: 'suite', test: 'a' }];
-  expect(patience(run('AB'), run('aB'))).toBe(4);
+  expect(patience(run('AB'), run('aB'))).toBe(3);
   expect(patience(run('AB'), run('aB'), known)).toBe(10);
-  expect(patience(run('AB'), run('ab'), known)).toBe(4);
-  expect(patience(plain(true), plain(false))).toBe(4);
+  expect(patience(run('AB'), run('ab'), known)).toBe(3);
+  expect(patience(plain(true), plain(false))).toBe(3);
   expect(patience(plain(true), plain(false), [{ check: 'suite' }])).toBe(10);
-  expect(patience(run('AB'), run('AB', { passed: false }))).toBe(4);
+  expect(patience(run('AB'), run('AB', { passed: false }))).toBe(3);
 });
 
 test('old failures, time-outs, broken streaks and diagnostics are not run again', () => {
@@ -67,8 +67,8 @@ test('an error outside any test is run again, and one run without it clears the 
     const { tests } = run(letters);
     return plain(false, { tests: [...tests, { id: 'hook', status: 'error', file }] });
   };
-  expect(patience(run('AB'), withError('AB', 'f'))).toBe(4);
-  expect(patience(run('Ab'), withError('Ab'))).toBe(4);
+  expect(patience(run('AB'), withError('AB', 'f'))).toBe(3);
+  expect(patience(run('Ab'), withError('Ab'))).toBe(3);
   expect(patience(run('AB'), withError('AB', 'a new file'))).toBe(2);
   expect(patience(withError('A', 'f'), withError('A', 'f'))).toBe(1);
   expect(patience(run('Ab'), run('AB', { passed: false }))).toBe(2);

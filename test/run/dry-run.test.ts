@@ -110,7 +110,8 @@ test('a flaky holdout is not named, and taking back a dropped edit costs no run'
   expect(heard(p, 'first')).toContain('Dropped a.txt');
   expect(heard(p, 'second')).toContain('exit 0');
   expect(heard(p, 'second')).not.toContain('zebra');
-  expect(heard(p, 'runs')).toBe('run\nrun\n');
+  // One in the turn, and the seven that a gain needs afterwards.
+  expect(heard(p, 'runs')).toBe('run\n'.repeat(8));
 });
 
 test('an amendment is named for what it is, and a run out of reach is no crash', async () => {

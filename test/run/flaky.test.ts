@@ -30,16 +30,31 @@ async function loop(tests, edits, checks = { tests: TESTS }) {
   return { ...run, verdicts: verdicts(run), runs: user.read('../log').length };
 }
 
-test('a promotion costs two runs, no gain one, and a regression four', async () => {
+test('where a runner cannot select, no gain costs one run, a regression four and a gain eight', async () => {
   const run = await loop({ goal: 'false', old: 'true' }, [{ goal: '! :' }, { old: 'false' }, { goal: 'true' }]);
-  expect(run).toMatchObject({ verdicts: ['no-gain', 'regressed', 'promoted'], runs: 2 + 1 + 4 + 2, flaky: [] });
+  const reruns = 2 + 1 + 4 + 8;
+  expect(run).toMatchObject({ verdicts: ['no-gain', 'regressed', 'promoted'], runs: reruns, flaky: [] });
 });
 
-test('a test that passes on its fourth run is named, and then must pass once in ten', async () => {
-  const old = `[ $n -lt 3 ] || [ $n = 6 ] || [ $n = 16 ] || [ $n = 17 ]`;
-  const run = await loop({ a: 'false', b: 'false', old }, [{ a: '! :' }, { a: 'true' }, { b: 'true' }]);
-  expect(run).toMatchObject({ verdicts: ['no-gain', 'promoted', 'regressed'], runs: 27, flaky: ['old'] });
+test('one failure is forgiven after seven passes in a row, and the test is named', async () => {
+  const run = await loop({ a: 'false', old: failsIn(3) }, [{ a: '! :' }]);
+  expect(run).toMatchObject({ verdicts: ['no-gain'], runs: 2 + 2 + 7, flaky: ['old'] });
   expect(run.uncovered.join()).toMatch(/Flaky.*old/);
+});
+
+test('work that makes a steady test flaky is a regression, and an old flake of the same rhythm is not', async () => {
+  const flickers = '[ $n -lt 3 ] || [ $((n % 2)) = 0 ]';
+  const made = await loop({ goal: 'false', old: 'true' }, [{ goal: 'true', old: flickers }]);
+  expect(made).toMatchObject({ verdicts: ['regressed'], attempts: [{ summary: '1 test now fails: old' }] });
+  const found = await loop({ goal: 'false', old: flickers }, [{ goal: 'true' }]);
+  expect(found).toMatchObject({ outcome: 'success', flaky: ['old'] });
+});
+
+test('what fails on best too is not blamed at once, but must pass once in ten', async () => {
+  const outage = await loop({ goal: 'false', old: failsIn(3, 4, 5, 6, 7) }, [{ goal: 'true' }]);
+  expect(outage).toMatchObject({ outcome: 'success', flaky: ['old'] });
+  const forGood = await loop({ goal: 'false', old: '[ $n -lt 3 ]' }, [{ goal: 'true' }]);
+  expect(forGood).toMatchObject({ verdicts: ['regressed'], runs: 2 + 10 + 1 });
 });
 
 test('a test that flickers on the baseline is known from the start, and is not the goal', async () => {
@@ -47,18 +62,15 @@ test('a test that flickers on the baseline is known from the start, and is not t
   expect(run).toMatchObject({ outcome: 'success', flaky: ['old'], attempts: [{ summary: '1 test now passes: goal' }] });
 });
 
-test('a lucky pass is no gain, and the test then needs seven passes in a row', async () => {
-  const run = await loop({ a: failsIn(1, 2, 4, 11) }, [{ a: failsIn(4) }, { a: failsIn(11) }, { a: 'true' }]);
-  expect(run).toMatchObject({ verdicts: ['unconfirmed', 'unconfirmed', 'promoted'], runs: 18, flaky: ['a'] });
+test('a lucky pass is no gain, not even six in a row', async () => {
+  const run = await loop({ a: 'false' }, [{ a: failsIn(4) }, { a: failsIn(12) }, { a: 'true' }]);
+  expect(run).toMatchObject({ verdicts: ['unconfirmed', 'unconfirmed', 'promoted'], runs: 20, flaky: ['a'] });
 });
 
 test('a true gain is kept beside a lucky one, even when the two turned the check green', async () => {
-  const run = await loop({ a: 'false', b: 'false', lucky: '[ $n = 3 ] || [ $n = 5 ] || [ $n = 6 ]' }, [
-    { a: 'true' },
-    { b: 'true' },
-  ]);
-  expect(run).toMatchObject({ verdicts: ['promoted', 'promoted'], outcome: 'exhausted' });
-  for (const { summary } of run.attempts) expect(summary).toMatch(/flaky, and so no gain: lucky$/);
+  const run = await loop({ a: 'false', lucky: '[ $n -ge 3 ] && [ $n != 6 ]' }, [{ a: 'true' }]);
+  expect(run).toMatchObject({ verdicts: ['promoted'], outcome: 'exhausted' });
+  expect(run.attempts[0].summary).toMatch(/flaky, and so no gain: lucky$/);
 });
 
 test('code that passes only in the copy where it has failed is a regression', async () => {

@@ -5,19 +5,25 @@ import { library, RIGHT, SAMPLE, SUITE, save, spec } from '../support/sample.ts'
 import { AMEND, GREEN, MEND, OLD_TESTS, PROOF, PROVE, tried } from './prove-sample.ts';
 
 const IDLE = save({ 'test/idle.test.js': spec('always passed', "shout('b')", 'B') });
-const counting = ({ top }) => `echo >> '${top}/runs'; ${SUITE.checks.tests}`;
+/** One test that no change is about counts the runs of the whole suite. */
+const COUNTED = {
+  ...GREEN,
+  'test/whole.test.js':
+    "require('node:test')('counts', () => require('node:fs').appendFileSync(process.env.HOME + '/../runs', '\\n'));",
+};
 
 test('only a test that fails on the baseline is a proof, and no run of the suite is spare', async () => {
   const tally = 'echo turn >> "$HOME/../runs"';
   const { user, run, brief } = await tried(
-    (user) => ({ ...PROVE, guards: { tests: counting(user) } }),
+    PROVE,
     [`${MEND}; ${tally}`, `${MEND}; ${IDLE}; ${tally}`, `${MEND}; ${PROOF}; ${tally}`],
+    COUNTED,
   );
   expect(verdicts(run)).toEqual(['no-gain', 'no-gain', 'promoted']);
   expect(run).toMatchObject({ outcome: 'success', basis: 'judged', risk: 'T2' });
   expect(run.attempts[2].summary).toMatch(/proved by .*takes nothing$/);
   const [, noTest, , proof] = user.read('../runs').split('turn\n');
-  expect([noTest.length, proof.length]).toEqual([1, 3]);
+  expect([noTest.length, proof.length]).toEqual([1, 2]);
   expect(await brief(1)).toContain('You must prove the goal');
   expect(await brief(2)).toContain('no proof, since it adds no test');
   expect(await brief(3)).toContain('its tests pass without its work too');
@@ -69,7 +75,7 @@ needs('pytest')('pytest proves with a test that cannot load on the baseline', as
 test('a proof beside an unmet check is a gain, and losing it is a regression', async () => {
   const unloadable = save({ 'test/empty.test.js': "require('./absent.js');" });
   const { user, run, brief } = await tried(
-    (user) => ({ ...PROVE, guards: { tests: counting(user) }, checks: { mark: 'test -f mark' }, keep: 'better' }),
+    { ...PROVE, checks: { mark: 'test -f mark' }, keep: 'better' },
     [
       `${MEND}; ${PROOF}`,
       'touch mark; rm test/empty.test.js',
@@ -77,6 +83,7 @@ test('a proof beside an unmet check is a gain, and losing it is a regression', a
       `touch mark; ${unloadable}`,
       'touch mark; rm "$HOME/../runs"',
     ],
+    COUNTED,
   );
   expect(verdicts(run)).toEqual(['promoted', 'regressed', 'regressed', 'regressed', 'promoted']);
   expect(run.outcome).toBe('success');

@@ -4,7 +4,7 @@ import { readProposals } from '../../src/core/loop/actions.ts';
 import { factsOf } from '../../src/core/loop/advance.ts';
 import { amendmentsOf, startOf, testBaseAtStart } from '../../src/core/loop/lineage.ts';
 import { attemptAt, openAttemptAt, turnStart } from '../../src/core/state.ts';
-import { measureTwice } from '../../src/core/verdict/baseline.ts';
+import { measureBaseline } from '../../src/core/verdict/baseline.ts';
 import { OBSERVERS } from '../../src/core/verdict/ladder.ts';
 import { CHECKS, HARMS, store, TRAITS } from './files.ts';
 import { checksOf, observer } from './observer.ts';
@@ -92,8 +92,8 @@ export function loop(dice) {
   }
 
   function baselined(state) {
-    const visible = observe(measureTwice(state, ['trial', 'confirm'], () => {}));
-    const hidden = observe(measureTwice(state, ['holdout', 'holdout'], () => {}));
+    const visible = observe(measureBaseline(state, 'trial', () => {}));
+    const hidden = observe(measureBaseline(state, 'holdout', () => {}, true));
     const scores = scoresOf(visible.results, undefined, contract.prove ? [] : undefined);
     const held = contract.holdouts.length > 0 ? scoresOf(hidden.results) : undefined;
     return { type: 'baselined', scores, held, flaky: visible.flaky, renamings: [] };

@@ -10,6 +10,9 @@ import { some } from '../words.ts';
 import { isIdle } from './idle.ts';
 import { amendsBest, isOutdated, isRevoked, testBaseOf } from './lineage.ts';
 
+/** So many attempts back, a failure counts as seen lately. */
+const RECENT = 20;
+
 type Next = Step | Judgement | Need;
 
 /** The next step of an attempt that is handed in. */
@@ -37,6 +40,7 @@ export function factsOf(state: LoopState, n: number): Facts {
       testBase: testBaseOf(state, n),
       needsChecker: awaitsChecker(state, attempt.candidate.snapshot),
       reply: attempt.reply,
+      earlier: state.attempts.slice(-RECENT).flatMap(({ verdict, trial }) => (verdict && trial?.scores) || []),
     },
     amends: amendsBest(state, n),
     skipsLive: isScreened(state, attempt),

@@ -55,7 +55,15 @@ export function dependenciesOf(stage: Stage, { rules, best, candidate, attempt }
   const { amend, no_test, unrelated } = attempt?.reply ?? {};
   const reasons = stage === 'confirm' ? [amend, no_test, unrelated] : [amend];
   const { raw, dropped, ignored, ignoredWork, unignored, ...kept } = candidate;
-  return [stage, rules.contract.checks, best.snapshot, kept, reasons.map(Boolean)];
+  return [
+    stage,
+    rules.contract.checks,
+    best.snapshot,
+    best.scores?.evidence,
+    rules.baseline.isRemeasured,
+    kept,
+    reasons.map(Boolean),
+  ];
 }
 
 /** A result that rewrites the candidate depends on the edits that were left out too. */

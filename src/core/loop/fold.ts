@@ -2,6 +2,7 @@ import { foldTurn, update } from '../attempts.ts';
 import type { Entry, Made } from '../events.ts';
 import { withoutOutage } from '../outage.ts';
 import { attemptAt, type LoopState } from '../state.ts';
+import { withNewBaseline } from '../verdict/baseline.ts';
 import { isAmong } from '../verdict/flaky.ts';
 import { higher, startingTier } from '../verdict/risk.ts';
 import { changeProposal } from './actions.ts';
@@ -15,6 +16,8 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
   switch (event.type) {
     case 'baselined':
       return { ...state, renamings: event.renamings };
+    case 'remeasured':
+      return state.best.snapshot === state.baseline.snapshot ? withNewBaseline(state, event) : state;
     case 'reframed': {
       if (state.attempts.length > 0 || state.begun.length > 0) return state;
       const { contract, contractHash, scores } = event;

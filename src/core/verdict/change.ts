@@ -1,5 +1,6 @@
 import type { Candidate } from '../events.ts';
 import { named, type Result } from '../results.ts';
+import { withNewBaseline } from './baseline.ts';
 import { compare } from './compare.ts';
 import type { Facts, Observed, Rules } from './facts.ts';
 import { isAmong } from './flaky.ts';
@@ -45,6 +46,10 @@ const newTests: Stage = ({ candidate, confirmation }) => (candidate.hasTests && 
 function withObserved(facts: Facts, found: Observed): Facts {
   if (found.type === 'trimmed') return { ...facts, candidate: found.candidate, trial: undefined };
   const flaky = [...facts.rules.flaky, ...(('flaky' in found && found.flaky) || [])];
+  if (found.type === 'remeasured') {
+    const { best, ...rules } = withNewBaseline({ ...facts.rules, flaky, best: facts.best }, found);
+    return { ...facts, best, rules };
+  }
   return { ...facts, ...found, rules: { ...facts.rules, flaky } };
 }
 

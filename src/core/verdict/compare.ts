@@ -16,8 +16,11 @@ export interface Change {
 /** What got better and what got worse, test by test. A better guard is no gain. */
 export function compare(before: Result[], after: Result[]): { gains: Change[]; losses: Change[] } {
   const renamed = withNamesOf(before, after);
+  const isPartial = after.some((result) => result.isPartial);
   const changes = before.flatMap((old) => {
     const now = named(renamed, old);
+    // A part of the suite shows what fails, and nothing else.
+    if (isPartial) return now ? compareOne(old, now).filter(({ kind, test }) => kind === 'fails' && test) : [];
     const found: Change[] = now ? compareOne(old, now) : [{ check: old.name, kind: 'missing' }];
     return found.filter((change) => change.kind !== 'passes' || old.role === 'check');
   });

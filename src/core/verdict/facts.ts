@@ -19,6 +19,8 @@ export interface Facts extends Findings {
     testBase: Snapshot;
     needsChecker: boolean;
     reply: Reply;
+    /** How the run's earlier attempts fared. Absent where the whole suite must run. */
+    earlier?: Scores[];
   };
   /** Tests may go missing, since an amendment explains that. */
   amends?: boolean;
@@ -28,7 +30,10 @@ export interface Facts extends Findings {
 }
 
 /** What an observation found, as the journal has it. */
-export type Observed = Extract<Event, { type: 'measured' | 'trimmed' | 'confirmed' | 'held' | 'assessed' }>;
+export type Observed = Extract<
+  Event,
+  { type: 'remeasured' | 'measured' | 'trimmed' | 'confirmed' | 'held' | 'assessed' }
+>;
 
 /** Files that no maker has just edited. */
 export function candidateAt(snapshot: Snapshot): Candidate {

@@ -1,7 +1,9 @@
 import type { Candidate, Dropped, Trial } from '../events.ts';
 import { named, type Result } from '../results.ts';
+import { remeasured } from './baseline.ts';
 import { type Change, compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
+import { refusalByPart } from './likely.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
 import { mayLeaveRed } from './red.ts';
 import { disturbance } from './reproduced.ts';
@@ -16,7 +18,12 @@ export function* measure(facts: Facts, n: number): Asking<Observed> {
   const { candidate, attempt } = facts;
   try {
     const scripts = attempt ? yield* ask('scripts', 'trial', candidate.withoutNewTests) : [];
-    if (scripts.length === 0) return { type: 'measured', n, ...(yield* withOrWithoutAmending(facts)) };
+    if (scripts.length === 0) {
+      const found = yield* withOrWithoutAmending(facts);
+      const { scores, isPartial } = found.trial;
+      const anew = isPartial ? undefined : yield* remeasured(facts, yield* ask('load', scores));
+      return anew ?? { type: 'measured', n, ...found };
+    }
     const trimmed = yield* drop(candidate, scripts, { kind: 'frozen', why: 'a script that a check executes' });
     const withoutNewTests = yield* ask('write', candidate.withoutNewTests, scripts, 'before');
     return { type: 'trimmed', n, candidate: { ...trimmed, withoutNewTests } };
@@ -72,8 +79,14 @@ function* compareWithBest(facts: Facts): Asking<Measured> {
   const { rules, candidate, attempt, amends, skipsLive: screen } = facts;
   const { metric, checks, prove } = rules.contract;
   const toBeat = facts.best.scores;
-  const suite = new Suite(rules, 'trial', candidate.withoutNewTests);
+  const suite = new Suite(rules, 'trial', candidate.withoutNewTests, facts.best.snapshot);
   const all = (yield* ask('load', toBeat)).filter((result) => !(screen && named(checks, result)?.live));
+  const part = yield* refusalByPart(facts, all, suite);
+  if (part) {
+    const results = yield* ask('load', part);
+    const summary = `${describe(compare(all, results).losses, results)} (only the likeliest tests ran)`;
+    return { trial: { trend: 'worse', summary, isPartial: true, screen, scores: part } };
+  }
   const { results, flaky } = yield* suite.run(all, facts);
   const { kept: best, gone } = amends ? withoutRemovedTests(all, results) : { kept: all, gone: [] };
   const { gains, losses } = compare(best, results);

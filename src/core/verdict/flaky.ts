@@ -3,8 +3,8 @@ import { byId, compare } from './compare.ts';
 import { withNamesOf } from './renaming.ts';
 import { isFailing } from './scores.ts';
 
-/** Four failures in a row are a regression. A test that is known to be flaky must still pass once in ten. */
-const RUNS_BEFORE_BLAME = 4;
+/** Three failures in a row, and a pass on best, are a regression. What is known to be flaky must still pass once in ten. */
+export const RUNS_BEFORE_BLAME = 3;
 const RUNS_WHEN_FLAKY = 10;
 /** For what may well be the attempt's own doing, such as a new test file that does not load. */
 const RUNS_TO_BE_SURE = 2;
@@ -52,7 +52,7 @@ export function flakyName({ check, test }: Flaky): string {
 }
 
 /** Whether a check must run again before what newly fails in it is blamed on the candidate. */
-export function needsRerun(runs: Result[], best: Result[], known: Flaky[]): boolean {
+export function needsRerun(runs: Result[], best: Result[], known: Flaky[], most = RUNS_BEFORE_BLAME): boolean {
   const now = settle(runs, best);
   const before = named(best, now);
   if (!before || now.passed || runs.some((run) => run.cut)) return false;
@@ -63,7 +63,7 @@ export function needsRerun(runs: Result[], best: Result[], known: Flaky[]): bool
   const old = byId(before);
   const lostTests = losses.filter(({ test }) => test !== undefined && old.has(test));
   const mayRerun = (suspects: Flaky[]): boolean =>
-    runs.length < (suspects.every((suspect) => isAmong(known, suspect)) ? RUNS_WHEN_FLAKY : RUNS_BEFORE_BLAME);
+    runs.length < (suspects.every((suspect) => isAmong(known, suspect)) ? RUNS_WHEN_FLAKY : most);
   if (lostTests.length > 0) return mayRerun(lostTests);
   const errors = now.times ? [] : errorsOf(now).filter(({ id }) => !old.has(id));
   const files = new Set([undefined, ...(before.tests ?? []).map(({ file }) => file)]);

@@ -1,6 +1,7 @@
 import type { Candidate, Findings } from '../events.ts';
-import { named, type Result, type TestResult } from '../results.ts';
+import { named, type Result } from '../results.ts';
 import { byId } from './compare.ts';
+import { brokenFiles, failsIn } from './parts.ts';
 import { isFailing, type Scores } from './scores.ts';
 
 /** The measurements that a proof is read from. */
@@ -26,7 +27,7 @@ export function proofsIn(
   const isAllBlind = baseline.every(({ passed, tests }) => !passed && !tests?.length);
   return onNew.flatMap((result) => {
     const [was, old] = [named(baseline, result), named(onOld, result)];
-    if (!was || !old || old.passed) return [];
+    if (!was || !old || (old.passed && !old.isPartial)) return [];
     if (!result.tests) return result.passed && (was.passed || isAllBlind) ? [result.name] : [];
 
     const failed = failsIn(old);
@@ -52,20 +53,6 @@ export function hasStatus(results: Result[], proof: string, status: 'pass' | 'fa
       ? tests.some((test) => test.id === proof && test.status === status)
       : name === proof && passed === (status === 'pass'),
   );
-}
-
-/** A test that does not report has failed only if something kept it from running. */
-function failsIn(result: Result): (test: TestResult) => boolean {
-  const [reported, broken] = [byId(result), brokenFiles(result)];
-  const stopsAll = reported.size === 0 || result.cut !== undefined || broken.has(undefined);
-  return ({ id, file }) => {
-    const test = reported.get(id);
-    return test ? isFailing(test) : stopsAll || broken.has(file);
-  };
-}
-
-function brokenFiles({ tests = [] }: Result): Set<string | undefined> {
-  return new Set(tests.filter(({ status }) => status === 'error').map(({ file }) => file));
 }
 
 export type Lack = 'no-test' | 'not-run' | 'not-failing';

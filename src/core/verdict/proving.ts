@@ -1,6 +1,8 @@
-import type { Result } from '../results.ts';
+import { named, type Part, type Result, type TestResult } from '../results.ts';
+import { byId } from './compare.ts';
 import type { Facts } from './facts.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
+import { byCheck, partOf, type Subject, subjectsOf } from './parts.ts';
 import { hasStatus, type ProofResults, proofsIn } from './proof.ts';
 import { withNamesOf } from './renaming.ts';
 import { Suite } from './suite.ts';
@@ -9,6 +11,7 @@ import { Suite } from './suite.ts';
 export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'withoutNewTests'>): Asking<string[]> {
   const { rules, best, candidate } = facts;
   const { baseline } = rules;
+  const { checks } = rules.contract;
   const inner = yield* ask('innerTests', candidate.snapshot);
   // Best's own tests have met the baseline's work already.
   const owed = best.scores?.proofs ?? [];
@@ -30,23 +33,51 @@ export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'with
   const steady = (found: string[]): string[] =>
     found.filter((proof) => !rules.flaky.some(({ test }) => test === proof));
 
+  const likely = likelyProofs(known, tests);
+  function* provedBy(taken: Edit[], counts: (onOld: Result[], proof: string) => boolean): Asking<string[]> {
+    const snapshot = yield* ask('write', baseline.snapshot, taken, 'after');
+    if (snapshot === candidate.snapshot) return [];
+    const among = (onOld: Result[], onNew: Result[]): string[] =>
+      steady(proofsIn({ ...known, onOld, onNew }, changesOldTests)).filter((proof) => counts(onOld, proof));
+    const suite = new Suite(rules, 'trial', snapshot);
+    try {
+      for (const subjects of byCheck(likely.filter(({ check }) => !named(checks, { name: check })?.live))) {
+        const [name, part] = [subjects[0]?.check ?? '', partOf(subjects, 'tests') as Part];
+        const onOld = yield* suite.part(name, part, seen.onNew);
+        const found = onOld.isPartial ? among([onOld], [only(seen.onNew, subjects)]) : [];
+        if (found.length === 0) continue;
+        // A test that cannot pass alone fails there on any work.
+        const onNew = yield* new Suite(rules, 'confirm', candidate.snapshot).part(name, part, seen.onNew);
+        const proofs = found.filter((proof) => hasStatus([onNew], proof, 'pass'));
+        if (proofs.length > 0) return proofs;
+      }
+      return among(withNamesOf(seen.onNew, (yield* suite.run([], { skipsLive: true })).results), seen.onNew);
+    } catch (error) {
+      unmeasured(error);
+      return [];
+    }
+  }
+
   // A manifest or configuration comes along, since it may be what makes the new tests run at all.
-  const proofs = steady(
-    proofsIn({ ...known, onOld: withNamesOf(seen.onNew, yield* onBaseline(edits, facts)) }, changesOldTests),
-  );
+  const proofs = yield* provedBy(edits, () => true);
   if (proofs.length > 0 || tests.length === edits.length || !baseline.hasTests) return proofs;
   // It may also be the fix itself. But any test can be made to need it, so here a load error proves nothing.
-  const onOld = withNamesOf(seen.onNew, yield* onBaseline(tests, facts));
-  return steady(proofsIn({ ...known, onOld }, changesOldTests)).filter((proof) => hasStatus(onOld, proof, 'fail'));
+  return yield* provedBy(tests, (onOld, proof) => hasStatus(onOld, proof, 'fail'));
 }
 
-function* onBaseline(edits: Edit[], { rules, candidate }: Facts): Asking<Result[]> {
-  const snapshot = yield* ask('write', rules.baseline.snapshot, edits, 'after');
-  if (snapshot === candidate.snapshot) return [];
-  try {
-    return (yield* new Suite(rules, 'trial', snapshot).run([], { skipsLive: true })).results;
-  } catch (error) {
-    unmeasured(error);
-    return [];
-  }
+/** The new tests, or where a check has none, those in the test files that changed. */
+function likelyProofs({ baseline, onNew }: Omit<ProofResults, 'onOld'>, edits: Edit[]): Subject[] {
+  return onNew.flatMap((result) => {
+    const old = byId(named(baseline, result));
+    const tests = result.tests?.filter(({ status }) => status === 'pass') ?? [];
+    const added = tests.filter(({ id }) => !old.has(id));
+    const isEdited = ({ file }: TestResult): boolean => edits.some(({ path }) => `/${path}`.endsWith(`/${file}`));
+    return subjectsOf(result, added.length > 0 ? added : tests.filter(isEdited));
+  });
+}
+
+function only(results: Result[], subjects: Subject[]): Result {
+  const result = named(results, { name: subjects[0]?.check ?? '' }) as Result;
+  const ids = new Set(subjects.map(({ test }) => test));
+  return { ...result, tests: result.tests?.filter(({ id }) => ids.has(id)) };
 }

@@ -4,8 +4,10 @@ import { some } from '../words.ts';
 import { compare, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { asAmendment, drop } from './first-copy.ts';
-import { type Flaky, flakesBetween, flakyName, isAmong, STRAIGHT_PASSES } from './flaky.ts';
+import { flakesBetween, flakyName, STRAIGHT_PASSES } from './flaky.ts';
+import { gainsToRepeat, newTestsIn, type Slip, slipsOf, subjectsNamed } from './luck.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
+import { type Subject, withFailure } from './parts.ts';
 import { hasStatus } from './proof.ts';
 import { mayLeaveRed, newlyFailing } from './red.ts';
 import { disturbance, reproduced, whyUnconfirmed } from './reproduced.ts';
@@ -32,7 +34,7 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const first = yield* ask('load', trial.scores);
   const recorded = yield* ask('load', facts.best.scores);
   const best = amends ? withoutRemovedTests(recorded, first).kept : recorded;
-  const suite = new Suite(rules, 'confirm', candidate.snapshot);
+  const suite = new Suite(rules, 'confirm', candidate.snapshot, facts.best.snapshot);
   const { results: again, flaky: rerun } = yield* suite.run(best);
 
   const hasNewTests = candidate.snapshot !== candidate.withoutNewTests;
@@ -45,8 +47,8 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
 
   const flaky = [...rerun, ...(hasNewTests ? [] : flakesBetween(first, again))];
   const scores = yield* ask('store', again, trial.scores.metric);
-  const confirmed = (found: Omit<Confirmation, 'scores'>, noise?: Noise): Observed => {
-    return { type: 'confirmed', n, flaky, noise, confirmation: { ...found, scores } };
+  const confirmed = (found: Partial<Confirmation>, noise?: Noise): Observed => {
+    return { type: 'confirmed', n, flaky, noise, confirmation: { scores, ...found } };
   };
   const leavesRed = mayLeaveRed(facts, again) && newlyFailing(best, again).length > 0;
   const why = leavesRed ? undefined : whyUnconfirmed(best, first, again, hasNewTests);
@@ -59,7 +61,21 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
     return confirmed({ unconfirmedReason, halts, lostProof });
   }
 
-  const held = yield* withoutLuck(best, reproduced(best, first, again), [...rules.flaky, ...flaky], suite);
+  const twice = reproduced(best, first, again);
+  const gains = gainsToRepeat(best, twice, { ...rules, flaky: [...rules.flaky, ...flaky] });
+  // An amendment's new tests are in both measurements.
+  const added = newTestsIn(again, candidate.amended ? recorded : first, rules);
+  const repeated = [...new Map([...gains, ...added].map((one) => [`${one.check} ${one.test}`, one])).values()];
+  const slips = yield* slipsOf(repeated, suite.rerun);
+  flaky.push(...slips.map(({ subject: { check, test } }) => ({ check, test })));
+  function* unsteady(found: Slip[]): Asking<Observed> {
+    const unconfirmedReason = `${some(found.map(({ subject }) => flakyName(subject)))} passes only sometimes`;
+    return confirmed({ unconfirmedReason, scores: yield* ask('store', withSlips(again, found)) });
+  }
+  const ofNew = slips.filter(({ subject }) => added.includes(subject));
+  if (ofNew.length > 0) return yield* unsteady(ofNew);
+
+  const held = withSlips(twice, slips);
   const rewritten = [...new Set([...(trial.rewritten ?? []), ...(yield* suite.rewritten())])];
   if (rewritten.length > 0) return confirmed({ unconfirmedReason: `${some(rewritten)} changed while the checks ran` });
 
@@ -67,18 +83,24 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   if (trial.trend === 'better' && trial.metric !== 'better' && compare(best, held).gains.length === 0) {
     const slipped = some(lucky) || 'it';
     const cause = candidate.extended ? 'fails with its additions to the tests' : 'passes only sometimes';
-    return confirmed({ unconfirmedReason: `the gain did not reproduce, for ${slipped} ${cause}` });
+    const shown = yield* ask('store', withSlips(again, slips), trial.scores.metric);
+    return confirmed({ unconfirmedReason: `the gain did not reproduce, for ${slipped} ${cause}`, scores: shown });
   }
   const seen = { onNew: again, withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined };
   const { results, proofs, ...excuses } = yield* showWork(facts, held, seen, leavesRed);
   if (owed.length > 0 && proofs?.length === 0 && !excuses.waiver) return confirmed({ lostProof: true });
+  const others = unrepeated(proofs ?? [], again, repeated, facts);
+  const ofProofs = yield* slipsOf(others, suite.rerun);
+  if (ofProofs.length > 0) return yield* unsteady(ofProofs);
+  const tests = repeated.length - slips.length + others.length;
+  const reruns = tests > 0 ? { tests, passes: STRAIGHT_PASSES } : undefined;
 
   const samples = trial.scores.metric?.samples ?? [];
   const known = { samples, jitters: rules.noise.jitters, label: baseline.scores?.metric?.label };
   const target = contract.metric && (yield* againstTarget(contract.metric, candidate.withoutNewTests, known));
   const asBest = { ...(yield* ask('store', results, target?.reading, proofs?.slice(0, MAX_PROOFS))), ...excuses };
   // Best's last sample stands until the candidate is promoted.
-  return confirmed({ lucky, best: asBest }, target && { ...target.noise, latest: rules.noise.latest });
+  return confirmed({ lucky, reruns, best: asBest }, target && { ...target.noise, latest: rules.noise.latest });
 }
 
 /** New tests that change an old test's result are amendments. Without `amend` they go, and the rest is confirmed. */
@@ -98,15 +120,22 @@ function* dropInterferingTests(
   return yield* drop(candidate, suspects, { kind: 'amendment', why: "it changes an existing test's result" });
 }
 
-/** Two passes prove little of something that is known to be flaky. It is a gain only after many in a row. */
-function* withoutLuck(best: Result[], twice: Result[], flaky: Flaky[], suite: Suite): Asking<Result[]> {
-  let held = twice;
-  for (let run = 2; run < STRAIGHT_PASSES; run++) {
-    const shaky = compare(best, held).gains.filter((gain) => isAmong(flaky, gain));
-    for (const name of new Set(shaky.map((gain) => gain.check)))
-      held = reproduced(best, held, yield* suite.again(name));
-  }
-  return held;
+/** A proof that is neither a new test nor a gain, such as an old test that was added to. */
+function unrepeated(proofs: string[], again: Result[], repeated: Subject[], { rules, best }: Facts): Subject[] {
+  const done = new Set([...(best.scores?.proofs ?? []), ...repeated.map(({ check, test }) => test ?? check)]);
+  const results = again.filter((result) => !named(rules.contract.checks, result)?.live);
+  return subjectsNamed(
+    proofs.filter((proof) => !done.has(proof)),
+    results,
+  );
+}
+
+function withSlips(results: Result[], slips: Slip[]): Result[] {
+  return results.map((result) =>
+    slips
+      .filter(({ subject }) => subject.check === result.name)
+      .reduce((sum, { subject, run }) => withFailure(sum, subject, run, 'passes only sometimes'), result),
+  );
 }
 
 /** What passed in the first measurement, and did not keep passing. */

@@ -1,10 +1,12 @@
 import type { Check } from '../contract.ts';
 import type { Snapshot } from '../events.ts';
 import { named, type Part, type Result } from '../results.ts';
-import { compare, withoutRemovedTests } from './compare.ts';
+import { inquire, lessSteady, type Sides } from './blame.ts';
+import { byId, compare, withoutRemovedTests } from './compare.ts';
 import type { Rules } from './facts.ts';
-import { type Flaky, flakesIn, needsRerun, settle } from './flaky.ts';
+import { type Flaky, flakesIn, isAmong, needsRerun, RUNS_BEFORE_BLAME, settle } from './flaky.ts';
 import { type Asking, ask, type CopyName } from './observe.ts';
+import { failing, located, partOf, passing, type Subject, subjectsOf, type Width, withFailure } from './parts.ts';
 import { withNamesOf, withSteadyNames } from './renaming.ts';
 import { behindFailures, withUnreached } from './stopped.ts';
 
@@ -18,60 +20,99 @@ type Command = Check | 'verifier';
 
 /** The checks on one snapshot, in one clean copy. */
 export class Suite {
-  private firsts: Result[] = [];
+  /** A whole measurement of much the same files. It tells the names of tests, and which checks build. */
+  private known: Result[] = [];
+  /** Checks that ran whole when a part was asked for, and so need no first run. */
+  private readonly early = new Map<string, Result>();
+  private readonly stumbled: Subject[] = [];
   private readonly changed = new Set<string>();
   /** A command has run since the last look at the copy. A losing attempt is spared that scan. */
   private isUnscanned = false;
 
+  /** A failure is blamed only if `best` fares better in the same reruns. */
   constructor(
     private readonly rules: Rules,
     private readonly copy: CopyName,
     private readonly snapshot: Snapshot,
+    private readonly best = snapshot,
   ) {}
 
   /** Runs every check of this copy. What passes in `given` and fails here runs again before it is blamed. */
   *run(given: Result[] = [], { skipsLive = false, amends = false } = {}): Asking<Measurement> {
     const byCommand = yield* this.runEach(given, skipsLive);
-    const { firsts } = this;
+    this.known = byCommand.flat();
     // A halting guard gets no second chance.
-    const before = (amends ? withoutRemovedTests(given, firsts).kept : given).filter(
+    const before = (amends ? withoutRemovedTests(given, this.known).kept : given).filter(
       (old) => !named(this.rules.contract.checks, old)?.halt,
     );
     const measurement: Measurement = { results: [], flaky: [] };
-    let isLost = false;
+    const isLost = (): boolean => {
+      const { results } = measurement;
+      return compare(among(before, results), results).losses.length > 0;
+    };
     for (const results of byCommand) {
       // Once one loss is certain, no rerun can change the verdict.
-      const histories: Result[][] = isLost ? results.map((result) => [result]) : yield* this.retry(results, before);
-      const earlier = before.filter((old) => named(results, old));
-      const settled: Result[] = [];
-      for (const runs of histories) settled.push(yield* this.marked(settle(runs, earlier), given));
-      isLost ||= compare(earlier, settled).losses.length > 0;
-      measurement.results.push(...settled);
+      const histories = isLost() ? results.map((result) => [result]) : yield* this.retry(results, before);
+      for (const runs of histories) measurement.results.push(yield* this.marked(settle(runs, before), given));
       measurement.flaky.push(...histories.flatMap(flakesIn));
     }
+    for (const { check, test } of this.stumbled)
+      if (!isAmong(measurement.flaky, { check, test })) measurement.flaky.push({ check, test });
+    for (const [i, result] of measurement.results.entries())
+      if (!isLost()) measurement.results[i] = yield* this.steadied(result, before, measurement.flaky);
     return measurement;
-  }
-
-  /** Runs the command behind one result again. The copy is clean, so no run can prepare a pass for the next. */
-  *again(name: string, part?: Part, known = this.firsts): Asking<Result[]> {
-    if (this.isUnscanned) yield* this.scan();
-    yield* ask('prepare', this.copy, this.snapshot);
-    for (const command of this.commands()) {
-      if (command === 'verifier' || command.name === name) return withNamesOf(known, yield* this.once(command, part));
-      if (named(known, command)?.builds) yield* this.once(command);
-    }
-    return [];
   }
 
   /** Runs some tests of one check, in a clean copy. `known` is a whole measurement of much the same files. */
   *part(name: string, part: Part, known: Result[]): Asking<Result> {
-    return named(yield* this.again(name, part, known), { name }) as Result;
+    const result = named(yield* this.again(name, part, known), { name }) as Result;
+    const isLast = name === known.at(-1)?.name;
+    if (!result.isPartial && (isLast || !named(known, result)?.builds)) this.early.set(name, result);
+    return result;
   }
+
+  /** Runs some files of one check, and gives the result if it is enough to refuse the snapshot. */
+  *screen(best: Result, files: string[], known: Result[]): Asking<Result | undefined> {
+    this.known = known;
+    const tests = best.tests?.filter(({ file }) => file !== undefined && files.includes(file)) ?? [];
+    const result = yield* this.part(best.name, { tests, wholeFiles: true }, known);
+    return result.isPartial && (yield* this.isBroken([result], { ...best, tests })) ? result : undefined;
+  }
+
+  /** Runs some subjects of one check again, after `run` or with `known`. */
+  readonly rerun = (subjects: Subject[], width: Width, known = this.known): Asking<Result> => {
+    this.known = known;
+    return this.rerunOn(this.snapshot, subjects, width);
+  };
 
   /** The tests, frozen scripts and holdouts that changed while the checks ran, but for those that do on the baseline too. */
   *rewritten(): Asking<string[]> {
     if (this.isUnscanned) yield* this.scan();
     return [...this.changed].filter((file) => !this.rules.baseline.rewritten?.includes(file));
+  }
+
+  private sides(): Sides {
+    return { onCandidate: this.rerun, onBest: (subjects, width) => this.rerunOn(this.best, subjects, width) };
+  }
+
+  private *rerunOn(snapshot: Snapshot, subjects: Subject[], width: Width): Asking<Result> {
+    const name = subjects[0]?.check ?? '';
+    const isStreak = (named(this.rules.contract.checks, { name })?.times ?? 1) > 1;
+    const part = isStreak ? undefined : partOf(subjects, width);
+    return named(yield* this.again(name, part, this.known, snapshot), { name }) as Result;
+  }
+
+  /** Runs the command behind one result again. The copy is clean, so no run can prepare a pass for the next. */
+  private *again(name: string, part?: Part, known = this.known, snapshot = this.snapshot): Asking<Result[]> {
+    yield* this.clean(snapshot);
+    let results: Result[] = [];
+    for (const command of this.commands()) {
+      const isWanted = command === 'verifier' || command.name === name;
+      if (isWanted || named(known, command)?.builds) results = yield* this.once(command, isWanted ? part : undefined);
+      if (isWanted) break;
+    }
+    this.isUnscanned = snapshot === this.snapshot;
+    return withNamesOf(known, results);
   }
 
   private commands(skipsLive = false): Command[] {
@@ -83,17 +124,26 @@ export class Suite {
   private *runEach(given: Result[], skipsLive: boolean): Asking<Result[][]> {
     const commands = this.commands(skipsLive);
     const byCommand: Result[][] = [];
-    if (commands.length === 0) return byCommand;
-    yield* ask('prepare', this.copy, this.snapshot);
-    let added = commands.length > 1 ? yield* this.scan() : 0;
+    let added: number | undefined;
     for (const command of commands) {
+      const early = command !== 'verifier' && this.early.get(command.name);
+      if (early) {
+        byCommand.push([early]);
+        continue;
+      }
+      const isLast = command === commands.at(-1);
+      if (added === undefined) yield* this.clean(this.snapshot);
+      const before: number = added ?? (isLast ? 0 : yield* this.scan());
       const results = withNamesOf(given, yield* this.once(command));
-      const before = added;
-      if (command !== commands.at(-1)) added = yield* this.scan();
+      added = isLast ? before : yield* this.scan();
       byCommand.push(added > before ? results.map((result) => ({ ...result, builds: true })) : results);
     }
-    this.firsts = byCommand.flat();
     return byCommand;
+  }
+
+  private *clean(snapshot: Snapshot): Asking<void> {
+    if (this.isUnscanned) yield* this.scan();
+    yield* ask('prepare', this.copy, snapshot);
   }
 
   private *once(command: Command, part?: Part): Asking<Result[]> {
@@ -108,14 +158,66 @@ export class Suite {
     return behind.length > 0 ? withUnreached(result, behind, yield* ask('texts', this.snapshot)) : result;
   }
 
-  /** Every run of each result of one command. */
+  /** Every whole run of each result of one command. */
   private *retry(results: Result[], before: Result[]): Asking<Result[][]> {
     const histories = results.map((result) => [result]);
+    const known = [...this.rules.flaky];
+    const isOpen = (runs: Result[], most?: number): boolean => needsRerun(runs, before, known, most);
+    for (const runs of histories)
+      if (isOpen(runs) && (yield* this.isBroken(runs, named(before, runs[0] as Result)))) return histories;
     for (;;) {
-      const suspect = histories.find((runs) => needsRerun(runs, before, this.rules.flaky))?.[0];
-      if (!suspect) return histories;
-      for (const result of yield* this.again(suspect.name)) histories.find((runs) => named(runs, result))?.push(result);
+      const suspect = histories.find((runs) => isOpen(runs))?.[0];
+      if (suspect) {
+        for (const result of yield* this.again(suspect.name))
+          histories.find((runs) => named(runs, result))?.push(result);
+        continue;
+      }
+      // The last of the runs before blame is best's.
+      const last = histories.find((runs) => isOpen(runs, RUNS_BEFORE_BLAME + 1));
+      const flaky = last ? yield* this.failingOnBest(last, before) : [];
+      if (flaky.every((one) => isAmong(known, one))) return histories;
+      known.push(...flaky);
+      this.stumbled.push(...flaky);
     }
+  }
+
+  /** Whether tests that pass in `old` keep failing alone. A whole run that comes of asking is added to `runs`. */
+  private *isBroken(runs: Result[], old: Result | undefined): Asking<boolean> {
+    const [result] = runs;
+    if (!old || !result?.tests || result.cut) return false;
+    const steady = passing(subjectsOf(old, old.tests ?? []), old).filter((one) => !isAmong(this.rules.flaky, one));
+    const failed = failing(steady, result);
+    if (failed.length === 0) return false;
+    // A few are enough to refuse by, and one file is the quickest to run.
+    const few = failed.filter(({ file }) => file === failed[0]?.file).slice(0, 5);
+    const { broken, stumbled, whole } = yield* inquire(few, this.sides());
+    this.stumbled.push(...stumbled);
+    if (whole) runs.push(whole);
+    return broken.length > 0;
+  }
+
+  /** What passed on best and fails there now, as when a server is down. */
+  private *failingOnBest(runs: Result[], before: Result[]): Asking<Flaky[]> {
+    const old = named(before, runs[0] as Result) as Result;
+    const now = yield* this.rerunOn(this.best, [{ check: old.name }], 'whole');
+    if (this.best !== this.snapshot) return flakesIn([old, now]);
+    runs.push(now);
+    return [];
+  }
+
+  /** `result`, in which a test fails if the candidate has made it flaky. */
+  private *steadied(result: Result, before: Result[], flaky: Flaky[]): Asking<Result> {
+    const old = named(before, result);
+    if (!old || this.best === this.snapshot || named(this.rules.contract.checks, result)?.live) return result;
+    const own = located(
+      flaky.filter(({ check }) => check === result.name),
+      [result],
+    );
+    // An error outside any test has no name to run it by.
+    const tests = byId(result);
+    const subjects = own.map((one) => (one.test === undefined || tests.has(one.test) ? one : { check: one.check }));
+    const found = yield* lessSteady(passing(subjects, old), this.sides());
+    return found ? withFailure(result, found.subject, found.run, found.why) : result;
   }
 
   private *scan(): Asking<number> {
@@ -124,4 +226,8 @@ export class Suite {
     this.isUnscanned = false;
     return added;
   }
+}
+
+function among(all: Result[], wanted: Result[]): Result[] {
+  return all.filter((one) => named(wanted, one));
 }

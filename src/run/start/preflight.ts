@@ -33,7 +33,7 @@ export async function requireReadsCopy(
 ): Promise<void> {
   // With the copy mounted at the project's own path, every road leads to the copy.
   if (context.sandbox?.remounts) return;
-  const clueTo = await clueFinder(state, context, context.copies.copy('confirm').dir);
+  const clueTo = await clueFinder(state, context, context.copies.copy('trial').dir);
   const suspects = suspectsOf(state, clueTo, results, reading?.samples ?? []).filter(({ clue }) => clue);
   const damaged = suspects.length > 0 ? await damagedSnapshots(state, context) : [];
   if (damaged.length === 0) return;

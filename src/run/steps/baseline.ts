@@ -3,7 +3,7 @@ import type { Check } from '../../core/contract.ts';
 import type { Event } from '../../core/events.ts';
 import { named, type Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
-import { type BaselineMeasurement, measureTwice } from '../../core/verdict/baseline.ts';
+import { type BaselineMeasurement, measureBaseline } from '../../core/verdict/baseline.ts';
 import type { CopyName } from '../../core/verdict/observe.ts';
 import { sampleBaseline } from '../../core/verdict/sampling.ts';
 import type { Context } from '../context.ts';
@@ -63,7 +63,7 @@ async function measured(state: LoopState, trial: Trial, onFirst?: (results: Resu
   const { context } = trial;
   const { contract } = state;
   const { evidence } = context;
-  const visible = await twice(state, context, ['trial', 'confirm'], onFirst);
+  const visible = await inCopy('trial', state, context, onFirst);
   const useless = contract.checks.find(
     (check) => check.optional && visible.results.some((one) => one.name === check.name && !isCountable(one)),
   );
@@ -71,7 +71,7 @@ async function measured(state: LoopState, trial: Trial, onFirst?: (results: Resu
   // A test command that is red for lack of tests has no failures that could be the goal.
   const isEmpty = (result: Result): boolean => result.role === 'check' && !isCountable(result);
   if (contract.guessed && !state.baseline.hasTests && visible.results.some(isEmpty)) return reframed(proving(state));
-  const hidden = await twice(state, context, ['holdout', 'holdout']);
+  const hidden = await inCopy('holdout', state, context);
   const sampled = contract.metric && (await observe(sampleBaseline(contract.metric, state), state, context));
   await requireReadsCopy({ ...state, renamings: visible.renamings }, context, visible.results, sampled?.reading);
   const lacking = suspectedPaths(trial);
@@ -108,14 +108,14 @@ function isPlansOwn({ baseline: { plan, snapshot } }: LoopState): boolean {
   return plan !== undefined && (plan.red !== undefined || (plan.isNewProject && snapshot !== plan.first));
 }
 
-function twice(
+function inCopy(
+  copy: CopyName,
   state: LoopState,
   context: Context,
-  copies: [CopyName, CopyName],
   onFirst?: (results: Result[]) => void,
 ): Promise<BaselineMeasurement> {
   let first: Result[] | undefined;
-  const inspect = (results: Result[], copy: CopyName): void => {
+  const inspect = (results: Result[]): void => {
     const wanted = results.filter((result) => !named(state.contract.checks, result)?.optional);
     const wasReady = isPlansOwn(state);
     if (!wasReady) requireResolved(state, wanted, context.copies.copy(copy).dir);
@@ -124,5 +124,7 @@ function twice(
     first ??= results;
     requireSameNames(first, results);
   };
-  return observe(measureTwice(state, copies, inspect), state, context);
+  // The names of holdouts, and those of a verifier, get no later chance to show that they change.
+  const isTwice = copy === 'holdout' || state.contract.verifier !== undefined;
+  return observe(measureBaseline(state, copy, inspect, isTwice), state, context);
 }
