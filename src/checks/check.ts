@@ -23,9 +23,10 @@ export async function runCheck(check: Check, site: Site, limits: Limits): Promis
   }
 }
 
-async function runOnce(check: Check, site: Site, { timeoutMs, signal, env, onChunk }: Limits): Promise<Result> {
+async function runOnce(check: Check, site: Site, limits: Limits): Promise<Result> {
+  const { timeoutMs, signal, env, onChunk, part } = limits;
   emptyFolder(site.scratch);
-  const collector = collect(check.report, site);
+  const collector = collect(check.report, site, part);
   const counter = check.report === 'none' && !check.sarif ? undefined : countDiagnostics(site, check.sarif);
   const watcher = check.fail && watchFor(check.fail);
   const strict = await strictShell(check.run, site.scratch, check.fail !== undefined);

@@ -1,5 +1,5 @@
 import type { ReportSource } from '../../core/contract.ts';
-import type { TestResult } from '../../core/results.ts';
+import type { Part, TestResult } from '../../core/results.ts';
 import type { Env } from '../../system/process.ts';
 import type { Site } from '../../system/site.ts';
 import { BunOutput, namingPasses } from './bun.ts';
@@ -12,6 +12,7 @@ import { GoEvents, readGoLogs } from './go.ts';
 import { identify } from './identify.ts';
 import { installHooks, logFolder } from './install.ts';
 import { type Log, readLogs } from './logs.ts';
+import { hasLeftOut, selectionOf } from './part.ts';
 import { parseTap } from './tap.ts';
 import { type TapDocument, TapStream } from './tap-stream.ts';
 import { watchUsualPlaces } from './usual-places.ts';
@@ -19,6 +20,7 @@ import { watchUsualPlaces } from './usual-places.ts';
 export interface Report {
   formats: string[];
   tests: TestResult[];
+  isPartial?: boolean;
 }
 
 export interface Collector {
@@ -37,8 +39,8 @@ interface Reader {
 }
 
 /** Gathers the per-test results of one run of a command. Call it just before the command starts. */
-export function collect(source: ReportSource, site: Site): Collector {
-  const reader = readerFor(source, site);
+export function collect(source: ReportSource, site: Site, part?: Part): Collector {
+  const reader = readerFor(source, site, part);
   return {
     // With this variable inherited, `node --test` runs nothing and exits 0.
     env: { NODE_TEST_CONTEXT: undefined, ...reader.env },
@@ -50,7 +52,8 @@ export function collect(source: ReportSource, site: Site): Collector {
       if (batches.length === 0) return undefined;
       const formats = [...new Set(batches.map((batch) => batch.format))].sort();
       const cases = batches.flatMap((batch) => batch.cases);
-      return { formats, tests: identify(code === 0 ? withoutRetried(cases) : cases, site) };
+      const tests = identify(code === 0 ? withoutRetried(cases) : cases, site);
+      return { formats, tests, ...(part && hasLeftOut('tests', logFolder(site)) && { isPartial: true }) };
     },
   };
 }
@@ -61,9 +64,9 @@ function withoutRetried(cases: Case[]): Case[] {
   return rest.some(isRed) ? cases : rest;
 }
 
-function readerFor(source: ReportSource, site: Site): Reader {
+function readerFor(source: ReportSource, site: Site, part?: Part): Reader {
   if (source === 'none') return { read: async () => [] };
-  if (source === 'auto') return autoReader(site);
+  if (source === 'auto') return autoReader(site, part);
   if (source === 'tap') return tapReader();
   return { read: watchFiles(source.format, source.files, site) };
 }
@@ -79,7 +82,7 @@ function tapReader(): Reader {
   };
 }
 
-function autoReader(site: Site): Reader {
+function autoReader(site: Site, part?: Part): Reader {
   const tap = new TapStream();
   const go = new GoEvents();
   const cargo = new CargoOutput();
@@ -87,7 +90,7 @@ function autoReader(site: Site): Reader {
   const readUsualPlaces = watchUsualPlaces(site);
   let emptyNodeRun = false;
   return {
-    env: { ...installHooks(site), ...namingPasses(site.env) },
+    env: { ...installHooks(site, part && selectionOf(part, site)), ...namingPasses(site.env) },
     stdout(text) {
       tap.add(text);
       go.add(text);

@@ -11,7 +11,7 @@ const FOREIGN_FRAME = /^\s*(at .*\b(node:|node_modules\/|pawl-hooks\/)|at .*\(<a
 
 /** Gives each case an id and a message that are the same in every copy, whichever file finished first. */
 export function identify(cases: Case[], site: Site): TestResult[] {
-  const roots = site.root === site.dir ? [fs.realpathSync(site.dir), site.root] : [site.root];
+  const roots = rootsOf(site);
   const unroot = unrooter(roots);
   const unique = numberer();
   return cases
@@ -25,6 +25,11 @@ export function identify(cases: Case[], site: Site): TestResult[] {
       if (isRed && message && typeof message === 'string') test.message = shorten(unroot(message));
       return test;
     });
+}
+
+/** The paths by which a runner may know the copy. */
+export function rootsOf({ root, dir }: Site): string[] {
+  return root === dir ? [fs.realpathSync(dir), root] : [root];
 }
 
 /** By code unit, so that the order does not depend on the locale. */

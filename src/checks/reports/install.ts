@@ -12,7 +12,9 @@ import jest from './hooks/jest.cjs?raw';
 import log from './hooks/log.cjs?raw';
 import mocha from './hooks/mocha.cjs?raw';
 import nodeTest from './hooks/node-test.cjs?raw';
+import nodeTestPart from './hooks/node-test-part.cjs?raw';
 import observe from './hooks/observe.cjs?raw';
+import part from './hooks/part.cjs?raw';
 import pythonLog from './hooks/pawl_log.py?raw';
 import pytest from './hooks/pawl_pytest.py?raw';
 import unittest from './hooks/pawl_unittest.py?raw';
@@ -24,6 +26,7 @@ import tape from './hooks/tape.cjs?raw';
 import uvu from './hooks/uvu.cjs?raw';
 import vitest from './hooks/vitest.cjs?raw';
 import vitestLoader from './hooks/vitest-loader.mjs?raw';
+import type { Selection } from './part.ts';
 
 const HOOKS = {
   'ava.cjs': ava,
@@ -32,7 +35,9 @@ const HOOKS = {
   'log.cjs': log,
   'mocha.cjs': mocha,
   'node-test.cjs': nodeTest,
+  'node-test-part.cjs': nodeTestPart,
   'observe.cjs': observe,
+  'part.cjs': part,
   'preload.cjs': preload,
   'tape.cjs': tape,
   'uvu.cjs': uvu,
@@ -60,7 +65,7 @@ export function logFolder(site: Site): string {
 }
 
 /** Writes the hooks to the scratch folder, and returns the variables that make runners load them. */
-export function installHooks(site: Site): Env {
+export function installHooks(site: Site, selection?: Selection): Env {
   const dir = path.join(site.scratch, 'pawl-hooks');
   const logs = logFolder(site);
   const flag = `--require ${JSON.stringify(path.join(dir, 'preload.cjs'))}`;
@@ -77,7 +82,7 @@ export function installHooks(site: Site): Env {
   if (Object.keys(pythons).length > 0)
     additions.push({ name: 'PATH', value: path.join(dir, 'python'), separator: ':' });
   const files: Record<string, string> = { ...HOOKS, ...shims, ...pythons };
-  files['settings.json'] = JSON.stringify({ dir, logs, junit, additions });
+  files['settings.json'] = JSON.stringify({ dir, logs, junit, additions, selection });
 
   fs.mkdirSync(logs, { recursive: true });
   for (const [name, text] of Object.entries(files)) {

@@ -53,6 +53,11 @@ export function withNamesOf(earlier: Result[], results: Result[]): Result[] {
   });
 }
 
+/** A runner may know the test by another name than this, which is its id without the file. */
+export function mayBeRenamed(name: string): boolean {
+  return /…|^test \d+$/.test(name) || name.search(MADE_UP) >= 0;
+}
+
 /** The names that differ between two runs of one snapshot, in files that have as many tests in both. */
 export function renamingsBetween(first: Result[], second: Result[]): Renaming[] {
   return first.flatMap((result, i) => {

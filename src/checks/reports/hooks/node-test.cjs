@@ -4,7 +4,9 @@ const EventEmitter = require('node:events');
 const { existsSync } = require('node:fs');
 const path = require('node:path');
 const { describe, hideHooks, openLog } = require('./log.cjs');
+const { narrow } = require('./node-test-part.cjs');
 const { atExit, exitCallers, mainFile, stackFiles, wrap } = require('./observe.cjs');
+const { isPart, leaveOut, wantsFile } = require('./part.cjs');
 
 const FORMAT = 'node:test';
 const options = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
@@ -13,6 +15,8 @@ const inOneProcess = /-test-isolation[= ]none/.test(options) && process.execArgv
 function install() {
   let run = process.env.NODE_TEST_CONTEXT ? begin(mainFile()) : undefined;
   let seen = false;
+  if (run && !wantsFile(run.file)) leave(run);
+  if (isPart && !inOneProcess) narrow(() => run?.file);
   const meet = (emitter) => {
     if (seen || emitter?.constructor?.name !== 'TestsStream') return;
     const startsFiles = !inOneProcess && stackFiles().includes('node:internal/test_runner/runner');
@@ -36,6 +40,13 @@ function install() {
     });
   }
   if (!run) watchForEarlyExit(() => seen);
+}
+
+/** Where `node --test` has no hook of its own, it starts every file. */
+function leave({ log }) {
+  leaveOut();
+  log.end();
+  process.reallyExit(0);
 }
 
 /** The files report for themselves. This log shows that a run took place, and that it reached its end. */
