@@ -26,14 +26,22 @@ export interface Checked {
 }
 
 /** One measurement in a warm copy. It starts no agent and leaves no run. */
-export function checkNow(tick: Tick): Promise<Checked> {
-  const { project, draft } = tick;
+export async function checkNow(tick: Tick): Promise<Checked> {
+  const { project, target, draft } = tick;
   const { discover, audit } = draft;
   if (!discover && !audit) {
     // The sandbox is tried out while the files are scanned. Its error comes when it is needed.
-    const choice = sandboxFor(project, draft);
+    const memory = path.join(target.folder, 'sandbox');
+    const choice = sandboxFor(project, draft, memory);
     choice.catch(() => {});
-    return withBaseline(tick, async (state) => measure(tick, state, await choice));
+    let checked: Checked | undefined;
+    try {
+      checked = await withBaseline(tick, async (state) => measure(tick, state, await choice));
+      return checked;
+    } finally {
+      // The fault may be the sandbox's, so the next tick tries it out again.
+      if (!checked?.isGreen) remove(memory);
+    }
   }
   return withBaseline(tick, async (state) => {
     const { snapshot } = state.baseline;

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { located } from '../../src/system/sandbox/programs.ts';
 import { FILES, PORT, RETRIES } from '../run/audit/sample.ts';
-import { long } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { MARK, say } from '../support/sample.ts';
 import { withBubblewrap } from '../support/unconfined.ts';
@@ -112,4 +113,25 @@ test("a tick that names no loop takes the project's only one, and does not guess
   expect(await json('serve', '--once')).toMatchObject({ loop: 'night', result: 'quiet' });
   write({ '.agents/skills/day/loop.yaml': loop });
   expect((await json('serve', '--once')).error.hint).toContain('night, day');
+});
+
+needs('bwrap')('green ticks try the sandbox out once, and still hide a secret that comes later', async () => {
+  const loop = { ...COUNTED, checks: { hidden: 'test -f mark && tool && ! grep -q token ~/.tool/credentials.json' } };
+  const { tick, lines, write, sh, env, home, top } = triggered(
+    loop,
+    { mark: '' },
+    { variables: { PAWL_SANDBOX: 'require' } },
+  );
+  const counting = `#!/bin/sh\ncase "$*" in *probe-*) echo >> ~/probed;; esac\nexec ${located('bwrap')[0]} "$@"\n`;
+  write({ '../bin/bwrap': counting, '../home/.tool/bin/tool': '#!/bin/sh\n' });
+  sh('chmod +x ../bin/bwrap ~/.tool/bin/tool');
+  env.PATH = `${top}/bin:${home}/.tool/bin:${env.PATH}`;
+  expect((await tick()).result).toBe('quiet');
+  const probes = lines('probed').length;
+  expect(probes).toBeGreaterThan(0);
+
+  write({ '../home/.tool/credentials.json': 'token=made-up\n' });
+  expect([(await tick()).result, lines('probed').length]).toEqual(['quiet', probes]);
+  sh('touch ../bin/bwrap');
+  expect([(await tick()).result, lines('probed').length]).toEqual(['quiet', probes * 2]);
 });

@@ -44,8 +44,8 @@ export function requireEnforced({ hosts, checks, holdouts }: Network, choice: Ch
 }
 
 /** The sandbox for a loop's own commands, which need no consent. */
-export async function sandboxFor({ home, folder }: Project, loop: Network): Promise<Choice> {
-  const choice = await chooseSandbox(home, folder);
+export async function sandboxFor({ home, folder }: Project, loop: Network, memory?: string): Promise<Choice> {
+  const choice = await chooseSandbox(home, folder, memory);
   requireEnforced(loop, choice);
   return choice;
 }

@@ -8,6 +8,7 @@ import type { Confinement, Sandbox } from './confinement.ts';
 import { type Consent, consentIn, sandboxMode } from './consent.ts';
 import { cureFor, isOutOfNamespaces } from './cure.ts';
 import { bubblewraps } from './programs.ts';
+import { keepProven, recallProven } from './proven.ts';
 import { seatbelt } from './seatbelt.ts';
 
 const PROBE_MS = 20_000;
@@ -24,14 +25,21 @@ export interface NoSandbox {
 /** The sandbox that works here, or why there is none. */
 export type Choice = { sandbox: Sandbox } | NoSandbox;
 
-/** Follows `PAWL_SANDBOX`. A sandbox counts only once it has really kept a command in, with `folder` for its files. */
-export async function chooseSandbox(home: string, folder: string): Promise<Choice> {
+/**
+ * Follows `PAWL_SANDBOX`. A sandbox counts only once it has really kept a command in, with `folder` for its files.
+ * With a file for `memory`, it need do that only once between two boots.
+ */
+export async function chooseSandbox(home: string, folder: string, memory?: string): Promise<Choice> {
   const mode = sandboxMode();
   if (mode === 'off') return { problem: 'PAWL_SANDBOX is off', consent: consentIn(home) };
 
+  const proven = memory && recallProven(memory);
+  if (proven) return { sandbox: bubblewrap(proven.overlays, proven.program) };
+
   let failed: { name: string; said: string } | undefined;
-  for (const sandbox of candidates()) {
+  for (const { sandbox, program } of candidates()) {
     const { code, output } = await probe(sandbox, folder);
+    if (code === 0 && memory && program) keepProven(memory, { program, overlays: sandbox.overlays });
     if (code === 0) return { sandbox };
     // A run must not go without its sandbox for a cause that passes.
     if (isOutOfRoom(output)) throw diskFull();
@@ -45,9 +53,10 @@ export async function chooseSandbox(home: string, folder: string): Promise<Choic
   return { problem, hint, consent: consentIn(home) };
 }
 
-function* candidates(): Iterable<Sandbox> {
-  if (process.platform === 'darwin') yield seatbelt();
-  else for (const program of bubblewraps()) yield* [bubblewrap(true, program), bubblewrap(false, program)];
+function* candidates(): Iterable<{ sandbox: Sandbox; program?: string }> {
+  if (process.platform === 'darwin') return yield { sandbox: seatbelt() };
+  for (const program of bubblewraps())
+    for (const overlays of [true, false]) yield { sandbox: bubblewrap(overlays, program), program };
 }
 
 export async function runConfined(

@@ -47,7 +47,7 @@ export class Tools {
   readonly found = new Set<string>();
   /** The user's own scripts that have a key in their text, as they are reached. */
   readonly withKeys = new Set<string>();
-  private readonly searched = new Set<string>();
+  private readonly done = new Set<string>();
 
   constructor(
     private readonly env: Env,
@@ -89,11 +89,10 @@ export class Tools {
   }
 
   addProgram(file: string): void {
-    const program = real(file);
-    if (!program || isFolder(program) || this.searched.has(file)) return;
-    this.searched.add(file);
+    const program = this.isNew('program', file) && real(file);
+    if (!program || isFolder(program)) return;
     if (!SCRIPT.test(program) && !may(program, fs.constants.X_OK)) return;
-    this.show(file);
+    this.show(file, program);
     if (!this.isHidden(program)) return;
     const modules = /^.*?\/node_modules(?=\/)/.exec(program)?.[0];
     const folder = path.dirname(program);
@@ -108,16 +107,15 @@ export class Tools {
   }
 
   private addPrograms(folder: string): void {
-    const place = real(folder);
+    const place = this.isNew('programs', folder) && real(folder);
     if (!place) return;
-    this.show(folder);
+    this.show(folder, place);
     if (this.isHidden(place) && PROGRAMS_FOLDER.test(path.basename(place))) this.addAround(path.dirname(place));
     this.search(place);
   }
 
   private search(folder: string): void {
-    if (this.searched.has(folder) || NOT_SEARCHED.test(folder)) return;
-    this.searched.add(folder);
+    if (NOT_SEARCHED.test(folder) || !this.isNew('search', folder)) return;
     const isHidden = this.isHidden(real(folder) ?? folder);
     for (const entry of entriesIn(folder)) {
       const file = path.join(folder, entry.name);
@@ -129,8 +127,7 @@ export class Tools {
 
   /** A tool's own folder is shown whole. Of one like ~/work, only what looks like a part of a program. */
   private addAround(folder: string): void {
-    if (this.searched.has(`${folder}/`) || this.hidden.includes(folder)) return;
-    this.searched.add(`${folder}/`);
+    if (this.hidden.includes(folder) || !this.isNew('around', folder)) return;
     const names = entriesOf(folder).map((file) => path.basename(file));
     const isTop = this.hidden.includes(path.dirname(folder)) && !path.basename(folder).startsWith('.');
     const isInData = path.dirname(folder) === real(xdg(this.env, 'XDG_DATA_HOME'));
@@ -139,12 +136,17 @@ export class Tools {
     else for (const name of names) if (RUNTIME.test(name)) this.show(path.join(folder, name));
   }
 
-  private show(file: string): boolean {
-    const place = real(file);
+  /** Hundreds of launchers lead to the same few places. */
+  private isNew(step: string, file: string): boolean {
+    const before = this.done.size;
+    return this.done.add(`${step} ${file}`).size > before;
+  }
+
+  private show(file: string, place = real(file)): boolean {
     // A hidden folder itself is nobody's toolchain.
     if (!place || this.hidden.includes(place)) return false;
     // A link in a hidden folder must be there, wherever it leads.
-    if ([place, ...linksOn(file)].some((one) => this.isHidden(one))) this.found.add(path.resolve(file));
+    if (this.isHidden(place) || linksOn(file).some((one) => this.isHidden(one))) this.found.add(path.resolve(file));
     return true;
   }
 
