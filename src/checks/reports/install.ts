@@ -6,16 +6,21 @@ import { quoted } from '../../system/quote.ts';
 import type { Site } from '../../system/site.ts';
 import ava from './hooks/ava.cjs?raw';
 import cargoShim from './hooks/cargo.sh?raw';
+import cargoPart from './hooks/cargo-part.cjs?raw';
 import goShim from './hooks/go.sh?raw';
+import goPart from './hooks/go-part.cjs?raw';
 import goTest from './hooks/go-test.cjs?raw';
 import jest from './hooks/jest.cjs?raw';
+import jestSequencer from './hooks/jest-sequencer.cjs?raw';
 import log from './hooks/log.cjs?raw';
 import mocha from './hooks/mocha.cjs?raw';
+import mochaPart from './hooks/mocha-part.cjs?raw';
 import nodeTest from './hooks/node-test.cjs?raw';
 import nodeTestPart from './hooks/node-test-part.cjs?raw';
 import observe from './hooks/observe.cjs?raw';
 import part from './hooks/part.cjs?raw';
 import pythonLog from './hooks/pawl_log.py?raw';
+import pythonPart from './hooks/pawl_part.py?raw';
 import pytest from './hooks/pawl_pytest.py?raw';
 import unittest from './hooks/pawl_unittest.py?raw';
 import preload from './hooks/preload.cjs?raw';
@@ -30,10 +35,14 @@ import type { Selection } from './part.ts';
 
 const HOOKS = {
   'ava.cjs': ava,
+  'cargo-part.cjs': cargoPart,
+  'go-part.cjs': goPart,
   'go-test.cjs': goTest,
   'jest.cjs': jest,
+  'jest-sequencer.cjs': jestSequencer,
   'log.cjs': log,
   'mocha.cjs': mocha,
+  'mocha-part.cjs': mochaPart,
   'node-test.cjs': nodeTest,
   'node-test-part.cjs': nodeTestPart,
   'observe.cjs': observe,
@@ -45,6 +54,7 @@ const HOOKS = {
   'vitest-loader.mjs': vitestLoader,
   'sitecustomize.py': sitecustomize,
   'pawl_log.py': pythonLog,
+  'pawl_part.py': pythonPart,
   'pawl_unittest.py': unittest,
   'pawl_pytest.py': pytest,
   // As an entry point the plugin is merely absent when a command replaces PYTHONPATH. With `-p`, pytest would crash.
@@ -75,7 +85,7 @@ export function installHooks(site: Site, selection?: Selection): Env {
     { name: 'PYTHONPATH', value: dir, separator: ':' },
     { name: 'PYTEST_ADDOPTS', value: quoted(junit), separator: ' ' },
   ];
-  const shims = toolShims(dir, logs, site.env.PATH);
+  const shims = toolShims({ dir, logs, node: process.execPath, part: selection ? 'yes' : '' }, site.env.PATH);
   if (findsThisNode(site.env.PATH)) shims['bin/node'] = nodeShim(flag);
   if (Object.keys(shims).length > 0) additions.push({ name: 'PATH', value: path.join(dir, 'bin'), separator: ':' });
   const pythons = pythonShims(dir, site.env.PATH);
@@ -98,12 +108,12 @@ export function installHooks(site: Site, selection?: Selection): Env {
 }
 
 /** A tool that is not installed gets no shim, so `command -v go` still tells the truth. */
-function toolShims(dir: string, logs: string, searchPath?: string): Record<string, string> {
+function toolShims(settings: Record<string, string>, searchPath?: string): Record<string, string> {
   const shims: Record<string, string> = {};
   for (const [name, body] of Object.entries(TOOL_SHIMS)) {
     const real = which(name, searchPath);
     if (!real || !path.isAbsolute(real)) continue;
-    const variables = Object.entries({ real, dir, logs, node: process.execPath });
+    const variables = Object.entries({ real, ...settings });
     shims[`bin/${name}`] = [
       '#!/bin/sh',
       ...variables.map(([variable, value]) => `pawl_${variable}=${quoted(value)}`),

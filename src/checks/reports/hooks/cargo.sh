@@ -20,4 +20,6 @@ for pawl_arg do
   fi
 done
 : >"$pawl_logs/cargo-test"
-PAWL_HOOKS=off exec "$pawl_real" "$@"
+export PAWL_HOOKS=off
+[ -z "$pawl_part" ] || exec "$pawl_node" "$pawl_dir/cargo-part.cjs" "$pawl_real" "$@"
+exec "$pawl_real" "$@"

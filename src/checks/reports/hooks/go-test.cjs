@@ -3,10 +3,13 @@ const { spawn, spawnSync } = require('node:child_process');
 const { openSync, writeSync } = require('node:fs');
 const { constants } = require('node:os');
 const { createInterface } = require('node:readline');
+const { narrowed } = require('./go-part.cjs');
 const { hideHooks } = require('./log.cjs');
+const { isPart, letChainGoOn } = require('./part.cjs');
 const { logs } = require('./settings.json');
 
 const NO_TESTS = ['c', 'n', 'h', 'help', 'list', 'bench', 'fuzz'];
+const SUCCESS = '{"Action":"success"}\n';
 const MAX_HELD = 1024 ** 2;
 const FRAMING = /^=== (RUN|PAUSE|CONT|NAME) /;
 
@@ -20,7 +23,10 @@ else record();
 function record() {
   const name = `${String(process.hrtime.bigint()).padStart(20, '0')}-${process.pid}.go-events`;
   const log = openSync(`${logs}/${name}`, 'a');
-  const child = spawn(go, withOurFlags(), { stdio: ['inherit', 'pipe', 'inherit'] });
+  const words = isPart ? narrowed(go, withOurFlags(), flags) : withOurFlags();
+  if (!words) return void writeSync(log, SUCCESS);
+  letChainGoOn();
+  const child = spawn(go, words, { stdio: ['inherit', 'pipe', 'inherit'] });
   const print = printer();
   // A reader such as `head` may leave early.
   process.stdout.on('error', () => {});
@@ -28,7 +34,7 @@ function record() {
     writeSync(log, `${line}\n`);
     print(line);
   });
-  child.on('close', (code) => code === 0 && writeSync(log, '{"Action":"success"}\n'));
+  child.on('close', (code) => code === 0 && writeSync(log, SUCCESS));
   follow(child);
 }
 

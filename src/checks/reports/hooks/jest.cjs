@@ -1,12 +1,15 @@
 // Adds a reporter to jest's resolved configuration. `--reporters` would replace those in the user's config file.
+const { standInFor } = require('./jest-sequencer.cjs');
 const { hideHooks, openLog } = require('./log.cjs');
-const { afterLoad, exitCallers } = require('./observe.cjs');
+const { afterLoad, exitCallers, tried } = require('./observe.cjs');
+const { isPart, keep, leaveOut, letChainGoOn, namePattern, wants } = require('./part.cjs');
 
 const STATUSES = { passed: 'pass', failed: 'fail', todo: 'todo' };
 const NO_RUN = ['listTests', 'showConfig', 'clearCache', 'collectTests'];
 
 let log;
 let started = false;
+let isByName = false;
 
 class Reporter {
   static install() {
@@ -32,8 +35,11 @@ class Reporter {
   onTestResult(test, { testFilePath: file, testResults, testExecError, failureMessage }) {
     const { displayName } = test.context.config;
     const project = displayName ? [`[${displayName.name ?? displayName}]`] : [];
-    for (const { ancestorTitles, title, status, failureMessages } of testResults) {
-      const names = [...project, ...ancestorTitles, title];
+    const named = testResults.map((result) => ({
+      ...result,
+      names: [...project, ...result.ancestorTitles, result.title],
+    }));
+    for (const { names, status, failureMessages } of keep(named, ({ names }) => !isByName || wants(file, names))) {
       log.test({ file, names, status: STATUSES[status] ?? 'skip', message: failureMessages?.join('\n') });
     }
     if (testExecError) log.test({ file, names: project, status: 'error', message: failureMessage });
@@ -49,6 +55,7 @@ function begin(readConfigs) {
   if (!opened) return readConfigs();
   log = opened;
   hideHooks();
+  letChainGoOn();
   process.on('exit', () => {
     // When it finds no test file, jest's core exits without a word to any reporter.
     const caller = exitCallers()?.find((file) => !/\/node_modules\/exit(-x)?\//.test(file));
@@ -60,7 +67,21 @@ function begin(readConfigs) {
 
 function addReporter(configs) {
   const reporters = [...(configs.globalConfig.reporters ?? [['default', {}]]), [__filename, {}]];
-  return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
+  const narrowed = isPart && narrowing(configs.globalConfig);
+  return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters, ...narrowed }) };
+}
+
+function narrowing({ testSequencer, testNamePattern, collectCoverage }) {
+  const pattern = testNamePattern ? undefined : namePattern();
+  isByName = pattern !== undefined;
+  if (collectCoverage) leaveOut();
+  return {
+    bail: 0,
+    collectCoverage: false,
+    testNamePattern: pattern ?? testNamePattern,
+    // A sequencer that is an ES module cannot be required, and every file then runs.
+    testSequencer: tried(() => standInFor(testSequencer)) ?? testSequencer,
+  };
 }
 
 module.exports = Reporter;

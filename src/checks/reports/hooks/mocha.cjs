@@ -1,7 +1,9 @@
 // Listens to mocha's runner. mocha takes one reporter, and that one is the user's.
 const { inspect } = require('node:util');
 const { describe, hideHooks, openLog } = require('./log.cjs');
+const { narrowFiles, narrowTests } = require('./mocha-part.cjs');
 const { afterLoad, exitCallers, mainFile, wrap } = require('./observe.cjs');
+const { isPart } = require('./part.cjs');
 
 const PROGRAM = /\/node_modules\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/;
 const NO_RUN = /^(-V|--version|-h|--help|--(list-)?(reporters|interfaces)|init)$/;
@@ -9,7 +11,8 @@ const NO_RUN = /^(-V|--version|-h|--help|--(list-)?(reporters|interfaces)|init)$
 const logs = new Map();
 
 function install() {
-  afterLoad(/\/node_modules\/mocha\/lib\/mocha\.c?js$/, ({ exports: { prototype } }) => {
+  afterLoad(/\/node_modules\/mocha\/lib\/mocha\.c?js$/, ({ exports: { prototype, Runner } }) => {
+    if (isPart) narrowTests(Runner, titles);
     wrap(prototype, 'loadFilesAsync', (load, mocha) => {
       const log = logOf(mocha);
       return load().catch((error) => {
@@ -32,6 +35,7 @@ function logOf(mocha) {
   if (!logs.has(mocha)) {
     logs.set(mocha, openLog('mocha'));
     hideHooks();
+    if (isPart && logs.get(mocha)) narrowFiles(mocha);
   }
   return logs.get(mocha);
 }

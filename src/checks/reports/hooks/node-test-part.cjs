@@ -1,7 +1,7 @@
 // Keeps node:test to a part. Its own patterns know no files, and Node 20 takes them only from the command line.
 const { createHook } = require('node:async_hooks');
 const { wrap } = require('./observe.cjs');
-const { leadsToWanted, leaveOut, letChainGoOn, wantsFile } = require('./part.cjs');
+const { leadsToWanted, leaveOut, wantsFile } = require('./part.cjs');
 
 /** `fileOf` gives the test file that this process reports for. */
 function narrow(fileOf) {
@@ -10,7 +10,6 @@ function narrow(fileOf) {
     init(_id, type, _trigger, resource) {
       if (type !== 'Test' || !resource.createSubtest) return;
       hook.disable();
-      letChainGoOn();
       wrap(Object.getPrototypeOf(resource), 'createSubtest', (create, parent, args) => {
         if (isWanted(fileOf(), parent, args)) return create();
         leaveOut();

@@ -6,7 +6,7 @@ const path = require('node:path');
 const { describe, hideHooks, openLog } = require('./log.cjs');
 const { narrow } = require('./node-test-part.cjs');
 const { atExit, exitCallers, mainFile, stackFiles, wrap } = require('./observe.cjs');
-const { isPart, leaveOut, wantsFile } = require('./part.cjs');
+const { isPart, leaveOut, letChainGoOn, wantsFile } = require('./part.cjs');
 
 const FORMAT = 'node:test';
 const options = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
@@ -53,6 +53,7 @@ function leave({ log }) {
 function watchParent(stream) {
   const log = openLog(FORMAT);
   stream.on('test:plan', ({ nesting }) => nesting === 0 && log?.end());
+  letChainGoOn();
 }
 
 /** `node test.js` may die on an import, before its first test makes a stream. */
@@ -84,6 +85,7 @@ function begin(file) {
     run.crash = describe(error);
   });
   atExit((code, callers) => conclude(run, code, callers));
+  letChainGoOn();
   return run;
 }
 

@@ -93,4 +93,12 @@ function atExit(callback) {
   });
 }
 
-module.exports = { mainFile, afterLoad, wrap, stackFiles, exitCallers, atExit };
+function tried(action) {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+module.exports = { tried, mainFile, afterLoad, wrap, stackFiles, exitCallers, atExit };

@@ -2,7 +2,7 @@
 const { existsSync, realpathSync, writeFileSync } = require('node:fs');
 const path = require('node:path');
 const { stripVTControlCharacters } = require('node:util');
-const { wrap } = require('./observe.cjs');
+const { atExit } = require('./observe.cjs');
 const { logs, selection } = require('./settings.json');
 
 const isPart = selection !== undefined;
@@ -54,6 +54,12 @@ function leadsToWanted(file, names) {
   return matches(file, names, (key, asked) => key.startsWith(asked) || asked.startsWith(key) || key === '>');
 }
 
+/** False where an id fits none of a file's tests, as that of a hook's error. The whole file then has to run. */
+function matchesAll(file, tests) {
+  const found = tests.map(keyOf);
+  return (keysIn(file) ?? []).every((asked) => found.some((key) => key.startsWith(asked)));
+}
+
 function leaveOut(what = 'tests') {
   writeFileSync(`${logs}/left-out-${what}`, '');
 }
@@ -72,14 +78,35 @@ function keep(items, isWanted) {
 /** The results tell of failures. An exit code for those, for coverage or for "no tests" would hide a later stage's tests. */
 function letChainGoOn() {
   if (!isPart) return;
-  const pass = () => {
+  atExit(() => {
     if (hasLeftOut()) process.exitCode = 0;
-  };
-  wrap(process, 'emit', (emit, _, [event]) => {
-    const result = emit();
-    if (event === 'exit') pass();
-    return result;
   });
 }
 
-module.exports = { isPart, files, relative, wantsFile, wants, leadsToWanted, leaveOut, hasLeftOut, keep, letChainGoOn };
+/**
+ * For runners that take one pattern for all files. It fits at least the wanted tests. A name's first part is left out
+ * where there are more, since it may be a project's. Nothing where a file is wanted whole.
+ */
+function namePattern() {
+  if ([...keys.values()].some((asked) => asked.length === 0)) return undefined;
+  const patterns = [...keys.values()].flat().map((key) => {
+    const words = key.replace(/^[^>]*> /, '').match(/\w+/g);
+    return words ? `(?<!\\w)${words.join('(?:#\\d+|\\W)+')}(?!\\w)` : '';
+  });
+  return [...new Set(patterns), ...plainRoots, '\\x1b'].join('|');
+}
+
+module.exports = {
+  isPart,
+  files,
+  relative,
+  wantsFile,
+  wants,
+  leadsToWanted,
+  matchesAll,
+  namePattern,
+  leaveOut,
+  hasLeftOut,
+  keep,
+  letChainGoOn,
+};

@@ -1,10 +1,11 @@
-"""A pytest plugin that logs results for Pawl, one JSON object a line. It changes no option of the user's."""
+"""A pytest plugin that logs results for Pawl, one JSON object a line. Only a part changes an option."""
 
 import os
 import re
 
 import pytest
 from pawl_log import MAX_MESSAGE, SETTINGS, Log, hide_hooks, is_ours
+from pawl_part import IS_PART, has_left_out, leave_out, names_in, unwanted
 
 NO_RUN = (
     "version",
@@ -29,10 +30,58 @@ def pytest_load_initial_conftests(early_config, args):
     root = getattr(early_config, "rootpath", None) or early_config.rootdir
     recorder = Recorder(str(root), args)
     early_config.pluginmanager.register(recorder)
+    if IS_PART:
+        narrow(early_config, args, recorder)
     early_config.add_cleanup(hide_hooks())
     outcome = yield
     if outcome.excinfo:
         recorder.write(crash=str(outcome.excinfo[1]))
+
+
+def narrow(config, args, recorder):
+    options = config.known_args_namespace
+    # Under this mode of pytest-xdist, ids have a suffix that only its workers give them.
+    if getattr(options, "dist", None) == "loadgroup":
+        return
+    config.pluginmanager.register(Narrower(recorder))
+    if hasattr(options, "numprocesses"):
+        args.insert(args.index("--") if "--" in args else len(args), "--numprocesses=0")
+    if getattr(options, "cov_source", None):
+        options.cov_source = []
+        leave_out()
+
+
+class Narrower:
+    def __init__(self, recorder):
+        self.case_of = recorder.case_of
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector):
+        """Answers for a file that is not wanted, before it is imported."""
+        if not isinstance(collector, pytest.File) or isinstance(collector, pytest.Package):
+            return None
+        file = self.case_of(collector.nodeid).get("file")
+        # pytest stops where it does not find a test that its command names.
+        if not file or names_in(file) is not None or any("::" in arg for arg in collector.config.args):
+            return None
+        from _pytest.reports import CollectReport
+
+        leave_out()
+        return CollectReport(collector.nodeid, "passed", None, [])
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, config, items):
+        gone = unwanted(items, lambda item: self.case_of(item.nodeid))
+        items[:] = [item for item in items if id(item) not in gone]
+        if has_left_out():
+            config.option.maxfail = 0
+            config.option.continue_on_collection_errors = True
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session):
+        """The results tell of failures. An exit code for those or for "no tests" would hide a later stage's tests."""
+        if has_left_out():
+            session.exitstatus = 0
 
 
 class Recorder(Log):
@@ -41,18 +90,17 @@ class Recorder(Log):
         self.root = root
         self.running = {}
 
-    def record(self, nodeid, status, message=None, extra=()):
+    def case_of(self, nodeid):
         place, _, rest = nodeid.partition("::")
         address, bracket, parameters = rest.partition("[")
         names = address.split("::")
         names[-1] += bracket + parameters
-        test = {"names": names + list(extra), "status": status, "message": message}
         path = os.path.normpath(os.path.join(self.root, place))
-        if os.path.isfile(path):
-            test["file"] = path
-        else:
-            test["names"].insert(0, place or "pytest")
-        self.write(test=test)
+        return {"file": path, "names": names} if os.path.isfile(path) else {"names": [place or "pytest"] + names}
+
+    def record(self, nodeid, status, message=None, extra=()):
+        case = self.case_of(nodeid)
+        self.write(test=dict(case, names=case["names"] + list(extra), status=status, message=message))
 
     def pytest_collectreport(self, report):
         if report.failed:

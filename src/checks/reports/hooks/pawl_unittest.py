@@ -1,11 +1,13 @@
 """Watches the result object of unittest's own runner, which Django's uses too. It changes no output."""
 
+import fnmatch
 import os
 import re
 import sys
 import traceback
 
 from pawl_log import MAX_MESSAGE, Log, hide_hooks, is_ours
+from pawl_part import FILES, IS_PART, has_left_out, leave_out, names_in, unwanted
 
 STATUSES = {
     "addSuccess": "pass",
@@ -23,6 +25,9 @@ def install(unittest):
     wrap(unittest.TextTestRunner, "run", run_tests)
     wrap(unittest.TextTestRunner, "_makeResult", make_result)
     wrap(unittest.TestProgram, "createTests", load_tests)
+    if IS_PART:
+        wrap(unittest.TestLoader, "_match_path", match_path)
+        wrap(unittest.TestProgram, "runTests", let_chain_go_on)
 
 
 def wrap(owner, name, replacement):
@@ -42,9 +47,52 @@ def load_tests(load, *_):
         raise
 
 
-def run_tests(run, runner, *_):
+def match_path(match, _loader, _name, file, pattern):
+    """Discovery asks this before it imports a file."""
+    if not match():
+        return False
+    if not is_ours() or names_in(file) is not None:
+        return True
+    # A test has the file that defines it, and another file may be the one that brings it in.
+    with open(file, "rb") as source:
+        text = source.read().decode("utf-8", "replace")
+    for name in map(os.path.basename, FILES):
+        stem, ending = os.path.splitext(name)
+        if ending == ".py" and (not fnmatch.fnmatch(name, pattern) or re.search(r"\b%s\b" % re.escape(stem), text)):
+            return True
+    leave_out()
+    return False
+
+
+def let_chain_go_on(run, *_):
+    """The results tell of failures. An exit code for those or for "no tests" would hide a later stage's tests."""
+    try:
+        return run()
+    except SystemExit:
+        if is_ours() and has_left_out():
+            sys.exit(0)
+        raise
+
+
+def narrow(runner, root):
+    suites = suites_in(root)
+    gone = unwanted([test for suite in suites for test in suite._tests if hasattr(test, "id")], case_of)
+    for suite in suites:
+        suite._tests = [test for test in suite._tests if id(test) not in gone]
+    runner.failfast = runner.failfast and not has_left_out()
+
+
+def suites_in(test):
+    if not hasattr(test, "_tests"):
+        return []
+    return [test] + [suite for one in test._tests for suite in suites_in(one)]
+
+
+def run_tests(run, runner, suite=None):
     if running or not is_ours():
         return run()
+    if IS_PART:
+        narrow(runner, suite)
     recorder = Recorder(runner)
     running.append(recorder)
     show_hooks = hide_hooks()

@@ -3,10 +3,13 @@ const Module = require('node:module');
 const { pathToFileURL } = require('node:url');
 const { describe, hideHooks, openLog } = require('./log.cjs');
 const { mainFile, wrap } = require('./observe.cjs');
+const { isPart, keep, leaveOut, letChainGoOn, namePattern, wants, wantsFile } = require('./part.cjs');
 
 const PROGRAM = /\/node_modules\/vitest\/(vitest\.mjs|dist\/cli\.js)$/;
 const NO_RUN = /^(-v|--version|-h|--help|--(clear-?cache|list-?tags|merge-?reports)(=.*)?)$/i;
 const OTHER_COMMANDS = ['list', 'bench', 'init', 'complete'];
+
+let isByName = false;
 
 function install() {
   const words = process.argv.slice(2);
@@ -27,6 +30,7 @@ function watch(Vitest) {
   if (!log) return;
   wrap(Vitest.prototype, 'start', async (start, vitest) => {
     if (log.ended) return start();
+    if (isPart) narrow(vitest);
     wrap(vitest.logger, 'printNoTestFound', (print) => {
       log.end();
       return print();
@@ -47,8 +51,26 @@ function watch(Vitest) {
   });
 }
 
+function narrow(vitest) {
+  const { config, configOverride } = vitest;
+  letChainGoOn();
+  if (config.coverage?.enabled) {
+    config.coverage.enabled = false;
+    leaveOut();
+  }
+  const pattern = config.testNamePattern || !configOverride ? undefined : namePattern();
+  isByName = pattern !== undefined;
+  if (isByName) configOverride.testNamePattern = new RegExp(pattern);
+  wrap(vitest, 'runFiles', (run, _, args) => {
+    // Before version 3, a file to run is a pair of a project and a path.
+    args[0] = keep(args[0], (file) => wantsFile(file.moduleId ?? file[1]));
+    return args[0].length > 0 ? run() : undefined;
+  });
+}
+
 function visit(log, task, file, names) {
   const message = explain(task.result?.errors ?? []);
+  if (!task.tasks && isByName && !wants(file, names)) return leaveOut();
   if (!task.tasks) return log.test({ file, names, status: statusOf(task), message });
   for (const child of task.tasks) visit(log, child, file, [...names, child.name]);
   if (message) log.test({ file, names, status: 'error', message });
