@@ -10,17 +10,24 @@ import { cutShort, type Limits, plainOutput } from './command.ts';
 import { type Counter, countDiagnostics } from './diagnostics/count.ts';
 import { watchFor } from './fail-rule.ts';
 import { collect } from './reports/collect.ts';
+import { hasLeftOut, needsWholeRun } from './reports/part.ts';
 import { strictShell } from './strict-shell.ts';
 
 /** Runs a check, guard or holdout, as many times in a row as it must pass. An interrupt is no result, and throws. */
 export async function runCheck(check: Check, site: Site, limits: Limits): Promise<Result> {
   const { times } = check;
   for (let run = 1; ; run++) {
-    const result = await runOnce(check, site, limits);
+    const result = await runPart(check, site, limits);
     if (times === 1) return result;
     if (!result.passed) return { ...result, times, why: `${result.why}, in run ${run} of ${times}` };
     if (run === times) return { ...result, times };
   }
+}
+
+async function runPart(check: Check, site: Site, limits: Limits): Promise<Result> {
+  const result = await runOnce(check, site, limits);
+  const { part, ...whole } = limits;
+  return part && needsWholeRun(result, part) ? runOnce(check, site, whole) : result;
 }
 
 async function runOnce(check: Check, site: Site, limits: Limits): Promise<Result> {
@@ -69,6 +76,7 @@ async function runOnce(check: Check, site: Site, limits: Limits): Promise<Result
     cut: exit.cut === 'time' || exit.cut === 'output' ? exit.cut : undefined,
     ms: Math.round(exit.ms),
     ...report,
+    ...(part && hasLeftOut(site) && { isPartial: true }),
     ...(isCounted && { diagnostics: tallies, chain: check.chain }),
     output: plainOutput(exit.output, site),
   };

@@ -12,7 +12,7 @@ import { GoEvents, readGoLogs } from './go.ts';
 import { identify } from './identify.ts';
 import { installHooks, logFolder } from './install.ts';
 import { type Log, readLogs } from './logs.ts';
-import { hasLeftOut, selectionOf } from './part.ts';
+import { selectionOf } from './part.ts';
 import { parseTap } from './tap.ts';
 import { type TapDocument, TapStream } from './tap-stream.ts';
 import { watchUsualPlaces } from './usual-places.ts';
@@ -20,7 +20,6 @@ import { watchUsualPlaces } from './usual-places.ts';
 export interface Report {
   formats: string[];
   tests: TestResult[];
-  isPartial?: boolean;
 }
 
 export interface Collector {
@@ -52,8 +51,7 @@ export function collect(source: ReportSource, site: Site, part?: Part): Collecto
       if (batches.length === 0) return undefined;
       const formats = [...new Set(batches.map((batch) => batch.format))].sort();
       const cases = batches.flatMap((batch) => batch.cases);
-      const tests = identify(code === 0 ? withoutRetried(cases) : cases, site);
-      return { formats, tests, ...(part && hasLeftOut('tests', logFolder(site)) && { isPartial: true }) };
+      return { formats, tests: identify(code === 0 ? withoutRetried(cases) : cases, site) };
     },
   };
 }

@@ -4,65 +4,24 @@ import { which } from '../../system/files.ts';
 import type { Env } from '../../system/process.ts';
 import { quoted } from '../../system/quote.ts';
 import type { Site } from '../../system/site.ts';
-import ava from './hooks/ava.cjs?raw';
+import { HOOKS } from './hook-files.ts';
 import cargoShim from './hooks/cargo.sh?raw';
-import cargoPart from './hooks/cargo-part.cjs?raw';
 import goShim from './hooks/go.sh?raw';
-import goPart from './hooks/go-part.cjs?raw';
-import goTest from './hooks/go-test.cjs?raw';
-import jest from './hooks/jest.cjs?raw';
-import jestSequencer from './hooks/jest-sequencer.cjs?raw';
-import log from './hooks/log.cjs?raw';
-import mocha from './hooks/mocha.cjs?raw';
-import mochaPart from './hooks/mocha-part.cjs?raw';
-import nodeTest from './hooks/node-test.cjs?raw';
-import nodeTestPart from './hooks/node-test-part.cjs?raw';
-import observe from './hooks/observe.cjs?raw';
-import part from './hooks/part.cjs?raw';
-import pythonLog from './hooks/pawl_log.py?raw';
-import pythonPart from './hooks/pawl_part.py?raw';
-import pytest from './hooks/pawl_pytest.py?raw';
-import unittest from './hooks/pawl_unittest.py?raw';
-import preload from './hooks/preload.cjs?raw';
 import pythonShim from './hooks/python.sh?raw';
 import shimStart from './hooks/shim-start.sh?raw';
-import sitecustomize from './hooks/sitecustomize.py?raw';
-import tape from './hooks/tape.cjs?raw';
-import uvu from './hooks/uvu.cjs?raw';
-import vitest from './hooks/vitest.cjs?raw';
-import vitestLoader from './hooks/vitest-loader.mjs?raw';
-import type { Selection } from './part.ts';
+import { SKIPPED_PROGRAMS, STAGES } from './stages.ts';
 
-const HOOKS = {
-  'ava.cjs': ava,
-  'cargo-part.cjs': cargoPart,
-  'go-part.cjs': goPart,
-  'go-test.cjs': goTest,
-  'jest.cjs': jest,
-  'jest-sequencer.cjs': jestSequencer,
-  'log.cjs': log,
-  'mocha.cjs': mocha,
-  'mocha-part.cjs': mochaPart,
-  'node-test.cjs': nodeTest,
-  'node-test-part.cjs': nodeTestPart,
-  'observe.cjs': observe,
-  'part.cjs': part,
-  'preload.cjs': preload,
-  'tape.cjs': tape,
-  'uvu.cjs': uvu,
-  'vitest.cjs': vitest,
-  'vitest-loader.mjs': vitestLoader,
-  'sitecustomize.py': sitecustomize,
-  'pawl_log.py': pythonLog,
-  'pawl_part.py': pythonPart,
-  'pawl_unittest.py': unittest,
-  'pawl_pytest.py': pytest,
-  // As an entry point the plugin is merely absent when a command replaces PYTHONPATH. With `-p`, pytest would crash.
-  'pawl_pytest-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: pawl-pytest\nVersion: 1\n',
-  'pawl_pytest-1.dist-info/entry_points.txt': '[pytest11]\npawl = pawl_pytest\n',
-};
+const TOOL_SHIMS: Record<string, string> = { cargo: cargoShim, go: goShim };
 
-const TOOL_SHIMS = { cargo: cargoShim, go: goShim };
+/** A part, as the hooks read it. */
+export interface Selection {
+  roots: string[];
+  /** For each file, the ids that are asked for without the file in front. None stands for the whole file. */
+  files: Record<string, string[]>;
+}
+
+/** What a shim knows, as variables of the shell. */
+type ShimSettings = Record<'dir' | 'logs' | 'node' | 'part', string>;
 
 /**
  * Where pytest writes JUnit when the plugin is absent. It expands the variables: `$PWD` keeps packages apart, and
@@ -85,14 +44,15 @@ export function installHooks(site: Site, selection?: Selection): Env {
     { name: 'PYTHONPATH', value: dir, separator: ':' },
     { name: 'PYTEST_ADDOPTS', value: quoted(junit), separator: ' ' },
   ];
-  const shims = toolShims({ dir, logs, node: process.execPath, part: selection ? 'yes' : '' }, site.env.PATH);
+  const settings = { dir, logs, node: process.execPath, part: selection ? 'yes' : '' };
+  const shims = toolShims(settings, site.env.PATH);
   if (findsThisNode(site.env.PATH)) shims['bin/node'] = nodeShim(flag);
   if (Object.keys(shims).length > 0) additions.push({ name: 'PATH', value: path.join(dir, 'bin'), separator: ':' });
-  const pythons = pythonShims(dir, site.env.PATH);
+  const pythons = pythonShims(settings, site.env.PATH);
   if (Object.keys(pythons).length > 0)
     additions.push({ name: 'PATH', value: path.join(dir, 'python'), separator: ':' });
   const files: Record<string, string> = { ...HOOKS, ...shims, ...pythons };
-  files['settings.json'] = JSON.stringify({ dir, logs, junit, additions, selection });
+  files['settings.json'] = JSON.stringify({ dir, logs, junit, additions, selection, stages: selection && STAGES });
 
   fs.mkdirSync(logs, { recursive: true });
   for (const [name, text] of Object.entries(files)) {
@@ -108,20 +68,19 @@ export function installHooks(site: Site, selection?: Selection): Env {
 }
 
 /** A tool that is not installed gets no shim, so `command -v go` still tells the truth. */
-function toolShims(settings: Record<string, string>, searchPath?: string): Record<string, string> {
+function toolShims(settings: ShimSettings, searchPath?: string): Record<string, string> {
   const shims: Record<string, string> = {};
-  for (const [name, body] of Object.entries(TOOL_SHIMS)) {
+  for (const name of [...Object.keys(TOOL_SHIMS), ...(settings.part ? SKIPPED_PROGRAMS : [])]) {
     const real = which(name, searchPath);
     if (!real || !path.isAbsolute(real)) continue;
-    const variables = Object.entries({ real, ...settings });
-    shims[`bin/${name}`] = [
-      '#!/bin/sh',
-      ...variables.map(([variable, value]) => `pawl_${variable}=${quoted(value)}`),
-      shimStart,
-      body,
-    ].join('\n');
+    shims[`bin/${name}`] = script({ real, ...settings }, shimStart, TOOL_SHIMS[name] ?? 'exec "$pawl_real" "$@"');
   }
   return shims;
+}
+
+function script(variables: Record<string, string>, ...bodies: string[]): string {
+  const lines = Object.entries(variables).map(([name, value]) => `pawl_${name}=${quoted(value)}`);
+  return ['#!/bin/sh', ...lines, ...bodies].join('\n');
 }
 
 /** Puts the hook back for a script such as `NODE_OPTIONS=--experimental-vm-modules jest`. */
@@ -139,11 +98,9 @@ function nodeShim(flag: string): string {
  * Put the hook back for `PYTHONPATH=src python -m unittest`. They have a folder of their own, which leaves PATH so that
  * the real program is found, while the other shims stay for what a Python script starts.
  */
-function pythonShims(dir: string, searchPath?: string): Record<string, string> {
+function pythonShims(settings: ShimSettings, searchPath?: string): Record<string, string> {
   const names = ['python', 'python3'].filter((name) => which(name, searchPath));
-  const shim = (name: string): string =>
-    ['#!/bin/sh', `pawl_dir=${quoted(dir)}`, `pawl_name=${name}`, pythonShim].join('\n');
-  return Object.fromEntries(names.map((name) => [`python/${name}`, shim(name)]));
+  return Object.fromEntries(names.map((name) => [`python/${name}`, script({ name, ...settings }, pythonShim)]));
 }
 
 /** The shim may not change which Node runs, so it never stands in front of a version manager's own. */

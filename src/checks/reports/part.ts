@@ -1,20 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy } from '../../core/groups.ts';
-import type { Part } from '../../core/results.ts';
+import type { Part, Result } from '../../core/results.ts';
 import { mayBeRenamed } from '../../core/verdict/renaming.ts';
 import type { Site } from '../../system/site.ts';
 import { rootsOf } from './identify.ts';
+import type { Selection } from './install.ts';
+import { logFolder } from './install.ts';
 
 /** Beyond this, names would outgrow a command line or a pattern, and their files run whole. */
 const MAX_NAMES = 1000;
-
-/** A part, as the hooks read it. */
-export interface Selection {
-  roots: string[];
-  /** For each file, the ids that are asked for without the file in front. None stands for the whole file. */
-  files: Record<string, string[]>;
-}
+/** tape reports as `tap`. Other TAP names no files, so no part is made of it. */
+const SELECTING = ['node:test', 'jest', 'vitest', 'mocha', 'ava', 'uvu', 'tap', 'pytest', 'unittest', 'go', 'cargo'];
 
 /** Nothing where a test has no file, since it could then be anywhere. */
 export function selectionOf({ tests, wholeFiles }: Part, site: Site): Selection | undefined {
@@ -28,7 +25,18 @@ export function selectionOf({ tests, wholeFiles }: Part, site: Site): Selection 
   return { roots: rootsOf(site), files: Object.fromEntries(files) };
 }
 
-/** A hook leaves a file in the log folder when it leaves out `tests`, or a stage of the command that is none. */
-export function hasLeftOut(what: 'tests' | 'stage', logs: string): boolean {
-  return fs.existsSync(path.join(logs, `left-out-${what}`));
+/** After a run: a hook leaves a file in the log folder when it leaves out tests, or another stage of the command. */
+export function hasLeftOut(site: Site): boolean {
+  return ['tests', 'stage'].some((one) => fs.existsSync(path.join(logFolder(site), `left-out-${one}`)));
+}
+
+export function canSelect(formats: string[] = []): boolean {
+  return formats.some((format) => SELECTING.includes(format));
+}
+
+/** Stages were skipped for a runner that then ran whole, or one that failed may have kept asked tests from running. */
+export function needsWholeRun({ isPartial, formats, tests = [], exit, cut }: Result, part: Part): boolean {
+  if (!isPartial || cut) return false;
+  const reported = new Set(tests.map(({ file }) => file));
+  return !canSelect(formats) || (exit !== 0 && part.tests.some(({ file }) => !reported.has(file)));
 }

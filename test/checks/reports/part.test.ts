@@ -190,3 +190,44 @@ pub fn mark(word: &str) {
     ],
   ]);
 });
+
+const BY_FILE = [[['test/a.js > one'], ['one', 'two']]];
+const twoFiles = (prelude, end = '') => ({
+  'test/a.js': `${prelude}${MARK} test('one', (t) => { mark('one'); ${end} }); test('two', (t) => { mark('two'); ${end} }); test.run?.();`,
+  'test/b.js': `${prelude}${MARK} test('three', (t) => { mark('three'); ${end} }); test.run?.();`,
+});
+
+test('tape runs the tests of the files in a part', async () => {
+  await expectParts(project(twoFiles(`const test = require('tape');`, 't.end();')), 'tape test/*.js', BY_FILE);
+});
+
+test('a part skips what only judges, but no build, and outlives a failing stage', async () => {
+  const tool = (name) => `require('fs').appendFileSync('ran', '${name}\\n');`;
+  const where = project({
+    ...twoFiles(`const test = require('node:test');`),
+    'node_modules/eslint/bin/eslint.js': tool('lint'),
+    'node_modules/typescript/bin/tsc': tool('tsc'),
+  });
+  const [lint, tsc] = ['node node_modules/eslint/bin/eslint.js', 'node node_modules/typescript/bin/tsc'];
+  const part = { tests: [{ id: 'test/a.js > one', file: 'test/a.js' }] };
+  await expectParts(where, `${lint} && ${tsc} --noEmit && ${tsc} && node --test test/*.js`, [
+    [['test/a.js > one'], ['tsc', 'one']],
+  ]);
+
+  const threshold = 'node --test test/b.js && grep -q three ran && node --test test/a.js';
+  const behindThreshold = await run(where, threshold, part);
+  expect(behindThreshold.tests).toContainEqual({ ...part.tests[0], status: 'pass' });
+
+  const cannotSelect = await run(where, `${lint} && echo built`, part);
+  expect([cannotSelect.isPartial, ran(where)]).toEqual([undefined, ['lint']]);
+});
+
+test('a part that leaves nothing out is a whole result, and a huge one runs', async () => {
+  const where = project(twoFiles(`const test = require('node:test');`));
+  const tests = Array.from({ length: 10_000 }, (_, i) => ({
+    id: `test/a.js > ${'long '.repeat(40)}${i}`,
+    file: 'test/a.js',
+  }));
+  const result = await run(where, 'node --test test/a.js', { tests });
+  expect([result.isPartial, result.passed, ran(where)]).toEqual([undefined, true, ['one', 'two']]);
+});

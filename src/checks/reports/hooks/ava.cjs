@@ -2,6 +2,7 @@
 const { fileURLToPath, pathToFileURL } = require('node:url');
 const { describe, hideHooks, openLog } = require('./log.cjs');
 const { mainFile, wrap } = require('./observe.cjs');
+const { isPart, keep, letChainGoOn, wantsFile } = require('./part.cjs');
 
 const PROGRAM = /^(.*\/node_modules\/ava)\/(entrypoints\/)?cli\.m?js$/;
 const ERRORS = {
@@ -24,6 +25,19 @@ function install() {
     (loaded) => watch(loaded.default.prototype),
     () => {},
   );
+  if (isPart)
+    import(pathToFileURL(`${home}/lib/api.js`)).then(
+      (loaded) => narrow(loaded.default.prototype),
+      () => {},
+    );
+}
+
+function narrow(prototype) {
+  letChainGoOn();
+  wrap(prototype, 'run', (run, _, [options]) => {
+    options.testFileSelector ??= (_all, selected) => keep(selected, wantsFile);
+    return run();
+  });
 }
 
 function watch(prototype) {

@@ -2,6 +2,7 @@
 const { inspect } = require('node:util');
 const { hideHooks, openLog } = require('./log.cjs');
 const { afterLoad, atExit, stackFiles, wrap } = require('./observe.cjs');
+const { leaveOut, letChainGoOn, wantsFile } = require('./part.cjs');
 
 function install() {
   afterLoad(/\/node_modules\/tape\/lib\/results\.js$/, ({ exports: Results }) => {
@@ -17,14 +18,22 @@ function install() {
         done = true;
       });
       const file = stackFiles().find((one) => !one.startsWith('node:') && !one.includes('/node_modules/'));
-      if (results === harness) watch(test, { file, names: [] }, groups);
+      if (results === harness && wantsFile(file)) watch(test, { file, names: [] }, groups);
+      else if (results === harness) skip(test);
       return push();
     });
     atExit((code, callers) => {
       for (const group of groups) record(log, group);
       if (done || (!harness && code === 0 && !callers)) log.end();
     });
+    letChainGoOn();
   });
+}
+
+/** A part has whole files, since tape has no hooks, and one test often sets up the next. */
+function skip(test) {
+  test._skip = true;
+  leaveOut();
 }
 
 function watch(test, { file, names }, groups) {

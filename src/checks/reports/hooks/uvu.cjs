@@ -1,6 +1,7 @@
 // uvu has no reporter and no events, so this watches the functions that it is given to run.
 const { describe, hideHooks, openLog } = require('./log.cjs');
 const { atExit, stackFiles, wrap } = require('./observe.cjs');
+const { keep, letChainGoOn, wants } = require('./part.cjs');
 
 function install() {
   // uvu sets this global as it loads, by `import` or `require`. On the prototype, no check for leaks sees it.
@@ -36,6 +37,7 @@ function watch(log) {
     const ranOut = suites.length > 0 ? suites.every((suite) => suite.ended) : !callers && code === 0;
     if (bailed || ranOut) log.end();
   });
+  letChainGoOn();
 }
 
 function instrument(suite, name) {
@@ -43,6 +45,7 @@ function instrument(suite, name) {
   const caseOf = (title, status) => ({ file, names: [name, title], status });
   const outside = caseOf('');
   const key = suite.only.length > 0 ? 'only' : 'tests';
+  suite[key] = keep(suite[key], (test) => wants(file, [name, test.name]));
   const tests = suite[key].map((test) => caseOf(test.name));
   const passedOver = key === 'only' ? suite.tests.map((test) => caseOf(test.name, 'skip')) : [];
   // uvu keeps no name of a skipped test.
