@@ -25,8 +25,8 @@ function foldOwn(state: State, event: Entry): State | undefined {
 function foldShared(state: State, event: Entry): State | undefined {
   switch (event.type) {
     case 'baselined': {
-      const { scores, held, sampleMs, rewritten } = event;
-      const baseline = { ...state.baseline, scores, held, sampleMs, rewritten };
+      const { scores, held, sampleMs, rewritten, remembered } = event;
+      const baseline = { ...state.baseline, scores, held, sampleMs, rewritten, remembered };
       return { ...state, baseline, best: { ...state.best, scores, held } };
     }
     case 'previewed':

@@ -1,10 +1,9 @@
-import type { Contract } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
-import type { Result } from '../core/results.ts';
 import { asLoop, type LoopState } from '../core/state.ts';
 import { asGuard } from '../core/verdict/sentence.ts';
 import type { Context } from '../run/context.ts';
+import type { Measured } from '../run/memory.ts';
 import { reframed } from '../run/start/reframe.ts';
 import { baseline } from '../run/steps/baseline.ts';
 import { PawlError } from '../system/errors.ts';
@@ -13,15 +12,6 @@ import type { Sides } from './sides.ts';
 
 /** The lines of a hint that only a loop can follow. */
 const FOR_LOOPS = /loop file|--edit|scope\.edit|--check-time|only slow|the bug to mend|is the goal/;
-
-/** A base's measurement, in a form that outlasts its run. */
-export interface Measured {
-  at: number;
-  /** With the build and the stages that the measuring found. */
-  checks: Contract['checks'];
-  results: Result[];
-  event: Extract<Event, { type: 'baselined' }>;
-}
 
 /** Measures a base as a run measures its baseline. */
 export async function measureBase(sides: Sides, context: Context): Promise<Measured> {
@@ -40,18 +30,22 @@ export async function measureBase(sides: Sides, context: Context): Promise<Measu
 
 async function measure(first: LoopState, context: Context): Promise<Measured> {
   for (let state = first; ; ) {
-    const event = await baseline(state, context);
+    const event = await baseline(state, context, true);
     if (event.type === 'baselined') {
-      return { at: Date.now(), checks: state.contract.checks, results: context.evidence.results(event.scores), event };
+      const { scores, renamings, flaky = [], rewritten = [] } = event;
+      const results = context.evidence.results(scores);
+      return { at: Date.now(), checks: state.contract.checks, results, flaky, renamings, rewritten };
     }
     state = after(state, event);
   }
 }
 
 /** The state with its baseline. All checks are guards: the base's failures are tolerated, and a new one is not. */
-export function withBase(state: LoopState, { checks, results, event }: Measured, { evidence }: Context): LoopState {
+export function withBase(state: LoopState, measured: Measured, { evidence }: Context): LoopState {
+  const { checks, results, flaky, renamings, rewritten } = measured;
   const guarded = after(state, reframed({ ...state.contract, checks: checks.map(asGuard) }));
-  return after(guarded, { ...event, scores: evidence.putResults(results.map(asGuard), undefined, []) });
+  const scores = evidence.putResults(results.map(asGuard), undefined, []);
+  return after(guarded, { type: 'baselined', scores, flaky, renamings, rewritten });
 }
 
 export function after(state: LoopState, event: Event): LoopState {

@@ -4,11 +4,11 @@ import { failsAlike, judgeChange, stillHolds } from '../core/verdict/change.ts';
 import { type Effects, effectsOf } from '../core/verdict/effects.ts';
 import type { Facts } from '../core/verdict/facts.ts';
 import type { Context } from '../run/context.ts';
+import { keep, type Measured, recall } from '../run/memory.ts';
 import { observe } from '../run/observe/observer.ts';
 import { EditFilter } from '../workspace/candidate.ts';
 import { IgnoreRules } from '../workspace/ignore.ts';
-import { type Measured, measureBase, withBase } from './baseline.ts';
-import { keep, keyOf, recall } from './memory.ts';
+import { measureBase, withBase } from './baseline.ts';
 import type { Sides } from './sides.ts';
 
 /** How long a remembered failure may excuse the very same one, or make a pass a fix. */
@@ -28,19 +28,17 @@ export interface Judged {
 
 /** Judges the work against its base. A remembered base is measured again wherever the verdict could turn on it. */
 export async function judgeSides(sides: Sides, context: Context): Promise<Judged> {
-  const { store, sandbox } = context;
-  const key = keyOf(sides.state, sandbox, context.dependencies.given);
-  const known = await recall<Measured>(store, key);
+  const known = await recall(sides.state, context);
   if (known) {
     const judged = await against(known, sides, context);
     if (!restsOn(known, judged)) return { ...judged, isRemembered: true };
     if (await observe(stillHolds(judged.state), judged.state, context)) {
-      await keep(store, key, { ...known, at: Date.now() });
+      await keep({ ...known, at: Date.now() }, [sides.state], context);
       return judged;
     }
   }
   const measured = await measureBase(sides, context);
-  await keep(store, key, measured);
+  await keep(measured, [sides.state], context);
   return against(measured, sides, context);
 }
 

@@ -7,7 +7,7 @@ import type { Project } from '../storage/home.ts';
 import { installFor } from '../workspace/install.ts';
 import { isManifest, isTest } from '../workspace/kinds.ts';
 import { type Difference, Store } from '../workspace/store.ts';
-import { snapshotOf } from './memory.ts';
+import { snapshotOf } from './commit.ts';
 
 /** A base, as the baseline of a run that is never stored, and the working tree beside it. */
 export interface Sides {

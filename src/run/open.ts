@@ -17,6 +17,8 @@ import { savedKeys, saveKeys } from './turn/keys.ts';
 export interface OpenOptions extends Observer {
   /** No agent will start, and the run is not kept. */
   isPreview?: boolean;
+  /** The baseline is measured, whatever an earlier run found. */
+  isFresh?: boolean;
   /** A list's items, where a tick has found them already. */
   found?: Item[];
   /** Finds workers, for a loop that names a fleet. */

@@ -14,7 +14,7 @@ import { forgetSessions } from '../storage/sessions.ts';
 import { stayAwake, type WakeLock } from '../system/awake.ts';
 import { PawlError } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
-import { Context, type Emit } from './context.ts';
+import { Context, type Emit, type Hooks } from './context.ts';
 import { requireHeard } from './control/intervene.ts';
 import { keepLateEdits } from './control/late-edits.ts';
 import { drive } from './driver.ts';
@@ -62,7 +62,7 @@ export class Session {
     readonly project: Project,
     private readonly journal: Journal<State, Event>,
     readonly environment: RunEnvironment,
-    private readonly observer: Observer,
+    private readonly observer: Observer & Pick<Hooks, 'isFresh'>,
     machineFor?: (session: Session) => Machine,
   ) {
     const onActivity = (text: string): void => {
@@ -70,7 +70,8 @@ export class Session {
       observer.onActivity?.(text);
     };
     const onRefused = (host: string): void => this.emit({ type: 'refused', host });
-    const hooks = { signal: this.stopper.signal, onActivity, onRefused, askUnconfined: observer.askUnconfined };
+    const { askUnconfined, isFresh } = observer;
+    const hooks = { signal: this.stopper.signal, onActivity, onRefused, askUnconfined, isFresh };
     try {
       this.context = new Context(project, journal.state, hooks, environment.sandbox.sandbox);
     } catch (error) {

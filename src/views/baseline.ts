@@ -7,7 +7,7 @@ import { testCandidates } from '../loop-file/candidates.ts';
 import { again } from '../system/command-line.ts';
 import { present } from '../text/rows.ts';
 import { carryHint } from '../workspace/hint.ts';
-import { flakyNames, refusedLines } from './notes.ts';
+import { flakyNames, refusedLines, rememberedText } from './notes.ts';
 import { scoresText } from './text.ts';
 
 const SHOWN_FAILING = 5;
@@ -21,6 +21,7 @@ export function baselineLines(state: State, scores: Scores): string[] {
   const isUnrun = baseline.hasTests && contract.sentence && scores.checks.length === 0;
   return present([
     `${count(baseline.files, 'file')} from ${source}: ${scoresText(scores, contract.metric)}.`,
+    rememberedText(state),
     ...benchmarkLines(scores.metric?.label),
     skipped > 0 && `${count(skipped, 'test')} ${skipped === 1 ? 'is' : 'are'} skipped.`,
     ...(isUnrun ? unrunLines(state) : []),

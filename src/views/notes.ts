@@ -93,6 +93,7 @@ function loopNotes(state: State): Note[] {
     add('finding', `The ${review?.bySubAgent ? 'sub-agent' : 'checker'} notes: ${clip(text, 300)}`);
   const silence = !review && state.unreviewed?.[best.snapshot];
   if (silence) add('untested', `The checker gave no verdict, so the checks alone decided: ${clip(silence, 300)}`);
+  notes.push(...as('untested', present([rememberedText(state)])));
   if (contract.not && !review) add('untested', 'Nothing checked the "not" rule.');
   if (end?.outcome === 'no-op' && !review)
     add('untested', 'If there is work to do, no check shows it. With --prove, a new test must.');
@@ -103,6 +104,12 @@ function loopNotes(state: State): Note[] {
     );
   else if (best.attempt > 0 && !silence) add('untested', NO_REVIEW);
   return notes;
+}
+
+export function rememberedText({ baseline: { remembered } }: State): string | undefined {
+  if (remembered === undefined) return undefined;
+  const time = new Date(remembered).toISOString().slice(0, 16).replace('T', ' ');
+  return `What passes on the baseline is remembered from ${time} UTC, for the same files and environment.`;
 }
 
 function failuresOf({ why, tests }: CheckScore): string {

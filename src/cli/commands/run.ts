@@ -14,7 +14,7 @@ import type { CommonFlags } from '../output.ts';
 
 export async function run(
   loop: string | undefined,
-  flags: LoopFlags & CommonFlags & { found?: Item[] },
+  flags: LoopFlags & CommonFlags & { found?: Item[]; isFresh?: boolean },
 ): Promise<void> {
   const project = findProject(process.cwd());
   const asked = (await isTakenAsPlan(loop, flags))
@@ -23,7 +23,7 @@ export async function run(
   const draft = await withTarget(await asked, flags);
   const session = await watched(project, flags, async (observer, live) => {
     live.tellGuess(draft);
-    const session = await startRun(project, draft, { ...observer, found: flags.found });
+    const session = await startRun(project, draft, { ...observer, found: flags.found, isFresh: flags.isFresh });
     try {
       await requireStart(session, live, flags).catch((error: unknown) => {
         session.discard();

@@ -25,7 +25,7 @@ export async function once(loop: string | undefined, flags: CommonFlags): Promis
   process.setMaxListeners(0);
   const { result, reason, run } = await tick(project, target, {
     signal: interrupts(() => {}),
-    start: async (found) => (await import('./run.ts')).run(target.file, { ...inner, found }),
+    start: async (found) => (await import('./run.ts')).run(target.file, { ...inner, found, isFresh: true }),
     resume: async (run) => (await import('./resume.ts')).resume({ ...inner, run }),
     warn: (text) => progress.write(layOut([['Warning', text]], progress)),
   });

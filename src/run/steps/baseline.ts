@@ -5,8 +5,10 @@ import { named, type Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
 import { type BaselineMeasurement, measureBaseline } from '../../core/verdict/baseline.ts';
 import type { CopyName } from '../../core/verdict/observe.ts';
+import { mayStand } from '../../core/verdict/remembered.ts';
 import { sampleBaseline } from '../../core/verdict/sampling.ts';
 import type { Context } from '../context.ts';
+import { keep, type Measured, noteBaselined, recall } from '../memory.ts';
 import { observe } from '../observe/observer.ts';
 import { requireSameNames } from '../observe/verifier.ts';
 import {
@@ -33,10 +35,23 @@ class Unfit extends Error {
   }
 }
 
-/** Measures the baseline, and refuses one that no maker should be paid to work on. */
-export async function baseline(state: LoopState, context: Context): Promise<Event> {
+/** Each run as it stood before its checks were fitted to the project. */
+const asked = new WeakMap<Context, LoopState>();
+
+/** Measures the baseline, and refuses one that no maker should be paid to work on. `isFresh` trusts no earlier run. */
+export async function baseline(state: LoopState, context: Context, isFresh = context.hooks.isFresh): Promise<Event> {
   const { contract } = state;
   if (contract.prove) requireProvable(contract, [...(await context.store.files(state.baseline.snapshot)).keys()]);
+  const isFirst = asked.get(context)?.baseline.snapshot !== state.baseline.snapshot;
+  if (isFirst) asked.set(context, state);
+  const known = await recall(state, context);
+  if (known && !isFresh) {
+    const isFit = JSON.stringify(known.checks) === JSON.stringify(contract.checks);
+    if (!isFit && isFirst) return reframed({ ...contract, checks: known.checks });
+    const rules = { ...state, renamings: known.renamings };
+    if (isFit && (await observe(mayStand(known.results, rules), state, context)))
+      return concluded(state, context, known);
+  }
   const trial = await trialIn('trial', contract.dir, state, context);
   const built = withKnownBuild(contract.checks, trial);
   if (built) return reframed({ ...contract, checks: built });
@@ -62,33 +77,50 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
 async function measured(state: LoopState, trial: Trial, onFirst?: (results: Result[]) => void): Promise<Event> {
   const { context } = trial;
   const { contract } = state;
-  const { evidence } = context;
   const visible = await inCopy('trial', state, context, onFirst);
   const useless = contract.checks.find(
     (check) => check.optional && visible.results.some((one) => one.name === check.name && !isCountable(one)),
   );
   if (useless) return reframed({ ...contract, checks: contract.checks.filter((check) => check !== useless) });
-  // A test command that is red for lack of tests has no failures that could be the goal.
-  const isEmpty = (result: Result): boolean => result.role === 'check' && !isCountable(result);
-  if (contract.guessed && !state.baseline.hasTests && visible.results.some(isEmpty)) return reframed(proving(state));
-  const hidden = await inCopy('holdout', state, context);
-  const sampled = contract.metric && (await observe(sampleBaseline(contract.metric, state), state, context));
-  await requireReadsCopy({ ...state, renamings: visible.renamings }, context, visible.results, sampled?.reading);
   const lacking = suspectedPaths(trial);
-  const explained = visible.results.map((result) => ({
+  const results = visible.results.map((result) => ({
     ...result,
     ...(fallsShort(result) && lacking.length > 0 && { lacking }),
     ...(!isCountable(result) && { lastLines: lastLines(result.output, SHOWN_LINES) }),
   }));
+  return concluded(state, context, { ...visible, results });
+}
+
+/** Adds the holdouts and the metric, which are never remembered. `visible` has its `at` where an earlier run measured it. */
+async function concluded(
+  state: LoopState,
+  context: Context,
+  visible: BaselineMeasurement & Partial<Measured>,
+): Promise<Event> {
+  const { contract } = state;
+  const { evidence } = context;
+  const { results, renamings, at: remembered } = visible;
+  // A test command that is red for lack of tests has no failures that could be the goal.
+  const isEmpty = (result: Result): boolean => result.role === 'check' && !isCountable(result);
+  if (contract.guessed && !state.baseline.hasTests && results.some(isEmpty)) return reframed(proving(state));
+  const hidden = await inCopy('holdout', state, context);
+  const sampled = contract.metric && (await observe(sampleBaseline(contract.metric, state), state, context));
+  const untried = { ...contract, checks: remembered ? [] : contract.checks };
+  if (!remembered || sampled)
+    await requireReadsCopy({ ...state, contract: untried, renamings }, context, results, sampled?.reading);
+  const states = [asked.get(context) ?? state, state];
+  if (!remembered) await keep({ ...visible, at: Date.now(), checks: contract.checks }, states, context);
+  noteBaselined(state, context);
   return {
     type: 'baselined',
-    scores: evidence.putResults(explained, sampled?.reading, contract.prove ? [] : undefined),
+    scores: evidence.putResults(results, sampled?.reading, contract.prove ? [] : undefined),
     held: contract.holdouts.length > 0 ? evidence.putResults(hidden.results) : undefined,
     flaky: [...visible.flaky, ...hidden.flaky],
-    renamings: [...visible.renamings, ...hidden.renamings],
+    renamings: [...renamings, ...hidden.renamings],
     noise: sampled?.noise,
     sampleMs: sampled?.ms,
     rewritten: [...visible.rewritten, ...hidden.rewritten],
+    remembered,
   };
 }
 
