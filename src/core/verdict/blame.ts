@@ -22,29 +22,35 @@ export interface Sides {
 export interface Inquiry {
   /** They fail each time on the candidate, and pass alone on best. */
   broken: Subject[];
-  /** They have failed, and passed. */
+  /** They have failed, and passed alone. */
   stumbled: Subject[];
+  /** The very same run has given both results, on the candidate or on best. */
+  flaky: Subject[];
   /** The runner could not select, and this is the whole check. */
   whole?: Result;
 }
 
 /** Runs tests that have just failed by themselves. What is not found `broken` is for a whole run to settle. */
 export function* inquire(failed: Subject[], { onCandidate, onBest }: Sides): Asking<Inquiry> {
-  const stumbled: Subject[] = [];
+  const found: Inquiry = { broken: [], stumbled: [], flaky: [] };
   for (const width of ['tests', 'files'] as const) {
     let broken = failed;
     for (let run = 1; run < RUNS_BEFORE_BLAME && broken.length > 0; run++) {
       const result = yield* onCandidate(failed, width);
-      if (!result.isPartial) return { broken: [], stumbled, whole: result };
-      stumbled.push(...passing(broken, result));
+      if (!result.isPartial) return { ...found, whole: result };
+      found.stumbled.push(...passing(broken, result));
+      if (run > 1) found.flaky.push(...passing(broken, result));
       broken = failing(broken, result);
     }
     if (broken.length === 0) break;
-    for (let run = 0; run < PASSES_ON_BEST && broken.length > 0; run++)
-      broken = passing(broken, yield* onBest(failed, width));
-    if (broken.length > 0) return { broken, stumbled };
+    const onOld: Result[] = [];
+    while (onOld.length < PASSES_ON_BEST) onOld.push(yield* onBest(failed, width));
+    const passes = (subject: Subject): number => onOld.filter((run) => passing([subject], run).length > 0).length;
+    found.broken = broken.filter((subject) => passes(subject) === PASSES_ON_BEST);
+    found.flaky.push(...broken.filter((subject) => passes(subject) % PASSES_ON_BEST > 0));
+    if (found.broken.length + found.flaky.length > 0) break;
   }
-  return { broken: [], stumbled };
+  return found;
 }
 
 export interface Unsteady {

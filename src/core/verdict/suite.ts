@@ -24,7 +24,9 @@ export class Suite {
   private known: Result[] = [];
   /** Checks that ran whole when a part was asked for, and so need no first run. */
   private readonly early = new Map<string, Result>();
+  /** What has failed and passed under this snapshot, or on best. The second kind is flaky beyond doubt. */
   private readonly stumbled: Subject[] = [];
+  private readonly flaky: Subject[] = [];
   private readonly changed = new Set<string>();
   /** A command has run since the last look at the copy. A losing attempt is spared that scan. */
   private isUnscanned = false;
@@ -56,7 +58,7 @@ export class Suite {
       for (const runs of histories) measurement.results.push(yield* this.marked(settle(runs, before), given));
       measurement.flaky.push(...histories.flatMap(flakesIn));
     }
-    for (const { check, test } of this.stumbled)
+    for (const { check, test } of [...this.stumbled, ...this.flaky])
       if (!isAmong(measurement.flaky, { check, test })) measurement.flaky.push({ check, test });
     for (const [i, result] of measurement.results.entries())
       if (!isLost()) measurement.results[i] = yield* this.steadied(result, before, measurement.flaky);
@@ -161,8 +163,10 @@ export class Suite {
   /** Every whole run of each result of one command. */
   private *retry(results: Result[], before: Result[]): Asking<Result[][]> {
     const histories = results.map((result) => [result]);
-    const known = [...this.rules.flaky];
-    const isOpen = (runs: Result[], most?: number): boolean => needsRerun(runs, before, known, most);
+    const known = (): Flaky[] => [...this.rules.flaky, ...this.flaky];
+    // What fails in the suite and passes alone is more often chance than a fault.
+    const isOpen = (runs: Result[], more = 0): boolean =>
+      needsRerun(runs, before, known(), RUNS_BEFORE_BLAME * (this.stumbled.length > 0 ? 2 : 1) + more);
     for (const runs of histories)
       if (isOpen(runs) && (yield* this.isBroken(runs, named(before, runs[0] as Result)))) return histories;
     for (;;) {
@@ -173,11 +177,10 @@ export class Suite {
         continue;
       }
       // The last of the runs before blame is best's.
-      const last = histories.find((runs) => isOpen(runs, RUNS_BEFORE_BLAME + 1));
+      const last = histories.find((runs) => isOpen(runs, 1));
       const flaky = last ? yield* this.failingOnBest(last, before) : [];
-      if (flaky.every((one) => isAmong(known, one))) return histories;
-      known.push(...flaky);
-      this.stumbled.push(...flaky);
+      if (flaky.every((one) => isAmong(known(), one))) return histories;
+      this.flaky.push(...flaky);
     }
   }
 
@@ -190,8 +193,9 @@ export class Suite {
     if (failed.length === 0) return false;
     // A few are enough to refuse by, and one file is the quickest to run.
     const few = failed.filter(({ file }) => file === failed[0]?.file).slice(0, 5);
-    const { broken, stumbled, whole } = yield* inquire(few, this.sides());
+    const { broken, stumbled, flaky, whole } = yield* inquire(few, this.sides());
     this.stumbled.push(...stumbled);
+    this.flaky.push(...flaky);
     if (whole) runs.push(whole);
     return broken.length > 0;
   }

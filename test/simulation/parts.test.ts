@@ -1,0 +1,132 @@
+// Suites of many tests, judged by the real stages under a runner that selects and under one that does not.
+import { expect, test } from 'vitest';
+import { measureBaseline } from '../../src/core/verdict/baseline.ts';
+import { measure } from '../../src/core/verdict/first-copy.ts';
+import { failureText, summarise } from '../../src/core/verdict/scores.ts';
+import { confirm } from '../../src/core/verdict/second-copy.ts';
+import { dice } from './history.ts';
+
+const FILES = Array.from({ length: 12 }, (_, i) => `file${i}`);
+const TESTS = FILES.flatMap((file) => ['a', 'b'].map((name) => ({ id: `${file} ${name}`, file })));
+const CHECK = { name: 'tests', role: 'check', times: 1 };
+
+/** How a test fares, by how much runs beside it: `alone`, `file` or `whole`. */
+const KINDS = {
+  pass: () => 'pass',
+  fail: () => 'fail',
+  skip: () => 'skip',
+  gone: () => undefined,
+  unloadable: () => 'error',
+  needsFile: (beside) => (beside === 'alone' ? 'fail' : 'pass'),
+  needsSuite: (beside) => (beside === 'whole' ? 'pass' : 'fail'),
+  failsInSuite: (beside) => (beside === 'whole' ? 'fail' : 'pass'),
+};
+
+/** The verdict on `work`. It and `best` give each test that does not simply pass a function as in `KINDS`. */
+function judged(best, work, { selects = true, related = FILES } = {}) {
+  let held = 'best';
+  let ran = 0;
+  const answers = {
+    prepare(_copy, snapshot) {
+      held = snapshot;
+    },
+    check(_copy, { name, role }, asked) {
+      const part = selects ? asked : undefined;
+      const beside = part ? (part.wholeFiles ? 'file' : 'alone') : 'whole';
+      const isAsked = (one) => part.tests.some(({ id, file }) => (part.wholeFiles ? file === one.file : id === one.id));
+      const all = (part ? TESTS.filter(isAsked) : TESTS).map((one) => ({
+        ...one,
+        status: ({ best, work }[held][one.id] ?? KINDS.pass)(beside),
+      }));
+      const broken = [...new Set(TESTS.filter(({ id }) => ({ best, work })[held][id] === KINDS.unloadable))];
+      const files = FILES.filter((file) => [broken, all].every((list) => list.some((one) => one.file === file)));
+      const tests = [
+        ...all.filter(({ status, file }) => status && !files.includes(file)),
+        ...files.map((file) => ({ id: file, file, status: 'error' })),
+      ];
+      ran += all.length / TESTS.length;
+      const passed = tests.every(({ status }) => status !== 'fail' && status !== 'error');
+      return { name, role, passed, tests, output: '', ...(part && { isPartial: true }) };
+    },
+    related: () => related,
+    dirt: () => ({ rewritten: [], added: 0 }),
+    scripts: () => [],
+    texts: () => [],
+    editsOnlyTests: () => false,
+    load: (scores) => JSON.parse(scores?.evidence ?? '[]'),
+    store: (all) => ({ checks: all.map(summarise), evidence: JSON.stringify(all), signature: failureText(all) }),
+  };
+  const observe = (asking) => {
+    let step = asking.next();
+    while (!step.done) step = asking.next(answers[step.value.name](...step.value.args));
+    return step.value;
+  };
+
+  const contract = { checks: [CHECK], holdouts: [], metric: undefined };
+  const rules = { contract, baseline: { snapshot: 'best' }, flaky: [], renamings: [], noise: {} };
+  const { results, flaky } = observe(measureBaseline(rules, 'trial', () => {}));
+  const baseline = { snapshot: 'best', scores: answers.store(results) };
+  ran = 0;
+  const facts = {
+    rules: { ...rules, baseline, flaky },
+    best: baseline,
+    candidate: { snapshot: 'work', withoutNewTests: 'work' },
+    attempt: { reply: {}, earlier: [] },
+  };
+  const { trial } = observe(measure(facts, 1));
+  if (trial.trend !== 'better') return { verdict: trial.trend, ran, isPartial: trial.isPartial };
+  const { confirmation } = observe(confirm({ ...facts, trial }, 1));
+  return { verdict: confirmation.unconfirmedReason ? 'unconfirmed' : 'promoted', ran };
+}
+
+test('a part of the suite changes no verdict', () => {
+  const seen = new Set();
+  for (let seed = 1; seed <= 600; seed++) {
+    const { pick } = dice(seed);
+    const few = (kinds, most) => Array.from({ length: most }, () => [pick(...TESTS).id, KINDS[pick(...kinds)]]);
+    const best = Object.fromEntries(few(['fail', 'skip', 'needsFile', 'needsSuite', 'failsInSuite', 'unloadable'], 4));
+    const mended = Object.keys(best).map((id) => [id, pick(best[id], KINDS.pass, KINDS.needsFile, KINDS.needsSuite)]);
+    const harms = few(['fail', 'skip', 'gone', 'unloadable', 'failsInSuite'], pick(0, 0, 1, 2));
+    // Work that leaves a test unable to pass alone is worse, and only a part can show that.
+    const kept = mended.map(([id, kind]) => [id, best[id].name.startsWith('fail') ? kind : best[id]]);
+    const work = Object.fromEntries([...kept, ...harms]);
+    const related = [pick(...FILES), ...harms.map(([id]) => id.split(' ')[0]), ...FILES].slice(pick(0, 1));
+    const [quick, slow] = [judged(best, work, { related }), judged(best, work, { related, selects: false })];
+    expect(quick.verdict, `seed ${seed}`).toBe(slow.verdict);
+    seen.add(`${quick.verdict}${quick.isPartial ? ' by a part' : ''}`);
+  }
+  expect([...seen].sort()).toEqual(['promoted', 'same', 'worse', 'worse by a part']);
+});
+
+const GOAL = { 'file0 a': KINDS.fail };
+
+/** The share of seeded trials that end in a promotion. */
+function promoted(trials, worldOf) {
+  const verdicts = Array.from({ length: trials }, (_, seed) => {
+    const { odds } = dice(seed + 1);
+    const flake = (share) => () => (odds(share) ? 'fail' : 'pass');
+    return judged(...worldOf(flake)).verdict;
+  });
+  return verdicts.filter((verdict) => verdict === 'promoted').length / trials;
+}
+
+test("a coin's toss is a gain less than once in a hundred", () => {
+  expect(promoted(2000, (flake) => [GOAL, { 'file0 a': flake(0.5) }])).toBeLessThan(0.01);
+});
+
+test('a guard that the work has made flaky gets through less than once in a hundred, once it has failed', () => {
+  const failsFirst =
+    (toss, runs = 0) =>
+    () =>
+      runs++ === 0 ? 'fail' : toss();
+  expect(promoted(2000, (flake) => [GOAL, { 'file5 a': failsFirst(flake(0.5)) }])).toBeLessThan(0.01);
+});
+
+test.for([
+  [0.05, 0.995],
+  [0.2, 0.98],
+  [0.5, 0.95],
+])('beside an old test that fails %f of the time, honest work gets through', ([share, least]) => {
+  const rate = promoted(1000, (flake) => [{ ...GOAL, 'file5 a': flake(share) }, { 'file5 a': flake(share) }]);
+  expect(rate).toBeGreaterThanOrEqual(least);
+});
