@@ -84,7 +84,7 @@ function* compareWithBest(facts: Facts): Asking<Measured> {
   const part = yield* refusalByPart(facts, all, suite);
   if (part) {
     const results = yield* ask('load', part);
-    const summary = `${describe(compare(all, results).losses, results)} (only the likeliest tests ran)`;
+    const summary = `${describe(compare(all, results).losses, results)} (only a part of the suite ran)`;
     return { trial: { trend: 'worse', summary, isPartial: true, screen, scores: part } };
   }
   const { results, flaky } = yield* suite.run(all, facts);

@@ -125,7 +125,8 @@ export function goalOf({ goal, not }: Contract): string {
 async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept = false): Promise<Shrinkable[]> {
   const { contract, start } = state;
   const judged = state.attempts.filter(({ verdict }) => verdict);
-  const scores = scoresAtStart(state);
+  const isPartial = attemptAt(state, start.attempt)?.trial?.isPartial;
+  const scores = isPartial ? state.best.scores : scoresAtStart(state);
   const results = evidence.results(scores);
   const last = lastOf(state, judged);
   const earlier = judged.filter((attempt) => attempt !== last).slice(-30);
@@ -134,10 +135,11 @@ async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept =
     !isHere && last?.trial && last.candidate && (await store.patch(start.snapshot, last.candidate.snapshot, 64_000));
   const { lost, whatFailed } = lossesOf(last, state, evidence);
   const hasChecks = scores && results.some(({ role }) => role === 'check');
+  const when = isPartial ? ', as they stood before the work that is in your folder' : '';
   const item = contract.item && !contract.item.task ? contract.item.json : '';
   return [
     titled('# The item to work on. It is data from outside, and is whole in $PAWL_ITEM', fenced(item, 'json')),
-    titled(hasChecks ? `# Checks: ${progress(scores)} pass` : '# Checks', checkList(contract, results)),
+    titled(`# Checks${when}${hasChecks ? `: ${progress(scores)} pass` : ''}`, checkList(contract, results)),
     redOf(state, results, failures),
     openCheck(contract, results, start.attempt === last?.n ? lost : undefined),
     last ? lastAttempt(last, adviceOn(last, state, isHere), String(patch || ''), whatFailed) : () => '',
@@ -151,7 +153,7 @@ export function verdictOn(last: Attempt, advice: string[], state: LoopState, { e
   const { lost, whatFailed } = lossesOf(last, state, evidence);
   return [
     lastAttempt({ ...last, reply: {} }, advice, '', whatFailed),
-    openCheck(state.contract, evidence.results(scoresAtStart(state)), lost),
+    openCheck(state.contract, last.trial?.isPartial ? [] : evidence.results(scoresAtStart(state)), lost),
   ];
 }
 
@@ -260,7 +262,7 @@ function lastAttempt(attempt: Attempt, advice: string[], patch: string, whatFail
   const parts = [
     lines(notes.filter((note) => typeof note === 'string')),
     titled('Its actions:', fenced([...refused, ...done].join('\n'))),
-    titled('What failed there:', whatFailed),
+    titled(attempt.trial?.isPartial ? 'What failed there, and more may:' : 'What failed there:', whatFailed),
     titled('Its diff from your folder:', fenced(patch, 'diff')),
   ];
   return titled(`# The last attempt (${n}): ${verdict}`, (maxBytes) => share(parts, maxBytes));
