@@ -33,15 +33,16 @@ export function* refusalByPart(facts: Facts, best: Result[], suite: Suite): Aski
 }
 
 /** Those whose tests failed lately, then those that name or load what changed. */
-function* likelyFiles({ name, tests = [] }: Result, earlier: Scores[], _facts: Facts): Asking<string[]> {
+function* likelyFiles({ name, tests = [] }: Result, earlier: Scores[], { best, candidate }: Facts): Asking<string[]> {
   const passing = tests.filter(({ status, file }) => status === 'pass' && file !== undefined);
   const byFile = groupBy(passing, ({ file }) => file as string);
   if (byFile.size < 2) return [];
   const failed = new Set(named(earlier.at(-1)?.checks ?? [], { name })?.tests?.failing);
   const lately = passing.flatMap(({ id, file }) => (failed.has(id) ? (file as string) : []));
+  const related = yield* ask('related', best.snapshot, candidate.snapshot, [...byFile.keys()]);
   const files: string[] = [];
   let size = 0;
-  for (const file of new Set(lately)) {
+  for (const file of new Set([...lately, ...related])) {
     size += byFile.get(file)?.length ?? 0;
     if (size > tests.length * (files.length > 0 ? USUAL_SHARE : LARGEST_SHARE)) break;
     files.push(file);
