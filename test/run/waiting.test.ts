@@ -38,7 +38,10 @@ test('a broken test is blamed without the suite, until the same failure comes ag
 
 test('a test that nothing links to the change still stops it, after one run of the suite', async () => {
   const reads = "test('is short', () => assert.ok(require('node:fs').statSync('src/go' + 'lf.js').size < 40));\n";
-  const { run, ran } = await counted(spec('alpha', reads), { ...source('golf', 'n * 2 /* a longer text */'), mark: '' });
+  const { run, ran } = await counted(spec('alpha', reads), {
+    ...source('golf', 'n * 2 /* a longer text */'),
+    mark: '',
+  });
   expect(run.attempts).toMatchObject([{ verdict: 'regressed', summary: expect.stringMatching(/is short$/) }]);
   expect(ran[1].filter((name) => name === 'bravo')).toHaveLength(1);
 });

@@ -40,6 +40,7 @@ export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
     scripts: () => [],
     edits: (from, to) => (has(from, 'proof') === has(to, 'proof') ? [] : [{ path: 'new test', isTest: true }]),
     innerTests: () => [],
+    related: () => [],
     write: (base) => idOf([...traitsOf(base), 'proof test']),
     texts: (snapshot) =>
       traitsOf(snapshot).map((path) => ({ path, kind: 'other', before: '', after: path === 'sign' ? 'noqa' : 'work' })),

@@ -37,6 +37,8 @@ export interface Observations {
   innerTests(snapshot: Snapshot): Edit[];
   /** The text of each file that differs from the baseline. */
   texts(snapshot: Snapshot): FileChange[];
+  /** Of the runner's test files, those that the changes may break, the likeliest first. `only` names the changes. */
+  related(from: Snapshot, to: Snapshot, files: string[], only?: string[]): string[];
   /** Whether the scope lets only tests be edited. */
   editsOnlyTests(): boolean;
   /** A snapshot with one side of each edit. */

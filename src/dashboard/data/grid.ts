@@ -18,7 +18,9 @@ export interface GridView {
 export function gridView({ attempts, baseline }: RunView, evidence: Evidence, query: Query): GridView {
   const shown = pageOf(attempts.toReversed(), query.attempts, ATTEMPTS_A_PAGE, (attempt) => attempt).rows.reverse();
   const scoresShown = [baseline.scores, ...shown.map(({ trial, confirmation }) => (confirmation ?? trial)?.scores)];
-  const blank = scoresShown.map((scores): Cell => (scores?.checks.some(({ isPartial }) => !isPartial) ? 'absent' : 'unmeasured'));
+  const blank = scoresShown.map(
+    (scores): Cell => (scores?.checks.some(({ isPartial }) => !isPartial) ? 'absent' : 'unmeasured'),
+  );
   const rows = new Map<string, GridView['tests']['rows'][number]>();
   for (const [column, scores] of scoresShown.entries()) {
     for (const { name: check, tests } of evidence.results(scores)) {

@@ -12,6 +12,7 @@ import type { Asking, CopyName, Edit, Observations, Sample } from '../../core/ve
 import type { FileChange } from '../../core/verdict/risk.ts';
 import { stampHidden } from '../../workspace/hidden.ts';
 import { isInstruction, isTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
+import { relatedTests } from '../../workspace/related/related.ts';
 import type { Blob } from '../../workspace/store.ts';
 import type { Context } from '../context.ts';
 import { editedJudges } from '../start/judges/judges.ts';
@@ -160,6 +161,8 @@ export class Observer implements Answers {
     }
     return changes;
   }
+
+  related: Answers['related'] = (from, to, files, only) => relatedTests(this.context.store, { from, to }, files, only);
 
   editsOnlyTests: Answers['editsOnlyTests'] = () => namesOnlyTests(this.state.contract.scope.edit);
 
