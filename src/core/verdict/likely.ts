@@ -7,7 +7,7 @@ import type { Scores } from './scores.ts';
 import type { Suite } from './suite.ts';
 
 /** Of a check's tests, the share that runs first. The likeliest file may hold more, up to the second share. */
-const USUAL_SHARE = 0.15;
+const USUAL_SHARE = 0.1;
 const LARGEST_SHARE = 0.5;
 
 /**
