@@ -89,7 +89,7 @@ function goalFaults({ goal, metric }: Loop): Fault[] {
 }
 
 function checkFaults(loop: Loop, dir: string): Fault[] {
-  const { metric, verifier, checker } = loop;
+  const { metric, verifier, same, checker } = loop;
   const fault = (key: string[], message: string): Fault => {
     const hint = 'Give a command whose exit code or output shows a FAIL. An opinion goes beside it, as a rubric.';
     return { rule: 'weak-oracle', key, message, hint };
@@ -115,6 +115,7 @@ function checkFaults(loop: Loop, dir: string): Fault[] {
       fault(['checker'], rubric ? 'The only judge is an opinion: a rubric.' : 'No check can fail an unmet goal.'),
     ];
   }
+  if (same) commands.push({ key: ['same'], run: same, readsOutput: true });
   return commands.flatMap(({ key, run, readsOutput }) => {
     const why = weakness(run, readsOutput, FORGIVES) ?? weakness(scriptBehind(run, dir), readsOutput);
     return why ? fault(key, `"${clip(run, 60)}" ${why}.`) : [];

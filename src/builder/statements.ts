@@ -50,10 +50,11 @@ export function actionText({ mode, audit, actions, scope }: Draft, said?: string
 }
 
 /** Holdouts are left out, since the maker reads this. */
-export function judgeLines({ checks, verifier, metric, prove, rubric, from }: Draft): string[] {
+export function judgeLines({ checks, verifier, metric, same, prove, rubric, from }: Draft): string[] {
   return present([
     ...checks.map(({ role, run }) => `${role === 'guard' ? 'Must not get worse' : 'Must pass'}: ${run}`),
     verifier && `Verifier: ${verifier}`,
+    same && `Same output: ${same}`,
     metric && `Metric: ${targetText(metric)}`,
     prove && 'Proof: a new test that fails without the work',
     rubric && `Rubric: ${rubric}`,

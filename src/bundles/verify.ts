@@ -20,7 +20,7 @@ import { type Finding, replayable, reprobe } from './reprobe.ts';
 /** Every command that `verify` may run, whole, since a human decides on them. */
 export function commandsOf({ state, items }: Opened): string[] {
   const lines = (state.list ? items : [state]).flatMap((part) => {
-    const { setup, checks, holdouts, verifier, metric, network } = part.contract;
+    const { setup, checks, holdouts, verifier, metric, same, network } = part.contract;
     const line = (label: string, command: string, isOnline = network): string =>
       `${label}${isOnline ? ', with the network' : ''}: ${command.replaceAll('\n', ' ↵ ')}`;
     const commandsOf = ({ run, packages = [] }: Check): string[] => [
@@ -34,6 +34,7 @@ export function commandsOf({ state, items }: Opened): string[] {
       ),
       ...(verifier ? [line('verifier', verifier)] : []),
       ...(metric ? [line('metric', metric.command)] : []),
+      ...(same ? [line('same', same)] : []),
       ...replayable(part).map(({ probe }) => line('probe', probe?.run ?? '')),
     ];
   });

@@ -26,7 +26,9 @@ export interface Contract {
   holdouts: Check[];
   verifier?: string;
   metric?: Metric;
-  /** Whether the verifier and the metric may use the network. Each check has its own say. */
+  /** A command that must print on a candidate what it prints on the baseline. */
+  same?: string;
+  /** Whether the verifier, the metric and `same` may use the network. Each check has its own say. */
   network: boolean;
   /** With it, all that has the network reaches only these hosts, and an agent its own too. */
   hosts?: string[];

@@ -11,6 +11,7 @@ import type { Trend } from './verdict/noise.ts';
 import type { Renaming } from './verdict/renaming.ts';
 import type { Advice, Review } from './verdict/review.ts';
 import type { Assessment } from './verdict/risk.ts';
+import type { Sameness } from './verdict/same.ts';
 import type { Scores } from './verdict/scores.ts';
 
 /** The version of what Pawl stores. A run of a later format is refused untouched. */
@@ -131,7 +132,7 @@ export interface IgnoredWork {
 }
 
 export interface Trial {
-  /** `invalid` means that the metric or the verifier could not measure, and `output` is what it printed. */
+  /** `invalid` means that the metric or the verifier could not measure. `output` is what it printed, or where `same` differs. */
   trend: Trend | 'invalid';
   output?: Hash;
   /** The metric's own part in that. */
@@ -146,6 +147,8 @@ export interface Trial {
   screen?: boolean;
   /** Only the tests that were likeliest to fail ran, and they refuse it. */
   isPartial?: boolean;
+  /** The last comparison by `same`. */
+  same?: Sameness;
   summary: string;
   scores: Scores;
 }

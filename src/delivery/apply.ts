@@ -194,6 +194,8 @@ async function requireNoWorse(run: Merging, merged: Snapshot, changes: Differenc
   if (changes.length === 0 || merged === state.best.snapshot || options.force) return;
   const { sandbox } = await sandboxFor(project, state.contract);
   const where = { hooks: options, sandbox };
+  const undone = changes.map(({ path, before }) => ({ path, blob: before }));
+  const sameAs = state.contract.same && (await run.store.write(merged, undone));
   const items = state.list?.items.filter(({ join }) => join);
   // The last task has kept the tests of all before it passing.
   const owners = items?.slice(items[0]?.task ? -1 : 0).map((item) => readRun(project, item.run));
@@ -201,7 +203,7 @@ async function requireNoWorse(run: Merging, merged: Snapshot, changes: Differenc
   for (const given of owners ? [...owners, ...other] : [run]) {
     // The user has accepted the failures of an attempt that they named, and no others.
     const owner = other.length > 0 ? await remeasured(given, state.best.snapshot, where) : given;
-    const loss = owner && (await lossOn(merged, owner, where));
+    const loss = owner && (await lossOn(merged, owner, where, sameAs));
     if (!loss) continue;
     throw new PawlError(
       `Nothing was changed: merged with your files, the work is worse than it was measured: ${loss}.`,

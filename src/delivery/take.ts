@@ -126,10 +126,16 @@ function* measuring(state: LoopState, snapshot: Snapshot): Asking<LoopState | un
   const { trial, holdoutResult, objection } = yield* judgeNow(facts, [noRegression, holdouts]);
   if (objection) return undefined;
   const latest = state.best.scores?.metric?.samples.at(-1);
+  const { metric, same } = state.contract;
+  const wasSame = state.attempts.some((one) => one.candidate?.snapshot === snapshot && one.trial?.same?.holds);
   return {
     ...state,
-    // Its metric may be among what was wrong with it.
-    contract: { ...state.contract, metric: latest === undefined ? undefined : state.contract.metric },
+    // Its metric, or what it prints, may be among what was wrong with it.
+    contract: {
+      ...state.contract,
+      metric: latest === undefined ? undefined : metric,
+      same: wasSame ? same : undefined,
+    },
     noise: { ...state.noise, latest: latest ?? 0 },
     best: { attempt: 0, snapshot, scores: trial?.scores, held: holdoutResult?.scores },
   };

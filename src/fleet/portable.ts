@@ -21,7 +21,7 @@ export function requirePortable(loop: Draft, root: string): void {
   }
   const checks = [...loop.checks, ...loop.holdouts].map(({ run }) => run);
   const programs = agents.map((agent) => ('bin' in agent ? agent.bin : undefined));
-  const commands = [...checks, ...programs, loop.verifier, loop.metric?.command, loop.setup];
+  const commands = [...checks, ...programs, loop.verifier, loop.metric?.command, loop.same, loop.setup];
   const tied = commands.find((command) => command && names(root, command));
   if (tied) {
     throw new PawlError(

@@ -5,11 +5,11 @@ import type { Loop, LoopCheck } from './loop.ts';
 import { metricOf } from './metric.ts';
 
 type Entry = string | (LoopCheck & { files?: string | string[]; halt?: boolean });
-type Checks = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'network' | 'hosts'>;
+type Checks = Pick<Contract, 'checks' | 'holdouts' | 'verifier' | 'metric' | 'same' | 'network' | 'hosts'>;
 
 /** All in a loop that can say no, with its defaults filled in. `fromRoot` spells a glob as snapshots do. */
 export function checksOf(loop: Loop, fromRoot: (glob: string) => string, isSentence = false): Checks {
-  const { verifier } = loop;
+  const { verifier, same } = loop;
   const network = Boolean(loop.network ?? !loop.audit);
   const hosts = hostsOf(loop.network);
   const inRole = (entries: Record<string, Entry> = {}, role: Check['role']): Check[] =>
@@ -41,7 +41,7 @@ export function checksOf(loop: Loop, fromRoot: (glob: string) => string, isSente
     const hint = check.role === 'guard' ? 'A check guards itself: drop or rename the guard.' : 'Rename one of them.';
     throw new PawlError(`"${check.name}" is both a ${first.role} and a ${check.role}.`, hint);
   }
-  return { checks, holdouts, verifier, metric, network, ...(hosts && { hosts }) };
+  return { checks, holdouts, verifier, metric, same, network, ...(hosts && { hosts }) };
 }
 
 function hostsOf(network: Loop['network']): string[] | undefined {

@@ -18,6 +18,7 @@ const TEXT_KEYS = new Set([
   'dir',
   'setup',
   'verifier',
+  'same',
   'notify',
   'name',
   'model',

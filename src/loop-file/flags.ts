@@ -35,6 +35,7 @@ export interface CheckerFlags {
 export interface LoopFlags extends BudgetFlags, CheckerFlags {
   check?: string[];
   guard?: string[];
+  same?: string;
   metric?: string;
   metricName?: string;
   lower?: boolean;
@@ -84,6 +85,7 @@ export function withFlags(loop: Loop, flags: LoopFlags, here: string): Loop {
     metric: metricOf(loop.metric, flags),
     scope: { edit: globs(loop.scope?.edit, flags.edit), protect: globs(loop.scope?.protect, flags.protect) },
     carry: flags.carry ? globs(loop.carry, flags.carry) : loop.carry,
+    same: flags.same ?? loop.same,
     setup: flags.setup ?? loop.setup,
     from: flags.from ?? loop.from,
     maker: makerOf(loop, flags),

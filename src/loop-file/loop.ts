@@ -16,6 +16,7 @@ export interface Loop {
   holdouts?: Record<string, string | (Omit<LoopCheck, 'task'> & { files?: OneOrMany<string> })>;
   metric?: LoopMetric;
   verifier?: string;
+  same?: string;
   prove?: boolean;
   network?: boolean | string[];
   from?: string;

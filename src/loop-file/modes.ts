@@ -25,7 +25,7 @@ export function modeOf(loop: Loop, isStep = false): Contract['mode'] {
     throw new PawlError(`"candidates" cannot go with "${alone}", which needs one attempt at a time.`, 'Take one out.');
   }
   if (loop.maker !== 'none') return isStep ? 'step' : 'unattended';
-  const keys = ['prove', 'checker', 'council', 'uses', 'metric', 'holdouts', 'deliver', 'candidates'] as const;
+  const keys = ['prove', 'checker', 'council', 'uses', 'metric', 'same', 'holdouts', 'deliver', 'candidates'] as const;
   const idle = loop.discover?.tasks ? 'discover.tasks' : keys.find((key) => loop[key] && loop[key] !== 'none');
   if (idle) throw new PawlError(`"${idle}" is about a maker's work, and this loop has none.`, 'Take it out.');
   const [name] = Object.entries(loop.actions ?? {}).find(([, action]) => Object(action).inputs) ?? [];

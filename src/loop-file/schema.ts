@@ -164,6 +164,7 @@ export const loopSchema = section({
   holdouts: named(section(holdoutKeys)).describe('Checks whose files and output the maker never sees'),
   metric: metricSchema.optional().describe('A number to improve'),
   verifier: command.optional().describe('One program that prints {"checks":{…},"guards":{…},"metrics":{…}}'),
+  same: command.optional().describe('Must print on the work what it prints on the baseline, under one PAWL_SEED'),
   network: network.describe(
     'A list of hosts limits agents, setup and checks to those. false cuts off the checks. Default: true',
   ),

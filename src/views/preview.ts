@@ -159,12 +159,13 @@ function startText({ keep, metric }: Contract): string {
 }
 
 function doneLines(contract: Contract, scores: Scores): string[] {
-  const { checks, holdouts, verifier, metric, guessed, prove, sentence, rubric } = contract;
+  const { checks, holdouts, verifier, metric, same, guessed, prove, sentence, rubric } = contract;
   const least = metric?.minDelta ? `, in gains of at least ${withUnit(metric.minDelta, metric.unit)}` : '';
   return [
     ...[...checks, ...holdouts].map((check) => doneLine(check, guessed)),
     ...(verifier ? [verifierLine(verifier, scores)] : []),
     ...(metric ? [`${targetText(metric)}${least}`] : []),
+    ...(same ? [`${clip(same, 120)} prints what it prints on the baseline`] : []),
     ...(guessed && sentence ? ['or the maker says why those failures are unrelated, and shows its own work'] : []),
     ...(prove && checks.length > 0 ? ['a new test fails without the work, and passes with it'] : []),
     ...(prove && sentence ? [`${checks.length > 0 ? 'or' : 'no test command was found:'} ${WITHOUT_PROOF}`] : []),
@@ -197,7 +198,7 @@ function doneLine(check: Check, guessed: boolean): string {
 }
 
 function evidenceLines({ contract, baseline }: State, scores: Scores): string[] {
-  const { metric, verifier } = contract;
+  const { metric, verifier, same } = contract;
   const results = [...scores.checks, ...(baseline.held?.checks ?? [])];
   const { name, unit } = scores.metric?.label ?? {};
   const which = `${name ? `"${clip(name, 60)}"` : 'the number'}${unit ? `, in ${unit},` : ''}`;
@@ -205,6 +206,7 @@ function evidenceLines({ contract, baseline }: State, scores: Scores): string[] 
   return present([
     ...[...contract.checks, ...contract.holdouts].map((check) => evidenceLine(check, named(results, check))),
     verifier && 'the verifier: name by name, as the baseline fixed them',
+    same && 'same: its standard output, byte by byte, with a fresh PAWL_SEED for each attempt',
     metric && `${nameOf(metric)}: ${how} ${clip(metric.command, 80)}, in pairs against best until noise is ruled out`,
   ]);
 }

@@ -50,7 +50,7 @@ export interface Receipt {
   advice: Advice[];
   /** The metric's samples. */
   samples: number[];
-  /** What the metric or the verifier printed when it gave no result. */
+  /** What the metric or the verifier printed when it gave no result, or where `same` differs. */
   unmeasured: string;
 }
 
@@ -160,7 +160,7 @@ export function evidenceRows(receipt: Receipt): Row[] {
     ['Actions', ...receipt.actions.map(({ name, result }) => `${name}: ${result ?? 'not carried out'}`)],
     ['Maker said', ...(receipt.verdict === 'error' ? tail(receipt.output) : [])],
     ['Measured', ...receipt.checks.flatMap(measuredLines)],
-    ['No result', ...tail(receipt.unmeasured)],
+    [receipt.verdict === 'regressed' ? 'Differs' : 'No result', ...tail(receipt.unmeasured)],
     row('Samples', receipt.samples.map(number).join(', ')),
     ['Confirmed', ...receipt.confirmation.flatMap(measuredLines)],
     ['Proofs', ...receipt.proofs],

@@ -145,10 +145,10 @@ export class Runner {
 }
 
 /** Neither a holdout's, which is secret, nor a live check's, whose tools may hold credentials. */
-function commandsOf({ checks, metric, setup, makers }: Contract): string[] {
+function commandsOf({ checks, metric, same, setup, makers }: Contract): string[] {
   const measures = checks.flatMap(({ run, live }) => (live ? [] : run));
   const making = makers.flatMap((maker) => commandOf(maker) ?? []);
-  return [...measures, ...making, metric?.command ?? [], setup ?? []].flat();
+  return [...measures, ...making, metric?.command ?? [], same ?? [], setup ?? []].flat();
 }
 
 /** An adapter may lead its agent to a home in the scratch folder. The user's own is the one that `homes` names. */

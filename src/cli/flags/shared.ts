@@ -26,6 +26,7 @@ export function keyFlags(command: Command): Command {
     .option('--check <command>', "must pass (repeatable; default: the project's tests)", more)
     .option('--guard <command>', 'may never get worse (repeatable)', more)
     .option('--prove', 'success needs a new test that fails on the baseline')
+    .option('--same <command>', 'must print the same before and after the work, as for a refactor')
     .option('--metric <command>', 'a benchmark tool, or a command that prints a number to improve')
     .option('--metric-name <name>', 'which of its benchmarks or numbers, where it prints several')
     .option('--lower', 'a lower metric is better')

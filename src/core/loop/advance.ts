@@ -12,6 +12,7 @@ import { amendsBest, isOutdated, isRevoked, testBaseOf } from './lineage.ts';
 
 /** So many attempts back, a failure counts as seen lately. */
 const RECENT = 20;
+const RECENT_SEEDS = 3;
 
 type Next = Step | Judgement | Need;
 
@@ -41,11 +42,19 @@ export function factsOf(state: LoopState, n: number): Facts {
       needsChecker: awaitsChecker(state, attempt.candidate.snapshot),
       reply: attempt.reply,
       earlier: state.attempts.slice(-RECENT).flatMap(({ verdict, trial }) => (verdict && trial?.scores) || []),
+      seeds: tellingSeeds(state),
     },
     amends: amendsBest(state, n),
     skipsLive: isScreened(state, attempt),
     review: state.reviews[attempt.candidate.snapshot],
   };
+}
+
+function tellingSeeds({ attempts }: LoopState): string[] {
+  const seeds = attempts.flatMap(({ verdict, trial }) =>
+    verdict && trial?.same?.holds === false ? trial.same.seed : [],
+  );
+  return [...new Set(seeds)].slice(-RECENT_SEEDS);
 }
 
 /** Whether work that meets the goal, or is to be delivered, is put to the checker. */

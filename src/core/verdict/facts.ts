@@ -21,7 +21,11 @@ export interface Facts extends Findings {
     reply: Reply;
     /** How the run's earlier attempts fared. Absent where the whole suite must run. */
     earlier?: Scores[];
+    /** Those under which `same` has refused earlier attempts. */
+    seeds?: string[];
   };
+  /** What `same` compares with, where that is not the baseline. */
+  sameAs?: Snapshot;
   /** Tests may go missing, since an amendment explains that. */
   amends?: boolean;
   /** Live checks are left out, and all that is asked is whether anything regressed. */

@@ -7,6 +7,7 @@ import { refusalByPart } from './likely.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
 import { mayLeaveRed } from './red.ts';
 import { disturbance } from './reproduced.ts';
+import { sameness } from './same.ts';
 import { againstBest, type Contest } from './sampling.ts';
 import { meetsGoal, openChecks, type Scores } from './scores.ts';
 import { Suite } from './suite.ts';
@@ -97,6 +98,8 @@ function* compareWithBest(facts: Facts): Asking<Measured> {
   // An old test that a task has amended, with the source as it was, is a red test like a new one.
   const isRedFirst = amends && candidate.isTests && mayLeaveRed(facts, results);
   if (losses.length > 0 && !isRedFirst) return yield* ends('worse', describe(losses, results));
+  const { same, objection } = yield* sameness(facts);
+  if (objection) return { flaky, trial: { ...objection, same, screen, scores: yield* ask('store', results) } };
   if (screen) return yield* ends('same', 'nothing regressed');
   // Where tests are all that may change, an old one that begins to pass was disarmed by them.
   if (attempt && !amends && disturbance(best, results, rules.flaky).healed && (yield* ask('editsOnlyTests'))) {
@@ -107,7 +110,7 @@ function* compareWithBest(facts: Facts): Asking<Measured> {
   const rewritten = canWin ? yield* suite.rewritten() : [];
   const contest = metric && toBeat && (yield* againstBest(metric, facts));
   const scores = yield* ask('store', results, contest && { samples: contest.candidate, met: false });
-  const trial = { ...weigh(gains, results, contest), scores, metric: contest?.trend, rewritten, gone };
+  const trial = { ...weigh(gains, results, contest), scores, metric: contest?.trend, rewritten, gone, same };
   return { flaky, noise: contest?.noise, trial };
 }
 

@@ -3,6 +3,7 @@ import type { Hash, Snapshot } from '../events.ts';
 import type { Reading, ScoreLabel } from '../metric.ts';
 import type { Part, Result } from '../results.ts';
 import type { FileChange } from './risk.ts';
+import type { Comparison } from './same.ts';
 import type { Scores } from './scores.ts';
 
 // Judging is pure. Whatever it must learn from a disk or a process, it asks for, and someone else finds out.
@@ -29,6 +30,8 @@ export interface Observations {
   dirt(copy: CopyName): { rewritten: string[]; added: number };
   /** One sample of the metric in a prepared copy. Samples of the same `pair` share a seed. */
   sample(copy: CopyName, of: { pair?: number; label?: ScoreLabel; isBest?: boolean }): Sample;
+  /** Runs the loop's `same` on two snapshots, under a fresh seed unless one is given. */
+  same(before: Snapshot, after: Snapshot, seed?: string): Comparison;
   /** A snapshot's edits to scripts that the checks of this copy execute. */
   scripts(copy: CopyName, snapshot: Snapshot): Edit[];
   /** The changes to tests, manifests and configuration. */

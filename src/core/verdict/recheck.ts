@@ -28,8 +28,8 @@ export function againstRun(state: LoopState, snapshot: Snapshot): Facts {
 }
 
 /** How a snapshot is worse than a run's best, by that run's checks. */
-export function* lossAgainst(snapshot: Snapshot, state: LoopState): Asking<string | undefined> {
-  return (yield* judgeNow(againstRun(state, snapshot), [noRegression, holdouts])).objection?.summary;
+export function* lossAgainst(snapshot: Snapshot, state: LoopState, sameAs?: Snapshot): Asking<string | undefined> {
+  return (yield* judgeNow({ ...againstRun(state, snapshot), sameAs }, [noRegression, holdouts])).objection?.summary;
 }
 
 /** Whether the baseline meets its goal, by one measurement. None meets a goal that needs a proof or a rubric. */

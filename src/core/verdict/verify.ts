@@ -28,7 +28,7 @@ export interface Reproduced {
 /** Measures a run's baseline and best again. Live checks are left out: the world has moved since. */
 export function* verifyChecks(state: LoopState): Asking<Reproduced[]> {
   const { baseline, best, contract } = state;
-  if (!contract.verifier && contract.checks.every(({ live }) => live)) return [];
+  if (!contract.verifier && !contract.same && contract.checks.every(({ live }) => live)) return [];
   const before = yield* onBaseline(state);
   if (best.snapshot === baseline.snapshot && !isFinal(state)) return [before];
 

@@ -18,6 +18,7 @@ import type { Context } from '../context.ts';
 import { editedJudges } from '../start/judges/judges.ts';
 import { measureCheck } from './check.ts';
 import { PackageTests } from './packages.ts';
+import { compareOutputs } from './same.ts';
 import { verify } from './verifier.ts';
 
 const BATCH = 200;
@@ -123,6 +124,9 @@ export class Observer implements Answers {
       throw new NoResult(`${error.message} That was a sample of best, not of the new work.`, error.output);
     }
   }
+
+  same: Answers['same'] = (before, after, seed = freshSeed()) =>
+    compareOutputs([before, after], seed, this.state, this.context, this.prepare.bind(this));
 
   scripts(copy: CopyName, snapshot: Snapshot): Promise<Edit[]> {
     const prepare = (wired: Snapshot): Promise<void> => this.prepare(copy, wired);

@@ -10,7 +10,8 @@ export async function lossOn(
   merged: Snapshot,
   { project, state }: StoredRun,
   { hooks, sandbox }: Pick<Context, 'hooks' | 'sandbox'>,
+  sameAs?: Snapshot,
 ): Promise<string | undefined> {
   const context = new Context(project, state, hooks, sandbox);
-  return observe(lossAgainst(merged, asLoop(state)), state, context).finally(() => context.close());
+  return observe(lossAgainst(merged, asLoop(state), sameAs), state, context).finally(() => context.close());
 }

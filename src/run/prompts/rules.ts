@@ -135,7 +135,7 @@ function networkRule({ hosts, mode }: Contract): string | undefined {
 /** The parts of the goal that no visible check shows. Of holdouts, it tells only that there are some. */
 export function aims(state: LoopState, hasRoomForTest: boolean): string[] {
   const { contract, best } = state;
-  const { metric, holdouts, rubric } = contract;
+  const { metric, holdouts, same, rubric } = contract;
   const { metric: reading, proofs } = best.scores ?? {};
   const how = metric?.source === 'time' ? 'the time that this takes' : 'what this prints';
   const least = metric?.minDelta ? `, and be at least ${withUnit(metric.minDelta, metric.unit)}` : '';
@@ -152,6 +152,7 @@ export function aims(state: LoopState, hasRoomForTest: boolean): string[] {
       `The metric: get ${targetText(metric)}. The best so far is ${spread(reading.samples, metric.unit)}. It is ${how}: ` +
         `\`${clip(metric.command, 150)}\`, run many times in clean copies with a fresh PAWL_SEED. ` +
         `A gain must stand out from the noise${least}.${each} Try one idea in each attempt.`,
+    same && `\`${clip(same, 150)}\` must print exactly what it prints on the baseline, for any PAWL_SEED.`,
     holdouts.length > 0 && 'Hidden checks test the same goal on other cases, so only a general solution will be kept.',
   ]);
 }

@@ -27,7 +27,7 @@ export function freeze(draft: Draft, tree: string, root = tree): Contract {
   };
   const makers = draft.makers.map((maker) => programOf(commandOf(maker) ?? ''));
   const probes = draft.uses.map((use) => use.probe);
-  const others = [draft.verifier, draft.metric?.command, draft.setup, ...makers, ...probes];
+  const others = [draft.verifier, draft.metric?.command, draft.same, draft.setup, ...makers, ...probes];
   const councilScripts = scriptsIn(draft.council.map(commandOf));
   const runs = [...draft.checks, ...draft.actions].map(({ run }) => run);
   const visible = [

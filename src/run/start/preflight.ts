@@ -5,6 +5,7 @@ import { named, type Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
 import { compare } from '../../core/verdict/compare.ts';
 import { withSteadyNames } from '../../core/verdict/renaming.ts';
+import { flawOf } from '../../core/verdict/same.ts';
 import { failureText } from '../../core/verdict/scores.ts';
 import { PawlError } from '../../system/errors.ts';
 import { LINK } from '../../workspace/import.ts';
@@ -17,8 +18,8 @@ import { clueFinder, type FindClue } from './clues.ts';
 interface Suspect {
   subject: string;
   clue: string | undefined;
-  /** Whether it answers otherwise than for the baseline, in a copy that the observer has prepared. */
-  notices(observer: Observer): Promise<boolean>;
+  /** Whether it answers otherwise than for the baseline, in a copy of `damaged` that the observer has prepared. */
+  notices(observer: Observer, damaged: Snapshot): Promise<boolean>;
 }
 
 /**
@@ -48,12 +49,12 @@ export async function requireReadsCopy(
 }
 
 function suspectsOf(
-  { contract, renamings }: LoopState,
+  { contract, baseline, renamings }: LoopState,
   clueTo: FindClue,
   results: Result[],
   samples: number[],
 ): Suspect[] {
-  const { checks, verifier, metric } = contract;
+  const { checks, verifier, metric, same } = contract;
   const suspects = checks
     .filter((check) => !check.live)
     .map(
@@ -75,6 +76,11 @@ function suspectsOf(
       (await observer.sample('trial', {})).score !== samples[0] && isSteady;
     suspects.push({ subject: 'The metric', clue: clueTo(metric.command), notices });
   }
+  if (same) {
+    const notices: Suspect['notices'] = async (observer, damaged) =>
+      flawOf(await observer.same(baseline.snapshot, damaged)) !== undefined;
+    suspects.push({ subject: '"same"', clue: clueTo(same), notices });
+  }
   return suspects;
 }
 
@@ -88,7 +94,7 @@ async function noticesAny({ notices }: Suspect, snapshots: Snapshot[], observer:
   try {
     for (const snapshot of snapshots) {
       await observer.prepare('trial', snapshot);
-      if (await notices(observer)) return true;
+      if (await notices(observer, snapshot)) return true;
     }
     return false;
   } catch (error) {

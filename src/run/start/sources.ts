@@ -12,10 +12,10 @@ const MAX_SCRIPT_BYTES = 1024 ** 2;
 
 /** The files on disk that a contract was frozen from. */
 export function sourcesOf(contract: Contract, root: string): Record<string, Hash> {
-  const { file, checks, holdouts, verifier, metric, scope, dir, discover } = contract;
-  const commands = [...[...checks, ...holdouts].map(({ run }) => run), verifier ?? [], metric?.command ?? []].flat();
+  const { file, checks, holdouts, verifier, metric, same, scope, dir, discover } = contract;
+  const commands = [...[...checks, ...holdouts].map(({ run }) => run), verifier, metric?.command, same];
   const outside = commands
-    .flatMap((command) => scriptsOf(command, '/', path.join(root, dir)))
+    .flatMap((command) => scriptsOf(command ?? '', '/', path.join(root, dir)))
     .map((script) => `/${script}`)
     .filter((script) => !isWithin(root, script));
   // The user may edit a plan meanwhile, and `apply` ticks it.

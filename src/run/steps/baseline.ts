@@ -23,6 +23,7 @@ import {
 import { requireReadsCopy } from '../start/preflight.ts';
 import { isCountable, requireReady } from '../start/ready.ts';
 import { proving, reframed, requireProvable } from '../start/reframe.ts';
+import { requireComparable } from '../start/same.ts';
 import { inStages } from '../start/stages.ts';
 import { requireResolved } from '../start/unresolved.ts';
 
@@ -106,7 +107,8 @@ async function concluded(
   const hidden = await inCopy('holdout', state, context);
   const sampled = contract.metric && (await observe(sampleBaseline(contract.metric, state), state, context));
   const untried = { ...contract, checks: remembered ? [] : contract.checks };
-  if (!remembered || sampled)
+  await requireComparable(state, context);
+  if (!remembered || sampled || contract.same)
     await requireReadsCopy({ ...state, contract: untried, renamings }, context, results, sampled?.reading);
   const states = [asked.get(context) ?? state, state];
   if (!remembered) await keep({ ...visible, at: Date.now(), checks: contract.checks }, states, context);

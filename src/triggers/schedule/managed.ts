@@ -30,7 +30,7 @@ export const managed: Scheduler = {
 
 function exported(subject: Subject): object {
   const { target, draft } = subject;
-  const { goal, not, checks, verifier, metric, rubric, discover, actions, budget, scope } = draft;
+  const { goal, not, checks, verifier, metric, same, rubric, discover, actions, budget, scope } = draft;
   const { cron: expression, timezone } = portableCron(clockOf(subject, 'a deployment'), 'a deployment');
   const system = [
     'Read your memory first, skip what is done, and note there what you finish. Never change a test or a check.',
@@ -47,6 +47,7 @@ function exported(subject: Subject): object {
     ...checks.map(criterion),
     verifier && `Every check that \`${verifier}\` prints is true.`,
     metric && `\`${metric.command}\` shows ${targetText(metric)}.`,
+    same && `\`${same}\` prints what it printed before the work.`,
     rubric,
   ];
   const tools = [

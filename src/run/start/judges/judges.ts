@@ -96,7 +96,10 @@ async function probeAll(role: CopyName, state: State, context: Context): Promise
     const site = copies.site(role, check);
     note(site, (await runCheck({ ...check, times: 1 }, site, limitsIn(site, check.name))).passed);
   }
-  const others = role === 'holdout' ? [] : [contract.verifier ?? [], contract.metric?.command ?? []].flat();
+  const others =
+    role === 'holdout'
+      ? []
+      : [contract.verifier, contract.metric?.command, contract.same].filter((one) => one !== undefined);
   for (const command of new Set(others)) {
     const site = copies.site(role, contract);
     const { code } = await site.run({ argv: shell(command), ...limitsIn(site) });

@@ -55,8 +55,8 @@ async function loopedOver({ scope, dir }: Contract, snapshot: Snapshot, store: S
 }
 
 /** The words of the loop's commands that may name a script or a folder of them. A `**` is for a linter to read. */
-function pathsIn({ checks, holdouts, verifier, metric, dir }: Contract): string[] {
-  const text = [...[...checks, ...holdouts].map(({ run }) => run), verifier, metric?.command].join(' ');
+function pathsIn({ checks, holdouts, verifier, metric, same, dir }: Contract): string[] {
+  const text = [...[...checks, ...holdouts].map(({ run }) => run), verifier, metric?.command, same].join(' ');
   const words = text.replace(/\$\{?\w+\}?"?\//g, ' ').match(/[\w.*/-]+/g) ?? [];
   return words.filter((word) => /\.\w+$|\/\*$/.test(word) && !word.includes('**')).map((word) => path.join(dir, word));
 }
