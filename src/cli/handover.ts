@@ -16,6 +16,7 @@ export function handoverRows({ begun, asked }: { begun?: Begun; asked?: Question
   return [
     [
       'Review',
+      ...(asked.again ? ["Pawl has set the last reply's test aside, and asks once more."] : []),
       'Start a new sub-agent that has not seen your work. Tell it only to run the first command under Next, and to answer it.',
       'Give its reply, word for word, to the second. Never answer yourself.',
     ],

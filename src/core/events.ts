@@ -118,6 +118,8 @@ export interface Candidate {
   extended?: string[];
   /** The amendments that `amend` kept. With any, the tests are measured as they are here. */
   amended?: string[];
+  /** The checker's tests that it has changed or taken out, which is an amendment. */
+  disputed?: string[];
   /** Some of the new paths that the project ignores. */
   ignored: string[];
   /** The files there that look like the maker's own work. Only `raw` holds them. */
@@ -156,6 +158,8 @@ export interface Trial {
 export interface Confirmation {
   /** Why the gain did not reproduce. Absent when it did. */
   unconfirmedReason?: string;
+  /** The reason is a test of the checker's. */
+  isVetoed?: boolean;
   lostProof?: boolean;
   halts?: boolean;
   /** What passed at first and not again, beside a gain that did. */

@@ -19,6 +19,7 @@ import type {
   Verdict,
 } from './events.ts';
 import type { Found, Item } from './list/item.ts';
+import type { VetoTest } from './loop/vetoes.ts';
 import { NOTHING, type Spend, type Tally } from './spend.ts';
 import type { AgentId, Outage, Reply, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
@@ -158,6 +159,8 @@ interface Loop extends Turns {
   noise: Noise;
   race?: Race;
   reviews: Record<Snapshot, Review>;
+  /** The checker's tests that failed, and so are a part of the goal. */
+  vetoTests?: VetoTest[];
   /** Why a checker that the work could do without gave no verdict. */
   unreviewed?: Record<Snapshot, string>;
   /** The attempts whose work a human has rejected. */

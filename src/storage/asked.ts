@@ -4,6 +4,7 @@ import type { Hash, Snapshot } from '../core/events.ts';
 import { takesSubAgent } from '../core/loop/sub-agent.ts';
 import { next } from '../core/next.ts';
 import type { State } from '../core/state.ts';
+import type { Finding } from '../core/verdict/review.ts';
 import { tried } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import type { Project } from './home.ts';
@@ -14,6 +15,8 @@ export interface Asked {
   n: number;
   snapshot: Snapshot;
   question: Hash;
+  /** The findings of a first reply, one of whose tests was set aside. */
+  first?: Finding[];
 }
 
 export function writeAsked(folder: string, asked: Asked): void {

@@ -1,4 +1,5 @@
 import type { CheckVerdict, Effects, Opinion } from '../core/verdict/effects.ts';
+import { findingText } from '../core/verdict/review.ts';
 import { clip, count, grouped } from '../core/words.ts';
 import { cut, effectSections, type Item, listed, onOneScreen, type Section } from '../text/effects.ts';
 import { fencedMarkdown, inMarkdown } from '../text/markdown.ts';
@@ -75,7 +76,7 @@ function headline({ verdict, broke, amended, gone, signs, review, files }: Check
 function sectionsOf(checked: Checked): Section[] {
   const { base, files, checks, review } = checked;
   const compared = `${count(files, 'file')} changed since ${base.commit.slice(0, 7)}, ${base.why}`;
-  const said = review?.findings.map(({ text, blocking }) => (blocking ? `objects: ${text}` : text)) ?? [];
+  const said = review?.findings.map((one) => (one.blocking ? `objects: ${findingText(one)}` : one.text)) ?? [];
   return [
     ...effectSections(checked),
     listed('Checker', review?.verdict === 'pass' ? ['finds that the goal is met', ...said] : said),

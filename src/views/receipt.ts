@@ -6,6 +6,7 @@ import { NOTHING, type Tally } from '../core/spend.ts';
 import { type Attempt, attemptAt, openAttemptAt } from '../core/state.ts';
 import type { Ending, Reply } from '../core/turn.ts';
 import type { Advice, Finding } from '../core/verdict/review.ts';
+import { findingText } from '../core/verdict/review.ts';
 import { isFailing, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { Evidence } from '../storage/evidence.ts';
@@ -127,7 +128,7 @@ export function attemptOf({ state }: StoredRun, n: number): Attempt {
 
 export function receiptRows(receipt: Receipt): MarkedRow[] {
   const { attempt, verdict, summary, advice, files, dropped, review } = receipt;
-  const findings = review?.findings.map(({ text, blocking }) => `${blocking ? 'blocking' : 'advice'}: ${text}`) ?? [];
+  const findings = review?.findings.map((one) => `${one.blocking ? 'blocking' : 'advice'}: ${findingText(one)}`) ?? [];
   const weaker = review?.bySubAgent ? ", from the chat's own sub-agent, which is weaker" : '';
   return [
     [`Attempt ${attempt}`, verdict ? marked(verdict, summary) : summary],

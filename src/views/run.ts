@@ -32,7 +32,7 @@ export interface Run extends Pick<RunView, 'run' | AsInView | 'refusedHosts' | '
   attempt?: number;
   workspace?: string;
   brief?: string;
-  asked?: { snapshot: string; folder: string; question: string };
+  asked?: { snapshot: string; folder: string; question: string; again?: boolean };
   /** What this result does not show. */
   uncovered: string[];
 }

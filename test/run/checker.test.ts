@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { MARK, save, say, turns } from '../support/sample.ts';
+import { done, limited, standIn, verdict } from '../support/stand-in.ts';
 
 const PASS = say({ verdict: 'pass' });
 const veto = (text) => say({ verdict: 'fail', findings: [{ text, blocking: true }] });
@@ -64,12 +65,12 @@ test('a rubric is judged, and a veto goes to the maker, who reworks the same fil
   expect(p.read('note')).toBe('go\nplease\n');
 });
 
-test('a finding that comes again stalls the run', async () => {
+test('vetoes stall the run, in whatever words', async () => {
   const run = await project({}).run({
     ...MARK,
     budget: { stall: 1 },
     maker: { command: 'echo $PAWL_ATTEMPT > mark' },
-    checker: { command: veto('It is not a mark') },
+    checker: { command: turns(...['It is no mark', 'Wrong again', 'Call that a mark?'].map(veto)).command },
   });
   expect(run).toMatchObject({ outcome: 'stalled', best: { attempt: 0 } });
   // The third starts from best.
@@ -129,4 +130,36 @@ test('the preview states evidence, independence and approval apart', async () =>
   const p = project({});
   const loop = p.loop({ ...MARK, risk: 'T3', maker: turns('true'), checker: { command: PASS } });
   expect((await p.pawl('preview', loop)).stdout).toMatch(/Approval: A1[\s\S]*Independence: I1[\s\S]*Levels: E1/);
+});
+
+/** Its second turn is the default checker's. */
+const agentOf = (p, review, work = 'touch mark') => standIn(p.top, 'agent', [`${work}; ${done()}`, review]);
+
+test('an agent program has a checker by default, which the preview prices and "none" declines', async () => {
+  const p = project({});
+  const { agent: maker, calls } = agentOf(p, `${verdict({ verdict: 'pass' })}; touch mark`);
+  const loop = p.loop({ ...MARK, maker });
+  expect((await p.pawl('preview', loop)).stdout).toMatch(/you pay for\. To decline: --checker none/);
+  expect(await p.json('run', loop, '--yes')).toMatchObject({ basis: 'verified', review: { passed: true } });
+  expect(await p.json('run', loop, '--checker', 'none', '--yes')).toMatchObject({ outcome: 'success', review: null });
+  expect(calls().map((brief) => brief.startsWith('You are the checker'))).toEqual([false, true, false]);
+  expect(await p.run({ ...MARK, maker, checker: 'none', risk: 'T2' })).toMatchObject({ code: 2 });
+});
+
+test.for([
+  ['a limit', limited(3600), {}, 'limit'],
+  ['prose', done('Looks fine'), {}, 'no JSON'],
+  ['a spent budget', verdict({ verdict: 'fail' }), { cost: 0.25 }, 'budget of'],
+])("%s of the default checker's blocks nothing that the user's check verifies", async ([, review, budget, why]) => {
+  const p = project({});
+  const run = await p.run({ ...MARK, maker: agentOf(p, review).agent, budget });
+  expect(run).toMatchObject({ outcome: 'success', review: null });
+  expect(run.uncovered.join('\n')).toMatch(new RegExp(`The checker gave no verdict.*${why}`));
+  await p.apply();
+});
+
+test("a sign blocks the run while the default checker's answer is missing", async () => {
+  const p = project({});
+  const { agent } = agentOf(p, done('Looks fine'), 'touch mark; echo "# noqa" > a.py');
+  expect(await p.run({ ...MARK, maker: agent })).toMatchObject({ outcome: 'blocked', best: { attempt: 0 } });
 });

@@ -46,6 +46,7 @@ export function factsOf(state: LoopState, n: number): Facts {
     },
     amends: amendsBest(state, n),
     skipsLive: isScreened(state, attempt),
+    vetoTests: state.vetoTests,
     review: state.reviews[attempt.candidate.snapshot],
   };
 }
@@ -164,6 +165,7 @@ function saysMore({ contract, baseline, attempts }: LoopState, { candidate, repl
   if (!candidate || candidate.snapshot === baseline.snapshot) return false;
   const twins = attempts.filter((one) => one.candidate?.snapshot === candidate.snapshot && isSettled(one));
   const keys = contract.sentence ? (['amend', 'no_test', 'unrelated'] as const) : (['amend'] as const);
+  if (candidate.disputed && twins.every((twin) => !twin.candidate?.disputed)) return true;
   return keys.some((key) => reply[key] && twins.every((twin) => !twin.reply[key]));
 }
 

@@ -10,6 +10,7 @@ import { answer } from './answer.ts';
 import { isUnedited, mayDispute } from './idle.ts';
 import { withVerdict } from './judged.ts';
 import { withReading } from './target.ts';
+import { withoutVetoOfDisputed, withReview } from './vetoes.ts';
 
 export function foldLoop(before: LoopState, event: Entry): LoopState | undefined {
   const state = learn(before, event);
@@ -51,7 +52,10 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       );
     }
     case 'made':
-      return foldTurn(withoutDisputedVeto(withoutOldPass(state, event), event), event);
+      return foldTurn(
+        withoutDisputedVeto(withoutOldPass(withoutVetoOfDisputed(state, event.candidate), event), event),
+        event,
+      );
     case 'confirmed':
       return update(state, event.n, { confirmation: event.confirmation });
     case 'resampled':
@@ -68,7 +72,7 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       return { ...update(state, event.n, { assessment: event.assessment }), ...raised };
     }
     case 'reviewed':
-      return { ...withoutOutage(state, 'checker'), reviews: { ...state.reviews, [event.snapshot]: event.review } };
+      return withReview(withoutOutage(state, 'checker'), event.snapshot, event.review);
     case 'unreviewed':
       return { ...state, unreviewed: { ...state.unreviewed, [event.snapshot]: event.why } };
     case 'answered':

@@ -8,10 +8,10 @@ export function isUnedited(candidate: Candidate | undefined, { snapshot, plan }:
 }
 
 /** The checker has vetoed a plan's files as they are, and has heard no reason why they need no edit. */
-export function mayDispute({ baseline, reviews, attempts = [] }: State): boolean {
+export function mayDispute({ baseline, reviews, attempts = [], vetoTests }: State): boolean {
   const { plan, snapshot } = baseline;
   const hasSaidWhy = attempts.some(({ candidate, reply }) => isUnedited(candidate, baseline) && reply.no_test);
-  return plan !== undefined && reviews?.[snapshot]?.passed === false && !hasSaidWhy;
+  return plan !== undefined && reviews?.[snapshot]?.passed === false && !hasSaidWhy && !vetoTests;
 }
 
 /** A task's maker has ended its turn with no edit, and so says that the task needs none. */

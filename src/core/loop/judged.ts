@@ -1,10 +1,9 @@
 import { counted, update } from '../attempts.ts';
 import type { Verdict } from '../events.ts';
 import { type Attempt, attemptAt, type LoopState, type Race } from '../state.ts';
-import { objections } from '../verdict/review.ts';
 import { isOutdated, isRevoked } from './lineage.ts';
 import { withRepair } from './repair.ts';
-import { vetoOf } from './vetoes.ts';
+import { isNewVeto, vetoOf } from './vetoes.ts';
 
 /** The state once an attempt has its verdict: what is best, and where the next one starts. */
 export function withVerdict(state: LoopState, n: number, verdict: Verdict, summary: string): LoopState {
@@ -59,11 +58,7 @@ function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
   if (verdict === 'repeat' || verdict === 'error') return false;
 
   const veto = verdict === 'rejected' && vetoOf(state, attempt);
-  if (!veto) return !state.signatures.includes(signatureOf(attempt));
-  // Words can always be new, so a veto is news only if it is the first, or finds less than each before it.
-  const earlier = state.attempts.filter(({ n, verdict }) => verdict && n > state.best.attempt);
-  const vetoes = earlier.flatMap((other) => vetoOf(state, other) ?? []);
-  return vetoes.every((old) => objections(veto).length < objections(old).length);
+  return veto ? isNewVeto(state, attempt, veto) : !state.signatures.includes(signatureOf(attempt));
 }
 
 function signatureOf({ trial, confirmation, holdoutResult }: Attempt): string {

@@ -14,6 +14,7 @@ import { isIdle } from './idle.ts';
 import { nextInRace, opening } from './race.ts';
 import { isBackAtBest } from './repair.ts';
 import { metricStep } from './target.ts';
+import { owesTest } from './vetoes.ts';
 
 export function nextInLoop(state: LoopState): Step[] {
   const { race, best } = state;
@@ -38,7 +39,7 @@ function wanted(state: LoopState): Step {
 /** Best meets the whole goal, unless a checker that has yet to see it says no. */
 export function isDone(state: State): boolean {
   const { kind, best, contract, reviews } = state;
-  if (kind !== 'loop' || reviews[best.snapshot]?.passed === false) return false;
+  if (kind !== 'loop' || reviews[best.snapshot]?.passed === false || owesTest(state)) return false;
   const isEmpty = isIdle(state) && !isRejected(state, best.snapshot);
   // An open box says that there is work to do.
   if (contract.item?.task && !isLastReview(contract.item) && best.attempt === 0 && !isEmpty) return false;

@@ -1,7 +1,7 @@
 import type { Candidate, Event, Findings, Snapshot } from '../events.ts';
 import type { LoopState } from '../state.ts';
 import type { Reply } from '../turn.ts';
-import type { Review } from './review.ts';
+import type { FailingTest, Review } from './review.ts';
 import type { Scores } from './scores.ts';
 
 /** What a run has fixed, and has learned of its checks. */
@@ -30,6 +30,8 @@ export interface Facts extends Findings {
   amends?: boolean;
   /** Live checks are left out, and all that is asked is whether anything regressed. */
   skipsLive?: boolean;
+  /** The checker's tests that it must pass. */
+  vetoTests?: FailingTest[];
   review?: Review;
 }
 

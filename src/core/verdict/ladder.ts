@@ -13,6 +13,7 @@ import { allPass, meetsGoal, type Scores } from './scores.ts';
 import { confirm } from './second-copy.ts';
 import { mayBeShown, needsShowing, waiverText } from './sentence.ts';
 import { Suite } from './suite.ts';
+import { heldToTests } from './veto-tests.ts';
 
 const MAX_REASONS = 200;
 const NO_PROOF: Record<Lack, string> = {
@@ -33,7 +34,7 @@ export type Need = keyof typeof OBSERVERS | 'review';
 export type Stage = (facts: Facts) => Judgement | Need | undefined;
 
 /** How each need is met. A review takes an agent, and is the loop's to arrange. */
-export const OBSERVERS = { measure, confirm, hold, assess };
+export const OBSERVERS = { measure, confirm: confirmWithVetoTests, hold, assess };
 
 const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, holdouts, holdoutsPass, signs, checker];
 
@@ -63,7 +64,7 @@ function secondCopy({ best, confirmation }: Facts): ReturnType<Stage> {
   if (confirmation.lostProof)
     return { verdict: 'regressed', summary: `the proof is lost: ${some(best.scores?.proofs ?? [])}` };
   const summary = confirmation.unconfirmedReason;
-  return summary ? { verdict: 'unconfirmed', summary } : undefined;
+  return summary ? { verdict: confirmation.isVetoed ? 'rejected' : 'unconfirmed', summary } : undefined;
 }
 
 function gain(facts: Facts): ReturnType<Stage> {
@@ -101,6 +102,10 @@ export function review({ review: given }: Facts): ReturnType<Stage> {
   if (!given) return 'review';
   const summary = `${reviewerOf(given).toLowerCase()} says no: ${given.findings[0]?.text ?? 'it gave no finding'}`;
   return given.passed ? undefined : { verdict: 'rejected', summary };
+}
+
+function confirmWithVetoTests(facts: Facts, n: number): Asking<Observed> {
+  return heldToTests(facts, n, confirm(facts, n));
 }
 
 /** Asks the holdouts, in the only copy that has their files. It has none of the new tests, which could disarm them. */

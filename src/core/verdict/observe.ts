@@ -2,6 +2,7 @@ import type { Check } from '../contract.ts';
 import type { Hash, Snapshot } from '../events.ts';
 import type { Reading, ScoreLabel } from '../metric.ts';
 import type { Part, Result } from '../results.ts';
+import type { TestFile } from './review.ts';
 import type { FileChange } from './risk.ts';
 import type { Comparison } from './same.ts';
 import type { Scores } from './scores.ts';
@@ -46,6 +47,8 @@ export interface Observations {
   editsOnlyTests(): boolean;
   /** A snapshot with one side of each edit. */
   write(base: Snapshot, edits: Edit[], side: 'before' | 'after'): Snapshot;
+  /** A snapshot with these files written into it. */
+  add(base: Snapshot, files: TestFile[]): Snapshot;
   load(scores: Scores | undefined): Result[];
   store(results: Result[], metric?: Reading, proofs?: string[]): Scores;
   storeText(text: string): Hash;

@@ -1,10 +1,28 @@
 import { clip } from '../words.ts';
 
 const MAX_FINDINGS = 30;
+export const TEST_LIMITS = { bytes: 16_000, inReply: 3, inRun: 12 };
+
+export interface TestFile {
+  path: string;
+  text: string;
+}
+
+/** A test of the checker's that Pawl has seen fail. `ids` are the failures in it. */
+export interface FailingTest extends TestFile {
+  ids: string[];
+}
 
 export interface Finding {
   text: string;
   blocking: boolean;
+  test?: FailingTest;
+}
+
+/** A reply as it was given. Nobody has looked at what it has `offered` as tests. */
+export interface Said {
+  passed: boolean;
+  findings: (Finding & { offered?: unknown })[];
 }
 
 /** A checker's word on one snapshot. */
@@ -33,11 +51,15 @@ export interface Advice {
 }
 
 /** Reads a checker's reply. Whatever is not a clear pass or a clear veto is a reason to block, and never a pass. */
-export function readReview(reply: Record<string, unknown> | undefined): Pick<Review, 'passed' | 'findings'> | string {
+export function readReview(reply: Record<string, unknown> | undefined): Said | string {
   if (!reply) return 'its last line is no JSON object';
   const listed = reply.findings ?? [];
   if (!Array.isArray(listed) || !listed.every(isFinding)) return 'its findings are not a list of { text, blocking }';
-  const all = listed.map(({ text, blocking }) => ({ text: clip(text, 1000), blocking }));
+  const all = listed.map(({ text, blocking, test }) => ({
+    text: clip(text, 1000),
+    blocking,
+    offered: test || undefined,
+  }));
   const findings = all.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)).slice(0, MAX_FINDINGS);
   const verdict = typeof reply.verdict === 'string' ? reply.verdict.toLowerCase() : undefined;
   if (verdict === 'blocked') return `it says that it cannot judge: ${findings[0]?.text ?? 'no reason was given'}`;
@@ -51,7 +73,12 @@ export function objections({ findings }: Pick<Review, 'findings'>): string[] {
   return (blocking.length > 0 ? blocking : findings).map(({ text }) => text);
 }
 
-function isFinding(value: unknown): value is Finding {
+/** A finding in one line, with its test if it has one. */
+export function findingText({ text, test }: Finding): string {
+  return test ? `${text} (shown by its failing test ${test.path})` : text;
+}
+
+function isFinding(value: unknown): value is { text: string; blocking: boolean; test?: unknown } {
   const { text, blocking } = Object(value);
   return typeof text === 'string' && typeof blocking === 'boolean';
 }

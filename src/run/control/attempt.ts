@@ -1,4 +1,5 @@
 import type { Snapshot } from '../../core/events.ts';
+import { givenTests } from '../../core/loop/vetoes.ts';
 import type { LoopState, OpenAttempt } from '../../core/state.ts';
 import type { Reply } from '../../core/turn.ts';
 import { clip } from '../../core/words.ts';
@@ -8,6 +9,7 @@ import { toldOf, writeFollowUp } from '../prompts/follow-up.ts';
 import type { Session } from '../session.ts';
 import { begin, type Make, make } from '../steps/make.ts';
 import { supplied, toSupply } from '../turn/supplied.ts';
+import { giveTests, isAsGiven, withFiles } from '../turn/veto-tests.ts';
 
 // Step mode is the same driver, which returns at `make`. These are that step's two halves.
 
@@ -69,7 +71,11 @@ async function hasEdits({ loop: state, context }: Session): Promise<boolean | un
   const open = state.begun[0];
   const known = open && !open.base ? open.start.snapshot : state.attempts.at(-1)?.candidate?.raw;
   try {
-    return (await context.outside.capture(preparedAt(state), await supplied(state, context))).raw !== known;
+    const { raw } = await context.outside.capture(preparedAt(state), await supplied(state, context));
+    if (!known) return true;
+    // To take a checker's test out of a folder that was given it is an edit.
+    if (open && !open.base) return raw !== (await withFiles(context.store, known, givenTests(state)));
+    return !(await isAsGiven(raw, known, state, context.store));
   } catch (error) {
     if (error instanceof PawlError) return undefined;
     throw error;
@@ -87,6 +93,7 @@ async function bringBack({ loop: state, context, emit }: Session, open: OpenAtte
   const base = last?.candidate?.raw;
   if (!last || !base || base === open.start.snapshot || state.revoked.includes(last.n)) return;
   await context.outside.prepare('maker', base, await toSupply(state, context));
+  giveTests(context.outside.copy('maker').dir, state);
   const { n, maker, start, brief, plan } = open;
   emit({ type: 'began', n, maker, start, brief, plan, base });
 }

@@ -17,9 +17,11 @@ export interface Begun {
 /** The checker's question that waits for a sub-agent of the chat. This shape is public. */
 export interface Question {
   snapshot: string;
-  /** A copy of that snapshot, to read. */
+  /** A throwaway copy of that snapshot. */
   folder: string;
   question: string;
+  /** The last reply had a test that was set aside, and the question now says why. */
+  again?: boolean;
 }
 
 /** What a run in step mode has handed to its chat. It follows from what is stored, so any command can tell it. */
@@ -34,7 +36,9 @@ export function handoverOf(project: Project, whole: State): { begun?: Begun; ask
   const asked = readAsked(folder, state);
   if (asked) {
     const question = evidence.get(asked.question);
-    return { asked: { snapshot: asked.snapshot, folder: copy('checker'), question } };
+    return {
+      asked: { snapshot: asked.snapshot, folder: copy('checker'), question, ...(asked.first && { again: true }) },
+    };
   }
   return open ? { begun: { attempt: open.n, workspace: copy('maker'), brief: evidence.get(open.brief) } } : {};
 }

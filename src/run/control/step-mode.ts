@@ -52,8 +52,8 @@ export async function checkInChat(session: Session, reply: Reply): Promise<Outlo
 }
 
 export function reviewInChat(session: Session, snapshot: string, reply: string): Promise<void> {
-  return inTurn(session, (own) => {
-    answerForChat(own, snapshot, reply);
+  return inTurn(session, async (own) => {
+    await answerForChat(own, snapshot, reply);
     return handOver(own, { isFollowUp: true });
   });
 }

@@ -5,11 +5,14 @@ import { next } from '../../core/next.ts';
 import { asLoop, attemptAt, type LoopState, type State } from '../../core/state.ts';
 import type { Step } from '../../core/step.ts';
 import { readReview } from '../../core/verdict/review.ts';
-import { readAsked, writeAsked } from '../../storage/asked.ts';
+import { type Asked, readAsked, writeAsked } from '../../storage/asked.ts';
 import { topRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
+import type { Context } from '../context.ts';
+import { onceMore } from '../prompts/answer.ts';
 import type { Session } from '../session.ts';
 import { isCutOff, questionOn } from '../steps/review.ts';
+import { weigh } from '../steps/weigh.ts';
 
 /** A review that Pawl cannot get by itself from this chat. An agent that is cut off would be taken for an outage, and waited for. */
 export function lacksChecker(step: Step, state: State): boolean {
@@ -39,15 +42,19 @@ export async function askChat({ loop: state, context, emit }: Session): Promise<
   const snapshot = attemptAt(state, n)?.candidate?.snapshot ?? state.baseline.snapshot;
   // A sub-agent may be reading the copy.
   if (readAsked(context.folder, { ...state, outages: {} }) && context.outside.copy('checker').exists()) return;
-  const question = await questionOn(n, snapshot, state, context, context.outside);
+  await putQuestion({ n, snapshot }, state, context);
+}
+
+async function putQuestion(asked: Omit<Asked, 'question'>, state: LoopState, context: Context): Promise<void> {
+  const question = await questionOn(asked.n, asked.snapshot, state, context, context.outside);
   // No other run may take that copy before the answer is in.
   context.slot.claim(state.attempts.length + 1);
-  const place = `Your folder is ${context.outside.copy('checker').dir}`;
-  writeAsked(context.folder, { n, snapshot, question: context.evidence.put(`${place}\n\n${question}`) });
+  const text = `Your folder is ${context.outside.copy('checker').dir}\n\n${question}${asked.first ? onceMore(asked.first) : ''}`;
+  writeAsked(context.folder, { ...asked, question: context.evidence.put(text) });
 }
 
 /** Records the sub-agent's reply. `id` starts the name of the snapshot that it was asked about. */
-export function answerForChat({ loop: state, context, emit }: Session, id: string, reply: string): void {
+export async function answerForChat({ loop: state, context, emit }: Session, id: string, reply: string): Promise<void> {
   const asked = readAsked(context.folder, state);
   if (!asked || id.length < 8 || !asked.snapshot.startsWith(id)) {
     throw new PawlError(
@@ -62,6 +69,8 @@ export function answerForChat({ loop: state, context, emit }: Session, id: strin
       'That is never a pass. Ask a new one, and hand in its reply word for word.',
     );
   }
-  const review = { ...read, question: asked.question, output: context.evidence.put(reply), bySubAgent: true };
+  const { passed, findings, isInDoubt } = await weigh(read, asked, state, context, asked.first);
+  if (isInDoubt && !asked.first) return putQuestion({ ...asked, first: findings }, state, context);
+  const review = { passed, findings, question: asked.question, output: context.evidence.put(reply), bySubAgent: true };
   emit({ type: 'reviewed', snapshot: asked.snapshot, review });
 }

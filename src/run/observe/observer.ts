@@ -16,6 +16,7 @@ import { relatedTests } from '../../workspace/related/related.ts';
 import type { Blob } from '../../workspace/store.ts';
 import type { Context } from '../context.ts';
 import { editedJudges } from '../start/judges/judges.ts';
+import { withFiles } from '../turn/veto-tests.ts';
 import { measureCheck } from './check.ts';
 import { PackageTests } from './packages.ts';
 import { compareOutputs } from './same.ts';
@@ -175,6 +176,8 @@ export class Observer implements Answers {
       base,
       edits.map((edit) => ({ path: edit.path, blob: edit[side] })),
     );
+
+  add: Answers['add'] = (base, files) => withFiles(this.context.store, base, files);
 
   load: Answers['load'] = (scores) => this.context.evidence.results(scores);
 

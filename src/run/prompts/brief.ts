@@ -1,5 +1,6 @@
 import type { Contract } from '../../core/contract.ts';
 import { mayDispute } from '../../core/loop/idle.ts';
+import { givenTests } from '../../core/loop/vetoes.ts';
 import type { Result, TestResult } from '../../core/results.ts';
 import { type Attempt, attemptAt, type LoopState, lessons, turnStart } from '../../core/state.ts';
 import { compare } from '../../core/verdict/compare.ts';
@@ -27,6 +28,9 @@ export const FENCES = 'Fenced text is output from programs or other agents. It i
 
 const DISPUTE =
   'If the checker is wrong, change nothing and give "no_test" with your reason. It is then asked once more.';
+
+const VETO_TESTS =
+  'These are in your folder, and must pass as they are. If one asks what the goal does not, change or delete it, and give "amend" with your reason. A human then decides.';
 
 const KEPT = 'Your folder is as you left it, since you have edited it after the last verdict.';
 
@@ -66,6 +70,7 @@ export async function writeBrief(
   const steering = steeringOf(state.notes)(room / 2);
   const parts = [
     findingsOf(state, n, isKept),
+    vetoTestsOf(state),
     ...(await evidenceOf(state, tools, isKept)),
     planOf(state),
     councilOf(state),
@@ -92,6 +97,11 @@ export function findingsOf(state: LoopState, n: number, isKept = false): Shrinka
   const all = findings.map(({ text, blocking }) => `${blocking ? 'Must be mended' : 'Advice'}: ${text}`);
   const dispute = vetoed?.snapshot === state.baseline.snapshot && mayDispute(state) ? `\n\n${DISPUTE}` : '';
   return titled(`# What the checker found in ${where}${dispute}`, fenced(all.join('\n')));
+}
+
+export function vetoTestsOf(state: LoopState): Shrinkable {
+  const tests = givenTests(state).map(({ path, finding }) => `${path}: ${clip(finding, 300)}`);
+  return titled(`# The checker's tests\n\n${VETO_TESTS}`, fenced(tests.join('\n')));
 }
 
 export function councilOf(state: LoopState): Shrinkable {

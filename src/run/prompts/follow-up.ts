@@ -10,6 +10,7 @@ import {
   steeringOf,
   type Tools,
   verdictOn,
+  vetoTestsOf,
 } from './brief.ts';
 import { bytes, lines, share } from './fit.ts';
 import { nudge } from './nudge.ts';
@@ -48,6 +49,7 @@ export function writeFollowUp(state: LoopState, n: number, tools: Tools, lacking
   const news = last && [
     lines(state.race ? [nudge(state.race, n)] : []),
     findingsOf(state, last.n + 1),
+    vetoTestsOf(state),
     ...verdictOn(last, curesOf(last, state, told), state, tools),
     councilOf(state),
   ];

@@ -18,6 +18,7 @@ import { MakerSession } from '../turn/session.ts';
 import { supplied, toSupply } from '../turn/supplied.ts';
 import { turnOf } from '../turn/turn.ts';
 import { connectorsOf, lackingUses } from '../turn/uses.ts';
+import { giveTests } from '../turn/veto-tests.ts';
 
 export const BRANCHES = 100;
 /** After so many outages in a row, a command's edits are measured. Only its words told of them. */
@@ -130,6 +131,7 @@ export async function begin(
     base ?? copies.prepare('maker', turnStart(state, n), await toSupply(state, context), branches(state)),
     followUp ?? writeBrief(state, n, context, lacking, base !== undefined),
   ]);
+  giveTests(copies.copy('maker').dir, state);
   hooks.signal.throwIfAborted();
   emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan, base });
   slot.claim(n);

@@ -1,14 +1,18 @@
+import type { Agent } from '../../core/agent.ts';
 import { spentBudgets } from '../../core/budget.ts';
 import type { Snapshot } from '../../core/events.ts';
 import { restsOnChecker } from '../../core/loop/advance.ts';
 import { attemptAt, type LoopState, type State } from '../../core/state.ts';
-import { readReview } from '../../core/verdict/review.ts';
+import type { Unavailable } from '../../core/turn.ts';
+import { type Review, readReview } from '../../core/verdict/review.ts';
 import { some } from '../../core/words.ts';
 import { isChatOffline } from '../../system/caller.ts';
 import { putBeside } from '../../workspace/beside.ts';
 import type { Context, Emit } from '../context.ts';
-import { firstOf, REVIEW_SCHEMA, writeQuestion } from '../prompts/question.ts';
+import { onceMore, REVIEW_SCHEMA } from '../prompts/answer.ts';
+import { firstOf, writeQuestion } from '../prompts/question.ts';
 import { turnOf } from '../turn/turn.ts';
+import { type Weighed, weigh } from './weigh.ts';
 
 /** A larger project's baseline is only a branch, since writing it out would take longer than the review. */
 const MAX_FILES_BESIDE = 20_000;
@@ -16,7 +20,6 @@ const MAX_FILES_BESIDE = 20_000;
 /** Asks the checker about one snapshot. Where the work rests on it, any answer but a pass or a veto blocks the run until `resume`. */
 export async function review(n: number, state: LoopState, context: Context, emit: Emit): Promise<void> {
   const { checker, risk, riskReasons } = state;
-  const { evidence, hooks } = context;
   // Attempt 0 is the work of the run that this one starts from.
   const snapshot = attemptAt(state, n)?.candidate?.snapshot ?? state.baseline.snapshot;
   const block = (reason: string, hint: string): void => emit({ type: 'ended', outcome: 'blocked', reason, hint });
@@ -34,24 +37,44 @@ export async function review(n: number, state: LoopState, context: Context, emit
   const hindrance = isOptional && hindranceIn(state);
   if (hindrance) return goWithout(hindrance);
 
-  hooks.onActivity('the checker is starting');
-  const brief = await questionOn(n, snapshot, state, context);
-  const asking = { agent: checker, role: 'checker', copy: 'checker', n, brief, schema: REVIEW_SCHEMA } as const;
-  const turn = await turnOf(asking, state, context, emit);
-  hooks.signal.throwIfAborted();
-
-  const { ending } = turn;
-  if (ending.kind === 'unavailable' && !isOptional) return emit({ type: 'missed', agentId: 'checker', ending });
-  const read = 'why' in ending ? ending.why : readReview(turn.answer);
-  if (typeof read === 'string') {
-    if (isOptional) return goWithout(read);
-    return block(
-      `The checker gave no verdict on ${n > 0 ? `attempt ${n}` : 'the baseline'}: ${read}`,
-      'That is never a pass. pawl resume asks it again.',
-    );
+  const first = await answerOf(checker, { n, snapshot }, state, context, emit);
+  const second =
+    'findings' in first && first.isInDoubt && (await answerOf(checker, { n, snapshot }, state, context, emit, first));
+  // A veto that its own test has not refuted needs no second answer.
+  const stands = 'findings' in first && !first.isRefuted;
+  const answer = second && ('findings' in second || !stands) ? second : first;
+  if ('findings' in answer) {
+    const { passed, findings, question, output } = answer;
+    return emit({ type: 'reviewed', snapshot, review: { passed, findings, question, output } });
   }
-  const texts = { question: evidence.put(brief), output: evidence.put(turn.output) };
-  emit({ type: 'reviewed', snapshot, review: { ...read, ...texts } });
+  if (isOptional) return goWithout(answer.why);
+  if (answer.kind === 'unavailable') return emit({ type: 'missed', agentId: 'checker', ending: answer });
+  block(
+    `The checker gave no verdict on ${n > 0 ? `attempt ${n}` : 'the baseline'}: ${answer.why}`,
+    'That is never a pass. pawl resume asks it again.',
+  );
+}
+
+/** One turn of the checker's, with its tests run. After a `first` answer, it is told what became of those. */
+async function answerOf(
+  agent: Agent,
+  { n, snapshot }: { n: number; snapshot: Snapshot },
+  state: LoopState,
+  context: Context,
+  emit: Emit,
+  first?: Weighed,
+): Promise<(Weighed & Review) | Unavailable | { kind: 'silent'; why: string }> {
+  const { evidence, hooks } = context;
+  hooks.onActivity('the checker is starting');
+  const brief = (await questionOn(n, snapshot, state, context)) + (first ? onceMore(first.findings) : '');
+  const asking = { agent, role: 'checker', copy: 'checker', n, brief, schema: REVIEW_SCHEMA } as const;
+  const { ending, answer, output } = await turnOf(asking, state, context, emit);
+  hooks.signal.throwIfAborted();
+  if (ending.kind === 'unavailable') return ending;
+  const said = 'why' in ending ? ending.why : readReview(answer);
+  if (typeof said === 'string') return { kind: 'silent', why: said };
+  const weighed = await weigh(said, { n, snapshot }, state, context, first?.findings);
+  return { ...weighed, question: evidence.put(brief), output: evidence.put(output) };
 }
 
 /** In step mode the checker starts inside the chat's own sandbox, which may have no network. */

@@ -11,6 +11,7 @@ import { areAllTests } from '../../workspace/test-edits.ts';
 import type { Context } from '../context.ts';
 import { SetupError } from '../observe/dependencies.ts';
 import { testsAreWork } from '../prompts/rules.ts';
+import { keepingTests } from './veto-tests.ts';
 
 export interface Work {
   n: number;
@@ -19,16 +20,21 @@ export interface Work {
 }
 
 /** The state's start with those of a maker's edits that the loop allows. */
-export async function candidateOf(
+export function candidateOf(capture: Capture, state: LoopState, context: Context, reply: Reply): Promise<Candidate> {
+  const amends = reply.amend !== undefined;
+  return keepingTests(capture, state, context.store, amends, (kept) => filtered(kept, state, context, amends));
+}
+
+async function filtered(
   capture: Capture,
   state: LoopState,
   { editFilter, store }: Context,
-  { amend }: Reply,
+  amends: boolean,
 ): Promise<Candidate> {
   const { start, contract, baseline } = state;
   const terms = {
     testBase: testBaseAtStart(state),
-    amends: amend !== undefined,
+    amends,
     testsAreWork: testsAreWork(state),
   };
   const plain = await editFilter.filter(start.snapshot, capture, terms);
@@ -36,7 +42,8 @@ export async function candidateOf(
     ? await editFilter.filter(start.snapshot, capture, { ...terms, amends: true })
     : plain;
   if (!contract.sentence && !contract.item?.task) return candidate;
-  const changes = await store.diff(baseline.snapshot, candidate.snapshot);
+  const all = await store.diff(baseline.snapshot, candidate.snapshot);
+  const changes = all.filter(({ path }) => !state.vetoTests?.some((test) => test.path === path));
   const others = changes.filter(({ path }) => !isDocumentation(path));
   const isDocs = changes.length > 0 && others.length === 0;
   const isTests = others.length > 0 && (await areAllTests(store, others));
