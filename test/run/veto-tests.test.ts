@@ -145,7 +145,7 @@ long()("the test of a plan's last review is mended, and cannot be left red", asy
   const repair = turns(`echo >> src/text.js; ${say({ no_test: 'It may stay red' })}`, FIX).command;
   const maker = { command: `if [ -f note.md ]; then\n${repair}\nelse echo Note > note.md; fi` };
   const checker = checkerOf(p, { verdict: 'pass' }, vetoWith(OWN));
-  const run = await p.run({ goal: 'Do it', discover: { tasks: 'PLAN.md' }, maker, checker });
+  const run = await p.run({ goal: 'Do it', discover: { tasks: 'PLAN.md' }, guards: SUITE.checks, maker, checker });
   expect(run.outcome, run.reason).toBe('success');
   await p.apply();
   expect([p.read(OWN.path), p.read('src/text.js')]).toEqual([OWN.text, RIGHT]);
