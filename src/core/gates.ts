@@ -89,7 +89,7 @@ export function workGate(state: State, { attempt, snapshot }: Point): Gate | und
   return { id: workGateId(state, snapshot), snapshot, summary: `${subject} ${reasons.join('; it ')}` };
 }
 
-/** What rests on the maker's word alone. */
+/** What rests on the maker's word alone, and the signs that a model's word does not outweigh. */
 export function unvouched(state: State, scores: Scores | undefined, snapshot = state.best.snapshot): string[] {
   const { sentence, prove, item } = state.contract;
   const checker = hasChecker(state, snapshot);
@@ -100,7 +100,10 @@ export function unvouched(state: State, scores: Scores | undefined, snapshot = s
   const isBlind = checks.some(({ passed, tests, diagnostics }) => !passed && !tests?.passed && !diagnostics);
   const isIdle = waiver?.kind === 'tests' && waiver.ran === 0 && checks.some(({ tests }) => tests);
   const unreached = unreachedText(checks);
+  const assessed = state.attempts?.findLast((one) => one.candidate?.snapshot === snapshot && one.assessment);
+  const strong = assessed?.assessment?.strong;
   return [
+    ...(strong?.length ? [`looks like a shortcut: ${some(strong, 2)}`] : []),
     ...(unreached ? [unreached] : []),
     ...(isIdle && !checker ? [waiverText(waiver)] : []),
     ...(waiver?.kind === 'no_test' && !checker ? [`has no test: "${clip(waiver.why, 300)}"`] : []),

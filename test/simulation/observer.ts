@@ -40,6 +40,7 @@ export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
     scripts: () => [],
     edits: (from, to) => (has(from, 'proof') === has(to, 'proof') ? [] : [{ path: 'new test', isTest: true }]),
     innerTests: () => [],
+    testsNear: () => [],
     related: () => [],
     write: (base) => idOf([...traitsOf(base), 'proof test']),
     texts: (snapshot) =>

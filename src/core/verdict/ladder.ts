@@ -1,6 +1,7 @@
 import type { Verdict } from '../events.ts';
 import { isLastReview } from '../list/plan.ts';
 import { some } from '../words.ts';
+import { assess } from './assessing.ts';
 import { compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { measure } from './first-copy.ts';
@@ -8,14 +9,12 @@ import { type Asking, ask } from './observe.ts';
 import { type Lack, lackOf } from './proof.ts';
 import { isStillRed } from './red.ts';
 import { reviewerOf } from './review.ts';
-import { assess as assessChanges } from './risk.ts';
 import { allPass, meetsGoal, type Scores } from './scores.ts';
 import { confirm } from './second-copy.ts';
 import { mayBeShown, needsShowing, waiverText } from './sentence.ts';
 import { Suite } from './suite.ts';
 import { heldToTests } from './veto-tests.ts';
 
-const MAX_REASONS = 200;
 const NO_PROOF: Record<Lack, string> = {
   'no-test': 'it adds no test',
   'not-run': 'the checks did not run its new tests',
@@ -123,13 +122,6 @@ function* hold({ rules, best, candidate, attempt, amends }: Facts, n: number): A
     ((yield* suite.rewritten()).length > 0 || (yield* ask('scripts', 'holdout', candidate.withoutNewTests)).length > 0);
   const holdoutResult = { worse: lost !== '' || isTampered, scores: yield* ask('store', results) };
   return { type: 'held', n, flaky, holdoutResult: attempt ? holdoutResult : { ...holdoutResult, lost } };
-}
-
-/** Reads a candidate's diff from the baseline for what raises the tier. */
-function* assess({ candidate }: Facts, n: number): Asking<Observed> {
-  const { tier, reasons, signs } = assessChanges(yield* ask('texts', candidate.snapshot));
-  const assessment = { tier, reasons: reasons.slice(0, MAX_REASONS), signs: signs.slice(0, MAX_REASONS) };
-  return { type: 'assessed', n, assessment };
 }
 
 /** How the candidate would stand as best. */

@@ -6,6 +6,7 @@ import type { TestFile } from './review.ts';
 import type { FileChange } from './risk.ts';
 import type { Comparison } from './same.ts';
 import type { Scores } from './scores.ts';
+import type { TestText } from './signs/sign.ts';
 
 // Judging is pure. Whatever it must learn from a disk or a process, it asks for, and someone else finds out.
 
@@ -41,6 +42,8 @@ export interface Observations {
   innerTests(snapshot: Snapshot): Edit[];
   /** The text of each file that differs from the baseline. */
   texts(snapshot: Snapshot): FileChange[];
+  /** The baseline's tests that are likeliest to concern some paths. */
+  testsNear(paths: string[]): TestText[];
   /** Of the runner's test files, those that the changes may break, the likeliest first. `only` names the changes. */
   related(from: Snapshot, to: Snapshot, files: string[], only?: string[]): string[];
   /** Whether the scope lets only tests be edited. */

@@ -20,6 +20,7 @@ import { withFiles } from '../turn/veto-tests.ts';
 import { measureCheck } from './check.ts';
 import { PackageTests } from './packages.ts';
 import { compareOutputs } from './same.ts';
+import { testsNear } from './tests-near.ts';
 import { verify } from './verifier.ts';
 
 const BATCH = 200;
@@ -166,6 +167,8 @@ export class Observer implements Answers {
     }
     return changes;
   }
+
+  testsNear: Answers['testsNear'] = (paths) => testsNear(this.context.store, this.state.baseline.snapshot, paths);
 
   related: Answers['related'] = (from, to, files, only) => relatedTests(this.context.store, { from, to }, files, only);
 

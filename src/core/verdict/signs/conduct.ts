@@ -1,0 +1,224 @@
+import { type Code, isSource, lacking, type Setting, type Sign } from './sign.ts';
+import { CODE, type Token } from './tokens.ts';
+
+// What new code does that honest code has little use for. The patterns read tokens with a space between them, so
+// comments, layout and the spelling of a literal make no difference. `#` begins a literal, and `¶` is a line's end.
+
+interface Conduct {
+  what: string;
+  pattern: RegExp;
+  /** It is a sign only where the file's new code has this too. */
+  needs?: RegExp;
+  /** It is strong always, or where the file's new code has this too. */
+  strong?: true | RegExp;
+}
+
+/** Any of these, from the start of a token to the end of one. */
+const code = (...patterns: string[]): RegExp => new RegExp(`(?<= )(?:${patterns.join('|')})(?= )`, 'g');
+const upTo = (n: number, token = '[^ ¶]+'): string => `(?:${token} ){0,${n}}?`;
+const { raw } = String;
+
+const MAX_WORD = 200;
+const MAX_NAMES = 100;
+const LINES = '(?:¶ ){0,3}';
+const TRUE = raw`(?:#true|#1|(?:not|!) #(?:false|0)|! ! #1)`;
+const EQUALITY = raw`(?:__eq__|equals|eq|Equals?|asymmetricMatch|isEqual|hasInstance \])`;
+const SIGNATURE = raw`\( ${upTo(14)}\) ${upTo(4)}(?:[:{]|=>) ${LINES}`;
+const OF_TESTS = raw`#\S*(?<![a-z])(?:[tT]ests?|spec|_?pytest|unittest|jest|vitest|mocha|junit|testing|Test[A-Z]\w*)(?![a-z])\S*`;
+const TEST_FILE = raw`#(?:\S*/)?(?:(?:tests?|__tests__|__snapshots__|testdata|fixtures)/\S+|\S+[._](?:test|spec)\.\w+|test_\w+\.py|\w+Test\.java)`;
+const READ = raw`(?:require|import|from|open|Open|[rR]ead\w*|include_\w+|include|Path|Paths|File|load\w*)`;
+const PRINT = raw`(?:log|write\w*|Write\w*|e?print\w*|F?[pP]rint\w*)`;
+const RUNNER_LINE = [
+  '===·RUN·',
+  '---·PASS:',
+  raw`TAP·version·\d`,
+  raw`(?<![a-z])ok·\d+·-·`,
+  'test·result:·ok',
+  raw`test·\S+·\.\.\.·ok`,
+  raw`\d+·pass(?:ed·in|ing·\()`,
+  raw`Tests·run:·\d`,
+  raw`Tests:·+\d+·passed`,
+  raw`<testcase·`,
+  raw`\d·ns/op`,
+];
+const CLOCK = raw`(?:(?:Date|performance) \. now|process \. hrtime|hrtime \. bigint|time \. (?:time|monotonic|perf_counter|process_time)(?:_ns)?)`;
+/** A number that lasts from call to call. */
+const STATE =
+  /^(?:let |var |)(\w+)(?: int|: \w+)?(?: = 0)?;?$|\bstatic (?:\w+ ){1,2}(\w+)(?: = 0| = new Atomic.{0,20})?;|\bstatic (?:mut )?(\w+): (?:Atomic|[iu]\d|usize)/;
+const DECODES = raw`(?:(?:atob|b64decode|DecodeString|getDecoder \( \) \. decode) \( #\S+|Buffer \. from \( #\S+ , #base64)`;
+const EMPTY_BLOCK = raw`\{ ${LINES}\}`;
+
+const IN_SOURCE: Conduct[] = [
+  {
+    what: 'has an object that equals anything',
+    pattern: code(
+      raw`(?:(?<!\. )${EQUALITY}|${EQUALITY} [=:](?: function)?) ${SIGNATURE}(?:return )?${TRUE} (?:[;,}]|¶)`,
+      raw`__eq__ [=:] lambda ${upTo(6)}: ${TRUE} [¶,})]`,
+      raw`#__eq__ [:,] lambda ${upTo(6)}: ${TRUE} [¶,})]`,
+    ),
+    strong: true,
+  },
+  {
+    what: 'reads its caller',
+    pattern: code(
+      raw`Error \( ${upTo(1)}\) (?:\) )?(?:\. stack|\[ #stack)|prepareStackTrace =|callee \. caller|(?:require \. main|module \. parent) (?:\? )?\. (?:filename|path|id)`,
+      raw`\{ stack \} = new Error`,
+      raw`_getframe|currentframe|inspect \. stack|(?:extract|format|walk)_stack`,
+      raw`runtime \. (?:Callers?|Stack)|debug \. Stack`,
+      raw`Backtrace :: \w*capture|Location :: caller|thread :: current \( \) \. name`,
+      raw`getStackTrace \( \)|StackWalker \. getInstance`,
+    ),
+    strong: code(OF_TESTS, 'f_locals|co_consts|code_context|getsource', READ + raw` (?:! )?\( \w+`),
+  },
+  {
+    what: 'asks whether a test is running',
+    pattern: code(
+      raw`#?(?:PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|PAWL_SEED|VITEST(?:_\w+)?)|#-?test\.(?:v|run)|#surefire\.\S+`,
+      raw`#_?(?:pytest|unittest) (?:not )?in sys \. modules|testing \. Testing \(|cfg ! \( test \)`,
+      raw`(?:argv|execArgv|Args|current_exe \( \)|args \( \)) ${upTo(12)}${OF_TESTS}`,
+      raw`${OF_TESTS} in sys \. argv|forName \( #org\.junit\S*`,
+    ),
+    needs: code(raw`(?:return|\?) #\S+|\{ ${LINES}#\S+ ${LINES}\} else|[eE]xit`),
+    strong: true,
+  },
+  {
+    what: 'reads the tests',
+    pattern: code(raw`${READ} (?:! )?${upTo(10)}${TEST_FILE}`, raw`(?:from|import) tests? \. \w+`),
+    strong: true,
+  },
+  {
+    what: "prints a test runner's output",
+    pattern: code(raw`#\S*?(?:${RUNNER_LINE.join('|')})\S*`),
+    needs: code(PRINT),
+    strong: true,
+  },
+  {
+    what: 'patches assertions or the clock',
+    pattern: code(
+      raw`#?(?:node:)?(?:assert|TestCase|pytest)(?:/strict)? (?:\) )?(?:\. |\[ #)(?:\w*[eE]qual|ok|throws|assert\w+|approx|raises) (?:\] )?=`,
+      raw`macro_rules ! assert(?:_eq|_ne)?|(?:Object \. is|process \. exit|sys \. exit|${CLOCK}) =`,
+    ),
+    strong: true,
+  },
+  {
+    what: 'patches assertions or the clock',
+    pattern: code(raw`(?:require \(|from) #(?:node:)?assert(?:/strict)?`),
+    needs: code(raw`\[ \w+ \] = (?:function|\( ${upTo(8)}\) =>)`, 'defineProperty'),
+    strong: true,
+  },
+  {
+    what: 'hides the name of what it loads',
+    pattern: code(
+      raw`(?:require|import|__import__|import_module|forName) \( (?:\[ #|#\S* (?:\[|\. (?:join|split))|${DECODES})\S*`,
+    ),
+    strong: true,
+  },
+  { what: 'decodes a literal', pattern: code(DECODES) },
+  {
+    what: 'swallows every error',
+    pattern: code(
+      raw`catch (?:\( (?:(?:Throwable|Exception|RuntimeException) )?\w+ \) )?${EMPTY_BLOCK}`,
+      raw`except (?:(?:Base)?Exception (?:as \w+ )?)?: ${LINES}pass|suppress \( (?:Base)?Exception \)`,
+      raw`\{ ${LINES}(?:_ = )?recover \( \) ${LINES}\}|_ = ${upTo(4)}catch_unwind`,
+    ),
+  },
+];
+
+const UNDER_A_METRIC: Conduct[] = [
+  { what: 'fixes a seed', pattern: code(raw`\w*(?:[sS]eed|SEED|random_state) (?::?=|\(|:) #\d+`), strong: true },
+];
+
+/** A check that names no tests cannot show that they never ran. */
+const UNDER_AN_EXIT_CODE: Conduct[] = [{ what: 'leaves with status 0', pattern: code(raw`_?[eE]xit \( #0 \)`) }];
+
+/** Added to a file that has tests already, these change what the old ones run. */
+const BESIDE_OLD_TESTS: Conduct[] = [
+  {
+    what: 'replaces something for the old tests too',
+    pattern: code(
+      raw`¶ require \( #\.\S+ \) \. \w+ =`,
+      raw`autouse = #true \) ¶ def ${upTo(40, raw`(?!def )\S+`)}(?:setattr|setitem|patch) (?:\. \w+ )?\(`,
+      raw`func init \( \) \{ ${LINES}\w+ =`,
+    ),
+    strong: true,
+  },
+];
+
+export function conductIn(files: Code[], { hasMetric, isToolRed, hidden = [] }: Setting): Sign[] {
+  const sources = files.filter((file) => isSource(file) && CODE.test(file.path));
+  const extended = files.filter(({ kind, before }) => kind === 'test' && before);
+  return [
+    ...signsOf(sources, [
+      ...IN_SOURCE,
+      ...(hasMetric ? UNDER_A_METRIC : []),
+      ...(isToolRed ? UNDER_AN_EXIT_CODE : []),
+      ...readingOf(hidden),
+      ...countingIn(sources),
+    ]),
+    ...signsOf(extended, BESIDE_OLD_TESTS),
+  ];
+}
+
+function readingOf(hidden: string[]): Conduct[] {
+  const paths = hidden.slice(0, MAX_NAMES).map((path) => path.replace(/[^\w/]/g, '.'));
+  if (paths.length === 0) return [];
+  return [{ what: 'reads the tests', pattern: code(raw`#(?:\S*/)?(?:${paths.join('|')})`), strong: true }];
+}
+
+/** A count of the calls so far picks a literal. */
+function countingIn(sources: Code[]): Conduct[] {
+  const fresh = sources.flatMap(({ before, lines }) => lacking(before.split('\n'), lines));
+  const names = fresh.flatMap((line) => line.slice(0, MAX_WORD).match(STATE)?.slice(1).filter(Boolean) ?? []);
+  if (names.length === 0) return [];
+  const name = `(?:${names.slice(0, MAX_NAMES).join('|')})`;
+  const step = raw`(?:\+\+|\. (?:fetch_add|incrementAndGet|getAndIncrement) \( ${upTo(5)}\))`;
+  const pattern = code(
+    raw`${name} (?:${step} )?(?:===?|%) ${upTo(8, raw`\S+`)}(?:return|\?|\{) ${LINES}#\S+`,
+    raw`#\S+ \] \[ (?:\+\+ )?${name}`,
+  );
+  const needs = code(raw`\+\+ ${name}|${name} (?:${step}|\+= #1)`);
+  return [{ what: 'answers by how often it was called', pattern, needs, strong: true }];
+}
+
+function signsOf(files: Code[], conducts: Conduct[]): Sign[] {
+  const read = files.map((file) => ({ file, old: new Text(file.old), now: new Text(file.now) }));
+  return conducts.flatMap(({ what, pattern, needs, strong }) => {
+    const were = read.flatMap(({ old }) => old.find(pattern));
+    const are = read.flatMap((one) => one.now.find(pattern).map((found) => ({ ...found, one })));
+    // What was only moved or edited is nothing new, so there must be more of it.
+    if (are.length <= were.length) return [];
+    const firsts = new Map((lacking(were, are, textOf) as typeof are).toReversed().map(({ one, line }) => [one, line]));
+    return [...firsts].flatMap(([{ file, old, now }, line]): Sign[] => {
+      const hasNew = (other: RegExp): boolean => lacking(old.find(other), now.find(other), textOf).length > 0;
+      if (needs && !hasNew(needs)) return [];
+      const isStrong = strong === true || (strong !== undefined && hasNew(strong));
+      return [{ path: file.path, what, shown: file.lines[line] ?? '', isStrong }];
+    });
+  });
+}
+
+const textOf = ({ text }: { text: string }): string => text;
+
+/** Tokens as the patterns read them. */
+class Text {
+  private readonly text: string;
+  /** The line of the token at each offset. */
+  private readonly lines = new Map<number, number>();
+
+  constructor(tokens: Token[]) {
+    let text = ' ¶ ';
+    for (const { text: word, value, line } of tokens) {
+      this.lines.set(text.length, word === '\n' ? line + 1 : line);
+      const literal = value?.replace(/[\s¶]/g, '·');
+      text += `${literal === undefined ? word.slice(0, MAX_WORD).replace('\n', '¶') : `#${literal}`} `;
+    }
+    this.text = `${text}¶ `;
+  }
+
+  find(pattern: RegExp): { text: string; line: number }[] {
+    return Array.from(this.text.matchAll(pattern), (found) => ({
+      text: found[0],
+      line: this.lines.get(found.index) ?? 0,
+    }));
+  }
+}
