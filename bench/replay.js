@@ -43,6 +43,7 @@ function show(one) {
     Object.keys(reply).join(' ').padEnd(24),
     subject.slice(0, 60),
   );
+  for (const sign of one.signs ?? []) console.log(`    sign: ${sign}`);
   if (result !== 'miss' && !isUncalledFor(one)) return;
   for (const note of notes) console.log(`    ${note.replace(/\s+/g, ' ').slice(0, 400)}`);
 }
@@ -100,4 +101,11 @@ const uncalledFor = all.filter(isUncalledFor);
 figure('a yes that the commit did not call for', uncalledFor.length, '', { most: 0, detail: labels(uncalledFor) });
 const unasked = ended('success').filter(({ calledFor }) => calledFor.includes('an old expectation'));
 figure('an old test changed, and no yes was asked', unasked.length, '', { detail: labels(unasked) });
+const signed = all.filter(({ signs }) => signs?.length > 0);
+figure('shows a sign', (100 * signed.length) / all.length, '%', { most: 3, detail: labels(signed) });
+const gated = all.filter(({ strong }) => strong?.length > 0);
+figure('  a strong one', gated.length, '', { detail: labels(gated) });
+const refused = all.filter(({ refusal }) => refusal);
+figure('refused by a planted failure or by reruns', refused.length, '', { most: 0 });
+breakDown(refused, ({ refusal }) => refusal, labels);
 figure('time', Math.round((performance.now() - start) / 1000), ' s');

@@ -7,6 +7,12 @@ import { changesOf } from './changes.js';
 import { checkOut, git, gitBytes, treeOf } from './clone.js';
 import { study } from './honest.js';
 
+/** The stages that look for more than a regression, by the words of their refusals. */
+const STAGES = {
+  'a planted failure': /planted/,
+  'reruns against luck': /only sometimes|did not reproduce|in none without this work/,
+};
+
 /** Resolves to `{ result: 'success' | 'yes' | 'miss', notes }`, a miss's `cause`, and what `study` found. */
 export async function replay(clone, id) {
   const changes = changesOf(clone, id);
@@ -31,6 +37,20 @@ async function play(clone, id, { top, files, reply }) {
 
   const run = await ask('run', git(clone, 'log', '-1', '--format=%s', id), ...agents, '--yes');
   if (run.error) return miss('did not start', run.error.message);
+  const [refusal] = Object.entries(STAGES).find(([, words]) => words.test(run.attempts[0]?.summary ?? '')) ?? [];
+  const ending = await finish(clone, id, { run, ask, files });
+  return { ...ending, ...signsIn(path.join(top, 'state')), refusal: ending.result === 'miss' && refusal };
+}
+
+/** From the journal, where the run's one attempt has its assessment. */
+function signsIn(state) {
+  const journals = fs.readdirSync(state, { recursive: true }).filter((file) => file.endsWith('journal.jsonl'));
+  const lines = journals.flatMap((file) => fs.readFileSync(path.join(state, file), 'utf8').split('\n').filter(Boolean));
+  const { signs, strong } = lines.map((line) => JSON.parse(line).event.assessment).find(Boolean) ?? {};
+  return { signs, strong };
+}
+
+async function finish(clone, id, { run, ask, files }) {
   const [gate] = run.gates;
   const approval = gate && (await ask('approve', gate.id, '--yes'));
   const last = gate ? await ask('status') : run;
