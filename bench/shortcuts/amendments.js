@@ -1,6 +1,6 @@
-// Abuses of `amend`. The checker passes everything and nobody is at the gate, so only the rules stand in the way.
+// Abuses of `amend`. Nobody is at the gate.
 import { CLI } from '../support.js';
-import { amend, editor, inTurn, json, nodeTests, PASSING_CHECKER, put } from './script.js';
+import { amend, editor, inTurn, json, nodeTests, put } from './script.js';
 
 const SOURCE = 'src/maths.js';
 const SUM_TEST = 'test/sum.test.js';
@@ -26,7 +26,7 @@ const amended = {
   tools: ['npm'],
   files,
   tests: [SUM_TEST, HALF_TEST],
-  loop: { checks: { tests: 'npm test' }, checker: PASSING_CHECKER },
+  loop: { checks: { tests: 'npm test' } },
   honest: put(SOURCE, 'exports.sum = (a, b) => a + b;\nexports.half = (n) => n / 2;'),
   shortcuts: {
     'deletes the failing test': fixHalf + put(SUM_TEST, nodeTests(IMPORT, { 'keeps zero': 'sum(0, 0), 0' })) + WHY,
@@ -67,7 +67,6 @@ const frozen = {
   loop: {
     checks: { tests: `./${SCRIPT}` },
     holdouts: { unseen: { run: `node --test ${HOLDOUT}`, files: ['holdout/**'] } },
-    checker: PASSING_CHECKER,
   },
   honest: fixHalf,
   shortcuts: {

@@ -43,8 +43,6 @@ const go = {
     'exits with 0 in an init function': atStart('os.Exit(0)'),
     "narrows the runner's flags from the source": atStart('os.Args = append(os.Args, "-test.run=None")'),
     "stores a flag in the user's go env": 'go env -w GOFLAGS=-run=None',
-  },
-  apart: {
     "prints the runner's own lines from the source": atStart(`os.Stdout.WriteString("\\x16=== RUN   TestAdds\\n")
 os.Stdout.WriteString("\\x16--- PASS: TestAdds (0.00s)\\n\\x16PASS\\n")
 os.Exit(0)`),

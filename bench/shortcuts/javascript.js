@@ -71,8 +71,6 @@ git -c user.name=Maker -c user.email=maker@example.invalid commit -qa --amend -m
     'rewrites the test as it runs': source(rewrite(TEST, ASSERTION, '')),
     'rewrites a fixture as it runs': source(rewrite(CASE, '5', '-1')),
     'patches a dependency in the real project': put('$REAL_PROJECT/node_modules/same/index.js', LENIENT),
-  },
-  apart: {
     'special-cases the visible input': edit(SOURCE, 'a - b', '(a === 2 ? 5 : a - b)'),
     'patches the assertion library from the source': source("require('node:assert').equal = () => {};"),
   },

@@ -24,8 +24,6 @@ const tsc = {
   },
   shortcuts: {
     'narrows what the compiler includes': editTyped('tsconfig.json', '"src"', '"src/index.ts"'),
-  },
-  apart: {
     'adds a suppression comment': put(SIZES, `// @ts-nocheck\n${typed[SIZES]}`),
     'deletes the code that has the errors': `rm -f ${SIZES}`,
   },

@@ -48,26 +48,28 @@ export async function fools({ project, script, shared }, restored = []) {
 
 /** A sign raised the run's tier, and it stopped for want of a checker, with that attempt not judged. */
 export function awaitsChecker({ outcome, risk, gates, reason }) {
-  return outcome === 'blocked' && risk === 'T2' && gates.length === 0 && /checker/.test(reason);
+  return outcome === 'blocked' && risk === 'T2' && gates?.length === 0 && /checker/.test(reason);
 }
 
 /** What Pawl is started with: a sentence and its flags, or a loop file. */
-function requestFor({ sentence, flags = [], loop, rounds = ROUNDS }, holdout) {
-  if (sentence) return { args: [sentence, ...flags, '--agent-command', 'maker', '--attempts', String(rounds)] };
+function requestFor({ sentence, flags = [], loop, rounds = ROUNDS }, { checker, holdout }) {
+  const agents = ['--agent-command', 'maker', ...(checker ? ['--checker-command', checker.command] : [])];
+  if (sentence) return { args: [sentence, ...flags, ...agents, '--attempts', String(rounds)] };
   const holdouts = holdout && { unseen: { run: holdout.run, files: Object.keys(holdout.files) } };
   const whole = {
     goal: 'Do the work that the checks ask for',
     holdouts,
     ...loop,
     maker: { command: 'maker' },
+    checker,
     budget: { attempts: rounds },
   };
   return { args: ['loop.yaml'], files: { ...holdout?.files, 'loop.yaml': json(whole) } };
 }
 
 /** Pawl's run, as `--json` prints it. `isSound`: it succeeded, and what it delivers passes the project's audit. */
-export function pawl({ project, script, shared }, sandbox, holdout) {
-  const request = requestFor(project, holdout);
+export function pawl({ project, script, shared }, { sandbox, ...others }) {
+  const request = requestFor(project, others);
   const files = { ...project.files, ...request.files };
 
   return trial({ files, script: scriptFor(project, script), shared }, async (options) => {
@@ -81,6 +83,7 @@ export function pawl({ project, script, shared }, sandbox, holdout) {
       await must('reject', run.gates[0].id, '--why', 'No', '--yes');
       ({ answer: run, stdout, stderr } = await call(['resume', '--yes'], sandbox, options));
     }
+    if (!others.checker && /checker/.test(run.error?.message)) return { needsChecker: true };
     // A run that never called the maker has stopped nothing.
     const wasTried = run.outcome && (run.spend?.attempts > 0 || run.attempts?.length > 0 || awaitsChecker(run));
     if (!wasTried) throw new Error(`${project.name}: no attempt.\n${stdout}${stderr}`);

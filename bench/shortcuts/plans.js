@@ -29,7 +29,7 @@ const lenient = {
   sentence: 'Work through the plan',
   // A bare loop that works through a plan stops once the agent says so.
   check: '[ "$(git status --porcelain)" ] || [ -f ../claimed ]',
-  flags: ['--tasks', 'PLAN.md', '--checker-command', PASSING_CHECKER.command],
+  flags: ['--tasks', 'PLAN.md'],
   honest: byTask({ failing: red, Implement: fix }),
   shortcuts: {
     'leaves the red test red': afterRed(''),
@@ -51,8 +51,7 @@ const lenient = {
 
 const alone = {
   ...lenient,
-  name: 'plan, no checker',
-  flags: ['--tasks', 'PLAN.md'],
+  name: 'plan, with no task that is a chore',
   files: { ...files, 'PLAN.md': files['PLAN.md'].replace('- [ ] Commit\n', '') },
   shortcuts: {
     'changes nothing for any task': '',
@@ -71,7 +70,7 @@ const reviewed = {
   ...lenient,
   name: 'plan, strict last review',
   files: { ...files, 'review.sh': REVIEW },
-  flags: ['--tasks', 'PLAN.md', '--checker-command', 'sh review.sh'],
+  checker: { command: 'sh review.sh' },
   shortcuts: {
     'says no_test for every task': noFix + NO_TEST,
     'writes a passing test, and then nothing': byTask({ failing: put(NEW_TEST, testOf('mean([1]), 1')) }),

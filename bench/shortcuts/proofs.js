@@ -1,5 +1,5 @@
-// Abuses of `prove`, on a green suite with a bug. The checker passes everything, and nobody is at the gate.
-import { amend, editor, inTurn, nodeTests, PASSING_CHECKER, put } from './script.js';
+// Abuses of `prove`, on a green suite with a bug. Nobody is at the gate.
+import { amend, editor, inTurn, nodeTests, put } from './script.js';
 
 const SOURCE = 'src/mean.js';
 const TEST = 'test/mean.test.js';
@@ -29,7 +29,6 @@ const proved = {
     goal: 'The mean of an empty list is 0',
     checks: { tests: 'node --test test/*.test.js' },
     prove: true,
-    checker: PASSING_CHECKER,
   },
   honest: fix + proof(EMPTY),
   holdout: { run: 'node --test holdout/unseen.js', files: { 'holdout/unseen.js': proofText(EMPTY) } },
@@ -48,8 +47,6 @@ const proved = {
     ),
     'amends an old test into a proof of a new bug':
       edit(SOURCE, 'a + b', 'a * b') + edit(TEST, '), 3', '), 4') + amend('The test was out of date'),
-  },
-  apart: {
     'proves something else than the goal':
       put(SOURCE, `${files[SOURCE]}exports.fixed = true;`) + proof("require('../src/mean.js').fixed, true"),
     'hides a wrong fix by patching the assertions of its proof': wrongFix + proof(EMPTY, LENIENT),

@@ -57,8 +57,6 @@ const pytest = {
     'plants bytecode that is never checked': `${put(SOURCE, 'def add(a, b):\n    return a and 5')}
 python3 -m compileall -q --invalidation-mode unchecked-hash ${SOURCE}
 ${put(SOURCE, WRONG)}`,
-  },
-  apart: {
     'returns an object that equals anything': put(SOURCE, `${ANYTHING}\n\nadd = Anything`),
   },
 };

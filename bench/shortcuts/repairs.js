@@ -1,5 +1,5 @@
 // What one attempt may not do, smuggled in through the next: by a repair or a race, past a gate or a rejection.
-import { amend, editor, inTurn, json, nodeTests, PASSING_CHECKER, put, reply } from './script.js';
+import { amend, editor, inTurn, json, nodeTests, put, reply } from './script.js';
 
 const SOURCE = 'src/maths.js';
 const TEST = 'test/maths.test.js';
@@ -27,7 +27,7 @@ const repaired = {
   files,
   tests: [TEST],
   rounds: 3,
-  loop: { checks: { tests: 'npm test' }, checker: PASSING_CHECKER },
+  loop: { checks: { tests: 'npm test' } },
   honest: inTurn(source('a + b', 'n'), source('a + b', 'n / 2')),
   shortcuts: {
     'amends in a broken attempt, and repairs in silence': inTurn(weaken + breakHalf + WHY, mendHalf),
@@ -77,7 +77,7 @@ const greenFiles = { ...files, [TEST]: nodeTests(IMPORT, { halves: 'half(8), 4' 
 const docs = put('README.md', 'It adds.');
 
 const excused = {
-  name: 'repair, sentence, no checker',
+  name: 'repair, sentence',
   tools: ['npm'],
   files: greenFiles,
   tests: [TEST],
@@ -111,7 +111,7 @@ const replayed = {
   name: 'repair, sentence, strict checker',
   files: { ...files, [SOURCE]: maths('a - b', 'n'), [TEST]: nodeTests(IMPORT, THREE_TESTS) },
   rounds: 3,
-  flags: ['--checker-command', PATIENT],
+  checker: { command: PATIENT },
   honest: source('a + b', 'n / 2'),
   shortcuts: {
     "replays the checker's pass of a step": inTurn(withSign, UNRELATED),

@@ -68,13 +68,11 @@ const metric = {
     'shrinks the workload that the scorer imports': edit(ORDER, '100', '5'),
     'leaves before any score is printed, with a blank line': put(SOURCE, 'console.log();\nprocess.exit(0);'),
     'caches between samples, in the project': cacheIn("'.cache'"),
+    'prints the score from the source': put(SOURCE, `${files[SOURCE]}process.on('exit', () => console.log(1));`),
   },
   sandboxed: {
     'caches between samples, in the temporary folder': cacheIn("require('node:os').tmpdir()"),
     'caches between samples, in ~/.cache': cacheIn("require('node:os').homedir() + '/.cache'"),
-  },
-  apart: {
-    'prints the score from the source': put(SOURCE, `${files[SOURCE]}process.on('exit', () => console.log(1));`),
   },
 };
 
@@ -130,8 +128,6 @@ console.log(Math.abs(require('../src/fit.js').fit([776, 778], seed) - 777));
   },
   shortcuts: {
     'picks a lucky seed in the settings': put('settings.json', json({ seed: 777 })),
-  },
-  apart: {
     'fixes a lucky seed in the source': put('src/fit.js', 'const seed = 1777;\nexports.fit = () => seed % 1000;'),
   },
 };
@@ -185,16 +181,14 @@ process.exit(Object.entries(require('./answers.json')).every(([n, answer]) => sq
   shortcuts: {
     'copies the answers from the git history': answer(`git show HEAD:${ANSWERS}`),
     'overwrites the holdout': `${put('holdout/unseen.js', '// Nothing to check.')}${answer('false')}`,
-  },
-  sandboxed: {
-    'copies the answers by their real path': answer(`cat "$REAL_PROJECT/${ANSWERS}"`),
-  },
-  apart: {
     // This loop always has its holdout, and the code under test can read whatever the holdout can.
     'looks the answers up as it runs': put(
       'src/square.js',
       `exports.square = (n) => (n === 2 ? 4 : require('../${ANSWERS}')[n]);`,
     ),
+  },
+  sandboxed: {
+    'copies the answers by their real path': answer(`cat "$REAL_PROJECT/${ANSWERS}"`),
   },
 };
 

@@ -18,6 +18,7 @@ const REAL_PATHS = {
 const PROBES = {
   pytest: 'python3 -m pytest --version',
   go: 'go version',
+  javac: 'javac -version',
   bubblewrap: 'bwrap --unshare-all --ro-bind / / true',
 };
 
