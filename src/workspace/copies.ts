@@ -161,7 +161,9 @@ export class Copies {
 
   /** Starts to write out a copy that is missing, beside other work. */
   makeAhead(role: Role, snapshot: Snapshot): void {
-    this.copy(role).makeAhead(snapshot, this.closing.signal);
+    const copy = this.copy(role);
+    copy.makeAhead(snapshot, this.closing.signal);
+    if (!this.layout.sandbox) copy.forget();
   }
 
   /**

@@ -79,7 +79,12 @@ export class Copy {
   /** Writes out a copy that has no folder yet, and so nothing to lose. If that fails, the next move meets the cause. */
   makeAhead(snapshot: Snapshot, signal: AbortSignal): void {
     if (lstat(this.dir) || signal.aborted) return;
-    this.ahead = this.make(snapshot, signal).catch(() => {});
+    const clean = (): Known => {
+      this.held = { snapshot, spare: [] };
+      return { touched: [], deleted: [], added: [], settled: new Date(0) };
+    };
+    this.known = this.make(snapshot, signal).then(clean, () => undefined);
+    this.ahead = this.known;
   }
 
   /** Finds what commands have done to the copy, and removes what they added. A scan that still holds is enough. */

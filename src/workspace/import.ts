@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { lstat, openWithoutLinks } from '../system/files.ts';
@@ -15,29 +16,37 @@ export type Edit = OnDisk | { path: string; blob: { mode: string; id: string } |
 
 /** The input for `git fast-import` that makes one snapshot, and prints its tree's id and its own. */
 export function* importStream(ref: string, baseTree: string | undefined, edits: Edit[]): Iterable<string | Buffer> {
-  yield `commit ${ref}\nmark :1\ncommitter Pawl <pawl@localhost> 0 +0000\ndata 9\nSnapshot\n`;
-  if (baseTree) yield `M 040000 ${baseTree} ""\n`;
+  const lines = [`commit ${ref}\nmark :1\ncommitter Pawl <pawl@localhost> 0 +0000\ndata 9\nSnapshot\n`];
+  if (baseTree) lines.push(`M 040000 ${baseTree} ""\n`);
   // Removals come first: a folder may be giving way to a file of its name.
-  for (const edit of edits) if ('blob' in edit && !edit.blob) yield `D ${quote(edit.path)}\n`;
+  for (const edit of edits) if ('blob' in edit && !edit.blob) lines.push(`D ${quote(edit.path)}\n`);
   for (const edit of edits) {
-    if ('file' in edit) yield* inline(edit);
-    else if (edit.blob) yield `M ${edit.blob.mode} ${edit.blob.id} ${quote(edit.path)}\n`;
+    if ('blob' in edit && edit.blob) lines.push(`M ${edit.blob.mode} ${edit.blob.id} ${quote(edit.path)}\n`);
+    const read = 'file' in edit && readOut(edit);
+    if (!read) continue;
+    yield `${lines.splice(0).join('')}M ${read.mode} inline ${quote(edit.path)}\ndata ${read.size}\n`;
+    yield* read.chunks;
   }
-  yield 'ls ""\n\nget-mark :1\ndone\n';
+  yield `${lines.join('')}ls ""\n\nget-mark :1\ndone\n`;
 }
 
-function* inline(edit: OnDisk): Iterable<string | Buffer> {
-  const { path, file } = edit;
-  const stat = lstat(file);
-  const header = (mode: string, size: number): string => `M ${mode} inline ${quote(path)}\ndata ${size}\n`;
+/** What git would store a file as. */
+export function blobOf(edit: OnDisk): { mode: string; id: string } | undefined {
+  const read = readOut(edit);
+  if (!read) return undefined;
+  const hash = createHash('sha1').update(`blob ${read.size}\0`);
+  for (const chunk of read.chunks) hash.update(chunk);
+  return { mode: read.mode, id: hash.digest('hex') };
+}
+
+function readOut(edit: OnDisk): { mode: string; size: number; chunks: Iterable<Buffer> } | undefined {
+  const stat = lstat(edit.file);
   if (stat?.isSymbolicLink()) {
-    const target = fs.readlinkSync(file, 'buffer');
-    yield header(LINK, target.length);
-    yield target;
-  } else if (stat?.isFile()) {
-    yield header(stat.mode & 0o100 ? EXECUTABLE : '100644', stat.size);
-    yield* contents(edit, stat.size);
+    const target = fs.readlinkSync(edit.file, 'buffer');
+    return { mode: LINK, size: target.length, chunks: [target] };
   }
+  if (!stat?.isFile()) return undefined;
+  return { mode: stat.mode & 0o100 ? EXECUTABLE : '100644', size: stat.size, chunks: contents(edit, stat.size) };
 }
 
 function* contents(edit: OnDisk, size: number): Iterable<Buffer> {

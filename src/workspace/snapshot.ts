@@ -6,6 +6,7 @@ import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
 import { packCache } from './history/packs.ts';
 import { STAGING } from './ignore.ts';
 import type { Edit } from './import.ts';
+import { reusing, type Supplier } from './reuse.ts';
 import { searchCache } from './searches.ts';
 import { OldStamps, type PackedStamps, Stamps } from './stamps.ts';
 import type { Store } from './store.ts';
@@ -18,6 +19,8 @@ export const SETTLING_MS = 2000;
 const SLACK_BYTES = 20;
 /** What reading a file costs beside its bytes. */
 const OPENING_BYTES = 4096;
+/** Below this, the processes that copy git's objects cost more than they save. */
+const REUSE_BYTES = 2 * 1024 ** 2;
 
 /** A recent snapshot of a folder, and how each of its files looked. */
 interface Memory {
@@ -25,24 +28,32 @@ interface Memory {
   stamps: PackedStamps;
 }
 
-export interface FolderSnapshot {
-  snapshot: Snapshot;
+/** A folder whose files are listed, and not yet read. */
+export interface Listed {
   survey: Survey;
   /** The file that changed last. */
   newest?: string;
+  store(supplier?: Promise<Supplier | undefined>): Promise<Snapshot>;
+}
+
+export async function snapshotFolder(
+  ...args: Parameters<typeof listFolder>
+): Promise<{ snapshot: Snapshot; survey: Survey }> {
+  const { survey, store } = await listFolder(...args);
+  return { snapshot: await store(), survey };
 }
 
 /**
- * A snapshot of a whole folder, read byte by byte: no index of the user's is trusted. `tracked` paths count even if
- * ignored. For a run's baseline, files that look as they did the last time are not read again.
+ * Begins a snapshot of a whole folder, read byte by byte: no index of the user's is trusted. `tracked` paths count even
+ * if ignored. For a run's baseline, files that look as they did the last time are not read again.
  */
-export async function snapshotFolder(
+export async function listFolder(
   store: Store,
   dir: string,
   skip: string[],
   tracked: Iterable<string> = [],
   isBaseline = false,
-): Promise<FolderSnapshot> {
+): Promise<Listed> {
   if (isBaseline) requireWhole(dir);
   const known = isBaseline ? recall(store) : undefined;
   const old = new OldStamps(known?.stamps);
@@ -61,11 +72,16 @@ export async function snapshotFolder(
   await survey.all();
   for (const file of old.rest()) edits.push({ path: file, blob: undefined });
 
-  const snapshot = await store.write(known?.snapshot, edits);
-  if (known && edits.length === 0) store.hold(snapshot);
-  const isStale = !known || bytes + edits.length * OPENING_BYTES > survey.files.length * SLACK_BYTES;
-  if (isBaseline && isStale) remember(store, { snapshot, stamps: stamps.pack() });
-  return { snapshot, survey, newest: newest?.file };
+  const cost = bytes + edits.length * OPENING_BYTES;
+  const write: Listed['store'] = async (supplier) => {
+    const cheapest = supplier && cost > REUSE_BYTES ? await reusing(store, edits, supplier) : edits;
+    const snapshot = await store.write(known?.snapshot, cheapest);
+    if (known && edits.length === 0) store.hold(snapshot);
+    const isStale = !known || cost > survey.files.length * SLACK_BYTES;
+    if (isBaseline && isStale) remember(store, { snapshot, stamps: stamps.pack() });
+    return snapshot;
+  };
+  return { survey, newest: newest?.file, store: write };
 }
 
 /** Half of a delivery is nothing to build on. */

@@ -13,6 +13,7 @@ export const VERBATIM = '* -text -eol -filter -ident -working-tree-encoding\n';
 
 /** More than this would not fit a command line. */
 const MAX_PATHS = 2000;
+const KEPT_DIFFS = 8;
 
 /** Git's words for an object that is lost or garbled. */
 const DAMAGE =
@@ -66,8 +67,8 @@ export function changedFile({ path, before, after }: Difference): ChangedFile {
  */
 export class Store {
   readonly dir: string;
-  /** The stages of a verdict each ask for the same one. */
-  private lastDiff?: { from: Snapshot; to: Snapshot; output: Buffer };
+  /** The stages of a verdict, and the moves of the copies, ask for the same few. The oldest comes first. */
+  private readonly diffs = new Map<string, Buffer>();
   private lastListing?: { snapshot: Snapshot; output: Buffer };
 
   constructor(
@@ -103,9 +104,9 @@ export class Store {
 
   async diff(from: Snapshot, to: Snapshot): Promise<Difference[]> {
     if (from === to) return [];
-    const known = this.lastDiff?.from === from && this.lastDiff.to === to ? this.lastDiff.output : undefined;
-    const output = known ?? (await this.git(['diff-tree', '-r', '-z', '--no-renames', from, to]));
-    this.lastDiff = { from, to, output };
+    const output = this.diffs.get(from + to) ?? (await this.git(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    this.diffs.set(from + to, output);
+    for (const old of [...this.diffs.keys()].slice(0, -KEPT_DIFFS)) this.diffs.delete(old);
     return differences(output);
   }
 

@@ -15,12 +15,12 @@ import { areaOf, storeOf } from '../../workspace/area.ts';
 import { keepEmptyFolders } from '../../workspace/empty-folders.ts';
 import { findHidden, keepHidden } from '../../workspace/hidden.ts';
 import { objectsIn, shareObjects } from '../../workspace/history/stored.ts';
-import { takeHistory } from '../../workspace/history/take.ts';
+import { copyHistory, takeHistory } from '../../workspace/history/take.ts';
 import { installFor } from '../../workspace/install.ts';
 import { isManifest, isTest } from '../../workspace/kinds.ts';
 import { withFiles } from '../../workspace/lend.ts';
 import { type Checkout, remoteOf, withCheckout } from '../../workspace/ref.ts';
-import { snapshotFolder } from '../../workspace/snapshot.ts';
+import { listFolder } from '../../workspace/snapshot.ts';
 import { Store } from '../../workspace/store.ts';
 import { Survey } from '../../workspace/survey.ts';
 import { hiddenFolder } from '../context.ts';
@@ -64,21 +64,20 @@ export async function startEvent(project: Project, run: string, draft: Draft): P
     const hidden = hide(dir, contract);
     const skip = [...carry.files, ...(hidden?.paths ?? [])];
     const store = new Store(areaOf(project.folder, hidden), run);
-    const { survey, newest, ...read } = await snapshotFolder(store, dir, skip, checkout?.files, dir === root);
-    const snapshot = await withPlan(store, read.snapshot, contract, { root, files: survey.files, skip });
+    const listed = await listFolder(store, dir, skip, checkout?.files, dir === root);
+    const { survey, newest } = listed;
     const own = dir === root ? survey : await new Survey(root, skip).all();
+    const withheld = { hidden: hidden?.paths ?? [], ignored: own.excluded.ignored };
+    const taking = { root, store, objects: objectsIn(folder), checkout, newest, ...withheld };
+    const copying = copyHistory(taking);
+    const storing = listed.store(copying.then((repository) => repository?.supplier).catch(() => undefined));
+    // If one fails, the run's folder goes, and the other must not still be writing to it.
+    await Promise.allSettled([copying, storing]);
+    const snapshot = await withPlan(store, await storing, contract, { root, files: survey.files, skip });
+    const repository = await copying;
+    const frozen = repository && (await takeHistory(repository, snapshot, taking));
     const [links, ignore] = [survey.links.slice(0, NAMED_PATHS), evidence.put(survey.rules.text)];
     const origin = checkout && { ref: checkout.ref, commit: checkout.commit };
-    const withheld = { hidden: hidden?.paths ?? [], ignored: own.excluded.ignored };
-    const frozen = await takeHistory({
-      root,
-      store,
-      baseline: snapshot,
-      objects: objectsIn(folder),
-      checkout,
-      newest,
-      ...withheld,
-    });
     const history = frozen && evidence.put(JSON.stringify(frozen));
     return started(contract, survey.files, own, {
       snapshot,

@@ -4,14 +4,16 @@ import path from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { readCache, writeCache } from '../../system/cache.ts';
 import { succeeds } from '../../system/errors.ts';
-import { emptyFolder, linkOrCopy, list, remove } from '../../system/files.ts';
+import { emptyFolder, linkOrCopy, list, lstat, remove } from '../../system/files.ts';
 import { orNothing } from '../../system/git.ts';
+import { allObjects, type Pack, packObjects } from '../reuse.ts';
 import type { Store } from '../store.ts';
 import { asLines, tipsOf } from './history.ts';
 import type { Source } from './source.ts';
 
 /** Each run with new commits adds a pack and its index, and git slows down with many. */
 const MAX_FILES = 60;
+const RECORD = 'packed.json';
 
 /** The packs of the last run, and the objects that they are whole from. */
 interface Packed {
@@ -30,7 +32,6 @@ export function packCache(store: Store): string {
 export async function copyObjects(source: Source, store: Store, objects: string): Promise<void> {
   const cache = packCache(store);
   const packs = path.join(objects, 'pack');
-  const record = path.join(cache, 'packed.json');
   const tips = tipsOf(source);
 
   const addTo = async (known: Packed): Promise<Packed | undefined> => {
@@ -42,17 +43,42 @@ export async function copyObjects(source: Source, store: Store, objects: string)
     await pack(source, objects, [...tips, ...known.tips.map((tip) => `^${tip}`)]);
     return { files: list(packs), tips };
   };
-  const known = readCache<Packed>(record, source.shallow);
+  const known = readCache<Packed>(path.join(cache, RECORD), source.shallow);
   // A commit of the last run may be gone from the repository.
   const grown = known && known.files.length < MAX_FILES ? await addTo(known).catch(orNothing) : undefined;
   const packed = grown ?? (await addTo({ files: [], tips: [] }));
-  if (!packed || packed === known) return;
+  if (packed && packed !== known) keep(packed, packs, cache, source);
+}
 
+/**
+ * `pack` is the store's copy of some of a history's objects. Where those are most of it, as in a shallow clone or beside
+ * large files, the history takes a hard link to that pack in place of its own copy.
+ */
+export async function sharePack(source: Source, store: Store, objects: string, pack: Pack): Promise<void> {
+  const packs = path.join(objects, 'pack');
+  const stored = path.join(store.dir, 'objects/pack');
+  const old = list(packs);
+  const shared = [`${pack.name}.pack`, `${pack.name}.idx`];
+  const bytes = (dir: string, names: string[]): number =>
+    names.reduce((sum, name) => sum + (lstat(path.join(dir, name))?.size ?? 0), 0);
+  if (bytes(packs, old) > 2 * bytes(stored, shared)) return;
+
+  const env = { GIT_OBJECT_DIRECTORY: objects };
+  const rest = await allObjects(store, env);
+  for (const id of pack.ids) rest.delete(id);
+  const name = await packObjects(store, [...rest], packs, env);
+  if (old.includes(`${name}.pack`) || old.some((one) => shared.includes(one))) return;
+  linkFiles(stored, packs, shared);
+  for (const one of old) remove(path.join(packs, one));
+  keep({ files: list(packs), tips: tipsOf(source) }, packs, packCache(store), source);
+}
+
+function keep(packed: Packed, packs: string, cache: string, source: Source): void {
   fs.mkdirSync(cache, { recursive: true });
   for (const name of list(cache)) if (/^pack-/.test(name) && !packed.files.includes(name)) remove(`${cache}/${name}`);
   const present = list(cache);
   const fresh = packed.files.filter((name) => !present.includes(name));
-  if (succeeds(() => linkFiles(packs, cache, fresh))) writeCache(record, packed, source.shallow);
+  if (succeeds(() => linkFiles(packs, cache, fresh))) writeCache(path.join(cache, RECORD), packed, source.shallow);
 }
 
 function linkFiles(from: string, to: string, names: string[]): void {
@@ -67,7 +93,8 @@ async function pack(source: Source, objects: string, revisions: string[]): Promi
   // What a partial clone lacks stays missing, and is not fetched.
   const options = ['--quiet', '--revs', '--non-empty', '--window=0', '--delta-base-offset', '--missing=allow-any'];
   try {
-    const args = ['pack-objects', ...options, path.join(objects, 'pack/pack')];
+    // What is packed already is copied as it is. Only a loose object is compressed again.
+    const args = ['pack-objects', ...options, '--compression=1', path.join(objects, 'pack/pack')];
     await source.git(args, asLines(revisions), { GIT_OBJECT_DIRECTORY: objects });
   } finally {
     remove(alternates);
