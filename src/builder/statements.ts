@@ -1,5 +1,6 @@
 import type { Draft } from '../core/contract.ts';
 import { targetText } from '../core/metric.ts';
+import { inProse } from '../core/words.ts';
 import { present } from '../text/rows.ts';
 
 // What a plan and its pages say of a loop is read from the loop, so that the two cannot differ.
@@ -73,7 +74,7 @@ export function enforcedText({ mode, audit, actions, deliver }: Draft): string {
     ...named(true).map((name) => `the action ${name}`),
   ];
   return present([
-    `Pawl itself holds back ${new Intl.ListFormat('en').format(held)}.`,
+    `Pawl itself holds back ${inProse(held)}.`,
     named(false).length > 0 && `These actions run unasked: ${named(false).join(', ')}.`,
     deliver && 'One push needs no further yes: Pawl pushes each success to a branch of its own.',
   ]).join(' ');

@@ -14,6 +14,11 @@ export function some(items: string[], most = 3, total = items.length): string {
   return total > shown.length ? `${shown.join(', ')} and ${total - shown.length} more` : shown.join(', ');
 }
 
+/** "a and b", "a, b, and c". */
+export function inProse(items: string[]): string {
+  return items.length < 3 ? items.join(' and ') : `${items.slice(0, -1).join(', ')}, and ${items.at(-1)}`;
+}
+
 /** One line of at most `length` characters. */
 export function clip(text: string, length: number): string {
   const line = text.trim().replace(/\s+/g, ' ');

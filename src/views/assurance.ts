@@ -5,7 +5,7 @@ import { needsChecker, restsOnChecker } from '../core/loop/advance.ts';
 import { takesSubAgent } from '../core/loop/sub-agent.ts';
 import type { State } from '../core/state.ts';
 import { isJudged, startingTier } from '../core/verdict/risk.ts';
-import { some } from '../core/words.ts';
+import { inProse, some } from '../core/words.ts';
 
 // The preview's three axes. They are stated apart, because none can stand in for another.
 
@@ -37,9 +37,7 @@ export function riskLines(state: State): string[] {
   ];
   return [
     `${risk}${risk < 'T2' ? ', ' : ': '}${TIERS[risk]}${why}.${risk === 'T3' ? '' : ' A diff can raise it.'}`,
-    risk === 'T3'
-      ? 'Approval: A1, a human.'
-      : `Approval: A0, none. You are asked only for ${new Intl.ListFormat('en').format(when)}.`,
+    risk === 'T3' ? 'Approval: A1, a human.' : `Approval: A0, none. You are asked only for ${inProse(when)}.`,
     ...(free.length > 0 ? [`These actions run unasked: ${some(free)}`] : []),
     ...(contract.deliver
       ? [`A success is pushed unasked to a new branch off ${contract.from}${draft}. Nothing is merged.`]
