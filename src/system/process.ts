@@ -7,7 +7,7 @@ import { isChatOffline } from './caller.ts';
 import { messageOf } from './errors.ts';
 import { Excerpt, Lines } from './output.ts';
 import { spawnOnPipes } from './pipes.ts';
-import { interruptInside, reap, signalProcess, startWatchdog, TAG, watch } from './reaper.ts';
+import { interruptInside, newTag, reap, signalProcess, startWatchdog, TAG, watch } from './reaper.ts';
 
 export const MAX_OUTPUT_BYTES = 1024 ** 3;
 const GRACE_MS = 3000;
@@ -48,13 +48,11 @@ export interface Exit {
   ms: number;
 }
 
-let started = 0;
-
 /** Runs a program to its end. Nothing that it started outlives it, or Pawl. */
 export async function runProcess(job: Job): Promise<Exit> {
   if (job.signal?.aborted) return { code: 130, cut: 'abort', output: '', ms: 0 };
   startWatchdog();
-  const tag = String(++started);
+  const tag = newTag();
   const began = performance.now();
   const child = start(job, tag);
   const group = child.pid;

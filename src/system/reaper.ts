@@ -33,7 +33,10 @@ done`;
 
 const groups = new Set<number>();
 const gentle = new Set<number>();
+let tags = 0;
 let watchdog: Socket | undefined;
+/** The processes that were there before the first command, and so need no search for its tag. */
+let elders: Map<number, number | undefined> | undefined;
 
 /** Starts the process that ends every command if Pawl is killed. Call it before the command starts. */
 export function startWatchdog(): void {
@@ -50,6 +53,12 @@ export function startWatchdog(): void {
   watchdog.unref().on('error', () => {
     watchdog = undefined;
   });
+}
+
+/** Call it before a command starts. */
+export function newTag(): string {
+  elders ??= new Map(processes().map((pid) => [pid, inodeOf(pid)]));
+  return String(++tags);
 }
 
 export function watch(group: number): void {
@@ -101,9 +110,16 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 }
 
 function tagged(tag: string): number[] {
-  if (process.platform !== 'linux') return [];
-  const pids = fs.readdirSync('/proc').map(Number);
-  return pids.filter(
-    (pid) => pid > 0 && tried(() => fs.readFileSync(`/proc/${pid}/environ`))?.includes(`${TAG}=${tag}\0`),
-  );
+  return processes()
+    .filter((pid) => !elders?.has(pid) || elders.get(pid) !== inodeOf(pid))
+    .filter((pid) => tried(() => fs.readFileSync(`/proc/${pid}/environ`))?.includes(`${TAG}=${tag}\0`));
+}
+
+function processes(): number[] {
+  return (process.platform === 'linux' ? fs.readdirSync('/proc') : []).map(Number).filter((pid) => pid > 0);
+}
+
+/** A later process with the same id has another. */
+function inodeOf(pid: number): number | undefined {
+  return tried(() => fs.statSync(`/proc/${pid}`).ino);
 }
