@@ -24,7 +24,7 @@ async function baselineOf(user, loop = {}) {
   const snapshot = fs.readFileSync(recalled, 'utf8').trim();
   const all = String(await store.git(OBJECTS.split(' ')));
   await store.git(['fsck', '--strict']);
-  return { snapshot, all };
+  return { snapshot, all, store };
 }
 
 async function fromDisk(user): Promise<string> {
@@ -64,9 +64,29 @@ test('no object of a holdout comes along', async () => {
   expect(await user.run({ ...MARK, maker, holdouts })).toMatchObject({ outcome: 'success' });
 });
 
+test("a maker's git leads to no object of the project's, by path or by hard link", async () => {
+  const user = project({});
+  user.sh(`${WITH_PAST} && git gc -q`);
+  const lenders = 'git count-objects -v | grep ^alternate';
+  const maker = { command: strictly(lenders, never(`${lenders} | grep -F ${user.dir}/.git`), 'touch mark') };
+  expect(await user.run({ ...MARK, maker })).toMatchObject({ outcome: 'success' });
+  expect(user.sh('find .git/objects -type f -links +1')).toBe('');
+});
+
+test("the store is whole after the project's deletion", async () => {
+  const user = project({});
+  user.sh(WITH_PAST);
+  const { snapshot, store } = await baselineOf(user);
+  const large = fs.readFileSync(path.join(user.dir, 'large'));
+  fs.rmSync(user.dir, { recursive: true });
+  await store.git(['fsck', '--strict']);
+  expect(large.equals(await store.git(['cat-file', 'blob', `${snapshot}:large`]))).toBe(true);
+});
+
 for (const [name, shape] of [
   ['a shallow clone', cloned('--depth 1')],
   ['a partial clone whose remote is gone', `${cloned('--filter=blob:none -n')} && git read-tree HEAD`],
+  ['a clone that borrows its objects', 'mv .git ../lender && git clone -qsn ../lender ../new && mv ../new/.git .'],
   ['a repository with SHA-256', 'rm -rf .git && git init -q --object-format=sha256 && git add . && git commit -qm a'],
   [
     'a repository with a torn object',
