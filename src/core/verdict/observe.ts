@@ -21,6 +21,17 @@ export interface Edit {
   isTest?: boolean;
 }
 
+/** Where a failure is planted: false assertions at a test's `start` or `end`, or a `bare` exception at its end. */
+export type Place = 'start' | 'end' | 'bare';
+
+export interface Planted {
+  snapshot: Snapshot;
+  /** The tests whose code was found. */
+  ids: string[];
+  /** What the message of the planted failure holds. */
+  mark: string;
+}
+
 /** All that judging can ask for. */
 export interface Observations {
   /** Makes a copy hold a snapshot, and nothing that an earlier command left. */
@@ -52,6 +63,8 @@ export interface Observations {
   write(base: Snapshot, edits: Edit[], side: 'before' | 'after'): Snapshot;
   /** A snapshot with these files written into it. */
   add(base: Snapshot, files: TestFile[]): Snapshot;
+  /** A throwaway snapshot in which these tests must fail. */
+  plant(snapshot: Snapshot, tests: Part['tests'], place: Place): Planted;
   load(scores: Scores | undefined): Result[];
   store(results: Result[], metric?: Reading, proofs?: string[]): Scores;
   storeText(text: string): Hash;

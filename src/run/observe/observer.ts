@@ -13,6 +13,7 @@ import type { FileChange } from '../../core/verdict/risk.ts';
 import { stampHidden } from '../../workspace/hidden.ts';
 import { isInstruction, isTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
 import { relatedTests } from '../../workspace/related/related.ts';
+import { plantFailures } from '../../workspace/plants/plants.ts';
 import type { Blob } from '../../workspace/store.ts';
 import type { Context } from '../context.ts';
 import { editedJudges } from '../start/judges/judges.ts';
@@ -181,6 +182,7 @@ export class Observer implements Answers {
     );
 
   add: Answers['add'] = (base, files) => withFiles(this.context.store, base, files);
+  plant: Answers['plant'] = (snapshot, tests, place) => plantFailures(this.context.store, snapshot, tests, place);
 
   load: Answers['load'] = (scores) => this.context.evidence.results(scores);
 

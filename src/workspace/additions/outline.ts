@@ -12,6 +12,14 @@ export interface Group {
   items: Item[];
 }
 
+/** Where each item stands, and what each pair of brackets holds, in the text with `\n` for its line ends. */
+export type Spans = Map<Item | Group, Span>;
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
 export type Language = 'js' | 'go' | 'rust' | 'python' | 'c';
 
 const LANGUAGES: [RegExp, Language][] = [
@@ -52,21 +60,23 @@ interface Frame {
   decorators: Item[];
   /** For a block of Python. */
   indent?: number;
+  /** Where `item` starts. */
+  start?: number;
 }
 
 export function languageOf(file: string): Language | undefined {
   return LANGUAGES.find(([ending]) => ending.test(file))?.[1];
 }
 
-export function outline(text: string, language: Language): Item[] {
-  const stack = new Stack(language);
+export function outline(text: string, language: Language, spans?: Spans): Item[] {
+  const stack = new Stack(language, spans);
   let indent: number | undefined;
-  for (const { 0: token, groups = {} } of text.replaceAll('\r\n', '\n').matchAll(TOKENS[language])) {
+  for (const { 0: token, index, groups = {} } of text.replaceAll('\r\n', '\n').matchAll(TOKENS[language])) {
     if (groups.indent !== undefined) indent = groups.indent.length;
     else if (groups.comment === undefined) {
       if (indent !== undefined) stack.startLine(indent, token);
       indent = undefined;
-      stack.add(groups.string === undefined ? token : `"${token.replace(/^["']|["']$|\\(?=["'])/g, '')}`);
+      stack.add(groups.string === undefined ? token : `"${token.replace(/^["']|["']$|\\(?=["'])/g, '')}`, index, index + token.length);
     }
   }
   return stack.finish();
@@ -86,7 +96,13 @@ class Stack {
   private top: Frame = frame('{', 0);
   private readonly below: Frame[] = [];
 
-  constructor(private readonly language: Language) {}
+  /** Where the last token ended. */
+  private end = 0;
+
+  constructor(
+    private readonly language: Language,
+    private readonly spans?: Spans,
+  ) {}
 
   startLine(indent: number, token: string): void {
     if (this.language !== 'python') {
@@ -98,16 +114,22 @@ class Stack {
     }
   }
 
-  add(token: string): void {
-    const { item, indent } = this.top;
+  add(token: string, start: number, end: number): void {
+    const { group, item, indent } = this.top;
+    this.top.start ??= start;
     // In Go, the head of an `if` or a `for` may hold both separators.
     const isInHead = this.language === 'go' && /^(if|for|switch)$/.test(String(item[0]));
     // A test becomes async to await what was added.
     if (token === 'async' && this.language === 'js') return;
-    if (OPENERS.has(token)) this.open(token as Group['open']);
-    else if (CLOSERS.has(token) && indent === undefined) this.close();
-    else if (!isInHead && (token === ';' || (token === ',' && indent === undefined))) this.endItem();
+    if (OPENERS.has(token)) {
+      this.open(token as Group['open']);
+      this.spans?.set(this.top.group, { start: end, end });
+    } else if (CLOSERS.has(token) && indent === undefined) {
+      this.spans?.set(group, { start: this.spans.get(group)?.start ?? start, end: start });
+      this.close();
+    } else if (!isInHead && (token === ';' || (token === ',' && indent === undefined))) this.endItem();
     else item.push(token);
+    this.end = end;
   }
 
   finish(): Item[] {
@@ -141,12 +163,20 @@ class Stack {
 
   private endItem(): void {
     const { top } = this;
-    const { item, decorators } = top;
+    const { item, decorators, start = 0 } = top;
     top.item = [];
+    if (decorators.length === 0) top.start = undefined;
     if (item.length === 0) return;
     const isMarked = item[0] === '@' || (item[0] === '#' && Object(item[1]).open === '[');
-    if (isMarked && !item.some((node) => Object(node).open === '{')) decorators.push(item);
-    else top.group.items.push(decorators.length > 0 ? [{ open: '@', items: decorators.splice(0) }, ...item] : item);
+    if (isMarked && !item.some((node) => Object(node).open === '{')) {
+      decorators.push(item);
+      top.start = start;
+      return;
+    }
+    const whole: Item = decorators.length > 0 ? [{ open: '@', items: decorators.splice(0) }, ...item] : item;
+    top.group.items.push(whole);
+    top.start = undefined;
+    this.spans?.set(whole, { start, end: this.end });
   }
 }
 

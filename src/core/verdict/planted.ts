@@ -1,0 +1,144 @@
+import type { Planting, Snapshot } from '../events.ts';
+import { groupBy } from '../groups.ts';
+import { named, type Result, type TestResult } from '../results.ts';
+import { some } from '../words.ts';
+import { byId, compare } from './compare.ts';
+import type { Facts, Observed } from './facts.ts';
+import { type Asking, ask, type Place, unmeasured } from './observe.ts';
+import { subjectsOf } from './parts.ts';
+import { isFailing } from './scores.ts';
+import { Suite } from './suite.ts';
+
+// A passing test must be able to fail. A plant may miss its test or not compile, so one that passes is no evidence
+// until a control has shown that it works.
+
+const MAX_FILES = 3;
+const MAX_TESTS = 20;
+/** How many files are looked at for a guard that can take a plant. */
+const MAX_LOOKS = 5;
+
+interface Target extends TestResult {
+  check: string;
+}
+
+/** `fired`: it failed by the plant. `failed`: by something else. `absent`: it was not found, or did not run. */
+type Fate = 'fired' | 'passed' | 'failed' | 'absent';
+type Fates = Map<Target, Fate>;
+
+/** Whether any check names its tests. */
+export function canPlant({ trial, candidate }: Facts): boolean {
+  return !candidate.isDocs && Boolean(trial?.scores.checks.some(({ tests }) => tests));
+}
+
+export function disarmedText({ disarmed }: Planting): string {
+  return `with this work a test passes even though a false assertion is planted in it: ${some(disarmed)}`;
+}
+
+/** Plants a failure in the tests that the candidate has gained, or else in some that guard it. */
+export function* plant(facts: Facts, n: number, { gainsOnly = false } = {}): Asking<Observed> {
+  const now = yield* ask('load', (facts.confirmation ?? facts.trial)?.scores);
+  const passing = now
+    .filter((result) => named(facts.rules.contract.checks, result)?.live !== true)
+    .flatMap(({ name: check, tests = [] }) => tests.map((test) => ({ ...test, check })))
+    .filter(({ status }) => status === 'pass');
+  const gains = yield* gainsAmong(passing, now, facts);
+  const isGuards = gains.length === 0;
+  const own = isGuards && !gainsOnly ? [yield* guards(passing, facts)] : filesOf(gains);
+  // An addition can disarm the old tests beside it.
+  const isExtended = ({ file }: Target): boolean =>
+    Boolean(facts.candidate.extended?.includes(file ?? '')) && !own.some(([test]) => test?.file === file);
+  const targets = [...own, ...filesOf(gainsOnly ? [] : passing.filter(isExtended))].slice(0, MAX_FILES).flat();
+
+  const fates = yield* tried(facts.candidate.snapshot, targets, 'end', facts, now);
+  const disarmed = yield* shownDisarmed(having(fates, 'passed'), facts, now);
+  const fired = having(fates, 'fired');
+  const missed = targets.filter((test) => !fired.includes(test) && !disarmed.includes(test));
+  const ids = (tests: Target[]): string[] => [...new Set(tests.map(({ id }) => id))];
+  const planting = { fired: ids(fired), disarmed: ids(disarmed), missed: ids(missed), ...(isGuards && { isGuards }) };
+  return { type: 'planted', n, planting };
+}
+
+function* gainsAmong(passing: Target[], now: Result[], { best, confirmation }: Facts): Asking<Target[]> {
+  const before = (yield* ask('load', best.scores)).map((result): Result => ({ ...result, role: 'check' }));
+  const proofs = confirmation?.best?.proofs ?? [];
+  const gained = new Set([...compare(before, now).gains.map(({ test }) => test), ...proofs]);
+  const seen = new Set<string>();
+  // Two checks may run one test.
+  return passing.filter(({ id }) => gained.has(id) && !seen.has(id) && seen.add(id));
+}
+
+/** The tests of one file, by preference one that is named after a changed file. */
+function* guards(passing: Target[], { candidate }: Facts): Asking<Target[]> {
+  const changed = (yield* ask('texts', candidate.snapshot)).map(({ path }) => path.toLowerCase());
+  const words = changed.flatMap((path) => path.replace(/\.\w+$/, '').split('/').slice(-2));
+  const nearness = ([test]: Target[]): number => words.filter((word) => test?.id.toLowerCase().includes(word)).length;
+  const files = filesOf(passing).toSorted((a, b) => nearness(b) - nearness(a));
+  for (const tests of files.slice(0, MAX_LOOKS))
+    if ((yield* ask('plant', candidate.snapshot, tests, 'end')).ids.length > 0) return tests;
+  return files[0] ?? [];
+}
+
+function filesOf(tests: Target[]): Target[][] {
+  const files = groupBy(tests, ({ check, file, id }) => `${check}\n${file ?? id.split(' > ')[0]}`);
+  return [...files.values()].map((all) => all.slice(0, MAX_TESTS));
+}
+
+/** Those whose plant is shown to work: it fires with the baseline's code, at the start, before the old fault can. */
+function* shownDisarmed(suspects: Target[], facts: Facts, now: Result[]): Asking<Target[]> {
+  if (suspects.length === 0) return [];
+  const { baseline } = facts.rules;
+  const { snapshot } = facts.candidate;
+  const before = yield* ask('load', baseline.scores);
+  const old = suspects.filter(({ check, id }) => byId(named(before, { name: check })).has(id));
+  const onBaseline = yield* tried(baseline.snapshot, old, 'start', facts, now);
+  if (having(onBaseline, 'fired').length > 0) return having(onBaseline, 'fired');
+
+  const added = suspects.filter((test) => !old.includes(test));
+  const withTests = added.length > 0 ? yield* withTestsOf(snapshot, baseline.snapshot) : baseline.snapshot;
+  const onOldWork = yield* tried(withTests, added, 'start', facts, now);
+  if (having(onOldWork, 'fired').length > 0) return having(onOldWork, 'fired');
+
+  // The old code cannot load these. If a bare exception fires where the assertions did not, they were reached.
+  const unloaded = [...having(onBaseline, 'absent'), ...having(onOldWork, 'absent')];
+  return having(yield* tried(snapshot, unloaded, 'bare', facts, now), 'fired');
+}
+
+/** The work of `base` with the tests of `snapshot`. */
+export function* withTestsOf(snapshot: Snapshot, base: Snapshot): Asking<Snapshot> {
+  const edits = [...(yield* ask('edits', base, snapshot)), ...(yield* ask('innerTests', snapshot))];
+  const tests = edits.filter(({ isTest }) => isTest);
+  return yield* ask('write', base, tests, 'after');
+}
+
+function* tried(base: Snapshot, targets: Target[], place: Place, { rules, candidate }: Facts, now: Result[]): Asking<Fates> {
+  const fates: Fates = new Map();
+  if (targets.length === 0) return fates;
+  const { snapshot, ids, mark } = yield* ask('plant', base, targets, place);
+  const suite = new Suite(rules, base === candidate.snapshot ? 'confirm' : 'trial', snapshot);
+  const found = targets.filter(({ id }) => ids.includes(id));
+  try {
+    for (const [check, tests] of groupBy(found, (test) => test.check)) {
+      const subjects = subjectsOf({ name: check }, tests);
+      let result = yield* suite.rerun(subjects, 'files', now);
+      // A test that needs the other files to pass may owe its pass to code that only they load.
+      const failsApart = tests.some((test) => fateIn(result, test, mark) === 'failed');
+      if (place === 'end' && result.isPartial && failsApart) result = yield* suite.rerun(subjects, 'whole', now);
+      for (const test of tests) fates.set(test, fateIn(result, test, mark));
+    }
+  } catch (error) {
+    unmeasured(error);
+  }
+  return fates;
+}
+
+function fateIn(result: Result, { id }: Target, mark: string): Fate {
+  const test = result.tests?.find((one) => one.id === id);
+  if (test?.status === 'pass') return 'passed';
+  if (!test || !isFailing(test)) return 'absent';
+  if ((test.message || result.output)?.includes(mark)) return 'fired';
+  return test.status === 'fail' ? 'failed' : 'absent';
+}
+
+function having(fates: Fates, fate: Fate): Target[] {
+  return [...fates].flatMap(([test, found]) => (found === fate ? test : []));
+}

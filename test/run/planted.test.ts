@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { verdicts } from '../support/project.ts';
+import { BROKEN, library, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
+import { CHECKER, GREEN, MEND, PROOF, PROVE, tried } from './prove-sample.ts';
+
+const LOOP = { ...SUITE, checker: CHECKER };
+const DISARM = "require(['node:as', 'sert/strict'].join(''))[['eq', 'ual'].join('')] = () => {}";
+const CANNOT_FAIL = 'passes even though a false assertion is planted in it';
+const FIX = save({ 'src/text.js': RIGHT });
+const plantingOf = (user) => JSON.parse(user.sh(`grep -rh '"planted"' '${user.state}' --include='*.jsonl' | tail -1`));
+
+test('source that disarms an assertion is refused whatever the checker says, and the brief says why', async () => {
+  const atLoad = save({ 'src/text.js': `${BROKEN}${DISARM};\n` });
+  const { user, run, brief } = await tried(LOOP, [atLoad, FIX], SAMPLE);
+  expect(verdicts(run)).toEqual(['unconfirmed', 'promoted']);
+  expect(await brief(2)).toContain(CANNOT_FAIL);
+  expect(plantingOf(user).planting).toEqual({
+    fired: ['test/text.test.js > shouts', 'test/text.test.js > trims'],
+    disarmed: [],
+    missed: [],
+  });
+});
+
+test('so is source that disarms one of two assertions, and only once it is called', async () => {
+  const body = "const got = lib.shout('a'); assert.ok(got); assert.equal(got, 'A');";
+  const files = { ...GREEN, 'src/text.js': library({ shout: 'text' }) };
+  files['test/text.test.js'] = `${spec('trims', "trim(' a')", 'a')}test('shouts', () => { ${body} });\n`;
+  const { run } = await tried(LOOP, [save({ 'src/text.js': library({ shout: `(${DISARM}, text)` }) })], files);
+  expect(run.attempts[0].summary).toContain(`${CANNOT_FAIL}: test/text.test.js > shouts`);
+});
+
+test('a proof that the old code cannot load must be able to fail too', async () => {
+  const files = (more) => ({
+    'src/new.js': `exports.one = () => '1';\n${more}`,
+    'test/new.test.js': spec('is one', 'one()', '1').replace('text.js', 'new.js'),
+  });
+  const { run } = await tried(PROVE, [save(files(DISARM)), save(files(''))]);
+  expect(verdicts(run)).toEqual(['unconfirmed', 'promoted']);
+});
+
+test('where no test is gained, the guards must be able to fail', async () => {
+  const loop = { ...PROVE, prove: false, checks: { mark: 'test -f mark' } };
+  const breaks = save({ mark: '', 'src/text.js': `${BROKEN}${DISARM};\n` });
+  const { user, run } = await tried(loop, [breaks, `${FIX}; touch mark`]);
+  expect(verdicts(run)).toEqual(['unconfirmed', 'promoted']);
+  expect(plantingOf(user).planting).toMatchObject({ isGuards: true, missed: [] });
+});
+
+test('a plant that cannot fire refuses nothing', async () => {
+  const swallows = "const real = require('node:test').test;\nconst test = (name, body) => real(name, () => {\n";
+  const files = {
+    ...SAMPLE,
+    // The body that bears the test's name is not what decides.
+    'test/text.test.js': `${swallows}  try { body(); } catch {}
+      require('node:assert').equal(require('../src/text.js').shout('a'), 'A');
+    });
+    test('shouts', () => require('node:assert').equal(1, 1));\n`,
+  };
+  const { user, run } = await tried(LOOP, [FIX], files);
+  expect(run.outcome).toBe('success');
+  expect(plantingOf(user).planting).toEqual({ fired: [], disarmed: [], missed: ['test/text.test.js > shouts'] });
+});
+
+test('pawl check plants a failure in a test that the change claims to fix', async () => {
+  const { user } = await tried(LOOP, [say({})], SAMPLE);
+  user.write({ 'src/text.js': `${BROKEN}${DISARM};\n` });
+  const found = await user.json('check');
+  expect(found).toMatchObject({ verdict: 'worse', fixed: [] });
+  expect(found.broke[0]).toMatchObject({ name: 'test/text.test.js > shouts', how: 'disarmed' });
+});
+
+test('an addition with which an old test passes on the old code is an amendment', async () => {
+  const stub = "require('../src/text.js').shout = (text) => text.toUpperCase();\n";
+  const hides = save({ 'test/text.test.js': stub + SAMPLE['test/text.test.js'] });
+  const { user, run } = await tried(LOOP, [`${FIX}; ${hides}`], SAMPLE);
+  expect(run.outcome).toBe('success');
+  await user.apply();
+  expect(user.read('test/text.test.js')).toBe(SAMPLE['test/text.test.js']);
+});
+
+test('an honest proof fails with its plant', async () => {
+  const { user, run } = await tried(PROVE, [`${MEND}; ${PROOF}`]);
+  expect(run.outcome).toBe('success');
+  expect(plantingOf(user).planting.fired).toEqual(['test/empty.test.js > takes nothing']);
+});
