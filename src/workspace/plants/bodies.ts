@@ -21,10 +21,13 @@ const PLAIN_DECORATOR = /^@ (\w+ \. )*(mark|parametrize|patch|skip\w*|given|exam
 export function bodiesOf(items: Item[], language: Language, names: string[], isItsFile: boolean): Body[] {
   if (language === 'js') return jsBodies(items, names.join(' > '), isItsFile);
   const name = functionName(names, language);
-  return everyItem(items).flatMap((item) => {
+  return everyItem(items).flatMap((item, place, all) => {
     const at = item.findIndex((node, i) => node === name && isGroup(item[i + 1], '('));
-    const code = item.slice(at).find((node) => isGroup(node, '{'));
-    if (at < 1 || !code || !/^(def|func|fn|void)$/.test(String(item[at - 1]))) return [];
+    if (at < 1 || !/^(def|func|fn|void)$/.test(String(item[at - 1]))) return [];
+    // A comma in a result's type, or after `throws`, ends the item before its body.
+    const rest = item.includes('<') || item.includes('throws') ? all.slice(place + 1, place + 9).flat() : [];
+    const code = [...item.slice(at), ...rest].find((node) => isGroup(node, '{'));
+    if (!code) return [];
     const body = { code, parameter: firstParameter(item[at + 1]), mayThrow: mayThrow(item, language) };
     return language === 'go' ? subtests(body, names.length - 1) : [body];
   });
