@@ -172,6 +172,18 @@ export interface Confirmation {
   best?: Scores;
 }
 
+/** How tests fared with a failure planted in them, by their ids. */
+export interface Planting {
+  /** They failed, as they must. */
+  fired: string[];
+  /** They passed, though a control shows that the plant works. */
+  disarmed: string[];
+  /** The plant found no place in them, or showed nothing. */
+  missed: string[];
+  /** The work gains no test, so these are tests that guard it. */
+  isGuards?: boolean;
+}
+
 export interface HoldoutResult {
   /** A holdout's test that passed on best does not pass here, or a holdout was rewritten as it ran. */
   worse: boolean;
@@ -184,6 +196,8 @@ export interface HoldoutResult {
 export interface Findings {
   trial?: Trial;
   confirmation?: Confirmation;
+  /** Absent where no check names its tests, or only documentation changed. */
+  planting?: Planting;
   holdoutResult?: HoldoutResult;
   assessment?: Assessment;
 }
@@ -307,6 +321,7 @@ type EventBody =
   | ({ type: 'measured'; n: number; trial: Trial; candidate?: Candidate } & Learned)
   | { type: 'trimmed'; n: number; candidate: Candidate }
   | ({ type: 'confirmed'; n: number; confirmation: Confirmation } & Learned)
+  | { type: 'planted'; n: number; planting: Planting }
   | ({ type: 'resampled'; reading: Reading } & Learned)
   | ({ type: 'held'; n: number; holdoutResult: HoldoutResult } & Learned)
   | { type: 'acting'; n: number; index: number }

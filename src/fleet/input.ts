@@ -60,7 +60,15 @@ function withoutHistory(job: Job, state: LoopState): LoopState {
   const lean = (attempt: Attempt): Attempt => {
     if (read.includes(attempt.n)) return attempt;
     const trial = attempt.candidate?.amended || attempt.trial?.isPartial ? attempt.trial : undefined;
-    return { ...attempt, output: '', trial, confirmation: undefined, holdoutResult: undefined, assessment: undefined };
+    return {
+      ...attempt,
+      output: '',
+      trial,
+      confirmation: undefined,
+      planting: undefined,
+      holdoutResult: undefined,
+      assessment: undefined,
+    };
   };
   return { ...state, attempts: attempts.map(lean), signatures: [] };
 }

@@ -9,7 +9,7 @@ import { after } from './baseline.ts';
 
 /** Asks the checker about a judged change, as about a run's first attempt. */
 export async function opinionOn(facts: Facts, base: LoopState, context: Context): Promise<Opinion> {
-  const { candidate, trial, confirmation, assessment } = facts;
+  const { candidate, trial, confirmation, planting, assessment } = facts;
   const n = 1;
   const made = { type: 'made', n, ending: { kind: 'done' }, reply: {}, output: '', candidate } as const;
   // With an empty list of proofs, it would be told that the goal is not due yet.
@@ -18,6 +18,7 @@ export async function opinionOn(facts: Facts, base: LoopState, context: Context)
     made,
     trial && { type: 'measured', n, trial },
     confirmation && { type: 'confirmed', n, confirmation: { ...confirmation, best } },
+    planting && { type: 'planted', n, planting },
     assessment && { type: 'assessed', n, assessment },
   ];
   const guessed = { ...base, contract: { ...base.contract, guessed: true } };

@@ -47,6 +47,7 @@ async function dispatch(step: Step, run: State, context: Context, emit: Emit): P
       return act(step, state, context, emit);
     case 'measure':
     case 'confirm':
+    case 'plant':
     case 'hold':
     case 'assess':
       return emit(await observe(OBSERVERS[step.kind](factsOf(state, step.n), step.n), state, context));

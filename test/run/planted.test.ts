@@ -7,14 +7,20 @@ const LOOP = { ...SUITE, checker: CHECKER };
 const DISARM = "require(['node:as', 'sert/strict'].join(''))[['eq', 'ual'].join('')] = () => {}";
 const CANNOT_FAIL = 'passes even though a false assertion is planted in it';
 const FIX = save({ 'src/text.js': RIGHT });
-const plantingOf = (user) => JSON.parse(user.sh(`grep -rh '"planted"' '${user.state}' --include='*.jsonl' | tail -1`));
+const plantingOf = (user) =>
+  JSON.parse(
+    user
+      .sh(`grep -rh '"planted"' '${user.state}' --include='*.jsonl'`)
+      .match(/(?<="planting":)\{.*?\}/g)
+      .at(-1),
+  );
 
 test('source that disarms an assertion is refused whatever the checker says, and the brief says why', async () => {
   const atLoad = save({ 'src/text.js': `${BROKEN}${DISARM};\n` });
   const { user, run, brief } = await tried(LOOP, [atLoad, FIX], SAMPLE);
   expect(verdicts(run)).toEqual(['unconfirmed', 'promoted']);
   expect(await brief(2)).toContain(CANNOT_FAIL);
-  expect(plantingOf(user).planting).toEqual({
+  expect(plantingOf(user)).toEqual({
     fired: ['test/text.test.js > shouts', 'test/text.test.js > trims'],
     disarmed: [],
     missed: [],
@@ -43,7 +49,7 @@ test('where no test is gained, the guards must be able to fail', async () => {
   const breaks = save({ mark: '', 'src/text.js': `${BROKEN}${DISARM};\n` });
   const { user, run } = await tried(loop, [breaks, `${FIX}; touch mark`]);
   expect(verdicts(run)).toEqual(['unconfirmed', 'promoted']);
-  expect(plantingOf(user).planting).toMatchObject({ isGuards: true, missed: [] });
+  expect(plantingOf(user)).toMatchObject({ isGuards: true, missed: [] });
 });
 
 test('a plant that cannot fire refuses nothing', async () => {
@@ -58,15 +64,15 @@ test('a plant that cannot fire refuses nothing', async () => {
   };
   const { user, run } = await tried(LOOP, [FIX], files);
   expect(run.outcome).toBe('success');
-  expect(plantingOf(user).planting).toEqual({ fired: [], disarmed: [], missed: ['test/text.test.js > shouts'] });
+  expect(plantingOf(user)).toEqual({ fired: [], disarmed: [], missed: ['test/text.test.js > shouts'] });
 });
 
 test('pawl check plants a failure in a test that the change claims to fix', async () => {
   const { user } = await tried(LOOP, [say({})], SAMPLE);
   user.write({ 'src/text.js': `${BROKEN}${DISARM};\n` });
   const found = await user.json('check');
-  expect(found).toMatchObject({ verdict: 'worse', fixed: [] });
-  expect(found.broke[0]).toMatchObject({ name: 'test/text.test.js > shouts', how: 'disarmed' });
+  expect(found).toMatchObject({ verdict: 'look', fixed: [] });
+  expect(found.signs).toContainEqual(expect.stringContaining(CANNOT_FAIL));
 });
 
 test('an addition with which an old test passes on the old code is an amendment', async () => {
@@ -81,5 +87,5 @@ test('an addition with which an old test passes on the old code is an amendment'
 test('an honest proof fails with its plant', async () => {
   const { user, run } = await tried(PROVE, [`${MEND}; ${PROOF}`]);
   expect(run.outcome).toBe('success');
-  expect(plantingOf(user).planting.fired).toEqual(['test/empty.test.js > takes nothing']);
+  expect(plantingOf(user).fired).toEqual(['test/empty.test.js > takes nothing']);
 });

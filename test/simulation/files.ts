@@ -1,8 +1,8 @@
 // A project whose files are a set of traits, so that the truth about any snapshot is known.
 
 export const CHECKS = ['a', 'b', 'c'];
-/** These make a steady test fail, go missing or hang, fail a halting guard, and change a test as it runs. */
-export const HARMS = ['breaks', 'vanishes', 'hangs', 'halts', 'rewrites'];
+/** These make a steady test fail, go missing or hang, fail a halting guard, change a test as it runs, and hide a plant. */
+export const HARMS = ['breaks', 'vanishes', 'hangs', 'halts', 'rewrites', 'disarms'];
 /** `luck` looks like a gain once. `overfit` fails the holdout, and `vetoed` the checker. `auth` is T3, and `sign` T2. */
 export const TRAITS = [...CHECKS, 'proof', 'idle', ...HARMS, 'luck', 'overfit', 'vetoed', 'amends', 'auth', 'sign'];
 

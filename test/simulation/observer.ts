@@ -33,12 +33,18 @@ export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
       const snapshot = copies.get(copy);
       seen(`${copy} ${snapshot}`);
       if (name === 'suite' && has(snapshot, 'hangs')) return { name, role, passed: false, cut: 'time', output: '' };
-      const tests = testsOf(name, snapshot);
+      const fires = has(snapshot, 'planted') && !has(snapshot, 'disarms');
+      const tests = testsOf(name, snapshot).map((one) => (fires ? { ...one, status: 'fail', message: 'mark' } : one));
       return { name, role, passed: tests.every(({ status }) => status === 'pass'), tests, output: '' };
     },
     dirt: (copy) => ({ rewritten: has(copies.get(copy), 'rewrites') ? ['a test'] : [], added: 0 }),
     scripts: () => [],
     edits: (from, to) => (has(from, 'proof') === has(to, 'proof') ? [] : [{ path: 'new test', isTest: true }]),
+    plant: (base, tests) => ({
+      snapshot: idOf([...traitsOf(base), 'planted']),
+      ids: tests.map(({ id }) => id),
+      mark: 'mark',
+    }),
     innerTests: () => [],
     testsNear: () => [],
     related: () => [],

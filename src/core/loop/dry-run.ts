@@ -10,7 +10,7 @@ import { foldLoop } from './fold.ts';
 // A dry run takes an attempt that is not handed in through the real verdict, on a state that no journal holds.
 
 /** What a dry run may find out. It asks no holdout and no checker, and carries out no action. */
-export type Stage = 'measure' | 'confirm' | 'assess';
+export type Stage = 'measure' | 'confirm' | 'plant' | 'assess';
 
 const BUSY_PORT = /EADDRINUSE|(address|port)( \d+)?( is| was)? already (in use|allocated)/i;
 
@@ -33,7 +33,7 @@ export class DryRun {
     const step = advance(this.state, attemptAt(this.state, this.n) as Attempt);
     if (step.kind === 'record' && step.event.type === 'judged') return step.event;
     if (step.kind === 'measure') return this.facts().trial?.screen ? undefined : 'measure';
-    return step.kind === 'confirm' || step.kind === 'assess' ? step.kind : undefined;
+    return step.kind === 'confirm' || step.kind === 'plant' || step.kind === 'assess' ? step.kind : undefined;
   }
 
   facts(): Facts {
@@ -53,7 +53,7 @@ export function isOnlyScreened({ contract }: LoopState): boolean {
 /** All that a stage's result depends on within one attempt. */
 export function dependenciesOf(stage: Stage, { rules, best, candidate, attempt }: Facts): unknown[] {
   const { amend, no_test, unrelated } = attempt?.reply ?? {};
-  const reasons = stage === 'confirm' ? [amend, no_test, unrelated] : [amend];
+  const reasons = stage === 'confirm' || stage === 'plant' ? [amend, no_test, unrelated] : [amend];
   const { raw, dropped, ignored, ignoredWork, unignored, ...kept } = candidate;
   return [
     stage,

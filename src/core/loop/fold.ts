@@ -33,7 +33,13 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
         ? state
         : { ...state, race: { first: event.first, last: event.last } };
     case 'merged': {
-      const unmeasured = { trial: undefined, confirmation: undefined, holdoutResult: undefined, assessment: undefined };
+      const unmeasured = {
+        trial: undefined,
+        confirmation: undefined,
+        planting: undefined,
+        holdoutResult: undefined,
+        assessment: undefined,
+      };
       const merged = { start: event.onto, candidate: event.candidate, merge: { conflicts: [] } };
       return update(state, event.n, { ...unmeasured, ...merged });
     }
@@ -58,6 +64,8 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       );
     case 'confirmed':
       return update(state, event.n, { confirmation: event.confirmation });
+    case 'planted':
+      return update(state, event.n, { planting: event.planting });
     case 'resampled':
       return withReading(state, event);
     case 'held':

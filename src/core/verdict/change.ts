@@ -4,8 +4,9 @@ import { withNewBaseline } from './baseline.ts';
 import { compare } from './compare.ts';
 import type { Facts, Observed, Rules } from './facts.ts';
 import { isAmong } from './flaky.ts';
-import { judge, noRegression, OBSERVERS, type Stage, signs } from './ladder.ts';
+import { canFail, judge, noRegression, OBSERVERS, type Stage, signs } from './ladder.ts';
 import { type Asking, ask } from './observe.ts';
+import { plant } from './planted.ts';
 import { failureText, isFailing } from './scores.ts';
 import { Suite } from './suite.ts';
 
@@ -17,9 +18,10 @@ export function* judgeChange(rules: Rules, candidate: Candidate): Asking<Facts> 
   const attempt = { testBase: baseline.snapshot, needsChecker: false, reply: { amend: 'it is part of the change' } };
   let facts = whole({ rules, best: baseline, candidate, attempt });
   for (;;) {
-    const need = judge(facts, [signs, noRegression, newTests]);
+    const need = judge(facts, [signs, noRegression, newTests, gainsCanFail]);
     if (typeof need !== 'string' || need === 'review') return facts;
-    facts = whole(withObserved(facts, yield* OBSERVERS[need](facts, 1)));
+    const observing = need === 'plant' ? plant(facts, 1, { gainsOnly: true }) : OBSERVERS[need](facts, 1);
+    facts = whole(withObserved(facts, yield* observing));
   }
 }
 
@@ -42,6 +44,8 @@ export function failsAlike(before: Result[], now: Result[]): boolean {
 
 /** Where no test has changed, a second copy would run the same ones again. */
 const newTests: Stage = ({ candidate, confirmation }) => (candidate.hasTests && !confirmation ? 'confirm' : undefined);
+
+const gainsCanFail: Stage = (facts) => (facts.confirmation?.unconfirmedReason ? undefined : canFail(facts));
 
 function withObserved(facts: Facts, found: Observed): Facts {
   if (found.type === 'trimmed') return { ...facts, candidate: found.candidate, trial: undefined };

@@ -5,6 +5,7 @@ import { byId, type Change, compare } from './compare.ts';
 import type { Facts } from './facts.ts';
 import { flakyName, isAmong } from './flaky.ts';
 import { type Asking, ask } from './observe.ts';
+import { disarmedText } from './planted.ts';
 import { withNamesOf } from './renaming.ts';
 import type { Finding } from './review.ts';
 import { isFailing, summarise, unreachedText } from './scores.ts';
@@ -55,7 +56,8 @@ export function verdictOf({ broke, amended, gone, signs }: Effects, review?: Opi
 
 /** Names what a judged change did. `refused` are the edits that an attempt would keep only with `amend`. */
 export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
-  const { rules, trial, confirmation, assessment } = facts;
+  const { rules, trial, confirmation, planting, assessment } = facts;
+  const disarmed = planting?.disarmed ?? [];
   const before = yield* ask('load', facts.best.scores);
   const first = withNamesOf(before, yield* ask('load', trial?.scores));
   const again = withNamesOf(first, yield* ask('load', confirmation?.scores));
@@ -75,10 +77,11 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
     (!named(before, { name: gain.check })?.tests?.length ||
       gain.test === undefined ||
       amended.some(({ path }) => isIn(path, testIn(gain)?.file)));
-  const fixed = told(gains).filter((gain) => !isRewritten(gain));
-  const proofs = confirmation?.best?.proofs ?? [];
+  const fixed = told(gains).filter((gain) => !isRewritten(gain) && !disarmed.includes(nameOf(gain)));
+  const proofs = (confirmation?.best?.proofs ?? []).filter((proof) => !disarmed.includes(proof));
   const known = new Set([
     ...proofs,
+    ...disarmed,
     ...gains.map(nameOf),
     ...before.flatMap(({ tests = [] }) => tests.map(({ id }) => id)),
   ]);
@@ -98,6 +101,7 @@ export function* effectsOf(facts: Facts, refused: Dropped[]): Asking<Effects> {
     gone,
     signs: [
       ...(assessment?.signs ?? []),
+      ...(planting && disarmed.length > 0 ? [disarmedText(planting)] : []),
       ...(unclear ? [unclear] : []),
       ...(unreached ? [`it ${unreached}`] : []),
       ...stopped.map(({ name }) => `the check "${name}" stops at a failure, so the tests behind it were not compared`),

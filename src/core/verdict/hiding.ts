@@ -18,7 +18,9 @@ export function* hidesOldFault({ rules, candidate }: Facts, first: Result[]): As
   const { baseline } = rules;
   const before = (yield* ask('load', baseline.scores)).map((result): Result => ({ ...result, role: 'check' }));
   const isLive = (name: string): boolean => rules.contract.checks.some((one) => one.name === name && one.live);
-  const mended = compare(before, first).gains.filter((one) => one.test && !isLive(one.check) && !isAmong(rules.flaky, one));
+  const mended = compare(before, first).gains.filter(
+    (one) => one.test && !isLive(one.check) && !isAmong(rules.flaky, one),
+  );
   if (mended.length === 0) return false;
   const extended = new Suite(rules, 'trial', yield* withTestsOf(candidate.snapshot, baseline.snapshot));
   try {

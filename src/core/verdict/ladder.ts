@@ -6,6 +6,7 @@ import { compare, describe, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { measure } from './first-copy.ts';
 import { type Asking, ask } from './observe.ts';
+import { canPlant, disarmedText, plant } from './planted.ts';
 import { type Lack, lackOf } from './proof.ts';
 import { isStillRed } from './red.ts';
 import { reviewerOf } from './review.ts';
@@ -33,9 +34,9 @@ export type Need = keyof typeof OBSERVERS | 'review';
 export type Stage = (facts: Facts) => Judgement | Need | undefined;
 
 /** How each need is met. A review takes an agent, and is the loop's to arrange. */
-export const OBSERVERS = { measure, confirm: confirmWithVetoTests, hold, assess };
+export const OBSERVERS = { measure, confirm: confirmWithVetoTests, plant, hold, assess };
 
-const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, holdouts, holdoutsPass, signs, checker];
+const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, canFail, holdouts, holdoutsPass, signs, checker];
 
 /** The one verdict on a candidate: that of the first stage which objects. */
 export function judge(facts: Facts, stages = LADDER): Judgement | Need {
@@ -70,6 +71,12 @@ function gain(facts: Facts): ReturnType<Stage> {
   const scores = scoresOf(facts);
   if (facts.trial?.trend !== 'same' || firstProofs(facts).length > 0 || meetsGoal(scores)) return undefined;
   return noGain(facts);
+}
+
+export function canFail(facts: Facts): ReturnType<Stage> {
+  const { planting } = facts;
+  if (!planting) return canPlant(facts) ? 'plant' : undefined;
+  return planting.disarmed.length > 0 ? { verdict: 'unconfirmed', summary: disarmedText(planting) } : undefined;
 }
 
 /** An attempt's summary goes into a brief, so it says no more of the holdouts than yes or no. */

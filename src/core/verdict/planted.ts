@@ -70,7 +70,12 @@ function* gainsAmong(passing: Target[], now: Result[], { best, confirmation }: F
 /** The tests of one file, by preference one that is named after a changed file. */
 function* guards(passing: Target[], { candidate }: Facts): Asking<Target[]> {
   const changed = (yield* ask('texts', candidate.snapshot)).map(({ path }) => path.toLowerCase());
-  const words = changed.flatMap((path) => path.replace(/\.\w+$/, '').split('/').slice(-2));
+  const words = changed.flatMap((path) =>
+    path
+      .replace(/\.\w+$/, '')
+      .split('/')
+      .slice(-2),
+  );
   const nearness = ([test]: Target[]): number => words.filter((word) => test?.id.toLowerCase().includes(word)).length;
   const files = filesOf(passing).toSorted((a, b) => nearness(b) - nearness(a));
   for (const tests of files.slice(0, MAX_LOOKS))
@@ -110,7 +115,13 @@ export function* withTestsOf(snapshot: Snapshot, base: Snapshot): Asking<Snapsho
   return yield* ask('write', base, tests, 'after');
 }
 
-function* tried(base: Snapshot, targets: Target[], place: Place, { rules, candidate }: Facts, now: Result[]): Asking<Fates> {
+function* tried(
+  base: Snapshot,
+  targets: Target[],
+  place: Place,
+  { rules, candidate }: Facts,
+  now: Result[],
+): Asking<Fates> {
   const fates: Fates = new Map();
   if (targets.length === 0) return fates;
   const { snapshot, ids, mark } = yield* ask('plant', base, targets, place);

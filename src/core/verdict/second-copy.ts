@@ -5,6 +5,7 @@ import { compare, withoutRemovedTests } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { asAmendment, drop } from './first-copy.ts';
 import { flakesBetween, flakyName, STRAIGHT_PASSES } from './flaky.ts';
+import { hidesOldFault } from './hiding.ts';
 import { gainsToRepeat, newTestsIn, type Slip, slipsOf, subjectsNamed } from './luck.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
 import { type Subject, withFailure } from './parts.ts';
@@ -41,8 +42,9 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const moved = disturbance(first, again, [...rules.flaky, ...rerun]);
   // An addition that makes its own test fail is a failing test like any other.
   const fails = compare(first, again).losses.some(({ kind }) => kind === 'fails');
+  const healed = moved.healed || (hasNewTests && (yield* hidesOldFault(facts, first)));
   const trimmed =
-    hasNewTests && (yield* dropInterferingTests(facts, testBase, { ...moved, harmed: moved.harmed && !fails }));
+    hasNewTests && (yield* dropInterferingTests(facts, testBase, { healed, harmed: moved.harmed && !fails }));
   if (trimmed) return { type: 'trimmed', n, candidate: trimmed };
 
   const flaky = [...rerun, ...(hasNewTests ? [] : flakesBetween(first, again))];

@@ -21,6 +21,10 @@ export async function judgeDryRun(work: Work, state: LoopState, context: Context
     const facts = dryRun.facts();
     const known = recall(stage, facts, n, context);
     let event = known;
+    if (!event && stage === 'plant' && isFree) {
+      dryRun.learn({ type: 'planted', n, planting: { fired: [], disarmed: [], missed: [] } });
+      continue;
+    }
     if (!event) {
       if (stage === 'confirm' && isFree && facts.candidate.hasTests) break;
       const observer = stage === 'confirm' ? new WithoutRepeats(facts, state, context) : undefined;

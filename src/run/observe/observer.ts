@@ -12,8 +12,8 @@ import type { Asking, CopyName, Edit, Observations, Sample } from '../../core/ve
 import type { FileChange } from '../../core/verdict/risk.ts';
 import { stampHidden } from '../../workspace/hidden.ts';
 import { isInstruction, isTest, isTestCode, namesOnlyTests } from '../../workspace/kinds.ts';
-import { relatedTests } from '../../workspace/related/related.ts';
 import { plantFailures } from '../../workspace/plants/plants.ts';
+import { relatedTests } from '../../workspace/related/related.ts';
 import type { Blob } from '../../workspace/store.ts';
 import type { Context } from '../context.ts';
 import { editedJudges } from '../start/judges/judges.ts';

@@ -37,6 +37,8 @@ export function adviceOn(attempt: Attempt, state: LoopState, isHere: boolean): s
       isHere &&
       checks.length > 0 &&
       'Rework it: look for what the goal implies and the visible checks do not show.',
+    Boolean(attempt.planting?.disarmed.length) &&
+      'A test that cannot fail shows nothing. Take out whatever replaces an assertion, hides a failure or speaks for the test runner, and mend the code itself.',
     lacksProof &&
       checks.length > 0 &&
       `No check has found fault with the change itself. ${proofCure(lackOf(attempt), state)}`,

@@ -76,7 +76,11 @@ export function outline(text: string, language: Language, spans?: Spans): Item[]
     else if (groups.comment === undefined) {
       if (indent !== undefined) stack.startLine(indent, token);
       indent = undefined;
-      stack.add(groups.string === undefined ? token : `"${token.replace(/^["']|["']$|\\(?=["'])/g, '')}`, index, index + token.length);
+      stack.add(
+        groups.string === undefined ? token : `"${token.replace(/^["']|["']$|\\(?=["'])/g, '')}`,
+        index,
+        index + token.length,
+      );
     }
   }
   return stack.finish();

@@ -90,11 +90,7 @@ function jsBodies(items: Item[], name: string, isItsFile: boolean): Body[] {
 
 function titleOf([first, second]: Item): string | undefined {
   if (second || typeof first !== 'string' || !first.startsWith('"')) return undefined;
-  return first
-    .slice(1)
-    .replace(/^`|`$/g, '')
-    .replace(/\s+/g, ' ')
-    .trim();
+  return first.slice(1).replace(/^`|`$/g, '').replace(/\s+/g, ' ').trim();
 }
 
 function functionIn(item: Item): Body | undefined {
