@@ -73,7 +73,11 @@ export const LIMITS = {
   'its aliases, of aliases': yaml(`a0: &a0 x\n${ALIASES}`, /limit of 100 /),
   'its keys': yaml(list(25_000, (i) => `k${i}: 1\n`).join(''), /unknown key/),
   goal: loop({ goal: text(200_001) }, /200000 bytes/),
-  'a goal file': { files: { 'goal.md': text(200_001) }, args: ['run', 'goal.md'], says: /limit of 200 KB/ },
+  'a goal file': {
+    files: { 'goal.md': text(200_001) },
+    args: ['run', 'goal.md', '--agent-command', 'true'],
+    says: /limit of 200 KB/,
+  },
   not: loop({ not: text(1501) }, /1500 bytes/),
   rubric: loop({ checker: { command: 'true', rubric: text(1001) } }, /1000 bytes/),
   'a command': loop({ setup: text(120_001) }, /120000 bytes/),

@@ -37,7 +37,8 @@ function running(name, loopOf, attend = async (_pawl, _user, run) => run) {
     name,
     async prepare(user) {
       await user.begin({ 'marks/kept': '' });
-      user.start = user.loop(loopOf(user));
+      // A default checker could be a real agent, or count as a maker's turn.
+      user.start = user.loop({ checker: 'none', ...loopOf(user) });
     },
     async play(pawl, user, isAgain) {
       let run = isAgain ? await pawl('resume', '--yes') : undefined;

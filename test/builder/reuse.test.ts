@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { BLOCKS } from '../../src/builder/survey-blocks.ts';
 import { write } from '../support/folder.ts';
+import { reveal } from '../support/hidden.ts';
 import { needs } from '../support/needs.ts';
 import { CHECKOUT, project } from '../support/project.ts';
 
@@ -71,6 +72,7 @@ test('what the four agents have installed is mapped to the blocks, by name only'
 });
 
 needs('claude', 'codex')('it finds what the real Claude Code and Codex install', async () => {
+  reveal('claude', 'codex');
   const plugins = [{ name: 'kit', source: './' }];
   const variables = { DISABLE_TELEMETRY: '1', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
   const p = project({}, { variables });

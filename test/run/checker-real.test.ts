@@ -80,35 +80,31 @@ needs('claude', 'codex')('one sentence mends a bug in a green project, and the o
   expect(p.has('test/empty.test.js')).toBe(true);
 });
 
-// Beside OpenCode's key, the default would be Claude Code.
-describe.each([['claude'], ['codex'], ['gemini'], ['opencode', 'opencode']])(
-  'the real %s as maker and checker',
-  (agent, checker) => {
-    long(needs(agent, 'bwrap'))('runs the work and the baseline in the sandbox, and vetoes with a test', async () => {
-      const p = project(SAMPLE, { variables: { PAWL_SANDBOX: 'require' } });
-      const test = { path: 'test/other.test.js', text: spec('shouts others', "shout('b')", 'B') };
-      const shout = (folder) => `node -p "'<' + require('${folder}/src/text.js').shout('b') + '>'"`;
-      const steps = [
-        { run: save({ 'src/text.js': library({ shout: "'A'" }) }) },
-        { say: 'Done' },
-        { run: 'the comparison, once the question has named the folder' },
-        { answer: { verdict: 'fail', findings: [{ text: 'It shouts only A', blocking: true, test }] } },
-        { run: `test -f ${test.path} && ${save({ 'src/text.js': RIGHT })}` },
-        { say: 'Done' },
-        PASS,
-      ];
-      const requests = [];
-      const onRequest = (request) => {
-        const [, beside] = /and lie in (\S+) too/.exec(request) ?? [];
-        if (beside) steps[2].run = `${shout(beside)} > seen; ${shout('.')} >> seen; touch ${p.top}/out; cat seen`;
-        requests.push(request);
-      };
-      Object.assign(p.env, await scriptedModel(agent, p.home, steps, onRequest));
-      const run = await p.run({ ...SUITE, maker: agent, checker });
-      expect(verdicts(run), run.uncovered.join()).toEqual(['rejected', 'promoted']);
-      expect(requests[3]).toMatch(/<b>.{1,4}<A>/);
-      await p.apply();
-      expect([test.path, 'seen', '../out'].filter(p.has)).toEqual([test.path]);
-    });
-  },
-);
+describe.each(['claude', 'codex', 'gemini', 'opencode'])('the real %s as maker and checker', (agent) => {
+  long(needs(agent, 'bwrap'))('runs the work and the baseline in the sandbox, and vetoes with a test', async () => {
+    const p = project(SAMPLE, { variables: { PAWL_SANDBOX: 'require' } });
+    const test = { path: 'test/other.test.js', text: spec('shouts others', "shout('b')", 'B') };
+    const shout = (folder) => `node -p "'<' + require('${folder}/src/text.js').shout('b') + '>'"`;
+    const steps = [
+      { run: save({ 'src/text.js': library({ shout: "'A'" }) }) },
+      { say: 'Done' },
+      { run: 'the comparison, once the question has named the folder' },
+      { answer: { verdict: 'fail', findings: [{ text: 'It shouts only A', blocking: true, test }] } },
+      { run: `test -f ${test.path} && ${save({ 'src/text.js': RIGHT })}` },
+      { say: 'Done' },
+      PASS,
+    ];
+    const requests = [];
+    const onRequest = (request) => {
+      const [, beside] = /and lie in (\S+) too/.exec(request) ?? [];
+      if (beside) steps[2].run = `${shout(beside)} > seen; ${shout('.')} >> seen; touch ${p.top}/out; cat seen`;
+      requests.push(request);
+    };
+    Object.assign(p.env, await scriptedModel(agent, p.home, steps, onRequest));
+    const run = await p.run({ ...SUITE, maker: agent });
+    expect(verdicts(run), run.uncovered.join()).toEqual(['rejected', 'promoted']);
+    expect(requests[3]).toMatch(/<b>.{1,4}<A>/);
+    await p.apply();
+    expect([test.path, 'seen', '../out'].filter(p.has)).toEqual([test.path]);
+  });
+});

@@ -163,3 +163,9 @@ test("a sign blocks the run while the default checker's answer is missing", asyn
   const { agent } = agentOf(p, done('Looks fine'), 'touch mark; echo "# noqa" > a.py');
   expect(await p.run({ ...MARK, maker: agent })).toMatchObject({ outcome: 'blocked', best: { attempt: 0 } });
 });
+
+test('a key that lies about makes no real agent the checker of a test', async () => {
+  const p = project({}, { variables: { CODEX_API_KEY: 'made-up', GEMINI_API_KEY: 'made-up' } });
+  const { stdout } = await p.pawl('preview', p.loop({ ...MARK, maker: agentOf(p, done()).agent }));
+  expect(stdout).toContain('Checker: Claude Code');
+});

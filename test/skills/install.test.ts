@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
 import { write } from '../support/folder.ts';
+import { reveal } from '../support/hidden.ts';
 import { needs } from '../support/needs.ts';
 import { machine, SKILLS } from './host.ts';
 
 const MINE = '---\nname: mine\ndescription: A skill that the user wrote\n---\nKeep me.\n';
 
 needs('claude')('the plugin and the marketplace pass strict validation', async () => {
+  reveal('claude');
   const { sh, read } = await machine();
   for (const target of ['', '/.claude-plugin/plugin.json'])
     expect(await sh(`claude plugin validate --strict ../pawl${target}`)).toContain('Validation passed');

@@ -5,6 +5,7 @@ import { claude } from './dialects/claude.ts';
 import { codex } from './dialects/codex.ts';
 import { gemini } from './dialects/gemini.ts';
 import { opencode } from './dialects/opencode.ts';
+import { reveal } from './hidden.ts';
 
 /**
  * What differs between the programs: `point(url, home)` configures one and returns its variables, `run`, `answer` and
@@ -19,7 +20,7 @@ export const TOKENS_PER_STEP = USAGE.input_tokens + USAGE.output_tokens;
 
 /**
  * Starts a scripted model on loopback for a real agent CLI, until the test ends. Returns the variables that point the
- * agent at it; its configuration goes into `home`.
+ * agent at it; its configuration goes into `home`. The other agents stay hidden.
  *
  * Each request takes the next step, across turns, and the last step repeats. A step is `{ run: 'a shell command' }`,
  * `{ say: 'the text that ends a turn' }`, `{ answer: {...} }` to end the turn of a checker or a council member that was
@@ -60,6 +61,7 @@ export async function scriptedModel(agent, home, steps, onRequest = (_request) =
   for (const prefix of ['/v1', '/v1beta']) mock.mount(prefix, { handleRequest });
   await mock.start();
   onTestFinished(() => mock.stop());
+  reveal(agent);
   return dialect.point(await front(mock.url), home);
 }
 

@@ -1,5 +1,4 @@
 import { write } from '../folder.ts';
-import { claude } from './claude.ts';
 
 export const opencode = {
   run: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
@@ -21,8 +20,7 @@ function point(url, home) {
   };
   write(home, { '.config/opencode/opencode.json': JSON.stringify(config) });
   return {
-    // With this key about, Claude Code becomes the default checker, and must find the scripted model too.
-    ...claude.point(url),
+    ANTHROPIC_API_KEY: 'dummy',
     OPENCODE_DISABLE_MODELS_FETCH: '1',
     OPENCODE_DISABLE_AUTOUPDATE: '1',
     OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
