@@ -19,7 +19,7 @@ const waits = (p) =>
   standIn(p.top, 'maker', [`${thinking(90)}; until [ -f ${p.top}/go ]; do sleep 0.05; done; ${WORKS}`]);
 
 async function underWay(p, maker, loop = {}) {
-  const run = p.begin({ ...MARK, maker: maker.agent, ...loop });
+  const run = p.begin({ ...MARK, maker: maker.agent, checker: 'none', ...loop });
   await p.heard('Thinking');
   return run;
 }
@@ -65,7 +65,7 @@ onFleet('a step that was out during an upgrade is done again', async () => {
   const cli = otherVersion(p, (await p.pawl('--version')).stdout.trim());
   const old = await worker('one', { cli });
   const maker = hangsOnce(p);
-  const args = [cli, 'run', p.loop({ ...MARK, maker: maker.agent }), '--fleet', remote, '--yes'];
+  const args = [cli, 'run', p.loop({ ...MARK, maker: maker.agent, checker: 'none' }), '--fleet', remote, '--yes'];
   const child = spawn(process.execPath, args, { cwd: p.dir, env: p.env, stdio: 'ignore' });
   onTestFinished(() => void child.kill('SIGKILL'));
   await p.heard('Thinking');
@@ -163,7 +163,7 @@ onFleet('a race is won although the worker of a rival is killed', async () => {
   const p = driver();
   const winner = { command: `until [ -f ${p.top}/go ]; do sleep 0.05; done; touch mark` };
   const rival = standIn(p.top, 'rival', [`echo $WORKER > ${p.top}/who; ${thinking(1000)}; ${hang(p)}`, done()]);
-  const { result } = p.begin({ ...MARK, candidates: [winner, rival.agent] });
+  const { result } = p.begin({ ...MARK, candidates: [winner, rival.agent], checker: 'none' });
   await p.heard('Thinking');
   await workers.find(({ name }) => name === p.read('../who').trim()).end('SIGKILL');
   p.write({ '../go': '' });

@@ -112,7 +112,7 @@ onFleet('a snapshot that does not match its id is refused, its spend counts, and
   write(remote, { 'hooks/post-receive': `#!/bin/sh\nread old new ref\nrm ${p.top}/made && ${swap}\n` });
   const maker = standIn(p.top, 'maker', [`echo honest > mark; touch ${p.top}/made; ${done()}`]);
 
-  const { error } = await p.run({ ...MARK, maker: maker.agent });
+  const { error } = await p.run({ ...MARK, maker: maker.agent, checker: 'none' });
   expect(error.message).toContain(`The result from worker ${id} is refused, since a snapshot does not match its id`);
   expect(await p.json('status')).toMatchObject({ attempts: [], spend: { cost: 0.25 } });
   expect(payloads()).toEqual([]);

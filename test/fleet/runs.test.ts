@@ -127,6 +127,7 @@ onFleet("what is carried reaches a worker, and neither the driver's logins nor t
     checks: { mark: 'test -f mark -a -f local/settings -a -n "$SHOP_KEY"' },
     carry: ['local', '$SHOP_KEY'],
     maker: { ...maker.agent, env: { MAKER_KEY: '$OWN_KEY' } },
+    checker: 'none',
   });
   expect(run.outcome).toBe('success');
   const given = ['SHOP_KEY=carried-quagga', 'filed-quagga', 'empty', 'MAKER_KEY=of-a-worker'];
@@ -142,7 +143,7 @@ onFleet('status names who has which step, and stop ends the maker and keeps its 
   const { driver, workers, payloads } = await shared();
   const p = driver();
   const maker = standIn(p.top, 'maker', [`echo $WORKER > mark; ${thinking(1000)}; ${hang(p)}`]);
-  const { ended } = p.begin({ ...MARK, maker: maker.agent });
+  const { ended } = p.begin({ ...MARK, maker: maker.agent, checker: 'none' });
   await p.heard('Thinking');
   const status = await p.json('status');
   expect(status.workers).toEqual([{ worker: expect.any(String), run: status.run, step: 'making attempt 1' }]);
@@ -163,7 +164,7 @@ onFleet('candidates race on two workers, and the goal stops the rest', async () 
   const p = driver();
   const loser = standIn(p.top, 'loser', [`touch half; ${thinking(1000)}; ${hang(p)}`]);
   const winner = standIn(p.top, 'winner', [`until [ -f ${p.top}/pids ]; do sleep 0.05; done; touch mark; ${done()}`]);
-  const run = await p.run({ ...MARK, candidates: [loser.agent, winner.agent] });
+  const run = await p.run({ ...MARK, candidates: [loser.agent, winner.agent], checker: 'none' });
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 2, tokens: 1100 } });
   expect(run.attempts).toMatchObject([{ summary: 'attempt 2 met the goal first' }, { verdict: 'promoted' }]);
   expect(isHanging(p)).toBe(false);
@@ -182,6 +183,7 @@ onFleet("a list's items are worked on two workers, and merged", async () => {
     discover: { run: `printf '{"id":"%s"}\\n' a b`, workers: 2 },
     checks: { summary: `${id}; echo $WORKER >> ${p.top}/checked; test -f $id.txt` },
     maker: maker.agent,
+    checker: 'none',
   });
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 2, cost: 0.5 } });
   expect([...lines(p, 'a'), ...lines(p, 'b')].sort()).toEqual(['one', 'two']);

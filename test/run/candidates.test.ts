@@ -48,7 +48,11 @@ long()('makers work at once, apart and with different leans, and their gains in 
 test('the first to meet the goal stops the rest, whichever agents they are', async () => {
   const p = project({});
   const winner = standIn(p.top, 'winner', [`${after(`[ -f ${p.top}/pid ]`)}; touch mark; ${done()}`]);
-  const run = await p.run({ ...MARK, candidates: [{ command: `touch half; ${hang(p, 'pid')}` }, winner.agent] });
+  const run = await p.run({
+    ...MARK,
+    candidates: [{ command: `touch half; ${hang(p, 'pid')}` }, winner.agent],
+    checker: 'none',
+  });
   expect(run).toMatchObject({ outcome: 'success', spend: { attempts: 2, cost: 0.25 } });
   expect(run.attempts).toMatchObject([
     { maker: 'command', verdict: 'no-gain', summary: 'attempt 2 met the goal first' },
@@ -107,7 +111,12 @@ test("work that a usage limit cut short goes on from its own start after a rival
     1) ${after(journalHas(p, '"missed"'))}; touch a; ${done()} ;;
     *) if [ -f half ]; then touch b; ${done()}; else touch half; ${limited(3 * 86_400)}; fi ;;
   esac`;
-  const first = await p.run({ ...marks('a', 'b'), maker: standIn(p.top, 'maker', [script]).agent, candidates: 2 });
+  const first = await p.run({
+    ...marks('a', 'b'),
+    maker: standIn(p.top, 'maker', [script]).agent,
+    checker: 'none',
+    candidates: 2,
+  });
   expect(first).toMatchObject({ outcome: 'blocked', best: { attempt: 1 }, spend: { attempts: 1 } });
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', spend: { attempts: 2, cost: 0.5 } });
   expect((await p.json('diff')).files).toMatchObject([{ path: 'a' }, { path: 'b' }, { path: 'half' }]);

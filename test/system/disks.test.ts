@@ -33,7 +33,7 @@ long(withMounts)('a seeded share of the full-disk bench finds no fault', () => {
 withMounts('a disk that fills while an agent reports its spend stops the run in plain words', () => {
   const user = project({ a: '' });
   const maker = standIn(user.top, 'maker', [`touch mark; ${fill(user)}; ${done()}`]);
-  const script = `${SMALL_STATE}; pawl run ${user.loop({ ...MARK, maker: maker.agent })} --yes
+  const script = `${SMALL_STATE}; pawl run ${user.loop({ ...MARK, maker: maker.agent, checker: 'none' })} --yes
     rm "$PAWL_HOME/filler"; pawl resume`;
   expect(mounted(user, script)).toMatchObject([refusal('The disk is full'), { outcome: 'success' }]);
   expect(maker.calls()).toHaveLength(1);

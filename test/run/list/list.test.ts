@@ -141,7 +141,10 @@ long()('one budget of cost covers all items, and a kill counts nothing twice', a
   const { top, start, loop, json, has } = project({});
   const marks = `${ID}; touch "$id.txt"; ${done()}`;
   const maker = standIn(top, 'maker', [marks, 'touch ~/waits; sleep 100', marks]);
-  const { child, ended } = start(['run', loop({ ...PAGES, maker: maker.agent, budget: { cost: 0.5 } })]);
+  const { child, ended } = start([
+    'run',
+    loop({ ...PAGES, maker: maker.agent, checker: 'none', budget: { cost: 0.5 } }),
+  ]);
   await until(() => has('../home/waits'));
   child.kill('SIGKILL');
   await ended;
