@@ -132,9 +132,9 @@ PATH=\${PATH#*/tools/bin:} exec claude "$@"
 
 describe.each(['claude', 'codex'])('against a server that rotates its token, the real %s', (agent) => {
   const wrapped = { maker: { command: WRAPPERS[agent] } };
-  const racing = { maker: { agent }, checker: 'none', candidates: 3, budget: { attempts: 3 } };
+  const racing = { maker: { agent }, candidates: 3, budget: { attempts: 3 } };
   const cases = [
-    ['as a maker', { maker: { agent }, checker: 'none' }, {}],
+    ['as a maker', { maker: { agent } }, {}],
     ['as a checker', { maker: { command: 'touch mark' }, checker: agent }, {}],
     ['in a command', wrapped, { kind: 'no overlays', user: USERS.at(-1) }],
     ['in a race', racing, {}],
