@@ -213,6 +213,8 @@ export interface Noise {
 interface Learned {
   flaky?: Flaky[];
   noise?: Noise;
+  /** A remembered baseline has now run, and is as it was remembered. */
+  memoryHolds?: boolean;
 }
 
 /** What only the baseline shows. */
@@ -227,6 +229,8 @@ export interface BaselineFacts {
   remembered?: number;
   /** An attempt cast doubt on the first measurement, and these scores are of a second. */
   isRemeasured?: boolean;
+  /** The first was an earlier run's. */
+  wasStale?: boolean;
 }
 
 export interface Made {

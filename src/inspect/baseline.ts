@@ -30,7 +30,7 @@ export async function measureBase(sides: Sides, context: Context): Promise<Measu
 
 async function measure(first: LoopState, context: Context): Promise<Measured> {
   for (let state = first; ; ) {
-    const event = await baseline(state, context, true);
+    const event = await baseline(state, context);
     if (event.type === 'baselined') {
       const { scores, renamings, flaky = [], rewritten = [] } = event;
       const results = context.evidence.results(scores);

@@ -38,8 +38,8 @@ export interface Hooks extends Asker {
   onActivity(text: string): void;
   /** A command asked for a host that the loop does not list. */
   onRefused?(host: string): void;
-  /** The baseline is measured, whatever an earlier run found. */
-  isFresh?: boolean;
+  /** What an earlier run found may stand for the baseline. */
+  remembers?: boolean;
 }
 
 /** Records an event. One that comes twice under the same `id` is recorded once. */

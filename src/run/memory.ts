@@ -75,7 +75,7 @@ function isMemorable({ contract: { checks, verifier, fleet, item } }: LoopState)
 
 /** All that the results are known to depend on. */
 function keyOf({ contract, baseline }: LoopState, { sandbox, dependencies }: Context): string {
-  const { checks, dir, setup, carry, scope, hosts } = contract;
+  const { checks, dir, setup, carry, scope, hosts, budget } = contract;
   const variables = Object.entries(process.env).filter(([name]) => !PASSING.test(name));
   // Installing or upgrading a program changes its folder.
   const programs = process.env.PATH?.split(':').map((folder) => lstat(real(folder) ?? folder)?.mtimeMs);
@@ -83,7 +83,7 @@ function keyOf({ contract, baseline }: LoopState, { sandbox, dependencies }: Con
     JSON.stringify([
       [VERSION, process.version, sandbox],
       [baseline.snapshot, baseline.ignored],
-      [checks, dir, setup, carry, scope, hosts],
+      [checks, dir, setup, carry, scope, hosts, budget.checkMs],
       [variables.sort(), programs],
       dependencies.given.map((supply) => [supply.path, stampOfSupply(supply)]),
     ]),

@@ -50,7 +50,8 @@ export async function startRun(project: Project, draft: Draft, options: OpenOpti
     options.onActivity?.('taking a snapshot of the project');
     remember(runFolder(project, run), secretsHere(project.root, draft.carry));
     const first = await startEvent(project, run, saveKeys(withAgents, runFolder(project, run)));
-    session = new Session(project, writer(project, run, first), environment, options, machine);
+    const remembers = !isPreview && !options.isFresh;
+    session = new Session(project, writer(project, run, first), environment, { ...options, remembers }, machine);
     await session.measureBaseline();
     return session;
   } catch (error) {

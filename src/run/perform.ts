@@ -5,6 +5,7 @@ import type { Step } from '../core/step.ts';
 import { OBSERVERS } from '../core/verdict/ladder.ts';
 import { usingCopies } from '../workspace/spare.ts';
 import type { Context, Emit } from './context.ts';
+import { keepConfirmed } from './memory.ts';
 import { observe } from './observe/observer.ts';
 import { afterBaseline } from './start/reframe.ts';
 import { act } from './steps/act.ts';
@@ -45,8 +46,12 @@ async function dispatch(step: Step, run: State, context: Context, emit: Emit): P
       return emit(await merge(step, state, context));
     case 'act':
       return act(step, state, context, emit);
+    case 'confirm': {
+      const found = await observe(OBSERVERS.confirm(factsOf(state, step.n), step.n), state, context);
+      emit(found);
+      return keepConfirmed(found, state, context);
+    }
     case 'measure':
-    case 'confirm':
     case 'plant':
     case 'hold':
     case 'assess':

@@ -62,7 +62,7 @@ export class Session {
     readonly project: Project,
     private readonly journal: Journal<State, Event>,
     readonly environment: RunEnvironment,
-    private readonly observer: Observer & Pick<Hooks, 'isFresh'>,
+    private readonly observer: Observer & Pick<Hooks, 'remembers'>,
     machineFor?: (session: Session) => Machine,
   ) {
     const onActivity = (text: string): void => {
@@ -70,8 +70,8 @@ export class Session {
       observer.onActivity?.(text);
     };
     const onRefused = (host: string): void => this.emit({ type: 'refused', host });
-    const { askUnconfined, isFresh } = observer;
-    const hooks = { signal: this.stopper.signal, onActivity, onRefused, askUnconfined, isFresh };
+    const { askUnconfined, remembers } = observer;
+    const hooks = { signal: this.stopper.signal, onActivity, onRefused, askUnconfined, remembers };
     try {
       this.context = new Context(project, journal.state, hooks, environment.sandbox.sandbox);
     } catch (error) {

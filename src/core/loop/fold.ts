@@ -18,7 +18,9 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
     case 'baselined':
       return { ...state, renamings: event.renamings };
     case 'remeasured':
-      return state.best.snapshot === state.baseline.snapshot ? withNewBaseline(state, event) : state;
+      return state.best.snapshot === state.baseline.snapshot
+        ? withoutOpenResults(withNewBaseline(state, event))
+        : state;
     case 'reframed': {
       if (state.attempts.length > 0 || state.begun.length > 0) return state;
       const { contract, contractHash, scores } = event;
@@ -108,7 +110,14 @@ function withoutDisputedVeto(state: LoopState, { candidate, reply }: Made): Loop
   return isDispute && mayDispute(state) ? { ...state, reviews } : state;
 }
 
-function learn(state: LoopState, event: Entry): LoopState {
+/** They were found against the old baseline. */
+function withoutOpenResults(state: LoopState): LoopState {
+  return state.attempts.reduce((all, { n }) => update(all, n, { trial: undefined, confirmation: undefined }), state);
+}
+
+function learn(before: LoopState, event: Entry): LoopState {
+  const state =
+    'memoryHolds' in event ? { ...before, baseline: { ...before.baseline, remembered: undefined } } : before;
   if (!('flaky' in event || 'noise' in event)) return state;
   const flaky = [...state.flaky];
   for (const found of event.flaky ?? []) if (!isAmong(flaky, found)) flaky.push(found);

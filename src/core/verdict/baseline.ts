@@ -85,13 +85,15 @@ export function* remeasured({ rules, best, attempt }: Facts, results: Result[]):
     const old = named(recorded, { name: subjects[0]?.check ?? '' }) as Result;
     const now = yield* suite.rerun(subjects, 'files', recorded);
     const [was, is] = [passing(subjects, old), passing(subjects, now)];
-    if (was.length === is.length && was.every((one, i) => one === is[i])) continue;
-
-    const { results: fresh, flaky, renamings } = yield* measureBaseline(rules, 'trial', () => {}, true);
-    const { metric, proofs } = baseline.scores;
-    return { type: 'remeasured', scores: yield* ask('store', fresh, metric, proofs), flaky, renamings };
+    if (was.length !== is.length || was.some((one, i) => one !== is[i])) return yield* measuredAnew(rules);
   }
   return undefined;
+}
+
+export function* measuredAnew(rules: Rules): Asking<Observed> {
+  const { results, flaky, renamings } = yield* measureBaseline(rules, 'trial', () => {}, true);
+  const { metric, proofs } = rules.baseline.scores ?? {};
+  return { type: 'remeasured', scores: yield* ask('store', results, metric, proofs), flaky, renamings };
 }
 
 function doubted(recorded: Result[], results: Result[], isRemembered: boolean): Subject[] {
@@ -114,9 +116,10 @@ export function withNewBaseline<T extends Rules & Pick<Facts, 'best'>>(
   known: T,
   { scores, renamings }: Extract<Observed, { type: 'remeasured' }>,
 ): T {
+  const wasStale = known.baseline.remembered !== undefined;
   return {
     ...known,
-    baseline: { ...known.baseline, scores, remembered: undefined, isRemeasured: true },
+    baseline: { ...known.baseline, scores, remembered: undefined, isRemeasured: true, wasStale },
     best: { ...known.best, scores },
     renamings: [...known.renamings, ...renamings],
   };

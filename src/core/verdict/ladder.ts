@@ -9,6 +9,7 @@ import { type Asking, ask } from './observe.ts';
 import { canPlant, disarmedText, plant } from './planted.ts';
 import { type Lack, lackOf } from './proof.ts';
 import { isStillRed } from './red.ts';
+import { doubtingMemory } from './remembered.ts';
 import { reviewerOf } from './review.ts';
 import { allPass, meetsGoal, type Scores } from './scores.ts';
 import { confirm } from './second-copy.ts';
@@ -34,7 +35,13 @@ export type Need = keyof typeof OBSERVERS | 'review';
 export type Stage = (facts: Facts) => Judgement | Need | undefined;
 
 /** How each need is met. A review takes an agent, and is the loop's to arrange. */
-export const OBSERVERS = { measure, confirm: confirmWithVetoTests, plant, hold, assess };
+export const OBSERVERS = {
+  measure: doubtingMemory(measure, gainsNothing),
+  confirm: doubtingMemory(confirmWithVetoTests, gainsNothing),
+  plant,
+  hold,
+  assess,
+};
 
 const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, canFail, holdouts, holdoutsPass, signs, checker];
 
@@ -45,6 +52,11 @@ export function judge(facts: Facts, stages = LADDER): Judgement | Need {
     if (answer) return answer;
   }
   return { verdict: 'promoted', summary: gainText(facts) };
+}
+
+function gainsNothing(facts: Facts): boolean {
+  const answer = judge(facts, [noRegression, mayGain, secondCopy, gain]);
+  return typeof answer !== 'string' && answer.verdict === 'no-gain';
 }
 
 export function noRegression({ trial, skipsLive }: Facts): ReturnType<Stage> {

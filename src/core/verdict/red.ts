@@ -44,17 +44,23 @@ export function* stillRed(facts: Facts, now: Result[]): Asking<string[] | undefi
   return gone.slice(0, MAX_NAMES).map(flakyName);
 }
 
+/** A sentence would have had the baseline's failures as its goal, if a stale memory had not hidden them. */
+export function provesByMending(rules: Rules): boolean {
+  return isFreeTask(rules) || Boolean(rules.contract.sentence && rules.baseline.wasStale);
+}
+
 /** The tests that failed when a task began and pass in each of `measured`. They prove it, as its own would. */
 export function* mendedIn(measured: Result[][], rules: Rules): Asking<string[]> {
-  if (!isFreeTask(rules)) return [];
-  const { plan, scores } = rules.baseline;
+  if (!provesByMending(rules)) return [];
+  const { plan, scores, wasStale } = rules.baseline;
   const before = (yield* ask('load', scores)).map((result): Result => ({ ...result, role: 'check' }));
   // An old test that a load error hid has no part in that.
   const old = new Set((yield* ask('load', plan?.red?.green)).flatMap(passingIn));
   for (const { tests = [] } of before) for (const { id } of tests) old.delete(id);
   const [first = [], ...others] = measured.map((results) => {
     const gains = compare(before, results).gains.filter((gain) => !gain.text && !isAmong(rules.flaky, gain));
-    const isNameless = (check: string): boolean => plan?.red !== undefined && !named(results, { name: check })?.tests;
+    const isNameless = (check: string): boolean =>
+      Boolean(plan?.red || wasStale) && !named(results, { name: check })?.tests;
     const passing = gains.filter(({ check, test }) => (test ? !old.has(test) : isNameless(check)));
     return [...passing.map(flakyName), ...nowLoading(plan?.red?.names ?? [], before, results)];
   });

@@ -1,4 +1,4 @@
-import { isFreeTask, isLastReview } from '../list/plan.ts';
+import { isLastReview } from '../list/plan.ts';
 import { named, type Result } from '../results.ts';
 import { clip, count } from '../words.ts';
 import { byId, compare } from './compare.ts';
@@ -6,7 +6,7 @@ import type { Facts } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
 import type { ProofResults } from './proof.ts';
 import { proofsOf } from './proving.ts';
-import { mendedIn, stillRed } from './red.ts';
+import { mendedIn, provesByMending, stillRed } from './red.ts';
 import { allPass, openChecks, type Scores, type Waiver } from './scores.ts';
 import { gaveUp } from './stopped.ts';
 
@@ -69,7 +69,7 @@ export function needsShowing(facts: Facts): boolean {
 export function mayBeShown(facts: Facts): boolean {
   const { best, candidate, rules } = facts;
   const hasGained = !rules.contract.prove && best.snapshot !== rules.baseline.snapshot;
-  const mayMend = rules.baseline.plan?.red !== undefined || (isFreeTask(rules) && !allPass(rules.baseline.scores));
+  const mayMend = rules.baseline.plan?.red !== undefined || (provesByMending(rules) && !allPass(rules.baseline.scores));
   return (
     mayMend ||
     candidate.hasTests ||

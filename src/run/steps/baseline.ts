@@ -39,14 +39,14 @@ class Unfit extends Error {
 /** Each run as it stood before its checks were fitted to the project. */
 const asked = new WeakMap<Context, LoopState>();
 
-/** Measures the baseline, and refuses one that no maker should be paid to work on. `isFresh` trusts no earlier run. */
-export async function baseline(state: LoopState, context: Context, isFresh = context.hooks.isFresh): Promise<Event> {
+/** Measures the baseline, and refuses one that no maker should be paid to work on. */
+export async function baseline(state: LoopState, context: Context): Promise<Event> {
   const { contract } = state;
   if (contract.prove) requireProvable(contract, [...(await context.store.files(state.baseline.snapshot)).keys()]);
   const isFirst = asked.get(context)?.baseline.snapshot !== state.baseline.snapshot;
   if (isFirst) asked.set(context, state);
-  const known = await recall(state, context);
-  if (known && !isFresh) {
+  const known = context.hooks.remembers && (await recall(state, context));
+  if (known) {
     const isFit = JSON.stringify(known.checks) === JSON.stringify(contract.checks);
     if (!isFit && isFirst) return reframed({ ...contract, checks: known.checks });
     const rules = { ...state, renamings: known.renamings };

@@ -1,0 +1,117 @@
+import { expect, test } from 'vitest';
+import { write } from '../support/folder.ts';
+import { long } from '../support/needs.ts';
+import { project, verdicts } from '../support/project.ts';
+
+// A test passes if its word is in `words` or in a file outside the project, which no key can know.
+const SUITE = `echo >> "$HOME/runs"; echo "1..$(cat test/*.txt | wc -l)"; code=0
+for word in $(cat test/*.txt); do
+  if grep -qsw "skip_$word" words "$HOME/outside"; then echo "ok - $word # SKIP"
+  elif grep -qsw "$word" words "$HOME/outside"; then echo "ok - $word"
+  else echo "not ok - $word"; code=1; fi
+done; exit $code\n`;
+const CHECKS = { tests: 'sh run.sh' };
+const proved = (word) => `echo ${word} >> words; echo ${word} > test/${word}.txt`;
+
+/** A green project, whose test `b` passes thanks to the outside. A preview has measured it. */
+async function measured(outside = 'b', loop = { checks: CHECKS, prove: true }) {
+  const files = {
+    'run.sh': SUITE,
+    'test/old.txt': 'a\nb\n',
+    words: 'a\n',
+    Makefile: '.PHONY: test\ntest:\n\t@sh run.sh\n',
+  };
+  const p = project(files);
+  const world = (text) => write(p.home, { outside: text });
+  const checker = `echo '{"verdict":"pass"}'`;
+  /** Without a loop, the goal is a mere sentence. */
+  function words(script) {
+    const maker = { command: `cp "$HOME/runs" "$HOME/before"; ${script}` };
+    if (!loop) return ['Add a word', '--agent-command', maker.command, '--checker-command', checker, '--attempts', '1'];
+    return [p.loop({ goal: 'Add a word', maker, checker: { command: checker }, budget: { attempts: 1 }, ...loop })];
+  }
+  /** `before` counts the suite's runs until the maker starts. */
+  async function run(script) {
+    write(p.home, { runs: '', before: '' });
+    const answer = await p.json('run', ...words(script), '--yes');
+    return { ...answer, verdicts: verdicts(answer), before: p.read(`${p.home}/before`).length };
+  }
+  world(outside);
+  expect(await p.json('preview', ...words(':'))).toMatchObject({ code: 0 });
+  return { ...p, run, world, words };
+}
+
+test('files that were measured before, and work that was applied, cost no suite before the maker', async () => {
+  const p = await measured();
+  const first = await p.run(proved('c'));
+  expect(first).toMatchObject({ outcome: 'success', before: 0 });
+  expect(first.uncovered.join()).toMatch(/remembered from/);
+  await p.apply();
+  expect(await p.run(proved('d'))).toMatchObject({ outcome: 'success', before: 0 });
+});
+
+long().each([
+  ['a file', (p) => p.write({ note: '' })],
+  ['a variable', (p) => Object.assign(p.env, { SOMETHING: 'new' })],
+  ['a dependency', (p) => p.write({ 'node_modules/new/index.js': '' })],
+])('a change to %s forgets it', async (_, change) => {
+  const p = await measured();
+  change(p);
+  expect(await p.run(':')).toMatchObject({ before: 1 });
+});
+
+long()('a live check, a preview and a no-op never rest on it', async () => {
+  const live = await measured('b', { checks: { tests: { run: 'sh run.sh', live: true } }, prove: true });
+  expect(await live.run(':')).toMatchObject({ before: 1 });
+
+  const p = await measured('b', { checks: CHECKS });
+  p.world('');
+  expect(await p.run('echo b >> words')).toMatchObject({ outcome: 'success' });
+
+  const previewed = await measured();
+  write(previewed.home, { runs: '' });
+  await previewed.json('preview', ...previewed.words(':'));
+  expect(previewed.read(`${previewed.home}/runs`)).toHaveLength(1);
+});
+
+long()('nor does the run that a tick starts', async () => {
+  const p = await measured('', { checks: CHECKS });
+  const [loop] = p.words(':');
+  expect(await p.json('serve', '--once', loop)).toMatchObject({ result: 'exhausted' });
+  expect((await p.json('status')).uncovered.join()).not.toMatch(/remembered/);
+  expect((await p.run(':')).uncovered.join()).toMatch(/remembered/);
+});
+
+long()('a test that has begun to fail since is not blamed on the work', async () => {
+  const p = await measured('b', { guards: CHECKS, prove: true });
+  p.world('');
+  expect(await p.run(proved('c'))).toMatchObject({ verdicts: ['promoted'] });
+});
+
+long().each([
+  ['alone', 'echo b >> words'],
+  ['beside a test that proves nothing', 'echo b >> words; echo a > test/new.txt'],
+])('to mend such a test %s is the success that it would have been', async (_, script) => {
+  const p = await measured('b', null);
+  p.world('');
+  const run = await p.run(script);
+  expect([run.outcome, run.before], run.reason).toEqual(['success', 0]);
+});
+
+long()('work without a gain makes a sound memory run once, and no more', async () => {
+  const p = await measured();
+  const run = await p.run('echo z >> words');
+  expect(run).toMatchObject({ verdicts: ['no-gain'], before: 0 });
+  expect(p.read(`${p.home}/runs`)).toHaveLength(2);
+  expect(run.uncovered.join()).not.toMatch(/remembered/);
+});
+
+long()('a failure that has gone since is no gain, and a skip that has gone is no excuse', async () => {
+  const red = await measured('', { checks: CHECKS });
+  red.world('b');
+  expect(await red.run('echo z >> words')).toMatchObject({ outcome: 'no-op' });
+
+  const skipping = await measured('skip_b');
+  skipping.world('b');
+  expect(await skipping.run(`${proved('c')}; echo skip_b >> words`)).toMatchObject({ verdicts: ['regressed'] });
+});
