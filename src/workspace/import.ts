@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { codeOf, PawlError } from '../system/errors.ts';
 import { lstat, openWithoutLinks } from '../system/files.ts';
@@ -8,8 +7,14 @@ export const LINK = '120000';
 export const EXECUTABLE = '100755';
 const CHUNK_BYTES = 1024 ** 2;
 
-/** `isInUse`: a confined command could put a link in its way meanwhile, to make Pawl read what it may not. */
-type OnDisk = { path: string; file: string; isInUse?: boolean };
+interface OnDisk {
+  path: string;
+  file: string;
+  /** A confined command could put a link in its way meanwhile, to make Pawl read what it may not. */
+  isInUse?: boolean;
+  /** Where it was listed as a plain file. */
+  mode?: string;
+}
 
 /** What one path becomes: a file on disk, a stored blob, or nothing. */
 export type Edit = OnDisk | { path: string; blob: { mode: string; id: string } | undefined };
@@ -30,13 +35,8 @@ export function* importStream(ref: string, baseTree: string | undefined, edits: 
   yield `${lines.join('')}ls ""\n\nget-mark :1\ndone\n`;
 }
 
-/** What git would store a file as. */
-export function blobOf(edit: OnDisk): { mode: string; id: string } | undefined {
-  const read = readOut(edit);
-  if (!read) return undefined;
-  const hash = createHash('sha1').update(`blob ${read.size}\0`);
-  for (const chunk of read.chunks) hash.update(chunk);
-  return { mode: read.mode, id: hash.digest('hex') };
+export function fileMode({ mode }: fs.Stats): string {
+  return mode & 0o100 ? EXECUTABLE : '100644';
 }
 
 function readOut(edit: OnDisk): { mode: string; size: number; chunks: Iterable<Buffer> } | undefined {
@@ -46,7 +46,7 @@ function readOut(edit: OnDisk): { mode: string; size: number; chunks: Iterable<B
     return { mode: LINK, size: target.length, chunks: [target] };
   }
   if (!stat?.isFile()) return undefined;
-  return { mode: stat.mode & 0o100 ? EXECUTABLE : '100644', size: stat.size, chunks: contents(edit, stat.size) };
+  return { mode: fileMode(stat), size: stat.size, chunks: contents(edit, stat.size) };
 }
 
 function* contents(edit: OnDisk, size: number): Iterable<Buffer> {

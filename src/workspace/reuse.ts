@@ -2,11 +2,11 @@ import path from 'node:path';
 import { orNothing } from '../system/git.ts';
 import type { Env } from '../system/process.ts';
 import { asLines } from './history/history.ts';
-import { blobOf, type Edit } from './import.ts';
-import type { Store } from './store.ts';
+import { type Edit, quote } from './import.ts';
+import type { Blob, Store } from './store.ts';
 
-/** How many files are read before other work gets a turn. */
-const TURN = 200;
+/** Git would compress a file that it takes for large, only to tell its id. */
+const HASH = ['-c', 'core.bigFileThreshold=2g', 'hash-object', '--no-filters', '--stdin-paths'];
 const LIST = ['cat-file', '--buffer', '--batch-check=%(objectname)'];
 
 /** A folder of git objects that may have many of a project's files. */
@@ -27,14 +27,16 @@ export interface Pack {
  * means that git lacks the object. The store gets its own copy of those objects, and of no other.
  */
 export async function reusing(store: Store, edits: Edit[], supplying: Promise<Supplier | undefined>): Promise<Edit[]> {
-  const [hashed, stored, supplier] = await Promise.all([asBlobs(edits), allObjects(store), supplying]);
-  const idOf = (edit?: Edit): string | undefined => (edit && 'blob' in edit ? edit.blob?.id : undefined);
-  const wanted = [...new Set(hashed.flatMap((edit) => idOf(edit) ?? []))].filter((id) => !stored.has(id));
+  const [blobs, stored, supplier] = await Promise.all([blobsOf(store, edits), allObjects(store), supplying]);
+  const wanted = [...new Set(Array.from(blobs.values(), ({ id }) => id))].filter((id) => !stored.has(id));
   // Whatever is wrong with the project's objects, the files are still there to be read.
   const pack = supplier && wanted.length > 0 ? await copyFrom(supplier, store, wanted).catch(orNothing) : undefined;
   if (pack) await supplier?.onCopied?.(pack).catch(orNothing);
   for (const id of pack?.ids ?? []) stored.add(id);
-  return edits.map((edit, i) => (stored.has(idOf(hashed[i]) ?? '') ? (hashed[i] as Edit) : edit));
+  return edits.map((edit) => {
+    const blob = blobs.get(edit.path);
+    return blob && stored.has(blob.id) ? { path: edit.path, blob } : edit;
+  });
 }
 
 export async function allObjects(store: Store, env?: Env): Promise<Set<string>> {
@@ -47,13 +49,14 @@ export async function packObjects(store: Store, ids: string[], folder: string, e
   return `pack-${String(await store.git(args, { env, input: asLines(ids) })).trim()}`;
 }
 
-async function asBlobs(edits: Edit[]): Promise<Edit[]> {
-  const hashed: Edit[] = [];
-  for (const edit of edits) {
-    if (hashed.length % TURN === 0) await new Promise(setImmediate);
-    hashed.push('file' in edit ? { path: edit.path, blob: blobOf(edit) } : edit);
-  }
-  return hashed;
+/** What the plain files would be stored as. None if one cannot be read, which storing it will explain. */
+async function blobsOf(store: Store, edits: Edit[]): Promise<Map<string, Blob>> {
+  const files = edits.flatMap((edit) => ('file' in edit && edit.mode ? { ...edit, mode: edit.mode } : []));
+  const input = asLines(files.map(({ file }) => quote(path.resolve(file))));
+  const output = await store.git(HASH, { input, env: { GIT_FLUSH: '0' } }).catch(orNothing);
+  const ids = output ? idsIn(output) : [];
+  if (ids.length !== files.length) return new Map();
+  return new Map(files.map(({ path, mode }, i) => [path, { mode, id: ids[i] as string }]));
 }
 
 /** These two commands alone see the supplier, and have no remote from which to fetch what a partial clone lacks. */

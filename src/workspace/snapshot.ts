@@ -5,7 +5,7 @@ import { PawlError } from '../system/errors.ts';
 import { lstat, readText, remove, writeAtomic } from '../system/files.ts';
 import { packCache } from './history/packs.ts';
 import { STAGING } from './ignore.ts';
-import type { Edit } from './import.ts';
+import { type Edit, fileMode } from './import.ts';
 import { reusing, type Supplier } from './reuse.ts';
 import { searchCache } from './searches.ts';
 import { OldStamps, type PackedStamps, Stamps } from './stamps.ts';
@@ -25,6 +25,7 @@ const REUSE_BYTES = 2 * 1024 ** 2;
 /** A recent snapshot of a folder, and how each of its files looked. */
 interface Memory {
   snapshot: Snapshot;
+  tree?: string;
   stamps: PackedStamps;
 }
 
@@ -56,6 +57,7 @@ export async function listFolder(
 ): Promise<Listed> {
   if (isBaseline) requireWhole(dir);
   const known = isBaseline ? recall(store) : undefined;
+  if (known?.tree) store.knowTree(known.snapshot, known.tree);
   const old = new OldStamps(known?.stamps);
   const stamps = new Stamps(Date.now() - SETTLING_MS);
   const edits: Edit[] = [];
@@ -66,7 +68,7 @@ export async function listFolder(
     stamps.add(file, stat);
     if (!newest || stat.ctimeMs > newest.at) newest = { file, at: stat.ctimeMs };
     if (old.strike(file, stat)) return;
-    edits.push({ path: file, file: path.join(dir, file) });
+    edits.push({ path: file, file: `${dir}/${file}`, mode: stat.isFile() ? fileMode(stat) : undefined });
     bytes += stat.size;
   };
   await survey.all();
@@ -78,7 +80,7 @@ export async function listFolder(
     const snapshot = await store.write(known?.snapshot, cheapest);
     if (known && edits.length === 0) store.hold(snapshot);
     const isStale = !known || cost > survey.files.length * SLACK_BYTES;
-    if (isBaseline && isStale) remember(store, { snapshot, stamps: stamps.pack() });
+    if (isBaseline && isStale) remember(store, { snapshot, tree: await store.treeOf(snapshot), stamps: stamps.pack() });
     return snapshot;
   };
   return { survey, newest: newest?.file, store: write };

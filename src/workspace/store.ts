@@ -165,6 +165,11 @@ export class Store {
     remove(path.join(this.dir, 'refs/runs', this.run));
   }
 
+  /** Spares `treeOf` a process. */
+  knowTree(snapshot: Snapshot, tree: string): void {
+    trees.set(snapshot, tree);
+  }
+
   async treeOf(snapshot: Snapshot): Promise<string> {
     const tree = trees.get(snapshot) ?? (await this.git(['rev-parse', `${snapshot}^{tree}`])).toString().trim();
     trees.set(snapshot, tree);

@@ -34,6 +34,7 @@ async function fromDisk(user): Promise<string> {
 test("git's objects stand in only for the very bytes on disk, and bring no past along", async () => {
   const attributes = 'masked filter=mask\ncrlf text eol=crlf\n';
   const user = project({ '.gitattributes': attributes, hidden: 'one', racy: 'one', crlf: 'a\r\n', plain: 'one' });
+  for (const odd of ['a\nb', '"c\\', 'plain\r', 'é ']) fs.writeFileSync(path.join(user.dir, odd), odd);
   user.sh(`git config filter.mask.clean 'tr a-y b-z' && echo same > masked && ln -s plain link && ${WITH_PAST}
     git repack -qadf && git update-index --assume-unchanged hidden && printf two > hidden && chmod +x plain
     git config core.trustctime false && cp -p racy ../old && printf two > racy && touch -r ../old racy && echo 1 > new`);
