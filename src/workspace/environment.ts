@@ -15,13 +15,22 @@ const JAVA_PROXY = /-Dhttps?\.proxyPassword=\S+/g;
 /** What a package script or a test runner around Pawl says about itself. It would mislead the same tool inside. */
 const OF_THE_CALLER = /^(npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD|NODE_TEST_CONTEXT|OLDPWD|PWD)$/;
 
+/** Each command asks about the same variables again. */
+const searched = new Map<string, { value: string; isSecret: boolean }>();
+
 /** The names of the variables that commands do not get: those that name a secret, or hold one. */
 export function withheld(carried: string[]): string[] {
-  const isSecret = ([name, value = '']: [string, string | undefined]): boolean =>
-    namesSecret(name, value) || (!ROUTE.test(name) && keysWithin(value.replace(JAVA_PROXY, '')).length > 0);
-  return Object.entries(process.env)
-    .filter(isSecret)
-    .flatMap(([name]) => (carried.includes(name) ? [] : name));
+  return Object.entries(process.env).flatMap(([name, value = '']) =>
+    isSecret(name, value) && !carried.includes(name) ? name : [],
+  );
+}
+
+function isSecret(name: string, value: string): boolean {
+  const known = searched.get(name);
+  if (known?.value === value) return known.isSecret;
+  const found = namesSecret(name, value) || (!ROUTE.test(name) && keysWithin(value.replace(JAVA_PROXY, '')).length > 0);
+  searched.set(name, { value, isSecret: found });
+  return found;
 }
 
 /** For a check: with `CI`, a test runner neither watches nor asks. Yarn would also refuse to update its lock file. */
