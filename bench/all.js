@@ -7,6 +7,7 @@ for (const name of [
   'commands',
   'attempt',
   'check',
+  'first',
   'scale',
   'long',
   'items',

@@ -7,6 +7,8 @@ import { CLI, figure, inScratch, largeProject, median, time, write } from './sup
 
 const FILES = Number(process.argv[2] ?? 20_000);
 const [SHORT, LONG, ROUNDS] = [3, 23, 3];
+/** Long enough for the work that Pawl does during a turn. */
+const TURN_MS = 300;
 const RIVAL = 'goaly@0.2.6';
 
 // Each attempt edits one file, and fails in a new way, so that no loop takes it for a repeat.
@@ -41,6 +43,7 @@ await inScratch(async (dir) => {
     goaly: (attempts) => turns([...goaly, '--autonomous', '--no-setup', '--max-iterations', String(attempts)]),
     sandbox: pawl('require', FAILS, EDIT, 'no-gain'),
     off: pawl('off', FAILS, EDIT, 'no-gain'),
+    'slow turn': pawl('require', FAILS, `sleep ${TURN_MS / 1000}; ${EDIT}`, 'no-gain'),
     'promotion, sandbox': pawl('require', TAP, 'echo $PAWL_ATTEMPT > passing', 'promoted'),
     'promotion, off': pawl('off', TAP, 'echo $PAWL_ATTEMPT > passing', 'promoted'),
   };
@@ -67,16 +70,17 @@ await inScratch(async (dir) => {
   }
 
   const status = median(statuses);
-  const show = (title, name, most) => {
-    const ms = median(slopes[name]);
+  const show = (title, name, most, less = 0) => {
+    const ms = median(slopes[name]) - less;
     figure(title, ms / status, 'x', { most, detail: `${ms.toFixed(0)} ms; git status ${status.toFixed(0)} ms` });
   };
   show('A shell loop', 'shell');
   show(RIVAL, 'goaly');
-  show('Losing attempt, in the sandbox', 'sandbox', 4);
-  show('Losing attempt, without it', 'off', 6);
-  show('Promotion, in the sandbox', 'promotion, sandbox');
-  show('Promotion, without it', 'promotion, off');
+  show('Losing attempt, in the sandbox', 'sandbox', 2);
+  show('The same, less a turn that takes time', 'slow turn', 2, TURN_MS);
+  show('Losing attempt, without it', 'off', 2);
+  show('Promotion, in the sandbox', 'promotion, sandbox', 5);
+  show('Promotion, without it', 'promotion, off', 5);
   for (const name of ['sandbox', 'off']) {
     figure(`Losing attempt against goaly's, ${name}`, median(slopes[name]) / median(slopes.goaly), 'x', {
       most: 0.333,

@@ -3,13 +3,12 @@ import { execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import readline from 'node:readline';
-import { CLI, figure, inScratch, largeProject, median, time } from './support.js';
+import { CLI, figure, inScratch, kilobytes, largeProject, median, time } from './support.js';
 
 const SIZES = process.argv[2] ? process.argv.slice(2).map(Number) : [20_000, 200_000];
 const ATTEMPTS = 15;
 const FLAGS = ['--check', 'tail -1 src/0/0/0.js | tr 0-9 a-j; false', '--agent-command', 'date +%s%N >> src/0/0/0.js'];
 
-const kilobytes = (folder) => Number.parseInt(execFileSync('du', ['-sk', folder]), 10);
 const peak = (pid) => Number(/VmHWM:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 
 /** Gives the time until the first maker starts, the median attempt after it, and the peak memory of Pawl's process. */

@@ -54,6 +54,10 @@ export async function largeProject(dir, files, others = {}) {
   commit(dir);
 }
 
+export function kilobytes(folder) {
+  return Number.parseInt(execFileSync('du', ['-sk', folder]), 10);
+}
+
 export function median(numbers) {
   return numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 }
