@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 import { orNothing } from '../system/git.ts';
 import type { Env } from '../system/process.ts';
@@ -7,6 +8,9 @@ import type { Blob, Store } from './store.ts';
 
 /** Git would compress a file that it takes for large, only to tell its id. */
 const HASH = ['-c', 'core.bigFileThreshold=2g', 'hash-object', '--no-filters', '--stdin-paths'];
+const MAX_HASHERS = 4;
+/** Fewer files are not worth a further process. */
+const LEAST_SHARE = 2000;
 const LIST = ['cat-file', '--buffer', '--batch-check=%(objectname)'];
 
 /** A folder of git objects that may have many of a project's files. */
@@ -52,9 +56,13 @@ export async function packObjects(store: Store, ids: string[], folder: string, e
 /** What the plain files would be stored as. None if one cannot be read, which storing it will explain. */
 async function blobsOf(store: Store, edits: Edit[]): Promise<Map<string, Blob>> {
   const files = edits.flatMap((edit) => ('file' in edit && edit.mode ? { ...edit, mode: edit.mode } : []));
-  const input = asLines(files.map(({ file }) => quote(path.resolve(file))));
-  const output = await store.git(HASH, { input, env: { GIT_FLUSH: '0' } }).catch(orNothing);
-  const ids = output ? idsIn(output) : [];
+  const share = Math.max(LEAST_SHARE, Math.ceil(files.length / Math.min(os.availableParallelism(), MAX_HASHERS)));
+  const hash = (_: unknown, i: number): Promise<string[] | undefined> => {
+    const input = asLines(files.slice(i * share, (i + 1) * share).map(({ file }) => quote(path.resolve(file))));
+    return store.git(HASH, { input, env: { GIT_FLUSH: '0' } }).then(idsIn, orNothing);
+  };
+  const shares = await Promise.all(Array.from({ length: Math.ceil(files.length / share) }, hash));
+  const ids = shares.flatMap((one) => one ?? []);
   if (ids.length !== files.length) return new Map();
   return new Map(files.map(({ path, mode }, i) => [path, { mode, id: ids[i] as string }]));
 }

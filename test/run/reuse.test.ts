@@ -88,6 +88,7 @@ for (const [name, shape] of [
   ['a shallow clone', cloned('--depth 1')],
   ['a partial clone whose remote is gone', `${cloned('--filter=blob:none -n')} && git read-tree HEAD`],
   ['a clone that borrows its objects', 'mv .git ../lender && git clone -qsn ../lender ../new && mv ../new/.git .'],
+  ['more files than one process hashes', 'seq 2100 | split -l 1 -a 3 && git add . && git commit -qm many'],
   ['a repository with SHA-256', 'rm -rf .git && git init -q --object-format=sha256 && git add . && git commit -qm a'],
   [
     'a repository with a torn object',
