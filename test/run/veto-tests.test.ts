@@ -3,23 +3,7 @@ import { write } from '../support/folder.ts';
 import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { FIX, library, RIGHT, SAMPLE, SUITE, save, say, spec, turns } from '../support/sample.ts';
-
-const PASS = say({ verdict: 'pass' });
-/** It passes the project's tests, and is wrong for any other text. */
-const narrow = (mark = '') => `${library({ shout: "'A'" })}// ${mark}\n`;
-const NARROW = save({ 'src/text.js': narrow() });
-const OWN = { path: 'test/other.test.js', text: spec('shouts others', "shout('b')", 'B') };
-const vetoWith = (...tests) => ({
-  verdict: 'fail',
-  findings: tests.map((test, i) => ({ text: `Fault ${i + 1}`, blocking: true, test })),
-});
-
-/** A checker that gives these replies in turn, and then passes all. Its questions are `../asked-N`. */
-function checkerOf(p, ...replies) {
-  const cases = replies.map((reply, i) => `${i + 1}) ${say(reply)} ;;`).join('\n');
-  const count = `n=$(($(ls ${p.top} | grep -c asked) + 1)); cat > ${p.top}/asked-$n`;
-  return { command: `${count}\ncase $n in\n${cases}\n*) ${PASS} ;;\nesac` };
-}
+import { checkerOf, NARROW, narrow, OWN, vetoWith } from './veto-sample.ts';
 
 test('a failing test is frozen, outlasts a return to best and a resume, and is delivered', async () => {
   const p = project();
