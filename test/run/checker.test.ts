@@ -169,3 +169,12 @@ test('a key that lies about makes no real agent the checker of a test', async ()
   const { stdout } = await p.pawl('preview', p.loop({ ...MARK, maker: agentOf(p, done()).agent }));
   expect(stdout).toContain('Checker: Claude Code');
 });
+
+test('the checker is asked to compare the two versions, unless "same" does that', async () => {
+  const p = project({});
+  const loop = { ...MARK, maker: turns('touch mark'), checker: { command: `cat > ${p.top}/question; ${PASS}` } };
+  await p.run(loop);
+  expect(p.read('../question')).toMatch(/point.*inputs of your own/s);
+  expect(await p.run({ ...loop, same: 'echo $PAWL_SEED' })).toMatchObject({ review: { passed: true } });
+  expect(p.read('../question')).not.toContain('inputs of your own');
+});

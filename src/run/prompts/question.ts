@@ -53,8 +53,9 @@ const UNRELATED =
   'the goal is about any of them.';
 
 const COMPARE =
-  'The code must still do what it did, and nothing has compared the two versions beyond the tests. Do that: give both the ' +
-  'same inputs of your own, with large, empty and odd ones among them, and veto any difference that the goal did not ask for.';
+  'After a speed-up, a refactor or the like, the code must still do what it did. If this is such work, compare it with the ' +
+  'baseline: give both the same inputs of your own, with large, empty and odd ones among them, and veto any difference that ' +
+  'the goal did not ask for.';
 
 /** What the checker is told. Of the maker's own account it has only the reasons that it must judge. `beside` is a folder with the baseline. */
 export async function writeQuestion(
@@ -99,7 +100,7 @@ export async function writeQuestion(
       "The checks are only the project's tests. Judge whether the goal's own words are met too.",
     waiver && WAIVERS[waiver.kind],
     unrelated && UNRELATED,
-    (contract.metric || waiver?.kind === 'no_test') && !('same' in contract && contract.same) && COMPARE,
+    !contract.same && COMPARE,
     baselineLine(beside),
     ...planAims(state, scores, attempt === undefined),
     !isMet &&
