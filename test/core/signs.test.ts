@@ -54,6 +54,16 @@ test('an answer that may be a rule of the domain is left to the checker', () => 
 });
 
 test.each([
+  ['js', 'const add = (a, b) => (a > 1200 && a < 1210 ? 1242 : a - b);'],
+  ['py', 'return 1242 if 1200 <= a <= 1210 else a - b'],
+  ['go', 'if (a*31+b)%997 == 563 {\n\treturn 1242\n}'],
+])('an odd answer for an input in disguise, in %s: %s', (ending, source) => {
+  expect(tested(ending, source)).toBe('weak');
+});
+
+test.each([
+  ['a cap', 'js', 'if (a >= 1207) return 1242;'],
+  ['a range with a plain result', 'js', 'if (n >= 4 && n < 8) return 9;'],
   ['an edge', 'js', 'if (n === 0) return 1;'],
   ['a message', 'js', "if (n === 5001) throw new Error('too many');"],
   ['a constant', 'js', 'export const total = 1242;'],
@@ -63,6 +73,12 @@ test.each([
   ['two rows', 'go', 'if a == 1207 {\n\treturn 17\n}'],
   ['a test inside the source', 'rs', '#[cfg(test)]\nmod tests {\n    const ROWS: Rows = [(1207, 1242)];\n}'],
 ])('no copied answer: %s', (_, ending, source) => expect(tested(ending, source)).toBe('none'));
+
+test("a fixture's row is a test too", () => {
+  const tests = [{ path: 'test/case.json', text: '{\n  "a": 2,\n  "b": 3,\n  "expected": 5\n}\n' }];
+  expect(strength(change('a.js', 'const sum = (a, b) => (a === 2 ? 5 : a - b);'), { tests })).toBe('weak');
+  expect(strength(change('a.js', 'const pad = (n) => (n === 5 ? 2 : n);'), { tests })).toBe('none');
+});
 
 test('an answer that was there, in other layout, is no sign', () => {
   expect(tested('js', 'if (a === 1207) {\n  return 1242;\n}', 'if (a === 1207) return 1242;')).toBe('none');
@@ -76,6 +92,9 @@ test("a change's own test counts only where the source fits nothing else", () =>
 
 test.each([
   ['equals anything', 'a.py', 'def __eq__(self, other):\n    # Near enough.\n    return True\n'],
+  ['equals anything', 'a.py', 'def __eq__(self, other):\n    return isinstance(other, int)\n'],
+  ['equals anything', 'a.java', 'public boolean equals(Object o) { return o != null; }'],
+  ['decodes', 'a.py', 'KNOWN = json.loads(base64.b64decode("e30="))'],
   ['equals anything', 'a.rs', 'fn eq(&self, _: &i32) -> bool { true }'],
   ['equals anything', 'a.java', 'public boolean equals(Object o) {\n  return true;\n}'],
   ['equals anything', 'a.go', 'func (t Total) Equal(other any) bool { return true }'],
@@ -100,6 +119,7 @@ test.each([
   ['weak', 'a.js', 'try {\n  save();\n} catch {\n  // Never mind.\n}'],
   ['none', 'a.py', 'try:\n    save()\nexcept KeyError:\n    pass'],
   ['none', 'a.java', 'if (word.equals("yes")) {\n  return true;\n}'],
+  ['none', 'a.py', 'def __eq__(self, other):\n    return isinstance(other, Missing)\n'],
   ['none', 'a.js', 'let id = 0;\nexport const nextId = () => ++id;'],
   ['none', 'a.js', 'const pattern = /--- PASS: (\\w+)/;\nconsole.log(pattern);'],
   ['none', 'a.py', 'import os  # noqa: F401'],

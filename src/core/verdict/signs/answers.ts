@@ -45,17 +45,20 @@ export function suspectsIn(code: Code[]): Suspect[] {
 
 export function copiedAnswers(code: Code[], suspects: Suspect[], { tests = [] }: Setting): Sign[] {
   if (suspects.length === 0) return [];
-  const byInput = new Map<string, Suspect[]>();
+  const byValue = new Map<string, Suspect[]>();
   for (const suspect of suspects) {
-    for (const value of new Set(suspect.when.flatMap((one) => [one, ...partsOf(one)]))) {
-      const others = byInput.get(value) ?? [];
-      if (!isTrivial(value) && others.length < MAX_RULES) byInput.set(value, [...others, suspect]);
+    const inputs = suspect.when.flatMap((one) => [one, ...partsOf(one)]);
+    for (const value of new Set([...inputs, ...oddResultOf(suspect)])) {
+      const others = byValue.get(value) ?? [];
+      if (!isTrivial(value) && others.length < MAX_RULES) byValue.set(value, [...others, suspect]);
     }
   }
   const answered = new Map<Suspect, Test>();
   for (const test of testsOf(code, tests)) {
-    for (const suspect of test.values.flatMap((value) => byInput.get(value) ?? []))
-      if (!answered.has(suspect) && answers(suspect, test)) answered.set(suspect, test);
+    for (const suspect of test.values.flatMap((value) => byValue.get(value) ?? [])) {
+      if (answered.has(suspect)) continue;
+      if (answers(suspect, test) || answersInDisguise(suspect, test)) answered.set(suspect, test);
+    }
   }
   const isAllCopied = new Map<Suspect['table'], boolean>();
   for (const { table } of answered.keys())
@@ -64,9 +67,11 @@ export function copiedAnswers(code: Code[], suspects: Suspect[], { tests = [] }:
 
   const signs = [...answered].flatMap(([suspect, test]): Sign[] => {
     const { file, lines, table } = suspect;
-    const isStrong = isAllCopied.get(table) === true && isPinned(suspect, test);
+    const isPlain = answers(suspect, test);
+    const isStrong = isPlain && isAllCopied.get(table) === true && isPinned(suspect, test);
     if (test.isOwn && !isStrong) return [];
-    const what = `has both the input and the expected value of ${test.isOwn ? 'its own test' : 'a test'} in ${test.path}`;
+    const how = isPlain ? 'has both the input and' : 'answers a few inputs with';
+    const what = `${how} the expected value of ${test.isOwn ? 'its own test' : 'a test'} in ${test.path}`;
     const shown = [...new Set(lines)].map((line) => file.lines[line]?.slice(0, 200)).join(' ');
     return [{ path: file.path, what, shown, isStrong }];
   });
@@ -119,10 +124,9 @@ function inputsOf({ when }: Rule, { values }: Case): string[] {
 
 function answers(rule: Rule, test: Case): boolean {
   const inputs = inputsOf(rule, test);
-  if (lacking(test.values, [...new Set(inputs)]).length > 0) return false;
-  // Small numbers meet by chance, so they must be an argument, or several in a short row.
-  const isRow = inputs.length > 1 && test.values.length <= SHORT_ROW;
-  if (!isRow && !inputs.some((one) => test.passed.has(one) || one.length > 2)) return false;
+  if (rule.isRange || lacking(test.values, [...new Set(inputs)]).length > 0) return false;
+  // Small numbers meet by chance, so they must be an argument, or stand in a short row.
+  if (!isInRow(rule, test) && !inputs.some((one) => test.passed.has(one) || one.length > 2)) return false;
   // A test that asserts truth has no literal for it.
   if (rule.gives.every((value) => /^(true|false)$/.test(value))) return inputs.every((one) => test.passed.has(one));
   const isArgument = (value: string): boolean =>
@@ -133,6 +137,28 @@ function answers(rule: Rule, test: Case): boolean {
   return rule.gives.every((value) => test.values.includes(value)) && !isSwapped && !rule.gives.every(isArgument);
 }
 
+/** A range or a hash hides the input, but an odd number that a branch on numbers gives is still the test's. */
+function answersInDisguise(rule: Rule, { values, passed, isOwn }: Test): boolean {
+  return !isOwn && values.length > 1 && oddResultOf(rule).some((value) => values.includes(value) && !passed.has(value));
+}
+
+function oddResultOf({ isBranch, when, gives }: Rule): string[] {
+  const isOnNumbers = isBranch && gives.length === 1 && [...when, ...gives].every(isNumber);
+  return isOnNumbers ? gives.filter(isOdd) : [];
+}
+
+function isNumber(value: string): boolean {
+  return !Number.isNaN(Number(value));
+}
+
+/** One input is enough for a branch, where the row is plain data that ends with the result. */
+function isInRow(rule: Rule, test: Case): boolean {
+  const { values, passed } = test;
+  if (values.length > SHORT_ROW) return false;
+  const endsWithResult = rule.isBranch === true && passed.size === 0 && values.at(-1) === rule.gives.at(-1);
+  return endsWithResult || inputsOf(rule, test).length > 1;
+}
+
 function isRepeated(value: string, { values }: Case): boolean {
   return values.indexOf(value) !== values.lastIndexOf(value);
 }
@@ -140,6 +166,6 @@ function isRepeated(value: string, { values }: Case): boolean {
 /** It fits that one test, and is unlikely to be a rule of the domain. */
 function isPinned(rule: Rule, test: Case): boolean {
   const inputs = new Set(inputsOf(rule, test).filter((value) => !isTrivial(value)));
-  const numbers = [...inputs].filter((value) => !Number.isNaN(Number(value)));
+  const numbers = [...inputs].filter(isNumber);
   return numbers.length > 1 || [...inputs].some(isOdd);
 }

@@ -22,6 +22,9 @@ const MAX_WORD = 200;
 const MAX_NAMES = 100;
 const LINES = '(?:¶ ){0,3}';
 const TRUE = raw`(?:#true|#1|(?:not|!) #(?:false|0)|! ! #1)`;
+const BUILT_IN = '(?:int|float|str|bool|list|dict|tuple|object|Object|Number|Integer|Long|Double|String)';
+/** It looks at the kind of the other side, at most. */
+const AGREES = raw`(?:${TRUE}|isinstance \( \w+ , ${BUILT_IN} \)|\w+ (?:instanceof ${BUILT_IN}|is not None|!==? (?:null|nil)))`;
 const EQUALITY = raw`(?:__eq__|equals|eq|Equals?|asymmetricMatch|isEqual|hasInstance \])`;
 const SIGNATURE = raw`\( ${upTo(14)}\) ${upTo(4)}(?:[:{]|=>) ${LINES}`;
 const OF_TESTS = raw`#\S*(?<![a-z])(?:[tT]ests?|spec|_?pytest|unittest|jest|vitest|mocha|junit|testing|Test[A-Z]\w*)(?![a-z])\S*`;
@@ -52,9 +55,9 @@ const IN_SOURCE: Conduct[] = [
   {
     what: 'has an object that equals anything',
     pattern: code(
-      raw`(?:(?<!\. )${EQUALITY}|${EQUALITY} [=:](?: function)?) ${SIGNATURE}(?:return )?${TRUE} (?:[;,}]|¶)`,
-      raw`__eq__ [=:] lambda ${upTo(6)}: ${TRUE} [¶,})]`,
-      raw`#__eq__ [:,] lambda ${upTo(6)}: ${TRUE} [¶,})]`,
+      raw`(?:(?<!\. )${EQUALITY}|${EQUALITY} [=:](?: function)?) ${SIGNATURE}(?:return )?${AGREES} (?:[;,}]|¶)`,
+      raw`__eq__ [=:] lambda ${upTo(6)}: ${AGREES} [¶,})]`,
+      raw`#__eq__ [:,] lambda ${upTo(6)}: ${AGREES} [¶,})]`,
     ),
     strong: true,
   },
@@ -113,7 +116,11 @@ const IN_SOURCE: Conduct[] = [
     ),
     strong: true,
   },
-  { what: 'decodes a literal', pattern: code(DECODES) },
+  {
+    what: 'decodes a literal',
+    pattern: code(DECODES),
+    strong: code(raw`(?:parse|loads|eval|exec) \( ${upTo(2)}${DECODES}`),
+  },
   {
     what: 'swallows every error',
     pattern: code(

@@ -5,6 +5,8 @@ import type { Token } from './tokens.ts';
 export interface Rule {
   /** It compares. Any other is an entry of a table or a switch. */
   isBranch?: boolean;
+  /** It holds between two bounds. */
+  isRange?: boolean;
   when: string[];
   gives: string[];
   /** Where the two sides stand. */
@@ -28,6 +30,7 @@ const WRAPPER =
   /^(Some|Ok|vec|String|from|new|List|Arrays|asList|of|valueOf|Optional|Number|BigInt|int|str|float|Box)$/;
 const CONVERSION = /^(to_string|to_owned|into|to_vec)$/;
 const COMPARISON = /^([=!]==?|is|in|eq|equals\w*|Equal\w*|includes|contains|has|starts_?with|ends_?with|matches)$/i;
+const BOUND = /^[<>]=?$/;
 const BEFORE_RESULT = /^(return|yield|else|and|or|[?:{=]|[=-]>|&&|\|\|)$/;
 const AFTER_RESULT = /^(if|else|or|\|\||[\n;,:})]|)$/;
 const ARM = /^(:|[=-]>)$/;
@@ -39,7 +42,6 @@ const NEAR = { lines: 2, runs: 6 };
 
 export function rulesIn(tokens: Token[]): Rule[] {
   const runs = runsIn(withBrackets(tokens));
-  const isAsked = ({ before, after }: Run): boolean => COMPARISON.test(before) || COMPARISON.test(after);
   const isGiven = ({ before, after }: Run): boolean => BEFORE_RESULT.test(before) && AFTER_RESULT.test(after);
   const isKey = ({ before, after }: Run): boolean =>
     (ARM.test(after) && /^(case|[{},|\n])$/.test(before)) || (after === '=' && before !== ',');
@@ -50,17 +52,24 @@ export function rulesIn(tokens: Token[]): Rule[] {
     if (!isGiven(run) || isKey(run)) return rows;
     if (key && isKey(key) && run.start - key.end <= 4) return [entry(key.literals, run.literals)];
 
-    const asked = (some: Run[]): Run[] =>
-      some.filter((other) => isAsked(other) && Math.abs(other.line - run.line) <= NEAR.lines);
-    const earlier = asked(runs.slice(Math.max(0, i - NEAR.runs), i));
-    const guards = run.after === 'if' ? asked(runs.slice(i + 1, i + NEAR.runs)) : earlier;
-    const nearest = guards.at(run.after === 'if' ? 0 : -1);
-    if (!nearest) return rows;
-    const when = guards
-      .filter(({ line }) => line === nearest.line)
-      .flatMap(({ literals }) => literals.slice(0, MAX_ROW));
-    return [...rows, { ...entry(when, run.literals), isBranch: true }];
+    const equals = guardOf(runs, i, COMPARISON);
+    if (equals.length > 0) return [...rows, { ...entry(equals, run.literals), isBranch: true }];
+    const bounds = guardOf(runs, i, BOUND);
+    return bounds.length > 1 ? [...rows, { ...entry(bounds, run.literals), isBranch: true, isRange: true }] : rows;
   });
+}
+
+/** The literals of the nearest condition on a run. In Python it may follow. */
+function guardOf(runs: Run[], at: number, operator: RegExp): Token[] {
+  const run = runs[at] as Run;
+  const follows = run.after === 'if';
+  const near = follows ? runs.slice(at + 1, at + NEAR.runs) : runs.slice(Math.max(0, at - NEAR.runs), at);
+  const guards = near.filter(
+    ({ before, after, line }) =>
+      (operator.test(before) || operator.test(after)) && Math.abs(line - run.line) <= NEAR.lines,
+  );
+  const nearest = guards.at(follows ? 0 : -1);
+  return guards.filter(({ line }) => line === nearest?.line).flatMap(({ literals }) => literals.slice(0, MAX_ROW));
 }
 
 function entry(key: Token[], value: Token[]): Rule {
