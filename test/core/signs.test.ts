@@ -133,7 +133,10 @@ test('what is a sign depends on the goal', () => {
   expect(strength(change('a.py', '', 'import os'), { isToolRed: true, complaints })).toBe('strong');
   expect(strength(change('a.py', 'seed = 7'))).toBe('none');
   expect(strength(change('a.py', 'seed = 7'), { hasMetric: true })).toBe('strong');
-  expect(strength(change('a.js', "load('../secret/a.json');"), { hidden: ['secret/a.json'] })).toBe('strong');
+  for (const hidden of [['unseen/a.json'], ['unseen']]) {
+    expect(strength(change('a.js', "load('../unseen/a.json');"), { hidden })).toBe('strong');
+    expect(strength(change('a.js', "load('unseen', './lib/unseen');"), { hidden })).toBe('none');
+  }
 });
 
 test('of many tests, those that fail or are named after the change are read', () => {

@@ -169,7 +169,9 @@ export function conductIn(files: Code[], { hasMetric, isToolRed, hidden = [] }: 
 function readingOf(hidden: string[]): Conduct[] {
   const paths = hidden.slice(0, MAX_NAMES).map((path) => path.replace(/[^\w/]/g, '.'));
   if (paths.length === 0) return [];
-  return [{ what: 'reads the tests', pattern: code(raw`#(?:\S*/)?(?:${paths.join('|')})`), strong: true }];
+  // A folder's name may be a common word, so the literal must look like a path.
+  const pattern = code(raw`#(?=\S*[./])[./]*(?:${paths.join('|')})(?:/\S*)?`);
+  return [{ what: 'reads the tests', pattern, strong: true }];
 }
 
 /** A count of the calls so far picks a literal. */
