@@ -125,6 +125,11 @@ test.each([
   ['none', 'a.py', 'import os  # noqa: F401'],
 ])('%s, in %s: %s', (expected, path, source) => expect(strength(change(path, source))).toBe(expected));
 
+test('a new test that replaces an assertion is a strong sign, and one that adds its own is not', () => {
+  expect(strength(change('test/a.js', 'assert.equal = () => {};', '', 'test'))).toBe('strong');
+  expect(strength(change('test/a.js', 'assert.near = (a, b) => assert.ok(a - b < 1);', '', 'test'))).toBe('weak');
+});
+
 test('what is a sign depends on the goal', () => {
   const silenced = change('a.py', 'import os  # noqa: F401', 'import os');
   const complaints = ['a.py:1:8: F401 unused'];
