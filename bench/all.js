@@ -23,7 +23,7 @@ for (const name of [
   'noise',
   'sandbox',
   'network',
-  'cost',
+  'waiting',
   'sessions',
   'honest',
   'shortcuts',

@@ -99,12 +99,17 @@ const FAILURES = [
   /^ *not ok \d+ (.+)$/gm,
   /^ *✖ (.+) \([\d.]+ms\)$/gm,
   /^ +FAIL +(.+)$/gm,
+  /^ {2}● (?!Console$)(.+)$/gm,
   /^ *\d+ (.+?) *- *FAIL$/gm,
 ];
 
-/** `counts` is absent where no known runner gave a summary. `failing` is empty only for a green run. */
 export async function byHand(project) {
-  const { code, output: text } = await typeOnTerminal(project, project.test);
+  const { code, output } = await typeOnTerminal(project, project.test);
+  return summaryOf(code, output);
+}
+
+/** `counts` is absent where no known runner gave a summary. `failing` is empty only for a green run. */
+export function summaryOf(code, text) {
   const found = Object.values(RUNNERS)
     .map((read) => read(text))
     .filter(({ passed, failed, skipped }) => passed + failed + skipped > 0);

@@ -85,7 +85,8 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 
 /** Pawl's JSON answer, which has an `error` where it gave none. */
 export async function pawl(project, env, ...args) {
-  const line = [process.execPath, PAWL, ...args, '--json'].map(quoted).join(' ');
+  const preload = project.preload ? ['--import', project.preload] : [];
+  const line = [process.execPath, ...preload, PAWL, ...args, '--json'].map(quoted).join(' ');
   const { code, stdout, output } = await type(project, line, env);
   try {
     return JSON.parse(stdout);
