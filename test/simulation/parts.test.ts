@@ -23,7 +23,7 @@ const KINDS = {
 };
 
 /** The verdict on `work`. It and `best` give each test that does not simply pass a function as in `KINDS`. */
-function judged(best, work, { selects = true, related = FILES } = {}) {
+function judged(best, work, { selects = true, related = FILES, earlier = [] } = {}) {
   let held = 'best';
   let ran = 0;
   const answers = {
@@ -33,7 +33,8 @@ function judged(best, work, { selects = true, related = FILES } = {}) {
     check(_copy, { name, role }, asked) {
       const part = selects ? asked : undefined;
       const beside = part ? (part.wholeFiles ? 'file' : 'alone') : 'whole';
-      const isAsked = (one) => part.tests.some(({ id, file }) => (part.wholeFiles ? file === one.file : id === one.id));
+      const isWhole = (file) => part.wholeFiles === true || part.wholeFiles?.includes?.(file);
+      const isAsked = (one) => part.tests.some(({ id, file }) => (isWhole(file) ? file === one.file : id === one.id));
       const all = (part ? TESTS.filter(isAsked) : TESTS).map((one) => ({
         ...one,
         status: ({ best, work }[held][one.id] ?? KINDS.pass)(beside),
@@ -71,7 +72,7 @@ function judged(best, work, { selects = true, related = FILES } = {}) {
     rules: { ...rules, baseline, flaky },
     best: baseline,
     candidate: { snapshot: 'work', withoutNewTests: 'work' },
-    attempt: { reply: {}, earlier: [] },
+    attempt: { reply: {}, earlier },
   };
   const { trial } = observe(measure(facts, 1));
   if (trial.trend !== 'better') return { verdict: trial.trend, ran, isPartial: trial.isPartial };
@@ -96,6 +97,12 @@ test('a part of the suite changes no verdict', () => {
     seen.add(`${quick.verdict}${quick.isPartial ? ' by a part' : ''}`);
   }
   expect([...seen].sort()).toEqual(['promoted', 'same', 'worse', 'worse by a part']);
+});
+
+test('a test that failed lately runs first, and leaves room for the likeliest file', () => {
+  const earlier = [{ checks: [{ name: 'tests', tests: { failing: ['file9 a'] } }], signature: 'another' }];
+  const isPartial = (id) => judged({}, { [id]: KINDS.fail }, { related: ['file3', 'file4'], earlier }).isPartial;
+  expect(['file9 a', 'file3 b', 'file9 b'].map(isPartial)).toEqual([true, true, undefined]);
 });
 
 const GOAL = { 'file0 a': KINDS.fail };

@@ -1,6 +1,6 @@
 import type { Check } from '../contract.ts';
 import type { Snapshot } from '../events.ts';
-import { named, type Part, type Result } from '../results.ts';
+import { named, type Part, type Result, type TestResult } from '../results.ts';
 import { inquire, lessSteady, type Sides } from './blame.ts';
 import { byId, compare, withoutRemovedTests } from './compare.ts';
 import type { Rules } from './facts.ts';
@@ -73,11 +73,15 @@ export class Suite {
     return result;
   }
 
-  /** Runs some files of one check, and gives the result if it is enough to refuse the snapshot. */
-  *screen(best: Result, files: string[], known: Result[]): Asking<Result | undefined> {
+  /** Runs a part of one check, and gives the result if it is enough to refuse the snapshot. */
+  *screen(
+    best: Result,
+    part: Omit<Part, 'tests'> & { tests: TestResult[] },
+    known: Result[],
+  ): Asking<Result | undefined> {
     this.known = known;
-    const tests = best.tests?.filter(({ file }) => file !== undefined && files.includes(file)) ?? [];
-    const result = yield* this.part(best.name, { tests, wholeFiles: true }, known);
+    const { tests } = part;
+    const result = yield* this.part(best.name, part, known);
     return result.isPartial && (yield* this.isBroken([result], { ...best, tests })) ? result : undefined;
   }
 

@@ -10,7 +10,7 @@ export interface Marked {
   marks: number[];
 }
 
-const WEIGHTS = { definition: 3, file: 2, word: 0.5 };
+const WEIGHTS = { definition: 3, file: 2, word: 1 };
 /** What is left of a clue's weight in the code that uses it. */
 const FADING = 0.4;
 const HOPS = 2;

@@ -15,6 +15,7 @@ const WEIGHTS = { changed: 1000, stem: 10, name: 1 };
 
 interface TestFile {
   path: string;
+  length: number;
   /** How often it has each clue. */
   counts: Map<string, number>;
   nameParts: Set<string>;
@@ -113,20 +114,21 @@ function linesOf(text: string): string[] {
 function testFileOf(file: string, text: string, clues: Clues): TestFile {
   const counts = new Map<string, number>();
   for (const word of wordsOf(text)) if (clues.has(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return { path: file, counts, nameParts: new Set(partsOf(file.replace(/\.\w+$/, ''))) };
+  return { path: file, length: text.length, counts, nameParts: new Set(partsOf(file.replace(/\.\w+$/, ''))) };
 }
 
 function scoresOf(tests: TestFile[], clues: Clues, changed: Difference[]): Map<string, number> {
   const scores = new Map<string, number>();
+  const usualLength = tests.reduce((sum, { length }) => sum + length, 1) / tests.length;
   /** Shares out a clue's weight. The fewer files have it, the more each gets. */
   const credit = (weight: number, strengthIn: (test: TestFile) => number): void => {
     const holders = tests.filter((test) => strengthIn(test) > 0);
-    const rarity = Math.log((tests.length + 1) / holders.length);
+    const rarity = Math.log((tests.length + 1) / holders.length) ** 2;
     for (const test of holders)
       scores.set(test.path, (scores.get(test.path) ?? 0) + weight * rarity * strengthIn(test));
   };
   for (const [word, weight] of clues) {
-    credit(weight, ({ counts }) => saturated(counts.get(word) ?? 0));
+    credit(weight, ({ counts, length }) => saturated(counts.get(word) ?? 0, length / usualLength));
     const parts = partsOf(word);
     for (const part of parts) credit((WEIGHTS.name * weight) / parts.length, (test) => +test.nameParts.has(part));
   }
@@ -137,9 +139,9 @@ function scoresOf(tests: TestFile[], clues: Clues, changed: Difference[]): Map<s
   return scores;
 }
 
-/** The tenth mention says less than the first. */
-function saturated(count: number): number {
-  return count / (count + 2);
+/** The tenth mention says less than the first, and one in a long file less than one in a short file. */
+function saturated(count: number, relativeLength: number): number {
+  return count / (count + 0.5 + 1.5 * relativeLength);
 }
 
 /** The same for `date-time.ts` and `test_date_time.py`. */
