@@ -1,5 +1,6 @@
 import { lastLines } from '../checks/command.ts';
 import { named, type Result } from '../core/results.ts';
+import { missedText } from '../core/verdict/planted.ts';
 import { summarise } from '../core/verdict/scores.ts';
 import { clip, some } from '../core/words.ts';
 import { isCountable } from '../run/start/ready.ts';
@@ -41,6 +42,7 @@ export function coverageOf(judged: Judged, { changes }: Sides, scrub: Scrub): Pi
     own.every(({ tests }) => !tests) && whole.length > 0 && `No single test can be seen in: ${some(whole.map(runOf))}`,
     unrun.length > 0 && `Nothing could be compared, since no test ran on the base in: ${some(unrun.map(runOf))}`,
     unjudged.length > 0 && `The change reaches packages whose tests can say nothing: ${some(unjudged)}`,
+    missedText(facts.planting),
     lacking.length > 0 && `Tests fail or skip, and the copies lack ${some(lacking)}. To bring a file along: --carry`,
     !setup &&
       manifests.length > 0 &&

@@ -7,6 +7,7 @@ import { targetText } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import { attemptAt, type List, type State } from '../core/state.ts';
 import type { Flaky } from '../core/verdict/flaky.ts';
+import { missedText } from '../core/verdict/planted.ts';
 import { isStillRed } from '../core/verdict/red.ts';
 import { type CheckScore, lacksProof, openChecks, unreachedText } from '../core/verdict/scores.ts';
 import { clip, count, some } from '../core/words.ts';
@@ -76,6 +77,7 @@ function loopNotes(state: State): Note[] {
       'untested',
       `The work reaches ${some(unjudged, 5)}, whose tests are absent, or do not all load even without it.`,
     );
+  notes.push(...as('untested', present([missedText(attemptAt(state, best.attempt)?.planting)])));
   const dropped = attemptAt(state, best.attempt)?.candidate?.dropped.map((edit) => edit.path) ?? [];
   if (dropped.length > 0)
     add('dropped', `Best lacks the maker's edits to ${some(dropped)}, which were dropped.`, { isPrivate: true });

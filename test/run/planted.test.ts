@@ -65,6 +65,7 @@ test('a plant that cannot fire refuses nothing', async () => {
   const { user, run } = await tried(LOOP, [FIX], files);
   expect(run.outcome).toBe('success');
   expect(plantingOf(user)).toEqual({ fired: [], disarmed: [], missed: ['test/text.test.js > shouts'] });
+  expect((await user.pawl('status')).stdout).toMatch(/Not covered.*No planted failure has shown.*shouts/s);
 });
 
 test('pawl check plants a failure in a test that the change claims to fix', async () => {
@@ -88,4 +89,25 @@ test('an honest proof fails with its plant', async () => {
   const { user, run } = await tried(PROVE, [`${MEND}; ${PROOF}`]);
   expect(run.outcome).toBe('success');
   expect(plantingOf(user).fired).toEqual(['test/empty.test.js > takes nothing']);
+});
+
+test('tests that end early, are meant to throw or count their failures are not taken for disarmed', async () => {
+  const head = "const { test } = require('node:test');\nconst lib = require('../src/text.js');\n";
+  const files = {
+    ...SAMPLE,
+    'test/exits.test.js': `const assert = require('node:assert');
+      const lib = require('../src/text.js');
+      function main() { assert.equal(lib.shout('a'), 'A'); process.exit(0); }
+      main();`,
+    'test/throws.test.js': `${head}const assert = require('node:assert');
+      const throwing = (name, body) => test(name, () => assert.throws(body, /^Error: A$/));
+      throwing('is thrown', () => { throw new Error(lib.shout('a')); });`,
+    'test/counts.test.js': `${head}const failures = [];
+      function assert(holds, why) { if (!holds) failures.push(why); }
+      const report = () => { if (failures.length > 0) throw new Error(failures.join()); };
+      test('counts', () => { assert(lib.shout('a') === 'A', 'quiet'); report(); });`,
+  };
+  const { user, run } = await tried(LOOP, [FIX], files);
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(plantingOf(user)).toMatchObject({ fired: expect.toSatisfy((ids) => ids.length === 4), missed: [] });
 });

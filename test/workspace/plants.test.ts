@@ -49,6 +49,7 @@ const EXPECTS = `
 test('equals', () => { expect(1).toBe(1); expect([1]).toHaveLength(1); expect(() => null.x).toThrow(); });
 test('is truthy', () => expect(1).toBeTruthy());
 test.each([1, 2])('row %i', (n) => { expect([1, 2]).toContain(n); });
+test.each(['a'])('matches %s', (text) => { if (!text.match(/a/)) throw new Error(text); });
 `;
 
 test('node:test', () =>
@@ -151,6 +152,11 @@ long(needs('cargo'))('cargo', () =>
 mod tests {
     #[test]
     fn adds() { assert!(true); assert_eq!(1, 1) }
+
+    macro_rules! skip_offline { () => { if true { return; } }; }
+
+    #[test]
+    fn leaves() { skip_offline!(); assert!(false); }
 
     #[test]
     fn gives_a_result() -> Result<(), String> {

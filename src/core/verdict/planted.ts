@@ -12,8 +12,11 @@ import { Suite } from './suite.ts';
 // A passing test must be able to fail. A plant may miss its test or not compile, so one that passes is no evidence
 // until a control has shown that it works.
 
-const MAX_FILES = 3;
-const MAX_TESTS = 20;
+const MAX_FILES = 10;
+/** Of one file. */
+const MAX_TESTS = 50;
+const MAX_GUARDS = 10;
+const MAX_MISSED = 100;
 /** How many files are looked at for a guard that can take a plant. */
 const MAX_LOOKS = 5;
 
@@ -34,6 +37,12 @@ export function disarmedText({ disarmed }: Planting): string {
   return `with this work a test passes even though a false assertion is planted in it: ${some(disarmed)}`;
 }
 
+/** What the stage leaves open. Of guards, one that fails is enough. */
+export function missedText(planting: Planting | undefined): string | undefined {
+  if (!planting?.missed.length || (planting.isGuards && planting.fired.length > 0)) return undefined;
+  return `No planted failure has shown that these tests can fail: ${some(planting.missed)}`;
+}
+
 /** Plants a failure in the tests that the candidate has gained, or else in some that guard it. */
 export function* plant(facts: Facts, n: number, { gainsOnly = false } = {}): Asking<Observed> {
   const now = yield* ask('load', (facts.confirmation ?? facts.trial)?.scores);
@@ -43,24 +52,30 @@ export function* plant(facts: Facts, n: number, { gainsOnly = false } = {}): Ask
     .filter(({ status }) => status === 'pass');
   const gains = yield* gainsAmong(passing, now, facts);
   const isGuards = gains.length === 0;
-  const own = isGuards && !gainsOnly ? [yield* guards(passing, facts)] : filesOf(gains);
+  const own = isGuards && !gainsOnly ? yield* guards(passing, facts) : gains;
   // An addition can disarm the old tests beside it.
-  const isExtended = ({ file }: Target): boolean =>
-    Boolean(facts.candidate.extended?.includes(file ?? '')) && !own.some(([test]) => test?.file === file);
-  const targets = [...own, ...filesOf(gainsOnly ? [] : passing.filter(isExtended))].slice(0, MAX_FILES).flat();
+  const isBeside = (test: Target): boolean =>
+    !gainsOnly && Boolean(facts.candidate.extended?.includes(test.file ?? '')) && !own.includes(test);
+  const targets = filesOf([...own, ...passing.filter(isBeside)], MAX_TESTS)
+    .slice(0, MAX_FILES)
+    .flat();
 
   const fates = yield* tried(facts.candidate.snapshot, targets, 'end', facts, now);
   const disarmed = yield* shownDisarmed(having(fates, 'passed'), facts, now);
   const fired = having(fates, 'fired');
-  const missed = targets.filter((test) => !fired.includes(test) && !disarmed.includes(test));
+  const missed = own.filter((test) => !fired.includes(test) && !disarmed.includes(test)).slice(0, MAX_MISSED);
   const ids = (tests: Target[]): string[] => [...new Set(tests.map(({ id }) => id))];
   const planting = { fired: ids(fired), disarmed: ids(disarmed), missed: ids(missed), ...(isGuards && { isGuards }) };
   return { type: 'planted', n, planting };
 }
 
-function* gainsAmong(passing: Target[], now: Result[], { best, confirmation }: Facts): Asking<Target[]> {
+function* gainsAmong(
+  passing: Target[],
+  now: Result[],
+  { best, confirmation, vetoTests = [] }: Facts,
+): Asking<Target[]> {
   const before = (yield* ask('load', best.scores)).map((result): Result => ({ ...result, role: 'check' }));
-  const proofs = confirmation?.best?.proofs ?? [];
+  const proofs = [...(confirmation?.best?.proofs ?? []), ...vetoTests.flatMap(({ ids }) => ids)];
   const gained = new Set([...compare(before, now).gains.map(({ test }) => test), ...proofs]);
   const seen = new Set<string>();
   // Two checks may run one test.
@@ -77,34 +92,37 @@ function* guards(passing: Target[], { candidate }: Facts): Asking<Target[]> {
       .slice(-2),
   );
   const nearness = ([test]: Target[]): number => words.filter((word) => test?.id.toLowerCase().includes(word)).length;
-  const files = filesOf(passing).toSorted((a, b) => nearness(b) - nearness(a));
+  const files = filesOf(passing, MAX_GUARDS).toSorted((a, b) => nearness(b) - nearness(a));
   for (const tests of files.slice(0, MAX_LOOKS))
     if ((yield* ask('plant', candidate.snapshot, tests, 'end')).ids.length > 0) return tests;
   return files[0] ?? [];
 }
 
-function filesOf(tests: Target[]): Target[][] {
+function filesOf(tests: Target[], most: number): Target[][] {
   const files = groupBy(tests, ({ check, file, id }) => `${check}\n${file ?? id.split(' > ')[0]}`);
-  return [...files.values()].map((all) => all.slice(0, MAX_TESTS));
+  return [...files.values()].map((all) => all.slice(0, most));
 }
 
-/** Those whose plant is shown to work: it fires with the baseline's code, at the start, before the old fault can. */
+/** Those whose plant is shown to work, for it fires with the baseline's code. */
 function* shownDisarmed(suspects: Target[], facts: Facts, now: Result[]): Asking<Target[]> {
   if (suspects.length === 0) return [];
   const { baseline } = facts.rules;
-  const { snapshot } = facts.candidate;
-  const before = yield* ask('load', baseline.scores);
-  const old = suspects.filter(({ check, id }) => byId(named(before, { name: check })).has(id));
-  const onBaseline = yield* tried(baseline.snapshot, old, 'start', facts, now);
-  if (having(onBaseline, 'fired').length > 0) return having(onBaseline, 'fired');
-
-  const added = suspects.filter((test) => !old.includes(test));
-  const withTests = added.length > 0 ? yield* withTestsOf(snapshot, baseline.snapshot) : baseline.snapshot;
-  const onOldWork = yield* tried(withTests, added, 'start', facts, now);
-  if (having(onOldWork, 'fired').length > 0) return having(onOldWork, 'fired');
-
+  const { snapshot, amended } = facts.candidate;
+  const before = new Map((yield* ask('load', baseline.scores)).map((result) => [result.name, byId(result)]));
+  // An amended test may be meant to end in another way than its old version.
+  const controlOf = ({ check, id }: Target): 'passed' | 'failed' | 'new' => {
+    const old = amended ? undefined : before.get(check)?.get(id);
+    return old ? (old.status === 'pass' ? 'passed' : 'failed') : 'new';
+  };
+  const unloaded: Target[] = [];
+  for (const [control, tests] of groupBy(suspects, controlOf)) {
+    const base = control === 'new' ? yield* withTestsOf(snapshot, baseline.snapshot) : baseline.snapshot;
+    // At the start it fires before the old fault can.
+    const fates = yield* tried(base, tests, control === 'passed' ? 'end' : 'start', facts, now);
+    if (having(fates, 'fired').length > 0) return having(fates, 'fired');
+    unloaded.push(...having(fates, 'absent'));
+  }
   // The old code cannot load these. If a bare exception fires where the assertions did not, they were reached.
-  const unloaded = [...having(onBaseline, 'absent'), ...having(onOldWork, 'absent')];
   return having(yield* tried(snapshot, unloaded, 'bare', facts, now), 'fired');
 }
 
@@ -146,7 +164,9 @@ function fateIn(result: Result, { id }: Target, mark: string): Fate {
   const test = result.tests?.find((one) => one.id === id);
   if (test?.status === 'pass') return 'passed';
   if (!test || !isFailing(test)) return 'absent';
-  if ((test.message || result.output)?.includes(mark)) return 'fired';
+  // The output speaks for a test without a message, unless the mark is another test's.
+  const isClaimed = (): boolean => Boolean(result.tests?.some(({ message }) => message?.includes(mark)));
+  if (test.message ? test.message.includes(mark) : result.output?.includes(mark) && !isClaimed()) return 'fired';
   return test.status === 'fail' ? 'failed' : 'absent';
 }
 

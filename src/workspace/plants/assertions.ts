@@ -102,6 +102,8 @@ export interface Usage {
   parameter?: string;
   /** The names that the file imports from an assertion library. */
   imported: string[];
+  /** The names that the project defines. Its own `assert` may only count a failure, so it is not used. */
+  own: string[];
 }
 
 /** Code that fails the test only if each kind of assertion that the test uses can fail. `sum` and `other` are code. */
@@ -115,7 +117,7 @@ export function failingCode(language: Language, usage: Usage, sum: string, other
     .replace(/MARK|OTHER|PARAMETER/g, (word) => ({ MARK: sum, OTHER: other })[word] ?? usage.parameter ?? 't');
 }
 
-function statementsFor(assertions: Table, text: string, { parameter = '', imported }: Usage): string[] {
+function statementsFor(assertions: Table, text: string, { parameter = '', imported, own }: Usage): string[] {
   const word = (name: string): string => (/^\w+$/.test(name) ? name : '(?!)');
   const owners = ['assert', word(parameter), ...imported.map(word)].join('|');
   const bare = ['(?!)', ...imported.map(word)].join('|');
@@ -125,5 +127,5 @@ function statementsFor(assertions: Table, text: string, { parameter = '', import
     const calls = Array.from(text.matchAll(new RegExp(source, 'g')), ([, call = '']) => call.replaceAll(' ', ''));
     return calls.map((call) => statement.replace('$1', () => call));
   });
-  return [...new Set(statements)];
+  return [...new Set(statements)].filter((statement) => !own.includes(statement.split(/\W/)[0] as string));
 }

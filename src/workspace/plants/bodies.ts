@@ -8,14 +8,18 @@ export interface Body {
   /** What the runner hands to the test: `t`, `done` or `self`. */
   parameter?: string;
   others?: string[];
+  /** Its parameters are a row of a table. */
+  isRow?: boolean;
   /** It may be meant to end by an exception, so only its start is sure to run. */
   mayThrow?: boolean;
 }
 
 const JS_TEST = /^(test|it|specify|tape|step)$/;
+const JS_TABLE = /^(each|for|prop)$/;
 const JS_SUITE = /^(describe|suite|context)$/;
 /** Decorators that are known to let an exception through. */
-const PLAIN_DECORATOR = /^@ (\w+ \. )*(mark|parametrize|patch|skip\w*|given|example|settings)\b/;
+const PLAIN_DECORATOR =
+  /^@ (\w+ \. )*(mark(?! \. \w*(raise|fail|expect))|parametrize|patch|skip\w*|given|example|settings)\b/;
 
 /** `names` are those of the test's id, without its file. With `isItsFile`, a test whose name is computed is found too. */
 export function bodiesOf(items: Item[], language: Language, names: string[], isItsFile: boolean): Body[] {
@@ -80,7 +84,10 @@ function jsBodies(items: Item[], name: string, isItsFile: boolean): Body[] {
     const [title = [], ...rest] = item.findLast((node) => isGroup(node, '('))?.items ?? [];
     const body = rest.map(functionIn).find(Boolean);
     if (!body || words.some((word) => JS_SUITE.test(word))) return [];
-    return [{ body, title: titleOf(title), isTest: words.some((word) => JS_TEST.test(word)) }];
+    const isTest = words.some((word) => JS_TEST.test(word));
+    const isRow = words.some((word, i) => words[i - 1] === '.' && JS_TABLE.test(word));
+    // A function of the project's own may expect the body to throw.
+    return [{ body: { ...body, isRow, mayThrow: !isTest }, title: titleOf(title), isTest }];
   });
   const plain = name.replace(/ #\d+$/, '');
   const named = calls.filter(({ title }) => title && ` > ${plain}`.endsWith(` > ${title}`));

@@ -11,19 +11,20 @@ import {
   type Spans,
   textOf,
 } from '../additions/outline.ts';
-import { failingCode } from './assertions.ts';
+import { failingCode, type Usage } from './assertions.ts';
 import { type Body, bodiesOf } from './bodies.ts';
 
 /** The patterns for assertions read no more of a test or a file. */
 const MAX_READ = 20_000;
-/** After one of these a passing test may be over. `recover` and `expect` let it end by an exception. */
+/** After one of these a passing test may be over. `recover` and `expect` let it end by an exception, and a macro can return. */
 const LEAVES: Record<Language, RegExp> = {
   js: /\b(return|exit|exitCode)\b/,
   python: /\b(return|yield|_?exit)\b/,
   go: /\b(return|goto|defer|Goexit|Exit)\b/,
-  rust: /\b(return|exit)\b/,
+  rust: /\b(return|exit)\b|\b(?!assert|e?print|vec|format|matches)\w+ ! [([{]/,
   c: /\b(return|exit|expect\w*)\b/,
 };
+const DEFINITION = /\bfunction (assert|expect) |\b(assert|expect) = (?:function|async|[({]|\w+ =>)/g;
 const CONTINUES = /^(else|elif|except|catch|finally)$/;
 
 /** A number that shows only where a planted failure has fired: the text has its two parts. */
@@ -57,23 +58,22 @@ export class TestFile {
 
   /** The text with a failure in each chosen test. */
   planted(place: Place, mark: Mark): string {
-    const imported = this.items
-      .flatMap((item) => importsIn(item) ?? [])
-      .flatMap(({ name, source }) => (/"(\S*\/|node:)?(assert|chai)\b/.test(source) ? name : []));
     const whole = wordsOf(this.items);
+    const names = this.language === 'js' ? namesIn(this.items, whole) : { imported: [], own: [] };
     const insertions = [...this.chosen.values()].flatMap((body) => {
       const texts = place === 'bare' ? [] : [wordsOf(body.code.items), whole];
-      const code = failingCode(this.language, { texts, parameter: body.parameter, imported }, mark.sum, mark.other);
-      return this.insertions(body, place === 'start' ? this.startOf(body) : this.endOf(body), code);
+      const parameter = body.isRow ? undefined : body.parameter;
+      const code = failingCode(this.language, { texts, parameter, ...names }, mark.sum, mark.other);
+      return this.insertions(body, this.placeIn(body, place), code);
     });
     return insertions
       .sort(([a], [b]) => b - a)
       .reduce((text, [at, code]) => text.slice(0, at) + code + text.slice(at), this.text);
   }
 
-  /** A script must first load its assertions. */
-  private startOf(body: Body): number {
-    if (body.code.items !== this.items) return 0;
+  /** A script must first load its assertions, and any call after that may exit. */
+  private placeIn(body: Body, place: Place): number {
+    if (body.code.items !== this.items) return place === 'start' ? 0 : this.endOf(body);
     const afterImports = this.items.findLastIndex((item) => importsIn(item)) + 1;
     return Math.min(afterImports, this.endOf(body));
   }
@@ -114,6 +114,14 @@ export class TestFile {
     const lines = code.replace(/^/gm, this.text.slice(lineOf(body.items[0]), spanOf(body.items[0]).start));
     return [next ? [lineOf(next), `${lines}\n`] : [`${this.text}\n`.indexOf('\n', end), `\n${lines}`]];
   }
+}
+
+function namesIn(items: Item[], whole: string): Pick<Usage, 'imported' | 'own'> {
+  const imports = items.flatMap((item) => importsIn(item) ?? []);
+  const namesFrom = (pattern: RegExp): string[] =>
+    imports.flatMap(({ name, source }) => (pattern.test(source) ? name : []));
+  const defined = Array.from(whole.matchAll(DEFINITION), ([, declared, assigned]) => declared ?? assigned ?? '');
+  return { imported: namesFrom(/"(?!\.)(\S*\/|node:)?(assert|chai)\b/), own: [...namesFrom(/"\./), ...defined] };
 }
 
 function wordsOf(items: Item[]): string {
