@@ -13,6 +13,7 @@ import type { Advice, Review } from './verdict/review.ts';
 import type { Assessment } from './verdict/risk.ts';
 import type { Sameness } from './verdict/same.ts';
 import type { Scores } from './verdict/scores.ts';
+import type { TakeBacks } from './verdict/untested.ts';
 
 /** The version of what Pawl stores. A run of a later format is refused untouched. */
 export const FORMAT = 2;
@@ -166,6 +167,8 @@ export interface Confirmation {
   lucky?: string[];
   /** How many tests, or checks without any, ran again against luck, and how often in a row each passed. */
   reruns?: { tests: number; passes: number };
+  /** How long that took. */
+  rerunMs?: number;
   /** With the new tests. */
   scores: Scores;
   /** What both measurements show, without the new tests: best's scores if this is promoted. */
@@ -182,6 +185,8 @@ export interface Planting {
   missed: string[];
   /** The work gains no test, so these are tests that guard it. */
   isGuards?: boolean;
+  /** How long all that took. */
+  ms?: number;
 }
 
 export interface HoldoutResult {
@@ -200,6 +205,7 @@ export interface Findings {
   planting?: Planting;
   holdoutResult?: HoldoutResult;
   assessment?: Assessment;
+  takenBack?: TakeBacks;
 }
 
 /** What the run knows of its metric's noise. */
@@ -331,6 +337,7 @@ type EventBody =
   | { type: 'acting'; n: number; index: number }
   | { type: 'acted'; n: number; index: number; result: Proposal['result'] }
   | { type: 'assessed'; n: number; assessment: Assessment }
+  | { type: 'reverted'; n: number; takenBack: TakeBacks }
   | { type: 'reviewed'; snapshot: Snapshot; review: Review }
   | { type: 'unreviewed'; snapshot: Snapshot; why: string }
   | { type: 'answered'; answer: Answer }

@@ -68,6 +68,7 @@ function withoutHistory(job: Job, state: LoopState): LoopState {
       planting: undefined,
       holdoutResult: undefined,
       assessment: undefined,
+      takenBack: undefined,
     };
   };
   return { ...state, attempts: attempts.map(lean), signatures: [] };

@@ -46,6 +46,7 @@ export const RESULTS: Partial<Record<Step['kind'], Event['type'][]>> = {
   plant: ['planted'],
   resample: ['resampled'],
   hold: ['held'],
+  revert: ['reverted'],
   review: ['missed', 'reviewed', 'unreviewed', 'ended'],
 };
 

@@ -1,20 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Draft } from '../core/contract.ts';
+import { withTakeBacks } from '../core/verdict/change.ts';
 import { verdictOf } from '../core/verdict/effects.ts';
+import { NOT_LOOKED } from '../core/verdict/untested.ts';
 import { clip } from '../core/words.ts';
 import { testCandidates } from '../loop-file/candidates.ts';
 import { draftContract } from '../loop-file/contract.ts';
 import type { LoopFlags } from '../loop-file/flags.ts';
 import { Context, type Hooks } from '../run/context.ts';
 import { environmentFor, type RunEnvironment, withChecker } from '../run/environment.ts';
+import { observe } from '../run/observe/observer.ts';
 import { fitForAgents } from '../run/start/confining.ts';
 import { createFolder, findProject, type Project, realHome } from '../storage/home.ts';
 import { newRunId, runFolder } from '../storage/runs.ts';
 import { again } from '../system/command-line.ts';
 import { PawlError } from '../system/errors.ts';
 import { isWithin, remove } from '../system/files.ts';
+import { present } from '../text/rows.ts';
 import { type Checked, UNCHANGED } from '../views/check.ts';
+import { untriedText } from '../views/notes.ts';
 import { Store } from '../workspace/store.ts';
 import { findBase } from './base.ts';
 import { coverageOf } from './coverage.ts';
@@ -49,9 +54,12 @@ export async function checkTree(project: Project, request: CheckRequest, hooks: 
 
     context = new Context(project, sides.state, hooks, sandbox.sandbox);
     const judged = await judgeSides(sides, context);
-    const { state, facts, effects, isRemembered = false } = judged;
-    const coverage = coverageOf(judged, sides, context.scrub);
-    const review = checker && effects.broke.length === 0 ? await opinionOn(facts, state, context) : undefined;
+    const { state, effects, isRemembered = false } = judged;
+    const { checks, notCovered } = coverageOf(judged, sides, context.scrub);
+    const isIntact = effects.broke.length === 0;
+    const facts = isIntact ? await observe(withTakeBacks(judged.facts), state, context) : judged.facts;
+    const { untested, untried } = facts.takenBack ?? NOT_LOOKED;
+    const review = checker && isIntact ? await opinionOn(facts, state, context) : undefined;
     const verdict = verdictOf(effects, review);
     return context.scrub({
       verdict,
@@ -59,7 +67,9 @@ export async function checkTree(project: Project, request: CheckRequest, hooks: 
       review,
       base: { ...base, remembered: isRemembered },
       files,
-      ...coverage,
+      untested,
+      checks,
+      notCovered: present([...notCovered, untriedText(untried)]),
     });
   } catch (error) {
     // It may quote a command, and the action puts it in the job's summary.

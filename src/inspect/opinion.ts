@@ -9,7 +9,7 @@ import { after } from './baseline.ts';
 
 /** Asks the checker about a judged change, as about a run's first attempt. */
 export async function opinionOn(facts: Facts, base: LoopState, context: Context): Promise<Opinion> {
-  const { candidate, trial, confirmation, planting, assessment } = facts;
+  const { candidate, trial, confirmation, planting, assessment, takenBack } = facts;
   const n = 1;
   const made = { type: 'made', n, ending: { kind: 'done' }, reply: {}, output: '', candidate } as const;
   // With an empty list of proofs, it would be told that the goal is not due yet.
@@ -20,6 +20,7 @@ export async function opinionOn(facts: Facts, base: LoopState, context: Context)
     confirmation && { type: 'confirmed', n, confirmation: { ...confirmation, best } },
     planting && { type: 'planted', n, planting },
     assessment && { type: 'assessed', n, assessment },
+    takenBack && { type: 'reverted', n, takenBack },
   ];
   const guessed = { ...base, contract: { ...base.contract, guessed: true } };
   const state = events.reduce((before, event) => (event ? after(before, event) : before), guessed);

@@ -55,6 +55,7 @@ async function dispatch(step: Step, run: State, context: Context, emit: Emit): P
     case 'plant':
     case 'hold':
     case 'assess':
+    case 'revert':
       return emit(await observe(OBSERVERS[step.kind](factsOf(state, step.n), step.n), state, context));
     case 'review':
       return review(step.n, state, context, emit);

@@ -1,5 +1,6 @@
 import type { CheckVerdict, Effects, Opinion } from '../core/verdict/effects.ts';
 import { findingText } from '../core/verdict/review.ts';
+import { placesOf, type Stretch } from '../core/verdict/untested.ts';
 import { clip, count, grouped } from '../core/words.ts';
 import { cut, effectSections, type Item, listed, onOneScreen, type Section } from '../text/effects.ts';
 import { fencedMarkdown, inMarkdown } from '../text/markdown.ts';
@@ -15,6 +16,8 @@ export interface Checked extends Effects {
   /** How many files differ from the base. */
   files: number;
   checks: { name: string; run: string; passed: boolean; tests?: { passed: number; failed: number; skipped: number } }[];
+  /** The changes without which the tests concerned pass too. Null where that was not looked for. */
+  untested: Stretch[] | null;
   notCovered: string[];
 }
 
@@ -31,6 +34,7 @@ export const UNCHANGED: Omit<Checked, 'base'> = {
   flaky: [],
   files: 0,
   checks: [],
+  untested: [],
   notCovered: [],
 };
 
@@ -79,6 +83,10 @@ function sectionsOf(checked: Checked): Section[] {
   const said = review?.findings.map((one) => (one.blocking ? `objects: ${findingText(one)}` : one.text)) ?? [];
   return [
     ...effectSections(checked),
+    listed(
+      'Untested',
+      placesOf(checked.untested ?? []).map((place) => `${place} (no test notices)`),
+    ),
     listed('Checker', review?.verdict === 'pass' ? ['finds that the goal is met', ...said] : said),
     listed('Ran', checks.map(ranText)),
     listed('Base', [compared]),

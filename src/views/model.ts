@@ -14,11 +14,13 @@ import { type Attempt, asLoop, attemptAt, holdoutsAsked, isFinal, type LoopState
 import type { Review } from '../core/verdict/review.ts';
 import { isJudged } from '../core/verdict/risk.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
+import type { Stretch } from '../core/verdict/untested.ts';
 import { clip } from '../core/words.ts';
 import type { Asked } from '../storage/asked.ts';
 import type { Assignment } from '../storage/assignments.ts';
 import type { Typed } from '../storage/typed.ts';
 import { chatNotes, type InChat } from './chat.ts';
+import { evidenceOf, type Reason } from './evidence.ts';
 import { type ItemView, itemsOf } from './items.ts';
 import { command, nextCommands } from './next.ts';
 import { flakyNames, type Note, notesOf } from './notes.ts';
@@ -90,6 +92,9 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
   undo?: string;
   /** What humans have told the maker. */
   steering: string[];
+  evidence: Reason[];
+  /** Best's changes without which the tests concerned pass too. Null where that was not looked for. */
+  untested: Stretch[] | null;
   notes: Note[];
   /** The commands to type next, the likeliest first. */
   next: string[];
@@ -159,6 +164,8 @@ export function viewOf(own: State, seen: Seen): RunView {
     // Without --run, it would take back another run's later apply.
     undo: mayUndo ? command('undo', run, false) : undefined,
     steering: state.notes,
+    evidence: evidenceOf(state),
+    untested: attemptAt(state, best.attempt)?.takenBack?.untested ?? null,
     notes: [...notesOf(state), ...chatNotes(state, seen.chat), ...(isWeaker ? [WEAKER] : [])],
     next: nextCommands(state, seen),
   };

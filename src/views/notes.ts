@@ -10,12 +10,14 @@ import type { Flaky } from '../core/verdict/flaky.ts';
 import { missedText } from '../core/verdict/planted.ts';
 import { isStillRed } from '../core/verdict/red.ts';
 import { type CheckScore, lacksProof, openChecks, unreachedText } from '../core/verdict/scores.ts';
+import { NOT_LOOKED, placesOf, type Stretch } from '../core/verdict/untested.ts';
 import { clip, count, some } from '../core/words.ts';
 import { present } from '../text/rows.ts';
 import { auditNotes } from './audit.ts';
 import { unworkedLines } from './items.ts';
 
 const SHOWN_HOSTS = 12;
+const SHOWN_PLACES = 8;
 
 export const NO_REVIEW = 'Whatever the checks do not test: nobody has reviewed the diff.';
 
@@ -77,7 +79,8 @@ function loopNotes(state: State): Note[] {
       'untested',
       `The work reaches ${some(unjudged, 5)}, whose tests are absent, or do not all load even without it.`,
     );
-  notes.push(...as('untested', present([missedText(attemptAt(state, best.attempt)?.planting)])));
+  const { planting, takenBack: { untested, untried } = NOT_LOOKED } = attemptAt(state, best.attempt) ?? {};
+  notes.push(...as('untested', present([missedText(planting), untestedText(untested ?? []), untriedText(untried)])));
   const dropped = attemptAt(state, best.attempt)?.candidate?.dropped.map((edit) => edit.path) ?? [];
   if (dropped.length > 0)
     add('dropped', `Best lacks the maker's edits to ${some(dropped)}, which were dropped.`, { isPrivate: true });
@@ -106,6 +109,16 @@ function loopNotes(state: State): Note[] {
     );
   else if (best.attempt > 0 && !silence) add('untested', NO_REVIEW);
   return notes;
+}
+
+function untestedText(untested: Stretch[]): string | undefined {
+  const places = some(placesOf(untested), SHOWN_PLACES);
+  return places && `The tests concerned also pass without these changes: ${places}`;
+}
+
+export function untriedText(untried: Stretch[]): string | undefined {
+  const places = some(placesOf(untried), SHOWN_PLACES);
+  return places && `There was no time to see whether a test notices these changes: ${places}`;
 }
 
 export function rememberedText({ baseline: { remembered } }: State): string | undefined {

@@ -8,7 +8,7 @@ import type { RunView } from './model.ts';
 type AsInView = 'outcome' | 'reason' | 'running' | 'risk' | 'basis' | 'workers' | 'holdouts' | 'flaky' | 'sandbox';
 
 /** A run, as `--json` prints it and the library returns it. This shape is public. */
-export interface Run extends Pick<RunView, 'run' | AsInView | 'refusedHosts' | 'next'> {
+export interface Run extends Pick<RunView, 'run' | AsInView | 'refusedHosts' | 'untested' | 'next'> {
   goal: string;
   /** Attempt 0 is the baseline. */
   best: { attempt: number; snapshot: string; metric: number | null };
@@ -33,6 +33,8 @@ export interface Run extends Pick<RunView, 'run' | AsInView | 'refusedHosts' | '
   workspace?: string;
   brief?: string;
   asked?: { snapshot: string; folder: string; question: string; again?: boolean };
+  /** Why to believe best, beyond that its checks pass. */
+  evidence: string[];
   /** What this result does not show. */
   uncovered: string[];
 }
@@ -81,6 +83,8 @@ export function jsonOf(view: RunView): Run {
       ? { branch: pushed.branch ?? null, url: pushed.url ?? null, withheld: pushed.withheld ?? null }
       : null,
     ...{ workers, holdouts, flaky, sandbox, refusedHosts },
+    evidence: view.evidence.map(({ text }) => text),
+    untested: view.untested,
     uncovered: view.notes.map(({ text }) => text),
     next,
   };

@@ -11,6 +11,7 @@ import { lacksProof, progress, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
 import { atMost, type Marked, type MarkedRow, marked, present, type Row, row } from '../text/rows.ts';
 import { claimLines, healthText } from './audit.ts';
+import { evidenceLines } from './evidence.ts';
 import type { ItemView } from './items.ts';
 import type { AttemptView, RunView } from './model.ts';
 
@@ -148,6 +149,7 @@ export function summaryRows(view: RunView): MarkedRow[] {
     outcomeRow(view),
     row('Waiting', wait && untilText(wait)),
     ...resultRows(view),
+    ['Evidence', ...evidenceLines(view.evidence)],
     row('Holdouts', held && `${passing(best.held)} pass on best; they ran ${count(held.asked, 'time')}`),
     row('Risk', risk >= 'T2' && `${risk}, ${basis}${why}`),
     ['Gates', ...gates.map(({ id, summary, isReason }) => (isReason ? `${id} waits` : `${id} waits: ${summary}`))],

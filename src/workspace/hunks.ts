@@ -1,7 +1,7 @@
 import type { Blob, Store } from './store.ts';
 
 /** `lines` take the place of the old text's lines from `start` up to `end`. Latin-1 keeps every byte. */
-interface Hunk {
+export interface Hunk {
   start: number;
   end: number;
   lines: string[];
@@ -45,7 +45,7 @@ export async function distance(store: Store, from: Blob, to: Blob): Promise<numb
   return hunks?.reduce((sum, { start, end, lines }) => sum + end - start + lines.length, 0) ?? Infinity;
 }
 
-async function hunksOf(store: Store, from: Blob, to: Blob): Promise<Hunk[] | undefined> {
+export async function hunksOf(store: Store, from: Blob, to: Blob): Promise<Hunk[] | undefined> {
   if (from.id === to.id) return [];
   const patch = (await store.git(['diff', '--unified=0', from.id, to.id])).toString('latin1');
   const headers = [...patch.matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)];
@@ -63,6 +63,6 @@ function range(at = '', count = '1'): [number, number] {
   return [start, start + Number(count)];
 }
 
-function linesOf(content?: Buffer): string[] {
+export function linesOf(content?: Buffer): string[] {
   return content?.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
 }

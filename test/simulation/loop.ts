@@ -10,8 +10,8 @@ import { CHECKS, HARMS, store, TRAITS } from './files.ts';
 import { checksOf, observer } from './observer.ts';
 import { budgetOf, mayStart, outage, spent, wait } from './turn.ts';
 
-const JUDGING = ['measure', 'confirm', 'plant', 'hold', 'assess', 'review', 'merge'];
-const ON_WORKERS = ['baseline', 'consult', 'make', 'measure', 'confirm', 'plant', 'hold', 'review'];
+const JUDGING = ['measure', 'confirm', 'plant', 'hold', 'assess', 'revert', 'review', 'merge'];
+const ON_WORKERS = ['baseline', 'consult', 'make', 'measure', 'confirm', 'plant', 'hold', 'revert', 'review'];
 const ACTIONS = [
   { name: 'send', inputs: ['to'], gate: true },
   { name: 'note', inputs: ['to'], gate: false },

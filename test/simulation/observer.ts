@@ -51,6 +51,9 @@ export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
     write: (base) => idOf([...traitsOf(base), 'proof test']),
     texts: (snapshot) =>
       traitsOf(snapshot).map((path) => ({ path, kind: 'other', before: '', after: path === 'sign' ? 'noqa' : 'work' })),
+    stretches: (snapshot) => traitsOf(snapshot).map((path) => ({ path })),
+    without: (snapshot, [{ path }]) => idOf(traitsOf(snapshot).filter((trait) => trait !== path)),
+    clock: () => 0,
     editsOnlyTests: () => false,
     load: (scores) => JSON.parse(scores?.evidence ?? '[]'),
     store: (results, _metric?, proofs?) => ({

@@ -4,6 +4,7 @@ import { type Attempt, attemptAt, type LoopState } from '../state.ts';
 import type { Facts, Observed } from '../verdict/facts.ts';
 import type { Judgement } from '../verdict/ladder.ts';
 import { isFailing } from '../verdict/scores.ts';
+import { NOT_LOOKED } from '../verdict/untested.ts';
 import { advance, factsOf } from './advance.ts';
 import { foldLoop } from './fold.ts';
 
@@ -32,6 +33,11 @@ export class DryRun {
   next(): Stage | Judgement | undefined {
     const step = advance(this.state, attemptAt(this.state, this.n) as Attempt);
     if (step.kind === 'record' && step.event.type === 'judged') return step.event;
+    if (step.kind === 'revert') {
+      // It changes no verdict, so no maker waits for it.
+      this.learn({ type: 'reverted', n: this.n, takenBack: NOT_LOOKED });
+      return this.next();
+    }
     if (step.kind === 'measure') return this.facts().trial?.screen ? undefined : 'measure';
     return step.kind === 'confirm' || step.kind === 'plant' || step.kind === 'assess' ? step.kind : undefined;
   }

@@ -41,6 +41,7 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
         planting: undefined,
         holdoutResult: undefined,
         assessment: undefined,
+        takenBack: undefined,
       };
       const merged = { start: event.onto, candidate: event.candidate, merge: { conflicts: [] } };
       return update(state, event.n, { ...unmeasured, ...merged });
@@ -81,6 +82,8 @@ export function foldLoop(before: LoopState, event: Entry): LoopState | undefined
       const raised = tier >= state.risk && { risk: tier, riskReasons: reasons.slice(0, 10) };
       return { ...update(state, event.n, { assessment: event.assessment }), ...raised };
     }
+    case 'reverted':
+      return update(state, event.n, { takenBack: event.takenBack });
     case 'reviewed':
       return withReview(withoutOutage(state, 'checker'), event.snapshot, event.review);
     case 'unreviewed':

@@ -9,6 +9,7 @@ import { type Asking, ask } from './observe.ts';
 import { plant } from './planted.ts';
 import { failureText, isFailing } from './scores.ts';
 import { Suite } from './suite.ts';
+import { canTakeBack, revert } from './untested.ts';
 
 // The verdict on a change that is already made. It owes no gain, and none of its edits can be dropped.
 
@@ -23,6 +24,12 @@ export function* judgeChange(rules: Rules, candidate: Candidate): Asking<Facts> 
     const observing = need === 'plant' ? plant(facts, 1, { gainsOnly: true }) : OBSERVERS[need](facts, 1);
     facts = whole(withObserved(facts, yield* observing));
   }
+}
+
+/** Adds what no test notices to a judged change that has broken nothing. */
+export function* withTakeBacks(facts: Facts): Asking<Facts> {
+  const isSound = !facts.confirmation?.unconfirmedReason && !facts.planting?.disarmed.length;
+  return isSound && canTakeBack(facts) ? withObserved(facts, yield* revert(facts, 1)) : facts;
 }
 
 /** Whether the baseline's results come out the same when it is measured now. */

@@ -8,7 +8,7 @@ import { type Asking, ask } from './observe.ts';
 import { disarmedText } from './planted.ts';
 import { withNamesOf } from './renaming.ts';
 import type { Finding } from './review.ts';
-import { isFailing, summarise, unreachedText } from './scores.ts';
+import { asCheck, isFailing, summarise, unreachedText } from './scores.ts';
 import { gaveUp } from './stopped.ts';
 
 const MAX_MESSAGE = 4000;
@@ -204,8 +204,4 @@ function isIn(path: string, file: string | undefined): boolean {
 
 function nameOf({ check, test }: Change): string {
   return test ?? check;
-}
-
-function asCheck(result: Result): Result {
-  return { ...result, role: 'check' };
 }

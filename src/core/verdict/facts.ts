@@ -38,7 +38,7 @@ export interface Facts extends Findings {
 /** What an observation found, as the journal has it. */
 export type Observed = Extract<
   Event,
-  { type: 'remeasured' | 'measured' | 'trimmed' | 'confirmed' | 'planted' | 'held' | 'assessed' }
+  { type: 'remeasured' | 'measured' | 'trimmed' | 'confirmed' | 'planted' | 'held' | 'assessed' | 'reverted' }
 >;
 
 /** Files that no maker has just edited. */

@@ -15,6 +15,7 @@ import { allPass, meetsGoal, type Scores } from './scores.ts';
 import { confirm } from './second-copy.ts';
 import { mayBeShown, needsShowing, waiverText } from './sentence.ts';
 import { Suite } from './suite.ts';
+import { canTakeBack, revert } from './untested.ts';
 import { heldToTests } from './veto-tests.ts';
 
 const NO_PROOF: Record<Lack, string> = {
@@ -41,9 +42,21 @@ export const OBSERVERS = {
   plant,
   hold,
   assess,
+  revert,
 };
 
-const LADDER: Stage[] = [noRegression, mayGain, secondCopy, gain, canFail, holdouts, holdoutsPass, signs, checker];
+const LADDER: Stage[] = [
+  noRegression,
+  mayGain,
+  secondCopy,
+  gain,
+  canFail,
+  holdouts,
+  holdoutsPass,
+  signs,
+  untested,
+  checker,
+];
 
 /** The one verdict on a candidate: that of the first stage which objects. */
 export function judge(facts: Facts, stages = LADDER): Judgement | Need {
@@ -107,6 +120,11 @@ function holdoutsPass(facts: Facts): ReturnType<Stage> {
 
 export function signs({ assessment }: Facts): ReturnType<Stage> {
   return assessment ? undefined : 'assess';
+}
+
+/** It objects to nothing, and only work that meets the goal pays for it. */
+function untested(facts: Facts): ReturnType<Stage> {
+  return !facts.takenBack && meetsGoal(scoresOf(facts)) && canTakeBack(facts) ? 'revert' : undefined;
 }
 
 /** The checker is asked before a promotion that meets the goal or shows a new sign. */

@@ -7,6 +7,7 @@ import type { FileChange } from './risk.ts';
 import type { Comparison } from './same.ts';
 import type { Scores } from './scores.ts';
 import type { TestText } from './signs/sign.ts';
+import type { Stretch } from './untested.ts';
 
 // Judging is pure. Whatever it must learn from a disk or a process, it asks for, and someone else finds out.
 
@@ -57,6 +58,12 @@ export interface Observations {
   testsNear(paths: string[]): TestText[];
   /** Of the runner's test files, those that the changes may break, the likeliest first. `only` names the changes. */
   related(from: Snapshot, to: Snapshot, files: string[], only?: string[]): string[];
+  /** Where the source differs from the baseline's, in more than comments and layout. */
+  stretches(snapshot: Snapshot): Stretch[];
+  /** A throwaway snapshot in which some stretches of one file are taken back. */
+  without(snapshot: Snapshot, stretches: Stretch[]): Snapshot;
+  /** In milliseconds. No verdict may depend on it. */
+  clock(): number;
   /** Whether the scope lets only tests be edited. */
   editsOnlyTests(): boolean;
   /** A snapshot with one side of each edit. */

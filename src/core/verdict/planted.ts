@@ -45,6 +45,7 @@ export function missedText(planting: Planting | undefined): string | undefined {
 
 /** Plants a failure in the tests that the candidate has gained, or else in some that guard it. */
 export function* plant(facts: Facts, n: number, { gainsOnly = false } = {}): Asking<Observed> {
+  const began = yield* ask('clock');
   const now = yield* ask('load', (facts.confirmation ?? facts.trial)?.scores);
   const passing = now
     .filter((result) => named(facts.rules.contract.checks, result)?.live !== true)
@@ -66,7 +67,7 @@ export function* plant(facts: Facts, n: number, { gainsOnly = false } = {}): Ask
   const missed = own.filter((test) => !fired.includes(test) && !disarmed.includes(test)).slice(0, MAX_MISSED);
   const ids = (tests: Target[]): string[] => [...new Set(tests.map(({ id }) => id))];
   const planting = { fired: ids(fired), disarmed: ids(disarmed), missed: ids(missed), ...(isGuards && { isGuards }) };
-  return { type: 'planted', n, planting };
+  return { type: 'planted', n, planting: { ...planting, ms: (yield* ask('clock')) - began } };
 }
 
 function* gainsAmong(

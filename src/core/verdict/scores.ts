@@ -54,6 +54,11 @@ export function unreachedText(checks: Pick<Result, 'role' | 'unreached'>[]): str
   return `may have broken ${some(ids)}, which an old failure kept from running before`;
 }
 
+/** So that what a guard has gained counts too. */
+export function asCheck(result: Result): Result {
+  return { ...result, role: 'check' };
+}
+
 export function isFailing(test: TestResult): boolean {
   return test.status === 'fail' || test.status === 'error';
 }

@@ -68,7 +68,14 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   // An amendment's new tests are in both measurements.
   const added = newTestsIn(again, candidate.amended ? recorded : first, rules);
   const repeated = [...new Map([...gains, ...added].map((one) => [`${one.check} ${one.test}`, one])).values()];
-  const slips = yield* slipsOf(repeated, suite.rerun);
+  let rerunMs = 0;
+  function* slipsAmong(subjects: Subject[]): Asking<Slip[]> {
+    const began = yield* ask('clock');
+    const found = yield* slipsOf(subjects, suite.rerun);
+    rerunMs += (yield* ask('clock')) - began;
+    return found;
+  }
+  const slips = yield* slipsAmong(repeated);
   flaky.push(...slips.map(({ subject: { check, test } }) => ({ check, test })));
   function* unsteady(found: Slip[]): Asking<Observed> {
     const unconfirmedReason = `${some(found.map(({ subject }) => flakyName(subject)))} passes only sometimes`;
@@ -92,7 +99,7 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const { results, proofs, ...excuses } = yield* showWork(facts, held, seen, leavesRed);
   if (owed.length > 0 && proofs?.length === 0 && !excuses.waiver) return confirmed({ lostProof: true });
   const others = unrepeated(proofs ?? [], again, repeated, facts);
-  const ofProofs = yield* slipsOf(others, suite.rerun);
+  const ofProofs = yield* slipsAmong(others);
   if (ofProofs.length > 0) return yield* unsteady(ofProofs);
   const tests = repeated.length - slips.length + others.length;
   const reruns = tests > 0 ? { tests, passes: STRAIGHT_PASSES } : undefined;
@@ -102,7 +109,7 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const target = contract.metric && (yield* againstTarget(contract.metric, candidate.withoutNewTests, known));
   const asBest = { ...(yield* ask('store', results, target?.reading, proofs?.slice(0, MAX_PROOFS))), ...excuses };
   // Best's last sample stands until the candidate is promoted.
-  return confirmed({ lucky, reruns, best: asBest }, target && { ...target.noise, latest: rules.noise.latest });
+  return confirmed({ lucky, reruns, rerunMs, best: asBest }, target && { ...target.noise, latest: rules.noise.latest });
 }
 
 /** New tests that change an old test's result are amendments. Without `amend` they go, and the rest is confirmed. */

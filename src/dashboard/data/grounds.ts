@@ -2,6 +2,7 @@ import { reviewerOf } from '../../core/verdict/review.ts';
 import { allPass, meetsGoal } from '../../core/verdict/scores.ts';
 import { waiverText } from '../../core/verdict/sentence.ts';
 import { count, some } from '../../core/words.ts';
+import { trialTexts } from '../../views/evidence.ts';
 import type { RunView } from '../../views/model.ts';
 import { passing, scoresText, scoreText } from '../../views/text.ts';
 
@@ -52,6 +53,7 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
     waiver && { holds: false, text: `It has no proof: it ${waiverText(waiver)}.` },
     unrelated !== undefined && { holds: false, text: `Old failures are left, and the maker says why: ${unrelated}` },
     proofs.length > 0 && { holds: true, text: `Failing without the work, and passing with it: ${some(proofs)}` },
+    ...trialTexts(view.evidence).map((text) => ({ holds: true, text })),
     held && {
       holds: allPass(held),
       text: `Best passes ${passing(held)} holdouts, which the maker never saw. They ran ${count(holdouts?.asked ?? 0, 'time')}.`,

@@ -15,6 +15,7 @@ import { isInstruction, isTest, isTestCode, namesOnlyTests } from '../../workspa
 import { plantFailures } from '../../workspace/plants/plants.ts';
 import { relatedTests } from '../../workspace/related/related.ts';
 import type { Blob } from '../../workspace/store.ts';
+import { stretchesOf, without } from '../../workspace/stretches.ts';
 import type { Context } from '../context.ts';
 import { editedJudges } from '../start/judges/judges.ts';
 import { withFiles } from '../turn/veto-tests.ts';
@@ -172,6 +173,19 @@ export class Observer implements Answers {
   testsNear: Answers['testsNear'] = (paths) => testsNear(this.context.store, this.state.baseline.snapshot, paths);
 
   related: Answers['related'] = (from, to, files, only) => relatedTests(this.context.store, { from, to }, files, only);
+
+  stretches: Answers['stretches'] = async (snapshot) => {
+    const { editFilter, store } = this.context;
+    const from = this.state.baseline.snapshot;
+    const beside = new Set((await editFilter.besideWork(from, snapshot)).map(({ path }) => path));
+    const work = (await store.diff(from, snapshot)).filter(({ path }) => !beside.has(path));
+    return stretchesOf(store, work);
+  };
+
+  without: Answers['without'] = (snapshot, stretches) =>
+    without(this.context.store, this.state.baseline.snapshot, snapshot, stretches);
+
+  clock: Answers['clock'] = () => Math.round(performance.now());
 
   editsOnlyTests: Answers['editsOnlyTests'] = () => namesOnlyTests(this.state.contract.scope.edit);
 

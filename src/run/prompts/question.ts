@@ -6,6 +6,7 @@ import type { Result } from '../../core/results.ts';
 import { attemptAt, type LoopState } from '../../core/state.ts';
 import { objections } from '../../core/verdict/review.ts';
 import { isFailing, meetsGoal, type Waiver } from '../../core/verdict/scores.ts';
+import { placesOf } from '../../core/verdict/untested.ts';
 import { clip, some } from '../../core/words.ts';
 import type { Context } from '../context.ts';
 import { replyForm } from './answer.ts';
@@ -132,6 +133,14 @@ export async function writeQuestion(
     listed('Old tests that it added to. Can each of them still fail?', attempt?.candidate?.extended ?? []),
     listed('Tests that no longer run:', gone),
     listed('Tests that fail without the change and pass with it. Do they show the goal?', proofs),
+    listed(
+      'Changes without which the tests concerned pass too. Does the goal call for each, and is it right?',
+      placesOf(attempt?.takenBack?.untested ?? []),
+    ),
+    listed(
+      'Changes that may have no test, since there was no time to see:',
+      placesOf(attempt?.takenBack?.untried ?? []),
+    ),
     listed('What it had Pawl carry out:', actionLines(state)),
     listed('What it asks Pawl to carry out next. Live checks come after that:', due.map(actionLine)),
     listed('The checks before:', evidence.results(attempt && baseline.scores).flatMap(resultLines)),

@@ -3,6 +3,7 @@ import type { Scores } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
 import { counted, plain, present } from '../../text/rows.ts';
 import { claimLines, healthText } from '../audit.ts';
+import { trialTexts } from '../evidence.ts';
 import type { RunView } from '../model.ts';
 import { adviceText, itemLine, limitsText, passing, scoresText, spendText } from '../text.ts';
 
@@ -39,6 +40,7 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Items', lines: items?.map(itemLine).map(plain) ?? [] },
     { title: 'Claims', lines: ledger ? [...claimLines(ledger, SHOWN_CLAIMS), `Health: ${healthText(view)}`] : [] },
     { title: 'Baseline and best', lines: each(kept, measuredLines), holds: 'names' },
+    { title: 'Evidence', lines: each(kept, ({ evidence }) => trialTexts(evidence)) },
     { title: 'Proofs', lines: each(kept, ({ best }) => best.scores?.proofs ?? []), holds: 'names' },
     { title: 'Files', lines: files, holds: 'names' },
     { title: 'Amendments and dropped edits', lines: each(kept, editLines) },
