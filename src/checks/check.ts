@@ -11,6 +11,7 @@ import { type Counter, countDiagnostics } from './diagnostics/count.ts';
 import { watchFor } from './fail-rule.ts';
 import { collect } from './reports/collect.ts';
 import { hasLeftOut, needsWholeRun } from './reports/part.ts';
+import { TestCount } from './reports/progress.ts';
 import { strictShell } from './strict-shell.ts';
 
 /** Runs a check, guard or holdout, as many times in a row as it must pass. An interrupt is no result, and throws. */
@@ -31,11 +32,13 @@ async function runPart(check: Check, site: Site, limits: Limits): Promise<Result
 }
 
 async function runOnce(check: Check, site: Site, limits: Limits): Promise<Result> {
-  const { timeoutMs, signal, env, onChunk, part } = limits;
+  const { timeoutMs, signal, env, onChunk, onCount, part } = limits;
   emptyFolder(site.scratch);
   const collector = collect(check.report, site, part);
   const counter = check.report === 'none' && !check.sarif ? undefined : countDiagnostics(site, check.sarif);
   const watcher = check.fail && watchFor(check.fail);
+  const tests = onCount && new TestCount(site);
+  if (tests) onCount(() => tests.now());
   const strict = await strictShell(check.run, site.scratch, check.fail !== undefined);
   const exit = await site.run({
     argv: shell(strict.text),
@@ -47,6 +50,7 @@ async function runOnce(check: Check, site: Site, limits: Limits): Promise<Result
       collector.line(line, stream);
       counter?.line(line, stream);
       watcher?.line(line, stream);
+      tests?.line(line);
     },
   });
   signal.throwIfAborted();

@@ -10,6 +10,8 @@ export interface Limits {
   signal: AbortSignal;
   env?: Env;
   onChunk?: Job['onChunk'];
+  /** Is handed a way to ask how many tests have finished, for each run of the command. */
+  onCount?(finished: () => number): void;
   /** The tests to run, where the runner can select. */
   part?: Part;
 }

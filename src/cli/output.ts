@@ -10,6 +10,8 @@ export interface CommonFlags {
   yes?: boolean;
   run?: string;
   detach?: boolean;
+  /** The whole preview, in place of the short one. */
+  full?: boolean;
   /** Another command has called this one, and prints the one JSON document itself. */
   isInner?: boolean;
 }

@@ -1,3 +1,4 @@
+import type { OnActivity } from '../core/activity.ts';
 import path from 'node:path';
 import { type Profile, profileOf } from '../agents/agents.ts';
 import { hostsOf } from '../agents/hosts.ts';
@@ -35,7 +36,7 @@ const MAX_REFUSED = 100;
 export interface Hooks extends Asker {
   signal: AbortSignal;
   /** One line on what is happening now. It is shown, never stored. */
-  onActivity(text: string): void;
+  onActivity: OnActivity;
   /** A command asked for a host that the loop does not list. */
   onRefused?(host: string): void;
   /** What an earlier run found may stand for the baseline. */
@@ -109,7 +110,8 @@ export class Context {
 
   /** The steps from here on are stopped by, and tell of themselves to, these. */
   listen({ signal, onActivity, onRefused }: Hooks): void {
-    Object.assign(this.hooks, { signal, onRefused, onActivity: (text: string) => onActivity(this.scrub(text)) });
+    const scrubbed: OnActivity = (text, underway) => onActivity(this.scrub(text), underway);
+    Object.assign(this.hooks, { signal, onRefused, onActivity: scrubbed });
   }
 
   /** Where an agent runs. Token-like variables are withheld from commands, but an agent keeps its own login. */

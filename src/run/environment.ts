@@ -5,7 +5,7 @@ import type { Draft } from '../core/contract.ts';
 import type { Snapshot } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import type { Step } from '../core/step.ts';
-import { startingTier } from '../core/verdict/risk.ts';
+import { RISK, startingTier } from '../core/verdict/risk.ts';
 import { createFolder, type Project } from '../storage/home.ts';
 import { callingAgent } from '../system/caller.ts';
 import { again } from '../system/command-line.ts';
@@ -61,7 +61,7 @@ export async function withChecker(environment: RunEnvironment, draft: AgentConfi
   const checker = environment.checker ?? (await defaultFor(draft, environment.makers));
   const tier = startingTier(draft);
   if (checker || draft.takesSubAgent || (tier < 'T2' && !draft.checkerNamed)) return { ...environment, checker };
-  throw noChecker(`it is ${tier} work`);
+  throw noChecker(`it is ${RISK[tier]}-risk work`);
 }
 
 async function defaultFor(

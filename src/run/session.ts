@@ -1,3 +1,4 @@
+import type { OnActivity } from '../core/activity.ts';
 import { sandboxOf } from '../agents/environment.ts';
 import type { Answer, Entry, Event } from '../core/events.ts';
 import { awaited } from '../core/loop/race.ts';
@@ -31,7 +32,7 @@ const INBOX_MS = 200;
 export interface Observer extends Asker {
   signal?: AbortSignal;
   onEvent?(event: Entry, state: State): void;
-  onActivity?(text: string): void;
+  onActivity?: OnActivity;
 }
 
 /** What one kind of run does with a session. Which step is due is for `core/` to say. */
@@ -65,9 +66,9 @@ export class Session {
     private readonly observer: Observer & Pick<Hooks, 'remembers'>,
     machineFor?: (session: Session) => Machine,
   ) {
-    const onActivity = (text: string): void => {
+    const onActivity: OnActivity = (text, underway) => {
       noteActivity(journal.folder, text);
-      observer.onActivity?.(text);
+      observer.onActivity?.(text, underway);
     };
     const onRefused = (host: string): void => this.emit({ type: 'refused', host });
     const { askUnconfined, remembers } = observer;

@@ -68,7 +68,7 @@ export function effectSections(effects: Effects): Section[] {
       'Gone',
       effects.gone.map(({ name, how }) => name + HOW[how]),
     ),
-    listed('Signs', effects.signs),
+    listed('Suspicious', effects.signs),
     listed('Still red', effects.failing),
     listed('Flaky', effects.flaky),
   ];

@@ -30,7 +30,7 @@ export function faultsOf(taken: LoopState, { signs }: Assessment): string[] {
     ),
     !review && (taken.checker !== undefined || taken.risk >= 'T2') && 'No checker has seen it.',
     !source?.holdoutResult && taken.contract.holdouts.length > 0 && 'The holdouts never ran on it.',
-    ...atMost(signs, SHOWN).map((sign) => `A sign of a shortcut: ${sign}`),
+    ...atMost(signs, SHOWN).map((sign) => `A suspicious change: ${sign}`),
     unchecked.length > 0 &&
       `It adds to ${some(unchecked)}, and nothing has shown that the old tests there can still fail.`,
     ...amendmentsOf(taken, amenderOf(taken)).map(({ paths, why }) => `It amends ${some(paths)}: ${clip(why, 300)}`),

@@ -4,6 +4,7 @@ import { amendmentsOf } from '../core/loop/lineage.ts';
 import { asLoop, attemptAt, type State } from '../core/state.ts';
 import { amenderOf } from '../core/taking.ts';
 import { reviewerOf } from '../core/verdict/review.ts';
+import { RISK } from '../core/verdict/risk.ts';
 import type { Project } from '../storage/home.ts';
 import { readRun } from '../storage/runs.ts';
 import type { Row } from '../text/rows.ts';
@@ -85,5 +86,5 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
 }
 
 function riskRow({ risk, riskReasons }: State): Row {
-  return risk === 'T3' ? ['Risk', 'T3', ...riskReasons.map((reason) => `  ${reason}`)] : ['Risk'];
+  return risk === 'T3' ? ['Risk', RISK.T3, ...riskReasons.map((reason) => `  ${reason}`)] : ['Risk'];
 }

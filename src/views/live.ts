@@ -1,25 +1,36 @@
+import type { OnActivity, Underway } from '../core/activity.ts';
 import type { createLogUpdate } from 'log-update';
 import type { Contract } from '../core/contract.ts';
 import type { Entry } from '../core/events.ts';
 import type { State } from '../core/state.ts';
-import { clip } from '../core/words.ts';
+import { clip, duration, grouped } from '../core/words.ts';
 import type { MarkedRow } from '../text/rows.ts';
 import { colours, isTerminal, layOut, oneLine } from '../text/terminal.ts';
 import { type RunView, viewOf } from './model.ts';
-import { adviceText, attemptRow, itemLine, makingRow, scoreText, spendText, untilText } from './text.ts';
+import { adviceText, attemptRow, costText, itemLine, makingRow, scoreText, spentMs, untilText } from './text.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
+const LOOK_MS = 400;
+const STILL_MS = 10_000;
+/** The columns that the run's figures leave to what is happening. */
+const MIN_WIDTH = 72;
 /** The news of a slow command, whose further lines are its output. */
-const SLOW = /^.*, for [\dhms ]+ now\n/;
+const SLOW = /^(.*), for [\dhms ]+ now\n/;
 
-/** Shows a run as it works: lasting lines for what happened, and on a terminal two moving ones for what is happening. */
+/** Shows a run as it works: lasting lines for what happened, and on a terminal a moving one for what is happening. */
 export class Live {
   private readonly footer?: ReturnType<typeof createLogUpdate>;
   private timer?: NodeJS.Timeout;
   /** Most events show nothing, so the record is worked out only when it is read. */
   private view?: () => RunView;
   private activity = '';
+  private underway?: Underway;
+  /** When the activity began, where no command or turn has a time of its own. */
+  private since = Date.now();
+  private progress?: string;
+  private lookedAt = 0;
+  private movedAt = 0;
   /** The last output of a slow command, and how often it has been told of. */
   private output: string[] = [];
   private news = 0;
@@ -31,12 +42,16 @@ export class Live {
     this.footer = library.createLogUpdate(stream, { showCursor: true });
   }
 
-  readonly onActivity = (text: string): void => {
-    const [activity = '', ...output] = SLOW.test(text) ? text.split('\n') : [text];
-    [this.activity, this.output, this.news] = [activity, output, output.length > 0 ? this.news + 1 : 0];
+  readonly onActivity: OnActivity = (text, underway) => {
+    const slow = SLOW.exec(text)?.[1];
+    const [head = '', ...output] = slow ? text.split('\n') : [text];
+    const activity = slow ?? text;
+    if (activity !== this.activity) this.since = Date.now();
+    if (underway !== this.underway) [this.underway, this.progress] = [underway, undefined];
+    [this.activity, this.output, this.news] = [activity, output, slow ? this.news + 1 : 0];
     // A log gets the news ever more seldom.
     if (!this.footer && Number.isInteger(Math.log2(this.news)))
-      this.print([['Still', activity, ...output.map((line) => `  ${clip(line, 200)}`)]]);
+      this.print([['Still', head, ...output.map((line) => `  ${clip(line, 200)}`)]]);
     if (this.footer) this.timer ??= setInterval(() => this.draw(), FRAME_MS).unref();
   };
 
@@ -73,7 +88,7 @@ export class Live {
     this.stream.write(layOut(rows, this.stream) + after);
   }
 
-  /** Takes the moving lines away until the next activity. */
+  /** Takes the moving line away until the next activity. */
   pause(): void {
     clearInterval(this.timer);
     this.timer = undefined;
@@ -81,20 +96,52 @@ export class Live {
   }
 
   private draw(): void {
+    const now = Date.now();
+    if (now - this.lookedAt >= LOOK_MS) this.look(now);
     const view = this.view?.();
     const paint = colours(this.stream);
-    const fitted = (text: string): string => oneLine(text, Math.max(20, this.stream.columns - 3));
-    const frame = paint.cyan(FRAMES[Math.floor(Date.now() / FRAME_MS) % FRAMES.length]);
-    const output = this.output.map((line) => `\n  ${paint.dim(fitted(line))}`).join('');
-    if (!view?.best.scores) {
-      this.footer?.(`${frame} ${fitted(this.activity)}${output}`);
-      return;
-    }
-    const { race, spend, wait, making } = view;
-    const which = race ? `Attempts ${race.first} to ${race.last}` : `Attempt ${spend.attempts + 1}`;
-    const figures = paint.dim(fitted(`${scoreText(view)} · ${spendText(view)}`));
-    // In a race, some may work while others wait.
-    const doing = wait && making.length === 0 ? `waiting ${untilText(wait)}` : this.activity;
-    this.footer?.(`${frame} ${fitted(`${which}: ${doing}`)}${output}\n  ${figures}`);
+    const width = Math.max(20, this.stream.columns - 3);
+    const frame = paint.cyan(FRAMES[Math.floor(now / FRAME_MS) % FRAMES.length]);
+    const doing = { activity: this.activity, progress: this.progress, ms: now - (this.underway?.since ?? this.since) };
+    const [line, figures] = liveLine(doing, view?.best.scores || view?.items ? view : undefined, width);
+    // A command's last output tells why it stands still, and is noise while its tests go by.
+    const output = now - this.movedAt < STILL_MS ? [] : this.output.filter((text) => text !== this.progress);
+    const below = output.map((text) => `\n  ${paint.dim(oneLine(text, width))}`).join('');
+    this.footer?.(`${frame} ${line}${paint.dim(figures)}${below}`);
   }
+
+  private look(now: number): void {
+    const progress = this.underway?.progress();
+    if (progress !== this.progress) this.movedAt = now;
+    [this.progress, this.lookedAt] = [progress, now];
+  }
+}
+
+/** What is happening and for how long, and then the run's figures. The activity gives way where the width is short. */
+export function liveLine(
+  { activity, progress, ms }: { activity: string; progress?: string; ms: number },
+  view: RunView | undefined,
+  width: number,
+): [line: string, figures: string] {
+  // In a race, some may work while others wait.
+  const wait = view?.making.length === 0 && view.wait;
+  const what = `${view ? whichText(view) : ''}${wait ? `waiting ${untilText(wait)}` : activity}`;
+  const end = `${progress ? `, ${progress}` : ''} (${duration(Math.floor(ms / 1000) * 1000)})`;
+  const choices = view ? figureChoices(view).map((text) => ` · ${text}`) : [];
+  const figures = choices.find(({ length }) => length <= width - MIN_WIDTH) ?? '';
+  const room = width - figures.length - end.length;
+  return [room < 10 ? oneLine(what + end, width) : oneLine(what, room) + end, figures];
+}
+
+function whichText(view: RunView): string {
+  const { race, spend, budget, items } = view;
+  if (items) return `${scoreText(view)}: `;
+  const of = budget.attempts === null ? '' : ` of ${grouped(budget.attempts)}`;
+  return race ? `Attempts ${race.first} to ${race.last}${of}: ` : `Attempt ${spend.attempts + 1}${of}: `;
+}
+
+/** The longest first. */
+function figureChoices(view: RunView): string[] {
+  const spent = `${duration(spentMs(view))} in all${view.spend.cost === null ? '' : `, ${costText(view.spend)}`}`;
+  return view.items ? [spent] : [`best: ${clip(scoreText(view), 80)} · ${spent}`, spent];
 }

@@ -98,7 +98,7 @@ function auditFields(
     ],
     evidence: [`${verdictsText(audit).join('; ')}. Any other result is ${DOES_NOT_FIT}, and goes to you.`],
     loop: [`Lenses: ${some(audit.lenses, 5) || `none. On offer: ${Object.keys(LENSES).join(', ')}`}.`],
-    stop: [`After two dry rounds, or ${limitsText(budget) || 'no limit'}.`],
+    stop: [`After two rounds with no new claim, or ${limitsText(budget) || 'no limit'}.`],
     baseline: [`${count(ledger.files.length, 'file')} in the subject.`, ...pins],
     weaknesses: [
       ...(choice.sandbox ? [] : [UNCONFINED, ...cureLines(choice)]),

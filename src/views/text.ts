@@ -113,7 +113,7 @@ type Told = Pick<AttemptView, 'n' | 'verdict' | 'summary' | 'candidate' | 'reply
 
 export function attemptRow(attempt: Told): MarkedRow {
   const { n, verdict, summary = '' } = attempt;
-  const told = verdict ? marked(verdict, clip(summary, 600)) : 'handed in, not yet judged';
+  const told = verdict ? marked(verdict, clip(summary, 600)) : 'handed in, not yet checked';
   return [`Attempt ${n}`, told, ...attemptDetails(attempt)];
 }
 

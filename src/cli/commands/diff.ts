@@ -1,15 +1,19 @@
 import { StringDecoder } from 'node:string_decoder';
 import { findProject } from '../../storage/home.ts';
 import { readRun } from '../../storage/runs.ts';
+import { statLines, totalText } from '../../text/stat.ts';
 import { colouredPatch, printableJson } from '../../text/terminal.ts';
 import { isDiffAsApplied } from '../../views/next.ts';
 import { attemptOf } from '../../views/receipt.ts';
 import { storeOf } from '../../workspace/area.ts';
 import { type Chunks, streamPatch } from '../../workspace/patch.ts';
+import { statsOf } from '../../workspace/stat.ts';
 import { changedFile } from '../../workspace/store.ts';
 import { answer, type CommonFlags, print } from '../output.ts';
 
-export async function diff(n: number | undefined, flags: CommonFlags & { asApplied?: boolean }): Promise<void> {
+type Flags = CommonFlags & { asApplied?: boolean; stat?: boolean };
+
+export async function diff(n: number | undefined, flags: Flags): Promise<void> {
   const stored = readRun(findProject(process.cwd()), flags.run);
   const { run, baseline, best } = stored.state;
   const attempt = n === undefined ? undefined : attemptOf(stored, n);
@@ -21,12 +25,15 @@ export async function diff(n: number | undefined, flags: CommonFlags & { asAppli
     process.stderr.write(`This is all that the maker of attempt ${n} changed${base}. ${rest}\n`);
   }
   const store = storeOf(stored.project, stored.state);
-  const files = (await store.diff(from, to)).map(changedFile);
-  const document = { run, attempt: n ?? best.attempt, files, patch: '' };
+  const stats = flags.stat ? await statsOf(store, from, to) : undefined;
+  const files = stats ?? (await store.diff(from, to)).map(changedFile);
+  const document = { run, attempt: n ?? best.attempt, files, patch: stats ? undefined : '' };
 
   if (files.length === 0) {
     if (flags.json) answer(flags, document, []);
     else process.stderr.write(attempt ? `Attempt ${n} left no change.\n` : 'Best is still the baseline.\n');
+  } else if (stats) {
+    answer(flags, document, [['Changed', totalText(stats), ...statLines(stats)]]);
   } else if (flags.json) {
     // The patch goes between the document's last two quotes. Until it begins, an error can still be the document.
     const whole = printableJson(document);

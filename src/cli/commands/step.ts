@@ -123,7 +123,7 @@ function tell(project: Project, state: State, flags: CommonFlags, rows: MarkedRo
 
 function repeatNote({ end }: State): string {
   return end
-    ? 'That is the earlier verdict. The run has ended, so no later edit is judged.'
+    ? 'That is the earlier verdict. The run has ended, so no later edit is checked.'
     : 'That is the earlier verdict: nothing in the workspace has changed since.';
 }
 

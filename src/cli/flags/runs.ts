@@ -5,6 +5,7 @@ import {
   checkerFlags,
   command,
   DETACH,
+  FULL,
   gateFlags,
   loopFlags,
   makerFlags,
@@ -23,7 +24,8 @@ export function runCommands(pawl: Command): void {
   const runFlags = (one: Command): Command =>
     makerFlags(loopFlags(one))
       .option('--model <name>', "the maker's model (default: the agent's own)")
-      .option(...FLEET);
+      .option(...FLEET)
+      .option(...FULL);
   runFlags(command(pawl, 'run', 'work on a goal until its checks pass', 'pawl run "Make the tests pass"'))
     .option(...DETACH)
     .option(...YES)
@@ -55,6 +57,7 @@ export function runCommands(pawl: Command): void {
   command(pawl, 'diff', 'the patch from the baseline to best, or of one attempt', 'pawl diff 2')
     .argument('[n]', 'an attempt: all that its maker changed, dropped edits too', attemptNumber)
     .option('--as-applied', 'of that attempt, what apply would deliver: from the baseline, without dropped edits')
+    .option('--stat', 'in place of the patch, each file with the lines that it gains and loses')
     .option(...RUN)
     .action(async (n, flags) => (await import('../commands/diff.ts')).diff(n, flags));
   command(pawl, 'ui', "a live page of the project's runs, where gates can be answered", 'pawl ui')
@@ -68,6 +71,7 @@ export function runCommands(pawl: Command): void {
     .action(async (flags) => (await import('../commands/stop.ts')).stop(flags));
   const resume = 'go on with a run; a limit given here is its new total';
   checkerFlags(budgetFlags(command(pawl, 'resume', resume, 'pawl resume --attempts 20')))
+    .option(...FULL)
     .option(...DETACH)
     .option(...RUN)
     .option(...YES)

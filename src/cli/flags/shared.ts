@@ -3,6 +3,7 @@ import { KNOWN_NAMES } from '../../core/agent.ts';
 
 export const RUN = ['--run <id>', 'which run (default: the latest in this project)'] as const;
 export const DETACH = ['--detach', 'go on in the background'] as const;
+export const FULL = ['--full', 'show the whole preview, with every setting'] as const;
 export const YES = ['-y, --yes', 'do not ask'] as const;
 
 export function command(parent: Command, name: string, summary: string, example: string): Command {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { command, loopFlags, more, RUN, YES } from './shared.ts';
+import { command, FULL, loopFlags, more, RUN, YES } from './shared.ts';
 
 export function stepCommands(pawl: Command): void {
   loopFlags(
@@ -11,6 +11,7 @@ export function stepCommands(pawl: Command): void {
     ),
   )
     .option('--tasks <file>', 'work through the open tasks of a plan in Markdown or JSON, in order')
+    .option(...FULL)
     .option(...YES)
     .action(async (loop, flags) => (await import('../commands/step.ts')).start(loop, flags));
   command(
@@ -24,7 +25,7 @@ export function stepCommands(pawl: Command): void {
     .option('--lesson <text>', 'what the last attempt showed; needed after a failed one')
     .option(...RUN)
     .action(async (flags) => (await import('../commands/step.ts')).begin(flags));
-  command(pawl, 'evaluate', 'have the workspace judged, and print the next brief', 'pawl evaluate')
+  command(pawl, 'evaluate', 'have the workspace checked, and print the next brief', 'pawl evaluate')
     .option('--hypothesis <text>', 'what you think was wrong')
     .option('--approach <text>', 'what you changed')
     .option('--lesson <text>', 'what a later attempt should know')

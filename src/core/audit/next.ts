@@ -42,7 +42,7 @@ function ending(state: AuditState, { lenses }: Audit, ledger: Ledger): Step | un
     limits.length === 0 && retryable(ledger).some(({ id }) => ledger.broken?.[id]?.at(-1) === rounds.at(-1)?.n);
   if (dry >= DRY_ROUNDS && !isOwed && rounds.length >= lenses.length && (ledger.rows.length > 0 || stale > 0)) {
     if (ledger.rows.length === 0) return end('stalled', `${count(rounds.length, 'round')} brought no claim at all.`);
-    const reason = `Two dry rounds ended it, with ${count(ledger.rows.length, 'claim')}.`;
+    const reason = `Two rounds with nothing new ended it, with ${count(ledger.rows.length, 'claim')}.`;
     const flagged = withoutVerdict(ledger).map(({ id }) => id);
     if (flagged.length === 0) return end('success', reason);
     const hint = 'Keep or bin each of those rows, and then resume.';

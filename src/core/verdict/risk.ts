@@ -25,6 +25,9 @@ export interface Assessment {
   strong?: string[];
 }
 
+/** A tier as people read it. Its code is for loop files and the JSON. */
+export const RISK: Record<Tier, string> = { T0: 'minimal', T1: 'low', T2: 'medium', T3: 'high' };
+
 export function higher(a: Tier, b: Tier): Tier {
   return a > b ? a : b;
 }

@@ -1,3 +1,4 @@
+import type { OnActivity } from '../../core/activity.ts';
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
 import { spentBudgets } from '../../core/budget.ts';
@@ -141,7 +142,7 @@ export class ListMachine implements Machine {
       watch(event);
       this.relay(event);
     };
-    const onActivity = (text: string): void => context.hooks.onActivity(`${clip(id, 30)}: ${text}`);
+    const onActivity: OnActivity = (text, underway) => context.hooks.onActivity(`${clip(id, 30)}: ${text}`, underway);
     return new Session(project, journal, environment, { signal, onEvent, onActivity });
   }
 

@@ -29,7 +29,7 @@ export function requireUnaltered({ baseline, run }: State): void {
   const [altered] = Object.entries(baseline.sources ?? {}).find(([source, hash]) => hashOf(source) !== hash) ?? [];
   if (!altered) return;
   throw new PawlError(
-    `${altered} was altered after run ${run} froze its contract.`,
+    `${altered} was altered after run ${run} froze its loop.`,
     `Put it back as it was. If the user wants the change, start anew from this run's best: pawl start --from ${run}`,
   );
 }

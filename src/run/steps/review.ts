@@ -1,3 +1,4 @@
+import { RISK } from '../../core/verdict/risk.ts';
 import type { Agent } from '../../core/agent.ts';
 import { spentBudgets } from '../../core/budget.ts';
 import type { Snapshot } from '../../core/events.ts';
@@ -25,7 +26,7 @@ export async function review(n: number, state: LoopState, context: Context, emit
   const block = (reason: string, hint: string): void => emit({ type: 'ended', outcome: 'blocked', reason, hint });
   if (!checker) {
     const why = some(riskReasons, 2) || 'the earlier run made it so';
-    const reason = `Attempt ${n} needs a checker, and this run has none. It is ${risk} work: ${why}`;
+    const reason = `Attempt ${n} needs a checker, and this run has none. It is ${RISK[risk]}-risk work: ${why}`;
     return block(
       reason,
       `Read it with pawl diff${n > 0 ? ` ${n}` : ''}. To name a checker: pawl resume --checker claude`,

@@ -1,3 +1,4 @@
+import type { OnActivity } from '../../core/activity.ts';
 import type { State } from '../../core/state.ts';
 import type { Context, Hooks } from '../context.ts';
 
@@ -25,7 +26,7 @@ export class Lanes {
 
     lane.stopper = new AbortController();
     const signal = AbortSignal.any([this.hooks.signal, lane.stopper.signal]);
-    const onActivity = (text: string): void => this.hooks.onActivity(`attempt ${n}: ${text}`);
+    const onActivity: OnActivity = (text, underway) => this.hooks.onActivity(`attempt ${n}: ${text}`, underway);
     Object.assign(lane.context.hooks, { signal, onActivity });
     lane.done = work(lane.context).catch((error: unknown) => {
       if (error !== signal.reason) throw error;

@@ -1,3 +1,4 @@
+import type { OnActivity } from '../../core/activity.ts';
 import { randomUUID } from 'node:crypto';
 import { type TurnRequest, takeTurn } from '../../agents/agents.ts';
 import type { Agent } from '../../core/agent.ts';
@@ -39,6 +40,8 @@ export async function turnOf(asking: Asking, state: State, context: Context, emi
   // A sandbox hides the real project, so a program that lies in it is taken from the copy.
   const own = context.sandbox && 'bin' in agent && agent.bin && { bin: rebased(agent.bin, state.project, site.root) };
   const placed = { ...agent, ...own };
+  const underway = { since: Date.now(), progress: () => undefined };
+  const onActivity: OnActivity = (text) => hooks.onActivity(role === 'maker' ? text : `${role}: ${text}`, underway);
   const turn = await takeTurn(placed, {
     ...asked,
     role,
@@ -53,7 +56,7 @@ export async function turnOf(asking: Asking, state: State, context: Context, emi
     },
     ...allowance(state, role),
     signal: hooks.signal,
-    onActivity: hooks.onActivity,
+    onActivity,
     scrub,
     onUsage(usage) {
       setMeter(folder, meter, spent(usage));
