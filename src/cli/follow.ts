@@ -20,10 +20,11 @@ import { EXIT } from '../system/exit.ts';
 import type { MarkedRow } from '../text/rows.ts';
 import { UNCONFINED } from '../views/audit.ts';
 import { Live } from '../views/live.ts';
+import { readSummary } from '../views/outcome.ts';
+import { overviewRows } from '../views/overview.ts';
 import { previewOf, previewRows } from '../views/preview.ts';
 import { jsonOf, type Run } from '../views/run.ts';
 import { readView } from '../views/seen.ts';
-import { summaryRows } from '../views/text.ts';
 import { ask, choose, declined, interrupts, willAsk } from './ask.ts';
 import { askInPlace, showGate } from './gates.ts';
 import { handoverRows, printBrief } from './handover.ts';
@@ -70,7 +71,7 @@ export async function requireStart(session: Session, live: Live, flags: CommonFl
   // It is journalled, so that it can be read again as it was shown.
   const preview = previewOf(session);
   session.emit({ type: 'previewed', preview: session.context.evidence.put(JSON.stringify(preview)) });
-  live.print([['Run', state.run], ...previewRows(preview)], '\n');
+  live.print([['Run', state.run], ...(flags.full ? previewRows(preview) : overviewRows(session, preview))], '\n');
   if (state.ledger && !session.environment.sandbox.sandbox && !flags.yes && !willAsk(flags)) {
     throw new PawlError(UNCONFINED, 'There is no terminal to ask on. Install a sandbox (pawl doctor), or add --yes.');
   }
@@ -121,7 +122,7 @@ export async function finish({ project, state: { run } }: StoredRun, flags: Comm
 
 /** Carries out a `deliver` that is owed, and then reports. The run's session must be closed. */
 export async function conclude(project: Project, state: State, flags: CommonFlags): Promise<void> {
-  report(project, await withDelivery(project, state, flags), flags);
+  await report(project, await withDelivery(project, state, flags), flags);
 }
 
 async function withDelivery(project: Project, state: State, flags: CommonFlags): Promise<State> {
@@ -129,12 +130,18 @@ async function withDelivery(project: Project, state: State, flags: CommonFlags):
 }
 
 /** Prints how a run ended, and sets the exit code. */
-export function report(project: Project, state: State, flags: CommonFlags, first: MarkedRow[] = []): void {
+export async function report(
+  project: Project,
+  state: State,
+  flags: CommonFlags,
+  first: MarkedRow[] = [],
+): Promise<void> {
   const view = readView({ project, state });
-  if (flags.json) new Live(process.stderr).print(summaryRows(view));
+  const summary = await readSummary(project, view);
+  if (flags.json) new Live(process.stderr).print(summary);
   else if ((state.attempts?.length || state.list) && first.length === 0) process.stdout.write('\n');
   const { begun, asked } = handoverOf(project, state);
-  const rows = [...first, ...summaryRows(view), ...handoverRows({ begun, asked })];
+  const rows = [...first, ...summary, ...handoverRows({ begun, asked })];
   const run: Run = { ...jsonOf(view), ...begun, asked };
   answer(flags, run, rows);
   printBrief(flags, begun);

@@ -78,7 +78,8 @@ export function workGate(state: State, { attempt, snapshot }: Point): Gate | und
     return `amends ${some(paths)}${lost}: "${clip(why, 300)}"`;
   });
   const hasWork = attempt > 0 || state.baseline.earlier?.risk === 'T3';
-  if (state.risk === 'T3' && hasWork) reasons.push(`is high-risk work: ${some(state.riskReasons, 2) || 'the loop says so'}`);
+  if (state.risk === 'T3' && hasWork)
+    reasons.push(`is high-risk work: ${some(state.riskReasons, 2) || 'the loop says so'}`);
   reasons.push(...unvouched(state, attemptAt(state, attempt)?.confirmation?.best, snapshot));
   reasons.push(...(state.baseline.earlier?.unvouched ?? []).map((why) => `holds an earlier run's work, which ${why}`));
   const isEmpty = attempt === 0 && isIdle(state);

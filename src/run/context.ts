@@ -1,7 +1,7 @@
-import type { OnActivity } from '../core/activity.ts';
 import path from 'node:path';
 import { type Profile, profileOf } from '../agents/agents.ts';
 import { hostsOf } from '../agents/hosts.ts';
+import type { OnActivity } from '../core/activity.ts';
 import type { Agent } from '../core/agent.ts';
 import type { Baseline, Event } from '../core/events.ts';
 import { attemptAt, isFinal, type State } from '../core/state.ts';

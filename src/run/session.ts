@@ -1,5 +1,5 @@
-import type { OnActivity } from '../core/activity.ts';
 import { sandboxOf } from '../agents/environment.ts';
+import type { OnActivity } from '../core/activity.ts';
 import type { Answer, Entry, Event } from '../core/events.ts';
 import { awaited } from '../core/loop/race.ts';
 import { next } from '../core/next.ts';

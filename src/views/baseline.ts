@@ -15,13 +15,21 @@ const SHOWN_BENCHMARKS = 12;
 
 /** What the preview says of the files that a run starts from. */
 export function baselineLines(state: State, scores: Scores): string[] {
-  const { baseline, contract, flaky = [] } = state;
+  const { baseline, contract } = state;
   const source = contract.from ?? 'your working tree';
-  const skipped = scores.checks.reduce((sum, { tests }) => sum + (tests?.skipped ?? 0), 0);
-  const isUnrun = baseline.hasTests && contract.sentence && scores.checks.length === 0;
   return present([
     `${count(baseline.files, 'file')} from ${source}: ${scoresText(scores, contract.metric)}.`,
     rememberedText(state),
+    ...findingLines(state, scores),
+  ]);
+}
+
+/** What measuring them has brought to light. A plain, green baseline has none. */
+export function findingLines(state: State, scores: Scores): string[] {
+  const { baseline, contract, flaky = [] } = state;
+  const skipped = scores.checks.reduce((sum, { tests }) => sum + (tests?.skipped ?? 0), 0);
+  const isUnrun = baseline.hasTests && contract.sentence && scores.checks.length === 0;
+  return present([
     ...benchmarkLines(scores.metric?.label),
     skipped > 0 && `${count(skipped, 'test')} ${skipped === 1 ? 'is' : 'are'} skipped.`,
     ...(isUnrun ? unrunLines(state) : []),

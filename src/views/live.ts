@@ -1,5 +1,5 @@
-import type { OnActivity, Underway } from '../core/activity.ts';
 import type { createLogUpdate } from 'log-update';
+import type { OnActivity, Underway } from '../core/activity.ts';
 import type { Contract } from '../core/contract.ts';
 import type { Entry } from '../core/events.ts';
 import type { State } from '../core/state.ts';

@@ -1,30 +1,26 @@
-import { profileOf } from '../agents/agents.ts';
 import type { Environment } from '../agents/environment.ts';
-import { sandboxOf } from '../agents/environment.ts';
 import { titleOf } from '../core/agent.ts';
 import { DOES_NOT_FIT, LENSES, type Ledger, verdictsText } from '../core/audit/claims.ts';
-import type { Audit, Check, Contract, Use } from '../core/contract.ts';
+import type { Audit, Check, Contract } from '../core/contract.ts';
 import { ownWords } from '../core/list/item.ts';
 import { foundAmong } from '../core/list/plan.ts';
-import { nameOf, targetText, withUnit } from '../core/metric.ts';
+import { nameOf } from '../core/metric.ts';
 import { named } from '../core/results.ts';
 import type { State } from '../core/state.ts';
+import { RISK } from '../core/verdict/risk.ts';
 import type { CheckScore, Scores } from '../core/verdict/scores.ts';
 import { clip, count, duration, some } from '../core/words.ts';
 import { present } from '../text/rows.ts';
-import { keepsCredentials } from '../workspace/access.ts';
-import { withheld } from '../workspace/environment.ts';
-import { accountLines, agentWeaknesses, everyone } from './agents.ts';
-import { evidenceLevel, riskLines, roleLines } from './assurance.ts';
+import { agentWeaknesses } from './agents.ts';
+import { evidenceLevel, inWords, makersText, type Naming, riskLines, roleLines } from './assurance.ts';
 import { UNCONFINED } from './audit.ts';
 import { baselineLines } from './baseline.ts';
+import { doneLines, proofLines } from './done.ts';
 import { listNotes } from './notes.ts';
+import { capabilityLines, sandboxLines, scopeLines } from './reach.ts';
 import { limitsText, type Row } from './text.ts';
 import { cureLines, weaknesses } from './weaknesses.ts';
 
-const HOME_NOTE =
-  'Of your home folder, commands see only tools, caches, their settings, neighbours that the project names and what you carry. An agent also has its own login.';
-const WITHOUT_PROOF = 'it changes only docs or tests, or the maker says why no test can show it';
 const KEEP: Record<Contract['keep'], string> = {
   repair: 'the last attempt while repairs bring something new, and else at best',
   better: 'best',
@@ -47,25 +43,24 @@ type Field =
   | 'baseline'
   | 'weaknesses';
 
-interface Measured {
+export interface Measured {
   state: State;
   /** The state whose baseline is shown: for a list, its first item's. */
   sample: State;
   environment: Environment;
 }
 
-export function previewOf({ state: own, sample: state, environment }: Measured): Preview {
+export function previewOf({ state: own, sample: state, environment }: Measured, name: Naming = inWords): Preview {
   const { contract } = state;
-  const { goal, not } = own.contract;
   const scores = state.baseline.scores ?? { checks: [], evidence: '', signature: '' };
   const usual = {
-    objective: [clip(goal, 600), ...(not ? [`Not: ${clip(not, 300)}`] : []), ...listLines(own)],
-    done: doneLines(contract, scores),
+    objective: [...goalLines(own.contract), ...listLines(own)],
+    done: [...doneLines(contract, scores), ...proofLines(contract)],
     scope: scopeLines(contract),
-    risk: riskLines(state),
+    risk: riskLines(state, name),
     capabilities: [...capabilityLines(state, environment), ...sandboxLines(contract, environment)],
-    roles: roleLines(state),
-    evidence: [...evidenceLines(state, scores), evidenceLevel(state)],
+    roles: roleLines(state, name),
+    evidence: [...evidenceLines(state, scores), evidenceLevel(state, name)],
     loop: [
       `Each attempt starts at ${startText(contract)}. A gain must hold in two clean copies.`,
       ...raceLines(contract),
@@ -75,7 +70,11 @@ export function previewOf({ state: own, sample: state, environment }: Measured):
     weaknesses: weaknesses(state, scores, environment),
   };
   return contract.audit && state.ledger
-    ? { ...usual, ...auditFields(state, contract.audit, state.ledger, environment) }
+    ? {
+        ...usual,
+        ...auditFields(state, contract.audit, state.ledger, environment),
+        risk: [`${name('T1', RISK.T1)}: the only result is a ledger.`],
+      }
     : usual;
 }
 
@@ -92,10 +91,7 @@ function auditFields(
   return {
     done: ['Two rounds bring no new claim, and each lens has had its turn.'],
     scope: [`Claims of ${some(ledger.files, 5)}. No edit is kept.`],
-    risk: ['T1: the only result is a ledger.'],
-    roles: [
-      `Maker: ${contract.makers.map(titleOf).join(', or else ') || 'the calling agent'}. Its probes decide, and its word does not.`,
-    ],
+    roles: [`Maker: ${makersText(contract)}. Its probes decide, and its word does not.`],
     evidence: [`${verdictsText(audit).join('; ')}. Any other result is ${DOES_NOT_FIT}, and goes to you.`],
     loop: [`Lenses: ${some(audit.lenses, 5) || `none. On offer: ${Object.keys(LENSES).join(', ')}`}.`],
     stop: [`After two rounds with no new claim, or ${limitsText(budget) || 'no limit'}.`],
@@ -112,21 +108,31 @@ export function previewRows(preview: Preview): Row[] {
   return Object.entries(preview).map(([field, lines]) => [field.charAt(0).toUpperCase() + field.slice(1), ...lines]);
 }
 
-function listLines({ list, contract: { discover } }: State): string[] {
-  if (!list || !discover) return [];
-  const titles = foundAmong(list.items).map((item) => clip(ownWords(item) ?? item.id, 60));
-  const how = 'tasks' in discover ? 'in order' : `${discover.workers} at a time`;
-  const lines = [
-    `${count(titles.length, 'item')}, ${how}: ${some(titles, 5)}`,
-    ...(titles.length < list.items.length
-      ? ['Then the whole is measured, and any checker reads it against the plan. Any gate is asked once, at the end.']
-      : []),
-    'Each has its own attempts. Time, cost and tokens are for all. Below is the first.',
-  ];
-  return [...(list.items.length > 0 ? lines : ['There is nothing to do.']), ...listNotes(list)];
+export function goalLines({ goal, not }: Contract): string[] {
+  return present([clip(goal, 600), not && `Not: ${clip(not, 300)}`]);
 }
 
-function raceLines({ candidates = [], makers, budget }: Contract): string[] {
+export function itemsText({ list, contract: { discover } }: State): string | undefined {
+  if (!list || !discover) return undefined;
+  if (list.items.length === 0) return 'There is nothing to do.';
+  const titles = foundAmong(list.items).map((item) => clip(ownWords(item) ?? item.id, 60));
+  const how = 'tasks' in discover ? 'in order' : `${discover.workers} at a time`;
+  return `${count(titles.length, 'item')}, ${how}: ${some(titles, 5)}`;
+}
+
+function listLines(state: State): string[] {
+  const { list } = state;
+  if (!list) return [];
+  return present([
+    itemsText(state),
+    foundAmong(list.items).length < list.items.length &&
+      'Then the whole is measured, and any checker reads it against the plan. Any gate is asked once, at the end.',
+    list.items.length > 0 && 'Each has its own attempts. Time, cost and tokens are for all. Below is the first.',
+    ...listNotes(list),
+  ]);
+}
+
+export function raceLines({ candidates = [], makers, budget }: Contract): string[] {
   if (candidates.length === 0) return [];
   const who = makers.length > 1 ? `: ${some(candidates.flatMap((place) => makers[place] ?? []).map(titleOf), 8)}` : '';
   const races =
@@ -158,45 +164,6 @@ function startText({ keep, metric }: Contract): string {
   return KEEP[metric && keep === 'repair' ? 'better' : keep];
 }
 
-function doneLines(contract: Contract, scores: Scores): string[] {
-  const { checks, holdouts, verifier, metric, same, guessed, prove, sentence, rubric } = contract;
-  const least = metric?.minDelta ? `, in gains of at least ${withUnit(metric.minDelta, metric.unit)}` : '';
-  return [
-    ...[...checks, ...holdouts].map((check) => doneLine(check, guessed)),
-    ...(verifier ? [verifierLine(verifier, scores)] : []),
-    ...(metric ? [`${targetText(metric)}${least}`] : []),
-    ...(same ? [`${clip(same, 120)} prints what it prints on the baseline`] : []),
-    ...(guessed && sentence ? ['or the maker says why those failures are unrelated, and shows its own work'] : []),
-    ...(prove && checks.length > 0 ? ['a new test fails without the work, and passes with it'] : []),
-    ...(prove && sentence ? [`${checks.length > 0 ? 'or' : 'no test command was found:'} ${WITHOUT_PROOF}`] : []),
-    ...(rubric ? [`the checker finds that: ${clip(rubric, 300)}`] : []),
-  ];
-}
-
-function verifierLine(verifier: string, { checks }: Scores): string {
-  const names = checks.filter(({ formats }) => formats?.includes('verifier')).map(({ name }) => name);
-  return `${clip(verifier, 120)} says true for ${some(names, 6)}`;
-}
-
-function doneLine(check: Check, guessed: boolean): string {
-  const { role, name, run, fail, exit, times, halt, packages } = check;
-  if (packages) {
-    const tested = packages.filter(({ test }) => test).map(({ dir }) => dir || 'the root');
-    if (tested.length === 0) return `${name}: each package that the work adds, or gives tests, must pass`;
-    return `${name}: each that the work changes, or that depends on one, gets no worse (${some(tested, 5)})`;
-  }
-  const line = run.trim().replace(/\s*\n\s*/g, ' ⏎ ');
-  const command = name === run ? line : `${name}: ${clip(line, 120)}`;
-  const codes = exit.join() === '0' ? '' : ` with exit code ${exit.join(' or ')}`;
-  const often = times > 1 ? ` ${times} times in a row` : '';
-  const rule = fail ? `; FAIL is ${clip(JSON.stringify(fail), 100)}` : '';
-  if (check.isBuild)
-    return `${command} gets no worse (added by Pawl: it runs first in each copy, since the tests need it)`;
-  if (role === 'guard') return `${command} gets no worse${halt ? ', or the run halts' : ''}${rule}`;
-  const note = role === 'holdout' ? ' (a holdout)' : guessed ? ' (found by Pawl; name another with --check)' : '';
-  return `${command} passes${often}${codes}${rule}${note}`;
-}
-
 function evidenceLines({ contract, baseline }: State, scores: Scores): string[] {
   const { metric, verifier, same } = contract;
   const results = [...scores.checks, ...(baseline.held?.checks ?? [])];
@@ -220,64 +187,4 @@ function evidenceLine({ name, live, fail, packages }: Check, result: CheckScore 
   ];
   const evidence = kinds.filter(Boolean).join(' and ') || `exit code${fail ? ' and FAIL rule' : ''} only`;
   return `${name}: ${evidence}${live ? ', live' : ''}`;
-}
-
-function sandboxLines(contract: Contract, environment: Environment): string[] {
-  const { mode, checks, network, hosts, fleet } = contract;
-  const { sandbox } = sandboxOf(environment);
-  const live = checks.filter((check) => check.live).map((check) => check.name);
-  const access =
-    keepsCredentials(contract) || !sandbox
-      ? `With ${fleet ? "a worker's" : 'your'} credentials`
-      : 'Live, and given only the secrets that you carry';
-  const layers = sandbox?.overlays ? '' : ', with real copies of dependencies';
-  return present([
-    sandbox && `Sandbox: ${sandbox.name}${layers}${network ? '' : '; the checks have no network'}.`,
-    sandbox && mode !== 'ops' && HOME_NOTE,
-    hosts && `Network: only ${present([some(hosts, 8), "each agent's own hosts"]).join(', and ')}.`,
-    ...checks.map((check) => check.hosts && `Network of ${check.name}: ${some(check.hosts, 8) || 'no host'}`),
-    live.length > 0 && `${access}: ${some(live)}.`,
-    fleet && `Fleet: the project's files go to ${clip(fleet.remote, 120)}.`,
-    environment.fleet && `The agents and the sandbox are those of worker ${environment.fleet.worker}.`,
-  ]);
-}
-
-function scopeLines({ scope, dir }: Contract): string[] {
-  const frozen = [...scope.protect, ...scope.frozen];
-  return [
-    `May edit ${some(scope.edit, 8) || 'anything'}. Changes to existing tests, manifests or configuration wait for your approval.`,
-    ...(frozen.length > 0 ? [`Frozen: ${some(frozen, 8)}`] : []),
-    ...(scope.hidden.length > 0 ? [`Hidden: ${some(scope.hidden, 8)}`] : []),
-    ...(scope.release.length > 0 ? [`Released: ${some(scope.release, 8)}`] : []),
-    ...(dir ? [`Commands start in ${dir}.`] : []),
-  ];
-}
-
-function capabilityLines({ contract, baseline }: State, environment: Environment): string[] {
-  const logins = everyone(environment).map(({ agent }) => profileOf(agent).variables);
-  const { carry, setup } = contract;
-  const given = [
-    ...(contract.fleet ? [] : baseline.dependencies),
-    ...carry.files,
-    ...carry.home.map((name) => `~/${name}`),
-    ...carry.variables.map((name) => `$${name}`),
-  ];
-  // A worker withholds variables of its own, and this machine's do not reach it.
-  const secret = (contract.fleet ? [] : withheld(carry.variables))
-    .filter((name) => !logins.some((login) => login?.test(name)))
-    .map((name) => `$${name}`);
-  return [
-    ...(contract.makers.some((maker) => 'command' in maker) ? ['The maker is your own command.'] : []),
-    ...accountLines(environment),
-    ...contract.uses.map((use) => useLine(use, environment.lacking?.includes(use.name))),
-    ...(given.length > 0 ? [`Copies get ${some(given, 5)}.`] : []),
-    ...(contract.checks.length > 0 && process.env.CI === undefined ? ['Checks run with CI=1.'] : []),
-    ...(setup ? [`Setup: ${clip(setup, 120)}`] : []),
-    ...(secret.length > 0 ? [`Withheld unless carried: ${some(secret.sort(), 20)}.`] : []),
-  ];
-}
-
-function useLine({ name, probe, fallback }: Use, isLacking = false): string {
-  if (!isLacking) return `Uses ${name}: ${probe ? 'its probe passes' : 'not probed'}.`;
-  return `Uses ${name}: its probe fails, ${fallback ? `so the maker is told: ${clip(fallback, 200)}` : 'and it has no fallback.'}`;
 }

@@ -10,13 +10,10 @@ import type { Advice } from '../core/verdict/review.ts';
 import { lacksProof, progress, type Scores } from '../core/verdict/scores.ts';
 import { clip, count, dollars, duration, grouped, some } from '../core/words.ts';
 import { atMost, type Marked, type MarkedRow, marked, present, type Row, row } from '../text/rows.ts';
-import { claimLines, healthText } from './audit.ts';
-import { evidenceLines } from './evidence.ts';
 import type { ItemView } from './items.ts';
 import type { AttemptView, RunView } from './model.ts';
 
 const SHOWN_DROPPED = 5;
-const SHOWN_ITEMS = 12;
 const SHOWN_FILES = 40;
 
 export type { Row };
@@ -72,7 +69,7 @@ export function costText({ cost, unpriced }: Tally): string {
   return cost === null ? 'cost unknown' : `${unpriced > 0 ? 'at least ' : ''}${dollars(cost)}`;
 }
 
-function roleSpend({ spend }: RunView): string[] {
+export function roleSpend({ spend }: RunView): string[] {
   const roles = Object.entries(spend.roles);
   if (roles.length < 2 || spend.tokens === 0) return [];
   return roles.map(([role, tally]) => `  ${role}: ${count(tally.tokens, 'token')}, ${costText(tally)}`);
@@ -140,42 +137,9 @@ export function outcomeRow({ status, reason, hint }: RunView): MarkedRow {
   return ['Outcome', marked(status, clip(reason, 1200)), ...(hint?.split('\n') ?? [])];
 }
 
-/** How a run stands or ended: the outcome, the reason, what was not covered, and what to type. */
-export function summaryRows(view: RunView): MarkedRow[] {
-  const { wait, best, holdouts, risk, basis, riskReasons, gates, notes, next } = view;
-  const held = best.held && holdouts;
-  const why = riskReasons.length > 0 ? `: ${some(riskReasons, 2)}` : '';
-  return [
-    outcomeRow(view),
-    row('Waiting', wait && untilText(wait)),
-    ...resultRows(view),
-    ['Evidence', ...evidenceLines(view.evidence)],
-    row('Holdouts', held && `${passing(best.held)} pass on best; they ran ${count(held.asked, 'time')}`),
-    row('Risk', risk >= 'T2' && `${risk}, ${basis}${why}`),
-    ['Gates', ...gates.map(({ id, summary, isReason }) => (isReason ? `${id} waits` : `${id} waits: ${summary}`))],
-    ['Spent', spendText(view), ...roleSpend(view)],
-    ['Not covered', ...notes.map(({ text }) => text)],
-    ...deliveryRows(view),
-    ['Next', ...next],
-  ];
-}
-
 /** "2 of 3". */
 export function passing({ checks }: Pick<Scores, 'checks'> = { checks: [] }): string {
   return `${checks.filter(({ passed }) => passed).length} of ${checks.length}`;
-}
-
-function resultRows(view: RunView): MarkedRow[] {
-  const { best, items, ledger } = view;
-  if (items) {
-    // Of a long list, the items that failed or wait come first.
-    const troubled = items.length > SHOWN_ITEMS ? items.filter(({ outcome, isDone }) => outcome && !isDone) : [];
-    const lines = [...new Set([...troubled, ...items])].map(itemLine);
-    return [['Items', ...atMost(lines, SHOWN_ITEMS, (n) => `and ${n} more: pawl log`)]];
-  }
-  if (ledger) return [row('Claims', ...claimLines(ledger, SHOWN_ITEMS)), ['Health', healthText(view)]];
-  const which = best.attempt === 0 ? 'the baseline' : `attempt ${best.attempt}`;
-  return [['Best', best.scores ? `${which}: ${scoreText(view)}` : which]];
 }
 
 export function appliedLines({ run, deliveries, attempts, items = [] }: RunView): string[] {

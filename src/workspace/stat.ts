@@ -9,15 +9,16 @@ export interface FileStat extends ChangedFile {
 
 export async function statsOf(store: Store, from: Snapshot, to: Snapshot): Promise<FileStat[]> {
   if (from === to) return [];
-  const output = String(await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', from, to]));
+  const output = await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', from, to]);
   // The raw records come first, each of two fields. Then each file has its counts, in the same order.
-  const fields = output.split('\0');
+  const fields = String(output).split('\0');
   const files = (fields.length - 1) / 3;
-  const raw = Buffer.from(`${fields.slice(0, 2 * files).join('\0')}\0`);
-  return differences(raw).map((difference, i) => {
-    const [added = null, removed = null] = (fields[2 * files + i] ?? '')
-      .split('\t', 2)
-      .map((lines) => (lines === '-' ? null : Number(lines)));
-    return { ...changedFile(difference), added, removed };
-  });
+  return differences(output)
+    .slice(0, files)
+    .map((difference, i) => {
+      const [added = null, removed = null] = (fields[2 * files + i] ?? '')
+        .split('\t', 2)
+        .map((lines) => (lines === '-' ? null : Number(lines)));
+      return { ...changedFile(difference), added, removed };
+    });
 }

@@ -10,7 +10,8 @@ const MAX_BYTES = 1024 ** 2;
 /** A result in a hook's log, or among Go's events. */
 const LOGGED = /^\{"test":|^\{.{0,80}"Action":"(?:pass|fail|skip)","Package":"[^"]*","Test":/gm;
 /** A result as cargo, TAP, bun or deno print it. Vitest prints how many a file has. */
-const PRINTED = /^(?:.* \.\.\. (?:ok|FAILED|ignored)\b|(?:not )?ok \d|\((?:pass|fail|skip)\) | [✓❯↓] .*\((\d+) tests?\b)/;
+const PRINTED =
+  /^(?:.* \.\.\. (?:ok|FAILED|ignored)\b|(?:not )?ok \d|\((?:pass|fail|skip)\) | [✓❯↓] .*\((\d+) tests?\b)/;
 
 /** Counts the tests that a command has finished so far. It is a rough count for whoever waits, and decides nothing. */
 export class TestCount {

@@ -11,9 +11,9 @@ import { PawlError } from '../../system/errors.ts';
 import { row } from '../../text/rows.ts';
 import type { RunView } from '../../views/model.ts';
 import { command } from '../../views/next.ts';
+import { readSummary } from '../../views/outcome.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
-import { summaryRows } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';
 import { finish } from '../follow.ts';
 import { showGate } from '../gates.ts';
@@ -60,7 +60,7 @@ export async function decide(approved: boolean, id: string | undefined, flags: F
     flags,
     jsonOf(view),
     hasEnded
-      ? summaryRows(view)
+      ? await readSummary(project, view)
       : [
           ['Not finished', whatIsLeft(view)],
           ['Next', ...view.next],

@@ -8,9 +8,10 @@ import { findProject } from '../../storage/home.ts';
 import { journalFile, readJournal, writerOf } from '../../storage/journal.ts';
 import { readRun } from '../../storage/runs.ts';
 import { Live } from '../../views/live.ts';
+import { readSummary } from '../../views/outcome.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
-import { headRows, summaryRows } from '../../views/text.ts';
+import { headRows } from '../../views/text.ts';
 import { answer, type CommonFlags, progressStream } from '../output.ts';
 
 const POLL_MS = 200;
@@ -45,5 +46,5 @@ export async function followLog(flags: CommonFlags): Promise<void> {
   }
   live.pause();
   const view = readView({ project, state: state ?? first });
-  answer(flags, jsonOf(view), summaryRows(view));
+  answer(flags, jsonOf(view), await readSummary(project, view));
 }

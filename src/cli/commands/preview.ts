@@ -1,6 +1,8 @@
 import type { LoopFlags } from '../../loop-file/flags.ts';
 import { startRun } from '../../run/open.ts';
 import { findProject } from '../../storage/home.ts';
+import { withCode } from '../../views/assurance.ts';
+import { overviewRows } from '../../views/overview.ts';
 import { previewOf, previewRows } from '../../views/preview.ts';
 import { draftOf } from '../draft.ts';
 import { watched } from '../follow.ts';
@@ -18,5 +20,5 @@ export async function preview(loop: string | undefined, flags: LoopFlags & Commo
 
   session.signal.throwIfAborted();
   const shown = previewOf(session);
-  answer(flags, shown, previewRows(shown));
+  answer(flags, previewOf(session, withCode), flags.full ? previewRows(shown) : overviewRows(session, shown));
 }

@@ -34,7 +34,7 @@ export async function resume(flags: BudgetFlags & CheckerFlags & CommonFlags): P
           ...withoutSandbox(state.contract, sandboxOf(environment)),
           ...agentWeaknesses(environment, state.budget),
         ];
-        live.print([...headRows(state), ['Agents', ...accountLines(environment)], ['Weaknesses', ...warnings]], '\n');
+        live.print([...headRows(state), ['Agents', ...accountLines(environment)], ['Warnings', ...warnings]], '\n');
       } else await requireStart(session, live, flags);
       if (!flags.detach) await workOn(session, stored.project, live, flags);
     } finally {

@@ -4,9 +4,10 @@ import { findProject } from '../../storage/home.ts';
 import { listRuns, readRun, runningRuns } from '../../storage/runs.ts';
 import { FAILING, type TickStatus, tickStatuses } from '../../storage/ticks.ts';
 import { type Row, row } from '../../text/rows.ts';
+import { readSummary } from '../../views/outcome.ts';
 import { jsonOf, type Run } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
-import { assignmentLines, attemptRow, headRows, makingRow, summaryRows } from '../../views/text.ts';
+import { assignmentLines, attemptRow, headRows, makingRow } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 export async function status(flags: CommonFlags): Promise<void> {
@@ -29,7 +30,7 @@ export async function status(flags: CommonFlags): Promise<void> {
     ...(view.running ? view.making.map((making) => makingRow(view, making)) : []),
     ['Workers', ...assignmentLines(view)],
     row('Now', now && `${now.text} (${duration(Math.ceil((Date.now() - now.at) / 1000) * 1000)} ago)`),
-    ...summaryRows(view),
+    ...(flags.json ? [] : await readSummary(project, view)),
     row('Workspace', begun?.workspace),
     ['Also running', ...runningRuns(project).filter((id) => id !== view.run)],
     ...ticks.flatMap(tickRows),

@@ -88,7 +88,7 @@ export async function evaluate(flags: EvaluateFlags): Promise<void> {
   // A plan's live view shows its tasks, and not their attempts.
   const isShown = last?.verdict && (isRepeated || state.list);
   const isEmpty = last && last.candidate?.raw === last.start.snapshot;
-  tell(project, state, flags, [
+  await tell(project, state, flags, [
     ...(isShown ? [attemptRow(last)] : []),
     row('Note', isShown && isRepeated && repeatNote(state), isEmpty && !state.list && ONLY_THERE),
   ]);
@@ -112,12 +112,12 @@ export async function review(snapshot: string | undefined, flags: CommonFlags & 
   const own = runInChat(project, state);
   await within(stored, flags, (session) => reviewInChat(session, snapshot, reply));
   const last = state.list && readRun(project, own.run).state.attempts?.at(-1);
-  tell(project, readRun(project, state.run).state, flags, last ? [attemptRow(last)] : []);
+  await tell(project, readRun(project, state.run).state, flags, last ? [attemptRow(last)] : []);
 }
 
 /** A step that was done exits with 0, whatever the verdict. */
-function tell(project: Project, state: State, flags: CommonFlags, rows: MarkedRow[] = []): void {
-  report(project, state, flags, rows);
+async function tell(project: Project, state: State, flags: CommonFlags, rows: MarkedRow[] = []): Promise<void> {
+  await report(project, state, flags, rows);
   if (state.end) process.exitCode = 0;
 }
 

@@ -2,9 +2,10 @@ import { stopRun } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
 import { chooseRun, runningRuns } from '../../storage/runs.ts';
 import { row } from '../../text/rows.ts';
+import { readSummary } from '../../views/outcome.ts';
 import { jsonOf } from '../../views/run.ts';
 import { readView } from '../../views/seen.ts';
-import { headRows, summaryRows } from '../../views/text.ts';
+import { headRows } from '../../views/text.ts';
 import { answer, type CommonFlags } from '../output.ts';
 
 const PAUSED =
@@ -18,5 +19,9 @@ export async function stop(flags: CommonFlags): Promise<void> {
   if (state.contract.fleet) await (await import('../../fleet/recall.ts')).recall({ ...stored, state });
   const view = readView({ project, state });
   const isPaused = state.contract.mode === 'step' && !state.end;
-  answer(flags, jsonOf(view), [...headRows(view), row('Stopped', isPaused && PAUSED), ...summaryRows(view)]);
+  answer(flags, jsonOf(view), [
+    ...headRows(view),
+    row('Stopped', isPaused && PAUSED),
+    ...(await readSummary(project, view)),
+  ]);
 }

@@ -1,6 +1,6 @@
-import type { OnActivity } from '../../core/activity.ts';
 import { setMaxListeners } from 'node:events';
 import fs from 'node:fs';
+import type { OnActivity } from '../../core/activity.ts';
 import { spentBudgets } from '../../core/budget.ts';
 import type { Entry, Event } from '../../core/events.ts';
 import { answerTo, waitingGates } from '../../core/gates.ts';

@@ -1,4 +1,3 @@
-import { RISK } from '../../core/verdict/risk.ts';
 import type { Agent } from '../../core/agent.ts';
 import { spentBudgets } from '../../core/budget.ts';
 import type { Snapshot } from '../../core/events.ts';
@@ -6,6 +5,7 @@ import { restsOnChecker } from '../../core/loop/advance.ts';
 import { attemptAt, type LoopState, type State } from '../../core/state.ts';
 import type { Unavailable } from '../../core/turn.ts';
 import { type Review, readReview } from '../../core/verdict/review.ts';
+import { RISK } from '../../core/verdict/risk.ts';
 import { some } from '../../core/words.ts';
 import { isChatOffline } from '../../system/caller.ts';
 import { putBeside } from '../../workspace/beside.ts';

@@ -1,6 +1,6 @@
-import type { OnActivity } from '../../core/activity.ts';
 import { randomUUID } from 'node:crypto';
 import { type TurnRequest, takeTurn } from '../../agents/agents.ts';
+import type { OnActivity } from '../../core/activity.ts';
 import type { Agent } from '../../core/agent.ts';
 import { allowance } from '../../core/budget.ts';
 import type { State } from '../../core/state.ts';
