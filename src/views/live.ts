@@ -4,8 +4,8 @@ import type { Contract } from '../core/contract.ts';
 import type { Entry } from '../core/events.ts';
 import type { State } from '../core/state.ts';
 import { clip, duration, grouped } from '../core/words.ts';
-import type { MarkedRow } from '../text/rows.ts';
-import { colours, isTerminal, layOut, oneLine } from '../text/terminal.ts';
+import { type MarkedRow, present } from '../text/rows.ts';
+import { colours, isTerminal, layOut, oneLine, printable } from '../text/terminal.ts';
 import { type RunView, viewOf } from './model.ts';
 import { adviceText, attemptRow, costText, itemLine, makingRow, scoreText, spentMs, untilText } from './text.ts';
 
@@ -14,7 +14,7 @@ const FRAME_MS = 120;
 const LOOK_MS = 400;
 const STILL_MS = 10_000;
 /** The columns that the run's figures leave to what is happening. */
-const MIN_WIDTH = 72;
+const MIN_WIDTH = 66;
 /** The news of a slow command, whose further lines are its output. */
 const SLOW = /^(.*), for [\dhms ]+ now\n/;
 
@@ -127,7 +127,7 @@ export function liveLine(
   const wait = view?.making.length === 0 && view.wait;
   const what = `${view ? whichText(view) : ''}${wait ? `waiting ${untilText(wait)}` : activity}`;
   const end = `${progress ? `, ${progress}` : ''} (${duration(Math.floor(ms / 1000) * 1000)})`;
-  const choices = view ? figureChoices(view).map((text) => ` · ${text}`) : [];
+  const choices = view ? figureChoices(view).map((text) => ` · ${printable(text)}`) : [];
   const figures = choices.find(({ length }) => length <= width - MIN_WIDTH) ?? '';
   const room = width - figures.length - end.length;
   return [room < 10 ? oneLine(what + end, width) : oneLine(what, room) + end, figures];
@@ -142,6 +142,7 @@ function whichText(view: RunView): string {
 
 /** The longest first. */
 function figureChoices(view: RunView): string[] {
-  const spent = `${duration(spentMs(view))} in all${view.spend.cost === null ? '' : `, ${costText(view.spend)}`}`;
-  return view.items ? [spent] : [`best: ${clip(scoreText(view), 80)} · ${spent}`, spent];
+  const { cost } = view.spend;
+  const spent = `${duration(spentMs(view))} in all${cost === null ? '' : `, ${costText(view.spend)}`}`;
+  return present([!view.items && `best: ${scoreText(view)} · ${spent}`, spent, cost !== null && costText(view.spend)]);
 }

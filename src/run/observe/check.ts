@@ -23,7 +23,7 @@ export async function measureCheck(
   part?: Part,
 ): Promise<Result> {
   const { copies, hooks, scrub, slot } = context;
-  const activity = `running ${part ? 'part of ' : ''}"${check.name}"${copy === 'confirm' ? ' in a second copy' : ''}`;
+  const activity = `running ${part ? 'part of ' : ''}"${check.name}"${copy === 'confirm' ? ' again' : ''}`;
   const limits = { timeoutMs: checkTimeout(state, check.name), signal: hooks.signal, part };
   let finished = (): number => 0;
   const onCount: Limits['onCount'] = (counter) => {
