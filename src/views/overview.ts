@@ -1,11 +1,10 @@
 import { type Environment, sandboxOf } from '../agents/environment.ts';
-import { titleOf } from '../core/agent.ts';
 import type { Contract } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import type { Scores } from '../core/verdict/scores.ts';
-import { count, inProse } from '../core/words.ts';
+import { count, some } from '../core/words.ts';
 import { present, type Row, row } from '../text/rows.ts';
-import { everyone } from './agents.ts';
+import { accountLines } from './agents.ts';
 import { makersText, NO_MAKER, reviewCost, reviewerLines, unaskedLines } from './assurance.ts';
 import { findingLines } from './baseline.ts';
 import { doneLines, proofLines } from './done.ts';
@@ -24,7 +23,7 @@ export function overviewRows({ state: own, sample: state, environment }: Measure
     ['Done when', ...(ledger || !scores ? full.done : decidingLines(state, scores))],
     ['Now', ...(ledger || !scores ? full.baseline : [standingText(state, scores), ...findingLines(state, scores)])],
     ['Work', ...workLines(state, environment)],
-    row('Cost', limitText(state, own.list !== undefined), payersText(environment), !ledger && reviewCost(state)),
+    row('Cost', limitText(state, own.list !== undefined), ...accountLines(environment), !ledger && reviewCost(state)),
     ['Warnings', ...unaskedLines(own.contract), ...exposureLines(contract, environment), ...full.weaknesses],
     ['More', 'Add --full for every setting.'],
   ];
@@ -51,7 +50,9 @@ function workLines(state: State, environment: Environment): string[] {
   const { contract, ledger } = state;
   if (contract.mode === 'ops') return [NO_MAKER];
   const maker = `Maker: ${makersText(contract)}, ${placeText(contract, environment)}.`;
-  return ledger ? [`${maker} No edit is kept.`] : [maker, ...raceLines(contract), ...reviewerLines(state)];
+  if (ledger) return [`${maker} No edit is kept.`];
+  const only = contract.scope.edit.length > 0 ? ` It may edit ${some(contract.scope.edit, 8)}.` : '';
+  return [maker + only, ...raceLines(contract), ...reviewerLines(state)];
 }
 
 function placeText({ mode, hosts }: Contract, environment: Environment): string {
@@ -66,12 +67,4 @@ function limitText({ budget, contract }: State, isList: boolean): string | undef
   const isPaid = contract.mode === 'unattended' && budget.cost === null && budget.tokens === null;
   const open = present([budget.timeMs === null && 'time', isPaid && 'money']);
   return limits && `At most ${limits}${open.length > 0 ? `, with no cap on ${open.join(' or ')}` : ''}.`;
-}
-
-function payersText(environment: Environment): string | undefined {
-  const paid = new Map<string, Set<string>>();
-  for (const { agent, readiness } of everyone(environment)) {
-    if (readiness?.payer) paid.set(readiness.payer, (paid.get(readiness.payer) ?? new Set()).add(titleOf(agent)));
-  }
-  return Array.from(paid, ([payer, titles]) => `${inProse([...titles])}: paid by ${payer}.`).join(' ');
 }

@@ -26,12 +26,12 @@ test('run asks once, shows the work as it goes, and apply asks before it writes'
   const p = project({});
   const command = `echo thinking hard; until [ -f '${p.top}/go' ]; do sleep 0.1; done; touch mark`;
   const t = terminal(p, `${PAWL} run ${quoted(p.loop({ ...MARK, maker: { command } }))} && ${PAWL} apply`);
-  await t.shows(/Weaknesses[\s\S]*Start the run\?/);
+  await t.shows(/Warnings[\s\S]*Start the run\?/);
   t.press('Enter');
-  await t.shows(/Attempt 1: thinking hard\n +0 of 1 checks pass.*of 10 attempts/);
+  await t.shows(/Attempt 1 of 10: thinking hard \([1-9]\d*s\)\n+$/);
   p.write({ '../go': '' });
   await t.shows(/success[\s\S]*added +mark[\s\S]*Apply attempt 1 to your files\?/);
-  expect(t.screen()).not.toContain('Attempt 1: thinking');
+  expect(t.screen()).not.toContain('thinking hard (');
   expect(t.screen('-e')).toContain('msuccess\x1b[');
   expect(p.has('mark')).toBe(false);
   t.press('y');
@@ -42,9 +42,29 @@ test('run asks once, shows the work as it goes, and apply asks before it writes'
 test('a test command that Pawl found is named while it still runs', async () => {
   const p = project({ 'package.json': JSON.stringify({ scripts: { test: 'sleep 600' } }) });
   const t = terminal(p, `trap : INT; ${PAWL} run 'Mend it' --agent-command true`, 120);
-  await t.shows(/Found +npm test.*--check\n. measuring: tests/);
+  await t.shows(/Found +npm test.*--check\n. running "tests"/);
   t.press('C-c');
   await t.shows('exit 130');
+});
+
+test('the live line counts the tests of a suite, against those of best once it knows them', async () => {
+  const p = project({});
+  const until = (file) => `while (!fs.existsSync(${JSON.stringify(path.join(p.top, file))})) await pause(50);`;
+  p.write({
+    'a.test.mjs': `import fs from 'node:fs';
+import test from 'node:test';
+import { setTimeout as pause } from 'node:timers/promises';
+await test('one', () => {});
+await test('two', () => {});
+await test('waits', async () => { if (fs.existsSync('mark')) ${until('work')} else ${until('baseline')} });`,
+  });
+  const loop = p.loop({ ...MARK, guards: { tests: 'node --test' }, maker: { command: 'touch mark' } });
+  const t = terminal(p, `${PAWL} run ${quoted(loop)} --yes`, 140);
+  await t.shows(/running "tests", 2 tests so far \(\d+s\)\n+$/);
+  p.write({ '../baseline': '' });
+  await t.shows(/Attempt 1 of 10: running "tests", 2 of 3 tests \(\d+s\) · best: 0 of 1 checks pass · .* in all\n+$/);
+  p.write({ '../work': '' });
+  await t.shows('exit 0');
 });
 
 test('a no calls no maker and leaves no run, and NO_COLOR is honoured', async () => {

@@ -65,7 +65,11 @@ test("amendments, a tier that nobody assessed and a human's no each need a human
   const maker = turns('rm kept; mkdir auth; touch auth/login', `rm kept; ${AMEND}`, `touch mark; ${AMEND}`);
   const run = await p.run({ ...GUARDED, maker, keep: 'better' });
   await p.json('reject', run.gates[0].id);
-  for (const [i, why] of ['T3 work: it touches auth/login', 'amends Makefile', 'a human has rejected'].entries()) {
+  for (const [i, why] of [
+    'high-risk work: it touches auth/login',
+    'amends Makefile',
+    'a human has rejected',
+  ].entries()) {
     const take = ['apply', '--attempt', String(i + 1), '--force', '--yes'];
     const { message, hint } = (await p.json(...take)).error;
     expect(message).toContain(why);

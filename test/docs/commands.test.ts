@@ -28,7 +28,7 @@ test.each(sessions)('the commands of %s print what it shows', (page, first) => {
   for (const [line, ...shown] of steps.map((step) => step.split('\n').filter(Boolean))) {
     const output = succeeds(one, line);
     // A label stands on its first line alone, and a machine without a sandbox has more weaknesses and vouches for less.
-    for (const part of shown) expect(output).toContain(part.replace(/^Weaknesses +|: your files are untouched.$/, ''));
+    for (const part of shown) expect(output).toContain(part.replace(/^Warnings +|: your files are untouched.$/, ''));
   }
 });
 

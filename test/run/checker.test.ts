@@ -129,7 +129,9 @@ long()('starting from an earlier run does not shed the checker that its work is 
 test('the preview states evidence, independence and approval apart', async () => {
   const p = project({});
   const loop = p.loop({ ...MARK, risk: 'T3', maker: turns('true'), checker: { command: PASS } });
-  expect((await p.pawl('preview', loop)).stdout).toMatch(/Approval: A1[\s\S]*Independence: I1[\s\S]*Levels: E1/);
+  const { stdout } = await p.pawl('preview', loop, '--full');
+  expect(stdout).toMatch(/high: .*Approval: a human.*Independence: another agent.*Levels: deterministic checks/s);
+  expect(JSON.stringify(await p.json('preview', loop))).toMatch(/T3.*Approval: A1.*Independence: I1.*Levels: E1/);
 });
 
 /** Its second turn is the default checker's. */

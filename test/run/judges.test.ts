@@ -79,5 +79,5 @@ test('from an earlier run, the scripts and the folder of its best count', async 
   const made = save({ 'app/ci.sh': 'node ../scripts/check.js\n', 'scripts/check.js': 'process.exit(1);\n' });
   const first = await p.run({ ...ONCE, checks: { there: 'test -s app/ci.sh' }, maker: turns(made) });
   const loop = p.loop({ ...ONCE, from: first.run, dir: 'app', checks: { ci: 'sh ci.sh' }, maker: turns('true') });
-  expect((await p.pawl('preview', loop)).stdout).toMatch(/Frozen.*app\/ci.sh, scripts\/check.js/);
+  expect((await p.pawl('preview', loop, '--full')).stdout).toMatch(/Frozen.*app\/ci.sh, scripts\/check.js/);
 });

@@ -74,7 +74,7 @@ test('measures a target again that a busy spell hid, and needs no edit for that'
   const run = `echo rate: $((4000 / $(cat cost) - $(test -e ${user.top}/calm && echo 0 || echo 30))) ops/s`;
   const maker = turns(cost(40), `touch ${user.top}/calm`);
   const loop = { goal: 'Make it faster', metric: { run, target: 90, 'min-delta': 2 }, maker };
-  const { stdout } = await user.pawl('preview', user.loop(loop));
+  const { stdout } = await user.pawl('preview', user.loop(loop), '--full');
   expect(stdout).toMatch(/90 ops\/s or higher, in gains of at least 2 ops\/s[\s\S]*Each attempt starts at best\./);
   const ended = await user.run(loop);
   expect(verdicts(ended)).toEqual(['promoted', 'repeat']);

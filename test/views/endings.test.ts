@@ -96,3 +96,23 @@ long()(
     expect((await p.pawl('status', '--run', items[0].run)).stdout).toMatch(/^Applied +attempt 1 to your files$/m);
   },
 );
+
+test('an outcome says whether it is done, what changed, what is unchecked and what to type, in that order', async () => {
+  const p = project({ old: 'a\nb\n', notes: 'a\n' });
+  const work = `touch mark; rm old; echo b >> notes; printf '\\0' > 'a\tb'`;
+  const loop = p.loop({ ...MARK, maker: turns('touch other', work), keep: 'better', budget: { attempts: 1 } });
+  expect((await p.pawl('run', loop)).stdout).toMatch(
+    /^Outcome +exhausted.*\nNot done +Check "mark" does not pass.*\nSpent .*\nBest .*\nChanged +Nothing was kept/m,
+  );
+  const { stdout } = await p.pawl('resume', '--attempts', '2');
+  expect(stdout).toMatch(/^Outcome +success.*^Changed +4 files, \+1 -2: .*^Applied .*^Not covered .*^Next /ms);
+
+  expect((await p.json('diff', '--stat')).files).toEqual([
+    { path: 'a\tb', change: 'added', added: null, removed: null },
+    { path: 'mark', change: 'added', added: 0, removed: 0 },
+    { path: 'notes', change: 'modified', added: 1, removed: 0 },
+    { path: 'old', change: 'deleted', added: 0, removed: 2 },
+  ]);
+  expect((await p.pawl('diff', '--stat')).stdout).toMatch(/added +binary +a\tb\n.*\n +modified \+1 -0 +notes\n/);
+  expect((await p.pawl('diff', '1', '--stat')).stdout).toMatch(/^Changed +1 file, \+0 -0\n +added +\+0 -0 +other\n$/);
+});

@@ -36,3 +36,35 @@ test('where a proof is the goal, the baseline says how the tests stand', async (
   const loop = { goal: 'Add a whisper', guards: SUITE.checks, prove: true, maker: agent, checker: agent };
   expect((await p.json('preview', p.loop(loop))).baseline[0]).toContain('1 of 3 tests pass; no proof yet');
 });
+
+test('the short preview of a plain loop is a few rows, and neither it nor the full one has a code', async () => {
+  const p = project({});
+  const loop = p.loop({ ...MARK, maker: { command: 'true' } });
+  const [short, full] = [await p.pawl('preview', loop), await p.pawl('preview', loop, '--full')];
+  const labels = ({ stdout }) => stdout.match(/^\S.{13}/gm).map((label) => label.trim());
+  expect(labels(short)).toEqual(['Goal', 'Done when', 'Now', 'Work', 'Cost', 'Warnings', 'More']);
+  expect(short.stdout).toMatch(/^Cost +At most 10 attempts, with no cap on time or money\.$/m);
+  expect(labels(full).map((label) => label.toLowerCase())).toEqual([...FIELDS, 'baseline', 'weaknesses']);
+  expect(short.stdout + full.stdout).not.toMatch(/\b[TAIE][0-3]\b/);
+  expect(JSON.stringify(await p.json('preview', loop))).toMatch(/T1.*A0.*I0.*E1.*E2/);
+});
+
+test('the short preview has every weakness and failure, and all that a loop opens or does unasked', async () => {
+  const p = project({ ...SAMPLE, '.gitignore': '.env\n', '.env': 'A=1' }, { variables: { SHOP_TOKEN: 'made-up' } });
+  const loop = p.loop({
+    ...SUITE,
+    guards: { site: { run: 'true', live: true } },
+    carry: ['.env', '$SHOP_TOKEN'],
+    scope: { protect: ['!package.json'] },
+    actions: { announce: { run: 'true', gate: false } },
+    uses: { tracker: { probe: 'false', fallback: 'Read issues.json' } },
+    risk: 'T3',
+    maker: { command: 'true' },
+    checker: { command: 'true' },
+  });
+  const { weaknesses, baseline } = await p.json('preview', loop);
+  const { stdout } = await p.pawl('preview', loop);
+  const opened = ['given .env, $SHOP_TOKEN', 'unasked: package.json', 'run unasked: announce', 'credentials: site'];
+  for (const line of [...weaknesses, ...baseline.slice(1), ...opened, 'probe fails', 'you approve it'])
+    expect(stdout).toContain(line);
+});

@@ -21,7 +21,7 @@ test("probes decide, the maker's verdict and edits count for nothing, and two dr
   expect(verdictsOf(result)).toEqual(['confirmed', 'refuted', 'hypothesis']);
   expect(result).toMatchObject({
     outcome: 'success',
-    reason: expect.stringContaining('Two dry rounds'),
+    reason: expect.stringContaining('Two rounds with nothing new'),
     health: { recheckable: 2 / 3 },
   });
   expect(result.attempts[0].summary).toContain('4 malformed and skipped; a claim is too long: its text may have 4,000');
