@@ -316,6 +316,8 @@ type EventBody =
       start: { attempt: number; snapshot: Snapshot };
       plan?: Reply;
       base?: Snapshot;
+      /** How many of the human's notes the brief has, where more may have come since it was written. */
+      notes?: number;
     }
   | { type: 'sent'; key: string; id: string }
   | { type: 'returned'; key: string }

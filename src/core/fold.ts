@@ -49,6 +49,8 @@ function foldShared(state: State, event: Entry): State | undefined {
       return { ...state, wait: undefined };
     case 'answered':
       return state;
+    case 'began':
+      return { ...state, notesRead: Math.max(state.notesRead ?? 0, event.notes ?? state.notes.length) };
     case 'steered':
       return { ...state, notes: [...state.notes, event.text] };
     case 'ended': {

@@ -73,9 +73,12 @@ export function answerTo({ answers }: State, id: string): Answer | undefined {
 
 /** The one gate for all that makes a snapshot need a human: amendments, T3, or a reason that nobody has judged. */
 export function workGate(state: State, { attempt, snapshot }: Point): Gate | undefined {
-  const reasons = amendmentsOf(state, attempt).map(({ why, paths, gone }) => {
+  const reasons = amendmentsOf(state, attempt).map((amendment) => {
+    const { n, why, paths, gone } = amendment;
+    const isOlder = n !== attempt && !state.baseline.earlier?.amendments.includes(amendment);
+    const by = isOlder ? `builds on attempt ${n}, which ` : '';
     const lost = gone.length > 0 ? `, and removes or skips ${count(gone.length, 'test')}` : '';
-    return `amends ${some(paths)}${lost}: "${clip(why, 300)}"`;
+    return `${by}amends ${some(paths)}${lost}: "${clip(why, 300)}"`;
   });
   const hasWork = attempt > 0 || state.baseline.earlier?.risk === 'T3';
   if (state.risk === 'T3' && hasWork)
@@ -135,6 +138,14 @@ export function isTakeGate(id: string): boolean {
 
 export function isRejected(state: State, snapshot: Snapshot): boolean {
   return answerTo(state, workGateId(state, snapshot))?.approved === false;
+}
+
+/** The no that undid attempt `n`. It may have been said to a later attempt that built on this one. */
+export function rejectionOf(state: State, n: number): Answer | undefined {
+  if (!state.revoked?.includes(n)) return undefined;
+  const later = state.attempts.filter((one) => one.n >= n && state.revoked.includes(one.n));
+  const answers = later.map(({ candidate }) => candidate && answerTo(state, workGateId(state, candidate.snapshot)));
+  return answers.find((one) => one?.approved === false);
 }
 
 /** Whether a snapshot may be delivered, as far as a human is concerned. */

@@ -115,6 +115,8 @@ interface Common extends Deliveries {
   answers: Answer[];
   /** What humans have told the maker, oldest first. */
   notes: string[];
+  /** How many of them a brief has held. */
+  notesRead?: number;
   /** What the user was shown before the run began. It tells of the machine too, so the state cannot derive it. */
   preview?: Hash;
   baseline: Baseline & Partial<BaselineFacts>;

@@ -59,7 +59,9 @@ async function pushWork(before: Chosen, options: PushOptions): Promise<Delivered
     const stem = branchFor(stored, base);
     const { branch, open } = repository ? await chooseBranch(repository, stem, options) : { branch: stem };
     const other = taken && !taken.isBest ? { ...recorded(stored), faults: taken.faults } : undefined;
-    const body = asMarkdown(await reportOf(own, ['Review this draft. Pawl never merges it.'], other));
+    const report = await reportOf(own, ['Review this draft. Pawl never merges it.'], other);
+    // The pull request is itself the delivery.
+    const body = asMarkdown(report.filter(({ title }) => title !== 'Applied'));
     const result = planned(stored, changes, branch);
     await options.consent?.(result, `${base} of ${repository?.name ?? remote}`, body);
     options.signal.throwIfAborted();

@@ -53,7 +53,8 @@ export function newRunId(project: Project, draft: boolean): string {
   }
 }
 
-function timeOf(id: string): number {
+/** When a run started. */
+export function timeOf(id: string): number {
   return Date.parse(id.replace(/^(....)(..)(..)-(..)(..)(..)-(...)$/, '$1-$2-$3T$4:$5:$6.$7Z'));
 }
 

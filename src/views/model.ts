@@ -2,7 +2,7 @@ import type { Agent } from '../core/agent.ts';
 import type { Ledger } from '../core/audit/claims.ts';
 import { isApplied, isReplaced } from '../core/delivery.ts';
 import type { Amendment, Outcome } from '../core/events.ts';
-import { answerableGates, isCleared, waitingGates, workGate } from '../core/gates.ts';
+import { answerableGates, isCleared, rejectionOf, waitingGates, workGate } from '../core/gates.ts';
 import type { Unworked } from '../core/list/item.ts';
 import { LAST_REVIEW } from '../core/list/plan.ts';
 import { needsReview } from '../core/loop/advance.ts';
@@ -44,8 +44,8 @@ export interface Seen {
   list?: { state: State; running: boolean };
 }
 
-/** `makerName` is the agent's, `command`, or in step mode `caller`. What a human has rejected `isUndone`. */
-export type AttemptView = Attempt & { makerName: string; isUndone: boolean };
+/** `makerName` is the agent's, `command`, or in step mode `caller`. What a human has rejected `isUndone`, and `whyUndone` is their reason. */
+export type AttemptView = Attempt & { makerName: string; isUndone: boolean; whyUndone?: string };
 
 type Recorded = 'run' | 'contract' | 'budget' | 'risk' | 'riskReasons' | 'baseline' | 'race' | 'wait' | 'pushed';
 
@@ -138,6 +138,7 @@ export function viewOf(own: State, seen: Seen): RunView {
       ...one,
       makerName: makerOf(state, one),
       isUndone: revoked.includes(one.n),
+      whyUndone: rejectionOf(state, one.n)?.why,
     })),
     making: begun.flatMap(({ n, maker, isMissed }) => (isMissed ? [] : { n, agent: contract.makers[maker] })),
     ledger: state.ledger,
@@ -209,6 +210,9 @@ function progressOf(state: State, { running, asked }: Seen, items?: ItemView[]):
 
   const open = (status: RunView['status'], reason: string): Progress => ({ status, outcome: null, reason, isGoalMet });
   if (running && wait) return open('waiting', `The run is waiting: ${wait.why}`);
+  // The clock stands still while the question waits.
+  if (running && state.clock === undefined && state.preview && !hasBegun(state))
+    return open('waiting', 'Its terminal asks whether to start the run.');
   if (running) return open('running', 'The run is working.');
   if (contract.mode === 'step') {
     if (asked)
@@ -225,6 +229,11 @@ function progressOf(state: State, { running, asked }: Seen, items?: ItemView[]):
   const workers = 'Workers go on with any steps that they have, unless pawl stop has cancelled them.';
   if (contract.fleet && isOut) return open('stopped', `The run was stopped, and nothing is lost. ${workers}`);
   return open('stopped', 'The run was stopped before it ended. Nothing is lost.');
+}
+
+/** A maker has had a turn, so the user has agreed to the run. */
+export function hasBegun({ attempts, begun, list }: State): boolean {
+  return Boolean(attempts?.length || begun?.length || list?.runs);
 }
 
 export function makerOf({ contract }: State, attempt: Attempt): string {

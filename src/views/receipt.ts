@@ -1,5 +1,6 @@
 import { titleOf } from '../core/agent.ts';
 import type { Dropped, Verdict } from '../core/events.ts';
+import { rejectionOf } from '../core/gates.ts';
 import { number } from '../core/metric.ts';
 import type { Result, TestResult } from '../core/results.ts';
 import { NOTHING, type Tally } from '../core/spend.ts';
@@ -15,11 +16,13 @@ import { PawlError } from '../system/errors.ts';
 import { atMost, type MarkedRow, marked, type Row, row } from '../text/rows.ts';
 import { storeOf } from '../workspace/area.ts';
 import { type ChangedFile, changedFile } from '../workspace/store.ts';
+import { type Cause, causesOf } from './causes.ts';
 import { makerOf } from './model.ts';
 import { adviceText, costText } from './text.ts';
 
 const SHOWN_TESTS = 10;
 const SHOWN_LINES = 15;
+const CAUSE_LINES = 200;
 
 /** The record of one verdict, with its raw evidence. This shape is public. Attempt 0 is the baseline. */
 export interface Receipt {
@@ -27,6 +30,10 @@ export interface Receipt {
   attempt: number;
   verdict: Verdict | null;
   summary: string;
+  /** The tests and checks for which it was refused. */
+  causes: Cause[];
+  /** A human rejected it at a gate, after its verdict. */
+  undone: { why: string | null } | null;
   snapshot: string | null;
   files: ChangedFile[];
   dropped: Dropped[];
@@ -77,7 +84,9 @@ export async function receiptOf(stored: StoredRun, n: number): Promise<Receipt> 
     run: state.run,
     attempt: n,
     verdict: attempt?.verdict ?? null,
-    summary: attempt ? (attempt.summary ?? 'not yet judged') : 'the baseline',
+    summary: attempt ? (attempt.summary ?? 'no verdict yet') : 'the baseline',
+    causes: attempt ? causesOf(state, attempt, evidence) : [],
+    undone: state.revoked?.includes(n) ? { why: rejectionOf(state, n)?.why ?? null } : null,
     snapshot: attempt ? (attempt.candidate?.snapshot ?? null) : state.baseline.snapshot,
     files: changes.map(changedFile),
     dropped: attempt?.candidate?.dropped ?? [],
@@ -127,17 +136,38 @@ export function attemptOf({ state }: StoredRun, n: number): Attempt {
 }
 
 export function receiptRows(receipt: Receipt): MarkedRow[] {
-  const { attempt, verdict, summary, advice, files, dropped, review } = receipt;
+  const { attempt, verdict, summary, causes, undone, advice, files, dropped, review } = receipt;
   const findings = review?.findings.map((one) => `${one.blocking ? 'blocking' : 'advice'}: ${findingText(one)}`) ?? [];
   const weaker = review?.bySubAgent ? ", from the chat's own sub-agent, which is weaker" : '';
   return [
     [`Attempt ${attempt}`, verdict ? marked(verdict, summary) : summary],
+    row('Undone', undone && `A human rejected it: ${undone.why ?? 'no reason was given'}`),
+    ['Cause', ...causeLines(causes)],
+    ...outputRows(receipt),
     ['Council', ...advice.map(adviceText)],
     ...makerRows(receipt),
     ['Changed', ...files.map(({ path }) => path)],
     ['Dropped', ...dropped.map((edit) => `${edit.path}: ${edit.why}`)],
     ...evidenceRows(receipt),
     row('Checker', review && (review.passed ? 'pass' : 'fail') + weaker, ...findings),
+  ];
+}
+
+function causeLines(causes: Cause[]): string[] {
+  const shown = causes.slice(0, SHOWN_TESTS).flatMap(({ check, test, what, message }) => {
+    const all = message.split('\n').filter((line) => line.trim());
+    // A check says what went wrong at the end of its output.
+    const lines = test === null ? tail(message) : atMost(all, CAUSE_LINES, () => '… (--json has the rest)');
+    return [`${test ?? check}: ${what}`, ...lines.map((line) => `  ${line}`)];
+  });
+  return causes.length > SHOWN_TESTS ? [...shown, `and ${causes.length - SHOWN_TESTS} more`] : shown;
+}
+
+/** What tells of a refusal that no check caused. */
+export function outputRows({ verdict, output, unmeasured }: Receipt): Row[] {
+  return [
+    ['Maker said', ...(verdict === 'error' ? tail(output) : [])],
+    [verdict === 'regressed' ? 'Differs' : 'No result', ...tail(unmeasured)],
   ];
 }
 
@@ -157,22 +187,26 @@ export function makerRows({ turn, reply, amended, spend }: Receipt): Row[] {
 }
 
 export function evidenceRows(receipt: Receipt): Row[] {
+  const linesOf = (measured: Measured): string[] => measuredLines(measured, receipt.causes);
   return [
     ['Actions', ...receipt.actions.map(({ name, result }) => `${name}: ${result ?? 'not carried out'}`)],
-    ['Maker said', ...(receipt.verdict === 'error' ? tail(receipt.output) : [])],
-    ['Measured', ...receipt.checks.flatMap(measuredLines)],
-    [receipt.verdict === 'regressed' ? 'Differs' : 'No result', ...tail(receipt.unmeasured)],
+    ['Measured', ...receipt.checks.flatMap(linesOf)],
     row('Samples', receipt.samples.map(number).join(', ')),
-    ['Confirmed', ...receipt.confirmation.flatMap(measuredLines)],
+    ['Confirmed', ...receipt.confirmation.flatMap(linesOf)],
     ['Proofs', ...receipt.proofs],
-    ['Holdouts', ...receipt.holdouts.flatMap(measuredLines)],
+    ['Holdouts', ...receipt.holdouts.flatMap(linesOf)],
   ];
 }
 
-function measuredLines({ name, passed, why, ms, tests, output }: Measured): string[] {
+/** The causes are told apart, and first. */
+function measuredLines({ name, passed, why, ms, tests, output }: Measured, causes: Cause[]): string[] {
   const head = `${name}: ${passed ? 'passes' : why} (${duration(ms)})`;
   if (passed) return [head];
-  const failing = tests?.filter(isFailing) ?? [];
+  const told = new Set(
+    causes.flatMap(({ check, test, message }) => (check === name && (test || message) ? [test] : [])),
+  );
+  const failing = tests?.filter((test) => isFailing(test) && !told.has(test.id)) ?? [];
+  if (failing.length === 0 && told.size > 0) return [head];
   // A diff of actual and expected needs room, which a few failures leave.
   const most = failing.length > 3 ? 6 : SHOWN_LINES;
   const messages = failing.slice(0, SHOWN_TESTS).flatMap(({ id, message = '' }) => {

@@ -14,8 +14,11 @@ export async function ui(flags: CommonFlags & { port: number }): Promise<void> {
   const why = whyNoHuman();
   answer(flags, { url }, [
     ['Dashboard', url],
-    ['Secret', `Whoever has this address can read your runs${why ? '' : ' and answer their gates'}.`],
-    ['Gates', ...(why ? [`This dashboard cannot answer them, or steer: ${why}.`] : [])],
+    [
+      'Secret',
+      `Whoever has this address can read your runs${why ? '' : ', answer their gates, and apply or resume them'}.`,
+    ],
+    ['Gates', ...(why ? [`This dashboard cannot answer them, steer, apply or resume: ${why}.`] : [])],
     ['To end it', 'Ctrl-C. Runs go on without it.'],
   ]);
   if (!signal.aborted) await once(signal, 'abort');

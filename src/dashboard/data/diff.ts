@@ -1,5 +1,6 @@
 import type { Snapshot } from '../../core/events.ts';
 import type { StoredRun } from '../../storage/runs.ts';
+import { pathInPatch } from '../../views/patch.ts';
 import { storeOf } from '../../workspace/area.ts';
 
 const READ_BYTES = 32 * 1024 ** 2;
@@ -20,6 +21,21 @@ export interface FileDiff {
   notes: string[];
   /** Absent where there is no room for them. */
   lines?: string[];
+  /** The changes that no test notices: all, or those in these ranges of the new file's lines. */
+  untested?: 'all' | [first: number, last: number][];
+}
+
+/** `untested` must be of the snapshot that the diff leads to. */
+export function withUntested(diff: DiffView, untested: { path: string; lines?: [number, number] }[] | null): DiffView {
+  const files = diff.files.map((file): FileDiff => {
+    const own = untested?.filter(({ path }) => path === file.path) ?? [];
+    if (own.length === 0) return file;
+    return {
+      ...file,
+      untested: own.some(({ lines }) => !lines) ? 'all' : own.flatMap(({ lines }) => (lines ? [lines] : [])),
+    };
+  });
+  return { ...diff, files };
 }
 
 export async function patchBetween({ project, state }: StoredRun, from: Snapshot, to: Snapshot): Promise<DiffView> {
@@ -43,18 +59,16 @@ export function diffView(patch: string): DiffView {
   return { files, hasMore: parts.length > MAX_FILES };
 }
 
-function fileOf(part: string): Required<FileDiff> {
+function fileOf(part: string): FileDiff & { lines: string[] } {
   const [names = '', ...rest] = part.split('\n');
   const start = rest.findIndex((line) => line.startsWith('@@'));
   const head = start < 0 ? rest : rest.slice(0, start);
   const lines = rest.slice(head.length).map((line) => line.replace(/\r$/, '␍'));
-  const renamed = head.find((line) => line.startsWith('rename to '))?.slice('rename to '.length);
   const notes = head
     .filter((line) => !/^(index|---|\+\+\+|similarity|rename to) /.test(line))
     .map((line) => line.replace(/^Binary files .*/s, 'binary').replace(/ file mode 100644$/, ''));
   return {
-    // But for a rename, the two names are one, so the second is the second half.
-    path: renamed ?? names.slice(Math.ceil(names.length / 2)).replace('b/', ''),
+    path: pathInPatch(names, head),
     added: lines.filter((line) => line.startsWith('+')).length,
     removed: lines.filter((line) => line.startsWith('-')).length,
     notes,

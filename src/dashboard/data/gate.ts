@@ -8,6 +8,7 @@ import type { Row } from '../../views/text.ts';
 import { type DiffView, diffView } from './diff.ts';
 
 export interface GateView {
+  id: string;
   rows: Row[];
   diff: DiffView;
   /** The page has room for every line that is being decided. */
@@ -18,7 +19,7 @@ export async function gateView({ project, state }: StoredRun, id: string): Promi
   const { rows, patch } = await detailsOf(project, state, waitingGate(state, id));
   const diff = diffView(patch);
   const isWhole = !diff.hasMore && diff.files.every(({ lines }) => lines);
-  return { rows, diff, isWhole };
+  return { id, rows, diff, isWhole };
 }
 
 export function waitingGate(state: State, id: string): Gate {

@@ -1,5 +1,4 @@
 import type { TestStatus } from '../../core/results.ts';
-import { clip } from '../../core/words.ts';
 import type { Evidence } from '../../storage/evidence.ts';
 import type { RunView } from '../../views/model.ts';
 import { isFound, type Page, pageOf, type Query } from './paging.ts';
@@ -7,10 +6,14 @@ import { ATTEMPTS_A_PAGE } from './run.ts';
 
 type Cell = TestStatus | 'absent' | 'unmeasured';
 
+const NO_TEST: Cell[] = ['error', 'absent', 'unmeasured'];
+
 export interface GridView {
   /** The baseline, and then one page of attempts, oldest first. */
   columns: { n: number; verdict?: string }[];
   tests: Page<{ check: string; id: string; cells: Cell[] }>;
+  /** Of the rows that were found, those that are tests, and those of them that changed. A file that does not load is none. */
+  total: number;
   changed: number;
 }
 
@@ -34,14 +37,12 @@ export function gridView({ attempts, baseline }: RunView, evidence: Evidence, qu
   }
   const ranked = [...rows].flatMap(([key, row]) => (isFound(key, query) ? { ...row, rank: rankOf(row.cells) } : []));
   ranked.sort((a, b) => a.rank - b.rank);
+  const tests = ranked.filter(({ cells }) => cells.some((cell) => !NO_TEST.includes(cell)));
   return {
-    columns: [{ n: 0 }, ...shown.map(({ n, verdict }) => ({ n, verdict }))],
-    tests: pageOf(ranked, query.page, 25, ({ check, id, cells }) => ({
-      check: clip(check, 60),
-      id: clip(id, 300),
-      cells,
-    })),
-    changed: ranked.filter(({ rank }) => rank === 0).length,
+    columns: [{ n: 0 }, ...shown.map(({ n, verdict, isUndone }) => ({ n, verdict: isUndone ? 'rejected' : verdict }))],
+    tests: pageOf(ranked, query.page, 25, ({ check, id, cells }) => ({ check, id, cells })),
+    total: tests.length,
+    changed: tests.filter(({ rank }) => rank === 0).length,
   };
 }
 

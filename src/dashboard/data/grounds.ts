@@ -35,12 +35,14 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
   const { scores, held, review, isApproved } = best;
   if (!scores || !baseline.scores) return [];
   const own = attempts.find(({ n }) => n === best.attempt);
-  const dropped = attempts.flatMap(({ candidate }) => candidate?.dropped ?? []).length;
+  const dropped = attempts
+    .flatMap(({ candidate }) => candidate?.dropped ?? [])
+    .map(({ path, why }) => `${path} (${why})`);
   const { proofs = [], waiver, unrelated } = scores;
   const isMeasured = scores.checks.length > 0 || scores.metric !== undefined;
   const judge = review
     ? `rests in part on the ${review.bySubAgent ? 'sub-agent' : 'checker'}'s judgement`
-    : 'is more than the checks show, and no checker has judged it';
+    : 'is more than the checks show, and no checker has read the work';
   return [
     {
       holds: meetsGoal(scores),
@@ -58,18 +60,18 @@ function loopGrounds(view: RunView): (Ground | false | undefined)[] {
       holds: allPass(held),
       text: `Best passes ${passing(held)} holdouts, which the maker never saw. They ran ${count(holdouts?.asked ?? 0, 'time')}.`,
     },
-    dropped > 0 && {
+    dropped.length > 0 && {
       holds: true,
-      text: `Pawl dropped ${count(dropped, 'edit')} to tests or frozen files, unmeasured.`,
+      text: `Before the checks ran, Pawl took out the maker's edits to ${some([...new Set(dropped)], 5)}.`,
     },
     review && {
       holds: review.passed && !review.bySubAgent,
-      text: `${reviewerOf(review)} ${review.passed ? 'passed' : 'vetoed'} this snapshot.`,
+      text: `${reviewerOf(review)} ${review.passed ? 'passed' : 'vetoed'} these files.`,
     },
     isApproved !== undefined && {
       holds: isApproved,
-      text: `${isApproved ? 'A' : 'No'} human has approved this snapshot.`,
+      text: `${isApproved ? 'A' : 'No'} human has approved these files.`,
     },
-    basis === 'judged' && { holds: false, text: `Whether the goal is met ${judge}.` },
+    basis === 'judged' && view.isGoalMet && { holds: false, text: `Whether the goal is met ${judge}.` },
   ];
 }

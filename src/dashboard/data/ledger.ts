@@ -18,8 +18,10 @@ export function ledgerView({ ledger }: RunView, evidence: Evidence, query: Query
   if (!ledger) throw new PawlError('This run is no audit.', 'It has no ledger.');
   const all = claimsOf(ledger).map((claim, i) => ({ claim, row: ledger.rows[i] as Claim, tags: tagsOf(claim) }));
   const counts = counted(all.flatMap(({ tags }) => tags));
+  // A filter whose last row has gone has no button left to turn it off.
+  const filter = counts.find(([name]) => name === query.filter)?.[0];
   const found = all
-    .filter(({ tags }) => !query.filter || tags.includes(query.filter))
+    .filter(({ tags }) => !filter || tags.includes(filter))
     .filter(({ claim }) => isFound(`${claim.id} ${claim.text} ${claim.where}`, query))
     .sort((a, b) => rankOf(a.row) - rankOf(b.row));
   const outputOf = evidence.outputs();
@@ -47,12 +49,17 @@ function rankOf(row: Claim): number {
 function evidenceOf(row: Claim, outputOf: (place: Claim['output']) => string): Row[] {
   const { id, probe, why, output, pins, now, lens } = row;
   return [
-    ['Id', id],
-    ['Lens', ...(lens ? [lens] : [])],
-    ['Probe', ...(probe ? [probe.run, `FAIL is ${probe.fail ? JSON.stringify(probe.fail) : 'its exit code'}`] : [])],
-    ['Result', why, ...indented(outputOf(output))],
     ['At the recheck', ...(now ? [now.why, ...indented(outputOf(now.output))] : [])],
-    ['Pins', ...Object.entries(pins ?? {}).map((pin) => pin.join(' '))],
+    [now ? 'Before' : 'Result', why, ...indented(outputOf(output))],
+    [
+      'Probe',
+      ...(probe
+        ? [probe.run, `It fails by ${probe.fail ? `the rule ${JSON.stringify(probe.fail)}` : 'its exit code'}`]
+        : []),
+    ],
+    ['Versions', ...Object.entries(pins ?? {}).map((pin) => pin.join(' '))],
+    ['Lens', ...(lens ? [lens] : [])],
+    ['Id', id],
   ];
 }
 

@@ -5,6 +5,7 @@ import { Badge, Card, Fold, Trouble } from './parts.tsx';
 import { useData } from './requests.ts';
 
 const UNFOLDED_LINES = 80;
+const UNTESTED_LINES = 400;
 const TONES: Record<string, string> = { '+': 'good', '-': 'bad', '@': 'plain' };
 
 export function Changes({ run, version }: { run: string; version: string }): VNode {
@@ -30,7 +31,7 @@ export function Diff({ diff, command, dropped = [], isUnfolded }: Props): VNode 
   let room = UNFOLDED_LINES;
   const files = diff.files.map((file) => {
     const size = file.lines?.length ?? 1;
-    const isOpen = isUnfolded || size <= room;
+    const isOpen = isUnfolded || size <= room || (file.untested !== undefined && size <= UNTESTED_LINES);
     if (isOpen) room -= size;
     return <File key={file.path} file={file} isOpen={isOpen} isDropped={dropped.includes(file.path)} />;
   });
@@ -47,11 +48,11 @@ export function Diff({ diff, command, dropped = [], isUnfolded }: Props): VNode 
 }
 
 function File({ file, isOpen, isDropped }: { file: FileDiff; isOpen: boolean; isDropped: boolean }): VNode {
-  const { path, notes, added, removed, lines } = file;
+  const { path, notes, added, removed, lines, untested } = file;
   const head = (
     <>
       <code class="grow">{path}</code>
-      {[...notes, ...(isDropped ? ['dropped'] : [])].map((note) => (
+      {[...notes, ...(isDropped ? ['dropped'] : []), ...(untested ? ['untested'] : [])].map((note) => (
         <Badge key={note} status={note} />
       ))}
       {added > 0 && <span class="ink good">+{grouped(added)}</span>}
@@ -61,11 +62,28 @@ function File({ file, isOpen, isDropped }: { file: FileDiff; isOpen: boolean; is
   return (
     <Fold head={head} isOpen={isOpen && lines?.length !== 0}>
       <pre>
-        {lines?.map((line) => (
-          <span class={TONES[line.charAt(0)]}>{`${line}\n`}</span>
-        ))}
+        {rowsOf(file)}
         {!lines?.length && <span>{lines ? 'No line of text changed.' : 'Too long for a page.'}</span>}
       </pre>
     </Fold>
   );
+}
+
+/** Each line with its number in the new file, and a word before each stretch that no test notices. */
+function rowsOf({ lines = [], untested = [] }: FileDiff): VNode[] {
+  const told = new Set<unknown>();
+  let next = 0;
+  return lines.flatMap((line) => {
+    const sign = line.charAt(0);
+    if (sign === '@') next = Number(/\+(\d+)/.exec(line)?.[1]);
+    const at = sign === '+' || sign === ' ' ? next++ : undefined;
+    // A removed line lies between two of the new file's.
+    const isIn = ([first, last]: [number, number]): boolean => first <= (at ?? next) && (at ?? next - 1) <= last;
+    const stretch = (sign === '+' || sign === '-') && (untested === 'all' ? untested : untested.find(isIn));
+    const row = <span class={`${TONES[sign] ?? ''} ${stretch ? 'untested' : ''}`} data-line={at}>{`${line}\n`}</span>;
+    if (!stretch || told.has(stretch)) return row;
+    told.add(stretch);
+    const what = stretch === 'all' ? "this file's changes" : 'this change';
+    return [<span class="caution untested">{`Untested: the tests concerned also pass without ${what}.\n`}</span>, row];
+  });
 }

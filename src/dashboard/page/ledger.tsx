@@ -1,20 +1,20 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { grouped } from '../../core/words.ts';
 import type { LedgerView } from '../data/ledger.ts';
 import { Badge, Card, Fold, Pager, Rows, Search, Trouble } from './parts.tsx';
+import { useKept } from './place.ts';
 import { useData } from './requests.ts';
 
 export function Ledger({ run, version }: { run: string; version: string }): VNode {
-  const [query, setQuery] = useState({ page: '0', find: '', filter: '' });
+  const [query, setQuery] = useKept('claims', { page: '0', find: '', filter: '' });
   const { data, error } = useData<LedgerView>(`runs/${run}/ledger?${new URLSearchParams(query)}`, version);
   if (!data) return <Trouble error={error} />;
   const { health, filters, claims } = data;
   return (
-    <Card title="Ledger" note="flips come first">
+    <Card title="Claims" note="those whose verdict has changed come first">
       <p>Health: {health}.</p>
       <div class="bar">
-        <Search label="Find a claim" find={(find) => setQuery((old) => ({ ...old, page: '0', find }))} />
+        <Search label="Find a claim" text={query.find} find={(find) => setQuery({ ...query, page: '0', find })} />
         {filters.map(({ name, count }) => (
           <button
             key={name}

@@ -1,15 +1,16 @@
-import 'uplot/dist/uPlot.min.css';
 import './styles/base.css';
 import './styles/parts.css';
 import './styles/views.css';
+import './styles/chart.css';
 import { render, type VNode } from 'preact';
 import { Attempt } from './attempt.tsx';
 import { Home } from './home.tsx';
+import { followPlaces } from './place.ts';
 import { Run } from './run.tsx';
 
-/** The places are `#/`, `#/RUN` and `#/RUN/ATTEMPT`. */
+/** The places are `#/`, `#/RUN` and `#/RUN/ATTEMPT`, whose query may name a test. */
 function App({ place }: { place: string }): VNode {
-  const [, run, n] = place.match(/^#\/([\d.-]+)(?:\/(\d+))?$/) ?? [];
+  const [, run, n, query = ''] = place.match(/^#\/([\d.-]+)(?:\/(\d+)(?:\?(.*))?)?$/) ?? [];
   const [list, item] = run?.split('.') ?? [];
   return (
     <>
@@ -23,19 +24,10 @@ function App({ place }: { place: string }): VNode {
         {n && <span>Attempt {n}</span>}
       </nav>
       <main key={place} tabIndex={-1}>
-        {run ? n ? <Attempt run={run} n={Number(n)} /> : <Run run={run} /> : <Home />}
+        {run ? n ? <Attempt run={run} n={Number(n)} query={query} /> : <Run run={run} /> : <Home />}
       </main>
     </>
   );
 }
 
-function show(): void {
-  render(<App place={location.hash} />, document.body);
-}
-
-addEventListener('hashchange', () => {
-  show();
-  document.querySelector('main')?.focus({ preventScroll: true });
-  scrollTo(0, 0);
-});
-show();
+followPlaces(() => render(<App place={location.hash} />, document.body));

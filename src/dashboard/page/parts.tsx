@@ -1,17 +1,30 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { grouped } from '../../core/words.ts';
+import { MEANINGS } from '../../views/terms.ts';
 import type { Row } from '../../views/text.ts';
 import type { Page } from '../data/paging.ts';
 
 const TYPING_MS = 200;
+const SETTLE_MS = 1000;
 /** What only a human can settle. */
-const NEEDS = ['blocked', 'gate', 'missed', 'flipped', 'does-not-fit'];
+const NEEDS = ['blocked', 'gate', 'missed', 'flipped', 'does-not-fit', 'question', 'cut short', 'apply cut short'];
+const UNAPPLIED = ['not applied', 'partly applied'];
 /** The statuses and verdicts of each colour. */
 const TONES = {
-  good: ['success', 'no-op', 'promoted', 'confirmed', 'pass'],
+  good: ['success', 'no-op', 'promoted', 'confirmed', 'pass', 'applied', 'all is well'],
   bad: ['regressed', 'error', 'refuted', 'failing', 'fail', 'blocking'],
-  warn: [...NEEDS, 'stalled', 'exhausted', 'unconfirmed', 'rejected', 'dropped'],
+  warn: [
+    ...NEEDS,
+    ...UNAPPLIED,
+    'stalled',
+    'exhausted',
+    'unconfirmed',
+    'rejected',
+    'dropped',
+    'untested',
+    'never read',
+  ],
   live: ['running', 'waiting', 'open', 'being checked'],
 };
 
@@ -24,7 +37,11 @@ export function toneOf(status = ''): string {
 }
 
 export function Badge({ status, label = status }: { status: string; label?: string }): VNode {
-  return <span class={`badge ${toneOf(status)}`}>{label}</span>;
+  return (
+    <span class={`badge ${toneOf(status)}`} title={MEANINGS[status]}>
+      {label}
+    </span>
+  );
 }
 
 export function Card({ title, note, tone = '', children }: Parent & Record<'title', string> & Extras): VNode {
@@ -92,13 +109,26 @@ export function Pager({ of, name, turn }: { of: Page<unknown>; name: string; tur
   );
 }
 
-export function Search({ label, find }: { label: string; find(text: string): void }): VNode {
+export function Search({ label, text, find }: { label: string; text: string; find(text: string): void }): VNode {
   const pause = useRef<number>(undefined);
-  const typed = (text: string): void => {
+  const [value, setValue] = useState(text);
+  const latest = useRef(find);
+  latest.current = find;
+  useEffect(() => () => clearTimeout(pause.current), []);
+  const typed = (next: string): void => {
+    setValue(next);
     clearTimeout(pause.current);
-    pause.current = window.setTimeout(find, TYPING_MS, text);
+    pause.current = window.setTimeout(() => latest.current(next), TYPING_MS);
   };
-  return <input type="search" aria-label={label} placeholder={label} onInput={(e) => typed(e.currentTarget.value)} />;
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      onInput={(e) => typed(e.currentTarget.value)}
+    />
+  );
 }
 
 export function Trouble({ error }: { error?: string }): VNode | null {
@@ -108,6 +138,19 @@ export function Trouble({ error }: { error?: string }): VNode | null {
       {error}
     </p>
   );
+}
+
+/** A button that moves into another's place must not get the click that was meant for that one. */
+export function useSettled(layout: string): boolean {
+  const [settled, setSettled] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(setSettled, SETTLE_MS, layout);
+    return () => {
+      clearTimeout(timer);
+      setSettled(undefined);
+    };
+  }, [layout]);
+  return settled === layout;
 }
 
 export function useTitle(title = 'Pawl'): void {

@@ -50,6 +50,8 @@ export interface Action {
   /** False if it was refused. */
   post(path: string, body: object): Promise<boolean>;
   isBusy: boolean;
+  /** What the last one did, where there is something to tell. */
+  done?: string;
   error?: string;
 }
 
@@ -57,12 +59,12 @@ export function useAction(): Action {
   const [progress, setProgress] = useState<Omit<Action, 'post'>>({ isBusy: false });
   const post = async (path: string, body: object): Promise<boolean> => {
     setProgress({ isBusy: true });
-    const error = await request(path, { method: 'POST', body: JSON.stringify(body) }).then(
-      () => undefined,
-      ({ message }: Error) => message,
-    );
-    setProgress({ isBusy: false, error });
-    return error === undefined;
+    const result: Pick<Action, 'done' | 'error'> = await request(path, {
+      method: 'POST',
+      body: JSON.stringify(body),
+    }).then(JSON.parse, ({ message }: Error) => ({ error: message }));
+    setProgress({ ...result, isBusy: false });
+    return result.error === undefined;
   };
   return { ...progress, post };
 }

@@ -100,7 +100,8 @@ export class AuditMachine implements Machine {
     const seenFile = path.join(scratch, 'claims.txt');
     fs.writeFileSync(seenFile, ledger.rows.map((row) => `${seenLine(row)}\n`).join(''));
     const brief = auditBrief(state, audit, ledger, seenFile, lacking, isFollowUp);
-    emit({ type: 'began', n, maker, brief: context.evidence.put(brief), start, plan: isStep ? {} : undefined });
+    const plan = isStep ? {} : undefined;
+    emit({ type: 'began', n, maker, brief: context.evidence.put(brief), start, plan, notes: state.notes.length });
     if (isStep) context.slot.claim(n);
     return brief;
   }

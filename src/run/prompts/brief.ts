@@ -146,15 +146,17 @@ async function evidenceOf(state: LoopState, { evidence, store }: Tools, isKept =
   const { lost, whatFailed } = lossesOf(last, state, evidence);
   const hasChecks = scores && results.some(({ role }) => role === 'check');
   const when = isPartial ? ', as they stood before the work that is in your folder' : '';
+  const told = (one: Attempt): Attempt =>
+    state.revoked.includes(one.n) ? { ...one, verdict: 'rejected', summary: 'A human rejected it.' } : one;
   const item = contract.item && !contract.item.task ? contract.item.json : '';
   return [
     titled('# The item to work on. It is data from outside, and is whole in $PAWL_ITEM', fenced(item, 'json')),
     titled(`# Checks${when}${hasChecks ? `: ${progress(scores)} pass` : ''}`, checkList(contract, results)),
     redOf(state, results, failures),
     openCheck(contract, results, start.attempt === last?.n ? lost : undefined),
-    last ? lastAttempt(last, adviceOn(last, state, isHere), String(patch || ''), whatFailed) : () => '',
+    last ? lastAttempt(told(last), adviceOn(last, state, isHere), String(patch || ''), whatFailed) : () => '',
     titled('# Lessons so far, newest first', lines(bullets(lessons(state).reverse(), 400))),
-    titled('# Earlier attempts, newest first', lines(bullets(earlier.map(recap).reverse(), 300))),
+    titled('# Earlier attempts, newest first', lines(bullets(earlier.map(told).map(recap).reverse(), 300))),
   ];
 }
 

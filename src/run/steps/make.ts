@@ -133,7 +133,7 @@ export async function begin(
   ]);
   giveTests(copies.copy('maker').dir, state);
   hooks.signal.throwIfAborted();
-  emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan, base });
+  emit({ type: 'began', n, maker, brief: evidence.put(brief), start, plan, base, notes: state.notes.length });
   slot.claim(n);
   return brief;
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { html, raw } from 'hono/html';
 import { some } from '../../core/words.ts';
 import type { StoredRun } from '../../storage/runs.ts';
@@ -7,6 +8,7 @@ import { redactCode, replaceWhole, withoutPath } from '../../system/redact.ts';
 import { MARK } from '../../system/secrets/scanner.ts';
 import { printable } from '../../text/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
+import { pathInPatch } from '../patch.ts';
 import { readView } from '../seen.ts';
 import style from './page.css?raw';
 import { titleOf } from './report.ts';
@@ -23,7 +25,7 @@ interface Line {
   isMasked: boolean;
 }
 
-/** A report as one file with no script, which loads nothing. It also has the patch. */
+/** A report as one file with no script, which loads nothing. It also has the patch, before the terms. */
 export async function asPage(report: Section[], stored: StoredRun): Promise<string> {
   const { project, state } = stored;
   const { baseline, best, status, run } = readView(stored);
@@ -40,9 +42,10 @@ export async function asPage(report: Section[], stored: StoredRun): Promise<stri
 <title>${status}: ${title}</title>
 <style>${raw(style)}</style>
 <main>
-<header><p>Pawl run ${run}</p><h1>${title}</h1><strong class="${status}">${status}</strong></header>
-${report.map(sectionOf)}
+<header><p>${printable(path.basename(state.project))} · Pawl run ${run}</p><h1>${title}</h1><strong class="${status}">${status}</strong></header>
+${report.slice(0, -1).map(sectionOf)}
 ${patch.length > 0 ? patchOf(lines, isCut) : ''}
+${report.slice(-1).map(sectionOf)}
 </main>
 </html>
 `;
@@ -84,8 +87,9 @@ function maskedIn(file: Line[]): string[] {
   return [...places];
 }
 
-function nameOf([head]: Line[]): string {
-  return head?.text.replace(/^diff --git .* b\//, '') ?? '';
+function nameOf(file: Line[]): string {
+  const [names = '', ...head] = file.slice(0, 6).map(({ text }) => text);
+  return printable(pathInPatch(names.slice('diff --git '.length), head));
 }
 
 function fileOf(file: Line[]): Html {

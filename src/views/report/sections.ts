@@ -1,3 +1,7 @@
+import { titleOf } from '../../core/agent.ts';
+import type { Check } from '../../core/contract.ts';
+import { nameOfWork } from '../../core/delivery.ts';
+import { targetText } from '../../core/metric.ts';
 import { reviewerOf } from '../../core/verdict/review.ts';
 import type { Scores } from '../../core/verdict/scores.ts';
 import { count, some } from '../../core/words.ts';
@@ -5,7 +9,7 @@ import { counted, plain, present } from '../../text/rows.ts';
 import { claimLines, healthText } from '../audit.ts';
 import { trialTexts } from '../evidence.ts';
 import type { RunView } from '../model.ts';
-import { adviceText, itemLine, limitsText, passing, scoresText, spendText } from '../text.ts';
+import { adviceText, appliedLines, itemLine, limitsText, passing, scoresText, spendText } from '../text.ts';
 
 const SHOWN_CLAIMS = 40;
 
@@ -18,7 +22,7 @@ export interface Section {
 
 /** What a report tells of a run. `ofItems` are the runs of a list's items. */
 export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], next: string[]): Section[] {
-  const { contract, run, risk, basis, gates, budget, items, ledger } = view;
+  const { contract, gates, budget, items, ledger } = view;
   const all = items ? ofItems : [view];
   const merged = new Set(items?.map(({ run, mergedAt }) => mergedAt !== undefined && run));
   const kept = ledger ? [] : all.filter((part) => !items || merged.has(part.run));
@@ -29,16 +33,18 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     parts.flatMap((part) => linesOf(part).map((line) => (items ? `Item ${part.contract.item?.id}: ${line}` : line)));
   const unfinished = !view.isGoalMet && 'The goal is not met: this is unfinished.';
   const ending = present([`${view.status}: ${view.reason}`, view.hint, unfinished]);
-  const verdicts = all.flatMap(({ attempts }) => attempts.map(({ verdict }) => verdict));
+  const verdicts = all.flatMap(({ attempts }) => attempts.map((one) => (one.isUndone ? 'rejected' : one.verdict)));
   // The checker's findings have a section of their own.
   const notes = [view, ...kept].flatMap((part) => part.notes).filter(({ kind }) => kind !== 'finding');
   const shared = notes.flatMap(({ text, isPrivate, redacted = [] }) => (isPrivate ? redacted : text));
   const sections: Section[] = [
     { title: 'Goal', lines: [contract.goal, ...(contract.not ? [`Not: ${contract.not}`] : [])] },
-    { title: 'Outcome', lines: [...ending, `Pawl run ${run}, risk ${risk}, basis ${basis}.`] },
+    { title: 'Outcome', lines: [...ending, ...basisLines(view)] },
+    { title: 'Applied', lines: deliveredLines(view) },
     { title: 'Gates', lines: gates.map(({ id, summary }) => `${id} waits: ${summary}`) },
     { title: 'Items', lines: items?.map(itemLine).map(plain) ?? [] },
     { title: 'Claims', lines: ledger ? [...claimLines(ledger, SHOWN_CLAIMS), `Health: ${healthText(view)}`] : [] },
+    { title: 'Commands', lines: [...new Set((all.length > 0 ? all : [view]).flatMap(commandLines))] },
     { title: 'Baseline and best', lines: each(kept, measuredLines), holds: 'names' },
     { title: 'Evidence', lines: each(kept, ({ evidence }) => trialTexts(evidence)) },
     { title: 'Proofs', lines: each(kept, ({ best }) => best.scores?.proofs ?? []), holds: 'names' },
@@ -46,7 +52,7 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Amendments and dropped edits', lines: each(kept, editLines) },
     { title: 'Checker', lines: each(reviewed, checkerLines) },
     { title: 'Attempts', lines: counted(present(verdicts)).map(([verdict, n]) => `${verdict}: ${n}`) },
-    { title: 'Diagnoses', lines: each(ledger ? [] : all, diagnosisLines) },
+    { title: 'Each attempt', lines: each(ledger ? [] : all, diagnosisLines) },
     { title: 'Council', lines: each(all, councilLines) },
     { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.`] },
     { title: 'Not covered', lines: [...new Set(shared)] },
@@ -55,14 +61,61 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
   return sections.filter(({ lines }) => lines.length > 0);
 }
 
+/** Only a success has anything to rest on. */
+function basisLines({ outcome, basis, ledger }: RunView): string[] {
+  if (outcome !== 'success' || ledger) return [];
+  return basis === 'verified'
+    ? ['Pawl ran the commands below itself, and they show that the goal is met.']
+    : ['The commands below cannot show all of the goal, so this also rests on what an agent or a human has said.'];
+}
+
+function deliveredLines(view: RunView): string[] {
+  const { applied, best, pushed } = view;
+  const lines = appliedLines(view).map((line) => `Applied ${line.replace('your files', "the project's files")}.`);
+  if (pushed?.branch)
+    lines.push(`Pushed ${nameOfWork(pushed)}${pushed.taken ? ', taken by hand,' : ''} to the branch ${pushed.branch}.`);
+  if (!best.hasChanged) return lines;
+  if (lines.length === 0) return ['The work is not applied.'];
+  return applied === 'partly' ? [...lines, 'Best, which this report tells of, is not applied in full.'] : lines;
+}
+
+/** What decides. A holdout's command would tell of its tests. */
+function commandLines({ contract: { checks, holdouts, verifier, metric, same, rubric } }: RunView): string[] {
+  const lineOf = ({ role, name, run, packages }: Check): string => {
+    const what = packages ? 'the tests of each package that the work reaches' : run;
+    return `${role === 'guard' ? 'Guard' : 'Check'}${name === run ? '' : ` "${name}"`}: ${what}`;
+  };
+  return present([
+    ...checks.map(lineOf),
+    holdouts.length > 0 && `${count(holdouts.length, 'holdout')}, not shown here`,
+    verifier && `Verifier: ${verifier}`,
+    metric && `${metric.source === 'time' ? 'Timed' : 'Measured'}, for ${targetText(metric)}: ${metric.command}`,
+    same && `Must print what it printed before: ${same}`,
+    rubric && `The checker must find that: ${rubric}`,
+  ]);
+}
+
+/** Where and when the run was, and who worked in it. */
+export function runLines({ run, contract, baseline, now }: RunView, project: string, started: number): string[] {
+  const date = (time: number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  const from = baseline.origin ? `, from ${baseline.origin.ref} at ${baseline.origin.commit.slice(0, 12)}` : '';
+  const makers = contract.makers.map((maker) => ('agent' in maker ? titleOf(maker) : "a command of the user's"));
+  return present([
+    'Pawl runs a coding agent in a loop, and keeps only the work that its checks accept.',
+    `Project: ${project}${from}${contract.name ? `. Loop: ${contract.name}` : ''}.`,
+    `Run ${run} started ${date(started)}. Its last event was ${date(now)}.`,
+    contract.mode !== 'ops' && `Maker: ${some([...new Set(makers)], 5) || 'the agent of a chat'}.`,
+  ]);
+}
+
 /** Newest first, since a long report is cut. What a maker says is marked as its word. */
 function diagnosisLines({ attempts }: RunView): string[] {
-  return attempts.toReversed().flatMap(({ n, verdict, summary = '', reply, isUndone }) => {
+  return attempts.toReversed().flatMap(({ n, verdict, summary = '', reply, isUndone, whyUndone }) => {
     const { hypothesis, approach, lesson } = reply;
     const said = Object.entries({ hypothesis, approach, lesson }).flatMap(([key, text]) =>
       text ? `The maker's ${key}: ${text}` : [],
     );
-    const undone = isUndone ? ['A human rejected it, and best went back'] : [];
+    const undone = isUndone ? [`Then a human rejected it, and best went back${whyUndone ? `: ${whyUndone}` : ''}`] : [];
     const sentences = [`Attempt ${n}, ${verdict}: ${summary}`, ...undone, ...said];
     return verdict ? sentences.map((sentence) => sentence.replace(/(?<![.?!])$/, '.')).join(' ') : [];
   });
@@ -88,27 +141,27 @@ function measuredLines({ baseline, best, contract }: RunView): string[] {
   return [
     ...told('Baseline', baseline),
     ...failed.map((names) => `Failing on the baseline: ${names}`),
-    ...told(`Best, attempt ${best.attempt}`, best),
+    ...(best.attempt > 0 ? told(`Best, attempt ${best.attempt}`, best) : []),
   ];
 }
 
 function editLines({ best, attempts, contract }: RunView): string[] {
   const amended = best.amendments.flatMap(({ paths, why, gone }) => [
     `Amended ${some(paths, 10)}. The maker says: ${why}`,
-    ...(gone.length > 0 ? [`Tests that went: ${some(gone, 10)}`] : []),
+    ...(gone.length > 0 ? [`Tests removed or skipped: ${some(gone, 10)}`] : []),
   ]);
   // A frozen path may be a holdout's.
   const hides = contract.holdouts.length > 0;
   const told = attempts.flatMap(({ n, candidate }) => {
     const paths =
       candidate?.dropped.map(({ path, kind }) => (hides && kind === 'frozen' ? 'a frozen file' : path)) ?? [];
-    return paths.length > 0 ? `Attempt ${n} was judged without its edits to ${some([...new Set(paths)], 10)}` : [];
+    return paths.length > 0 ? `Attempt ${n} was checked without its edits to ${some([...new Set(paths)], 10)}` : [];
   });
   return [...amended, ...told];
 }
 
-function checkerLines({ best: { review } }: RunView): string[] {
-  if (!review) return ['No checker has seen this work.'];
+function checkerLines({ best: { review, hasChanged } }: RunView): string[] {
+  if (!review) return hasChanged ? ['No checker has seen this work.'] : [];
   const who = review.bySubAgent ? reviewerOf(review) : 'It';
   return [`${who} ${review.passed ? 'passed' : 'vetoed'} this work.`, ...review.findings.map(({ text }) => text)];
 }
