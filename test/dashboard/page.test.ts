@@ -1,56 +1,15 @@
-import { execSync } from 'node:child_process';
-import axe from 'axe-core';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import { long, needs } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { MARK, save, say, turns } from '../support/sample.ts';
-import { amending, dashboard } from './support.ts';
+import { open } from './browser.ts';
+import { amending } from './support.ts';
 
 const test = needs('chromium');
 const HOSTILE = '<img src=x onerror=alert(1)></pre><script>alert(2)</script>\u001b[31m\u202e';
 const SHOWN = '<img src=x onerror=alert(1)></pre><script>alert(2)</script>\ufffd[31m\ufffd';
 
-/** A project's dashboard in Chromium. A script error, a breach of the policy or a request to elsewhere fails the test. */
-async function open(p) {
-  const { url } = await dashboard(p);
-  const executablePath = execSync('command -v chromium', { encoding: 'utf8' }).trim();
-  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  const browser = await chromium.launch({ executablePath, args, env: p.env });
-  const page = await browser.newPage();
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
-  page.on('request', (request) => request.url().startsWith(url) || faults.push(request.url()));
-  onTestFinished(async () => {
-    await browser.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(url);
-  await page.evaluate(axe.source);
-
-  const sees = (text, within = 'main') => page.locator(within).getByText(text).first().waitFor();
-  const press = (name) => page.getByRole('button', { name, exact: true }).click();
-  const follow = (name) => page.getByRole('link', { name }).first().click();
-  /** On a desktop in light, and on a phone in dark. */
-  async function isSound() {
-    for (const [width, colorScheme] of [
-      [360, 'dark'],
-      [1200, 'light'],
-    ]) {
-      await page.setViewportSize({ width, height: 3000 });
-      await page.emulateMedia({ colorScheme });
-      const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ['violations'] }));
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-    }
-    expect(await page.locator('main :is(img, script)').count()).toBe(0);
-  }
-  return { page, sees, press, follow, isSound, faults };
-}
-
-long()('follows a live run, steers and stops it, and keeps hostile text as text', async () => {
+long(test)('follows a live run, steers and stops it, and keeps hostile text as text', async () => {
   const tap = `echo 1..2; echo 'ok 1 - steady'; test -f mark || printf 'not '; echo 'ok 2 - ${HOSTILE}'`;
   const p = project({ cost: '9\n', 'tap.sh': `#!/bin/sh\n${tap}\n` });
   const { page, sees, press, follow, isSound } = await open(p);
@@ -68,6 +27,7 @@ long()('follows a live run, steers and stops it, and keeps hostile text as text'
   p.write({ '../go': '' });
   await sees('promoted', '.lines');
   await sees('The baseline has 9, and best 5');
+  await sees(/^Attempt 2: .* is working/);
   await page.getByRole('heading', { name: 'Tests' }).scrollIntoViewIfNeeded();
   await sees('1 of 2 tests changed');
   expect(await page.locator('tbody tr').allTextContents()).toEqual([expect.stringMatching(/^<img.*✕✓$/), 'steady✓✓']);
@@ -77,7 +37,7 @@ long()('follows a live run, steers and stops it, and keeps hostile text as text'
 
   await page.getByLabel('What to tell the maker').fill('Look at the lexer');
   await page.keyboard.press('Enter');
-  await sees('Look at the lexer', 'dl');
+  await sees('not read yet', '.notes');
   await page.locator('summary', { hasText: 'The preview' }).press('Enter');
   await sees('No sandbox');
   await isSound();
@@ -91,7 +51,7 @@ long()('follows a live run, steers and stops it, and keeps hostile text as text'
   await isSound();
 });
 
-long()("shows what an item's gate decides, and approves it by a click", async () => {
+long(test)("shows what an item's gate decides, and approves it by a click", async () => {
   const p = project();
   const checker = { command: say({ verdict: 'pass', findings: [{ text: 'It is terse', blocking: false }] }) };
   await p.run({ ...amending(), checker, discover: { run: `echo '[{"id":"first"}]'` } });
@@ -112,7 +72,7 @@ long()("shows what an item's gate decides, and approves it by a click", async ()
   await sees('It is terse');
 });
 
-long()('a click that was meant for one action cannot reach the next, and a removed run leaves the page', async () => {
+long(test)('a click that was meant for one action cannot reach the next, and a removed run leaves the page', async () => {
   const p = project();
   const body = `${'word '.repeat(40)}END`;
   const actions = ['first', 'second'].map((to) => ({ name: 'send', inputs: { to, body } }));
@@ -128,8 +88,8 @@ long()('a click that was meant for one action cannot reach the next, and a remov
   await approve.last().click({ trial: true });
   // The page itself watches, so that a slow machine cannot miss the moment at which the second gate moves up.
   await page.evaluate(() => {
-    const buttons = document.getElementsByClassName('primary');
     const look = () => {
+      const buttons = document.querySelectorAll('.decide .primary');
       if (buttons.length === 1) window.wasAsleep ??= buttons[0].disabled;
     };
     new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
@@ -164,9 +124,16 @@ test("filters an audit's ledger, and shows its flips", async () => {
   await p.json('audit', 'recheck');
   await page.getByText('flipped from confirmed').click();
   await sees('one only');
+  await sees('changed the verdict on 1 claim', '.lead');
+  await sees('pawl audit recheck --accept');
+  expect(await page.locator('.claims dt').first().textContent()).toBe('At the recheck');
   await isSound();
   await press('confirmed 1');
   await expect
     .poll(() => page.locator('.claims .grow').allTextContents(), { timeout: 30_000 })
     .toEqual(['It says one']);
+  await press('flipped 1');
+  await p.json('audit', 'recheck', '--accept');
+  await sees('success', '.lead');
+  await sees(SHOWN, '.claims');
 });

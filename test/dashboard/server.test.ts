@@ -5,7 +5,7 @@ import http from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { CLI, project } from '../support/project.ts';
-import { MARK, quoted } from '../support/sample.ts';
+import { MARK, quoted, say } from '../support/sample.ts';
 import { until } from '../system/alive.ts';
 import { COUNTED, triggered } from '../triggers/sample.ts';
 import { amending, client, dashboard } from './support.ts';
@@ -59,7 +59,7 @@ test('takes a rejection and a steer from a human, and neither from a dashboard t
   expect((await post(`runs/${run}/steer`, { text: ' ' })).error).toMatch(/1 to 1000 bytes/);
   expect(await post(gate, { approved: false, why: 'Keep the manifest' })).toEqual({});
   expect((await post(gate, { approved: true })).error).toMatch(/No gate .* waits/);
-  expect((await get(`runs/${run}`)).notes.join()).toContain('Keep the manifest');
+  expect((await get(`runs/${run}`)).notes).toEqual([{ text: expect.stringContaining('Keep the manifest'), fate: 'not read yet' }]);
   expect(await p.json('status')).toMatchObject({ gates: [], best: { attempt: 0 } });
 
   const journal = p.sh('find "$PAWL_HOME" -name journal.jsonl').trim();
@@ -67,14 +67,77 @@ test('takes a rejection and a steer from a human, and neither from a dashboard t
   expect((await get('runs')).runs.rows).toMatchObject([{ status: 'error', text: expect.stringMatching(/altered/) }]);
 });
 
-test("puts a standing loop's waiting tick at the top", async () => {
+test('applies only what its page shows, and for no agent and no other page', async () => {
+  const p = project({});
+  const { run, best } = await p.run({ ...MARK, scope: { edit: ['mark', 'a*'] }, maker: { command: `touch mark NOTES.md 'a"é'` } });
+  const [path, body] = [`runs/${run}/steps`, { command: `pawl apply --run ${run}`, snapshot: best.snapshot }];
+  const agent = await dashboard(p, { variables: { PAWL_ROLE: 'maker' } });
+  expect((await agent.post(path, body)).error).toMatch(/Only a human may apply/);
+  const { url, get, post } = await dashboard(p);
+  const { origin, pathname } = new URL(url);
+  const send = (to, headers) => fetch(to, { method: 'POST', headers, body: JSON.stringify(body) });
+  expect((await send(`${origin}/api/${path}`, { origin })).status).toBe(403);
+  for (const headers of [{}, { origin: 'http://127.0.0.1:1' }])
+    expect((await send(`${origin}${pathname}api/${path}`, headers)).status).toBe(403);
+  for (const change of [{ snapshot: 'older' }, { command: `${body.command} --force` }, { command: `pawl diff --run ${run}` }])
+    expect((await post(path, { ...body, ...change })).error).toMatch(/^Nothing was changed/);
+  expect(p.has('mark')).toBe(false);
+
+  expect(JSON.stringify((await get(`runs/${run}`)).grounds)).toContain('NOTES.md (outside the paths that may be edited)');
+  expect((await get(`runs/${run}/diff`)).files).toMatchObject([{ path: 'a"é' }, { path: 'mark' }]);
+  await p.json('apply', '--branch', 'night', '--yes');
+  const { place, delivery, steps } = await get(`runs/${run}`);
+  expect([place, delivery.join()]).toEqual(['on a branch', expect.stringContaining('the branch night')]);
+  expect(await post(path, { ...body, command: steps[0].command })).toEqual({ done: 'The branch night is gone.' });
+  expect(p.sh('git branch --list night')).toBe('');
+});
+
+test('a scheduled loop leads to what it found, which waits until it is applied, and a renamed one is gone', async () => {
   const p = triggered(COUNTED);
   await p.tick();
   await p.tick();
+  const { run } = await p.json('status');
   const { get } = await dashboard(p);
-  expect((await get('runs')).needs).toMatchObject([
-    { title: 'loop.yaml', text: expect.stringContaining('pawl apply') },
-  ]);
+  expect(await get('runs')).toMatchObject({
+    needs: [{ run, status: 'not applied', loop: 'loop.yaml' }],
+    loops: [{ latest: { run, found: 'Failing at its start: mark', place: 'not applied' } }],
+  });
+  await p.apply();
+  expect(await get('runs?find=APPLIED')).toMatchObject({ needs: [], runs: { rows: [{ run, place: 'applied' }] } });
+
+  const record = p.sh('ls "$PAWL_HOME"/projects/*/ticks/*/record.json').trim();
+  fs.writeFileSync(record, JSON.stringify({ ...JSON.parse(p.read(record)), failures: 3 }));
+  expect((await get('runs')).needs).toMatchObject([{ title: 'loop.yaml', status: 'failing' }]);
+  p.sh('mv loop.yaml night.yaml');
+  expect(await get('runs')).toMatchObject({ needs: [], loops: [] });
+});
+
+needs('script')('a run whose terminal asks whether to start waits for the user, and no button starts it', async () => {
+  const p = project({});
+  const command = `exec ${quoted(process.execPath)} ${quoted(CLI)} run ${p.loop({ ...MARK, maker: { command: 'true' } })}`;
+  const terminal = spawn('script', ['-qc', command, '/dev/null'], { cwd: p.dir, env: p.env });
+  onTestFinished(() => void terminal.kill('SIGKILL'));
+  const { get, post } = await dashboard(p);
+  await expect.poll(async () => (await get('runs')).needs, { timeout: 30_000 }).toMatchObject([{ status: 'question' }]);
+  const [{ run, status }] = (await get('runs')).runs.rows;
+  expect(status).toBe('waiting');
+  await post(`runs/${run}/stop`, {});
+  expect((await get(`runs/${run}`)).steps).toEqual([{ command: `pawl resume --run ${run}` }]);
+});
+
+test("a plan's gate, and then its rejection, are told alike by the page and the report", async () => {
+  const p = project({ 'PLAN.md': '- [ ] Add a\n- [ ] Add b\n', 'package.json': '{}' });
+  const command = `touch "t$(ls | wc -l).js"; ${say({ no_test: 'It is empty' })}`;
+  const { run, gates } = await p.run({ goal: 'Do the plan', discover: { tasks: 'PLAN.md' }, maker: { command } });
+  const { get, post } = await dashboard(p);
+  const waiting = await get(`runs/${run}`);
+  expect(waiting.items.rows).toMatchObject([{ title: '1. Add a', status: 'blocked' }, { title: '2. Add b', status: 'blocked' }]);
+  expect(waiting.steps.filter(({ label }) => label)).toEqual([]);
+  await post(`runs/${run}/gates/${gates[0].id}`, { approved: false, why: 'Empty files' });
+  const { reason, notes, steps, isGoalMet } = await get(`runs/${run}`);
+  expect([reason, notes[0].text, isGoalMet]).toEqual([expect.stringContaining('rejected'), expect.stringContaining('Empty files'), false]);
+  expect(steps).toMatchObject([{ label: 'Go on with the run' }]);
+  expect((await p.pawl('report')).stdout).toMatch(/was rejected[\s\S]*goal is not met[\s\S]*Empty files/);
 });
 
 test('ends at Ctrl-C while a steer waits for a suspended run', async () => {
@@ -135,5 +198,5 @@ test('no other command loads the page', () => {
   const { result } = JSON.parse(p.sh('cat ../loaded/*'));
   const files = result.flatMap(({ url }) => (url.startsWith('file:') ? fs.readFileSync(new URL(url), 'utf8') : []));
   expect(files.filter((text) => text.replaceAll('\\\n', '').includes('There is no run yet in'))).toHaveLength(1);
-  expect(files.filter((text) => /uplot|content-security-policy/.test(text))).toHaveLength(0);
+  expect(files.filter((text) => /What next|content-security-policy/.test(text))).toHaveLength(0);
 });

@@ -136,7 +136,7 @@ test('a gate holds the push, and the text is the evidence, with nothing hidden, 
   for (const part of ['1 of 3 tests pass', '3 of 3 tests pass; 1 of 1 holdouts', 'promoted: 1', 'Amended package.json'])
     expect(body).toContain(part);
   expect(body).toMatch(
-    /judged without its edits to test.*It passed this work.*and \d+ more.*Limit: 10 attempts.*Not covered/s,
+    /checked without its edits to test.*It passed this work.*and \d+ more.*Limit: 10 attempts.*Not covered/s,
   );
   for (const part of ['UNSEEN', key, p.home, '@everyone', '#1', ' <img']) expect(body).not.toContain(part);
   expect(hub.remote(`diff --name-only main ${pushed.branch}`)).toBe('package.json\nsrc/text.js\n');

@@ -18,22 +18,39 @@ test('a report tells the whole run, and what a user or an agent wrote stays text
     '- Baseline: 0 of 1 checks and 1 of 3 tests pass.',
     '- Best, attempt 2: 1 of 1 checks and 3 of 3 tests pass.',
     '- added notes.txt\n- modified src/text.js',
-    '- Attempt 1 was judged without its edits to package.json',
+    '- Attempt 1 was checked without its edits to package.json',
     '- regressed: 1\n- promoted: 1',
     "The maker's lesson: \\<script\\>",
     '- It was asked 1 time.',
     'Leave first alone',
     '- Limit: 10 attempts.',
     '## Not covered',
+    '- Project: project.',
+    `started ${run.replace(/^(....)(..)(..)-(..)(..).*/, '$1-$2-$3 $4:$5')} UTC`,
+    '- Check "tests": node --test',
+    '- The work is not applied.',
+    '- regressed: refused, since something got worse.',
     `- pawl apply --run ${run}`,
   ];
   for (const line of lines) expect(markdown).toContain(line);
 
+  expect(markdown).not.toMatch(/\b(T[0-3]|basis|judged|holdout)\b/);
+
+  await user.apply();
   const { stdout: page } = await user.pawl('report', '--format', 'html');
+  expect(page).toContain('Applied attempt 2 to the project');
   expect(page).toContain('<span class="added">+&lt;script&gt;');
   expect(page).toContain('default-src &#39;none&#39;');
   for (const text of [markdown, page])
     for (const markup of ['<script>', '\u001b', user.dir]) expect(text).not.toContain(markup);
+});
+
+test('the report of an unfinished run claims no evidence', async () => {
+  const user = project({});
+  await user.run({ ...MARK, maker: turns('touch other'), budget: { attempts: 1 } });
+  const { text } = await user.json('report');
+  expect(text).toContain('The goal is not met');
+  expect(text).not.toMatch(/verified|they show|Best, attempt|## Applied/);
 });
 
 test("an audit's report has its claims and its health", async () => {

@@ -53,6 +53,7 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Checker', lines: each(reviewed, checkerLines) },
     { title: 'Attempts', lines: counted(present(verdicts)).map(([verdict, n]) => `${verdict}: ${n}`) },
     { title: 'Each attempt', lines: each(ledger ? [] : all, diagnosisLines) },
+    { title: 'What humans said', lines: view.steering.toReversed() },
     { title: 'Council', lines: each(all, councilLines) },
     { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.`] },
     { title: 'Not covered', lines: [...new Set(shared)] },
