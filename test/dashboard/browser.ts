@@ -24,7 +24,6 @@ export async function open(p) {
   await page.goto(url);
   await page.evaluate(axe.source);
 
-  let shots = 0; // SHOT
   const sees = (text, within = 'main') => page.locator(within).getByText(text).first().waitFor();
   const press = (name) => page.getByRole('button', { name, exact: true }).click();
   const follow = (name) => page.getByRole('link', { name }).first().click();
@@ -40,7 +39,6 @@ export async function open(p) {
       const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
       expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-      if (process.env.SHOTS) { await page.setViewportSize({ width, height: 600 }); await page.screenshot({ path: `/tmp/shots/${expect.getState().currentTestName.replace(/\W/g, '').slice(0, 10)}-${Math.floor(shots++ / 2)}-${width}.png`, fullPage: true }); } // SHOT
     }
     expect(await page.locator('main').innerText()).not.toMatch(CODES);
     expect(await page.locator('main :is(img, script)').count()).toBe(0);

@@ -61,7 +61,8 @@ test('the test that caused a refusal comes first and whole, and a red cell and a
   await sees('1 run found');
   await isSound();
   await follow('Make it cheap');
-  for (const text of ['baseline 0.002', 'target 0.001', '↑ 9', 'no score', 'attempt']) await sees(text, 'svg > :not(a), .mark');
+  for (const text of ['baseline 0.002', 'target 0.001', '↑ 9', 'no score', 'attempt'])
+    await sees(text, 'svg > :not(a), .mark');
   const height = async (name) => (await page.getByRole('link', { name }).locator('circle').boundingBox()).y;
   expect((await height(/^Attempt 2, promoted/)) - (await height(/^The baseline: /))).toBeGreaterThan(100);
   await page.getByLabel('Find a test').focus();
@@ -77,14 +78,21 @@ test('the test that caused a refusal comes first and whole, and a red cell and a
   await expect.poll(() => page.evaluate(() => scrollY), { timeout: 10_000 }).toBeGreaterThan(500);
   await follow(/^Attempt 3, regressed/);
   await sees('against attempt 2');
-  expect(await page.locator('.card').first().innerText()).toMatch(/^Why it was refused\s+steady now fails[\s\S]*line 40$/);
+  expect(await page.locator('.card').first().innerText()).toMatch(
+    /^Why it was refused\s+steady now fails[\s\S]*line 40$/,
+  );
   await isSound();
 });
 
 test('a reason that is being typed outlives a promotion, and a rejection stays on record', async () => {
   const p = project({});
   const amends = `touch a tsconfig.json; ${say({ amend: 'It needs settings' })}`;
-  const maker = turns(amends, `${after(p, 'second')}; touch b`, `${after(p, 'third')}; touch c`, `${after(p, 'fourth')}; touch a b c`);
+  const maker = turns(
+    amends,
+    `${after(p, 'second')}; touch b`,
+    `${after(p, 'third')}; touch c`,
+    `${after(p, 'fourth')}; touch a b c`,
+  );
   const checks = { a: 'test -f a', b: 'test -f b', c: 'test -f c' };
   const { page, sees, press, follow } = await open(p);
   const { ended } = p.start(['run', p.loop({ goal: 'Leave marks', checks, maker }), '--yes']);
@@ -124,33 +132,36 @@ test('shows who is still at work in a race, and what became of each', async () =
   expect(await page.locator('main').innerText()).not.toMatch(/racing|is working|being checked/);
 });
 
-long(needs('chromium', 'claude'))("shows a real agent's usage limit, activity, tokens and cost, and stops it", async () => {
-  const p = project({});
-  const wait = `echo $$ > ${p.top}/pid; exec sleep 600`;
-  const steps = [{ limitMs: 86_400_000 }, { run: 'touch half' }, { run: wait }];
-  Object.assign(p.env, await scriptedModel('claude', p.home, steps));
-  const maker = { agent: 'claude', env: { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'made-up' } };
-  const { page, sees, press, follow, isSound } = await open(p);
-  page.setDefaultTimeout(60_000);
-  const { ended } = p.start(['run', p.loop({ ...MARK, maker, checker: 'none', budget: { wait: '48h' } }), '--yes']);
-  await follow(MARK.goal);
-  await sees(/^Waiting until .* from now/);
-  await sees('usage limit', '.lead');
-  await isSound();
-  await press('Stop');
-  expect((await ended).code).toBe(130);
+long(needs('chromium', 'claude'))(
+  "shows a real agent's usage limit, activity, tokens and cost, and stops it",
+  async () => {
+    const p = project({});
+    const wait = `echo $$ > ${p.top}/pid; exec sleep 600`;
+    const steps = [{ limitMs: 86_400_000 }, { run: 'touch half' }, { run: wait }];
+    Object.assign(p.env, await scriptedModel('claude', p.home, steps));
+    const maker = { agent: 'claude', env: { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'made-up' } };
+    const { page, sees, press, follow, isSound } = await open(p);
+    page.setDefaultTimeout(60_000);
+    const { ended } = p.start(['run', p.loop({ ...MARK, maker, checker: 'none', budget: { wait: '48h' } }), '--yes']);
+    await follow(MARK.goal);
+    await sees(/^Waiting until .* from now/);
+    await sees('usage limit', '.lead');
+    await isSound();
+    await press('Stop');
+    expect((await ended).code).toBe(130);
 
-  await press('Go on with the run');
-  await sees('$ touch half', '.activity');
-  await sees('exec sleep 600', '.activity');
-  await expect.poll(() => p.has('../pid'), { timeout: 30_000 }).toBe(true);
-  await sees(/^\d{3}$/, '.gauges');
-  await isSound();
-  await press('Stop');
-  await sees('The run was stopped', '.lead');
-  const { spend } = await p.json('status');
-  expect(spend.tokens).toBe(2 * TOKENS_PER_STEP);
-  await sees(String(spend.tokens), '.gauges');
-  await sees(/\$0\.\d*[1-9]/, '.gauges');
-  expect(isAlive(Number(p.read('../pid')))).toBe(false);
-});
+    await press('Go on with the run');
+    await sees('$ touch half', '.activity');
+    await sees('exec sleep 600', '.activity');
+    await expect.poll(() => p.has('../pid'), { timeout: 30_000 }).toBe(true);
+    await sees(/^\d{3}$/, '.gauges');
+    await isSound();
+    await press('Stop');
+    await sees('The run was stopped', '.lead');
+    const { spend } = await p.json('status');
+    expect(spend.tokens).toBe(2 * TOKENS_PER_STEP);
+    await sees(String(spend.tokens), '.gauges');
+    await sees(/\$0\.\d*[1-9]/, '.gauges');
+    expect(isAlive(Number(p.read('../pid')))).toBe(false);
+  },
+);

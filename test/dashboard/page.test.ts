@@ -72,45 +72,48 @@ long(test)("shows what an item's gate decides, and approves it by a click", asyn
   await sees('It is terse');
 });
 
-long(test)('a click that was meant for one action cannot reach the next, and a removed run leaves the page', async () => {
-  const p = project();
-  const body = `${'word '.repeat(40)}END`;
-  const actions = ['first', 'second'].map((to) => ({ name: 'send', inputs: { to, body } }));
-  const { run } = await p.run({
-    ...MARK,
-    actions: { send: { run: `echo $PAWL_INPUT_TO >> ${p.top}/sent`, inputs: ['to', 'body'] } },
-    maker: { command: `touch mark; ${say({ actions })}` },
-  });
-  const { page, sees, follow, faults } = await open(p);
-  await follow(MARK.goal);
-  await sees(body);
-  const approve = page.getByRole('button', { name: 'Approve', exact: true });
-  await approve.last().click({ trial: true });
-  // The page itself watches, so that a slow machine cannot miss the moment at which the second gate moves up.
-  await page.evaluate(() => {
-    const look = () => {
-      const buttons = document.querySelectorAll('.decide .primary');
-      if (buttons.length === 1) window.wasAsleep ??= buttons[0].disabled;
-    };
-    new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
-  });
-  await approve.first().click();
-  await sees('was approved');
-  expect(await page.evaluate(() => window.wasAsleep)).toBe(true);
+long(test)(
+  'a click that was meant for one action cannot reach the next, and a removed run leaves the page',
+  async () => {
+    const p = project();
+    const body = `${'word '.repeat(40)}END`;
+    const actions = ['first', 'second'].map((to) => ({ name: 'send', inputs: { to, body } }));
+    const { run } = await p.run({
+      ...MARK,
+      actions: { send: { run: `echo $PAWL_INPUT_TO >> ${p.top}/sent`, inputs: ['to', 'body'] } },
+      maker: { command: `touch mark; ${say({ actions })}` },
+    });
+    const { page, sees, follow, faults } = await open(p);
+    await follow(MARK.goal);
+    await sees(body);
+    const approve = page.getByRole('button', { name: 'Approve', exact: true });
+    await approve.last().click({ trial: true });
+    // The page itself watches, so that a slow machine cannot miss the moment at which the second gate moves up.
+    await page.evaluate(() => {
+      const look = () => {
+        const buttons = document.querySelectorAll('.decide .primary');
+        if (buttons.length === 1) window.wasAsleep ??= buttons[0].disabled;
+      };
+      new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+    });
+    await approve.first().click();
+    await sees('was approved');
+    expect(await page.evaluate(() => window.wasAsleep)).toBe(true);
 
-  await approve.click({ trial: true });
-  await page.getByLabel('Why you reject it').fill('Once is enough');
-  await page.keyboard.press('Enter');
-  await sees('a human rejected it: Once is enough');
-  expect(await p.json('resume')).toMatchObject({ outcome: 'success' });
-  expect(p.read('../sent')).toBe('first\n');
+    await approve.click({ trial: true });
+    await page.getByLabel('Why you reject it').fill('Once is enough');
+    await page.keyboard.press('Enter');
+    await sees('a human rejected it: Once is enough');
+    expect(await p.json('resume')).toMatchObject({ outcome: 'success' });
+    expect(p.read('../sent')).toBe('first\n');
 
-  await p.json('gc', run, '--yes');
-  await page.locator('h1').waitFor({ state: 'detached' });
-  await sees('There is no run yet');
-  await page.close();
-  expect(faults.splice(0).filter((text) => !text.includes('400'))).toEqual([]);
-});
+    await p.json('gc', run, '--yes');
+    await page.locator('h1').waitFor({ state: 'detached' });
+    await sees('There is no run yet');
+    await page.close();
+    expect(faults.splice(0).filter((text) => !text.includes('400'))).toEqual([]);
+  },
+);
 
 test("filters an audit's ledger, and shows its flips", async () => {
   const p = project({ notes: 'one two\n' });

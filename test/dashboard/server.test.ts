@@ -59,7 +59,9 @@ test('takes a rejection and a steer from a human, and neither from a dashboard t
   expect((await post(`runs/${run}/steer`, { text: ' ' })).error).toMatch(/1 to 1000 bytes/);
   expect(await post(gate, { approved: false, why: 'Keep the manifest' })).toEqual({});
   expect((await post(gate, { approved: true })).error).toMatch(/No gate .* waits/);
-  expect((await get(`runs/${run}`)).notes).toEqual([{ text: expect.stringContaining('Keep the manifest'), fate: 'not read yet' }]);
+  expect((await get(`runs/${run}`)).notes).toEqual([
+    { text: expect.stringContaining('Keep the manifest'), fate: 'not read yet' },
+  ]);
   expect(await p.json('status')).toMatchObject({ gates: [], best: { attempt: 0 } });
 
   const journal = p.sh('find "$PAWL_HOME" -name journal.jsonl').trim();
@@ -69,7 +71,11 @@ test('takes a rejection and a steer from a human, and neither from a dashboard t
 
 test('applies only what its page shows, and for no agent and no other page', async () => {
   const p = project({});
-  const { run, best } = await p.run({ ...MARK, scope: { edit: ['mark', 'a*'] }, maker: { command: `touch mark NOTES.md 'a"é'` } });
+  const { run, best } = await p.run({
+    ...MARK,
+    scope: { edit: ['mark', 'a*'] },
+    maker: { command: `touch mark NOTES.md 'a"é'` },
+  });
   const [path, body] = [`runs/${run}/steps`, { command: `pawl apply --run ${run}`, snapshot: best.snapshot }];
   const agent = await dashboard(p, { variables: { PAWL_ROLE: 'maker' } });
   expect((await agent.post(path, body)).error).toMatch(/Only a human may apply/);
@@ -79,11 +85,17 @@ test('applies only what its page shows, and for no agent and no other page', asy
   expect((await send(`${origin}/api/${path}`, { origin })).status).toBe(403);
   for (const headers of [{}, { origin: 'http://127.0.0.1:1' }])
     expect((await send(`${origin}${pathname}api/${path}`, headers)).status).toBe(403);
-  for (const change of [{ snapshot: 'older' }, { command: `${body.command} --force` }, { command: `pawl diff --run ${run}` }])
+  for (const change of [
+    { snapshot: 'older' },
+    { command: `${body.command} --force` },
+    { command: `pawl diff --run ${run}` },
+  ])
     expect((await post(path, { ...body, ...change })).error).toMatch(/^Nothing was changed/);
   expect(p.has('mark')).toBe(false);
 
-  expect(JSON.stringify((await get(`runs/${run}`)).grounds)).toContain('NOTES.md (outside the paths that may be edited)');
+  expect(JSON.stringify((await get(`runs/${run}`)).grounds)).toContain(
+    'NOTES.md (outside the paths that may be edited)',
+  );
   expect((await get(`runs/${run}/diff`)).files).toMatchObject([{ path: 'a"é' }, { path: 'mark' }]);
   await p.json('apply', '--branch', 'night', '--yes');
   const { place, delivery, steps } = await get(`runs/${run}`);
@@ -131,11 +143,18 @@ test("a plan's gate, and then its rejection, are told alike by the page and the 
   const { run, gates } = await p.run({ goal: 'Do the plan', discover: { tasks: 'PLAN.md' }, maker: { command } });
   const { get, post } = await dashboard(p);
   const waiting = await get(`runs/${run}`);
-  expect(waiting.items.rows).toMatchObject([{ title: '1. Add a', status: 'blocked' }, { title: '2. Add b', status: 'blocked' }]);
+  expect(waiting.items.rows).toMatchObject([
+    { title: '1. Add a', status: 'blocked' },
+    { title: '2. Add b', status: 'blocked' },
+  ]);
   expect(waiting.steps.filter(({ label }) => label)).toEqual([]);
   await post(`runs/${run}/gates/${gates[0].id}`, { approved: false, why: 'Empty files' });
   const { reason, notes, steps, isGoalMet } = await get(`runs/${run}`);
-  expect([reason, notes[0].text, isGoalMet]).toEqual([expect.stringContaining('rejected'), expect.stringContaining('Empty files'), false]);
+  expect([reason, notes[0].text, isGoalMet]).toEqual([
+    expect.stringContaining('rejected'),
+    expect.stringContaining('Empty files'),
+    false,
+  ]);
   expect(steps).toMatchObject([{ label: 'Go on with the run' }]);
   expect((await p.pawl('report')).stdout).toMatch(/was rejected[\s\S]*goal is not met[\s\S]*Empty files/);
 });
@@ -196,7 +215,11 @@ test('no other command loads the page', () => {
   const p = project();
   p.sh(`NODE_V8_COVERAGE=../loaded ${quoted(process.execPath)} ${quoted(CLI)} status || true`);
   const { result } = JSON.parse(p.sh('cat ../loaded/*'));
-  const files = result.flatMap(({ url }) => (url.startsWith('file:') ? fs.readFileSync(new URL(url), 'utf8') : []));
-  expect(files.filter((text) => text.replaceAll('\\\n', '').includes('There is no run yet in'))).toHaveLength(1);
+  // A chunk that the build has compiled goes by a relative name.
+  const chunks = result.flatMap(({ url }) => /chunks\/[\w-]+\.js$/.exec(url) ?? []);
+  const files = chunks.map((chunk) =>
+    fs.readFileSync(`${CLI.replace(/cli\.js$/, '')}${chunk}`, 'utf8').replaceAll('\\\n', ''),
+  );
+  expect(files.filter((text) => text.includes('There is no run yet in'))).toHaveLength(1);
   expect(files.filter((text) => /What next|content-security-policy/.test(text))).toHaveLength(0);
 });

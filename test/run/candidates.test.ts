@@ -152,7 +152,10 @@ long()("a merged attempt carries its rival's amendment to the gate, and a reject
   const amends = `touch a tsconfig.json; ${say({ amend: 'It needs settings' })}`;
   const maker = turns(amends, 'touch b', 'touch a', 'touch b');
   const { outcome, gates } = await p.run({ ...marks('a', 'b'), maker, candidates: 2 });
-  expect([outcome, gates[0].summary]).toEqual(['blocked', expect.stringMatching(/^Attempt 2 builds on attempt 1, which amends tsconfig.json/)]);
+  expect([outcome, gates[0].summary]).toEqual([
+    'blocked',
+    expect.stringMatching(/^Attempt 2 builds on attempt 1, which amends tsconfig.json/),
+  ]);
   await p.json('reject', gates[0].id, '--why', 'No settings');
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', best: { attempt: 4 } });
   expect((await p.json('diff')).files).toMatchObject([{ path: 'a' }, { path: 'b' }]);

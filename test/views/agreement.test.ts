@@ -25,7 +25,13 @@ function readViews(view, state) {
   const rows = Object.fromEntries(summaryRows(view).map(([label, ...lines]) => [label, lines.map(plain)]));
   const report = Object.fromEntries(sectionsOf(view, [], [], view.next).map(({ title, lines }) => [title, lines]));
   const file = statePage('loop', view).replaceAll('\\', '');
-  return { rows, report, file, json: jsonOf(view), page: runPage(view, { folder: '/nowhere', state }, {}, () => state) };
+  return {
+    rows,
+    report,
+    file,
+    json: jsonOf(view),
+    page: runPage(view, { folder: '/nowhere', state }, {}, () => state),
+  };
 }
 
 function agree({ rows, report, file, json, page }, message) {
@@ -41,7 +47,13 @@ function agree({ rows, report, file, json, page }, message) {
   const ids = (lines = []) => lines.map((line) => line.match(/[^ :]+/)[0]);
   const gates = [json, page].map((one) => one.gates.map(({ id }) => id));
   same(...gates, ids(rows.Gates), ids(report.Gates), ids(under('Waiting')));
-  same(json.next, page.steps.slice(0, json.next.length).map(({ command }) => command), rows.Next, report.Next ?? [], under('Next').join().replaceAll('`', ''));
+  same(
+    json.next,
+    page.steps.slice(0, json.next.length).map(({ command }) => command),
+    rows.Next,
+    report.Next ?? [],
+    under('Next').join().replaceAll('`', ''),
+  );
   same(json.uncovered, page.uncovered);
   same(json.uncovered.toSorted(), [...rows['Not done'], ...rows['Not covered']].sort());
   assert(!/goal is met/.test(json.reason) || json.items || !/goal is not met/.test(report.Outcome), message);
