@@ -74,6 +74,20 @@ long()('a live check, a preview and a no-op never rest on it', async () => {
   expect(previewed.read(`${previewed.home}/runs`)).toHaveLength(1);
 });
 
+long()('nor does a metric that may be at its target', async () => {
+  const p = await measured('b', { guards: CHECKS, metric: { run: 'echo 5', direction: 'lower', target: 9 } });
+  const run = await p.run(':');
+  expect(run.outcome).toBe('no-op');
+  expect(run.uncovered.join()).not.toMatch(/remembered/);
+});
+
+long()('errors that have gone since leave no room for new ones', async () => {
+  const types = `cat "$HOME/outside" words | grep -o 'bad.' | sed 's/.*/a.ts(1,1): error TS2322: &/'; exit 1`;
+  const p = await measured('b bad1 bad2 bad3', { checks: CHECKS, guards: { types }, prove: true });
+  p.world('b bad1');
+  expect(await p.run(`${proved('c')}; echo bad4 >> words`)).toMatchObject({ verdicts: ['regressed'] });
+});
+
 long()('nor does the run that a tick starts', async () => {
   const p = await measured('', { checks: CHECKS });
   const [loop] = p.words(':');

@@ -1,5 +1,5 @@
 import { named, type Result } from '../results.ts';
-import { byId, compare } from './compare.ts';
+import { agree, byId, compare } from './compare.ts';
 import type { Facts, Observed, Rules } from './facts.ts';
 import { flakesBetween, unionOfPasses } from './flaky.ts';
 import { type Asking, ask, type CopyName } from './observe.ts';
@@ -39,8 +39,7 @@ export function* measureBaseline(
   const first = results.map((result) => withSteadyNames(result, renamings));
   const second = again.map((result) => withSteadyNames(result, renamings));
   const flaky = flakesBetween(first, second);
-  const agree = compare(first, second).losses.length + compare(second, first).losses.length === 0;
-  if (agree) return { results: first, flaky, renamings, rewritten };
+  if (agree(first, second)) return { results: first, flaky, renamings, rewritten };
 
   // Whatever passed in either must pass once more, with the reruns that any flaky test gets.
   const knowing = { ...rules, flaky, renamings: [...rules.renamings, ...renamings] };

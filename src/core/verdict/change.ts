@@ -1,7 +1,7 @@
 import type { Candidate } from '../events.ts';
 import { named, type Result } from '../results.ts';
 import { withNewBaseline } from './baseline.ts';
-import { compare } from './compare.ts';
+import { agree } from './compare.ts';
 import type { Facts, Observed, Rules } from './facts.ts';
 import { isAmong } from './flaky.ts';
 import { canFail, judge, noRegression, OBSERVERS, type Stage, signs } from './ladder.ts';
@@ -36,8 +36,7 @@ export function* withTakeBacks(facts: Facts): Asking<Facts> {
 export function* stillHolds(rules: Rules): Asking<boolean> {
   const before = yield* ask('load', rules.baseline.scores);
   const { results, flaky } = yield* new Suite(rules, 'confirm', rules.baseline.snapshot).run(before);
-  const moved = [...compare(before, results).losses, ...compare(results, before).losses];
-  return moved.length === 0 && flaky.every((one) => isAmong(rules.flaky, one));
+  return agree(before, results) && flaky.every((one) => isAmong(rules.flaky, one));
 }
 
 /** Whether each failure in `now` is one that `before` has too, word for word. One without words could have any cause. */

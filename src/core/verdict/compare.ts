@@ -30,6 +30,11 @@ export function compare(before: Result[], after: Result[]): { gains: Change[]; l
   };
 }
 
+/** Whether two measurements of the same files come to the same. */
+export function agree(one: Result[], other: Result[]): boolean {
+  return compare(one, other).losses.length + compare(other, one).losses.length === 0;
+}
+
 /** `before` without the tests that `after` lacks or newly skips. That is what an amendment may do. */
 export function withoutRemovedTests(before: Result[], after: Result[]): { kept: Result[]; gone: string[] } {
   const lost = compare(before, after).losses.filter(({ kind }) => kind === 'missing' || kind === 'skipped');

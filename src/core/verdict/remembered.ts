@@ -1,6 +1,6 @@
 import type { Result } from '../results.ts';
 import { measuredAnew } from './baseline.ts';
-import { compare } from './compare.ts';
+import { agree } from './compare.ts';
 import type { Facts, Observed, Rules } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
 import { failing, passing, subjectsOf } from './parts.ts';
@@ -23,9 +23,12 @@ export function* mayStand(results: Result[], rules: Rules): Asking<boolean> {
       result,
       tests.filter(({ status }) => status === 'skip'),
     );
-    const red = result.passed || failed.length > 0 ? failed : [{ check: result.name }];
+    const isCounted = failed.length === 0 || result.diagnostics?.some(({ errors }) => errors > 0);
+    const red = !result.passed && isCounted ? [...failed, { check: result.name }] : failed;
     if (red.length + skipped.length === 0) continue;
     const now = yield* suite.rerun([...red, ...skipped], 'tests', results);
+    // A count of errors is a goal or an excuse too.
+    if (!now.isPartial && !agree([result], [now])) return false;
     if (failing(red, now).length < red.length) return false;
     if (passing(skipped, now).length + failing(skipped, now).length > 0) return false;
   }
@@ -44,13 +47,12 @@ export function doubtingMemory(observer: Observer, gainsNothing: (facts: Facts) 
 
     const recorded = yield* ask('load', scores);
     const { results } = yield* new Suite(rules, 'trial', snapshot).run(recorded);
-    const holds = compare(recorded, results).losses.length + compare(results, recorded).losses.length === 0;
-    return holds ? { ...found, memoryHolds: true } : yield* measuredAnew(rules);
+    return agree(recorded, results) ? { ...found, memoryHolds: true } : yield* measuredAnew(rules);
   };
 }
 
 function mayNeedNoMaker(results: Result[], { contract: { prove, guessed, metric } }: Rules): boolean {
   const goals = results.filter(({ role }) => role === 'check');
   if (prove || guessed || goals.some(({ passed }) => !passed)) return false;
-  return goals.length > 0 || !metric;
+  return goals.length > 0 || !metric || metric.target !== undefined;
 }
