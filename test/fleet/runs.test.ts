@@ -68,7 +68,8 @@ onFleet('a maker on a worker gets the verdict within its turn, and what it was t
   const run = await p.run({ ...MARK, checks, maker: { command: `touch mark; pawl check > ${p.top}/said` } });
   expect(verdicts(run)).toEqual(['promoted']);
   expect(p.read('../said')).toContain('sound');
-  expect(lines(p, 'runs')).toHaveLength(2);
+  // One in the turn, and the fresh passes that a gain needs.
+  expect(lines(p, 'runs')).toHaveLength(1 + 7);
 });
 
 onFleet('holdouts reach only the steps that judge by them, and stay nowhere in the clear', async () => {
