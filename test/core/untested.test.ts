@@ -23,7 +23,7 @@ function takeBack({ suiteMs, runMs, rerunMs = 0 }) {
     confirmation: { scores: scores('pass'), rerunMs },
   };
   const ran = new Set();
-  let [now, held] = [0, ''];
+  let [now, held, limitMs] = [0, '', Infinity];
   const answers = {
     clock: () => now,
     load: (given) => given,
@@ -31,10 +31,10 @@ function takeBack({ suiteMs, runMs, rerunMs = 0 }) {
     edits: () => [],
     related: () => [],
     without: (_, [{ path }]) => path,
-    prepare: (_, snapshot) => (held = snapshot),
+    prepare: (_, snapshot, limit = Infinity) => ([held, limitMs] = [snapshot, limit]),
     dirt: () => ({ rewritten: [], added: 0 }),
     check(_, { name }) {
-      now += runMs;
+      now += Math.min(runMs, limitMs);
       ran.add(name);
       return { ...resultOf(name, held === 'a' ? 'fail' : 'pass', runMs), isPartial: true };
     },
@@ -43,7 +43,7 @@ function takeBack({ suiteMs, runMs, rerunMs = 0 }) {
   let step = asking.next();
   while (!step.done) step = asking.next(answers[step.value.name](...step.value.args));
   const { untested, untried } = step.value.takenBack;
-  return { untested: placesOf(untested).join(' '), untried: placesOf(untried).join(' '), ran: [...ran] };
+  return { untested: placesOf(untested).join(' '), untried: placesOf(untried).join(' '), ran: [...ran], ms: now };
 }
 
 test.each([
@@ -52,5 +52,9 @@ test.each([
   [{ suiteMs: 100_000, runMs: 5000 }, 'b:3-5 c:3-5 d:3-5', ''],
   [{ suiteMs: 100_000, runMs: 5000, rerunMs: 45_000 }, '', 'b:3-5 c:3-5 d:3-5'],
 ])('shares half a suite or 15 seconds with the reruns, and runs no live check: %o', (times, untested, untried) => {
-  expect(takeBack(times)).toEqual({ untested, untried, ran: ['tests'] });
+  expect(takeBack(times)).toMatchObject({ untested, untried, ran: ['tests'] });
+});
+
+test('half of a fix that never ends is cut short', () => {
+  expect(takeBack({ suiteMs: 1000, runMs: Infinity })).toMatchObject({ untried: 'b:3-5 c:3-5 d:3-5', ms: 30_000 });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { verdicts } from '../support/project.ts';
 import { BROKEN, library, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
 import { CHECKER, GREEN, MEND, PROOF, PROVE, tried } from './prove-sample.ts';
@@ -66,6 +67,18 @@ test('a plant that cannot fire refuses nothing', async () => {
   expect(run.outcome).toBe('success');
   expect(plantingOf(user)).toEqual({ fired: [], disarmed: [], missed: ['test/text.test.js > shouts'] });
   expect((await user.pawl('status')).stdout).toMatch(/Not covered.*No planted failure has shown.*shouts/s);
+});
+
+long()('a plant that keeps a test from its clean-up does not hold the work up', async () => {
+  const body = `const timer = setInterval(() => {}, 1000);
+    return Promise.resolve().then(() => assert.equal(lib.shout('a'), 'A')).finally(() => clearInterval(timer));`;
+  const files = {
+    ...SAMPLE,
+    'test/text.test.js': `${spec('trims', "trim(' a')", 'a')}test('shouts', () => { ${body} });\n`,
+  };
+  const { user, run } = await tried(LOOP, [FIX], files);
+  expect(run.outcome).toBe('success');
+  expect(plantingOf(user).fired).toContain('test/text.test.js > shouts');
 });
 
 test('pawl check plants a failure in a test that the change claims to fix', async () => {

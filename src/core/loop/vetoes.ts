@@ -35,7 +35,13 @@ export function withReview(state: LoopState, snapshot: Snapshot, review: Review)
   );
   if (added.length === 0) return { ...state, reviews };
   // A rival that is confirmed already has yet to pass them.
-  const anew = { confirmation: undefined, holdoutResult: undefined, assessment: undefined };
+  const anew = {
+    confirmation: undefined,
+    planting: undefined,
+    takenBack: undefined,
+    holdoutResult: undefined,
+    assessment: undefined,
+  };
   const reopened = attempts.map((one) =>
     one.verdict || one.candidate?.snapshot === snapshot ? one : { ...one, ...anew },
   );

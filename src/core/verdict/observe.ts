@@ -35,8 +35,8 @@ export interface Planted {
 
 /** All that judging can ask for. */
 export interface Observations {
-  /** Makes a copy hold a snapshot, and nothing that an earlier command left. */
-  prepare(copy: CopyName, snapshot: Snapshot): void;
+  /** Makes a copy hold a snapshot, and nothing that an earlier command left. No check then runs longer there than `limitMs`. */
+  prepare(copy: CopyName, snapshot: Snapshot, limitMs?: number): void;
   /** Where a runner cannot select `part`, the check runs whole. */
   check(copy: CopyName, check: Check, part?: Part): Result;
   verifier(copy: CopyName): Result[];

@@ -7,7 +7,7 @@ import type { Facts, Observed } from './facts.ts';
 import { type Asking, ask, type Place, unmeasured } from './observe.ts';
 import { subjectsOf } from './parts.ts';
 import { isFailing } from './scores.ts';
-import { Suite } from './suite.ts';
+import { patienceFor, Suite } from './suite.ts';
 
 // A passing test must be able to fail. A plant may miss its test or not compile, so one that passes is no evidence
 // until a control has shown that it works.
@@ -144,7 +144,8 @@ function* tried(
   const fates: Fates = new Map();
   if (targets.length === 0) return fates;
   const { snapshot, ids, mark } = yield* ask('plant', base, targets, place);
-  const suite = new Suite(rules, base === candidate.snapshot ? 'confirm' : 'trial', snapshot);
+  // A test that fails before its own clean-up may leave a server open, and its runner waiting.
+  const suite = new Suite(rules, base === candidate.snapshot ? 'confirm' : 'trial', snapshot).within(patienceFor(now));
   const found = targets.filter(({ id }) => ids.includes(id));
   try {
     for (const [check, tests] of groupBy(found, (test) => test.check)) {

@@ -18,6 +18,13 @@ export interface Measurement {
 /** A check gives one result, and the verifier several. */
 type Command = Check | 'verifier';
 
+const LEAST_WAIT_MS = 30_000;
+
+/** How long to wait for files that only Pawl or a checker has written. If they hang, the work must not wait ten minutes. */
+export function patienceFor(known: Result[]): number {
+  return Math.max(LEAST_WAIT_MS, ...known.map(({ ms }) => 3 * ms));
+}
+
 /** The checks on one snapshot, in one clean copy. */
 export class Suite {
   /** A whole measurement of much the same files. It tells the names of tests, and which checks build. */
@@ -30,6 +37,7 @@ export class Suite {
   private readonly changed = new Set<string>();
   /** A command has run since the last look at the copy. A losing attempt is spared that scan. */
   private isUnscanned = false;
+  private limitMs?: number;
 
   /** A failure is blamed only if `best` fares better in the same reruns. */
   constructor(
@@ -38,6 +46,12 @@ export class Suite {
     private readonly snapshot: Snapshot,
     private readonly best = snapshot,
   ) {}
+
+  /** Cuts each run short after this time, if its own limit is longer. */
+  within(limitMs: number): this {
+    this.limitMs = limitMs;
+    return this;
+  }
 
   /** Runs every check of this copy. What passes in `given` and fails here runs again before it is blamed. */
   *run(given: Result[] = [], { skipsLive = false, amends = false } = {}): Asking<Measurement> {
@@ -149,7 +163,7 @@ export class Suite {
 
   private *clean(snapshot: Snapshot): Asking<void> {
     if (this.isUnscanned) yield* this.scan();
-    yield* ask('prepare', this.copy, snapshot);
+    yield* ask('prepare', this.copy, snapshot, this.limitMs);
   }
 
   private *once(command: Command, part?: Part): Asking<Result[]> {

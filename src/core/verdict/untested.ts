@@ -7,7 +7,7 @@ import { isAmong } from './flaky.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
 import { passing, type Subject, subjectsOf } from './parts.ts';
 import { asCheck } from './scores.ts';
-import { Suite } from './suite.ts';
+import { patienceFor, Suite } from './suite.ts';
 
 // A change is untested if the tests concerned also pass with it taken back. That informs, and refuses nothing.
 
@@ -122,7 +122,8 @@ interface Search {
 function* noticesLoss(group: Stretch[], { facts, witnesses, known, deadline }: Search): Asking<boolean | undefined> {
   const { rules, candidate } = facts;
   if ((yield* ask('clock')) >= deadline) return undefined;
-  const suite = new Suite(rules, 'trial', yield* ask('without', candidate.snapshot, group));
+  // Half of a fix may loop for ever.
+  const suite = new Suite(rules, 'trial', yield* ask('without', candidate.snapshot, group)).within(patienceFor(known));
   const ranWhole = new Set<Witness>();
   try {
     for (const isWide of [false, true]) {

@@ -8,7 +8,7 @@ import { type Asking, ask, unmeasured } from './observe.ts';
 import { withNamesOf } from './renaming.ts';
 import type { FailingTest, TestFile } from './review.ts';
 import { isFailing } from './scores.ts';
-import { Suite } from './suite.ts';
+import { patienceFor, Suite } from './suite.ts';
 
 // A veto can be a test. One that fails is a part of the goal from then on.
 
@@ -19,7 +19,7 @@ export const PASSES = 'it passes';
 
 /** Runs a checker's test on the work, whose own results are `known`. Gives its failures, or why it is of no use. */
 export function* tryTest(rules: Rules, work: Snapshot, file: TestFile, known: Result[]): Asking<string[] | string> {
-  const suite = new Suite(rules, 'confirm', yield* ask('add', work, [file]));
+  const suite = new Suite(rules, 'confirm', yield* ask('add', work, [file])).within(patienceFor(known));
   try {
     return (yield* tryAlone(rules, suite, file, known)) ?? (yield* tryWithAll(rules, suite, known));
   } catch (error) {

@@ -53,7 +53,10 @@ export async function observe<T>(
 }
 
 export class Observer implements Answers {
-  private readonly prepared = new Map<CopyName, { snapshot: Snapshot; stamps: Map<string, number> }>();
+  private readonly prepared = new Map<
+    CopyName,
+    { snapshot: Snapshot; stamps: Map<string, number>; limitMs?: number }
+  >();
   private readonly built = new WeakSet<object>();
   private readonly seeds: string[] = [];
 
@@ -62,16 +65,17 @@ export class Observer implements Answers {
     private readonly context: Context,
   ) {}
 
-  async prepare(copy: CopyName, snapshot: Snapshot): Promise<void> {
+  async prepare(copy: CopyName, snapshot: Snapshot, limitMs?: number): Promise<void> {
     const { dependencies, copies, hidden, hooks } = this.context;
     const supplies = await dependencies.suppliesFor(snapshot);
     hooks.onActivity('preparing a clean copy');
     await copies.prepare(copy, snapshot, copy === 'holdout' ? [...supplies, ...hidden] : supplies);
-    this.prepared.set(copy, { snapshot, stamps: this.stamps(copy) });
+    this.prepared.set(copy, { snapshot, stamps: this.stamps(copy), limitMs });
   }
 
   async check(copy: CopyName, check: Check, part?: Part): Promise<Result> {
-    const { state, context } = this;
+    const { context } = this;
+    const state = this.stateIn(copy);
     const prepared = this.prepared.get(copy);
     const { snapshot } = prepared ?? state.baseline;
     if (check.packages)
@@ -86,7 +90,8 @@ export class Observer implements Answers {
   }
 
   async verifier(copy: CopyName): Promise<Result[]> {
-    const { state, context } = this;
+    const { context } = this;
+    const state = this.stateIn(copy);
     return (await verify(state.contract.verifier ?? '', freshSeed(), copy, state, context)).results;
   }
 
@@ -203,6 +208,15 @@ export class Observer implements Answers {
   store: Answers['store'] = (results, metric, proofs) => this.context.evidence.putResults(results, metric, proofs);
 
   storeText: Answers['storeText'] = (text) => this.context.evidence.put(text);
+
+  /** The state, with the time limit of what a copy holds. */
+  private stateIn(copy: CopyName): State {
+    const { budget } = this.state;
+    const limitMs = this.prepared.get(copy)?.limitMs;
+    if (limitMs === undefined) return this.state;
+    const checkMs = Math.min(typeof budget.checkMs === 'number' ? budget.checkMs : Infinity, limitMs);
+    return { ...this.state, budget: { ...budget, checkMs } };
+  }
 
   private stamps(copy: CopyName): Map<string, number> {
     const paths = copy === 'holdout' ? (this.state.baseline.hidden?.paths ?? []) : [];

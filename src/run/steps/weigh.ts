@@ -16,8 +16,6 @@ import { withFiles } from '../turn/veto-tests.ts';
 
 // A checker's test is untrusted. One that is of no use is set aside, and the finding says why.
 
-/** A test that hangs must not cost the ten minutes that a check may take. */
-const LEAST_WAIT_MS = 30_000;
 /** Git's own folder in any spelling, and names that a tool or a disk reads as something else. */
 const ODD_NAME = /^$|^-|^\.?git(~\d+)?$|[. ]$|[\p{C}\\:]/iu;
 const RUNS_FOR_ALL = /^func\s+(TestMain|init)\s*\(/m;
@@ -59,7 +57,7 @@ export async function weigh(
       if (ids === undefined) {
         context.hooks.onActivity("running the checker's test");
         known ??= await resultsOn(n, snapshot, state, context);
-        ids = await observe(tryTest(state, snapshot, file, known), impatient(state, known), context);
+        ids = await observe(tryTest(state, snapshot, file, known), state, context);
       }
       if (typeof ids !== 'string') findings.push({ ...finding, blocking: true, test: { ...file, ids } });
       else findings.push({ ...finding, text: `${finding.text} (Pawl set its test aside: ${clip(ids, 400)}.)` });
@@ -128,13 +126,4 @@ async function resultsOn(n: number, snapshot: Snapshot, state: LoopState, contex
   const scores = candidate ? (confirmation?.scores ?? plain) : state.baseline.scores;
   if (scores) return context.evidence.results(scores);
   return (await observe(new Suite(state, 'confirm', snapshot).run([], { skipsLive: true }), state, context)).results;
-}
-
-function impatient(state: LoopState, known: Result[]): LoopState {
-  const { checkMs } = state.budget;
-  const patience = Math.max(LEAST_WAIT_MS, ...known.map(({ ms }) => 5 * ms));
-  return {
-    ...state,
-    budget: { ...state.budget, checkMs: Math.min(typeof checkMs === 'number' ? checkMs : Infinity, patience) },
-  };
 }
