@@ -9,10 +9,11 @@ import { chooseRun, type StoredRun } from '../storage/runs.ts';
 import { explained, messageOf, PawlError } from '../system/errors.ts';
 import { printable } from '../text/terminal.ts';
 import { type RunView, viewOf } from '../views/model.ts';
+import { unmarkedText } from '../views/patch.ts';
 import { seenFrom, seenInChat } from '../views/seen.ts';
 import { attemptView } from './data/attempt.ts';
 import { chartView } from './data/chart.ts';
-import { patchBetween } from './data/diff.ts';
+import { patchBetween, withUntested } from './data/diff.ts';
 import { gateView, waitingGate } from './data/gate.ts';
 import { gridView } from './data/grid.ts';
 import { homeView } from './data/home.ts';
@@ -51,8 +52,9 @@ export function api(project: Project): Hono {
   );
   app.get('/runs/:run/gates/:gate', async (c) => reply(c, await gateView(read(c), c.req.param('gate'))));
   app.get('/runs/:run/diff', async (c) => {
-    const { baseline, best } = view(c);
-    return reply(c, await patchBetween(read(c), baseline.snapshot, best.snapshot));
+    const shown = view(c);
+    const diff = await patchBetween(read(c), shown.baseline.snapshot, shown.best.snapshot);
+    return reply(c, { ...withUntested(diff, shown.untested), note: unmarkedText(shown) });
   });
 
   app.post('/runs/:run/gates/:gate', async (c) => {

@@ -19,7 +19,10 @@ test('a night is finished on the page: go on, read the diff, answer the gate, ap
   await follow(SUITE.goal);
   await press('Go on, up to 2 attempts');
   await sees('It needs settings');
-  await sees('+exports.last', '.diff');
+  await sees('Untested: the tests concerned also pass without this change.', '.diff');
+  expect(await page.locator('.diff .good.untested').allTextContents()).toContain(
+    '+exports.last = (text) => text.at(-1);\n',
+  );
   await isSound();
   await press('Approve');
   await sees('success', '.lead');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { audited, claim, FILES, PORT, RETRIES } from '../run/audit/sample.ts';
 import { project } from '../support/project.ts';
-import { FIX, library, MARK, SUITE, save, say, turns } from '../support/sample.ts';
+import { BROKEN, FIX, library, MARK, RIGHT, SAMPLE, SUITE, save, say, turns } from '../support/sample.ts';
 
 const HOSTILE = '<script>alert(1)</script> [a](b) \u001b[31m';
 
@@ -51,6 +51,19 @@ test('the report of an unfinished run claims no evidence', async () => {
   const { text } = await user.json('report');
   expect(text).toContain('The goal is not met');
   expect(text).not.toMatch(/verified|they show|Best, attempt|## Applied/);
+});
+
+test('the patch marks the changes that no test notices, and no other', async () => {
+  const user = project({ ...SAMPLE, 'src/text.js': `${BROKEN}\n\n\n// The end\nexports.old = 1;\n` });
+  const text = `${RIGHT}\n\n\n// The end\n`;
+  await user.run({ ...SUITE, maker: turns(save({ 'src/text.js': text, 'src/idle.js': 'exports.idle = 1;\n' })) });
+  const { text: page } = await user.json('report', '--format', 'html');
+  expect(Array.from(page.matchAll(/ untested">(.*)/g), ([, line]) => line)).toEqual([
+    'Untested: the tests concerned also pass without this file&#39;s changes.',
+    '+exports.idle = 1;',
+    'Untested: the tests concerned also pass without this change.',
+    '-exports.old = 1;',
+  ]);
 });
 
 test("an audit's report has its claims and its health", async () => {

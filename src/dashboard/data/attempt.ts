@@ -5,7 +5,7 @@ import type { Cause } from '../../views/causes.ts';
 import type { RunView } from '../../views/model.ts';
 import { evidenceRows, makerRows, outputRows, type Receipt, receiptOf } from '../../views/receipt.ts';
 import type { Row } from '../../views/text.ts';
-import { type DiffView, patchBetween } from './diff.ts';
+import { type DiffView, patchBetween, withUntested } from './diff.ts';
 import { type Page, pageOf, type Query } from './paging.ts';
 
 const SHOWN_BYTES = 50_000;
@@ -41,7 +41,10 @@ export async function attemptView(view: RunView, stored: StoredRun, n: number, q
   const receipt = await receiptOf(stored, n);
   const { verdict, summary, undone, dropped, advice, review, checks, confirmation } = receipt;
   const place = view.attempts.findIndex((one) => one.n === n);
-  const { start, candidate } = view.attempts[place] ?? {};
+  const { start, candidate, takenBack } = view.attempts[place] ?? {};
+  const diff = start && candidate && (await patchBetween(stored, start.snapshot, candidate.raw));
+  // The diff has the dropped edits too, which would move a file's lines.
+  const untested = takenBack?.untested?.filter(({ path }) => !dropped.some((edit) => edit.path === path));
   const raw = [
     ...checks.map(({ name, output }) => ({ name: `Output of ${name}`, text: output })),
     ...confirmation.map(({ name, output }) => ({ name: `Output of ${name}, in the second copy`, text: output })),
@@ -60,7 +63,7 @@ export async function attemptView(view: RunView, stored: StoredRun, n: number, q
     said: makerRows(receipt),
     measured: evidenceRows(receipt),
     review: review ? { passed: review.passed, findings, by: reviewerOf(review) } : undefined,
-    diff: start && candidate && (await patchBetween(stored, start.snapshot, candidate.raw)),
+    diff: diff ? withUntested(diff, untested) : undefined,
     start: start?.attempt,
     earlier: n > 0 ? (view.attempts[place - 1]?.n ?? 0) : undefined,
     later: view.attempts[place + 1]?.n,

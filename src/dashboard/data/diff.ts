@@ -1,4 +1,6 @@
 import type { Snapshot } from '../../core/events.ts';
+import { groupBy } from '../../core/groups.ts';
+import type { Stretch } from '../../core/verdict/untested.ts';
 import type { StoredRun } from '../../storage/runs.ts';
 import { pathInPatch } from '../../views/patch.ts';
 import { storeOf } from '../../workspace/area.ts';
@@ -21,21 +23,14 @@ export interface FileDiff {
   notes: string[];
   /** Absent where there is no room for them. */
   lines?: string[];
-  /** The changes that no test notices: all, or those in these ranges of the new file's lines. */
-  untested?: 'all' | [first: number, last: number][];
+  /** Its changes that no test notices. */
+  untested?: Stretch[];
 }
 
-/** `untested` must be of the snapshot that the diff leads to. */
-export function withUntested(diff: DiffView, untested: { path: string; lines?: [number, number] }[] | null): DiffView {
-  const files = diff.files.map((file): FileDiff => {
-    const own = untested?.filter(({ path }) => path === file.path) ?? [];
-    if (own.length === 0) return file;
-    return {
-      ...file,
-      untested: own.some(({ lines }) => !lines) ? 'all' : own.flatMap(({ lines }) => (lines ? [lines] : [])),
-    };
-  });
-  return { ...diff, files };
+/** `untested` must be of the files that the diff leads to. */
+export function withUntested(diff: DiffView, untested?: Stretch[] | null): DiffView {
+  const byPath = groupBy(untested ?? [], ({ path }) => path);
+  return { ...diff, files: diff.files.map((file) => ({ ...file, untested: byPath.get(file.path) })) };
 }
 
 export async function patchBetween({ project, state }: StoredRun, from: Snapshot, to: Snapshot): Promise<DiffView> {

@@ -5,7 +5,7 @@ import type { StoredRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { detailsOf } from '../../views/gate.ts';
 import type { Row } from '../../views/text.ts';
-import { type DiffView, diffView } from './diff.ts';
+import { type DiffView, diffView, withUntested } from './diff.ts';
 
 export interface GateView {
   id: string;
@@ -16,8 +16,12 @@ export interface GateView {
 }
 
 export async function gateView({ project, state }: StoredRun, id: string): Promise<GateView> {
-  const { rows, patch } = await detailsOf(project, state, waitingGate(state, id));
-  const diff = diffView(patch);
+  const gate = waitingGate(state, id);
+  const { rows, patch } = await detailsOf(project, state, gate);
+  const gated = state.attempts?.findLast(
+    ({ candidate, takenBack }) => takenBack && 'snapshot' in gate && candidate?.snapshot === gate.snapshot,
+  );
+  const diff = withUntested(diffView(patch), gated?.takenBack?.untested);
   const isWhole = !diff.hasMore && diff.files.every(({ lines }) => lines);
   return { id, rows, diff, isWhole };
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { count, grouped } from '../../core/words.ts';
+import { numbered } from '../../views/patch.ts';
 import type { DiffView, FileDiff } from '../data/diff.ts';
 import { Badge, Card, Fold, Trouble } from './parts.tsx';
 import { useData } from './requests.ts';
@@ -9,10 +10,11 @@ const UNTESTED_LINES = 400;
 const TONES: Record<string, string> = { '+': 'good', '-': 'bad', '@': 'plain' };
 
 export function Changes({ run, version }: { run: string; version: string }): VNode {
-  const { data, error } = useData<DiffView>(`runs/${run}/diff`, version);
+  const { data, error } = useData<DiffView & { note?: string }>(`runs/${run}/diff`, version);
   return (
     <Card title="What changed" note={data && `${count(data.files.length, 'file')}, from the baseline to best`}>
       {data && <Diff diff={data} command={`pawl diff --run ${run}`} />}
+      {data?.note && <p class="dim">{data.note}</p>}
       <Trouble error={error} />
     </Card>
   );
@@ -29,11 +31,12 @@ interface Props {
 export function Diff({ diff, command, dropped = [], isUnfolded }: Props): VNode {
   const isCut = diff.hasMore || diff.files.some(({ lines }) => !lines);
   let room = UNFOLDED_LINES;
-  const files = diff.files.map((file) => {
+  // A gate over several items may have one file twice.
+  const files = diff.files.map((file, i) => {
     const size = file.lines?.length ?? 1;
     const isOpen = isUnfolded || size <= room || (file.untested !== undefined && size <= UNTESTED_LINES);
     if (isOpen) room -= size;
-    return <File key={file.path} file={file} isOpen={isOpen} isDropped={dropped.includes(file.path)} />;
+    return <File key={`${i} ${file.path}`} file={file} isOpen={isOpen} isDropped={dropped.includes(file.path)} />;
   });
   return (
     <div class="diff">
@@ -69,21 +72,9 @@ function File({ file, isOpen, isDropped }: { file: FileDiff; isOpen: boolean; is
   );
 }
 
-/** Each line with its number in the new file, and a word before each stretch that no test notices. */
 function rowsOf({ lines = [], untested = [] }: FileDiff): VNode[] {
-  const told = new Set<unknown>();
-  let next = 0;
-  return lines.flatMap((line) => {
-    const sign = line.charAt(0);
-    if (sign === '@') next = Number(/\+(\d+)/.exec(line)?.[1]);
-    const at = sign === '+' || sign === ' ' ? next++ : undefined;
-    // A removed line lies between two of the new file's.
-    const isIn = ([first, last]: [number, number]): boolean => first <= (at ?? next) && (at ?? next - 1) <= last;
-    const stretch = (sign === '+' || sign === '-') && (untested === 'all' ? untested : untested.find(isIn));
-    const row = <span class={`${TONES[sign] ?? ''} ${stretch ? 'untested' : ''}`} data-line={at}>{`${line}\n`}</span>;
-    if (!stretch || told.has(stretch)) return row;
-    told.add(stretch);
-    const what = stretch === 'all' ? "this file's changes" : 'this change';
-    return [<span class="caution untested">{`Untested: the tests concerned also pass without ${what}.\n`}</span>, row];
-  });
+  return numbered(lines, untested).flatMap(({ text, at, isUntested, caution }) => [
+    ...(caution ? [<span class="caution untested">{`${caution}\n`}</span>] : []),
+    <span class={`${TONES[text.charAt(0)] ?? ''} ${isUntested ? 'untested' : ''}`} data-line={at}>{`${text}\n`}</span>,
+  ]);
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { html, raw } from 'hono/html';
+import type { Stretch } from '../../core/verdict/untested.ts';
 import { some } from '../../core/words.ts';
 import type { StoredRun } from '../../storage/runs.ts';
 import { scannerOf } from '../../storage/secrets.ts';
@@ -8,7 +9,8 @@ import { redactCode, replaceWhole, withoutPath } from '../../system/redact.ts';
 import { MARK } from '../../system/secrets/scanner.ts';
 import { printable } from '../../text/terminal.ts';
 import { storeOf } from '../../workspace/area.ts';
-import { pathInPatch } from '../patch.ts';
+import type { RunView } from '../model.ts';
+import { numbered, pathInPatch, unmarkedText } from '../patch.ts';
 import { readView } from '../seen.ts';
 import style from './page.css?raw';
 import { titleOf } from './report.ts';
@@ -28,7 +30,8 @@ interface Line {
 /** A report as one file with no script, which loads nothing. It also has the patch, before the terms. */
 export async function asPage(report: Section[], stored: StoredRun): Promise<string> {
   const { project, state } = stored;
-  const { baseline, best, status, run } = readView(stored);
+  const view = readView(stored);
+  const { baseline, best, status, run } = view;
   const title = await titleOf(state);
   const patch = await storeOf(project, state).patch(baseline.snapshot, best.snapshot, MAX_PATCH_BYTES);
   const isCut = patch.length === MAX_PATCH_BYTES;
@@ -44,7 +47,7 @@ export async function asPage(report: Section[], stored: StoredRun): Promise<stri
 <main>
 <header><p>${printable(path.basename(state.project))} · Pawl run ${run}</p><h1>${title}</h1><strong class="${status}">${status}</strong></header>
 ${report.slice(0, -1).map(sectionOf)}
-${patch.length > 0 ? patchOf(lines, isCut) : ''}
+${patch.length > 0 ? patchOf(lines, isCut, view) : ''}
 ${report.slice(-1).map(sectionOf)}
 </main>
 </html>
@@ -66,13 +69,16 @@ async function linesOf(patch: string, { project, state }: StoredRun): Promise<Li
   return shown.map((text, i) => ({ text: printable(text.replace(/\r$/, '')), isMasked: text !== given[i] }));
 }
 
-function patchOf(lines: Line[], isCut: boolean): Html {
+function patchOf(lines: Line[], isCut: boolean, view: RunView): Html {
   const starts = lines.flatMap(({ text }, i) => (text.startsWith('diff --git ') ? i : []));
   const files = starts.map((start, i) => lines.slice(start, starts[i + 1]));
   const places = files.flatMap(maskedIn);
   const note = html`<p>Here the patch differs from the code: ${MARK} stands for a key, or for the user's own folder or address, in ${some(places, 50)}. pawl diff prints it as it is.</p>`;
   const rest = isCut ? html`<p>The patch is cut here. pawl diff prints all of it.</p>` : '';
-  return html`<h2 id="patch">From the baseline to best</h2>${places.length > 0 ? note : ''}${files.map(fileOf)}${rest}`;
+  const unmarked = unmarkedText(view);
+  const shown = files.map((file) => fileOf(file, view.untested ?? []));
+  const notes = [places.length > 0 ? note : '', unmarked ? html`<p>${unmarked}</p>` : ''];
+  return html`<h2 id="patch">What changed, from the baseline to best</h2>${notes}${shown}${rest}`;
 }
 
 /** By the lines of best. A line that was removed counts as the one after it. */
@@ -92,12 +98,17 @@ function nameOf(file: Line[]): string {
   return printable(pathInPatch(names.slice('diff --git '.length), head));
 }
 
-function fileOf(file: Line[]): Html {
+function fileOf(file: Line[], untested: Stretch[]): Html {
+  const name = nameOf(file);
   const lines = file.slice(1).map(({ text }) => text);
   const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
   // A new mode or name is part of the change.
   const body = lines.filter((line, i) => i >= firstHunk || /^(old mode|new mode|rename) /.test(line));
   const kinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
-  const rows = body.map((line) => html`<span class="${kinds[line.charAt(0)]}">${line}\n</span>`);
-  return html`<details open><summary>${nameOf(file)}</summary><pre>${rows}</pre></details>\n`;
+  const own = untested.filter(({ path }) => printable(path) === name);
+  const rows = numbered(body, own).map(({ text, isUntested, caution }) => {
+    const row = html`<span class="${kinds[text.charAt(0)]}${isUntested ? ' untested' : ''}">${text}\n</span>`;
+    return caution ? html`<span class="caution untested">${caution}\n</span>${row}` : row;
+  });
+  return html`<details open><summary>${name}</summary><pre>${rows}</pre></details>\n`;
 }
