@@ -10,7 +10,7 @@ const UNLISTED = Array.from({ length: 150 }, (_, i) => `skill-${i}`);
 const NEEDS = ['review a diff', 'triage issues', 'draft replies to email'];
 
 const read = (file) => fs.readFileSync(new URL(file, import.meta.url), 'utf8');
-const prose = ['runs', 'review', 'sandbox', 'runners'].map((page) => read(`../docs/${page}.md`)).join(' ');
+const prose = ['judging', 'delivery', 'safety', 'projects'].map((page) => read(`../docs/${page}.md`)).join(' ');
 const words = prose.match(/[a-z]+/g);
 let described = 0;
 

@@ -7,9 +7,9 @@ import { reader } from './reader.ts';
 
 /** These wait for a person, serve until they are stopped, or reach out. The tests of their own folders run them. */
 const ELSEWHERE =
-  /^pawl (new( links|\s+#)|ui|serve\s+#|serve nightly|worker|schedule|feedback file|reuse --refresh|(approve|reject) w-|.*claude,codex)|--fleet/;
+  /^pawl (new\s+#|ui|serve\s+#|worker|schedule|feedback file|(approve|reject) w-|.*claude,codex)|--fleet/;
 
-const RECIPES = 'docs/recipes.md';
+const RECIPES = 'docs/getting-started.md';
 const TO_A_GATE = `pawl run "Rename median" --check "grep middle\\( src/median.js" --guard "npm test" # exits with 3`;
 
 function succeeds({ type }, line) {
@@ -18,7 +18,7 @@ function succeeds({ type }, line) {
   return output;
 }
 
-const sessions = Object.entries({ 'README.md': '', 'docs/first-loop.md': `cd ${CHECKOUT}` });
+const sessions = Object.entries({ 'README.md': '', [RECIPES]: `cd ${CHECKOUT}` });
 
 test.each(sessions)('the commands of %s print what it shows', (page, first) => {
   const one = reader();
@@ -28,7 +28,8 @@ test.each(sessions)('the commands of %s print what it shows', (page, first) => {
   for (const [line, ...shown] of steps.map((step) => step.split('\n').filter(Boolean))) {
     const output = succeeds(one, line);
     // A label stands on its first line alone, and a machine without a sandbox has more weaknesses and vouches for less.
-    for (const part of shown) expect(output).toContain(part.replace(/^Warnings +|: your files are untouched.$/, ''));
+    for (const part of shown)
+      expect(output).toContain(part.replace(/^(Warnings|Not covered) +|: your files are untouched.$/, ''));
   }
 });
 
@@ -38,9 +39,9 @@ const typed = blocks('sh')
 
 for (const [page, lines] of typed) {
   long()(`${page}: ${JSON.stringify(lines)}`, () => {
-    const isAtGate = page === 'docs/gates.md';
-    const isAfterRun = page === 'docs/reports.md';
-    const one = reader({ isRed: isAfterRun || /tests? pass|GOAL.md/.test(lines.join()) });
+    const isAtGate = lines[0].startsWith('pawl status');
+    const isAfterRun = lines[0].startsWith('pawl report');
+    const one = reader({ isRed: isAfterRun || /tests? pass/.test(lines.join()) });
     if (isAtGate) succeeds(one, TO_A_GATE);
     if (isAfterRun) succeeds(one, 'pawl run "Make the tests pass"');
     for (const line of lines) succeeds(one, line);

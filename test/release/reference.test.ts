@@ -8,27 +8,31 @@ import { commands, keys } from './surface.ts';
 
 /** The page that says more about a key or a command. */
 const PAGES = {
+  'agents.md': ['maker'],
+  'agents.md#skills-and-mcp-servers': ['uses'],
+  'agents.md#step-mode': ['start', 'begin', 'evaluate', 'review'],
+  'automation.md': ['discover'],
+  'automation.md#audits': ['audit'],
+  'automation.md#race-several-makers': ['candidates'],
+  'automation.md#run-on-a-schedule': ['trigger', 'serve', 'schedule'],
+  'automation.md#use-several-machines': ['worker'],
   'check.md': ['check'],
-  'agents.md': ['maker', 'uses'],
-  'audits.md': ['audit'],
-  'building-loops.md': ['new', 'lint'],
-  'candidates.md': ['candidates'],
-  'copies.md': ['from', 'setup', 'carry'],
   'dashboard.md': ['ui'],
-  'feedback.md': ['feedback'],
-  'fleet.md': ['worker'],
-  'gates.md': ['actions', 'notify', 'approve', 'reject', 'steer'],
-  'holdouts.md': ['holdouts'],
-  'honest-work.md': ['prove'],
-  'in-a-chat.md': ['start', 'begin', 'evaluate', 'review'],
-  'lists.md': ['discover'],
-  'metrics.md': ['metric', 'verifier'],
-  'network.md': ['network'],
-  'pull-requests.md': ['deliver'],
-  'reports.md': ['report', 'verify', 'gc'],
-  'reuse.md': ['reuse'],
-  'review.md': ['risk', 'checker', 'council'],
-  'triggers.md': ['trigger', 'serve', 'schedule'],
+  'delivery.md#actions': ['actions'],
+  'delivery.md#apply-and-undo': ['apply', 'undo'],
+  'delivery.md#freeing-room': ['gc'],
+  'delivery.md#gates': ['notify', 'approve', 'reject', 'steer'],
+  'delivery.md#pull-requests': ['deliver'],
+  'delivery.md#reports-and-bundles': ['report', 'verify'],
+  'judging.md#holdouts': ['holdouts'],
+  'judging.md#risk': ['risk'],
+  'judging.md#the-checker': ['checker', 'council'],
+  'judging.md#when-a-sentence-is-done': ['prove'],
+  'loop-file.md#have-pawl-write-it': ['new', 'lint', 'reuse'],
+  'metrics.md': ['metric', 'same', 'verifier'],
+  'projects.md#carry-setup-and-from': ['from', 'setup', 'carry'],
+  'safety.md#the-network': ['network'],
+  'troubleshooting.md#report-a-problem': ['feedback'],
 };
 
 const code = (text) => `\`${text}\``;
@@ -76,19 +80,22 @@ async function commandTables() {
   const takers = new Map();
   for (const { name, command } of all) {
     for (const option of command.options) {
-      const row = JSON.stringify([code(option.flags), command.createHelp().optionDescription(option)]);
+      const row = `- ${code(option.flags)}: ${command.createHelp().optionDescription(option)}\n`;
       takers.set(row, [...(takers.get(row) ?? []), name]);
     }
+  }
+  // Flags that the same commands take stand together.
+  const groups = new Map();
+  for (const [row, names] of takers) {
+    const group = names.length === all.length ? 'Every command' : names.join(', ');
+    groups.set(group, [...(groups.get(group) ?? []), row]);
   }
   return {
     commands: table(
       ['Command', 'What it does'],
       all.map((one) => [linked(one.name.split(' ')[0], usage(one)), sentence(one.command.description())]),
     ),
-    flags: table(
-      ['Flag', 'Meaning', 'Commands'],
-      [...takers].map(([row, names]) => [...JSON.parse(row), names.length === all.length ? 'All' : names.join(', ')]),
-    ),
+    flags: [...groups].map(([names, rows]) => `**${names}**\n\n${rows.join('')}`).join('\n'),
   };
 }
 
