@@ -6,6 +6,7 @@ export const read = (file) => fs.readFileSync(path.join(CHECKOUT, file), 'utf8')
 
 export const PAGES = [
   'README.md',
+  'CHANGELOG.md',
   ...['docs', 'skills'].flatMap((folder) =>
     fs.readdirSync(path.join(CHECKOUT, folder), { recursive: true }).map((file) => `${folder}/${file}`),
   ),
