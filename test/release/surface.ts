@@ -1,4 +1,4 @@
-// Reads the public surface out of the source: what commander, zod, Hono and the type checker know of it.
+// Reads the public surface out of the source: what commander, zod and the type checker know of it.
 import { vi } from 'vitest';
 import { jsonSchema } from '../../src/loop-file/schema.ts';
 

@@ -1,4 +1,4 @@
-// What the type checker knows of the public surface: the exports, and each document that a command or a route gives.
+// What the type checker knows of the public surface: the exports, and each document that a command gives.
 import path from 'node:path';
 import ts from 'typescript';
 import { CHECKOUT } from '../support/project.ts';
@@ -59,15 +59,10 @@ function documents(node, name, at) {
 }
 
 export function typedSurface() {
-  const routes = sources(/^src\/dashboard\/api\.ts$/).flatMap((file) => callsIn(file, /^app\.(get|post)$/));
   return [
     ...exported.flatMap(({ name, type }) => flatten(type, `export ${name}`)),
     ...sources(/^src\/cli\//).flatMap((file) =>
       documents(file, /^answer$/, `json ${path.basename(file.fileName, '.ts')} $`),
     ),
-    ...routes.flatMap((call) => {
-      const route = `route ${call.expression.name.text.toUpperCase()} api${call.arguments[0].text}`;
-      return [route, ...documents(call, /^reply$/, `${route} $`)];
-    }),
   ];
 }
