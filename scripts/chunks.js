@@ -26,7 +26,7 @@ export async function asCommonJs(text, target) {
 }
 
 /** Keeps V8's code for the chunks that everyday commands load. `outputs` is esbuild's account of all chunks. */
-export function precompile(outputs, { compiledFile, scriptOf }) {
+export function precompile(outputs, { compiledFile, scriptOf, sealed }) {
   const files = new Set(Object.keys(outputs).filter((file) => EVERYDAY.test(outputs[file].entryPoint)));
   for (const file of files) {
     for (const one of outputs[file].imports) if (one.kind === 'import-statement' && !one.external) files.add(one.path);
@@ -40,6 +40,6 @@ export function precompile(outputs, { compiledFile, scriptOf }) {
     v8.setFlagsFromString('--lazy');
     const compiled = compiledFile('dist', path.basename(file));
     fs.mkdirSync(path.dirname(compiled), { recursive: true });
-    fs.writeFileSync(compiled, script.createCachedData());
+    fs.writeFileSync(compiled, sealed('dist', path.basename(file), script.createCachedData()));
   }
 }
