@@ -35,6 +35,10 @@ const PAGES = {
   'troubleshooting.md#report-a-problem': ['feedback'],
 };
 
+/** The page tells of these in its text. */
+const COMMON = ['--json', '--run', '--yes'];
+const LIKE_RUN = ['preview', 'start', 'new'];
+
 const code = (text) => `\`${text}\``;
 const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
@@ -77,25 +81,18 @@ async function commandTables() {
     [name, ...command.registeredArguments.map((one) => (one.required ? `<${one.name()}>` : `[${one.name()}]`))].join(
       ' ',
     );
-  const takers = new Map();
-  for (const { name, command } of all) {
-    for (const option of command.options) {
-      const row = `- ${code(option.flags)}: ${command.createHelp().optionDescription(option)}\n`;
-      takers.set(row, [...(takers.get(row) ?? []), name]);
-    }
-  }
-  // Flags that the same commands take stand together.
-  const groups = new Map();
-  for (const [row, names] of takers) {
-    const group = names.length === all.length ? 'Every command' : names.join(', ');
-    groups.set(group, [...(groups.get(group) ?? []), row]);
+  const longOf = ({ command }) => command.options.map(({ long }) => long).filter((flag) => !COMMON.includes(flag));
+  const ofRun = longOf(all.find(({ name }) => name === 'run'));
+  function flags(one) {
+    const isLikeRun = LIKE_RUN.includes(one.name);
+    const own = longOf(one).filter((flag) => !(isLikeRun && ofRun.includes(flag)));
+    return [...(isLikeRun ? ["Most of `run`'s"] : []), ...own.map(code)].join(', ');
   }
   return {
     commands: table(
-      ['Command', 'What it does'],
-      all.map((one) => [linked(one.name.split(' ')[0], usage(one)), sentence(one.command.description())]),
+      ['Command', 'What it does', 'Flags'],
+      all.map((one) => [linked(one.name.split(' ')[0], usage(one)), sentence(one.command.description()), flags(one)]),
     ),
-    flags: [...groups].map(([names, rows]) => `**${names}**\n\n${rows.join('')}`).join('\n'),
   };
 }
 

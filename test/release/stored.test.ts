@@ -47,7 +47,8 @@ describe.each(Array.from({ length: FORMAT }, (_, i) => i + 1))('a run of format 
       const p = await unpack(file);
       const before = p.journals().map((journal) => [journal, p.read(journal)]);
       const recorded = JSON.parse(p.read('../readings.json'));
-      // Why an item has no outcome yet is worked out when it is read, and is not stored.
+      // Why an item has no outcome yet, and why a gate waits, are put into words when they are read, and are not stored.
+      for (const gate of recorded.status.gates) gate.summary = expect.any(String);
       for (const item of recorded.status.items ?? []) if (!item.outcome) item.reason = expect.any(String);
       expect(await readings(p)).toMatchObject(recorded);
       expect(await p.json('report')).toMatchObject({ code: 0 });
