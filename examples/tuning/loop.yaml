@@ -9,4 +9,4 @@ scope:
 # A blind search stands in for a model, so this runs with no key. For a real agent, write: maker: claude
 maker:
   command: node search.js
-budget: { attempts: 20 }
+budget: { attempts: 40 }
