@@ -1,3 +1,5 @@
+import os from 'node:os';
+import path from 'node:path';
 import { expect } from 'vitest';
 import { fleet, onFleet } from '../support/fleet.ts';
 import { long, needs } from '../support/needs.ts';
@@ -86,3 +88,37 @@ long(needs('pytest', 'bwrap'))('under pytest a test must load and be collected, 
   ]);
   expect(['../out', 'out'].filter(p.has)).toEqual([]);
 });
+
+const STOPPING = {
+  pytest: {
+    check: 'pytest -x',
+    files: { 'test_text.py': 'from text import first\n\ndef test_one():\n    assert first("a") == "a"\n' },
+    work: (body) => ({ 'text.py': `def first(text):\n    return ${body}\n` }),
+    bodies: ['text + "?"', 'text[0]', 'text[0] + ""', 'text[:1]'],
+    test: { path: 'test_none.py', text: 'from text import first\n\ndef test_none():\n    assert first("") == ""\n' },
+  },
+  go: {
+    check: 'go test ./...',
+    files: { 'go.mod': 'module text\n\ngo 1.21\n', 'text_test.go': goTest('One', 'a') },
+    work: (body) => ({ 'text.go': `package text\n\nfunc First(text string) string { return ${body} }\n` }),
+    bodies: ['text + "?"', 'text[:1]', 'text[0:1]', 'text[:min(1, len(text))]'],
+    test: { path: 'none_test.go', text: goTest('None', '') },
+  },
+};
+
+function goTest(name, text) {
+  const body = `if First("${text}") != "${text}" { t.Fail() }`;
+  return `package text\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) { ${body} }\n`;
+}
+
+for (const [runner, { check, files, work, bodies, test }] of Object.entries(STOPPING))
+  long(needs(runner))(`a test counts though its failure stops ${runner} before the others`, async () => {
+    const [old, ...made] = bodies.map(work);
+    const p = project({ ...files, ...old }, { variables: { GOCACHE: path.join(os.tmpdir(), 'pawl-test-go-cache') } });
+    const [maker, checker] = [turns(...made.map(save)), checkerOf(p, vetoWith(test))];
+    const run = await p.run({ goal: 'Give the first letter', checks: { check }, maker, checker });
+    expect(verdicts(run)).toEqual(['rejected', 'rejected', 'promoted']);
+    expect(run.attempts[1].summary).toMatch(/^the checker's test still fails: .*none/i);
+    await p.apply();
+    expect(p.read(test.path)).toBe(test.text);
+  });

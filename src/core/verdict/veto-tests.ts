@@ -8,6 +8,7 @@ import { type Asking, ask, unmeasured } from './observe.ts';
 import { withNamesOf } from './renaming.ts';
 import type { FailingTest, TestFile } from './review.ts';
 import { isFailing } from './scores.ts';
+import { gaveUp } from './stopped.ts';
 import { patienceFor, Suite } from './suite.ts';
 
 // A veto can be a test. One that fails is a part of the goal from then on.
@@ -45,22 +46,28 @@ function* tryWithAll(rules: Rules, suite: Suite, known: Result[]): Asking<string
   const cut = results.find((result) => result.cut && !named(known, result)?.cut);
   if (cut) return `it does not end: ${cut.why}`;
   const own = results.flatMap((result) => freshIn(result, known));
-  const broken = own.find(({ status }) => status === 'error');
+  // A panic, or a runner that bails, keeps the rest from running for as long as the test fails.
+  const stopped = results.filter((result) => gaveUp(result, rules) && freshIn(result, known).some(hasFailed));
+  const broken = results
+    .flatMap((result) => (stopped.includes(result) ? [] : freshIn(result, known)))
+    .find(({ status }) => status === 'error');
   if (broken) return `it does not load: ${clip(broken.message ?? broken.id, 300)}`;
-  const holders = results.filter((result) => freshIn(result, known).some(isFailing));
+  const holders = results.filter((result) => freshIn(result, known).some(hasFailed));
   const [holder] = holders;
   if (!holder) return own.some(({ status }) => status === 'pass') ? PASSES : 'no check reports a test of it by name';
 
   const ids = new Set(own.map(({ id }) => id));
-  const isOwn = ({ check, test, text }: Change): boolean =>
-    test === undefined ? !text && named(holders, { name: check }) !== undefined : ids.has(test);
+  const isOwn = ({ check: name, test, kind, text }: Change): boolean =>
+    test === undefined
+      ? !text && named(holders, { name }) !== undefined
+      : ids.has(test) || (kind === 'missing' && named(stopped, { name }) !== undefined);
   const before = known.flatMap((old): Result[] => (named(results, old) ? [{ ...old, role: 'check' }] : []));
   const { gains, losses } = compare(before, results);
   const moved = [...losses, ...gains].filter((change) => !isOwn(change) && !isAmong(rules.flaky, change));
   if (moved.length > 0) return `it changes how the rest fares: ${describe(moved, results)}`;
   const rewritten = yield* suite.rewritten();
   if (rewritten.length > 0) return `it writes to ${some(rewritten)}`;
-  return yield* steadyFailures(suite, holder.name, freshIn(holder, known).filter(isFailing), results);
+  return yield* steadyFailures(suite, holder.name, freshIn(holder, known).filter(hasFailed), results);
 }
 
 function* steadyFailures(suite: Suite, check: string, tests: TestResult[], known: Result[]): Asking<string[] | string> {
@@ -71,6 +78,10 @@ function* steadyFailures(suite: Suite, check: string, tests: TestResult[], known
     if (unsteady) return `it is flaky: ${clip(unsteady.id, 200)} does not fail each time`;
     if (runs >= (result.isPartial ? RERUNS.alone : RERUNS.withAll)) return tests.map(({ id }) => id);
   }
+}
+
+function hasFailed({ status }: TestResult): boolean {
+  return status === 'fail';
 }
 
 function freshIn(result: Result, known: Result[]): TestResult[] {
