@@ -3,6 +3,7 @@ import { write } from '../support/folder.ts';
 import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { FIX, library, RIGHT, SAMPLE, SUITE, save, say, spec, turns } from '../support/sample.ts';
+import { done, standIn, verdict } from '../support/stand-in.ts';
 import { checkerOf, NARROW, narrow, OWN, vetoWith } from './veto-sample.ts';
 
 test('a failing test is frozen, outlasts a return to best and a resume, and is delivered', async () => {
@@ -47,6 +48,19 @@ test('a test that passes or is no new file is told to the checker, once, and cos
   expect(p.read('../asked-2')).toMatch(/Fault 1.*it passes.*\n.*no plain one.*\n.*must be a new file.*\n.*at most 3/);
   await p.apply();
   expect([OWN.path, '../out.test.js', '../asked-3'].filter(p.has)).toEqual([]);
+});
+
+test("a failing test stands though another passes, and the default checker's second answer is missing", async () => {
+  const p = project();
+  const doubt = {
+    text: 'A doubt',
+    blocking: false,
+    test: { path: 'test/a.test.js', text: spec('a', "shout('a')", 'A') },
+  };
+  const reply = verdict({ verdict: 'fail', findings: [...vetoWith(OWN).findings, doubt] });
+  const { agent } = standIn(p.top, 'agent', [`${NARROW}; ${done()}`, reply, done('Hm')]);
+  const run = await p.run({ ...SUITE, maker: agent, budget: { attempts: 1 } });
+  expect(verdicts(run)).toEqual(['rejected']);
 });
 
 long()('a test that is bad in any way is set aside with the cause, and harms nothing', async () => {

@@ -38,7 +38,8 @@ export async function weigh(
 ): Promise<Weighed> {
   const findings = first.filter(({ test }) => test);
   const standing = findings.map(({ test }) => test?.path);
-  const faults: string[] = [];
+  const refuted = new Set<Finding>();
+  let isInDoubt = false;
   let known: Result[] | undefined;
   let tried = 0;
   let waived = 0;
@@ -59,18 +60,24 @@ export async function weigh(
         known ??= await resultsOn(n, snapshot, state, context);
         ids = await observe(tryTest(state, snapshot, file, known), state, context);
       }
-      if (typeof ids !== 'string') findings.push({ ...finding, blocking: true, test: { ...file, ids } });
-      else findings.push({ ...finding, text: `${finding.text} (Pawl set its test aside: ${clip(ids, 400)}.)` });
-      if (typeof ids === 'string' && (finding.blocking || !said.passed)) faults.push(ids);
+      const weighed =
+        typeof ids === 'string' ? setAside(finding, ids) : { ...finding, blocking: true, test: { ...file, ids } };
+      findings.push(weighed);
+      if (ids === PASSES) refuted.add(weighed);
+      isInDoubt ||= typeof ids === 'string' && (finding.blocking || !said.passed);
     }
   }
   const blocking = findings.filter((finding) => finding.blocking);
   return {
     passed: blocking.length === 0 && (said.passed || waived > 0),
     findings: [...blocking, ...findings.filter((finding) => !finding.blocking)],
-    isInDoubt: faults.length > 0,
-    isRefuted: faults.length > 0 && faults.filter((why) => why === PASSES).length >= Math.max(1, blocking.length),
+    isInDoubt,
+    isRefuted: isInDoubt && (blocking.length > 0 ? blocking : findings).every((finding) => refuted.has(finding)),
   };
+}
+
+function setAside(finding: Finding, why: string): Finding {
+  return { ...finding, text: `${finding.text} (Pawl set its test aside: ${clip(why, 400).replace(/\.$/, '')}.)` };
 }
 
 function countFault(tried: number, findings: Finding[], { vetoTests = [] }: LoopState): string | undefined {
