@@ -9,6 +9,7 @@ import { attemptAt, type List, type State } from '../core/state.ts';
 import type { Flaky } from '../core/verdict/flaky.ts';
 import { missedText } from '../core/verdict/planted.ts';
 import { isStillRed } from '../core/verdict/red.ts';
+import { objections } from '../core/verdict/review.ts';
 import { type CheckScore, lacksProof, openChecks, unreachedText } from '../core/verdict/scores.ts';
 import { NOT_LOOKED, placesOf, type Stretch } from '../core/verdict/untested.ts';
 import { clip, count, some } from '../core/words.ts';
@@ -98,6 +99,7 @@ function loopNotes(state: State): Note[] {
     add('finding', `The ${review?.bySubAgent ? 'sub-agent' : 'checker'} notes: ${clip(text, 300)}`);
   const silence = !review && state.unreviewed?.[best.snapshot];
   if (silence) add('untested', `The checker gave no verdict, so the checks alone decided: ${clip(silence, 300)}`);
+  if (silence) notes.push(...as('finding', unansweredTexts(state)));
   notes.push(...as('untested', present([rememberedText(state)])));
   if (contract.not && !review) add('untested', 'Nothing checked the "not" rule.');
   if (end?.outcome === 'no-op' && !review)
@@ -109,6 +111,13 @@ function loopNotes(state: State): Note[] {
     );
   else if (best.attempt > 0 && !silence) add('untested', NO_REVIEW);
   return notes;
+}
+
+/** The checker's last word may be a veto, of work that best goes on from. */
+function unansweredTexts({ reviews = {} }: State): string[] {
+  const last = Object.values(reviews).at(-1);
+  if (last?.passed !== false) return [];
+  return objections(last).map((text) => `The checker never said whether this is mended: ${clip(text, 300)}`);
 }
 
 function untestedText(untested: Stretch[]): string | undefined {

@@ -160,6 +160,15 @@ test.for([
   await p.apply();
 });
 
+test('a veto that the default checker never came back to is named', async () => {
+  const p = project({});
+  const objects = verdict({ verdict: 'fail', findings: [{ text: 'The mark is empty', blocking: true }] });
+  const script = [`touch mark; ${done()}`, objects, `echo > mark; ${done()}`, done('Looks fine')];
+  const run = await p.run({ ...MARK, maker: standIn(p.top, 'agent', script).agent });
+  expect([run.outcome, verdicts(run)]).toEqual(['success', ['rejected', 'promoted']]);
+  expect(run.uncovered).toContain('The checker never said whether this is mended: The mark is empty');
+});
+
 test("a sign blocks the run while the default checker's answer is missing", async () => {
   const p = project({});
   const { agent } = agentOf(p, done('Looks fine'), 'touch mark; echo "# noqa" > a.py');
