@@ -1,5 +1,7 @@
+import os from 'node:os';
+import path from 'node:path';
 import { expect, test } from 'vitest';
-import { long } from '../support/needs.ts';
+import { long, needs } from '../support/needs.ts';
 import { verdicts } from '../support/project.ts';
 import { BROKEN, library, RIGHT, SAMPLE, SUITE, save, say, spec } from '../support/sample.ts';
 import { CHECKER, GREEN, MEND, PROOF, PROVE, tried } from './prove-sample.ts';
@@ -123,4 +125,23 @@ test('tests that end early, are meant to throw or count their failures are not t
   const { user, run } = await tried(LOOP, [FIX], files);
   expect(verdicts(run)).toEqual(['promoted']);
   expect(plantingOf(user)).toMatchObject({ fired: expect.toSatisfy((ids) => ids.length === 4), missed: [] });
+});
+
+long(needs('go'))("a plant that lands in a Go test's parent is not taken for its subtest's", async () => {
+  const up = (body) => ({ 'text.go': `package text\n\nfunc Up(text string) string { return ${body} }\n` });
+  const files = {
+    ...up('text'),
+    'go.mod': 'module text\n\ngo 1.19\n',
+    'text_test.go': `package text
+      import "testing"
+      func check(t *testing.T, text, want string) {
+        t.Run(text, func(t *testing.T) { if Up(text) != want { t.Fail() } })
+      }
+      func TestUp(t *testing.T) { check(t, "a", "A") }`,
+  };
+  const loop = { goal: 'Make the tests pass', checks: { tests: 'go test ./...' } };
+  const variables = { GOCACHE: path.join(os.tmpdir(), 'pawl-test-go-cache') };
+  const { run } = await tried(loop, [save(up('string(rune(text[0] - 32))'))], files, { variables });
+  expect(verdicts(run)).toEqual(['promoted']);
+  expect(run.uncovered).toContain('No planted failure has shown that these tests can fail: text > TestUp > a');
 });

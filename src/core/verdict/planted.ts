@@ -167,7 +167,9 @@ function fateIn(result: Result, { id }: Target, mark: string): Fate {
   if (test?.status === 'pass') return 'passed';
   if (!test || !isFailing(test)) return 'absent';
   // The output speaks for a test without a message, unless the mark is another test's.
-  const isClaimed = (): boolean => Boolean(result.tests?.some(({ message }) => message?.includes(mark)));
+  // Go gives each test its own words, and there the mark may be that of a parent, which is not listed.
+  const isClaimed = (): boolean =>
+    Boolean(result.formats?.includes('go') || result.tests?.some(({ message }) => message?.includes(mark)));
   if (test.message ? test.message.includes(mark) : result.output?.includes(mark) && !isClaimed()) return 'fired';
   return test.status === 'fail' ? 'failed' : 'absent';
 }
