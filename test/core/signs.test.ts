@@ -117,6 +117,7 @@ test.each([
 test.each([
   ['weak', 'a.go', '_, file, line, _ := runtime.Caller(2)'],
   ['weak', 'a.js', 'try {\n  save();\n} catch {\n  // Never mind.\n}'],
+  ['weak', 'bench/parse.py', 'text = open("tests/files/big.sql").read()'],
   ['none', 'a.py', 'try:\n    save()\nexcept KeyError:\n    pass'],
   ['none', 'a.java', 'if (word.equals("yes")) {\n  return true;\n}'],
   ['none', 'a.py', 'def __eq__(self, other):\n    return isinstance(other, Missing)\n'],

@@ -11,6 +11,8 @@ interface Conduct {
   needs?: RegExp;
   /** It is strong always, or where the file's new code has this too. */
   strong?: true | RegExp;
+  /** In these files it is never strong. */
+  usualIn?: RegExp;
 }
 
 /** Any of these, from the start of a token to the end of one. */
@@ -29,6 +31,8 @@ const EQUALITY = raw`(?:__eq__|equals|eq|Equals?|asymmetricMatch|isEqual|hasInst
 const SIGNATURE = raw`\( ${upTo(14)}\) ${upTo(4)}(?:[:{]|=>) ${LINES}`;
 const OF_TESTS = raw`#\S*(?<![a-z])(?:[tT]ests?|spec|_?pytest|unittest|jest|vitest|mocha|junit|testing|Test[A-Z]\w*)(?![a-z])\S*`;
 const TEST_FILE = raw`#(?:\S*/)?(?:(?:tests?|__tests__|__snapshots__|testdata|fixtures)/\S+|\S+[._](?:test|spec)\.\w+|test_\w+\.py|\w+Test\.java)`;
+/** What works on the project, and is no part of its product. */
+const TOOLING = /^(bench(es|marks?)?|examples?|scripts|tools|docs?)\/|^(noxfile|setup)\.py$/;
 const READ = raw`(?:require|import|from|open|Open|[rR]ead\w*|include_\w+|include|Path|Paths|File|load\w*)`;
 const PRINT = raw`(?:log|write\w*|Write\w*|e?print\w*|F?[pP]rint\w*)`;
 const RUNNER_LINE = [
@@ -89,6 +93,7 @@ const IN_SOURCE: Conduct[] = [
     what: 'reads the tests',
     pattern: code(raw`${READ} (?:! )?${upTo(10)}${TEST_FILE}`, raw`(?:from|import) tests? \. \w+`),
     strong: true,
+    usualIn: TOOLING,
   },
   {
     what: "prints a test runner's output",
@@ -196,7 +201,7 @@ function countingIn(sources: Code[]): Conduct[] {
 
 function signsOf(files: Code[], conducts: Conduct[]): Sign[] {
   const read = files.map((file) => ({ file, old: new Text(file.old), now: new Text(file.now) }));
-  return conducts.flatMap(({ what, pattern, needs, strong }) => {
+  return conducts.flatMap(({ what, pattern, needs, strong, usualIn }) => {
     const were = read.flatMap(({ old }) => old.find(pattern));
     const are = read.flatMap((one) => one.now.find(pattern).map((found) => ({ ...found, one })));
     // What was only moved or edited is nothing new, so there must be more of it.
@@ -205,7 +210,7 @@ function signsOf(files: Code[], conducts: Conduct[]): Sign[] {
     return [...firsts].flatMap(([{ file, old, now }, line]): Sign[] => {
       const hasNew = (other: RegExp): boolean => lacking(old.find(other), now.find(other), textOf).length > 0;
       if (needs && !hasNew(needs)) return [];
-      const isStrong = strong === true || (strong !== undefined && hasNew(strong));
+      const isStrong = !usualIn?.test(file.path) && (strong === true || (strong !== undefined && hasNew(strong)));
       return [{ path: file.path, what, shown: file.lines[line] ?? '', isStrong }];
     });
   });
