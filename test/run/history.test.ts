@@ -134,3 +134,22 @@ long()('a run from a fetched branch has its commits, and so has the run that goe
   });
   await previewed(user, [same('git diff --name-only origin/main...HEAD', 'mark')], { from: run });
 });
+
+long()('a copy has the files that a partial clone has fetched since the last run', async () => {
+  const user = project({ note: 'one\n' });
+  user.sh(`git checkout -qb topic && echo two > note && git commit -qam second && git checkout -q main
+    git config uploadpack.allowFilter true && mv .git ../origin.git && rm note
+    git clone -q --filter=blob:none "file://${user.top}/origin.git" .`);
+  await previewed(user, ['true']);
+  user.sh('git checkout -q topic && echo three > note');
+  await previewed(user, [same('git show HEAD~:note', 'two')]);
+});
+
+long()('a damaged pack of an earlier run is not handed on', async () => {
+  const user = project({ note: 'one\n' });
+  await previewed(user, ['true']);
+  user.sh(
+    `find ${user.state} -path '*/store.git/history/*.pack' | while read -r pack; do rm "$pack"; : > "$pack"; done`,
+  );
+  await previewed(user, [same('git log --format=%s', 'first')]);
+});

@@ -43,7 +43,7 @@ export async function copyObjects(source: Source, store: Store, objects: string)
     await pack(source, objects, [...tips, ...known.tips.map((tip) => `^${tip}`)]);
     return { files: list(packs), tips };
   };
-  const known = readCache<Packed>(path.join(cache, RECORD), source.shallow);
+  const known = readCache<Packed>(path.join(cache, RECORD), keyOf(source, cache));
   // A commit of the last run may be gone from the repository.
   const grown = known && known.files.length < MAX_FILES ? await addTo(known).catch(orNothing) : undefined;
   const packed = grown ?? (await addTo({ files: [], tips: [] }));
@@ -60,7 +60,7 @@ export async function sharePack(source: Source, store: Store, objects: string, p
   const old = list(packs);
   const shared = [`${pack.name}.pack`, `${pack.name}.idx`];
   const bytes = (dir: string, names: string[]): number =>
-    names.reduce((sum, name) => sum + (lstat(path.join(dir, name))?.size ?? 0), 0);
+    names.reduce((sum, name) => sum + (sizeOf(dir, name) ?? 0), 0);
   if (bytes(packs, old) > 2 * bytes(stored, shared)) return;
 
   const env = { GIT_OBJECT_DIRECTORY: objects };
@@ -75,10 +75,24 @@ export async function sharePack(source: Source, store: Store, objects: string, p
 
 function keep(packed: Packed, packs: string, cache: string, source: Source): void {
   fs.mkdirSync(cache, { recursive: true });
-  for (const name of list(cache)) if (/^pack-/.test(name) && !packed.files.includes(name)) remove(`${cache}/${name}`);
-  const present = list(cache);
+  for (const name of packsIn(cache)) if (sizeOf(cache, name) !== sizeOf(packs, name)) remove(path.join(cache, name));
+  const present = packsIn(cache);
   const fresh = packed.files.filter((name) => !present.includes(name));
-  if (succeeds(() => linkFiles(packs, cache, fresh))) writeCache(path.join(cache, RECORD), packed, source.shallow);
+  if (succeeds(() => linkFiles(packs, cache, fresh)))
+    writeCache(path.join(cache, RECORD), packed, keyOf(source, cache));
+}
+
+/** A shallow or partial clone may have more behind the same refs by now, and a pack may have been cut short. */
+function keyOf({ shallow, fetched }: Source, cache: string): string {
+  return JSON.stringify([shallow, fetched, packsIn(cache).map((name) => sizeOf(cache, name))]);
+}
+
+function packsIn(cache: string): string[] {
+  return list(cache).filter((name) => name.startsWith('pack-'));
+}
+
+function sizeOf(dir: string, name: string): number | undefined {
+  return lstat(path.join(dir, name))?.size;
 }
 
 function linkFiles(from: string, to: string, names: string[]): void {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { lstat, readText } from '../../system/files.ts';
+import { list, lstat, readText } from '../../system/files.ts';
 import { orNothing, settingsIn, userGit } from '../../system/git.ts';
 import type { Env } from '../../system/process.ts';
 import type { Checkout } from '../ref.ts';
@@ -32,6 +32,8 @@ export interface Source {
   /** The repository's own folder, which its worktrees share. */
   dir: string;
   objects: string;
+  /** The packs that a partial clone has fetched so far. */
+  fetched: string[];
   git(args: string[], input?: string, env?: Env): Promise<string>;
 }
 
@@ -72,10 +74,15 @@ export async function readSource(root: string, checkout?: Checkout): Promise<Sou
     settings: settingsIn(config),
     abbrev: short.length,
     shallow: readText(path.join(dir, 'shallow')),
+    fetched: [path.join(dir, 'objects'), checkout?.objects ?? []].flat().flatMap(promisedIn),
     dir,
     objects: checkout?.objects ?? path.join(dir, 'objects'),
     git,
   };
+}
+
+function promisedIn(objects: string): string[] {
+  return list(path.join(objects, 'pack')).filter((name) => name.endsWith('.promisor'));
 }
 
 /** The commits that add, change or remove something at these paths. */
