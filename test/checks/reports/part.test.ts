@@ -192,6 +192,14 @@ pub fn mark(word: &str) {
   ]);
 });
 
+needs('cargo')("a test's name is never a flag of cargo's", async () => {
+  const where = crate({ 'src/lib.rs': '#[test] fn one() {}' });
+  const file = 'sums src/lib.rs';
+  const part = await run(where, 'cargo test', { tests: [{ id: `${file} > --logfile=ran`, file }] });
+  expect(fs.existsSync(`${where.dir}/ran`)).toBe(false);
+  expect(part.tests.map(({ id }) => id)).toEqual([`${file} > one`]);
+});
+
 const BY_FILE = [[['test/a.js > one'], ['one', 'two']]];
 const twoFiles = (prelude, end = '') => ({
   'test/a.js': `${prelude}${MARK} test('one', (t) => { mark('one'); ${end} }); test('two', (t) => { mark('two'); ${end} }); test.run?.();`,

@@ -76,5 +76,7 @@ function nameFilters() {
         (file === 'doc-tests' && /^\S+ - (?!compile\b|should panic)(\S+)/.exec(name)?.[1]) || name.split(' ')[0],
     ),
   );
-  return filters.join().length > MAX_FILTERS ? [] : [...new Set(filters)];
+  // A name is read from output, which a test may have printed.
+  const isFlag = filters.some((filter) => filter.startsWith('-'));
+  return isFlag || filters.join().length > MAX_FILTERS ? [] : [...new Set(filters)];
 }
