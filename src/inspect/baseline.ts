@@ -3,7 +3,7 @@ import { fold } from '../core/fold.ts';
 import { asLoop, type LoopState } from '../core/state.ts';
 import { asGuard } from '../core/verdict/sentence.ts';
 import type { Context } from '../run/context.ts';
-import type { Measured } from '../run/memory.ts';
+import { keep, type Measured } from '../run/memory.ts';
 import { reframed } from '../run/start/reframe.ts';
 import { baseline } from '../run/steps/baseline.ts';
 import { PawlError } from '../system/errors.ts';
@@ -13,11 +13,13 @@ import type { Sides } from './sides.ts';
 /** The lines of a hint that only a loop can follow. */
 const FOR_LOOPS = /loop file|--edit|scope\.edit|--check-time|only slow|the bug to mend|is the goal/;
 
-/** Measures a base as a run measures its baseline. */
+/** Measures a base as a run measures its baseline, and remembers it if it ran by its own files. */
 export async function measureBase(sides: Sides, context: Context): Promise<Measured> {
   const state = withRoomForScripts(sides);
   try {
-    return await measure(state, context);
+    const measured = await measure(state, context);
+    await keep(measured, [sides.state], context);
+    return measured;
   } catch (error) {
     const manifests = sides.changes.filter(({ path, after }) => after && isManifest(path));
     if (!(error instanceof PawlError) || manifests.length === 0) return unready(error);

@@ -37,9 +37,7 @@ export async function judgeSides(sides: Sides, context: Context): Promise<Judged
       return judged;
     }
   }
-  const measured = await measureBase(sides, context);
-  await keep(measured, [sides.state], context);
-  return against(measured, sides, context);
+  return against(await measureBase(sides, context), sides, context);
 }
 
 /** Whether the change is blamed for a loss, credited with a fix, or excused a failure, by the memory alone. */

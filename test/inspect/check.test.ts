@@ -105,6 +105,17 @@ long()('a remembered base spares its suites, and decides no verdict once it is s
   expect(await p.check()).toMatchObject({ code: 0, base: { remembered: false } });
 });
 
+long()("a base that ran by the change's manifests is not remembered for others", async () => {
+  const old = (name) => `require('node:test')('${name}', () => {});`;
+  const p = project({ 'package.json': '{}', 'test/a.js': old('a'), 'test/b.js': old('b') });
+  const script = (files) => p.write({ 'package.json': JSON.stringify({ scripts: { test: `node --test ${files}` } }) });
+  script('test/a.js');
+  await p.json('check', '--check', 'npm test');
+  script('test/*.js');
+  p.sh('rm test/b.js');
+  expect(JSON.stringify(await p.json('check', '--check', 'npm test'))).toContain('test/b.js > b');
+});
+
 long()('a remembered failure does not excuse another one', async () => {
   const body =
     "const why = require('node:fs').readFileSync(process.env.HOME + '/why', 'utf8'); if (why) throw Error(why)";
