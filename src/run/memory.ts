@@ -1,17 +1,20 @@
 import type { Check } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
-import { named } from '../core/results.ts';
-import { attemptAt, type LoopState } from '../core/state.ts';
+import { named, type Result } from '../core/results.ts';
+import { attemptAt, type LoopState, type State } from '../core/state.ts';
 import type { BaselineMeasurement } from '../core/verdict/baseline.ts';
 import { meetsGoal } from '../core/verdict/scores.ts';
 import type { Project } from '../storage/home.ts';
+import { PawlError } from '../system/errors.ts';
 import { lstat, real, sha256 } from '../system/files.ts';
 import { orNothing } from '../system/git.ts';
 import { VERSION } from '../system/version.ts';
 import { stampOfSupply } from '../workspace/dependencies.ts';
 import { isManifest } from '../workspace/kinds.ts';
-import { keepId, recallId } from '../workspace/memory.ts';
+import { forgetIds, keepId, recallId } from '../workspace/memory.ts';
 import type { Context } from './context.ts';
+import { requireReady } from './start/ready.ts';
+import { requireResolved } from './start/unresolved.ts';
 
 // How the visible checks fared on some files, kept for later runs and for `pawl check`. A maker can read the store, so
 // nothing of a holdout may come here.
@@ -43,6 +46,27 @@ export async function keep(measured: Measured, states: LoopState[], context: Con
   if (keys.size === 0 || measured.results.some(({ cut }) => cut)) return;
   const { id } = await context.store.put(JSON.stringify(measured), '100644');
   for (const key of keys) keepId(context.store, key, id);
+}
+
+/** Throws where the loop would be refused, had it measured these itself. The trial copy holds the baseline. */
+export function requireStartable(results: Result[], state: State, { copies }: Context): void {
+  const wanted = results.filter((result) => !named(state.contract.checks, result)?.optional);
+  requireResolved(state, wanted, copies.copy('trial').dir);
+  requireReady(state, wanted, copies.copy('trial').dir);
+}
+
+/** The world has moved, so no memory is to be trusted. A guard that can no longer run would let any work through. */
+export function unlearn(results: Result[], state: State, context: Context): void {
+  forgetIds(context.store);
+  try {
+    requireStartable(results, state, context);
+  } catch (error) {
+    if (!(error instanceof PawlError)) throw error;
+    throw new PawlError(
+      `The baseline fares worse than an earlier run remembered. ${error.message}`,
+      `The maker's work is kept. Mend the cause outside the project, and go on: pawl resume --run ${state.run}`,
+    );
+  }
 }
 
 export function noteBaselined(state: LoopState, { project }: Context): void {

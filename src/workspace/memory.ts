@@ -17,6 +17,10 @@ export function keepId(store: Store, key: string, id: string): void {
   for (const old of newestFirst.slice(MAX_KEPT)) remove(old);
 }
 
+export function forgetIds(store: Store): void {
+  remove(folderOf(store));
+}
+
 function folderOf(store: Store): string {
   return path.join(store.dir, 'refs/runs/checked');
 }

@@ -7,6 +7,7 @@ import { project, verdicts } from '../support/project.ts';
 const SUITE = `echo >> "$HOME/runs"; echo "1..$(cat test/*.txt | wc -l)"; code=0
 for word in $(cat test/*.txt); do
   if grep -qsw "skip_$word" words "$HOME/outside"; then echo "ok - $word # SKIP"
+  elif grep -qsw "todo_$word" words "$HOME/outside"; then echo "not ok - $word # TODO"
   elif grep -qsw "$word" words "$HOME/outside"; then echo "ok - $word"
   else echo "not ok - $word"; code=1; fi
 done; exit $code\n`;
@@ -128,4 +129,41 @@ long()('a failure that has gone since is no gain, and a skip that has gone is no
   const skipping = await measured('skip_b');
   skipping.world('b');
   expect(await skipping.run(`${proved('c')}; echo skip_b >> words`)).toMatchObject({ verdicts: ['regressed'] });
+});
+
+long()('a guard that can no longer run stops the run as it would have at the start, and loses no work', async () => {
+  const guards = { smoke: 'grep -q up "$HOME/outside" && ! grep -q bad words' };
+  const p = await measured('b up', { checks: CHECKS, guards, prove: true });
+  p.world('b');
+  const script = `${proved('c')}; echo bad >> words`;
+  const stopped = await p.run(script);
+  expect(stopped).toMatchObject({ code: 2 });
+  expect(stopped.error.message).toMatch(/"smoke" already fails/);
+  expect(await p.json('run', ...p.words('echo >> "$HOME/called"'), '--yes')).toMatchObject({ code: 2 });
+  expect(p.has(`${p.home}/called`)).toBe(false);
+
+  p.world('b up');
+  expect(verdicts(await p.json('resume'))).toEqual(['regressed']);
+});
+
+long()('a memory that was found wrong is not used again', async () => {
+  const p = await measured('b', { guards: CHECKS, prove: true });
+  p.world('');
+  await p.run(proved('c'));
+  expect((await p.run(proved('c'))).before).toBeGreaterThan(0);
+});
+
+long()('what one loop may start on is still refused for another', async () => {
+  const p = project({ 'README.md': '' });
+  const loop = { goal: 'Begin', checks: { tests: 'exit 127' }, maker: { command: 'touch "$HOME/called"' } };
+  const checker = { command: `echo '{"verdict":"pass"}'` };
+  expect(await p.json('preview', p.loop({ ...loop, checker, prove: true }))).toMatchObject({ code: 0 });
+  expect(await p.run({ ...loop, checker })).toMatchObject({ code: 2 });
+  expect(p.has(`${p.home}/called`)).toBe(false);
+});
+
+long()('a test that was expected to fail, and has passed since, is no excuse either', async () => {
+  const p = await measured('todo_b');
+  p.world('b');
+  expect(await p.run(`${proved('c')}; echo todo_b >> words`)).toMatchObject({ verdicts: ['regressed'] });
 });

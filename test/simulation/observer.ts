@@ -55,6 +55,7 @@ export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
     without: (snapshot, [{ path }]) => idOf(traitsOf(snapshot).filter((trait) => trait !== path)),
     clock: () => 0,
     editsOnlyTests: () => false,
+    unlearn: () => {},
     load: (scores) => JSON.parse(scores?.evidence ?? '[]'),
     store: (results, _metric?, proofs?) => ({
       checks: results.map(summarise),

@@ -91,6 +91,7 @@ export function* remeasured({ rules, best, attempt }: Facts, results: Result[]):
 
 export function* measuredAnew(rules: Rules): Asking<Observed> {
   const { results, flaky, renamings } = yield* measureBaseline(rules, 'trial', () => {}, true);
+  if (rules.baseline.remembered !== undefined) yield* ask('unlearn', results);
   const { metric, proofs } = rules.baseline.scores ?? {};
   return { type: 'remeasured', scores: yield* ask('store', results, metric, proofs), flaky, renamings };
 }

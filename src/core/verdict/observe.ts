@@ -72,6 +72,8 @@ export interface Observations {
   add(base: Snapshot, files: TestFile[]): Snapshot;
   /** A throwaway snapshot in which these tests must fail. */
   plant(snapshot: Snapshot, tests: Part['tests'], place: Place): Planted;
+  /** The baseline fares as in `results`, and not as it was remembered. Throws where no run would have started on those. */
+  unlearn(results: Result[]): void;
   load(scores: Scores | undefined): Result[];
   store(results: Result[], metric?: Reading, proofs?: string[]): Scores;
   storeText(text: string): Hash;

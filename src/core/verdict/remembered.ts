@@ -21,7 +21,7 @@ export function* mayStand(results: Result[], rules: Rules): Asking<boolean> {
     const failed = subjectsOf(result, tests.filter(isFailing));
     const skipped = subjectsOf(
       result,
-      tests.filter(({ status }) => status === 'skip'),
+      tests.filter(({ status }) => status === 'skip' || status === 'todo'),
     );
     const isCounted = failed.length === 0 || result.diagnostics?.some(({ errors }) => errors > 0);
     const red = !result.passed && isCounted ? [...failed, { check: result.name }] : failed;

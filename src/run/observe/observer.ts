@@ -17,6 +17,7 @@ import { relatedTests } from '../../workspace/related/related.ts';
 import type { Blob } from '../../workspace/store.ts';
 import { stretchesOf, without } from '../../workspace/stretches.ts';
 import type { Context } from '../context.ts';
+import { unlearn } from '../memory.ts';
 import { editedJudges } from '../start/judges/judges.ts';
 import { withFiles } from '../turn/veto-tests.ts';
 import { measureCheck } from './check.ts';
@@ -202,6 +203,8 @@ export class Observer implements Answers {
 
   add: Answers['add'] = (base, files) => withFiles(this.context.store, base, files);
   plant: Answers['plant'] = (snapshot, tests, place) => plantFailures(this.context.store, snapshot, tests, place);
+
+  unlearn: Answers['unlearn'] = (results) => unlearn(results, this.state, this.context);
 
   load: Answers['load'] = (scores) => this.context.evidence.results(scores);
 

@@ -7,8 +7,9 @@ import { type BaselineMeasurement, measureBaseline } from '../../core/verdict/ba
 import type { CopyName } from '../../core/verdict/observe.ts';
 import { mayStand } from '../../core/verdict/remembered.ts';
 import { sampleBaseline } from '../../core/verdict/sampling.ts';
+import { succeeds } from '../../system/errors.ts';
 import type { Context } from '../context.ts';
-import { keep, type Measured, noteBaselined, recall } from '../memory.ts';
+import { keep, type Measured, noteBaselined, recall, requireStartable } from '../memory.ts';
 import { observe } from '../observe/observer.ts';
 import { requireSameNames } from '../observe/verifier.ts';
 import {
@@ -50,7 +51,9 @@ export async function baseline(state: LoopState, context: Context): Promise<Even
     const isFit = JSON.stringify(known.checks) === JSON.stringify(contract.checks);
     if (!isFit && isFirst) return reframed({ ...contract, checks: known.checks });
     const rules = { ...state, renamings: known.renamings };
-    if (isFit && (await observe(mayStand(known.results, rules), state, context)))
+    const stands = isFit && (await observe(mayStand(known.results, rules), state, context));
+    // The loop that measured them may have been allowed more.
+    if (stands && succeeds(() => requireStartable(known.results, state, context)))
       return concluded(state, context, known);
   }
   const trial = await trialIn('trial', contract.dir, state, context);
