@@ -54,7 +54,7 @@ function judged(best, work, { selects = true, related = FILES, earlier = [] } = 
     scripts: () => [],
     texts: () => [],
     editsOnlyTests: () => false,
-    unlearn: () => {},
+    clock: () => 0,
     load: (scores) => JSON.parse(scores?.evidence ?? '[]'),
     store: (all) => ({ checks: all.map(summarise), evidence: JSON.stringify(all), signature: failureText(all) }),
   };
