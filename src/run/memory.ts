@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { Check } from '../core/contract.ts';
 import type { Event } from '../core/events.ts';
 import { named, type Result } from '../core/results.ts';
@@ -5,8 +6,8 @@ import { attemptAt, type LoopState, type State } from '../core/state.ts';
 import type { BaselineMeasurement } from '../core/verdict/baseline.ts';
 import { meetsGoal } from '../core/verdict/scores.ts';
 import type { Project } from '../storage/home.ts';
-import { PawlError } from '../system/errors.ts';
-import { lstat, real, sha256 } from '../system/files.ts';
+import { PawlError, tried } from '../system/errors.ts';
+import { sha256 } from '../system/files.ts';
 import { orNothing } from '../system/git.ts';
 import { VERSION } from '../system/version.ts';
 import { stampOfSupply } from '../workspace/dependencies.ts';
@@ -102,7 +103,7 @@ function keyOf({ contract, baseline }: LoopState, { sandbox, dependencies }: Con
   const { checks, dir, setup, carry, scope, hosts, budget } = contract;
   const variables = Object.entries(process.env).filter(([name]) => !PASSING.test(name));
   // Installing or upgrading a program changes its folder.
-  const programs = process.env.PATH?.split(':').map((folder) => lstat(real(folder) ?? folder)?.mtimeMs);
+  const programs = process.env.PATH?.split(':').map((folder) => tried(() => fs.statSync(folder).mtimeMs));
   return sha256(
     JSON.stringify([
       [VERSION, process.version, sandbox],

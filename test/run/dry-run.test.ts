@@ -14,6 +14,9 @@ const heard = (p, name) => p.read(`../${name}`).replace(/ +/g, ' ');
 
 long()('a maker hears what broke and what would be dropped, and only the confirming run comes again', async () => {
   const p = project();
+  // Nothing concerns this test, so only a whole suite runs it.
+  const counts = `require('node:test')('counts', () => require('node:fs').appendFileSync('${p.top}/runs', 'run\\n'));`;
+  p.write({ 'test/whole.test.js': counts });
   const gutted = save({ 'test/text.test.js': spec('shouts', "shout('a')", 'A') });
   const steps = [
     asks(p, 'untouched'),
@@ -25,8 +28,7 @@ long()('a maker hears what broke and what would be dropped, and only the confirm
     `${CLI} check --json > ${p.top}/again`,
     `echo turn ends >> ${p.top}/runs`,
   ];
-  const checks = { tests: `echo run >> ${p.top}/runs; ${SUITE.checks.tests}` };
-  const run = await p.run({ ...SUITE, checks, ...once, maker: { command: steps.join('\n') } });
+  const run = await p.run({ ...SUITE, ...once, maker: { command: steps.join('\n') } });
 
   expect(verdicts(run)).toEqual(['promoted']);
   expect(heard(p, 'untouched')).toMatch(/changed nothing\nStill red .*shouts.*exit 3/s);
@@ -34,8 +36,8 @@ long()('a maker hears what broke and what would be dropped, and only the confirm
   expect(heard(p, 'misused')).toMatch(/pawl check \[--json\].*exit 2/s);
   expect(heard(p, 'fixed')).toMatch(/sound.*Fixed .*shouts.*exit 0/s);
   expect(JSON.parse(heard(p, 'again'))).toMatchObject({ verdict: 'sound', refusal: null, broke: [], dropped: [] });
-  // Two for the baseline, four before a break is blamed, and one for the fix, however often it is asked about.
-  expect(heard(p, 'runs')).toBe(`${'run\n'.repeat(7)}turn ends\nrun\n`);
+  // One for the baseline, none for the break, and one for the fix, however often it is asked about.
+  expect(heard(p, 'runs')).toBe('run\nrun\nturn ends\nrun\n');
   expect((await p.pawl('show', '1')).stdout).toContain('+exports.trim = (text) => text.trim();');
 });
 

@@ -78,7 +78,8 @@ describe.each(SETTINGS)('as $user, with $kind', (setting) => {
     link('../share/apps/app/bin/app', `${home}/.local/bin/app`);
     link('../dotfiles/own.sh', `${home}/bin/own`);
     link('../work/client/deploy.sh', `${home}/bin/deploy`);
-    env.PATH = `${home}/.tool/bin:${home}/.local/bin:${home}/bin:${env.PATH}`;
+    // The last folder is closed to an ordinary user, as root's are after `su`.
+    env.PATH = `${home}/.tool/bin:${home}/.local/bin:${home}/bin:${env.PATH}:${temporary({})}/bin`;
 
     const loop = holding(
       'test "$(tool) $(app) $(own)" = "tool app own"',
