@@ -1,5 +1,6 @@
 // How much of the suite runs, counted in tests.
 import { expect, test } from 'vitest';
+import { long } from '../support/needs.ts';
 import { project, verdicts } from '../support/project.ts';
 import { save, turns } from '../support/sample.ts';
 
@@ -19,7 +20,7 @@ ${more}`,
 async function counted(files, ...edits) {
   const user = project(Object.assign({}, ...NAMES.flatMap((name) => [source(name), spec(name)]), files));
   user.env.LOG = `${user.top}/log`;
-  const maker = turns(...edits.map((edit) => `${save(edit)}; echo >> "$LOG"`));
+  const maker = turns(...edits.map(({ afterwards = ':', ...edit }) => `${save(edit)}; ${afterwards}; echo >> "$LOG"`));
   const loop = { goal: 'Leave a mark', checks: { mark: 'test -f mark' }, guards: { tests: 'node --test test/*.js' } };
   const run = await user.run({ ...loop, maker, budget: { attempts: edits.length } });
   const ran = user.read('../log').split('\n');
@@ -44,4 +45,11 @@ test('a test that nothing links to the change still stops it, after one run of t
   });
   expect(run.attempts).toMatchObject([{ verdict: 'regressed', summary: expect.stringMatching(/is short$/) }]);
   expect(ran[1].filter((name) => name === 'bravo')).toHaveLength(1);
+});
+
+long()("within a turn too, a new test's reruns cost no suite", async () => {
+  const { run, ran } = await counted({}, { ...source('india'), ...spec('india'), mark: '', afterwards: 'pawl check' });
+  expect(verdicts(run)).toEqual(['promoted']);
+  // The baseline, and the work without and with its new test.
+  expect(ran[0].filter((name) => name === 'bravo')).toHaveLength(3);
 });

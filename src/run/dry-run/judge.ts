@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Check } from '../../core/contract.ts';
 import type { Made, Snapshot } from '../../core/events.ts';
 import { DryRun, dependenciesOf, fits, lacksPort, type Stage, stands } from '../../core/loop/dry-run.ts';
-import { named, type Result } from '../../core/results.ts';
+import { named, type Part, type Result } from '../../core/results.ts';
 import type { LoopState } from '../../core/state.ts';
 import type { Facts, Observed } from '../../core/verdict/facts.ts';
 import { OBSERVERS } from '../../core/verdict/ladder.ts';
@@ -88,13 +88,13 @@ class WithoutRepeats extends Observer {
     this.results = context.evidence.results(facts.trial?.scores);
   }
 
-  override async prepare(copy: CopyName, snapshot: Snapshot): Promise<void> {
+  override async prepare(copy: CopyName, snapshot: Snapshot, limitMs?: number): Promise<void> {
     this.isMeasured = snapshot === this.measured;
-    if (!this.isMeasured) await super.prepare(copy, snapshot);
+    if (!this.isMeasured) await super.prepare(copy, snapshot, limitMs);
   }
 
-  override async check(copy: CopyName, check: Check): Promise<Result> {
-    return this.isMeasured ? (named(this.results, check) as Result) : super.check(copy, check);
+  override async check(copy: CopyName, check: Check, part?: Part): Promise<Result> {
+    return this.isMeasured ? (named(this.results, check) as Result) : super.check(copy, check, part);
   }
 
   override async verifier(copy: CopyName): Promise<Result[]> {
