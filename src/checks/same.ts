@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Comparison } from '../core/verdict/same.ts';
+import type { Comparison } from '../core/comparison.ts';
 import { shell } from '../system/process.ts';
 import type { Site } from '../system/site.ts';
 import { cutShort, type Limits, plainOutput } from './command.ts';

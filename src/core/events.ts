@@ -1,19 +1,19 @@
 import type { Agent } from './agent.ts';
 import type { LedgerEvent } from './audit/claims.ts';
+import type { Sameness } from './comparison.ts';
 import type { Budget, Contract, Tier } from './contract.ts';
 import type { DeliveryEvent } from './delivery.ts';
 import type { Found } from './list/item.ts';
 import type { PlanSoFar } from './list/plan.ts';
 import type { Reading } from './metric.ts';
+import type { TakeBacks } from './stretches.ts';
 import type { AgentId, AgentRole, Ending, Reply, Unavailable, Usage, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Trend } from './verdict/noise.ts';
 import type { Renaming } from './verdict/renaming.ts';
 import type { Advice, Review } from './verdict/review.ts';
 import type { Assessment } from './verdict/risk.ts';
-import type { Sameness } from './verdict/same.ts';
 import type { Scores } from './verdict/scores.ts';
-import type { TakeBacks } from './verdict/untested.ts';
 
 /** The version of what Pawl stores. A run of a later format is refused untouched. */
 export const FORMAT = 2;

@@ -19,12 +19,11 @@ import type {
   Verdict,
 } from './events.ts';
 import type { Found, Item } from './list/item.ts';
-import type { VetoTest } from './loop/vetoes.ts';
 import { NOTHING, type Spend, type Tally } from './spend.ts';
 import type { AgentId, Outage, Reply, Wait } from './turn.ts';
 import type { Flaky } from './verdict/flaky.ts';
 import type { Renaming } from './verdict/renaming.ts';
-import type { Advice, Review } from './verdict/review.ts';
+import type { Advice, Review, VetoTest } from './verdict/review.ts';
 import { higher, startingTier } from './verdict/risk.ts';
 import type { Scores } from './verdict/scores.ts';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Draft } from '../core/contract.ts';
+import { NOT_LOOKED } from '../core/stretches.ts';
 import { withTakeBacks } from '../core/verdict/change.ts';
 import { verdictOf } from '../core/verdict/effects.ts';
-import { NOT_LOOKED } from '../core/verdict/untested.ts';
 import { clip } from '../core/words.ts';
 import { testCandidates } from '../loop-file/candidates.ts';
 import { draftContract } from '../loop-file/contract.ts';

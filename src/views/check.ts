@@ -1,6 +1,6 @@
+import { placesOf, type Stretch } from '../core/stretches.ts';
 import type { CheckVerdict, Effects, Opinion } from '../core/verdict/effects.ts';
 import { findingText } from '../core/verdict/review.ts';
-import { placesOf, type Stretch } from '../core/verdict/untested.ts';
 import { clip, count, grouped } from '../core/words.ts';
 import { cut, effectSections, type Item, listed, onOneScreen, type Section } from '../text/effects.ts';
 import { fencedMarkdown, inMarkdown } from '../text/markdown.ts';

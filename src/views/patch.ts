@@ -1,4 +1,4 @@
-import type { Stretch } from '../core/verdict/untested.ts';
+import type { Stretch } from '../core/stretches.ts';
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
 

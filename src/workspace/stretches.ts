@@ -1,6 +1,6 @@
 import type { Snapshot } from '../core/events.ts';
+import type { Stretch } from '../core/stretches.ts';
 import { hasSameWork } from '../core/verdict/inner-tests.ts';
-import type { Stretch } from '../core/verdict/untested.ts';
 import { type Item, languageOf, outline } from './additions/outline.ts';
 import { type Hunk, hunksOf, linesOf } from './hunks.ts';
 import { isDocumentation } from './kinds.ts';

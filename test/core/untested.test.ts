@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { placesOf, revert } from '../../src/core/verdict/untested.ts';
+import { placesOf } from '../../src/core/stretches.ts';
+import { revert } from '../../src/core/verdict/untested.ts';
 
 const STRETCHES = ['a', 'b', 'c', 'd'].map((path) => ({ path, lines: [3, 5] }));
 const resultOf = (name, status, ms) => ({

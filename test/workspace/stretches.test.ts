@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { placesOf } from '../../src/core/verdict/untested.ts';
+import { placesOf } from '../../src/core/stretches.ts';
 import { stretchesOf, without } from '../../src/workspace/stretches.ts';
 import { bench } from './bench.ts';
 

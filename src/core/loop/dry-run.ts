@@ -1,10 +1,10 @@
 import type { Made } from '../events.ts';
 import { named, type Result } from '../results.ts';
 import { type Attempt, attemptAt, type LoopState } from '../state.ts';
+import { NOT_LOOKED } from '../stretches.ts';
 import type { Facts, Observed } from '../verdict/facts.ts';
 import type { Judgement } from '../verdict/ladder.ts';
 import { isFailing } from '../verdict/scores.ts';
-import { NOT_LOOKED } from '../verdict/untested.ts';
 import { advance, factsOf } from './advance.ts';
 import { foldLoop } from './fold.ts';
 

@@ -1,16 +1,6 @@
 import type { Candidate, Snapshot } from '../events.ts';
 import { type Attempt, attemptAt, type LoopState } from '../state.ts';
-import { type FailingTest, objections, type Review } from '../verdict/review.ts';
-
-/** A checker's test that is a part of the goal. */
-export interface VetoTest extends FailingTest {
-  /** What it shows, in the checker's words. */
-  finding: string;
-  /** The attempt that was best when it came, and which therefore lacks it. */
-  best: number;
-  /** The first attempt whose workspace has it. */
-  since: number;
-}
+import { objections, type Review, type VetoTest } from '../verdict/review.ts';
 
 /** The checker's veto of an attempt's files. */
 export function vetoOf({ reviews }: LoopState, { candidate }: Attempt): Review | undefined {

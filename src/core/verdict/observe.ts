@@ -1,13 +1,13 @@
+import type { Comparison } from '../comparison.ts';
 import type { Check } from '../contract.ts';
 import type { Hash, Snapshot } from '../events.ts';
 import type { Reading, ScoreLabel } from '../metric.ts';
 import type { Part, Result } from '../results.ts';
+import type { Stretch } from '../stretches.ts';
 import type { TestFile } from './review.ts';
 import type { FileChange } from './risk.ts';
-import type { Comparison } from './same.ts';
 import type { Scores } from './scores.ts';
 import type { TestText } from './signs/sign.ts';
-import type { Stretch } from './untested.ts';
 
 // Judging is pure. Whatever it must learn from a disk or a process, it asks for, and someone else finds out.
 

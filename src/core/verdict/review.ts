@@ -82,3 +82,13 @@ function isFinding(value: unknown): value is { text: string; blocking: boolean; 
   const { text, blocking } = Object(value);
   return typeof text === 'string' && typeof blocking === 'boolean';
 }
+
+/** A checker's test that is a part of the goal. */
+export interface VetoTest extends FailingTest {
+  /** What it shows, in the checker's words. */
+  finding: string;
+  /** The attempt that was best when it came, and which therefore lacks it. */
+  best: number;
+  /** The first attempt whose workspace has it. */
+  since: number;
+}

@@ -1,3 +1,4 @@
+import type { Comparison, Sameness } from '../comparison.ts';
 import type { Snapshot, Trial } from '../events.ts';
 import { clip } from '../words.ts';
 import type { Facts } from './facts.ts';
@@ -7,23 +8,6 @@ import { type Asking, ask } from './observe.ts';
 
 /** So many seeds may fail on the baseline before nothing is compared. */
 const SEEDS = 3;
-
-/** What the command printed on two snapshots. */
-export interface Comparison {
-  seed: string;
-  /** How many lines it printed on the first. */
-  lines: number;
-  /** It failed on one side, or printed nothing on the first. */
-  fault?: { side: 'before' | 'after'; why: string; output: string };
-  /** Where the two part, and how each goes on from there. */
-  difference?: { line: number; before: string; after: string };
-}
-
-export interface Sameness {
-  seed: string;
-  lines: number;
-  holds: boolean;
-}
 
 type Objection = Pick<Trial, 'trend' | 'summary' | 'output'>;
 

@@ -1,6 +1,7 @@
 import type { Snapshot } from '../events.ts';
 import { groupBy } from '../groups.ts';
 import { named, type Result } from '../results.ts';
+import { NOT_LOOKED, type Stretch, type TakeBacks } from '../stretches.ts';
 import { byId, compare } from './compare.ts';
 import type { Facts, Observed } from './facts.ts';
 import { isAmong } from './flaky.ts';
@@ -19,22 +20,6 @@ const MAX_BY_NAME = 20;
 /** So many of the related test files run, and more while they hold no more than this share of the tests. */
 const RELATED = { files: 3, share: 0.1 };
 
-/** A stretch of a source file that the work has changed. Without `lines`, it is the whole file. */
-export interface Stretch {
-  path: string;
-  /** The first and the last, counted from 1. Where lines were only removed, the one before them. */
-  lines?: [number, number];
-}
-
-export interface TakeBacks {
-  /** Null where no test could tell. */
-  untested: Stretch[] | null;
-  /** What there was no time for. */
-  untried: Stretch[];
-}
-
-export const NOT_LOOKED: TakeBacks = { untested: null, untried: [] };
-
 /** A check that names its tests, with those that pass steadily. `own` are the ones that pass only since the work. */
 interface Witness {
   result: Result;
@@ -52,15 +37,6 @@ export function* revert(facts: Facts, n: number): Asking<Observed> {
   const { untested, untried } = yield* takeBacks(facts);
   const takenBack = { untested: untested?.slice(0, MAX_LISTED) ?? null, untried: untried.slice(0, MAX_LISTED) };
   return { type: 'reverted', n, takenBack };
-}
-
-/** "src/a.js:3, 7-9", one for each file. */
-export function placesOf(stretches: Stretch[]): string[] {
-  const range = ({ lines = [] }: { lines?: number[] }): string => [...new Set(lines)].join('-');
-  return Array.from(
-    groupBy(stretches, ({ path }) => path),
-    ([path, all]) => (all[0]?.lines ? `${path}:${all.map(range).join(',')}` : path),
-  );
 }
 
 function* takeBacks(facts: Facts): Asking<TakeBacks> {

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../core/events.ts';
 import { groupBy } from '../../core/groups.ts';
-import type { Stretch } from '../../core/verdict/untested.ts';
+import type { Stretch } from '../../core/stretches.ts';
 import type { StoredRun } from '../../storage/runs.ts';
 import { pathInPatch } from '../../views/patch.ts';
 import { storeOf } from '../../workspace/area.ts';

@@ -9,6 +9,7 @@ import { present } from '../../text/rows.ts';
 import { type RunView, viewOf } from '../../views/model.ts';
 import { scoreText } from '../../views/text.ts';
 import { headingOf, placeOfWork } from './heading.ts';
+import type { Listed } from './listed.ts';
 import { type ListedLoop, loopsOf } from './loops.ts';
 import { isFound, type Page, pageOf, type Query } from './paging.ts';
 import type { Runs } from './runs.ts';
@@ -22,21 +23,6 @@ export interface HomeView {
   hasRuns: boolean;
   runs: Page<Listed>;
   loops: ListedLoop[];
-}
-
-export interface Listed {
-  run?: string;
-  status: string;
-  /** What its badge says, where that is more than the status. */
-  label?: string;
-  title: string;
-  text: string;
-  /** What failed when it started. */
-  found?: string;
-  /** Where its work is. */
-  place?: string;
-  loop?: string;
-  at?: number;
 }
 
 type Need = Pick<Listed, 'status' | 'label' | 'text'>;

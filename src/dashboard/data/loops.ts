@@ -5,7 +5,7 @@ import { FAILING, readRecord, type TickStatus, targetFolders, tickStatuses } fro
 import { tried } from '../../system/errors.ts';
 import { list } from '../../system/files.ts';
 import { shellWord } from '../../system/quote.ts';
-import type { Listed } from './home.ts';
+import type { Listed } from './listed.ts';
 
 /** `latest` is the last run that it had to start. */
 export type ListedLoop = TickStatus & { latest?: Listed };

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { count } from '../../core/words.ts';
-import type { HomeView, Listed } from '../data/home.ts';
+import type { HomeView } from '../data/home.ts';
+import type { Listed } from '../data/listed.ts';
 import type { ListedLoop } from '../data/loops.ts';
 import { Line } from './line.tsx';
 import { Card, Fold, Pager, Search, Trouble, useTitle, when } from './parts.tsx';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { html, raw } from 'hono/html';
-import type { Stretch } from '../../core/verdict/untested.ts';
+import type { Stretch } from '../../core/stretches.ts';
 import { some } from '../../core/words.ts';
 import type { StoredRun } from '../../storage/runs.ts';
 import { scannerOf } from '../../storage/secrets.ts';
