@@ -46,10 +46,12 @@ needs('claude')('Claude Code: a whole run, which holds its own session and no ot
   expect(seen).toHaveLength(3);
   expect(m.read(file_path)).toBe(BROKEN);
 
-  seen = script({ run: 'pawl begin' }, ...edit, DONE, { run: 'pawl evaluate' }, DONE);
+  const pass = { answer: { verdict: 'pass', findings: [] } };
+  seen = script({ run: 'pawl begin' }, ...edit, DONE, { run: 'pawl evaluate' }, pass, DONE);
   await claude(`--resume ${session} --add-dir ${granted}`);
   expect(lastOf(seen[4])).toContain('Finish attempt 1');
-  expect(seen).toHaveLength(6);
+  // One request is the default checker's.
+  expect(seen).toHaveLength(7);
   expect((await status(m)).outcome).toBe('success');
   expect(m.read('src/text.js')).toBe(BROKEN);
 });
