@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { expect, onTestFinished } from 'vitest';
 import { site, write } from '../support/folder.ts';
+import { reveal } from '../support/hidden.ts';
 import { scriptedModel } from '../support/model.ts';
 import { long, needs } from '../support/needs.ts';
 import { turnAt } from './turn.ts';
@@ -85,6 +86,8 @@ needs('codex')("a workspace's spend cap is no crash of Codex", async () => {
 });
 
 needs('codex')('Codex is given no turn that it would pay for with credits', async () => {
+  // Its settings and its proxy lead it to the server below.
+  reveal('codex');
   const place = site();
   const window = { used_percent: 100, limit_window_seconds: 18_000, reset_after_seconds: 7200, reset_at: RESET };
   const rate_limit = { allowed: false, limit_reached: true, primary_window: window };

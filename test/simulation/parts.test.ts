@@ -1,9 +1,9 @@
 // Suites of many tests, judged by the real stages under a runner that selects and under one that does not.
 import { expect, test } from 'vitest';
-import { measureBaseline } from '../../src/core/verdict/baseline.ts';
-import { measure } from '../../src/core/verdict/first-copy.ts';
+import { measureBaseline, withNewBaseline } from '../../src/core/verdict/baseline.ts';
+import { OBSERVERS } from '../../src/core/verdict/ladder.ts';
+import { mayStand } from '../../src/core/verdict/remembered.ts';
 import { failureText, summarise } from '../../src/core/verdict/scores.ts';
-import { confirm } from '../../src/core/verdict/second-copy.ts';
 import { dice } from './history.ts';
 
 const FILES = Array.from({ length: 12 }, (_, i) => `file${i}`);
@@ -22,8 +22,12 @@ const KINDS = {
   failsInSuite: (beside) => (beside === 'whole' ? 'fail' : 'pass'),
 };
 
-/** The verdict on `work`. It and `best` give each test that does not simply pass a function as in `KINDS`. */
-function judged(best, work, { selects = true, related = FILES, earlier = [] } = {}) {
+/**
+ * The verdict on `work`. It and `best` give each test that does not simply pass a function as in `KINDS`.
+ * `remembered` is how the files of best fared in an earlier run.
+ */
+function judged(best, work, { selects = true, related = FILES, earlier = [], remembered } = {}) {
+  const worlds = { best, work, remembered };
   let held = 'best';
   let ran = 0;
   const answers = {
@@ -37,9 +41,9 @@ function judged(best, work, { selects = true, related = FILES, earlier = [] } = 
       const isAsked = (one) => part.tests.some(({ id, file }) => (isWhole(file) ? file === one.file : id === one.id));
       const all = (part ? TESTS.filter(isAsked) : TESTS).map((one) => ({
         ...one,
-        status: ({ best, work }[held][one.id] ?? KINDS.pass)(beside),
+        status: (worlds[held][one.id] ?? KINDS.pass)(beside),
       }));
-      const broken = [...new Set(TESTS.filter(({ id }) => ({ best, work })[held][id] === KINDS.unloadable))];
+      const broken = [...new Set(TESTS.filter(({ id }) => worlds[held][id] === KINDS.unloadable))];
       const files = FILES.filter((file) => [broken, all].every((list) => list.some((one) => one.file === file)));
       const tests = [
         ...all.filter(({ status, file }) => status && !files.includes(file)),
@@ -55,6 +59,7 @@ function judged(best, work, { selects = true, related = FILES, earlier = [] } = 
     texts: () => [],
     editsOnlyTests: () => false,
     clock: () => 0,
+    unlearn() {},
     load: (scores) => JSON.parse(scores?.evidence ?? '[]'),
     store: (all) => ({ checks: all.map(summarise), evidence: JSON.stringify(all), signature: failureText(all) }),
   };
@@ -66,19 +71,24 @@ function judged(best, work, { selects = true, related = FILES, earlier = [] } = 
 
   const contract = { checks: [CHECK], holdouts: [], metric: undefined };
   const rules = { contract, baseline: { snapshot: 'best' }, flaky: [], renamings: [], noise: {} };
-  const { results, flaky } = observe(measureBaseline(rules, 'trial', () => {}));
-  const baseline = { snapshot: 'best', scores: answers.store(results) };
+  const measured = (snapshot) => observe(measureBaseline({ ...rules, baseline: { snapshot } }, 'trial', () => {}));
+  const known = remembered && measured('remembered');
+  const isTrusted = known && observe(mayStand(known.results, rules));
+  const { results, flaky } = isTrusted ? known : measured('best');
+  const baseline = { snapshot: 'best', scores: answers.store(results), remembered: isTrusted ? 0 : undefined };
   ran = 0;
-  const facts = {
-    rules: { ...rules, baseline, flaky },
-    best: baseline,
-    candidate: { snapshot: 'work', withoutNewTests: 'work' },
-    attempt: { reply: {}, earlier },
-  };
-  const { trial } = observe(measure(facts, 1));
-  if (trial.trend !== 'better') return { verdict: trial.trend, ran, isPartial: trial.isPartial };
-  const { confirmation } = observe(confirm({ ...facts, trial }, 1));
-  return { verdict: confirmation.unconfirmedReason ? 'unconfirmed' : 'promoted', ran };
+  let state = { ...rules, baseline, flaky, best: baseline };
+  for (;;) {
+    const candidate = { snapshot: 'work', withoutNewTests: 'work' };
+    const facts = { rules: state, best: state.best, candidate, attempt: { reply: {}, earlier } };
+    const first = observe(OBSERVERS.measure(facts, 1));
+    const { trial } = first;
+    const last = trial?.trend === 'better' ? observe(OBSERVERS.confirm({ ...facts, trial }, 1)) : first;
+    if (last.type === 'measured') return { verdict: trial.trend, ran, isPartial: trial.isPartial, isTrusted };
+    if (last.type === 'confirmed')
+      return { verdict: last.confirmation.unconfirmedReason ? 'unconfirmed' : 'promoted', ran, isTrusted };
+    state = withNewBaseline(state, last);
+  }
 }
 
 test('a part of the suite changes no verdict', () => {
@@ -98,6 +108,27 @@ test('a part of the suite changes no verdict', () => {
     seen.add(`${quick.verdict}${quick.isPartial ? ' by a part' : ''}`);
   }
   expect([...seen].sort()).toEqual(['promoted', 'same', 'worse', 'worse by a part']);
+});
+
+test('a remembered baseline changes no verdict, though the world has moved since', () => {
+  const seen = new Set();
+  for (let seed = 1; seed <= 1000; seed++) {
+    const { pick } = dice(seed);
+    const few = (most) =>
+      Object.fromEntries(
+        Array.from({ length: most }, () => [
+          pick(...TESTS.slice(0, 8)).id,
+          KINDS[pick('pass', 'fail', 'fail', 'skip')],
+        ]),
+      );
+    const remembered = { ...few(2), 'file9 a': KINDS.fail };
+    const best = { ...remembered, ...few(pick(0, 1, 2)) };
+    const work = { ...best, ...few(pick(0, 1, 2)), 'file9 a': pick(KINDS.pass, KINDS.fail) };
+    const quick = judged(best, work, { remembered });
+    expect(quick.verdict, `seed ${seed}`).toBe(judged(best, work).verdict);
+    if (quick.isTrusted) seen.add(quick.verdict);
+  }
+  expect([...seen].sort()).toEqual(['promoted', 'same', 'worse']);
 });
 
 test('a test that failed lately runs first, and leaves room for the likeliest file', () => {
