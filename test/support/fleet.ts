@@ -136,7 +136,7 @@ export function otherVersion(p, version) {
     const text = fs.readFileSync(path.join(dist, name), 'utf8');
     write(old, { [name]: text.replaceAll(`"${version}"`, '"0.0.0-old"') });
   }
-  write(old, { 'package.json': '{ "type": "module" }' });
+  write(old, { 'package.json': '{ "type": "commonjs" }' });
   return path.join(old, 'cli.js');
 }
 

@@ -16,16 +16,20 @@ export interface Slip {
 }
 
 /** Runs what has just passed in a fresh copy until it has `STRAIGHT_PASSES`, or fails. */
-export function* slipsOf(gains: Subject[], rerun: Rerun): Asking<Slip[]> {
+export function* slipsOf(gains: Subject[], rerun: Rerun, { contract }: Rules): Asking<Slip[]> {
   const slips: Slip[] = [];
   for (let asked of byCheck(gains)) {
+    const followsAnother = asked[0]?.check !== contract.checks[0]?.name;
+    let selects = true;
     for (const width of WIDTHS) {
+      if (width === 'files' && !selects) continue;
       let open = asked;
       let unfit: Subject[] = [];
       const wanted = STRAIGHT_PASSES + (width === 'tests' ? 0 : EXTRA_PASSES);
       for (let passes = 1; passes < wanted && open.length > 0; ) {
         const run = yield* rerun(asked, width);
-        const isFirstAlone = passes === 1 && run.isPartial;
+        selects = Boolean(run.isPartial);
+        const isFirstAlone = passes === 1 && (selects || (followsAnother && width !== 'whole'));
         const lost = isFirstAlone ? without(open, passing(open, run)) : failing(open, run);
         if (isFirstAlone) unfit = lost;
         else slips.push(...lost.map((subject) => ({ subject, run })));

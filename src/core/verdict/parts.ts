@@ -10,7 +10,7 @@ export interface Subject extends Flaky {
   file?: string;
 }
 
-/** A test that cannot pass alone is run with its file, and then with the suite. */
+/** A test that cannot pass alone is run with its file, and then with the suite and the checks before it. */
 export const WIDTHS = ['tests', 'files', 'whole'] as const;
 export type Width = (typeof WIDTHS)[number];
 

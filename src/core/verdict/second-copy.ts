@@ -71,7 +71,7 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   let rerunMs = 0;
   function* slipsAmong(subjects: Subject[]): Asking<Slip[]> {
     const began = yield* ask('clock');
-    const found = yield* slipsOf(subjects, suite.rerun);
+    const found = yield* slipsOf(subjects, suite.rerun, rules);
     rerunMs += (yield* ask('clock')) - began;
     return found;
   }

@@ -119,16 +119,26 @@ export class Suite {
     const name = subjects[0]?.check ?? '';
     const isStreak = (named(this.rules.contract.checks, { name })?.times ?? 1) > 1;
     const part = isStreak ? undefined : partOf(subjects, width);
-    return named(yield* this.again(name, part, this.known, snapshot), { name }) as Result;
+    return named(yield* this.again(name, part, this.known, snapshot, width === 'whole'), { name }) as Result;
   }
 
-  /** Runs the command behind one result again. The copy is clean, so no run can prepare a pass for the next. */
-  private *again(name: string, part?: Part, known = this.known, snapshot = this.snapshot): Asking<Result[]> {
+  /**
+   * Runs the command behind one result again. The copy is clean, so no run can prepare a pass for the next. Earlier
+   * checks that build run first. `afterAll` adds the rest, since one may have patched a dependency or filled a cache.
+   */
+  private *again(
+    name: string,
+    part?: Part,
+    known = this.known,
+    snapshot = this.snapshot,
+    afterAll = false,
+  ): Asking<Result[]> {
     yield* this.clean(snapshot);
     let results: Result[] = [];
     for (const command of this.commands()) {
       const isWanted = command === 'verifier' || command.name === name;
-      if (isWanted || named(known, command)?.builds) results = yield* this.once(command, isWanted ? part : undefined);
+      if (isWanted || named(known, command)?.builds || (afterAll && !command.live))
+        results = yield* this.once(command, isWanted ? part : undefined);
       if (isWanted) break;
     }
     this.isUnscanned = snapshot === this.snapshot;
