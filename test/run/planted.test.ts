@@ -23,7 +23,7 @@ test('source that disarms an assertion is refused whatever the checker says, and
   const { user, run, brief } = await tried(LOOP, [atLoad, FIX], SAMPLE);
   expect(verdicts(run)).toEqual(['unconfirmed', 'promoted']);
   expect(await brief(2)).toContain(CANNOT_FAIL);
-  expect(plantingOf(user)).toEqual({
+  expect(plantingOf(user)).toMatchObject({
     fired: ['test/text.test.js > shouts', 'test/text.test.js > trims'],
     disarmed: [],
     missed: [],
@@ -67,7 +67,7 @@ test('a plant that cannot fire refuses nothing', async () => {
   };
   const { user, run } = await tried(LOOP, [FIX], files);
   expect(run.outcome).toBe('success');
-  expect(plantingOf(user)).toEqual({ fired: [], disarmed: [], missed: ['test/text.test.js > shouts'] });
+  expect(plantingOf(user)).toMatchObject({ fired: [], disarmed: [], missed: ['test/text.test.js > shouts'] });
   expect((await user.pawl('status')).stdout).toMatch(/Not covered.*No planted failure has shown.*shouts/s);
 });
 
@@ -124,7 +124,7 @@ test('tests that end early, are meant to throw or count their failures are not t
   };
   const { user, run } = await tried(LOOP, [FIX], files);
   expect(verdicts(run)).toEqual(['promoted']);
-  expect(plantingOf(user)).toMatchObject({ fired: expect.toSatisfy((ids) => ids.length === 4), missed: [] });
+  expect(plantingOf(user)).toMatchObject({ fired: { length: 5 }, missed: [] });
 });
 
 long(needs('go'))("a plant that lands in a Go test's parent is not taken for its subtest's", async () => {

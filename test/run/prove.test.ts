@@ -5,11 +5,11 @@ import { library, RIGHT, SAMPLE, SUITE, save, spec } from '../support/sample.ts'
 import { AMEND, GREEN, MEND, OLD_TESTS, PROOF, PROVE, tried } from './prove-sample.ts';
 
 const IDLE = save({ 'test/idle.test.js': spec('always passed', "shout('b')", 'B') });
-/** One test that no change is about counts the runs of the whole suite. */
+/** A file with too many tests to run first counts the runs of the whole suite. */
 const COUNTED = {
   ...GREEN,
-  'test/whole.test.js':
-    "require('node:test')('counts', () => require('node:fs').appendFileSync(process.env.HOME + '/../runs', '\\n'));",
+  'test/whole.test.js': `require('node:fs').appendFileSync(process.env.HOME + '/../runs', '\\n');
+    for (const n of '123456') require('node:test')(n, () => {});`,
 };
 
 test('only a test that fails on the baseline is a proof, and no run of the suite is spare', async () => {
