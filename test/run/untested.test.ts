@@ -32,7 +32,7 @@ test('names what no test notices to the checker, in the outcome and in the repor
     { path: 'src/text.js', lines: [10, 10] },
   ]);
   expect(user.has('../log')).toBe(true);
-  expect(user.read('../question')).toMatch(/tests concerned pass too.*\n+`+\nsrc\/rate.js:1\nsrc\/text.js:10\n/);
+  expect(user.read('../question')).toMatch(/tests concerned pass too.*\n+`+text\nsrc\/rate.js:1\nsrc\/text.js:10\n/);
   const told = 'The tests concerned also pass without these changes: src/rate.js:1, src/text.js:10';
   const { stdout } = await user.pawl('status');
   expect(stdout).toContain(told);
@@ -66,11 +66,11 @@ test('pawl check lists neither what an old test of another file needs, nor what 
     'src/greet.js': greet('up'),
     'test/greet.test.js': spec('greets', "greet('a')", 'A').replace('text.js', 'greet.js'),
   });
-  user.write('src/loud.js', "module.exports = (text) => text.toUpperCase().replace('?', '!');\n");
-  user.write('src/text.js', `${library()}exports.loud = require('./loud.js');\n`);
-  user.write('src/greet.js', greet('loud'));
-  user.write('src/rate.js', 'exports.rate = 0.9;\n');
-  user.write('test/loud.test.js', spec('exclaims', "loud('a?')", 'A!'));
+  user.write({ 'src/loud.js': "module.exports = (text) => text.toUpperCase().replace('?', '!');\n" });
+  user.write({ 'src/text.js': `${library()}exports.loud = require('./loud.js');\n` });
+  user.write({ 'src/greet.js': greet('loud') });
+  user.write({ 'src/rate.js': 'exports.rate = 0.9;\n' });
+  user.write({ 'test/loud.test.js': spec('exclaims', "loud('a?')", 'A!') });
   const checked = JSON.parse((await user.pawl('check', '--json')).stdout);
   expect(checked).toMatchObject({ verdict: 'sound', untested: [{ path: 'src/rate.js', lines: [1, 1] }] });
   expect(checkMarkdown(checked)).toMatch(/Untested\W+src\/rate.js:1 .?\(no test notices/);
@@ -78,7 +78,7 @@ test('pawl check lists neither what an old test of another file needs, nor what 
 
 test('pawl check needs no run to list a change that gains no test', async () => {
   const user = logging({ 'src/text.js': library() });
-  user.write('src/text.js', library({ shout: 'text.toLocaleUpperCase()', first: 'text.at(0)' }));
+  user.write({ 'src/text.js': library({ shout: 'text.toLocaleUpperCase()', first: 'text.at(0)' }) });
   expect((await user.pawl('check')).stdout).toMatch(/Untested +src\/text.js:1,9 \(no test notices\)/);
 });
 

@@ -39,7 +39,7 @@ test('a report tells the whole run, and what a user or an agent wrote stays text
   await user.apply();
   const { stdout: page } = await user.pawl('report', '--format', 'html');
   expect(page).toContain('Applied attempt 2 to the project');
-  expect(page).toContain('<span class="added">+&lt;script&gt;');
+  expect(page).toContain('<span class="added untested">+&lt;script&gt;');
   expect(page).toContain('default-src &#39;none&#39;');
   for (const text of [markdown, page])
     for (const markup of ['<script>', '\u001b', user.dir]) expect(text).not.toContain(markup);
