@@ -47,7 +47,7 @@ needs('ruff', 'mypy')('ruff, mypy and tests in a chain: further is a gain, and b
     'test/a.test.js': "require('node:test')('done', () => require('node:fs').statSync('done'));",
     'a.py': UNUSED + MISTYPED,
   };
-  const edits = [MISTYPED, UNUSED, '', 'a: int = ""\n'].map((source) => ({ 'a.py': source }));
+  const edits = [MISTYPED, UNUSED, 'a = 1\n', 'a: int = ""\n'].map((source) => ({ 'a.py': source }));
   // A cache outside the copies spares mypy reading the standard library on each run.
   const checks = { all: 'MYPY_CACHE_DIR="$HOME/mypy" sh check.sh' };
   const run = await loop(files, { checks }, edits);
@@ -72,7 +72,7 @@ needs('ruff')('SARIF: a file is counted whatever the exit code, and a stale or m
   const run = 'test -f skip || ruff check --select F --exit-zero --output-format sarif -o out.sarif';
   const checks = { scan: { run, report: { sarif: '*.sarif' } } };
   const clean = JSON.stringify({ version: '2.1.0', runs: [{ tool: { driver: { name: 'ruff' } }, results: [] }] });
-  const edits = [{ skip: '' }, { skip: '', 'out.sarif': clean }, { 'a.py': 'import os\n' }, { 'a.py': '' }];
+  const edits = [{ skip: '' }, { skip: '', 'out.sarif': clean }, { 'a.py': 'import os\n' }, { 'a.py': 'a = 1\n' }];
   const { verdicts, summaries } = await loop({ 'a.py': 'import os\nimport re\n' }, { checks }, edits);
   expect(verdicts).toEqual(['no-gain', 'no-gain', 'promoted', 'promoted']);
   expect(summaries.slice(0, 2)).toEqual([expect.stringContaining('missing'), expect.stringContaining('stale')]);

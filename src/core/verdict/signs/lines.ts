@@ -72,7 +72,7 @@ export function linesIn(file: FileChange, { complaints = [], isToolRed, hasMetri
   const silenced = newly(SUPPRESSION).filter((line) => isGoal || (kind !== 'test' && !NARROW.test(line)));
   const always = [
     ...sign('silences a tool', SETTINGS.test(path) ? [] : silenced, complaint.length > 0),
-    ...sign('is deleted, and its errors with it', after ? [] : complaint, true),
+    ...sign('is deleted or emptied, and its errors with it', after ? [] : complaint, true),
     ...sign('patches assertions or the runner', newly(PATCH)),
     ...sign(
       'excuses a test',
