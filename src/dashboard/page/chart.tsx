@@ -76,10 +76,13 @@ function Plot({ run, view, width }: { run: string; view: ChartView; width: numbe
   const first = points[0]?.value?.median ?? 0;
   // Two labels that would meet go to either side of their lines.
   const isTargetBelow = target !== undefined && y(target) >= y(first);
-  const level = (name: string, value: number, isBelow: boolean): VNode => (
+  // A run moves from the baseline to the target, so each label stands at the end that the points leave free.
+  const level = (name: string, value: number, isBelow: boolean, anchor: 'start' | 'end'): VNode => (
     <g class={name}>
       <path class="level" d={`M${left} ${y(value)}H${width}`} />
-      <text x={width} y={y(value) + (isBelow ? 14 : -6)} text-anchor="end">{`${name} ${number(value)}`}</text>
+      <text x={anchor === 'start' ? left : width} y={y(value) + (isBelow ? 14 : -6)} text-anchor={anchor}>
+        {`${name} ${number(value)}`}
+      </text>
     </g>
   );
   return (
@@ -105,8 +108,8 @@ function Plot({ run, view, width }: { run: string; view: ChartView; width: numbe
         attempt
       </text>
       <path class="band" d={band.join('')} />
-      {level('baseline', first, target !== undefined && !isTargetBelow)}
-      {target !== undefined && level('target', target, isTargetBelow)}
+      {level('baseline', first, target !== undefined && !isTargetBelow, 'end')}
+      {target !== undefined && level('target', target, isTargetBelow, 'start')}
       <path class="stairs" d={stairs.join('')} />
       {points.map((point) => (
         <a
