@@ -65,7 +65,7 @@ function pom() {
 
 long(needs('mvn', "Debian's surefire"))('Maven is read, and a test that passes on its retry has passed', async () => {
   const where = plainSite({ 'pom.xml': pom(), 'src/test/java/SumsTest.java': JAVA });
-  const command = 'mvn -q -s /etc/maven/settings-debian.xml -Dsurefire.rerunFailingTestsCount=1 test';
+  const command = 'mvn -q -o -Dmaven.repo.local=/usr/share/maven-repo -Dsurefire.rerunFailingTestsCount=1 test';
   const { statuses, find, output } = await check(where, command);
   expect(statuses, output).toEqual({
     'SumsTest > adds': 'pass',
