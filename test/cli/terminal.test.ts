@@ -67,6 +67,19 @@ await test('waits', async () => { if (fs.existsSync('mark')) ${until('work')} el
   await t.shows('exit 0');
 });
 
+test('the live line says that a silent maker and a silent checker are working', async () => {
+  const p = project({});
+  const until = (file) => `until [ -e ${quoted(path.join(p.top, file))} ]; do sleep 0.1; done`;
+  const maker = { command: `${until('made')}; touch mark` };
+  const checker = { command: `${until('read')}; echo '{"verdict":"pass","findings":[]}'` };
+  const t = terminal(p, `${PAWL} run ${quoted(p.loop({ ...MARK, maker, checker }))} --yes`, 80);
+  await t.shows(/Attempt 1 of 10: the maker is working \([1-9]\d*s\)/);
+  p.write({ '../made': '' });
+  await t.shows(/Attempt 1 of 10: the checker is working \([1-9]\d*s\)/);
+  p.write({ '../read': '' });
+  await t.shows('exit 0');
+});
+
 test('a no calls no maker and leaves no run, and NO_COLOR is honoured', async () => {
   const p = project({}, { variables: { NO_COLOR: '1' } });
   const t = terminal(

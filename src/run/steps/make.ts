@@ -94,7 +94,7 @@ async function askMaker(step: Make, state: LoopState, context: Context, emit: Em
   const earlier = session.inherit(state, maker);
   const followUp = earlier && writeFollowUp(state, n, context, lacking, earlier);
   const first = await begin(step, state, context, emit, { lacking, followUp });
-  context.hooks.onActivity('the maker is starting');
+  context.hooks.onActivity('the maker is working');
   context.copies.cleanAhead(state.start.snapshot);
   const ask = (brief: string): Promise<Turn> =>
     withDryRuns(n, state, context, (offer) => {

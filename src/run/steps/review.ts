@@ -66,7 +66,7 @@ async function answerOf(
   first?: Weighed,
 ): Promise<(Weighed & Review) | Unavailable | { kind: 'silent'; why: string }> {
   const { evidence, hooks } = context;
-  hooks.onActivity('the checker is starting');
+  hooks.onActivity('the checker is working');
   const brief = (await questionOn(n, snapshot, state, context)) + (first ? onceMore(first.findings) : '');
   const asking = { agent, role: 'checker', copy: 'checker', n, brief, schema: REVIEW_SCHEMA } as const;
   const { ending, answer, output } = await turnOf(asking, state, context, emit);
