@@ -31,6 +31,16 @@ function roomForItem({ contract, budget: { attempts, timeMs } }: State): string 
   return `${attempts === null ? '' : ` --attempts ${2 * attempts}`}${timeMs === null ? '' : ` --time ${Math.ceil(timeMs / 30_000)}m`}`;
 }
 
+/** The last attempt or, if that only repeats the files of an earlier one, that one, which has the cause. */
+function lastTelling(attempts: Attempt[]): number {
+  const { verdict, candidate, start } = attempts.at(-1) ?? {};
+  if (verdict !== 'repeat' || !candidate || candidate.snapshot === start?.snapshot) return attempts.length;
+  return (
+    attempts.findLast((one) => one.verdict !== 'repeat' && one.candidate?.snapshot === candidate.snapshot)?.n ??
+    attempts.length
+  );
+}
+
 export function nextCommands(
   state: State,
   seen: { running: boolean; alone: boolean; typed?: Typed; asked?: Asked },
@@ -72,7 +82,7 @@ export function nextCommands(
     const offer = failed.result?.attempts ? [`pawl status --run ${failed.run}`] : [];
     return [...decide, `pawl log --run ${failed.run}`, pawl(`resume${more.join('') || limits}`), ...deliver, ...offer];
   }
-  const look = end?.outcome === 'stalled' ? [pawl(`show ${attempts.length}`)] : [];
+  const look = end?.outcome === 'stalled' ? [pawl(`show ${lastTelling(attempts)}`)] : [];
   const needsOne = end?.outcome === 'blocked' && !state.checker && state.risk >= 'T2' ? ' --checker claude' : '';
   const take = which ? [] : [...deliver, ...offerCommands(state, seen.alone)];
   return [...decide, ...look, pawl(`resume${more.join('')}${needsOne}`), ...take];

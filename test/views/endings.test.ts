@@ -26,6 +26,19 @@ test.each([
   expect(await follow(p, run)).toMatchObject({ outcome: 'success', best: { attempt: 2 } });
 });
 
+test('a run that stalls on repeats leads to the attempt that has the cause', async () => {
+  const p = project({ kept: '' });
+  const guards = { kept: 'test -f kept || { echo "kept is gone"; false; }' };
+  const maker = turns('rm kept; touch a', 'rm -f kept a; touch b', 'rm -f kept b; touch a');
+  const run = await p.run({ ...MARK, guards, maker, budget: { stall: 2 } });
+  expect([run.outcome, verdicts(run), run.next[0]]).toEqual([
+    'stalled',
+    ['regressed', 'regressed', 'repeat'],
+    'pawl show 1',
+  ]);
+  expect((await p.pawl('show', '1')).stdout).toContain('kept is gone');
+});
+
 test('success leads to apply, after which undo is offered and not advised', async () => {
   const p = project({});
   const run = await p.run({ ...MARK, maker: { command: 'touch mark' } });
