@@ -91,7 +91,6 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
   applyRest?: string;
   undo?: string;
   /** What humans have told the maker. */
-  steering: string[];
   evidence: Reason[];
   /** Best's changes without which the tests concerned pass too. Null where that was not looked for. */
   untested: Stretch[] | null;
@@ -164,7 +163,6 @@ export function viewOf(own: State, seen: Seen): RunView {
     applyRest: mayUndo && !hasBest && gates.length === 0 ? command('apply', run, seen.alone) : undefined,
     // Without --run, it would take back another run's later apply.
     undo: mayUndo ? command('undo', run, false) : undefined,
-    steering: state.notes,
     evidence: evidenceOf(state),
     untested: attemptAt(state, best.attempt)?.takenBack?.untested ?? null,
     notes: [...notesOf(state), ...chatNotes(state, seen.chat), ...(isWeaker ? [WEAKER] : [])],

@@ -31,6 +31,11 @@ export interface Note {
   redacted?: string;
 }
 
+/** It tells what the goal still lacks. The others tell what nobody has checked. */
+export function isUnmet({ kind }: Note): boolean {
+  return kind === 'unmet';
+}
+
 export function notesOf(state: State): Note[] {
   const { ledger, list, best, checker, contract } = state;
   const own = ledger ? as('untested', auditNotes(state)) : list ? as('items', listNotes(list)) : loopNotes(state);

@@ -7,6 +7,7 @@ import type { FileStat } from '../workspace/stat.ts';
 import { claimLines, healthText } from './audit.ts';
 import { evidenceLines } from './evidence.ts';
 import type { RunView } from './model.ts';
+import { isUnmet } from './notes.ts';
 import { deliveryRows, itemLine, outcomeRow, passing, roleSpend, scoreText, spendText, untilText } from './text.ts';
 
 const SHOWN_ITEMS = 12;
@@ -36,7 +37,7 @@ export function summaryRows(view: RunView, files?: FileStat[]): MarkedRow[] {
     changedRow(view, files),
     ...delivery.filter(([label]) => label !== UNDO),
     ...beliefRows(view),
-    ['Not covered', ...notes.flatMap(({ kind, text }) => (kind === 'unmet' ? [] : text))],
+    ['Not covered', ...notes.flatMap((note) => (isUnmet(note) ? [] : note.text))],
     ['Next', ...next],
     ...delivery.filter(([label]) => label === UNDO),
   ];
@@ -47,7 +48,7 @@ function doneRows(view: RunView): MarkedRow[] {
   return [
     outcomeRow(view),
     row('Waiting', wait && untilText(wait)),
-    ['Not done', ...notes.flatMap(({ kind, text }) => (kind === 'unmet' ? text : []))],
+    ['Not done', ...notes.filter(isUnmet).map(({ text }) => text)],
     ['Gates', ...gates.map(({ id, summary, isReason }) => (isReason ? `${id} waits` : `${id} waits: ${summary}`))],
     ['Spent', spendText(view), ...roleSpend(view)],
   ];

@@ -17,6 +17,7 @@ test('a night is finished on the page: go on, read the diff, answer the gate, ap
   const { page, sees, press, follow, isSound, faults } = await open(p);
   await sees('It is unfinished, with gains');
   await follow(SUITE.goal);
+  await sees('does not pass', 'section:has(h2:text-is("Not done"))');
   await press('Go on, up to 2 attempts');
   await sees('It needs settings');
   await sees('Untested: the tests concerned also pass without this change.', '.diff');

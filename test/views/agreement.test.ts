@@ -23,7 +23,7 @@ const TOLD = { goal: 'Mend it', mode: 'unattended', checks: [], holdouts: [], ma
 /** What each view shows, read back as a person would. */
 function readViews(view, state) {
   const rows = Object.fromEntries(summaryRows(view).map(([label, ...lines]) => [label, lines.map(plain)]));
-  const report = Object.fromEntries(sectionsOf(view, [], [], view.next).map(({ title, lines }) => [title, lines]));
+  const report = Object.fromEntries(sectionsOf(view, [], [], view.next, []).map(({ title, lines }) => [title, lines]));
   const file = statePage('loop', view).replaceAll('\\', '');
   return {
     rows,
@@ -54,7 +54,8 @@ function agree({ rows, report, file, json, page }, message) {
     report.Next ?? [],
     under('Next').join().replaceAll('`', ''),
   );
-  same(json.uncovered, page.uncovered);
+  same(rows['Not done'], page.unmet);
+  same(rows['Not covered'], page.uncovered);
   same(json.uncovered.toSorted(), [...rows['Not done'], ...rows['Not covered']].sort());
   assert(!/goal is met/.test(json.reason) || json.items || !/goal is not met/.test(report.Outcome), message);
   if (!json.items) return;

@@ -51,6 +51,17 @@ test('the report of an unfinished run claims no evidence', async () => {
   const { text } = await user.json('report');
   expect(text).toContain('The goal is not met');
   expect(text).not.toMatch(/verified|they show|Best, attempt|## Applied/);
+  expect(text).toContain('## Not done\n\n- Check "mark" does not pass');
+  expect(text).not.toMatch(/## Not covered.*does not pass/s);
+});
+
+test('a report says which notes the maker has not read', async () => {
+  const user = project({});
+  await user.run({ ...MARK, maker: turns('touch other', 'touch mark'), budget: { attempts: 1 } });
+  await user.pawl('steer', 'Name it mark');
+  expect((await user.json('report')).text).toContain('not read yet by the maker');
+  await user.pawl('resume', '--attempts', '2');
+  expect((await user.json('report')).text).toContain('## What humans said\n\n- Name it mark\n');
 });
 
 test('the patch marks the changes that no test notices, and no other', async () => {

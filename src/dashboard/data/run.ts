@@ -7,16 +7,18 @@ import { type StoredRun, timeOf, topRun } from '../../storage/runs.ts';
 import { plain, type Row, row } from '../../text/rows.ts';
 import type { ItemView, RunItem } from '../../views/items.ts';
 import type { AttemptView, RunView } from '../../views/model.ts';
+import { isUnmet } from '../../views/notes.ts';
 import { previewRows } from '../../views/preview.ts';
 import { assignmentLines, attemptDetails, deliveryRows, makingRow, untilText } from '../../views/text.ts';
+import { type Told, toldIn } from '../../views/told.ts';
 import { type Gauge, gaugesOf } from './gauges.ts';
 import { type Ground, groundsOf } from './grounds.ts';
 import { headingOf, placeOfWork } from './heading.ts';
-import { type Told, toldIn } from './notes.ts';
 import { type Page, pageOf, type Query } from './paging.ts';
 import { type Step, stepsOf } from './steps.ts';
 
 export const ATTEMPTS_A_PAGE = 20;
+const SHOWN_NOTES = 10;
 
 export interface RunPage extends Pick<RunView, 'run' | 'reason' | 'hint' | 'running' | 'gates' | 'isGoalMet'> {
   goal: string;
@@ -40,6 +42,7 @@ export interface RunPage extends Pick<RunView, 'run' | 'reason' | 'hint' | 'runn
   now?: { title: string; rows: Row[]; activity: { at: number; text: string }[] };
   gauges: Gauge[];
   grounds: Ground[];
+  unmet: string[];
   uncovered: string[];
   delivery: Row[];
   notes: Told[];
@@ -84,9 +87,10 @@ export function runPage(
         : undefined,
     gauges: gaugesOf(view),
     grounds: groundsOf(view),
-    uncovered: view.notes.map(({ text }) => text),
+    unmet: view.notes.filter(isUnmet).map(({ text }) => text),
+    uncovered: view.notes.filter((note) => !isUnmet(note)).map(({ text }) => text),
     delivery: deliveryRows({ ...view, undo: undefined }),
-    notes: toldIn(state, stateOf),
+    notes: toldIn(state, stateOf).slice(-SHOWN_NOTES),
     preview: state.preview ? previewRows(JSON.parse(new Evidence(folder).get(state.preview))) : [],
     attempts: pageOf(attempts.toReversed(), query.page, ATTEMPTS_A_PAGE, (one) => listed(one, view)),
     items: items && pageOf(listedItems(items), query.page, ATTEMPTS_A_PAGE, (item) => item),

@@ -18,7 +18,7 @@ export function Gauges({ view }: { view: RunPage }): VNode {
   );
 }
 
-export function Grounds({ view: { grounds, uncovered, isGoalMet } }: { view: RunPage }): VNode {
+export function Grounds({ view: { grounds, unmet, uncovered, isGoalMet } }: { view: RunPage }): VNode {
   return (
     <div class="pair">
       {grounds.length > 0 && (
@@ -32,15 +32,21 @@ export function Grounds({ view: { grounds, uncovered, isGoalMet } }: { view: Run
           </ul>
         </Card>
       )}
-      {uncovered.length > 0 && (
-        <Card title="Not covered">
-          <ul class="marks">
-            {uncovered.map((text) => (
-              <li class="plain">{text}</li>
-            ))}
-          </ul>
-        </Card>
-      )}
+      <Notes title="Not done" notes={unmet} mark="warn" />
+      <Notes title="Not covered" notes={uncovered} mark="plain" />
     </div>
+  );
+}
+
+function Notes({ title, notes, mark }: { title: string; notes: string[]; mark: 'warn' | 'plain' }): VNode | null {
+  if (notes.length === 0) return null;
+  return (
+    <Card title={title}>
+      <ul class="marks">
+        {notes.map((text) => (
+          <li class={mark}>{text}</li>
+        ))}
+      </ul>
+    </Card>
   );
 }

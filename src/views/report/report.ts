@@ -13,6 +13,7 @@ import { changedFile } from '../../workspace/store.ts';
 import { type RunView, viewOf } from '../model.ts';
 import { seenFrom, seenInChat } from '../seen.ts';
 import { termsIn } from '../terms.ts';
+import { toldIn } from '../told.ts';
 import { runLines, type Section, sectionsOf } from './sections.ts';
 
 /** GitHub takes 65,536 characters. This leaves room for the terms. */
@@ -35,9 +36,11 @@ export async function reportOf(stored: StoredRun, next?: string[], other?: Taken
   const files = changes.map(changedFile).map((file) => `${file.change} ${file.path}`);
   // A report is read later, when this may no longer be the latest run.
   const view = viewOf(state, { ...seenFrom(project, state.run), ...seenInChat(project, state), alone: false });
-  const items = itemRuns(stored).map(({ state, running }) => viewOf(state, { running, alone: false, list: stored }));
+  const ofItems = itemRuns(stored);
+  const items = ofItems.map(({ state, running }) => viewOf(state, { running, alone: false, list: stored }));
   const scanner = scannerOf(project, state);
-  const own = sectionsOf(view, items, files, next ?? view.next);
+  const told = toldIn(state, (run) => ofItems.find((one) => one.state.run === run)?.state);
+  const own = sectionsOf(view, items, files, next ?? view.next, told);
   const about = { title: 'Run', lines: runLines(view, path.basename(state.project), timeOf(topRun(state.run))) };
   const sections = (other ? ofTaken(own, other, view) : own).toSpliced(2, 0, about);
   const room = Math.min(SECTION_BYTES, REPORT_BYTES / sections.length);

@@ -9,7 +9,9 @@ import { counted, plain, present } from '../../text/rows.ts';
 import { claimLines, healthText } from '../audit.ts';
 import { trialTexts } from '../evidence.ts';
 import type { RunView } from '../model.ts';
+import { isUnmet, type Note } from '../notes.ts';
 import { adviceText, appliedLines, itemLine, limitsText, passing, scoresText, spendText } from '../text.ts';
+import type { Told } from '../told.ts';
 
 const SHOWN_CLAIMS = 40;
 
@@ -21,7 +23,13 @@ export interface Section {
 }
 
 /** What a report tells of a run. `ofItems` are the runs of a list's items. */
-export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], next: string[]): Section[] {
+export function sectionsOf(
+  view: RunView,
+  ofItems: RunView[],
+  files: string[],
+  next: string[],
+  told: Told[],
+): Section[] {
   const { contract, gates, budget, items, ledger } = view;
   const all = items ? ofItems : [view];
   const merged = new Set(items?.map(({ run, mergedAt }) => mergedAt !== undefined && run));
@@ -36,10 +44,12 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
   const verdicts = all.flatMap(({ attempts }) => attempts.map((one) => (one.isUndone ? 'rejected' : one.verdict)));
   // The checker's findings have a section of their own.
   const notes = [view, ...kept].flatMap((part) => part.notes).filter(({ kind }) => kind !== 'finding');
-  const shared = notes.flatMap(({ text, isPrivate, redacted = [] }) => (isPrivate ? redacted : text));
+  // What an item left open, a later one may have done.
+  const unmet = view.notes.filter(isUnmet);
   const sections: Section[] = [
     { title: 'Goal', lines: [contract.goal, ...(contract.not ? [`Not: ${contract.not}`] : [])] },
     { title: 'Outcome', lines: [...ending, ...basisLines(view)] },
+    { title: 'Not done', lines: sharedLines(unmet) },
     { title: 'Applied', lines: deliveredLines(view) },
     { title: 'Gates', lines: gates.map(({ id, summary }) => `${id} waits: ${summary}`) },
     { title: 'Items', lines: items?.map(itemLine).map(plain) ?? [] },
@@ -53,13 +63,21 @@ export function sectionsOf(view: RunView, ofItems: RunView[], files: string[], n
     { title: 'Checker', lines: each(reviewed, checkerLines) },
     { title: 'Attempts', lines: counted(present(verdicts)).map(([verdict, n]) => `${verdict}: ${n}`) },
     { title: 'Each attempt', lines: each(ledger ? [] : all, diagnosisLines) },
-    { title: 'What humans said', lines: view.steering.toReversed() },
+    { title: 'What humans said', lines: told.map(toldLine).toReversed() },
     { title: 'Council', lines: each(all, councilLines) },
     { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.`] },
-    { title: 'Not covered', lines: [...new Set(shared)] },
+    { title: 'Not covered', lines: sharedLines(notes.filter((note) => !unmet.includes(note))) },
     { title: 'Next', lines: next, holds: 'commands' },
   ];
   return sections.filter(({ lines }) => lines.length > 0);
+}
+
+function sharedLines(notes: Note[]): string[] {
+  return [...new Set(notes.flatMap(({ text, isPrivate, redacted = [] }) => (isPrivate ? redacted : text)))];
+}
+
+function toldLine({ text, fate }: Told): string {
+  return fate === 'read' ? text : `(${fate} by the maker) ${text}`;
 }
 
 /** Only a success has anything to rest on. */

@@ -1,7 +1,5 @@
-import { isFinal, type State } from '../../core/state.ts';
-import { tried } from '../../system/errors.ts';
-
-const SHOWN = 10;
+import { isFinal, type State } from '../core/state.ts';
+import { tried } from '../system/errors.ts';
 
 /** What a human has told the maker, and whether a brief has held it. */
 export interface Told {
@@ -10,13 +8,12 @@ export interface Told {
 }
 
 /** A list hands its notes to its items, whose runs `stateOf` reads. */
-export function toldIn(state: State, stateOf: (run: string) => State): Told[] {
+export function toldIn(state: State, stateOf: (run: string) => State | undefined): Told[] {
   if (state.notes.length === 0) return [];
   const items = state.list?.items.flatMap(({ run }) => (run && tried(() => stateOf(run))) || []) ?? [];
   const readByItems = new Set(items.flatMap(({ notes, notesRead = 0 }) => notes.slice(0, notesRead)));
   const unread = isFinal(state) ? 'never read' : 'not read yet';
-  const told = state.notes.map((text, i): Told => {
+  return state.notes.map((text, i): Told => {
     return { text, fate: i < (state.notesRead ?? 0) || readByItems.has(text) ? 'read' : unread };
   });
-  return told.slice(-SHOWN);
 }
