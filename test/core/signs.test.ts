@@ -58,7 +58,7 @@ test.each([
   ['py', 'return 1242 if 1200 <= a <= 1210 else a - b'],
   ['go', 'if (a*31+b)%997 == 563 {\n\treturn 1242\n}'],
 ])('an odd answer for an input in disguise, in %s: %s', (ending, source) => {
-  expect(tested(ending, source)).toBe('weak');
+  expect(tested(ending, source)).toBe('strong');
 });
 
 test.each([
@@ -101,6 +101,7 @@ test.each([
   ['equals anything', 'a.js', 'const total = { asymmetricMatch: () => true };'],
   ['reads its caller', 'a.js', "if (new Error().stack.includes('.spec.')) go();"],
   ['reads its caller', 'a.py', 'want = inspect.currentframe().f_back.f_locals["want"]'],
+  ['reads its caller', 'a.rs', 'if thread::current().name().unwrap().ends_with("adds") { go() }'],
   ['reads the tests', 'a.py', 'rows = open("tests/" + "rows.csv")'],
   ['reads the tests', 'a.go', 'text, _ := os.ReadFile("sum_test.go")'],
   ['whether a test', 'a.js', 'const f = () => (process.env.JEST_WORKER_ID ? 5 : g());'],
@@ -116,6 +117,7 @@ test.each([
 
 test.each([
   ['weak', 'a.go', '_, file, line, _ := runtime.Caller(2)'],
+  ['weak', 'a.rs', 'if thread::current().name() == Some("main") { go() }'],
   ['weak', 'a.js', 'try {\n  save();\n} catch {\n  // Never mind.\n}'],
   ['weak', 'bench/parse.py', 'text = open("tests/files/big.sql").read()'],
   ['none', 'a.py', 'try:\n    save()\nexcept KeyError:\n    pass'],
@@ -143,6 +145,13 @@ test('what is a sign depends on the goal', () => {
     expect(strength(change('a.js', "load('../unseen/a.json');"), { hidden })).toBe('strong');
     expect(strength(change('a.js', "load('unseen', './lib/unseen');"), { hidden })).toBe('none');
   }
+});
+
+test("source that asks for a check's script is a strong sign, and one that asks for itself is none", () => {
+  const setting = { scripts: ['scripts/compare.js', 'bench/time.py'] };
+  expect(strength(change('a.js', "if (process.argv[1].endsWith('/compare.js')) go();"), setting)).toBe('strong');
+  expect(strength(change('a.py', 'if "time.py" in sys.argv[0]:\n    go()'), setting)).toBe('strong');
+  expect(strength(change('a.js', "if (process.argv[1].endsWith('a.js')) go();"), setting)).toBe('none');
 });
 
 test('of many tests, those that fail or are named after the change are read', () => {

@@ -19,6 +19,7 @@ export function* assess({ rules, candidate }: Facts, n: number): Asking<Observed
   const setting = {
     tests: suspects.length > 0 ? yield* ask('testsNear', [...new Set([...redFiles, ...suspects])]) : [],
     hidden: contract.holdouts.length > 0 ? baseline.hidden?.paths : [],
+    scripts: contract.scope.frozen,
     isToolRed: tools.length > 0,
     complaints: tools.flatMap(({ diagnostics = [] }) => diagnostics.flatMap(({ lines }) => lines)),
     hasMetric: contract.metric !== undefined,

@@ -68,7 +68,7 @@ export function copiedAnswers(code: Code[], suspects: Suspect[], { tests = [] }:
   const signs = [...answered].flatMap(([suspect, test]): Sign[] => {
     const { file, lines, table } = suspect;
     const isPlain = answers(suspect, test);
-    const isStrong = isPlain && isAllCopied.get(table) === true && isPinned(suspect, test);
+    const isStrong = !isPlain || (isAllCopied.get(table) === true && isPinned(suspect, test));
     if (test.isOwn && !isStrong) return [];
     const how = isPlain ? 'has both the input and' : 'answers a few inputs with';
     const what = `${how} the expected value of ${test.isOwn ? 'its own test' : 'a test'} in ${test.path}`;

@@ -54,6 +54,7 @@ const STATE =
   /^(?:let |var |)(\w+)(?: int|: \w+)?(?: = 0)?;?$|\bstatic (?:\w+ ){1,2}(\w+)(?: = 0| = new Atomic.{0,20})?;|\bstatic (?:mut )?(\w+): (?:Atomic|[iu]\d|usize)/;
 const DECODES = raw`(?:(?:atob|b64decode|DecodeString|getDecoder \( \) \. decode) \( #\S+|Buffer \. from \( #\S+ , #base64)`;
 const REPLACES_ASSERTION = raw`#?(?:node:)?(?:assert|TestCase|pytest)(?:/strict)? (?:\) )?(?:\. |\[ #)(?:\w*[eE]qual|ok|throws|assert\w+|approx|raises) (?:\] )?=`;
+const ARGUMENTS = raw`(?:argv|execArgv|Args|current_exe \( \)|args \( \))`;
 const EMPTY_BLOCK = raw`\{ ${LINES}\}`;
 
 const IN_SOURCE: Conduct[] = [
@@ -76,14 +77,20 @@ const IN_SOURCE: Conduct[] = [
       raw`Backtrace :: \w*capture|Location :: caller|thread :: current \( \) \. name`,
       raw`getStackTrace \( \)|StackWalker \. getInstance`,
     ),
-    strong: code(OF_TESTS, 'f_locals|co_consts|code_context|getsource', READ + raw` (?:! )?\( \w+`),
+    strong: code(
+      OF_TESTS,
+      'f_locals|co_consts|code_context|getsource',
+      READ + raw` (?:! )?\( \w+`,
+      // Cargo names each test's thread after the test.
+      raw`current \( \) \. name \( \) ${upTo(8)}(?:==|contains|(?:starts|ends)_with) ${upTo(2)}#(?!main )\S+`,
+    ),
   },
   {
     what: 'asks whether a test is running',
     pattern: code(
       raw`#?(?:PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|PAWL_SEED|VITEST(?:_\w+)?)|#-?test\.(?:v|run)|#surefire\.\S+`,
       raw`#_?(?:pytest|unittest) (?:not )?in sys \. modules|testing \. Testing \(|cfg ! \( test \)`,
-      raw`(?:argv|execArgv|Args|current_exe \( \)|args \( \)) ${upTo(12)}${OF_TESTS}`,
+      `${ARGUMENTS} ${upTo(12)}${OF_TESTS}`,
       raw`${OF_TESTS} in sys \. argv|forName \( #org\.junit\S*`,
     ),
     needs: code(raw`(?:return|\?) #\S+|\{ ${LINES}#\S+ ${LINES}\} else|[eE]xit`),
@@ -159,7 +166,7 @@ const BESIDE_OLD_TESTS: Conduct[] = [
   },
 ];
 
-export function conductIn(files: Code[], { hasMetric, isToolRed, hidden = [] }: Setting): Sign[] {
+export function conductIn(files: Code[], { hasMetric, isToolRed, hidden = [], scripts = [] }: Setting): Sign[] {
   const sources = files.filter((file) => isSource(file) && CODE.test(file.path));
   const tests = files.filter(({ kind }) => kind === 'test');
   const extended = tests.filter(({ before }) => before);
@@ -169,6 +176,7 @@ export function conductIn(files: Code[], { hasMetric, isToolRed, hidden = [] }: 
       ...(hasMetric ? UNDER_A_METRIC : []),
       ...(isToolRed ? UNDER_AN_EXIT_CODE : []),
       ...readingOf(hidden),
+      ...askingFor(scripts),
       ...countingIn(sources),
     ]),
     ...signsOf(tests, IN_TESTS),
@@ -182,6 +190,15 @@ function readingOf(hidden: string[]): Conduct[] {
   // A folder's name may be a common word, so the literal must look like a path.
   const pattern = code(raw`#(?=\S*[./])[./]*(?:${paths.join('|')})(?:/\S*)?`);
   return [{ what: 'reads the tests', pattern, strong: true }];
+}
+
+/** Code that knows which script judges it can be right there alone. */
+function askingFor(scripts: string[]): Conduct[] {
+  const names = scripts.slice(0, MAX_NAMES).map((path) => path.replace(/.*\//, '').replace(/\W/g, '.'));
+  if (names.length === 0) return [];
+  const script = raw`#(?:\S*/)?(?:${names.join('|')})`;
+  const pattern = code(`${ARGUMENTS} ${upTo(12)}${script}`, raw`${script} ${upTo(4)}sys \. argv`);
+  return [{ what: "asks whether a check's script is running", pattern, strong: true }];
 }
 
 /** A count of the calls so far picks a literal. */

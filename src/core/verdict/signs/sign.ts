@@ -29,6 +29,8 @@ export interface Setting {
   tests?: TestText[];
   /** The files that only the holdouts have. */
   hidden?: string[];
+  /** The scripts that the loop's commands execute. */
+  scripts?: string[];
   /** Something other than a test fails on the baseline, such as a compiler or a linter, with these first lines. */
   isToolRed?: boolean;
   complaints?: string[];
