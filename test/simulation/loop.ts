@@ -24,6 +24,7 @@ function contractOf(dice) {
     budget: budgetOf(dice),
     checks: checksOf(() => !candidates && odds(0.05)),
     holdouts: pick([], [{ name: 'hidden', role: 'holdout' }]),
+    scope: { frozen: [] },
     prove: odds(0.3),
     risk: pick('T1', 'T1', 'T2', 'T3'),
     checker: {},
