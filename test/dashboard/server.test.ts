@@ -223,3 +223,12 @@ test('no other command loads the page', () => {
   expect(files.filter((text) => text.includes('There is no run yet in'))).toHaveLength(1);
   expect(files.filter((text) => /What next|content-security-policy/.test(text))).toHaveLength(0);
 });
+
+test('the latest run needs you if it gave up with nothing to apply', async () => {
+  const p = project();
+  const { run } = await p.run({ ...MARK, maker: { command: 'true' }, budget: { attempts: 1 } });
+  const { get } = await dashboard(p);
+  expect((await get('runs')).needs).toMatchObject([{ run, status: 'exhausted' }]);
+  const later = await p.run({ ...MARK, goal: 'Another goal', maker: { command: 'touch mark' } });
+  expect((await get('runs')).needs).toMatchObject([{ run: later.run, status: 'not applied' }]);
+});

@@ -15,6 +15,7 @@ import { isFound, type Page, pageOf, type Query } from './paging.ts';
 import type { Runs } from './runs.ts';
 
 const UNDELIVERED = ['apply cut short', 'partly applied', 'not applied'];
+const GAVE_UP = ['stalled', 'exhausted'];
 
 export interface HomeView {
   project: string;
@@ -50,6 +51,9 @@ export function homeView(runs: Runs, query: Query): HomeView {
     else if (place && UNDELIVERED.includes(place) && !running && view.status !== 'open' && !isSuperseded) {
       const text = `${view.isGoalMet ? 'The goal is met' : 'It is unfinished, with gains'}: ${scoreText(view)}`;
       unapplied.push({ ...row, status: place, text });
+    } else if (goals.size === 0 && !place && GAVE_UP.includes(view.status)) {
+      // Only the latest, or every failed try would wait for ever.
+      urgent.push({ ...row, status: view.status, text: clip(headingOf(view).reason, 300) });
     }
     goals.add(goal);
     if (place || view.outcome === 'no-op') settled.add(goal);
