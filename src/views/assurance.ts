@@ -80,7 +80,9 @@ export function reviewerLines(state: State): string[] {
   const { contract, checker } = state;
   const weaker = 'a sub-agent of this chat may answer, which is weaker';
   const when = needsChecker(state) ? '' : ', only if a diff raises the risk';
-  const without = takesSubAgent(state) ? `where the work needs one, ${weaker}` : 'work that needs one blocks the run';
+  const without = takesSubAgent(state)
+    ? `where the work needs one, ${weaker}`
+    : 'no second agent reviews the work, so a risky change stops the run';
   return present([
     checker ? `Checker: ${titleOf(checker)}${sessionOf(checker)}${when}.` : `No checker: ${without}.`,
     checker && takesSubAgent(state) && restsOnChecker(state) && `Where it cannot run, ${weaker}.`,

@@ -54,5 +54,5 @@ function rerunsText({ reruns, scores: { checks } }: Confirmation): string | unde
 
 function plantText({ fired, isGuards }: Planting): string | undefined {
   if (fired.length === 0) return undefined;
-  return `A failure planted in ${count(fired.length, isGuards ? 'old test' : 'test')} showed, as it must.`;
+  return `Pawl made sure that ${count(fired.length, isGuards ? 'old test' : 'test')} can fail, by planting a false assertion.`;
 }

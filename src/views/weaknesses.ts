@@ -30,7 +30,7 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
     ...(contract.mode === 'step' ? inStepMode(contract) : []),
     holdouts.length === 0 &&
       scores.checks.length > 0 &&
-      'No holdouts: the maker sees every test, and code that special-cases them may pass.',
+      'No hidden tests (holdouts), so code that special-cases the visible ones may pass.',
     bare.length > 0 &&
       `No "files" for ${quoted(bare)}: all but ${some(scope.hidden) || 'the command'} is in plain sight.`,
     blind.length > 0 &&

@@ -37,7 +37,7 @@ test('names what no test notices to the checker, in the outcome and in the repor
   const { stdout } = await user.pawl('status');
   expect(stdout).toContain(told);
   expect(stdout).toMatch(
-    /Evidence +Against luck, 2 tests passed 7 times in a row\. A failure planted in 2 tests.*\n +The checker was given the goal/,
+    /Evidence +Against luck, 2 tests passed 7 times in a row\. Pawl made sure that 2 tests can fail.*\n +The checker was given the goal/,
   );
   expect((await user.pawl('report')).stdout).toMatch(/Against luck.*also pass without these changes: src\/rate/s);
 });

@@ -21,7 +21,7 @@ test('each weakness of the loop is named', async () => {
   const { stdout } = await p.pawl('preview', p.loop(loop));
   const expected = [
     'No sandbox',
-    'No holdouts',
+    'No hidden tests',
     'Exit code only for "mark"',
     '"not" rule',
     'cost budget',
