@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { tried } from '../system/errors.ts';
-import { isWithin, list, lstat, parents, readText } from '../system/files.ts';
+import { isWithin, list, lstat, parents, readText, which } from '../system/files.ts';
 import { shellWord } from '../system/quote.ts';
 import { pythonTests } from './python.ts';
 
@@ -99,9 +99,15 @@ export function packageManager(dir: string, root: string): Manager {
       LOCK_FILES.find(([name]) => name === declared) ??
       LOCK_FILES.find(([, files]) => files.some((file) => names.includes(file))) ??
       [];
-    if (manager) return manager;
+    if (manager) return canNpmStandIn(manager, names) ? 'npm' : manager;
   }
   return manifestIn(dir).scripts?.test?.startsWith('bun ') ? 'bun' : 'npm';
+}
+
+/** Someone who lacks the project's manager types `npm test`, which works unless the layout is that manager's own. */
+function canNpmStandIn(manager: Manager, names: string[]): boolean {
+  const isOwnLayout = manager === 'bun' || names.includes('pnpm-workspace.yaml') || names.includes('.yarnrc.yml');
+  return !isOwnLayout && !which(manager, process.env.PATH);
 }
 
 function hasGoTests(dir: string, root: string): boolean {

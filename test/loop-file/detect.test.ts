@@ -9,7 +9,12 @@ const manifest = (script = 'mocha', more = {}) => JSON.stringify({ scripts: { te
 const UNITTEST = 'import unittest';
 const CMAKE = 'option(SLOW "Slow tests" OFF)\nenable_testing()\n';
 
-beforeEach(() => void vi.stubEnv('VIRTUAL_ENV', undefined));
+const { PATH } = process.env;
+
+beforeEach(() => {
+  vi.stubEnv('VIRTUAL_ENV', undefined);
+  vi.stubEnv('PATH', `${temporary({ pnpm: '#!/bin/sh', yarn: '#!/bin/sh' })}:${PATH}`);
+});
 
 test.each([
   ['npm test', { 'package.json': `\ufeff${manifest()}` }],
@@ -48,6 +53,19 @@ test.each([
 test("a package in a monorepo uses the root's package manager", () => {
   const root = temporary({ 'yarn.lock': '', 'packages/a/package.json': manifest() });
   expect(detectTests(path.join(root, 'packages/a'), root)).toBe('yarn test');
+});
+
+test.each([
+  ['npm test', { 'pnpm-lock.yaml': '' }],
+  ['npm test', { 'yarn.lock': '' }],
+  ['pnpm test', { 'pnpm-workspace.yaml': '' }],
+  ['yarn test', { 'yarn.lock': '', '.yarnrc.yml': '' }],
+])('%s for %j, where that manager is not installed', (command, files) => {
+  const dir = temporary({ 'package.json': manifest(), ...files });
+  vi.stubEnv('PATH', '');
+  const found = detectTests(dir, dir);
+  vi.stubEnv('PATH', PATH);
+  expect(found).toBe(command);
 });
 
 const GO = { 'go.mod': '', 'a/a_test.go': '', 'b/b.go': '' };
