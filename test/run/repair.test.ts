@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { project, verdicts } from '../support/project.ts';
-import { FIX, library, MARK, SUITE, save, turns } from '../support/sample.ts';
+import { BROKEN, FIX, HALF, library, MARK, RIGHT, SUITE, save, spec, turns } from '../support/sample.ts';
 import { AMEND, OLD_TESTS } from './prove-sample.ts';
 
 const NEARLY = save({ 'src/text.js': library({ first: 'text[1]' }) });
@@ -13,6 +13,18 @@ test('a repair that brings nothing new goes back to best, which gets its try bef
   const run = await user.run({ ...MARK, maker, budget: { stall: 1 } });
   expect(verdicts(run)).toEqual(['no-gain', 'no-gain', 'promoted']);
   expect((await user.json('show', '3')).brief).toMatch(/not in your folder[\s\S]*b\/one[\s\S]*b\/two/);
+});
+
+test('a repair that leaves only the failure that ran first is progress', async () => {
+  const user = project({
+    'src/text.js': RIGHT,
+    'test/a.test.js': spec('trims', "trim(' a ')", 'a'),
+    'test/b.test.js': spec('shouts', "shout('a')", 'A'),
+    'test/c.test.js': spec('takes the first', "first('ab')", 'a'),
+  });
+  const [broken, half, right] = [BROKEN, HALF, RIGHT].map((text) => save({ 'src/text.js': text }));
+  const run = await user.run({ ...MARK, guards: SUITE.checks, maker: turns(`touch mark; ${broken}`, half, right) });
+  expect(verdicts(run)).toEqual(['regressed', 'regressed', 'promoted']);
 });
 
 test('one start from best is all that a stall waits for', async () => {

@@ -64,5 +64,7 @@ function isNew(state: LoopState, attempt: Attempt, verdict: Verdict): boolean {
 function signatureOf({ trial, confirmation, holdoutResult }: Attempt): string {
   // A first try at a proof is news, though no check has moved.
   const triedProof = confirmation?.best?.proofs !== undefined;
-  return [(confirmation ?? trial)?.scores.signature, holdoutResult?.scores.signature, triedProof].join();
+  // More may have failed than a part showed, so the same failures in the whole suite may be progress.
+  const { isPartial = false } = trial ?? {};
+  return [(confirmation ?? trial)?.scores.signature, holdoutResult?.scores.signature, triedProof, isPartial].join();
 }
