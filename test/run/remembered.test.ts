@@ -51,15 +51,16 @@ test('files that were measured before, and work that was applied, cost no suite 
   expect(await p.run(proved('d'))).toMatchObject({ outcome: 'success', before: 0 });
 });
 
-long().each([
+for (const [what, change] of [
   ['a file', (p) => p.write({ note: '' })],
   ['a variable', (p) => Object.assign(p.env, { SOMETHING: 'new' })],
   ['a dependency', (p) => p.write({ 'node_modules/new/index.js': '' })],
-])('a change to %s forgets it', async (_, change) => {
-  const p = await measured();
-  change(p);
-  expect(await p.run(':')).toMatchObject({ before: 1 });
-});
+])
+  long()(`a change to ${what} forgets it`, async () => {
+    const p = await measured();
+    change(p);
+    expect(await p.run(':')).toMatchObject({ before: 1 });
+  });
 
 long()('a live check, a preview and a no-op never rest on it', async () => {
   const live = await measured('b', { checks: { tests: { run: 'sh run.sh', live: true } }, prove: true });
@@ -103,15 +104,16 @@ long()('a test that has begun to fail since is not blamed on the work', async ()
   expect(await p.run(proved('c'))).toMatchObject({ verdicts: ['promoted'] });
 });
 
-long().each([
+for (const [what, script] of [
   ['alone', 'echo b >> words'],
   ['beside a test that proves nothing', 'echo b >> words; echo a > test/new.txt'],
-])('to mend such a test %s is the success that it would have been', async (_, script) => {
-  const p = await measured('b', null);
-  p.world('');
-  const run = await p.run(script);
-  expect([run.outcome, run.before], run.reason).toEqual(['success', 0]);
-});
+])
+  long()(`to mend such a test ${what} is the success that it would have been`, async () => {
+    const p = await measured('b', null);
+    p.world('');
+    const run = await p.run(script);
+    expect([run.outcome, run.before], run.reason).toEqual(['success', 0]);
+  });
 
 long()('work without a gain makes a sound memory run once, and no more', async () => {
   const p = await measured();
