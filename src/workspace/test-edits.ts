@@ -4,6 +4,8 @@ import { LINK } from './import.ts';
 import { isTest } from './kinds.ts';
 import type { Difference, Store } from './store.ts';
 
+const EXECUTABLE = '100755';
+
 /** An edit to a file that had tests. */
 export interface TestEdit extends Difference {
   /** It takes nothing away from them. */
@@ -27,7 +29,8 @@ export async function testEdits(store: Store, tests: Difference[], sources: Diff
   return changed.flatMap((change) => {
     const { path, before, after } = change;
     const [old = '', now = ''] = [before, after].map((blob) => blob && texts.get(blob.id));
-    const isFile = after !== undefined && after.mode === before?.mode && after.mode !== LINK;
+    // Some editors and disks make a file executable, which takes nothing away. To undo that might.
+    const isFile = before?.mode !== LINK && (after?.mode === before?.mode || after?.mode === EXECUTABLE);
     if (!inner.has(change)) return { ...change, isInner: false, isAddition: isFile && onlyAdds(path, old, now) };
     const [was, is] = [testsInside(old), testsInside(now)];
     if (!was || was === is) return [];

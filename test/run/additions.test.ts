@@ -17,6 +17,11 @@ test('an assertion added to an old test must pass, and is then a proof that need
   expect(run).toMatchObject({ outcome: 'success', gates: [] });
 });
 
+test('an addition is one though its file became executable too', async () => {
+  const { run } = await tried(PROVE, [`${MEND}; ${asserting('')}; chmod +x test/text.test.js`], FILES);
+  expect(run).toMatchObject({ outcome: 'success', gates: [] });
+});
+
 test('a golden file that grew fails in its old version, and is an amendment once the maker says so', async () => {
   const compares =
     "test('lists', () => assert.equal(Object.keys(lib).join('\\n'), require('fs').readFileSync('test/names', 'utf8').trim()));";
