@@ -6,7 +6,7 @@ import { Card, Trouble } from './parts.tsx';
 import { useData } from './requests.ts';
 
 const HEIGHT = 300;
-const TOP = 30;
+const TOP = 40;
 /** Below the values: the row of attempts with no score, their numbers, and the axis's name. */
 const BELOW = { values: 66, unscored: 50, numbers: 24, name: 6 };
 /** With more, the list of attempts is the way by keyboard. */
