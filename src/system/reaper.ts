@@ -27,9 +27,11 @@ fi
 for group in $groups; do kill -KILL "-$group"; done
 for round in 1 2 3; do
   found=$(grep -lz "^$0=" /proc/[0-9]*/environ | cut -d/ -f3)
-  [ -n "$found" ] || break
-  kill -KILL $found
+  [ -z "$found" ] || kill -KILL $found
 done`;
+
+/** A millisecond apart. */
+const MAX_LOOKS = 200;
 
 const groups = new Set<number>();
 const gentle = new Set<number>();
@@ -112,7 +114,29 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 function tagged(tag: string): number[] {
   return processes()
     .filter((pid) => !elders?.has(pid) || elders.get(pid) !== inodeOf(pid))
-    .filter((pid) => tried(() => fs.readFileSync(`/proc/${pid}/environ`))?.includes(`${TAG}=${tag}\0`));
+    .filter((pid) => tried(() => environmentOf(pid))?.includes(`${TAG}=${tag}\0`));
+}
+
+/** In the middle of an `exec` a process shows no environment, so that is waited out. */
+function environmentOf(pid: number): Buffer {
+  const read = (): Buffer => fs.readFileSync(`/proc/${pid}/environ`);
+  let environment = read();
+  for (let looks = 0; environment.length === 0 && looks < MAX_LOOKS; looks++) {
+    if (isLoading(pid)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    else if (looks > 1) return read();
+    environment = read();
+  }
+  return environment;
+}
+
+/** It has memory, unlike a zombie or a kernel thread, but no code yet. See proc_pid_stat(5). */
+function isLoading(pid: number): boolean {
+  const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+  const [size, , , startOfCode] = stat
+    .slice(stat.lastIndexOf(')') + 2)
+    .split(' ')
+    .slice(20);
+  return size !== '0' && startOfCode === '0';
 }
 
 function processes(): number[] {

@@ -44,6 +44,14 @@ needs('setsid')('ends a stray that left the process group', async () => {
   expect(await until(() => !isAlive(output))).toBe(true);
 });
 
+needs('setsid')('ends a stray that is in the middle of an exec', async () => {
+  for (let i = 0; i < 20; i++) {
+    const stray = `setsid sh -c 'echo $$ > pid; exec ${'env '.repeat(200)}sleep 600'`;
+    const { output } = await run(`rm -f pid; ${stray} & until [ -s pid ]; do :; done; cat pid`);
+    expect(await until(() => !isAlive(output))).toBe(true);
+  }
+});
+
 test('keeps the start and the end of a long stream', () => {
   const excerpt = new Excerpt();
   for (const text of ['first', ...Array(30).fill('x'.repeat(99_999)), 'last']) excerpt.add(Buffer.from(text));
