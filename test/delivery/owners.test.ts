@@ -6,7 +6,7 @@ import { CLI } from '../support/project.ts';
 import { finished, text } from './finished.ts';
 
 const isRoot = process.getuid() === 0;
-const canMount = isRoot && spawnSync('unshare', ['-m', 'true']).status === 0;
+const canMount = isRoot && spawnSync('unshare', ['-m', 'mount', '--version']).status === 0;
 
 /** Each path with its mode, and as root with its owner. */
 function permissions(user) {
