@@ -73,6 +73,8 @@ async function spawnGit(args: string[], call: GitCall, detached: boolean): Promi
       if (bytes > maxBytes) return;
     }
   };
+  // When a child ends, Node throws away the output that nobody listens to yet.
+  child.stdout.on('readable', () => {});
   let isCut = false;
   const taken = (consume ?? collect)(child.stdout).finally(() => {
     isCut = !child.stdout.readableEnded;
