@@ -213,6 +213,22 @@ test('pays no maker where the dependencies are not installed', async () => {
   expect(code).toBe(2);
 });
 
+for (const [what, code, exit] of [
+  ['its metadata', "import importlib.metadata as m; m.version('my-shop')", 2],
+  ['a file that its build writes', 'import my_shop._version', 2],
+  ['a module that is yet to be written', 'import my_shop.basket', 0],
+])
+  needs('pytest')(`a Python project whose tests lack ${what}`, async () => {
+    const user = project({
+      'pyproject.toml':
+        '[project]\nname = "my-shop"\n[project.optional-dependencies]\ndocs = []\ntest = []\n[tool.scm]\nwrite_to = "src/my_shop/_version.py"\n',
+      'src/my_shop/__init__.py': '',
+      'tests/test_shop.py': `${code}\ndef test_shop(): pass\n`,
+    });
+    const { code: status, stderr } = await user.pawl('preview', ...sentence('true'), '--check', 'pytest');
+    expect([status, stderr.includes("python3 -m pip install -e '.[test]'")], stderr).toEqual([exit, exit === 2]);
+  });
+
 long()('a slow check shows in a log how long it has run, and its last lines', async () => {
   const user = project({});
   const check = `echo waiting for the database; until test -f ${user.top}/go; do sleep 1; done`;

@@ -9,6 +9,7 @@ import { PawlError } from '../../system/errors.ts';
 import { list, lstat, readText } from '../../system/files.ts';
 import { isManifest } from '../../workspace/kinds.ts';
 import { installHint } from './install-hint.ts';
+import { lackOfInstall, ownInstall } from './uninstalled.ts';
 
 const SHOWN_LINES = 10;
 /** What a package manager says when it cannot get what a manifest names, and that manifest. */
@@ -45,6 +46,13 @@ export function requireResolved(state: State, results: Result[], tree: string): 
     if (passed || isExempt(name) || tests.some(({ status }) => status !== 'error')) continue;
     const text = [output, ...tests.map(({ message = '' }) => message)].join('\n');
     const dir = path.join(tree, contract.dir);
+    const own = path.join(state.project, contract.dir);
+    const lack = lackOfInstall(text, own);
+    if (lack)
+      throw new PawlError(
+        `The ${role} "${name}" cannot find ${lack}, so no test ran: this project is not installed.`,
+        `To install it, best in a virtual environment:\n${ownInstall(own, state.project)}`,
+      );
     const [, manifest] = UNRESOLVED.find(([pattern]) => pattern.test(text)) ?? [];
     const absent = manifest ? undefined : declaredAndAbsent(text, dir, tree);
     if (!manifest && !absent) continue;
