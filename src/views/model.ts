@@ -22,7 +22,7 @@ import type { Typed } from '../storage/typed.ts';
 import { chatNotes, type InChat } from './chat.ts';
 import { evidenceOf, type Reason } from './evidence.ts';
 import { type ItemView, itemsOf } from './items.ts';
-import { command, nextCommands } from './next.ts';
+import { command, nextCommands, offerText } from './next.ts';
 import { flakyNames, type Note, notesOf } from './notes.ts';
 
 const BY_SUB_AGENT = "The review came from the chat's own sub-agent, and is weaker than a checker's.";
@@ -90,11 +90,12 @@ export interface RunView extends Pick<State, Recorded | 'now'> {
   /** The commands that apply the rest, and that take back the last apply, where they would work. */
   applyRest?: string;
   undo?: string;
-  /** What humans have told the maker. */
   evidence: Reason[];
   /** Best's changes without which the tests concerned pass too. Null where that was not looked for. */
   untested: Stretch[] | null;
   notes: Note[];
+  /** What is wrong with the attempt that `next` offers to take. */
+  offer?: string;
   /** The commands to type next, the likeliest first. */
   next: string[];
 }
@@ -115,6 +116,7 @@ export function viewOf(own: State, seen: Seen): RunView {
   const hasTaken = state.deliveries.some(({ taken }) => taken);
   const mayUndo = state.deliveries.at(-1)?.done && !contract.item;
   const { attempts = [], begun = [], revoked = [], flaky = [] } = state;
+  const next = nextCommands(state, seen);
   const judged = attempts.filter(({ verdict }) => verdict).length;
   return {
     ...{ run, contract, budget, risk, riskReasons, baseline, race, wait, pushed, now },
@@ -166,7 +168,8 @@ export function viewOf(own: State, seen: Seen): RunView {
     evidence: evidenceOf(state),
     untested: attemptAt(state, best.attempt)?.takenBack?.untested ?? null,
     notes: [...notesOf(state), ...chatNotes(state, seen.chat), ...(isWeaker ? [WEAKER] : [])],
-    next: nextCommands(state, seen),
+    offer: offerText(state, next),
+    next,
   };
 }
 

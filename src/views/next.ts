@@ -4,6 +4,7 @@ import { answerTo, waitingGates } from '../core/gates.ts';
 import { isFinished } from '../core/list/fold.ts';
 import { type Attempt, isFinal, isPushed, needsDelivery, type State } from '../core/state.ts';
 import { mostPromising } from '../core/taking.ts';
+import { clip } from '../core/words.ts';
 import type { Asked } from '../storage/asked.ts';
 import type { Typed } from '../storage/typed.ts';
 import { againCommands } from './again.ts';
@@ -17,10 +18,25 @@ export function isDiffAsApplied({ baseline }: State, { start, candidate }: Attem
   return start.snapshot === baseline.snapshot && candidate?.raw === candidate?.snapshot;
 }
 
-/** How to read and to take the most promising of the attempts that were not promoted. */
-export function offerCommands(state: State, isAlone: boolean): string[] {
+/** The most promising of the attempts that were not promoted, unless the user has it already. */
+function offerOf(state: State): Attempt | undefined {
   const offer = mostPromising(state);
-  if (!offer?.candidate || isApplied(state, { attempt: offer.n, snapshot: offer.candidate.snapshot })) return [];
+  const isOpen = offer?.candidate && !isApplied(state, { attempt: offer.n, snapshot: offer.candidate.snapshot });
+  return isOpen ? offer : undefined;
+}
+
+/** What is wrong with the attempt that `commands` offer to take, if they offer one. */
+export function offerText(state: State, commands: string[]): string | undefined {
+  const offer = commands.some((one) => one.startsWith('pawl apply --attempt')) && offerOf(state);
+  if (!offer) return undefined;
+  const why = clip(offer.summary ?? '', 160);
+  return `Attempt ${offer.n} can be taken as it is, though its verdict is ${offer.verdict}: ${why}`;
+}
+
+/** How to read and to take that attempt. */
+export function offerCommands(state: State, isAlone: boolean): string[] {
+  const offer = offerOf(state);
+  if (!offer) return [];
   const diff = `diff ${offer.n}${isDiffAsApplied(state, offer) ? '' : ' --as-applied'}`;
   return [diff, `apply --attempt ${offer.n}`].map((words) => command(words, state.run, isAlone));
 }
@@ -68,6 +84,7 @@ export function nextCommands(
   const hasWork = best.snapshot !== baseline.snapshot || baseline.earlier;
   const hasBest = isApplied(state, best);
   const deliver = hasWork && !hasBest ? [pawl('diff'), pawl('apply')] : [];
+  const read = which && hasWork ? [pawl('diff')] : [];
   if (state.ledger) {
     const goOn = end?.outcome === 'success' ? [] : [pawl(`resume${more.join('')}`)];
     return [pawl('audit export'), pawl('audit keep'), ...goOn, pawl('audit recheck')];
@@ -85,5 +102,5 @@ export function nextCommands(
   const look = end?.outcome === 'stalled' ? [pawl(`show ${lastTelling(attempts)}`)] : [];
   const needsOne = end?.outcome === 'blocked' && !state.checker && state.risk >= 'T2' ? ' --checker claude' : '';
   const take = which ? [] : [...deliver, ...offerCommands(state, seen.alone)];
-  return [...decide, ...look, pawl(`resume${more.join('')}${needsOne}`), ...take];
+  return [...read, ...decide, ...look, pawl(`resume${more.join('')}${needsOne}`), ...take];
 }

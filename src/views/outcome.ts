@@ -29,7 +29,7 @@ export async function readSummary(project: Project, view: RunView): Promise<Mark
 
 /** How a run stands or ended: is it done, what changed, why to believe it, what nobody checked, and what to type. */
 export function summaryRows(view: RunView, files?: FileStat[]): MarkedRow[] {
-  const { notes, next } = view;
+  const { notes, offer, next } = view;
   const delivery = deliveryRows(view);
   return [
     ...doneRows(view),
@@ -38,6 +38,7 @@ export function summaryRows(view: RunView, files?: FileStat[]): MarkedRow[] {
     ...delivery.filter(([label]) => label !== UNDO),
     ...beliefRows(view),
     ['Not covered', ...notes.flatMap((note) => (isUnmet(note) ? [] : note.text))],
+    row('Nearest', offer),
     ['Next', ...next],
     ...delivery.filter(([label]) => label === UNDO),
   ];

@@ -18,7 +18,8 @@ long()(
     expect(verdicts(run)).toEqual(['regressed', 'no-gain', 'repeat']);
     expect(run.next.slice(-2)).toEqual(['pawl diff 2 --as-applied', 'pawl apply --attempt 2']);
     expect((await p.json('diff', '2', '--as-applied')).files.map(({ path }) => path)).toEqual(['one', 'two']);
-    expect((await p.pawl('apply')).stdout).toMatch(/Nothing: no attempt[\s\S]*pawl apply --attempt 2/);
+    expect((await p.pawl('status')).stdout).toMatch(/Nearest +Attempt 2 .* verdict is no-gain/);
+    expect((await p.pawl('apply')).stdout).toMatch(/Nothing: no attempt[\s\S]*no-gain[\s\S]*pawl apply --attempt 2/);
     await expectRefusal(p, ['apply', '--attempt', '0'], 'the baseline');
     await expectRefusal(p, ['apply', '--attempt', '9'], 'has no attempt 9');
     const unasked = await p.pawl('apply', '--attempt', '1');

@@ -35,6 +35,7 @@ test('T3 work waits for a human, whom no flag and no agent stands in for', async
   const run = await p.run({ ...MARK, maker: turns(GRAVE), checker });
   expect(run).toMatchObject({ code: 3, risk: 'T3', gates: [{ summary: expect.stringContaining('migrations') }] });
   const [{ id }] = run.gates;
+  expect(run.next.slice(0, 2)).toEqual(['pawl diff', `pawl approve ${id}`]);
   expect(await p.json('resume', '--yes')).toMatchObject({ code: 3 });
   expect((await p.json('apply', '--yes', '--force')).error.hint).toContain(id);
   expect((await p.json('approve', 'w-00000000')).error.hint).toContain(id);

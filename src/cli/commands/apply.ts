@@ -14,7 +14,7 @@ import { readRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
 import { row } from '../../text/rows.ts';
 import { Live } from '../../views/live.ts';
-import { offerCommands } from '../../views/next.ts';
+import { offerCommands, offerText } from '../../views/next.ts';
 import { seenFrom } from '../../views/seen.ts';
 import { fileRow, type Row } from '../../views/text.ts';
 import { ask, declined, willAsk } from '../ask.ts';
@@ -125,9 +125,11 @@ function planRows({ files, outcome, branch, ...plan }: Delivered, chosen: Chosen
 function nothingRows(result: Delivered, { project, state }: Chosen): Row[] {
   if (result.left?.length) return [['Applied', 'Nothing.'], leftOut(result)];
   if (result.attempt > 0) return [['Applied', `Nothing: the work of attempt ${result.attempt} is there already.`]];
+  const next = offerCommands(state, seenFrom(project, state.run).alone);
   return [
     ['Applied', `Nothing: ${state.ledger ? 'an audit makes no edits' : 'no attempt was promoted'}.`],
-    ['Next', ...offerCommands(state, seenFrom(project, state.run).alone)],
+    row('Nearest', offerText(state, next)),
+    ['Next', ...next],
   ];
 }
 

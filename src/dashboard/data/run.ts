@@ -89,7 +89,7 @@ export function runPage(
     grounds: groundsOf(view),
     unmet: view.notes.filter(isUnmet).map(({ text }) => text),
     uncovered: view.notes.filter((note) => !isUnmet(note)).map(({ text }) => text),
-    delivery: deliveryRows({ ...view, undo: undefined }),
+    delivery: [...deliveryRows({ ...view, undo: undefined }), row('Nearest', view.offer)],
     notes: toldIn(state, stateOf).slice(-SHOWN_NOTES),
     preview: state.preview ? previewRows(JSON.parse(new Evidence(folder).get(state.preview))) : [],
     attempts: pageOf(attempts.toReversed(), query.page, ATTEMPTS_A_PAGE, (one) => listed(one, view)),

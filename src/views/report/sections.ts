@@ -67,6 +67,7 @@ export function sectionsOf(
     { title: 'Council', lines: each(all, councilLines) },
     { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.`] },
     { title: 'Not covered', lines: sharedLines(notes.filter((note) => !unmet.includes(note))) },
+    { title: 'Nearest attempt', lines: present([next === view.next && view.offer]) },
     { title: 'Next', lines: next, holds: 'commands' },
   ];
   return sections.filter(({ lines }) => lines.length > 0);
