@@ -23,6 +23,16 @@ export function accountLines(environment: Environment): string[] {
   return [...new Set(lines)];
 }
 
+/** Who pays: in one line if one account pays for all, and its logins are sure. */
+export function payerLines(environment: Environment, withReviews: boolean): string[] {
+  const accounts = everyone(environment).map(({ readiness }) => readiness?.login === 'yes' && readiness.payer);
+  const [payer] = accounts;
+  if (payer && accounts.every((one) => one === payer))
+    return [`Paid by ${payer}${withReviews ? ', and so is each review' : ''}.`];
+  const lines = accountLines(environment);
+  return present([...lines, withReviews && lines.length > 0 && 'Each review is a turn that you pay for.']);
+}
+
 /** What the user should know of one agent before it is paid. */
 export function cautions({ agent, readiness }: ProbedAgent): string[] {
   if (!readiness || !('agent' in agent) || isAcp(agent)) return [];
@@ -49,8 +59,7 @@ export function agentWeaknesses(environment: Environment, budget: Budget): strin
     budget.cost !== null && noCost && `The cost budget cannot be enforced: no cost is reported by ${noCost}.`,
     budget.tokens !== null && noTokens && `The token budget cannot be enforced: no tokens are reported by ${noTokens}.`,
     unsure && `A budget on cost or tokens holds only as far as these report them, which ACP leaves open: ${unsure}.`,
-    environment.sleeps &&
-      `The machine cannot be kept awake (${environment.sleeps}). While it sleeps, the run stands still.`,
+    environment.sleeps && `The machine cannot be kept awake: ${environment.sleeps}.`,
   ]);
   return [...new Set(found)];
 }

@@ -10,9 +10,11 @@ const WITHOUT_PROOF = 'it changes only docs or tests, or the maker says why no t
 
 export function doneLines(contract: Contract, scores: Scores): string[] {
   const { checks, holdouts, verifier, metric, same, guessed, sentence, rubric } = contract;
+  const found = checks.findLast(({ role }) => role === 'check');
   const least = metric?.minDelta ? `, in gains of at least ${withUnit(metric.minDelta, metric.unit)}` : '';
   return [
-    ...[...checks, ...holdouts].map((check) => doneLine(check, guessed)),
+    // The stages of a command were found together, which is said once.
+    ...[...checks, ...holdouts].map((check) => doneLine(check, guessed && check === found)),
     ...(verifier ? [verifierLine(verifier, scores)] : []),
     ...(metric ? [`${targetText(metric)}${least}`] : []),
     ...(same ? [`${clip(same, 120)} prints what it prints on the baseline`] : []),

@@ -80,7 +80,7 @@ export class Live {
   tellGuess({ guessed, checks }: Pick<Contract, 'guessed' | 'checks'>): void {
     const found = checks.find(({ role }) => role === 'check');
     if (!guessed || !found || !this.footer) return;
-    this.print([['Found', `${found.run}, which runs first in a copy. To name a quicker command: --check`]]);
+    this.print([['Found', `${found.run}; for a quicker command, give --check`]]);
   }
 
   print(rows: MarkedRow[], after = ''): void {

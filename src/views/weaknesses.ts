@@ -13,6 +13,9 @@ import { namesOnlyTests } from '../workspace/kinds.ts';
 import { agentWeaknesses } from './agents.ts';
 import { limitsText } from './text.ts';
 
+export const NO_HOLDOUTS = 'No hidden tests (holdouts), so code that special-cases the visible ones may pass.';
+export const JUDGED = "Whether the goal is met is in the end a model's judgement.";
+
 /** What Pawl cannot promise for this loop on this machine. */
 export function weaknesses({ contract, baseline, budget }: State, scores: Scores, environment: Environment): string[] {
   const { holdouts, metric, scope } = contract;
@@ -28,9 +31,7 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
   const found = present([
     ...withoutSandbox(contract, sandboxOf(environment)),
     ...(contract.mode === 'step' ? inStepMode(contract) : []),
-    holdouts.length === 0 &&
-      scores.checks.length > 0 &&
-      'No hidden tests (holdouts), so code that special-cases the visible ones may pass.',
+    holdouts.length === 0 && scores.checks.length > 0 && NO_HOLDOUTS,
     bare.length > 0 &&
       `No "files" for ${quoted(bare)}: all but ${some(scope.hidden) || 'the command'} is in plain sight.`,
     blind.length > 0 &&
@@ -42,9 +43,7 @@ export function weaknesses({ contract, baseline, budget }: State, scores: Scores
     contract.prove &&
       !mayEditTests &&
       `A proof is a new test, and one outside ${some(scope.edit)} will be dropped. Add your tests' folder to --edit.`,
-    isJudged(contract) &&
-      (contract.checker || (contract.takesSubAgent && !contract.sentence)) &&
-      "Whether the goal is met is in the end a model's judgement.",
+    isJudged(contract) && (contract.checker || (contract.takesSubAgent && !contract.sentence)) && JUDGED,
     (contract.guessed || contract.sentence) &&
       !contract.checker &&
       'With no checker, nothing tells whether your sentence is met: the tests only show that they pass.',

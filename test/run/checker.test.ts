@@ -141,7 +141,8 @@ test('an agent program has a checker by default, which the preview prices and "n
   const p = project({});
   const { agent: maker, calls } = agentOf(p, `${verdict({ verdict: 'pass' })}; touch mark`);
   const loop = p.loop({ ...MARK, maker });
-  expect((await p.pawl('preview', loop)).stdout).toMatch(/you pay for\. To decline: --checker none/);
+  expect((await p.pawl('preview', loop)).stdout).toMatch(/Each review is a turn that you pay for|so is each review/);
+  expect((await p.pawl('preview', loop, '--full')).stdout).toMatch(/you pay for\. To decline: --checker none/);
   expect(await p.json('run', loop, '--yes')).toMatchObject({ basis: 'verified', review: { passed: true } });
   expect(await p.json('run', loop, '--checker', 'none', '--yes')).toMatchObject({ outcome: 'success', review: null });
   expect(calls().map((brief) => brief.startsWith('You are the checker'))).toEqual([false, true, false]);
@@ -178,7 +179,7 @@ test("a sign blocks the run while the default checker's answer is missing", asyn
 test('a key that lies about makes no real agent the checker of a test', async () => {
   const p = project({}, { variables: { CODEX_API_KEY: 'made-up', GEMINI_API_KEY: 'made-up' } });
   const { stdout } = await p.pawl('preview', p.loop({ ...MARK, maker: agentOf(p, done()).agent }));
-  expect(stdout).toContain('Checker: Claude Code');
+  expect(stdout).toContain('; Claude Code reviews.');
 });
 
 test('the checker is asked to compare the two versions, unless "same" does that', async () => {

@@ -42,7 +42,7 @@ test('the short preview of a plain loop is a few rows, and neither it nor the fu
   const loop = p.loop({ ...MARK, maker: { command: 'true' } });
   const [short, full] = [await p.pawl('preview', loop), await p.pawl('preview', loop, '--full')];
   const labels = ({ stdout }) => stdout.match(/^\S.{13}/gm).map((label) => label.trim());
-  expect(labels(short)).toEqual(['Goal', 'Done when', 'Now', 'Work', 'Cost', 'Warnings', 'More']);
+  expect(labels(short)).toEqual(['Goal', 'Done when', 'Now', 'Work', 'Cost', 'Warnings']);
   expect(short.stdout).toMatch(/^Cost +At most 10 attempts, with no cap on time or money\.$/m);
   expect(labels(full).map((label) => label.toLowerCase())).toEqual([...FIELDS, 'baseline', 'weaknesses']);
   expect(short.stdout + full.stdout).not.toMatch(/\b[TAIE][0-3]\b/);
@@ -65,6 +65,26 @@ test('the short preview has every weakness and failure, and all that a loop open
   const { weaknesses, baseline } = await p.json('preview', loop);
   const { stdout } = await p.pawl('preview', loop);
   const opened = ['given .env, $SHOP_TOKEN', 'unasked: package.json', 'run unasked: announce', 'credentials: site'];
-  for (const line of [...weaknesses, ...baseline.slice(1), ...opened, 'probe fails', 'you approve it'])
+  const special = weaknesses.map((line) => line.replace(/^(No hidden tests).*/, '$1'));
+  for (const line of [...special, ...baseline.slice(1), ...opened, 'probe fails', 'you approve it'])
     expect(stdout).toContain(line);
+});
+
+test('an ordinary one-liner takes eight lines of 80 columns', async () => {
+  const p = project({
+    'package.json': '{ "scripts": { "test": "node --test" } }',
+    'a.test.js': "require('node:test')('adds', () => {});",
+  });
+  const { stdout } = await p.pawl(
+    'preview',
+    'Fix the crash on empty input',
+    '--agent-command',
+    'a',
+    '--checker-command',
+    'b',
+  );
+  // These tell of the machine that runs the test.
+  const lines = stdout.split('\n').filter((line) => line && !/No sandbox|rest on trust|kept awake/.test(line));
+  expect(lines.length, stdout).toBeLessThanOrEqual(8);
+  expect(lines.filter((line) => line.length >= 80)).toEqual([]);
 });
