@@ -1,4 +1,4 @@
-// The levels of docs/architecture.md, lowest first.
+// The levels of docs/contributing.md, lowest first.
 const levels = [
   ['core', 'system'],
   ['loop-file', 'storage', 'workspace', 'checks', 'agents', 'text'],

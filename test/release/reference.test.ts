@@ -17,7 +17,7 @@ const PAGES = {
   'automation.md#run-on-a-schedule': ['trigger', 'serve', 'schedule'],
   'automation.md#use-several-machines': ['worker'],
   'check.md': ['check'],
-  'dashboard.md': ['ui'],
+  'delivery.md#the-dashboard': ['ui'],
   'delivery.md#actions': ['actions'],
   'delivery.md#apply-and-undo': ['apply', 'undo'],
   'delivery.md#freeing-room': ['gc'],
@@ -35,9 +35,10 @@ const PAGES = {
   'troubleshooting.md#report-a-problem': ['feedback'],
 };
 
-/** The page tells of these in its text. */
-const COMMON = ['--json', '--run', '--yes'];
-const LIKE_RUN = ['preview', 'start', 'new'];
+/** A longer list of choices, such as that of the agents, is on the key's own page. */
+const MOST_CHOICES = 4;
+/** The other inner keys are only named: their pages and the schema explain them. */
+const OWN_ROWS = /^(checks|budget|scope|guards)\./;
 
 const code = (text) => `\`${text}\``;
 const sentence = (text) => text[0].toUpperCase() + text.slice(1);
@@ -57,19 +58,23 @@ function keyTables() {
   const meaning = ({ key, description }) => `${key.split('.').at(-1)} ${description}`;
   const all = keys().filter(({ description }) => description);
   const distinct = all.filter((one) => one === all.find((other) => meaning(other) === meaning(one)));
+  const innerOf = (outer) =>
+    distinct.filter(({ key }) => key.startsWith(`${outer}.`)).map(({ key }) => code(key.split('.').at(-1)));
+  function row({ key, forms, description }, prefix) {
+    const choices = [...forms].flatMap((form) => (/^"(?!unlimited)/.test(form) ? code(JSON.parse(form)) : []));
+    const before = choices.length > 0 && choices.length <= MOST_CHOICES ? `${choices.join(', ')}. ` : '';
+    const inner = prefix || OWN_ROWS.test(`${key}.`) ? [] : innerOf(key);
+    const after = inner.length > 0 ? `. Keys: ${inner.join(', ')}` : '';
+    const name = key.replace(prefix, '');
+    return [prefix ? code(name) : linked(name), before + description + after];
+  }
   const of = (wanted, prefix = '') =>
     table(
       ['Key', 'Meaning'],
-      distinct
-        .filter(({ key }) => wanted.test(key))
-        .map(({ key, forms, description }) => {
-          const words = [...forms].flatMap((form) => (/^"(?!unlimited)/.test(form) ? code(JSON.parse(form)) : []));
-          const name = key.replace(prefix, '');
-          return [prefix ? code(name) : linked(name), (words.length > 0 ? `${words.join(', ')}. ` : '') + description];
-        }),
+      distinct.filter(({ key }) => wanted.test(key)).map((one) => row(one, prefix)),
     );
   return {
-    keys: of(/^(?!checks\.|budget\.)/),
+    keys: of(/^([^.]+$|scope\.|guards\.)/),
     check: of(/^checks\./, 'checks.NAME.'),
     budget: of(/^budget\./, 'budget.'),
   };
@@ -81,19 +86,15 @@ async function commandTables() {
     [name, ...command.registeredArguments.map((one) => (one.required ? `<${one.name()}>` : `[${one.name()}]`))].join(
       ' ',
     );
-  const longOf = ({ command }) => command.options.map(({ long }) => long).filter((flag) => !COMMON.includes(flag));
-  const ofRun = longOf(all.find(({ name }) => name === 'run'));
-  function flags(one) {
-    const isLikeRun = LIKE_RUN.includes(one.name);
-    const own = longOf(one).filter((flag) => !(isLikeRun && ofRun.includes(flag)));
-    return [...(isLikeRun ? ["Most of `run`'s"] : []), ...own.map(code)].join(', ');
-  }
-  return {
-    commands: table(
-      ['Command', 'What it does', 'Flags'],
-      all.map((one) => [linked(one.name.split(' ')[0], usage(one)), sentence(one.command.description()), flags(one)]),
-    ),
+  // Subcommands share a row, and their page tells them apart.
+  const row = (one) => {
+    const [first] = one.name.split(' ');
+    if (first === one.name) return [linked(first, usage(one)), sentence(one.command.description())];
+    const verbs = one.command.parent.commands.map((each) => code(each.name())).join(', ');
+    return [linked(first), `${sentence(one.command.parent.description())}: ${verbs}`];
   };
+  const rows = all.map(row);
+  return { commands: table(['Command', 'What it does'], [...new Map(rows)]) };
 }
 
 test.each([
