@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../core/events.ts';
 import { codeOf, PawlError } from '../system/errors.ts';
+import { writeExactly } from '../system/exact-folder.ts';
 import { remove, writeAtomic } from '../system/files.ts';
 import { DamagedStore, fields, type GitCall, GitError, git } from '../system/git.ts';
 import { holder } from '../system/lock.ts';
@@ -185,12 +186,10 @@ export function differences(output: Buffer): Difference[] {
 }
 
 /** Writes the few files that make a folder a git directory. `git init` costs a process and copies templates. */
-export function writeGitFolder(dir: string, files: Record<string, string>): void {
+export function writeGitFolder(dir: string, files: Record<string, string | Buffer>): void {
   // Git would make `pack` itself, but does not say why when a full disk refuses that.
-  for (const folder of ['objects/info', 'objects/pack', 'refs/heads', 'info'])
-    fs.mkdirSync(path.join(dir, folder), { recursive: true });
-  const all = { HEAD: 'ref: refs/heads/main\n', 'info/attributes': VERBATIM, ...files };
-  for (const [file, text] of Object.entries(all)) fs.writeFileSync(path.join(dir, file), text);
+  const folders = { 'objects/info/': '', 'objects/pack/': '', 'refs/heads/': '' };
+  writeExactly(dir, { ...folders, HEAD: 'ref: refs/heads/main\n', 'info/attributes': VERBATIM, ...files });
 }
 
 function create(dir: string): void {

@@ -39,6 +39,20 @@ test('sees no edit in a file that was only touched, a stash, or what git cannot 
   expect(snapshot).toBe(baseline);
 });
 
+test.each([
+  ['a hook and a setting', 'mkdir .git/hooks; touch .git/hooks/pre-commit; git config a.b c; chmod +x .git/HEAD'],
+  ['a text of the same size', 'tr a-y b-z < .git/config > other.txt; cat other.txt > .git/config'],
+  ['a link in the place of a folder', 'rm -r .git/info; ln -s ../folder .git/info'],
+  ['a link in its own place', 'rm -rf .git; ln -s folder .git'],
+  ['a second name for a file', 'ln -f folder/a .git/HEAD; rm .git/config; mkdir .git/config; chmod 0 .git/refs'],
+])("a copy's .git is as new after %s", async (_, script) => {
+  const { baseline, inCopy } = await bench(FILES, { git: true });
+  const look = `${LISTING}; find .git -type l -o -type f -perm -u+x; find .git | sort; cat .git/HEAD .git/config`;
+  const fresh = await inCopy('trial', baseline, look);
+  await inCopy('trial', baseline, script);
+  expect(await inCopy('trial', baseline, look)).toBe(fresh);
+});
+
 test('cleans a copy of all that a check left', async () => {
   const { user, baseline, inCopy } = await bench({ ...FILES, '.gitignore': '*.log' });
   await inCopy(

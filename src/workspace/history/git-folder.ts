@@ -1,10 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Snapshot } from '../../core/events.ts';
-import { remove } from '../../system/files.ts';
 import { type Store, writeGitFolder } from '../store.ts';
 import { asLines, type StoredHistory, SYMBOLIC } from './history.ts';
-import { writeCommit } from './packs.ts';
+import { looseCommit } from './packs.ts';
 import type { Staging } from './staging.ts';
 
 const CONFIG = '[core]\nrepositoryformatversion = 0\nfilemode = true\n[gc]\nauto = 0\n';
@@ -28,15 +26,15 @@ export interface GitView {
   staging?: Staging;
 }
 
-/** Writes a copy's `.git` anew, but for its index. It borrows objects of Pawl's, and none of the project's. */
+/** Leaves a copy's `.git` as new, and without an index. It borrows objects of Pawl's, and none of the project's. */
 export async function writeGitView(dir: string, store: Store, view: GitView): Promise<void> {
   const { snapshot, branches, exclude, history, staging } = view;
   const taken = Object.keys(branches).flatMap((name) => [`refs/heads/${name}`, `refs/tags/${name}`]);
   const own = Object.entries(branches).map(([name, id]) => `${id} refs/heads/${name}`);
 
-  remove(dir);
   const needsCommit = history && snapshot !== history.committed && staging !== 'staged';
-  const head = needsCommit ? await commitOn(history, snapshot, store, dir) : (history?.head ?? snapshot);
+  const commit = needsCommit ? looseCommit(commitOn(history, await store.treeOf(snapshot))) : undefined;
+  const head = commit?.id ?? history?.head ?? snapshot;
   const branch = history ? history.branch : 'refs/heads/main';
   const hasBranch = branch !== undefined && !taken.includes(branch);
   const isAttached = hasBranch && staging !== 'detached';
@@ -50,11 +48,9 @@ export async function writeGitView(dir: string, store: Store, view: GitView): Pr
     'objects/info/alternates': asLines([path.join(store.dir, 'objects'), history?.objects ?? []].flat()),
     'packed-refs': packed + asLines(own),
     ...(history?.shallow && { shallow: history.shallow }),
+    ...(commit && { [`objects/${commit.file}`]: commit.content }),
+    ...Object.fromEntries(symbolic.map(([ref, target]) => [ref, `${target}\n`])),
   });
-  for (const [ref, target] of symbolic) {
-    fs.mkdirSync(path.dirname(path.join(dir, ref)), { recursive: true });
-    fs.writeFileSync(path.join(dir, ref), `${target}\n`);
-  }
 }
 
 /** The project's refs, but for its own branch and those that are `taken`. */
@@ -72,8 +68,7 @@ function refsOf(history: StoredHistory, taken: string[]): Refs {
 }
 
 /** Its id follows from the snapshot, so every copy of a run has the same. */
-async function commitOn({ head, time }: StoredHistory, snapshot: Snapshot, store: Store, dir: string): Promise<string> {
+function commitOn({ head, time }: StoredHistory, tree: string): string {
   const stamp = `Pawl <pawl@localhost> ${time} +0000`;
-  const text = `tree ${await store.treeOf(snapshot)}\nparent ${head}\nauthor ${stamp}\ncommitter ${stamp}\n\n${MESSAGE}`;
-  return writeCommit(path.join(dir, 'objects'), text);
+  return `tree ${tree}\nparent ${head}\nauthor ${stamp}\ncommitter ${stamp}\n\n${MESSAGE}`;
 }

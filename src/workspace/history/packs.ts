@@ -115,11 +115,17 @@ async function pack(source: Source, objects: string, revisions: string[]): Promi
   }
 }
 
-/** Stores a commit without the cost of a process, and returns its id. */
-export function writeCommit(objects: string, text: string): string {
+/** A commit as git stores it, without the cost of a process. `file` is its path among the objects. */
+export function looseCommit(text: string): { id: string; file: string; content: Buffer } {
   const bytes = Buffer.from(`commit ${Buffer.byteLength(text)}\0${text}`);
   const id = createHash('sha1').update(bytes).digest('hex');
-  fs.mkdirSync(path.join(objects, id.slice(0, 2)), { recursive: true });
-  fs.writeFileSync(path.join(objects, id.slice(0, 2), id.slice(2)), deflateSync(bytes));
+  return { id, file: `${id.slice(0, 2)}/${id.slice(2)}`, content: deflateSync(bytes) };
+}
+
+/** Stores a commit, and returns its id. */
+export function writeCommit(objects: string, text: string): string {
+  const { id, file, content } = looseCommit(text);
+  fs.mkdirSync(path.join(objects, path.dirname(file)), { recursive: true });
+  fs.writeFileSync(path.join(objects, file), content);
   return id;
 }
