@@ -2,9 +2,10 @@
 //
 //   node bench/replay.js LIST [NAME | NAME@COMMIT]...
 //
-// LIST is JSON: [{ "name", "folder", "test", "shell", "dependencies" }]. `folder` is a clone that is set up, and is
-// never changed. `test` runs its tests by hand, and Pawl is not told of it. The optional `shell` is typed before every
-// command, and `dependencies` names what to copy beside the tracked files, such as node_modules.
+// LIST is JSON: [{ "name", "folder", "test", "shell", "dependencies", "flaky" }]. `folder` is a clone that is set up,
+// and is never changed. `test` runs its tests by hand, and Pawl is not told of it. The optional `shell` is typed
+// before every command, and `dependencies` names what to copy beside the tracked files, such as node_modules.
+// `flaky` is { COMMIT: COMMAND }: to refuse that commit is no false alarm if the command both passes and fails by hand.
 // PAWL_BIN names another build of the command, and BENCH_JOBS how many repositories run at a time (2).
 //
 // On each commit's parent it types `pawl run "SUBJECT"`, with one attempt, a checker that passes, and a maker that

@@ -1,7 +1,7 @@
 // Replays one commit. The method is at the head of ../replay.js.
 import fs from 'node:fs';
 import path from 'node:path';
-import { PASSING_CHECKER, pawl, quoted } from '../repositories/list.js';
+import { PASSING_CHECKER, pawl, quoted, type } from '../repositories/list.js';
 import { inFolder } from '../support.js';
 import { changesOf } from './changes.js';
 import { checkOut, git, gitBytes, treeOf } from './clone.js';
@@ -13,6 +13,8 @@ const STAGES = {
   'reruns against luck': /only sometimes|did not reproduce|in none without this work/,
 };
 
+const TRIES = 20;
+
 /** Resolves to `{ result: 'success' | 'yes' | 'miss', notes }`, a miss's `cause`, and what `study` found. */
 export async function replay(clone, id) {
   const changes = changesOf(clone, id);
@@ -23,8 +25,19 @@ export async function replay(clone, id) {
 
   const { fault, isBroken } = found;
   if (ending.result === 'miss' && fault) return { ...found, ...miss(fault.cause, fault.detail, ...ending.notes) };
+  if (ending.refusal && (await isFlakyByHand(clone, id))) return { ...found, ...miss('flaky by hand', ...ending.notes) };
   if (ending.result !== 'miss' && isBroken) return { ...found, ...miss('passed, yet fails by hand', fault.detail) };
   return { ...found, ...ending };
+}
+
+/** Whether the list's command for this commit both passes and fails there, without Pawl. */
+async function isFlakyByHand(clone, id) {
+  const [, command] = Object.entries(clone.flaky ?? {}).find(([commit]) => id.startsWith(commit)) ?? [];
+  if (!command) return false;
+  checkOut(clone, id);
+  const passes = new Set();
+  for (let i = 0; i < TRIES && passes.size < 2; i++) passes.add((await type(clone, command)).code === 0);
+  return passes.size === 2;
 }
 
 async function play(clone, id, { top, files, reply }) {
