@@ -1,18 +1,22 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { Script } from 'node:vm';
 import zlib from 'node:zlib';
 
 const SUM_BYTES = 4;
 
+/** Before V8 has warmed to it, `path.join` would be a twentieth of a short command. */
+export function chunkFile(dist: string, chunk: string): string {
+  return `${dist}/chunks/${chunk}`;
+}
+
 /** Where the build keeps what V8 made of a chunk. V8 itself would take that of a Node with other patches. */
 export function compiledFile(dist: string, chunk: string): string {
-  return path.join(dist, `node-${process.version}-${process.arch}`, `${chunk}.bin`);
+  return `${dist}/node-${process.version}-${process.arch}/${chunk}.bin`;
 }
 
 /** A chunk as the function that Node would make of it. Without compiled code that fits, V8 compiles its text. */
 export function scriptOf(dist: string, chunk: string): Script {
-  const [filename, compiled] = [path.join(dist, 'chunks', chunk), compiledFile(dist, chunk)];
+  const [filename, compiled] = [chunkFile(dist, chunk), compiledFile(dist, chunk)];
   const text = fs.readFileSync(filename);
   const saved = fs.existsSync(compiled) ? fs.readFileSync(compiled) : undefined;
   const code = saved?.subarray(SUM_BYTES);
@@ -23,7 +27,7 @@ export function scriptOf(dist: string, chunk: string): Script {
 
 /** What the compiled file of a chunk holds. */
 export function sealed(dist: string, chunk: string, code: Buffer): Buffer {
-  return Buffer.concat([sumOf(fs.readFileSync(path.join(dist, 'chunks', chunk)), code), code]);
+  return Buffer.concat([sumOf(fs.readFileSync(chunkFile(dist, chunk)), code), code]);
 }
 
 /** V8 crashes on damaged code, and takes that of any text of the same length. Before Node 20.15, no code ever fits. */

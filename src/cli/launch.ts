@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // Becomes dist/cli.js. It loads the chunks itself, since Node's `require` takes no compiled code from a package.
-import path from 'node:path';
-import { scriptOf } from './compiled.ts';
+import { chunkFile, scriptOf } from './compiled.ts';
 
 const modules = new Map<string, { exports: unknown }>();
 
@@ -10,12 +9,8 @@ function load(request: string): unknown {
   if (!modules.has(request)) {
     const chunk = { exports: {} };
     modules.set(request, chunk);
-    scriptOf(__dirname, request).runInThisContext()(
-      chunk,
-      chunk.exports,
-      load,
-      path.join(__dirname, 'chunks', request),
-    );
+    const name = request.slice('./'.length);
+    scriptOf(__dirname, name).runInThisContext()(chunk, chunk.exports, load, chunkFile(__dirname, name));
   }
   return modules.get(request)?.exports;
 }

@@ -136,10 +136,11 @@ export function viewOf(own: State, seen: Seen): RunView {
       hasChanged: best.snapshot !== baseline.snapshot,
     },
     attempts: attempts.map((one) => ({
-      ...one,
       makerName: makerOf(state, one),
       isUndone: revoked.includes(one.n),
       whyUndone: rejectionOf(state, one.n)?.why,
+      // V8 is several times slower where keys follow a spread.
+      ...one,
     })),
     making: begun.flatMap(({ n, maker, isMissed }) => (isMissed ? [] : { n, agent: contract.makers[maker] })),
     ledger: state.ledger,

@@ -22,15 +22,18 @@ export async function status(flags: CommonFlags): Promise<void> {
   // Only a run in step mode hands anything over, and the others need not load the store for it.
   const chat = view.contract.mode === 'step' ? await import('../../run/control/handover.ts') : undefined;
   const { begun, asked } = chat?.handoverOf(project, stored.state) ?? {};
-  const run: Run = { ...jsonOf(view), ...begun, asked };
+  if (flags.json) {
+    const run: Run = { ...jsonOf(view), ...begun, asked };
+    return answer(flags, { ...run, ...(ticks.length > 0 && { ticks }) }, []);
+  }
   const now = view.status === 'running' && readActivity(stored.folder).at(-1);
-  answer(flags, { ...run, ...(ticks.length > 0 && { ticks }) }, [
+  answer(flags, {}, [
     ...headRows(view),
     ...view.attempts.slice(view.race ? view.race.first - 1 : -1).map(attemptRow),
     ...(view.running ? view.making.map((making) => makingRow(view, making)) : []),
     ['Workers', ...assignmentLines(view)],
     row('Now', now && `${now.text} (${duration(Math.ceil((Date.now() - now.at) / 1000) * 1000)} ago)`),
-    ...(flags.json ? [] : await readSummary(project, view)),
+    ...(await readSummary(project, view)),
     row('Workspace', begun?.workspace),
     ['Also running', ...runningRuns(project).filter((id) => id !== view.run)],
     ...ticks.flatMap(tickRows),
