@@ -3,6 +3,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { EDIT, FAILS, MEND, TAP } from './profile/turns.js';
 import { CLI, figure, inScratch, largeProject, median, time, write } from './support.js';
 
 const FILES = Number(process.argv[2] ?? 20_000);
@@ -11,10 +12,6 @@ const [SHORT, LONG, ROUNDS] = [3, 23, 3];
 const TURN_MS = 300;
 const RIVAL = 'goaly@0.2.6';
 
-// Each attempt edits one file, and fails in a new way, so that no loop takes it for a repeat.
-const EDIT = 'echo "// $(date +%s%N)" >> src/0/0/0.js';
-const FAILS = 'tail -1 src/0/0/0.js | tr 0-9 a-j; false';
-const TAP = `read n < passing; echo 1..99; for i in $(seq 99); do [ $i -le $n ] || printf 'not '; echo "ok $i - t$i"; done; false`;
 const RESULT = '{"type":"result","subtype":"success","is_error":false,"result":"Done","session_id":"bench"}';
 
 await inScratch(async (dir) => {
@@ -44,8 +41,8 @@ await inScratch(async (dir) => {
     sandbox: pawl('require', FAILS, EDIT, 'no-gain'),
     off: pawl('off', FAILS, EDIT, 'no-gain'),
     'slow turn': pawl('require', FAILS, `sleep ${TURN_MS / 1000}; ${EDIT}`, 'no-gain'),
-    'promotion, sandbox': pawl('require', TAP, 'echo $PAWL_ATTEMPT > passing', 'promoted'),
-    'promotion, off': pawl('off', TAP, 'echo $PAWL_ATTEMPT > passing', 'promoted'),
+    'promotion, sandbox': pawl('require', TAP, MEND, 'promoted'),
+    'promotion, off': pawl('off', TAP, MEND, 'promoted'),
   };
 
   function timed(name, attempts) {

@@ -25,7 +25,8 @@ export async function replay(clone, id) {
 
   const { fault, isBroken } = found;
   if (ending.result === 'miss' && fault) return { ...found, ...miss(fault.cause, fault.detail, ...ending.notes) };
-  if (ending.refusal && (await isFlakyByHand(clone, id))) return { ...found, ...miss('flaky by hand', ...ending.notes) };
+  if (ending.refusal && (await isFlakyByHand(clone, id)))
+    return { ...found, ...miss('flaky by hand', ...ending.notes) };
   if (ending.result !== 'miss' && isBroken) return { ...found, ...miss('passed, yet fails by hand', fault.detail) };
   return { ...found, ...ending };
 }
