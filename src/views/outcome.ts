@@ -6,6 +6,7 @@ import { totalText } from '../text/stat.ts';
 import type { FileStat } from '../workspace/stat.ts';
 import { claimLines, healthText } from './audit.ts';
 import { evidenceLines } from './evidence.ts';
+import type { ListEvidence } from './list-evidence.ts';
 import type { RunView } from './model.ts';
 import { isUnmet } from './notes.ts';
 import { deliveryRows, itemLine, outcomeRow, passing, roleSpend, scoreText, spendText, untilText } from './text.ts';
@@ -14,7 +15,7 @@ const SHOWN_ITEMS = 12;
 const SHOWN_FILES = 4;
 const UNDO = 'To take back';
 
-/** `summaryRows`, with the files that best changes. */
+/** `summaryRows`, with the files that best changes, and what a list's items have shown. */
 export async function readSummary(project: Project, view: RunView): Promise<MarkedRow[]> {
   const { best, baseline } = view;
   if (!best.hasChanged) return summaryRows(view);
@@ -22,13 +23,16 @@ export async function readSummary(project: Project, view: RunView): Promise<Mark
     import('../workspace/area.ts'),
     import('../workspace/stat.ts'),
   ]);
-  // How a run ended can be told without its snapshots. What needs them says that they are damaged.
+  // How a run ended can be told without its snapshots or its items' runs. What needs them says that they are damaged.
   const files = await statsOf(storeOf(project, view), baseline.snapshot, best.snapshot).catch(() => undefined);
-  return summaryRows(view, files);
+  const ofItems = await (view.items && import('./list-evidence.ts'))
+    ?.then(({ readListEvidence }) => readListEvidence(project, view))
+    .catch(() => undefined);
+  return summaryRows(view, files, ofItems);
 }
 
 /** How a run stands or ended: is it done, what changed, why to believe it, what nobody checked, and what to type. */
-export function summaryRows(view: RunView, files?: FileStat[]): MarkedRow[] {
+export function summaryRows(view: RunView, files?: FileStat[], ofItems?: ListEvidence): MarkedRow[] {
   const { notes, offer, next } = view;
   const delivery = deliveryRows(view);
   return [
@@ -36,8 +40,8 @@ export function summaryRows(view: RunView, files?: FileStat[]): MarkedRow[] {
     ...resultRows(view),
     changedRow(view, files),
     ...delivery.filter(([label]) => label !== UNDO),
-    ...beliefRows(view),
-    ['Not covered', ...notes.flatMap((note) => (isUnmet(note) ? [] : note.text))],
+    ...beliefRows(view, ofItems?.evidence ?? []),
+    ['Not covered', ...(ofItems?.uncovered ?? []), ...notes.flatMap((note) => (isUnmet(note) ? [] : note.text))],
     row('Nearest', offer),
     ['Next', ...next],
     ...delivery.filter(([label]) => label === UNDO),
@@ -75,12 +79,12 @@ function changedRow({ best, outcome, ledger, contract }: RunView, files: FileSta
   return row('Changed', outcome && keepsEdits && !best.hasChanged && 'Nothing was kept.');
 }
 
-function beliefRows({ best, evidence, holdouts, risk, riskReasons }: RunView): Row[] {
+function beliefRows({ best, evidence, holdouts, risk, riskReasons }: RunView, ofItems: string[]): Row[] {
   const held = best.held && holdouts;
   const needs = `${RISK[risk]}, so it needs a checker${risk === 'T3' ? ' and your approval' : ''}`;
   const why = riskReasons.length > 0 ? `: ${some(riskReasons, 2)}` : '';
   return [
-    ['Evidence', ...evidenceLines(evidence)],
+    ['Evidence', ...evidenceLines(evidence), ...ofItems],
     row('Holdouts', held && `${passing(best.held)} pass on best; they ran ${count(held.asked, 'time')}`),
     row('Risk', (risk === 'T3' || (risk === 'T2' && why)) && needs + why),
   ];

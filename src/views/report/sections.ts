@@ -46,6 +46,7 @@ export function sectionsOf(
   const notes = [view, ...kept].flatMap((part) => part.notes).filter(({ kind }) => kind !== 'finding');
   // What an item left open, a later one may have done.
   const unmet = view.notes.filter(isUnmet);
+  const perItem = items && budget.attempts !== null ? ' The attempts are for each item.' : '';
   const sections: Section[] = [
     { title: 'Goal', lines: [contract.goal, ...(contract.not ? [`Not: ${contract.not}`] : [])] },
     { title: 'Outcome', lines: [...ending, ...basisLines(view)] },
@@ -65,7 +66,7 @@ export function sectionsOf(
     { title: 'Each attempt', lines: each(ledger ? [] : all, diagnosisLines) },
     { title: 'What humans said', lines: told.map(toldLine).toReversed() },
     { title: 'Council', lines: each(all, councilLines) },
-    { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.`] },
+    { title: 'Spend', lines: [spendText(view), `Limit: ${limitsText(budget) || 'none'}.${perItem}`] },
     { title: 'Not covered', lines: sharedLines(notes.filter((note) => !unmet.includes(note))) },
     { title: 'Nearest attempt', lines: present([next === view.next && view.offer]) },
     { title: 'Next', lines: next, holds: 'commands' },

@@ -36,6 +36,9 @@ long()('a red test is mended by a later task, a checkpoint needs no edit, and th
   expect((await pawl('report')).stdout).toMatch(
     /^(?!.*(dropped|tolerated|proves the goal yet)).*last review: It passed/s,
   );
+  expect((await pawl('status')).stdout).toMatch(
+    /Evidence +The work of 2 items held.*review passed 2 of them, and then the whole/s,
+  );
   await apply();
   expect(read('PLAN.md')).not.toContain('[ ]');
 });
