@@ -16,8 +16,8 @@ export interface TestResult {
 /** Some of a check's tests. A runner may run more than these, and never fewer. */
 export interface Part {
   tests: Pick<TestResult, 'id' | 'file'>[];
-  /** With every other test of their files, those that no run has reported yet too. A list names the files for which that holds. */
-  wholeFiles?: boolean | string[];
+  /** With every other test of their files, those that no run has reported yet too. */
+  wholeFiles?: boolean;
 }
 
 /** What one compiler or linter found. */

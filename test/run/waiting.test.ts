@@ -37,6 +37,24 @@ test('a broken test is blamed without the suite, until the same failure comes ag
   expect((await user.pawl('show', '2', '--brief')).stdout).toMatch(/and more may:[\s\S]*6 == 4/);
 });
 
+test('in a suite of one file too, only the tests that name the change run', async () => {
+  const names = Array.from({ length: 40 }, (_, i) => `times${i}`);
+  const code = (last) => names.map((name, i) => `exports.${name} = (n) => n * ${i < 39 ? i : last};\n`).join('');
+  const specs = names.map((name, i) => `test('case ${i}', () => { mark(); assert.equal(all.${name}(1), ${i}); });\n`);
+  const head = `const { test } = require('node:test');
+const assert = require('node:assert');
+const all = require('../src/all.js');
+const mark = () => require('node:fs').appendFileSync(process.env.LOG, '.');
+`;
+  const user = project({ 'src/all.js': code(39), 'test/all.test.js': head + specs.join('') });
+  user.env.LOG = `${user.top}/log`;
+  const loop = { goal: 'Leave a mark', checks: { mark: 'test -f mark' }, guards: { tests: 'node --test test/*.js' } };
+  const maker = turns(`${save({ 'src/all.js': code(0) })}; : > "$LOG"`);
+  const run = await user.run({ ...loop, maker, budget: { attempts: 1 } });
+  expect(run.attempts).toMatchObject([{ verdict: 'regressed', summary: expect.stringContaining('case 39') }]);
+  expect(user.read('../log').length).toBeLessThanOrEqual(9);
+});
+
 test('a test that nothing links to the change still stops it, after one run of the suite', async () => {
   const reads = "test('is short', () => assert.ok(require('node:fs').statSync('src/go' + 'lf.js').size < 40));\n";
   const { run, ran } = await counted(spec('alpha', reads), {

@@ -37,8 +37,7 @@ function judged(best, work, { selects = true, related = FILES, earlier = [], rem
     check(_copy, { name, role }, asked) {
       const part = selects ? asked : undefined;
       const beside = part ? (part.wholeFiles ? 'file' : 'alone') : 'whole';
-      const isWhole = (file) => part.wholeFiles === true || part.wholeFiles?.includes?.(file);
-      const isAsked = (one) => part.tests.some(({ id, file }) => (isWhole(file) ? file === one.file : id === one.id));
+      const isAsked = (one) => part.tests.some(({ id, file }) => (part.wholeFiles ? file === one.file : id === one.id));
       const all = (part ? TESTS.filter(isAsked) : TESTS).map((one) => ({
         ...one,
         status: (worlds[held][one.id] ?? KINDS.pass)(beside),
@@ -53,7 +52,8 @@ function judged(best, work, { selects = true, related = FILES, earlier = [], rem
       const passed = tests.every(({ status }) => status !== 'fail' && status !== 'error');
       return { name, role, passed, tests, output: '', ...(part && { isPartial: true }) };
     },
-    related: () => related,
+    related: () =>
+      related.flatMap((start) => TESTS.filter(({ id }) => `${id} `.startsWith(`${start} `)).map(({ id }) => [id])),
     dirt: () => ({ rewritten: [], added: 0 }),
     scripts: () => [],
     texts: () => [],
@@ -84,7 +84,7 @@ function judged(best, work, { selects = true, related = FILES, earlier = [], rem
     const first = observe(OBSERVERS.measure(facts, 1));
     const { trial } = first;
     const last = trial?.trend === 'better' ? observe(OBSERVERS.confirm({ ...facts, trial }, 1)) : first;
-    if (last.type === 'measured') return { verdict: trial.trend, ran, isPartial: trial.isPartial, isTrusted };
+    if (last.type === 'measured') return { ...trial, verdict: trial.trend, ran, flaky: last.flaky, isTrusted };
     if (last.type === 'confirmed')
       return { verdict: last.confirmation.unconfirmedReason ? 'unconfirmed' : 'promoted', ran, isTrusted };
     state = withNewBaseline(state, last);
@@ -102,7 +102,7 @@ test('a part of the suite changes no verdict', () => {
     // Work that leaves a test unable to pass alone is worse, and only a part can show that.
     const kept = mended.map(([id, kind]) => [id, best[id].name.startsWith('fail') ? kind : best[id]]);
     const work = Object.fromEntries([...kept, ...harms]);
-    const related = [pick(...FILES), ...harms.map(([id]) => id.split(' ')[0]), ...FILES].slice(pick(0, 1));
+    const related = [pick(...FILES), ...harms.map(([id]) => id), ...FILES].slice(pick(0, 1));
     const [quick, slow] = [judged(best, work, { related }), judged(best, work, { related, selects: false })];
     expect(quick.verdict, `seed ${seed}`).toBe(slow.verdict);
     seen.add(`${quick.verdict}${quick.isPartial ? ' by a part' : ''}`);
@@ -135,6 +135,17 @@ test('a test that failed lately runs first, and leaves room for the likeliest fi
   const earlier = [{ checks: [{ name: 'tests', tests: { failing: ['file9 a'] } }], signature: 'another' }];
   const isPartial = (id) => judged({}, { [id]: KINDS.fail }, { related: ['file3', 'file4'], earlier }).isPartial;
   expect(['file9 a', 'file3 b', 'file9 b'].map(isPartial)).toEqual([true, true, undefined]);
+});
+
+test('a refusal by a part names no test that only lacked its neighbours', () => {
+  const best = { 'file3 a': KINDS.needsFile };
+  const { summary } = judged(best, { ...best, 'file3 b': KINDS.fail }, { related: ['file3'] });
+  expect(summary).toMatch(/^1 test now fails: file3 b/);
+});
+
+test('a test that needs its neighbours is not taken for flaky when it runs first', () => {
+  const best = { 'file3 a': KINDS.needsFile };
+  expect(judged(best, best, { related: ['file3 a'] })).toMatchObject({ verdict: 'same', flaky: [] });
 });
 
 const GOAL = { 'file0 a': KINDS.fail };

@@ -19,7 +19,8 @@ const TESTS = Object.keys(FILES).filter((file) => file.startsWith('test/'));
 
 async function relatedTo(script, { names = TESTS, only = undefined } = {}) {
   const { store, baseline, attempt } = await bench(FILES);
-  return relatedTests(store, { from: baseline, to: (await attempt(script)).raw }, names, only);
+  const tests = names.map((file) => ({ id: file, file }));
+  return (await relatedTests(store, { from: baseline, to: (await attempt(script)).raw }, tests, only)).flat();
 }
 const BREAK = "sed 's/n + 1/n/' src/money.js > new; mv new src/money.js";
 
@@ -39,6 +40,49 @@ test('only the given paths count', async () => {
 test('a deleted file has its tests, and the docs have none', async () => {
   expect(await relatedTo('rm src/cart.js')).toContain('test/b.js');
   expect(await relatedTo('echo taxed >> README.md')).toEqual([]);
+});
+
+/** The order of the tests of one file, by their names. */
+async function orderIn(files, file, names, script) {
+  const { store, baseline, attempt } = await bench(files);
+  const tests = names.map((name) => ({ id: `${file} > ${name}`, file }));
+  const related = await relatedTests(store, { from: baseline, to: (await attempt(script)).raw }, tests);
+  return related.map((ids) => ids.map((id) => id.slice(`${file} > `.length)));
+}
+
+test.each([
+  [
+    'test/all.js',
+    'src/money.js',
+    'function rounded(n) {\n  return n + 1;\n}\n',
+    `describe('shop', () => {\n  it('one', () => taxed(1));\n  it(\n    "two",\n    () => rounded(1));\n});\n`,
+    ['shop > one', 'shop > two'],
+  ],
+  [
+    'tests/test_all.py',
+    'money.py',
+    'def rounded(n):\n    return n + 1\n',
+    'def test_one():\n    taxed(1)\n\n@parametrize("f", [rounded])\ndef test_two(f):\n    f(1)\n',
+    ['test_one', 'test_two[f0]'],
+  ],
+  [
+    'tests/all.rs',
+    'src/money.rs',
+    'pub fn rounded(n: u8) -> u8 {\n    n + 1\n}\n',
+    'mod shop {\n    #[test]\n    fn one() { taxed(1); }\n    #[test]\n    fn two() { rounded(1); }\n}\n',
+    ['shop::one', 'shop::two - should panic'],
+  ],
+])('within %s, the test that calls the changed function comes first', async (file, source, code, tests, names) => {
+  const script = `sed 's/n + 1/n/' ${source} > new; mv new ${source}`;
+  expect((await orderIn({ [source]: code, [file]: tests }, file, names, script))[0]).toEqual([names[1]]);
+});
+
+test('in Go, a test that was added to comes first, and subtests stay with their siblings', async () => {
+  const tests = 'func TestOne(t *T) {\n\tcheck(1)\n}\n\nfunc TestTwo(t *T) {\n\tcheck(2)\n}\n';
+  const script = "sed 's/check(2)/check(2); check(3)/' shop_test.go > new; mv new shop_test.go";
+  const names = ['TestOne', 'TestTwo > a', 'TestTwo > b'];
+  const order = await orderIn({ 'shop_test.go': tests }, 'example.com/shop', names, script);
+  expect(order).toEqual([['TestTwo > a', 'TestTwo > b'], ['TestOne']]);
 });
 
 test.each([

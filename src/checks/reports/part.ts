@@ -19,8 +19,7 @@ export function selectionOf({ tests, wholeFiles }: Part, site: Site): Selection 
   const files = [...groupBy(tests, ({ file }) => file ?? '')].map(([file, own]): [string, string[]] => {
     const start = `${file} > `;
     const isByName = own.every(({ id }) => id.startsWith(start) && !mayBeRenamed(id.slice(start.length)));
-    const isAskedWhole = Array.isArray(wholeFiles) ? wholeFiles.includes(file) : wholeFiles;
-    const isWhole = isAskedWhole || tests.length > MAX_NAMES || !isByName;
+    const isWhole = wholeFiles || tests.length > MAX_NAMES || !isByName;
     return [file, isWhole ? [] : own.map(({ id }) => id.slice(start.length))];
   });
   return { roots: rootsOf(site), files: Object.fromEntries(files) };

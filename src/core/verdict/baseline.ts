@@ -82,8 +82,15 @@ export function* remeasured({ rules, best, attempt }: Facts, results: Result[]):
   const suite = new Suite(rules, 'trial', baseline.snapshot);
   for (const subjects of byCheck(doubted(recorded, results, baseline.remembered !== undefined))) {
     const old = named(recorded, { name: subjects[0]?.check ?? '' }) as Result;
-    const now = yield* suite.rerun(subjects, 'files', recorded);
-    const [was, is] = [passing(subjects, old), passing(subjects, now)];
+    const was = passing(subjects, old);
+    // What the work has broken need only pass alone, as for a part's refusal.
+    const reported = byId(named(results, old));
+    const isByName =
+      was.length === subjects.length && subjects.every(({ test = '' }) => reported.get(test)?.status === 'fail');
+    let now = yield* suite.rerun(subjects, isByName ? 'tests' : 'files', recorded);
+    if (isByName && now.isPartial && passing(subjects, now).length < was.length)
+      now = yield* suite.rerun(subjects, 'files', recorded);
+    const is = passing(subjects, now);
     if (was.length !== is.length || was.some((one, i) => one !== is[i])) return yield* measuredAnew(rules);
   }
   return undefined;

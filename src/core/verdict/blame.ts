@@ -1,7 +1,7 @@
 import type { Result } from '../results.ts';
 import { RUNS_BEFORE_BLAME, STRAIGHT_PASSES } from './flaky.ts';
 import type { Asking } from './observe.ts';
-import { failing, passing, type Rerun, type Subject, WIDTHS } from './parts.ts';
+import { failing, passing, type Rerun, type Subject, WIDTHS, type Width } from './parts.ts';
 
 // Whether a failure is the candidate's doing. The same reruns on best decide that.
 
@@ -31,9 +31,13 @@ export interface Inquiry {
 }
 
 /** Runs tests that have just failed by themselves. What is not found `broken` is for a whole run to settle. */
-export function* inquire(failed: Subject[], { onCandidate, onBest }: Sides): Asking<Inquiry> {
+export function* inquire(
+  failed: Subject[],
+  { onCandidate, onBest }: Sides,
+  widths: Width[] = ['tests', 'files'],
+): Asking<Inquiry> {
   const found: Inquiry = { broken: [], stumbled: [], flaky: [] };
-  for (const width of ['tests', 'files'] as const) {
+  for (const width of widths) {
     let broken = failed;
     for (let run = 1; run < RUNS_BEFORE_BLAME && broken.length > 0; run++) {
       const result = yield* onCandidate(failed, width);

@@ -1,14 +1,13 @@
-import { groupBy } from '../groups.ts';
 import { named, type Result, type TestResult } from '../results.ts';
 import { compare } from './compare.ts';
 import type { Facts } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
+import { likeliest } from './related.ts';
 import type { Scores } from './scores.ts';
 import type { Suite } from './suite.ts';
 
-/** Of a check's tests, the share that runs first. The likeliest file may hold more, up to the second share. */
-const USUAL_SHARE = 0.1;
-const LARGEST_SHARE = 0.5;
+/** With fewer tests than this, a single file is over before a part of it could save anything. */
+const LEAST_IN_ONE_FILE = 30;
 const MAX_LATELY = 5;
 
 /**
@@ -24,8 +23,8 @@ export function* refusalByPart(facts: Facts, best: Result[], suite: Suite): Aski
   for (const old of best) {
     const check = named(checks, old);
     if (!check || check.live || check.times > 1) continue;
-    const part = yield* likelyPart(old, earlier, facts);
-    const result = part.tests.length > 0 ? yield* suite.screen(old, part, best) : undefined;
+    const tests = yield* likelyTests(old, earlier, facts);
+    const result = tests.length > 0 ? yield* suite.screen(old, tests, best) : undefined;
     if (!result || compare(best, [result]).losses.length === 0) continue;
     const scores = yield* ask('store', [result]);
     return earlier.some(({ signature }) => signature === scores.signature) ? undefined : scores;
@@ -33,24 +32,11 @@ export function* refusalByPart(facts: Facts, best: Result[], suite: Suite): Aski
   return undefined;
 }
 
-/** The tests that failed lately, and the files that name or load what changed. */
-function* likelyPart(
-  { name, tests = [] }: Result,
-  earlier: Scores[],
-  { best, candidate }: Facts,
-): Asking<{ tests: TestResult[]; wholeFiles: string[] }> {
+/** The tests that failed lately, and those that name what changed. */
+function* likelyTests({ name, tests = [] }: Result, earlier: Scores[], facts: Facts): Asking<TestResult[]> {
   const passing = tests.filter(({ status, file }) => status === 'pass' && file !== undefined);
-  const byFile = groupBy(passing, ({ file }) => file as string);
-  if (byFile.size < 2) return { tests: [], wholeFiles: [] };
+  if (passing.length < LEAST_IN_ONE_FILE && passing.every(({ file }) => file === passing[0]?.file)) return [];
   const failed = new Set(named(earlier.at(-1)?.checks ?? [], { name })?.tests?.failing);
   const lately = passing.filter(({ id }) => failed.has(id)).slice(0, MAX_LATELY);
-  const wholeFiles: string[] = [];
-  let size = lately.length;
-  for (const file of yield* ask('related', best.snapshot, candidate.snapshot, [...byFile.keys()])) {
-    const more = byFile.get(file)?.length ?? 0;
-    if (size + more > tests.length * (wholeFiles.length > 0 ? USUAL_SHARE : LARGEST_SHARE)) continue;
-    size += more;
-    wholeFiles.push(file);
-  }
-  return { tests: tests.filter((test) => lately.includes(test) || wholeFiles.includes(test.file ?? '')), wholeFiles };
+  return yield* likeliest(passing, { from: facts.best.snapshot, to: facts.candidate.snapshot }, lately);
 }

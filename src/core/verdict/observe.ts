@@ -56,8 +56,8 @@ export interface Observations {
   texts(snapshot: Snapshot): FileChange[];
   /** The baseline's tests that are likeliest to concern some paths. */
   testsNear(paths: string[]): TestText[];
-  /** Of the runner's test files, those that the changes may break, the likeliest first. `only` names the changes. */
-  related(from: Snapshot, to: Snapshot, files: string[], only?: string[]): string[];
+  /** The ids of the tests that the changes may break, the likeliest first, each with those that run with it. `only` names the changes. */
+  related(from: Snapshot, to: Snapshot, tests: Part['tests'], only?: string[]): string[][];
   /** Where the source differs from the baseline's, in more than comments and layout. */
   stretches(snapshot: Snapshot): Stretch[];
   /** A throwaway snapshot in which some stretches of one file are taken back. */

@@ -150,7 +150,9 @@ function* tried(
   try {
     for (const [check, tests] of groupBy(found, (test) => test.check)) {
       const subjects = subjectsOf({ name: check }, tests);
-      let result = yield* suite.rerun(subjects, 'files', now);
+      // In Go and Rust a file is a whole package, and no test can replace the assertions of another.
+      const isCompiled = named(now, { name: check })?.formats?.every((format) => format === 'go' || format === 'cargo');
+      let result = yield* suite.rerun(subjects, isCompiled ? 'tests' : 'files', now);
       // A test that needs the other files to pass may owe its pass to code that only they load.
       const failsApart = tests.some((test) => fateIn(result, test, mark) === 'failed');
       if (place === 'end' && result.isPartial && failsApart) result = yield* suite.rerun(subjects, 'whole', now);

@@ -4,11 +4,15 @@ import type { Facts } from './facts.ts';
 import { type Asking, ask, type Edit, unmeasured } from './observe.ts';
 import { byCheck, partOf, type Subject, subjectsOf } from './parts.ts';
 import { hasStatus, type ProofResults, proofsIn } from './proof.ts';
+import { type Edits, likeliest } from './related.ts';
 import { withNamesOf } from './renaming.ts';
 import { Suite } from './suite.ts';
 
+/** How the candidate's tests fared on its own work. `alone` are the reruns of a few of them. */
+export type Seen = Pick<ProofResults, 'onNew' | 'withoutNewTests'> & { alone?: Result[] };
+
 /** Runs a candidate's tests on the baseline's work. `seen` is how they fared on the candidate's. */
-export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'withoutNewTests'>): Asking<string[]> {
+export function* proofsOf(facts: Facts, seen: Seen): Asking<string[]> {
   const { rules, best, candidate } = facts;
   const { baseline } = rules;
   const { checks } = rules.contract;
@@ -33,7 +37,8 @@ export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'with
   const steady = (found: string[]): string[] =>
     found.filter((proof) => !rules.flaky.some(({ test }) => test === proof));
 
-  const likely = likelyProofs(known, tests);
+  const paths = tests.map(({ path }) => path);
+  const likely = yield* likelyProofs(known, { from: baseline.snapshot, to: candidate.snapshot, only: paths });
   function* provedBy(taken: Edit[], counts: (onOld: Result[], proof: string) => boolean): Asking<string[]> {
     const snapshot = yield* ask('write', baseline.snapshot, taken, 'after');
     if (snapshot === candidate.snapshot) return [];
@@ -47,7 +52,9 @@ export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'with
         const found = onOld.isPartial ? among([onOld], [only(seen.onNew, subjects)]) : [];
         if (found.length === 0) continue;
         // A test that cannot pass alone fails there on any work.
-        const onNew = yield* new Suite(rules, 'confirm', candidate.snapshot).part(name, part, seen.onNew);
+        const onNew =
+          seen.alone?.find((run) => isOf(run, subjects)) ??
+          (yield* new Suite(rules, 'confirm', candidate.snapshot).part(name, part, seen.onNew));
         const proofs = found.filter((proof) => hasStatus([onNew], proof, 'pass'));
         if (proofs.length > 0) return proofs;
       }
@@ -66,14 +73,23 @@ export function* proofsOf(facts: Facts, seen: Pick<ProofResults, 'onNew' | 'with
 }
 
 /** The new tests, or where a check has none, those in the test files that changed. */
-function likelyProofs({ baseline, onNew }: Omit<ProofResults, 'onOld'>, edits: Edit[]): Subject[] {
-  return onNew.flatMap((result) => {
+function* likelyProofs({ baseline, onNew }: Omit<ProofResults, 'onOld'>, edits: Required<Edits>): Asking<Subject[]> {
+  const isEdited = ({ file }: TestResult): boolean => edits.only.some((path) => `/${path}`.endsWith(`/${file}`));
+  const likely: Subject[] = [];
+  for (const result of onNew) {
     const old = byId(named(baseline, result));
     const tests = result.tests?.filter(({ status }) => status === 'pass') ?? [];
-    const added = tests.filter(({ id }) => !old.has(id));
-    const isEdited = ({ file }: TestResult): boolean => edits.some(({ path }) => `/${path}`.endsWith(`/${file}`));
-    return subjectsOf(result, added.length > 0 ? added : tests.filter(isEdited));
-  });
+    const found = [tests.filter(({ id }) => !old.has(id)), tests.filter(isEdited)].find((some) => some.length > 0);
+    // A runner may name a package in place of a file, and a fixture holds no test.
+    likely.push(...subjectsOf(result, found ?? (tests.length > 0 ? yield* likeliest(tests, edits) : [])));
+  }
+  return likely;
+}
+
+/** Whether these are the very tests that ran. */
+function isOf({ name, tests = [] }: Result, subjects: Subject[]): boolean {
+  const ids = new Set(subjects.flatMap(({ check, test }) => (check === name ? test : [])));
+  return tests.length === subjects.length && tests.every(({ id }) => ids.has(id));
 }
 
 function only(results: Result[], subjects: Subject[]): Result {

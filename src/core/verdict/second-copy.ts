@@ -8,7 +8,7 @@ import { flakesBetween, flakyName, STRAIGHT_PASSES } from './flaky.ts';
 import { hidesOldFault } from './hiding.ts';
 import { gainsToRepeat, newTestsIn, type Slip, slipsOf, subjectsNamed } from './luck.ts';
 import { type Asking, ask, unmeasured } from './observe.ts';
-import { type Subject, withFailure } from './parts.ts';
+import { type Subject, type Width, withFailure } from './parts.ts';
 import { hasStatus } from './proof.ts';
 import { mayLeaveRed, newlyFailing } from './red.ts';
 import { disturbance, reproduced, whyUnconfirmed } from './reproduced.ts';
@@ -69,9 +69,15 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
   const added = newTestsIn(again, candidate.amended ? recorded : first, rules);
   const repeated = [...new Map([...gains, ...added].map((one) => [`${one.check} ${one.test}`, one])).values()];
   let rerunMs = 0;
+  const alone: Result[] = [];
+  function* noting(subjects: Subject[], width: Width): Asking<Result> {
+    const run = yield* suite.rerun(subjects, width);
+    if (run.isPartial && width === 'tests') alone.push(run);
+    return run;
+  }
   function* slipsAmong(subjects: Subject[]): Asking<Slip[]> {
     const began = yield* ask('clock');
-    const found = yield* slipsOf(subjects, suite.rerun, rules);
+    const found = yield* slipsOf(subjects, noting, rules);
     rerunMs += (yield* ask('clock')) - began;
     return found;
   }
@@ -95,7 +101,11 @@ function* reproduce(facts: Facts, trial: Trial, n: number): Asking<Observed> {
     const shown = yield* ask('store', withSlips(again, slips), trial.scores.metric);
     return confirmed({ unconfirmedReason: `the gain did not reproduce, for ${slipped} ${cause}`, scores: shown });
   }
-  const seen = { onNew: again, withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined };
+  const seen = {
+    onNew: again,
+    alone,
+    withoutNewTests: hasNewTests && testBase === baseline.snapshot ? first : undefined,
+  };
   const { results, proofs, ...excuses } = yield* showWork(facts, held, seen, leavesRed);
   if (owed.length > 0 && proofs?.length === 0 && !excuses.waiver) return confirmed({ lostProof: true });
   const others = unrepeated(proofs ?? [], again, repeated, facts);

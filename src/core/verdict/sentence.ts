@@ -4,15 +4,12 @@ import { clip, count } from '../words.ts';
 import { byId, compare } from './compare.ts';
 import type { Facts } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
-import type { ProofResults } from './proof.ts';
-import { proofsOf } from './proving.ts';
+import { proofsOf, type Seen } from './proving.ts';
 import { mendedIn, provesByMending, stillRed } from './red.ts';
 import { allPass, openChecks, type Scores, type Waiver } from './scores.ts';
 import { gaveUp } from './stopped.ts';
 
 // What shows that work is done where no check does: a proof, or for a mere sentence, a reason to need none.
-
-type Seen = Pick<ProofResults, 'onNew' | 'withoutNewTests'>;
 
 /** How a candidate's `results` stand as best. */
 export type Shown = Pick<Scores, 'proofs' | 'waiver' | 'unrelated' | 'isCutShort' | 'red'> & { results: Result[] };

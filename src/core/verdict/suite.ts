@@ -19,6 +19,8 @@ export interface Measurement {
 type Command = Check | 'verifier';
 
 const LEAST_WAIT_MS = 30_000;
+/** So many failures are enough to refuse by. */
+const FEW = 5;
 
 /** How long to wait for files that only Pawl or a checker has written. If they hang, the work must not wait ten minutes. */
 export function patienceFor(known: Result[]): number {
@@ -88,15 +90,16 @@ export class Suite {
   }
 
   /** Runs a part of one check, and gives the result if it is enough to refuse the snapshot. */
-  *screen(
-    best: Result,
-    part: Omit<Part, 'tests'> & { tests: TestResult[] },
-    known: Result[],
-  ): Asking<Result | undefined> {
+  *screen(best: Result, tests: TestResult[], known: Result[]): Asking<Result | undefined> {
     this.known = known;
-    const { tests } = part;
-    const result = yield* this.part(best.name, part, known);
-    return result.isPartial && (yield* this.isBroken([result], { ...best, tests })) ? result : undefined;
+    const result = yield* this.part(best.name, { tests }, known);
+    // The reruns must stay a small part too. A test that cannot pass alone is left to the whole suite.
+    const most = Math.min(FEW, Math.ceil(tests.length / FEW));
+    const broken = result.isPartial ? yield* this.broken([result], { ...best, tests }, most, ['tests']) : [];
+    if (broken.length === 0) return undefined;
+    // Any other may have failed only for lack of its neighbours, and the maker must not be sent after it.
+    const isTold = ({ id, status }: TestResult): boolean => status !== 'fail' || broken.some(({ test }) => test === id);
+    return { ...result, tests: result.tests?.filter(isTold) };
   }
 
   /** Runs some subjects of one check again, after `run` or with `known`. */
@@ -196,7 +199,7 @@ export class Suite {
     const isOpen = (runs: Result[], more = 0): boolean =>
       needsRerun(runs, before, known(), RUNS_BEFORE_BLAME * (this.stumbled.length > 0 ? 2 : 1) + more);
     for (const runs of histories)
-      if (isOpen(runs) && (yield* this.isBroken(runs, named(before, runs[0] as Result)))) return histories;
+      if (isOpen(runs) && (yield* this.broken(runs, named(before, runs[0] as Result))).length > 0) return histories;
     for (;;) {
       const suspect = histories.find((runs) => isOpen(runs))?.[0];
       if (suspect) {
@@ -212,20 +215,20 @@ export class Suite {
     }
   }
 
-  /** Whether tests that pass in `old` keep failing alone. A whole run that comes of asking is added to `runs`. */
-  private *isBroken(runs: Result[], old: Result | undefined): Asking<boolean> {
+  /** Some tests that pass in `old` and keep failing alone. A whole run that comes of asking is added to `runs`. */
+  private *broken(runs: Result[], old: Result | undefined, most = FEW, widths?: Width[]): Asking<Subject[]> {
     const [result] = runs;
-    if (!old || !result?.tests || result.cut) return false;
+    if (!old || !result?.tests || result.cut) return [];
     const steady = passing(subjectsOf(old, old.tests ?? []), old).filter((one) => !isAmong(this.rules.flaky, one));
     const failed = failing(steady, result);
-    if (failed.length === 0) return false;
-    // A few are enough to refuse by, and one file is the quickest to run.
-    const few = failed.filter(({ file }) => file === failed[0]?.file).slice(0, 5);
-    const { broken, stumbled, flaky, whole } = yield* inquire(few, this.sides());
+    if (failed.length === 0) return [];
+    // One file is the quickest to run.
+    const few = failed.filter(({ file }) => file === failed[0]?.file).slice(0, most);
+    const { broken, stumbled, flaky, whole } = yield* inquire(few, this.sides(), widths);
     this.stumbled.push(...stumbled);
     this.flaky.push(...flaky);
     if (whole) runs.push(whole);
-    return broken.length > 0;
+    return broken;
   }
 
   /** What passed on best and fails there now, as when a server is down. */

@@ -128,9 +128,11 @@ function* concerned({ tests, own }: Witness, group: Stretch[], from: Snapshot, t
   if (tests.some(({ file }) => file === undefined)) return tests;
   const byFile = groupBy(tests, ({ file }) => file as string);
   const files = new Set(own.map(({ file }) => file as string));
-  const related = yield* ask('related', from, to, [...byFile.keys()], [group[0]?.path ?? '']);
+  const fileOf = new Map(tests.map(({ test = '', file }) => [test, file as string]));
+  const all = [...fileOf].map(([id, file]) => ({ id, file }));
+  const related = yield* ask('related', from, to, all, [group[0]?.path ?? '']);
   let size = 0;
-  for (const [i, file] of related.entries()) {
+  for (const [i, file] of [...new Set(related.flat().flatMap((id) => fileOf.get(id) ?? []))].entries()) {
     size += byFile.get(file)?.length ?? 0;
     if (i >= RELATED.files && size > tests.length * RELATED.share) break;
     files.add(file);

@@ -178,7 +178,7 @@ export class Observer implements Answers {
 
   testsNear: Answers['testsNear'] = (paths) => testsNear(this.context.store, this.state.baseline.snapshot, paths);
 
-  related: Answers['related'] = (from, to, files, only) => relatedTests(this.context.store, { from, to }, files, only);
+  related: Answers['related'] = (from, to, tests, only) => relatedTests(this.context.store, { from, to }, tests, only);
 
   stretches: Answers['stretches'] = async (snapshot) => {
     const { editFilter, store } = this.context;

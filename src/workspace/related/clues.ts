@@ -33,6 +33,11 @@ export function partsOf(name: string): string[] {
   return parts.map((part) => part.toLowerCase().replace(/(?<=...)s$/, ''));
 }
 
+/** The tenth mention says less than the first, and one in a long file less than one in a short file. */
+export function saturated(count: number, relativeLength: number): number {
+  return count / (count + 0.5 + 1.5 * relativeLength);
+}
+
 /** What other files call this one. */
 export function stemOf(file: string): string {
   const name = path.posix.basename(file).replace(/(?<=.)\..*/, '');

@@ -74,7 +74,7 @@ test('node:test runs a part, by file and by name', async () => {
   await expectParts(where, 'npm test', [
     ...JAVASCRIPT_ROWS,
     WITH_ROOT,
-    [[`${SUMS} > other`, 'test/nested.test.js > parent > two'], [...ALL_OF_A, 'one', 'two'], ['test/a.test.js']],
+    [[`${SUMS} > other`, 'test/nested.test.js > parent > two'], ['a', 'other', 'one', 'two']],
     [['test/a.test.js > on port 10000'], ALL_OF_A],
     [
       ['test/broken.test.js', 'test/nested.test.js > parent > two'],
