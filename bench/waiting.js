@@ -16,13 +16,16 @@ import path from 'node:path';
 import { checkOut, cloneOf } from './replay/clone.js';
 import { PASSING_CHECKER, pawl, quit, quoted, readList, type } from './repositories/list.js';
 import { figure, inFolder, median } from './support.js';
-import { resultOf, suiteOf, turnsOf } from './waiting/fixes.js';
+import { resultOf, suiteOf, testsIn, turnsOf } from './waiting/fixes.js';
 import { madeUp } from './waiting/made-up.js';
 
 const LOOP_SUITES = 5;
 const VERDICTS = 'regressed regressed regressed promoted';
 
-/** Each row's values come from the two runs. Its bound is on tests, since time also holds the runner's start. */
+/**
+ * Each row's values come from the two runs. Its bound is on their median over all projects, so for a bad turn on that
+ * of all the real breaks. It is on tests, since time also holds the runner's start.
+ */
 const ROWS = [
   { name: 'before the first maker', most: 1, of: ({ fresh }) => [fresh.before] },
   { name: '  on files measured before', most: 0, of: ({ again }) => [again.before] },
@@ -31,10 +34,6 @@ const ROWS = [
   { name: 'four turns, against the shell loop', most: 0.85, of: ({ fresh }) => [fresh.all] },
   { name: '  on files measured before', most: 0.65, of: ({ again }) => [again.all] },
 ];
-
-function testsIn({ counts }) {
-  return counts ? counts.passed + counts.failed : 0;
-}
 
 /** Shell that starts from the first files, and makes one turn's edit. */
 function turnOf(turns, n) {
@@ -54,7 +53,7 @@ async function shellLoop(clone, turns) {
   return { tests, ms };
 }
 
-/** What one run costs, each part as `{ tests, time }` in suites. */
+/** What one run costs, each part as `{ tests, time }` in suites, with the `starts` of the test command. */
 async function pawlLoop(clone, turns, suite, top) {
   const [log, file] = [path.join(top, 'commands.log'), path.join(top, 'loop.yaml')];
   const command = `case $PAWL_ATTEMPT in ${turns.map((_, n) => `${n + 1}) ${turnOf(turns, n)};;`).join(' ')} esac`;
@@ -82,7 +81,8 @@ async function pawlLoop(clone, turns, suite, top) {
   const between = (from, to, suites = 1) => {
     const those = commands.filter((one) => one.start >= from && one.start < to);
     const tests = those.reduce((sum, one) => sum + one.tests, 0);
-    return { tests: tests / suite.tests / suites, time: (to - from) / suite.ms / suites };
+    const starts = those.filter((one) => one.command.includes(clone.test)).length;
+    return { tests: tests / suite.tests / suites, time: (to - from) / suite.ms / suites, starts };
   };
   const makers = commands.filter((one) => one.command === command);
   return {
@@ -105,8 +105,11 @@ async function measure(project, top) {
   console.log(`${project.name}: ${suite.tests} tests in ${(suite.ms / 1000).toFixed(1)} s, with the fixes ${ids}`);
   const runs = { fresh: await pawlLoop(clone, turns, suite, top), again: await pawlLoop(clone, turns, suite, top) };
   for (const { name, of } of ROWS) {
-    const texts = of(runs).map(({ tests, time }) => `${tests.toFixed(2)} (${time.toFixed(2)} in time)`);
-    console.log(`  ${name.padEnd(42)} ${texts.join(', ')}`);
+    const texts = of(runs).map(
+      ({ tests, time, starts }) => `${tests.toFixed(2)} (${time.toFixed(2)} in time, ${starts} starts)`,
+    );
+    const middle = texts.length > 1 ? `; median ${median(of(runs).map(({ tests }) => tests)).toFixed(2)}` : '';
+    console.log(`  ${name.padEnd(42)} ${texts.join(', ')}${middle}`);
   }
   return runs;
 }
