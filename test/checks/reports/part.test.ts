@@ -74,7 +74,10 @@ test('node:test runs a part, by file and by name', async () => {
   await expectParts(where, 'npm test', [
     ...JAVASCRIPT_ROWS,
     WITH_ROOT,
-    [[`${SUMS} > other`, 'test/nested.test.js > parent > two'], ['a', 'other', 'one', 'two']],
+    [
+      [`${SUMS} > other`, 'test/nested.test.js > parent > two'],
+      ['a', 'other', 'one', 'two'],
+    ],
     [['test/a.test.js > on port 10000'], ALL_OF_A],
     [
       ['test/broken.test.js', 'test/nested.test.js > parent > two'],
