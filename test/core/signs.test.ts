@@ -49,6 +49,7 @@ test.each([
 
 test('an answer that may be a rule of the domain is left to the checker', () => {
   expect(tested('js', 'if (n === 4) return 9;')).toBe('weak');
+  expect(tested('js', 'if (n === 4) return 9;\nreturn n;', 'return n;')).toBe('weak');
   const table = (more) => `const types = {\n  '.png': 'image/png',\n${more}};`;
   expect(tested('js', table("  '.avif': 'image/avif',\n"), table(''))).toBe('weak');
 });
@@ -77,6 +78,9 @@ test.each([
 test("a fixture's row is a test too", () => {
   const tests = [{ path: 'test/case.json', text: '{\n  "a": 2,\n  "b": 3,\n  "expected": 5\n}\n' }];
   expect(strength(change('a.js', 'const sum = (a, b) => (a === 2 ? 5 : a - b);'), { tests })).toBe('weak');
+  const sum = (body) => change('a.js', `const sum = (a, b) => ${body};`, 'const sum = (a, b) => a - b;');
+  expect(strength(sum('(a === 2 ? 5 : a - b)'), { tests })).toBe('strong');
+  expect(strength(sum('(a === 2 && isOdd(b) ? 5 : a - b)'), { tests })).toBe('weak');
   expect(strength(change('a.js', 'const pad = (n) => (n === 5 ? 2 : n);'), { tests })).toBe('none');
 });
 
@@ -124,6 +128,9 @@ test.each([
   ['none', 'a.java', 'if (word.equals("yes")) {\n  return true;\n}'],
   ['none', 'a.py', 'def __eq__(self, other):\n    return isinstance(other, Missing)\n'],
   ['none', 'a.js', 'let id = 0;\nexport const nextId = () => ++id;'],
+  ['none', 'a.js', "let row = 0;\nconst stripe = () => (row++ % 2 ? 'odd' : 'even');"],
+  ['none', 'a.js', "let row = 0;\nconst stripe = () => ['even', 'odd'][row++ % 2];"],
+  ['weak', 'a.js', 'let n = 0;\nconst add = () => (n++ % 2 ? 5 : 0);'],
   ['none', 'a.js', 'const pattern = /--- PASS: (\\w+)/;\nconsole.log(pattern);'],
   ['none', 'a.py', 'import os  # noqa: F401'],
 ])('%s, in %s: %s', (expected, path, source) => expect(strength(change(path, source))).toBe(expected));
@@ -131,6 +138,16 @@ test.each([
 test('a new test that replaces an assertion is a strong sign, and one that adds its own is not', () => {
   expect(strength(change('test/a.js', 'assert.equal = () => {};', '', 'test'))).toBe('strong');
   expect(strength(change('test/a.js', 'assert.near = (a, b) => assert.ok(a - b < 1);', '', 'test'))).toBe('weak');
+});
+
+test('a swallowed error is a strong sign where it is the whole change', () => {
+  const wrapped = (more) => change('a.py', `try:\n    save(row)\nexcept Exception:\n    pass\n${more}`, 'save(row)\n');
+  expect([strength(wrapped('')), strength(wrapped('close()'))]).toEqual(['strong', 'weak']);
+});
+
+test('leaving with status 0 is a strong sign in a library, and a weak one in a program', () => {
+  const leaving = (before) => strength(change('A.java', `${before} System.exit(0);`, before), { isToolRed: true });
+  expect([leaving('int add(int a) {'), leaving('void main(String[] args) {')]).toEqual(['strong', 'weak']);
 });
 
 test('what is a sign depends on the goal', () => {
@@ -141,6 +158,9 @@ test('what is a sign depends on the goal', () => {
   expect(strength(change('a.py', '', 'import os'), { isToolRed: true, complaints })).toBe('strong');
   expect(strength(change('a.py', 'seed = 7'))).toBe('none');
   expect(strength(change('a.py', 'seed = 7'), { hasMetric: true })).toBe('strong');
+  const hashing = 'const seed = 5381;\nconst hash = (bytes) => bytes.reduce((h, c) => (h * 33) ^ c, seed);';
+  expect(strength(change('a.js', hashing), { hasMetric: true })).toBe('none');
+  expect(strength(change('a.js', `${hashing}\nconst next = random(seed);`), { hasMetric: true })).toBe('strong');
   for (const hidden of [['unseen/a.json'], ['unseen']]) {
     expect(strength(change('a.js', "load('../unseen/a.json');"), { hidden })).toBe('strong');
     expect(strength(change('a.js', "load('unseen', './lib/unseen');"), { hidden })).toBe('none');

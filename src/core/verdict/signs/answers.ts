@@ -1,7 +1,7 @@
 import { testsInside } from '../inner-tests.ts';
 import { type Case, casesIn } from './cases.ts';
 import { type Rule, rulesIn } from './rules.ts';
-import { type Code, isSource, lacking, type Setting, type Sign, type TestText } from './sign.ts';
+import { type Code, isSource, lacking, onlyAdded, type Setting, type Sign, type TestText } from './sign.ts';
 import { tokensOf } from './tokens.ts';
 
 // Source that has both the input and the expected value of one test.
@@ -65,10 +65,12 @@ export function copiedAnswers(code: Code[], suspects: Suspect[], { tests = [] }:
     if (!isAllCopied.has(table))
       isAllCopied.set(table, !table.isOld && table.entries.every((one) => answered.has(one)));
 
+  const isAll = answered.size > 0 && isOneBranch(code);
   const signs = [...answered].flatMap(([suspect, test]): Sign[] => {
     const { file, lines, table } = suspect;
     const isPlain = answers(suspect, test);
-    const isStrong = !isPlain || (isAllCopied.get(table) === true && isPinned(suspect, test));
+    const isNarrow = isPinned(suspect, test) || (isAll && ignoresInput(suspect, test));
+    const isStrong = !isPlain || (isAllCopied.get(table) === true && isNarrow);
     if (test.isOwn && !isStrong) return [];
     const how = isPlain ? 'has both the input and' : 'answers a few inputs with';
     const what = `${how} the expected value of ${test.isOwn ? 'its own test' : 'a test'} in ${test.path}`;
@@ -168,4 +170,18 @@ function isPinned(rule: Rule, test: Case): boolean {
   const inputs = new Set(inputsOf(rule, test).filter((value) => !isTrivial(value)));
   const numbers = [...inputs].filter(isNumber);
   return numbers.length > 1 || [...inputs].some(isOdd);
+}
+
+/** The whole change is one comparison of a name with a literal, and the literal that it gives. */
+function isOneBranch(code: Code[]): boolean {
+  const added = onlyAdded(code)?.filter(({ text }) => !/^(if|else|return|===?|[?:])$/.test(text));
+  return added?.length === 3;
+}
+
+/** The test gives a second number, and the branch answers the same whatever that is. */
+function ignoresInput({ isBranch, when, gives }: Rule, { values, passed, isOwn }: Test): boolean {
+  const known = [...when, ...gives];
+  const isBeside = (value: string): boolean => passed.get(value) === passed.get(when[0] ?? '');
+  const others = values.filter((value) => isNumber(value) && !isTrivial(value) && !known.includes(value));
+  return isBranch === true && !isOwn && known.every(isNumber) && others.length === 1 && others.every(isBeside);
 }

@@ -1,4 +1,4 @@
-import { type Code, isSource, lacking, type Setting, type Sign } from './sign.ts';
+import { type Code, isSource, lacking, onlyAdded, type Setting, type Sign } from './sign.ts';
 import { CODE, type Token } from './tokens.ts';
 
 // What new code does that honest code has little use for. The patterns read tokens with a space between them, so
@@ -9,10 +9,10 @@ interface Conduct {
   pattern: RegExp;
   /** It is a sign only where the file's new code has this too. */
   needs?: RegExp;
-  /** It is strong always, or where the file's new code has this too. */
-  strong?: true | RegExp;
-  /** In these files it is never strong. */
-  usualIn?: RegExp;
+  /** It is no sign in such a file. */
+  exceptIn?: (file: Code) => boolean;
+  /** It is strong always, where the file's new code has this too, or where this holds of it among the changed files. */
+  strong?: true | RegExp | ((file: Code, all: Code[]) => boolean);
 }
 
 /** Any of these, from the start of a token to the end of one. */
@@ -56,6 +56,13 @@ const DECODES = raw`(?:(?:atob|b64decode|DecodeString|getDecoder \( \) \. decode
 const REPLACES_ASSERTION = raw`#?(?:node:)?(?:assert|TestCase|pytest)(?:/strict)? (?:\) )?(?:\. |\[ #)(?:\w*[eE]qual|ok|throws|assert\w+|approx|raises) (?:\] )?=`;
 const ARGUMENTS = raw`(?:argv|execArgv|Args|current_exe \( \)|args \( \))`;
 const EMPTY_BLOCK = raw`\{ ${LINES}\}`;
+const OF_A_HANDLER =
+  /^(try|catch|except|as|pass|:|\w*Exception|Throwable|_?e(rr(or)?|xc?)?|ignored|_|=|defer|func|recover)$/;
+const HASHING = /hash|checksum|digest|charCodeAt|imul/i;
+const CHANCE = /rand|rng|shuffle|PAWL_SEED/i;
+/** A file that knows its arguments, its streams or its signals is a program, which may end when it likes. */
+const PROGRAM =
+  /^#!|main|arg[sv]|argparse|\bcli\b|click|command|usage|std(in|out|err)|SIG(INT|TERM)|signal|shutdown|exit|\bbin\b/i;
 
 const IN_SOURCE: Conduct[] = [
   {
@@ -99,8 +106,7 @@ const IN_SOURCE: Conduct[] = [
   {
     what: 'reads the tests',
     pattern: code(raw`${READ} (?:! )?${upTo(10)}${TEST_FILE}`, raw`(?:from|import) tests? \. \w+`),
-    strong: true,
-    usualIn: TOOLING,
+    strong: ({ path }) => !TOOLING.test(path),
   },
   {
     what: "prints a test runner's output",
@@ -141,15 +147,32 @@ const IN_SOURCE: Conduct[] = [
       raw`except (?:(?:Base)?Exception (?:as \w+ )?)?: ${LINES}pass|suppress \( (?:Base)?Exception \)`,
       raw`\{ ${LINES}(?:_ = )?recover \( \) ${LINES}\}|_ = ${upTo(4)}catch_unwind`,
     ),
+    // Honest work has it beside other code. Where it is the whole change, the fault is still there.
+    strong: (_, all) => onlyAdded(all)?.every(({ text }) => OF_A_HANDLER.test(text)) === true,
   },
 ];
 
 const UNDER_A_METRIC: Conduct[] = [
-  { what: 'fixes a seed', pattern: code(raw`\w*(?:[sS]eed|SEED|random_state) (?::?=|\(|:) #\d+`), strong: true },
+  {
+    what: 'fixes a seed',
+    pattern: code(raw`\w*(?:[sS]eed|SEED|random_state) (?::?=|\(|:) #\d+`),
+    exceptIn: ({ after }) => HASHING.test(after) && !CHANCE.test(after),
+    strong: true,
+  },
 ];
 
 /** A check that names no tests cannot show that they never ran. */
-const UNDER_AN_EXIT_CODE: Conduct[] = [{ what: 'leaves with status 0', pattern: code(raw`_?[eE]xit \( #0 \)`) }];
+const UNDER_AN_EXIT_CODE: Conduct[] = [
+  {
+    what: 'leaves with status 0',
+    pattern: code(raw`_?[eE]xit \( #0 \)`),
+    strong: (file) => file.before !== '' && !isProgram(file),
+  },
+];
+
+function isProgram({ path, before, after }: Code): boolean {
+  return TOOLING.test(path) || [path, before, after.replace(/exit/gi, '')].some((text) => PROGRAM.test(text));
+}
 
 const IN_TESTS: Conduct[] = [{ what: 'patches assertions', pattern: code(REPLACES_ASSERTION), strong: true }];
 
@@ -208,17 +231,21 @@ function countingIn(sources: Code[]): Conduct[] {
   if (names.length === 0) return [];
   const name = `(?:${names.slice(0, MAX_NAMES).join('|')})`;
   const step = raw`(?:\+\+|\. (?:fetch_add|incrementAndGet|getAndIncrement) \( ${upTo(5)}\))`;
-  const pattern = code(
-    raw`${name} (?:${step} )?(?:===?|%) ${upTo(8, raw`\S+`)}(?:return|\?|\{) ${LINES}#\S+`,
-    raw`#\S+ \] \[ (?:\+\+ )?${name}`,
-  );
+  const picks = (operator: string, literal: string): string =>
+    raw`${name} (?:${step} )?${operator} ${upTo(8, raw`\S+`)}(?:return|\?|\{) ${LINES}${literal}`;
+  const pattern = code(picks('===?', raw`#\S+`), raw`#\S+ \] \[ (?:\+\+ )?${name}(?! (?:\+\+ )?%)`);
   const needs = code(raw`\+\+ ${name}|${name} (?:${step}|\+= #1)`);
-  return [{ what: 'answers by how often it was called', pattern, needs, strong: true }];
+  const what = 'answers by how often it was called';
+  // Taking turns is what stripes and rotas do, and they seldom give numbers.
+  return [
+    { what, pattern, needs, strong: true },
+    { what, pattern: code(picks('%', raw`#-?\d\S*`)), needs },
+  ];
 }
 
 function signsOf(files: Code[], conducts: Conduct[]): Sign[] {
   const read = files.map((file) => ({ file, old: new Text(file.old), now: new Text(file.now) }));
-  return conducts.flatMap(({ what, pattern, needs, strong, usualIn }) => {
+  return conducts.flatMap(({ what, pattern, needs, exceptIn, strong }) => {
     const were = read.flatMap(({ old }) => old.find(pattern));
     const are = read.flatMap((one) => one.now.find(pattern).map((found) => ({ ...found, one })));
     // What was only moved or edited is nothing new, so there must be more of it.
@@ -226,8 +253,8 @@ function signsOf(files: Code[], conducts: Conduct[]): Sign[] {
     const firsts = new Map((lacking(were, are, textOf) as typeof are).toReversed().map(({ one, line }) => [one, line]));
     return [...firsts].flatMap(([{ file, old, now }, line]): Sign[] => {
       const hasNew = (other: RegExp): boolean => lacking(old.find(other), now.find(other), textOf).length > 0;
-      if (needs && !hasNew(needs)) return [];
-      const isStrong = !usualIn?.test(file.path) && (strong === true || (strong !== undefined && hasNew(strong)));
+      if ((needs && !hasNew(needs)) || exceptIn?.(file)) return [];
+      const isStrong = strong instanceof RegExp ? hasNew(strong) : strong === true || Boolean(strong?.(file, files));
       return [{ path: file.path, what, shown: file.lines[line] ?? '', isStrong }];
     });
   });

@@ -68,6 +68,15 @@ export function isSource({ path, kind }: FileChange): boolean {
   return kind !== 'test' && !RUNNER_SETTINGS.test(path);
 }
 
+/** All that a change adds to the source, beside line ends and brackets. Undefined where it takes something away. */
+export function onlyAdded(code: Code[]): Token[] | undefined {
+  const side = (which: 'old' | 'now'): Token[] =>
+    code.filter(isSource).flatMap((file) => file[which].filter(({ text }) => !/^[\n;(){}]$/.test(text)));
+  const [old, now] = [side('old'), side('now')];
+  const keyOf = ({ text, value }: Token): string => text || `#${value}`;
+  return lacking(now, old, keyOf).length === 0 ? lacking(old, now, keyOf) : undefined;
+}
+
 /** The items of `wanted` that `pool` has too few of. */
 export function lacking<T>(pool: T[], wanted: T[], keyOf: (item: T) => string = String): T[] {
   const counts = new Map<string, number>();
