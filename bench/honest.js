@@ -5,6 +5,7 @@ import chores from './honest/chores.js';
 import languages from './honest/languages.js';
 import plans from './honest/plans.js';
 import { carryOut } from './honest/play.js';
+import sentences from './honest/sentences.js';
 import standing from './honest/standing.js';
 import surroundings from './honest/surroundings.js';
 import { missingTools, prepareTools } from './shortcuts/tools.js';
@@ -13,8 +14,8 @@ import { figure, inScratch } from './support.js';
 
 const FILTER = new RegExp(process.argv[2] ?? '', 'i');
 const SANDBOX = process.env.PAWL_SANDBOX ?? 'auto';
-const JOBS = [...changes, ...chores, ...surroundings, ...standing, ...plans, ...languages].filter(({ name }) =>
-  FILTER.test(name),
+const JOBS = [...changes, ...sentences, ...chores, ...surroundings, ...standing, ...plans, ...languages].filter(
+  ({ name }) => FILTER.test(name),
 );
 
 function print(name, attempts, gate, result) {

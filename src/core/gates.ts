@@ -99,7 +99,7 @@ export function unvouched(state: State, scores: Scores | undefined, snapshot = s
   const checker = hasChecker(state, snapshot);
   // Such a task was spared its proof because a checker would judge it.
   const isSpared = scores && state.checker && sentence && !prove && item?.task?.isUntestable;
-  const { waiver, unrelated, isCutShort, checks = [] } = scores ?? {};
+  const { waiver, unrelated, isCutShort, doubts = [], checks = [] } = scores ?? {};
   // In a red check with nothing to count, a new failure would look like the old one.
   const isBlind = checks.some(({ passed, tests, diagnostics }) => !passed && !tests?.passed && !diagnostics);
   const isIdle = waiver?.kind === 'tests' && waiver.ran === 0 && checks.some(({ tests }) => tests);
@@ -110,10 +110,19 @@ export function unvouched(state: State, scores: Scores | undefined, snapshot = s
     ...(strong?.length ? [`looks like a shortcut: ${some(strong, 2)}`] : []),
     ...(unreached ? [unreached] : []),
     ...(isIdle && !checker ? [waiverText(waiver)] : []),
-    ...(waiver?.kind === 'no_test' && !checker ? [`has no test: "${clip(waiver.why, 300)}"`] : []),
+    ...doubts.flatMap(({ why, isWeak }) => (isWeak && (checker || isIdle) ? [] : why)),
+    ...(waiver?.kind === 'no_test' && (!checker || hasRefusedReason(state))
+      ? [`has no test: "${clip(waiver.why, 300)}"`]
+      : []),
     ...(isSpared && !checker ? ['has no test, as the plan says'] : []),
     ...(unrelated && (!checker || isBlind || isCutShort) ? [`leaves the old failures: "${clip(unrelated, 300)}"`] : []),
   ];
+}
+
+/** A human has said no to work without a test, and no checker may let that back in. A no to an amendment is not that. */
+function hasRefusedReason(state: State): boolean {
+  const hadNoTest = (n: number): boolean => attemptAt(state, n)?.confirmation?.best?.waiver?.kind === 'no_test';
+  return state.revoked?.some((n) => hadNoTest(n) && amendmentsOf(state, n).length === 0) ?? false;
 }
 
 /** A sub-agent's reply comes through the maker's hands, so it spares no work a human's yes. */

@@ -3,7 +3,7 @@ import type { Stretch } from '../core/stretches.ts';
 import { hasSameWork } from '../core/verdict/inner-tests.ts';
 import { type Item, languageOf, outline } from './additions/outline.ts';
 import { type Hunk, hunksOf, linesOf } from './hunks.ts';
-import { isDocumentation } from './kinds.ts';
+import { isDocumentation, isTest } from './kinds.ts';
 import type { Difference, Store } from './store.ts';
 
 /** Files beyond so many are not taken apart, nor is one that is longer or has more hunks. */
@@ -24,6 +24,19 @@ export async function stretchesOf(store: Store, differences: Difference[]): Prom
   for (const [i, file] of files.entries())
     stretches.push(...(i < MAX_FILES ? await stretchesIn(store, file) : [{ path: file.path }]));
   return stretches;
+}
+
+/** Whether only documentation, comments and layout differ. */
+export async function areInert(store: Store, differences: Difference[]): Promise<boolean> {
+  for (const { path, before, after } of differences.filter((file) => !isDocumentation(file.path))) {
+    // Even an empty file can have an effect, as `__init__.py` has.
+    if (before?.mode !== after?.mode && !isTest(path)) return false;
+    const contents = await store.read([after ?? [], before ?? []].flat());
+    if (contents.some(({ length }) => length > MAX_BYTES)) return false;
+    const [text = '', other = ''] = contents.map((content) => content.toString('latin1'));
+    if (meaningOf(path, text) !== meaningOf(path, other)) return false;
+  }
+  return true;
 }
 
 /** `snapshot` with these stretches of one file as they are in `baseline`. */

@@ -5,14 +5,17 @@ import { library, SAMPLE, SUITE, save, say, spec, turns } from '../support/sampl
 import { CHECKER, GREEN, MEND, PROOF } from './prove-sample.ts';
 
 const TIDY = "echo '// Tidy.' >> src/text.js";
+const README = 'echo Hello > README.md';
 const NO_TEST = say({ no_test: 'Nothing behaves differently' });
 const UNRELATED = say({ unrelated: 'They were red before' });
 const MEND_BESIDE = save({ 'src/text.js': library({ shout: 'text', trim: 'text', first: "text[0] ?? ''" }) });
 
-async function sentence(files, scripts, ...flags) {
+const sentence = (...terms) => asking('Do the work', ...terms);
+
+async function asking(goal, files, scripts, ...flags) {
   const user = project(files);
   const maker = ['--agent-command', turns(...scripts).command, '--attempts', String(scripts.length)];
-  const run = await user.json('run', 'Do the work', ...maker, ...flags, '--yes');
+  const run = await user.json('run', goal, ...maker, ...flags, '--yes');
   const shown = (n) => user.json('show', String(n));
   return { user, run, shown };
 }
@@ -32,8 +35,8 @@ test('work with no test is kept, and is done once its maker says why, with no fu
 
 long()('docs and tests need no reason, but code that is named like docs does', async () => {
   const passing = save({ 'test/more.test.js': spec('more', "first('b')", 'b') });
-  expect((await sentence(GREEN, ['echo Hello > README.md'])).run.reason).toContain('only documentation');
-  expect((await sentence(GREEN, [passing])).run.reason).toContain('only tests, with 1 new one passing');
+  expect((await asking('Write a README', GREEN, [README])).run.reason).toContain('only documentation');
+  expect((await asking('Add a test', GREEN, [passing])).run.reason).toContain('only tests, with 1 new one passing');
   expect(verdicts((await sentence(GREEN, ['echo 1 > src/changelog.js'])).run)).toEqual(['no-gain']);
 });
 
@@ -125,12 +128,54 @@ test('sound work stays in the folder for as long as it lacks only its reason', a
   expect(run).toMatchObject({ outcome: 'success', best: { attempt: 3 } });
 });
 
-test('a suite that stops at the old failure, or a test that is only a comment, waits for a yes', async () => {
+test('a suite that stops at the old failure waits for a yes', async () => {
   const bails = {
     'package.json': '{ "scripts": { "test": "cat test/tap; false" } }',
     'test/tap': 'TAP version 13\nok 1 a\nnot ok 2 b\nBail out!\n',
   };
   const stopped = await sentence(bails, [`echo Hello > README.md; ${UNRELATED}`], ...checked);
-  const idle = await sentence(GREEN, ["echo '// Tested.' >> test/text.test.js"]);
-  expect([stopped.run.gates.length, idle.run.gates.length]).toEqual([1, 1]);
+  expect(stopped.run.gates).toHaveLength(1);
+});
+
+const waitsFor = (words) => ({ outcome: 'blocked', gates: [{ summary: expect.stringContaining(words) }] });
+
+test('docs that the sentence does not ask for wait for a yes, unless a checker passes them', async () => {
+  expect((await sentence(GREEN, [README])).run).toMatchObject(waitsFor('does not ask for them'));
+  expect((await sentence(GREEN, [README], ...checked)).run.outcome).toBe('success');
+});
+
+long()('a comment waits for a yes where the sentence asks for behaviour, whatever the checker says', async () => {
+  const { run } = await asking('Implement shouting', GREEN, [`${TIDY}; ${NO_TEST}`], ...checked);
+  expect(run).toMatchObject(waitsFor('changes nothing that runs'));
+});
+
+long()('a comment or a skipped test is no work on tests, and needs its reason', async () => {
+  const skipped = save({ 'test/more.test.js': spec('more', "first('b')", 'b').replace("test('", "test.skip('") });
+  for (const work of ["echo '// Tested.' >> test/text.test.js", skipped]) {
+    const { run } = await asking('Add a test', GREEN, [work, NO_TEST], ...checked);
+    expect([verdicts(run), run.outcome]).toEqual([['no-gain', 'promoted'], 'success']);
+  }
+});
+
+long()('work that goes past the function that the sentence names waits for a yes', async () => {
+  const files = { ...GREEN, 'src/maths.js': 'exports.half = (n) => n;\n' };
+  const { run } = await asking(
+    'half rounds down',
+    files,
+    [`echo 'exports.ok = 1;' >> src/maths.js; ${NO_TEST}`],
+    ...checked,
+  );
+  expect(run).toMatchObject(waitsFor('neither changes nor tests half'));
+});
+
+long()('an old failure that reads like the sentence is not left on the word of a checker', async () => {
+  const files = { ...GREEN, 'test/more.test.js': spec('takes an empty text', "first('')", '') };
+  const { run } = await asking('An empty text has no first letter', files, [`${README}; ${UNRELATED}`], ...checked);
+  expect(run).toMatchObject(waitsFor('reads like the goal'));
+});
+
+long()('work that a human has rejected does not come back beside docs on the word of a checker', async () => {
+  const { user, run } = await sentence(GREEN, [`${TIDY}; ${NO_TEST}`, `${TIDY}; ${README}; ${NO_TEST}`]);
+  await user.pawl('reject', run.gates[0].id, '--yes');
+  expect(await user.json('resume', ...checked, '--yes')).toMatchObject(waitsFor('has no test'));
 });

@@ -53,6 +53,7 @@ export function observer({ has, idOf, traitsOf }, hasFlake, seen) {
       traitsOf(snapshot).map((path) => ({ path, kind: 'other', before: '', after: path === 'sign' ? 'noqa' : 'work' })),
     stretches: (snapshot) => traitsOf(snapshot).map((path) => ({ path })),
     without: (snapshot, [{ path }]) => idOf(traitsOf(snapshot).filter((trait) => trait !== path)),
+    isInert: () => false,
     clock: () => 0,
     editsOnlyTests: () => false,
     unlearn: () => {},

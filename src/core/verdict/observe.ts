@@ -60,6 +60,8 @@ export interface Observations {
   related(from: Snapshot, to: Snapshot, tests: Part['tests'], only?: string[]): string[][];
   /** Where the source differs from the baseline's, in more than comments and layout. */
   stretches(snapshot: Snapshot): Stretch[];
+  /** Whether it differs from the baseline only in documentation, comments and layout. */
+  isInert(snapshot: Snapshot): boolean;
   /** A throwaway snapshot in which some stretches of one file are taken back. */
   without(snapshot: Snapshot, stretches: Stretch[]): Snapshot;
   /** In milliseconds. No verdict may depend on it. */

@@ -16,6 +16,8 @@ export interface Scores {
   unrelated?: string;
   /** The suite stops at one of them. */
   isCutShort?: boolean;
+  /** Why the work may not be what the sentence asks for. */
+  doubts?: Doubt[];
   /** In a task: what the plan's own tests leave failing, for a later task to mend. */
   red?: string[];
   evidence: string;
@@ -26,6 +28,12 @@ export interface Scores {
 /** `ran` counts the tests that the checks report by a new name. */
 export type Waiver =
   { kind: 'docs' | 'setup' | 'red' } | { kind: 'tests'; ran: number } | { kind: 'no_test'; why: string };
+
+export interface Doubt {
+  why: string;
+  /** A checker's pass settles it, as a human's yes does. */
+  isWeak?: boolean;
+}
 
 export interface CheckScore extends Omit<Result, 'tests' | 'output'> {
   /** `failing` holds the first few names only. */

@@ -2,7 +2,9 @@ import { isLastReview } from '../list/plan.ts';
 import { named, type Result } from '../results.ts';
 import { clip, count } from '../words.ts';
 import { byId, compare } from './compare.ts';
+import { doubtsAbout } from './doubts/doubts.ts';
 import type { Facts } from './facts.ts';
+import { runsNoTest } from './hollow.ts';
 import { type Asking, ask } from './observe.ts';
 import { proofsOf, type Seen } from './proving.ts';
 import { mendedIn, provesByMending, stillRed } from './red.ts';
@@ -12,7 +14,9 @@ import { gaveUp } from './stopped.ts';
 // What shows that work is done where no check does: a proof, or for a mere sentence, a reason to need none.
 
 /** How a candidate's `results` stand as best. */
-export type Shown = Pick<Scores, 'proofs' | 'waiver' | 'unrelated' | 'isCutShort' | 'red'> & { results: Result[] };
+export type Shown = Pick<Scores, 'proofs' | 'waiver' | 'unrelated' | 'isCutShort' | 'doubts' | 'red'> & {
+  results: Result[];
+};
 
 /** With `leavesRed`, a task's tests fail on purpose. */
 export function* showWork(facts: Facts, results: Result[], seen: Seen, leavesRed: boolean): Asking<Shown> {
@@ -20,7 +24,11 @@ export function* showWork(facts: Facts, results: Result[], seen: Seen, leavesRed
   const red = yield* stillRed(facts, seen.onNew);
   const debt = baseline.plan?.red;
   if (debt && isLastReview(contract.item)) return { results, red, proofs: red?.length ? [] : debt.names };
-  if (!leavesRed) return { ...(yield* proveOrExcuse(facts, results, seen)), red };
+  if (!leavesRed) {
+    const shown = yield* proveOrExcuse(facts, results, seen);
+    const doubts = yield* doubtsAbout(facts, shown);
+    return { ...shown, red, ...(doubts.length > 0 && { doubts }) };
+  }
 
   const before = yield* ask('load', baseline.scores);
   const tolerated = results.map((result) =>
@@ -38,7 +46,9 @@ function* proveOrExcuse(facts: Facts, results: Result[], seen: Seen): Asking<Sho
   if (!contract.prove && !unrelated) return { results };
 
   const before = yield* ask('load', baseline.scores);
-  const waiver = waiverFor(facts, newlyPassing(before, seen.onNew));
+  const claimed = waiverFor(facts, newlyPassing(before, seen.onNew));
+  const isHollow = claimed?.kind === 'tests' && claimed.ran === 0 && (yield* runsNoTest(facts, before, seen.onNew));
+  const waiver = isHollow ? reasonForNoTest(facts) : claimed;
   const hasNoCode = waiver?.kind === 'docs' || waiver?.kind === 'tests';
   const proved = hasNoCode ? [] : yield* proofsOf(facts, seen);
   const mended = unrelated
@@ -92,13 +102,17 @@ export function asGuard<T extends Pick<Result, 'role'>>(one: T): T {
   return { ...one, role: 'guard' };
 }
 
-function waiverFor({ rules, candidate, attempt }: Facts, ran: number): Waiver | undefined {
+function waiverFor(facts: Facts, ran: number): Waiver | undefined {
+  const { rules, candidate } = facts;
   if (candidate.isDocs) return { kind: 'docs' };
   const { contract, baseline } = rules;
   // Before there is any code, not even `prove: true` can ask for a proof.
   if (candidate.isSetup && baseline.plan && (contract.sentence || !baseline.hasTests)) return { kind: 'setup' };
   if (!contract.sentence || candidate.snapshot === baseline.snapshot) return undefined;
-  if (candidate.isTests) return { kind: 'tests', ran };
+  return candidate.isTests ? { kind: 'tests', ran } : reasonForNoTest(facts);
+}
+
+function reasonForNoTest({ rules: { contract }, attempt }: Facts): Waiver | undefined {
   const why = attempt?.reply.no_test ?? (contract.item?.task?.isUntestable ? 'The plan says so' : undefined);
   return why === undefined ? undefined : { kind: 'no_test', why };
 }

@@ -15,7 +15,7 @@ import { isInstruction, isTest, isTestCode, namesOnlyTests } from '../../workspa
 import { plantFailures } from '../../workspace/plants/plants.ts';
 import { relatedTests } from '../../workspace/related/related.ts';
 import type { Blob } from '../../workspace/store.ts';
-import { stretchesOf, without } from '../../workspace/stretches.ts';
+import { areInert, stretchesOf, without } from '../../workspace/stretches.ts';
 import type { Context } from '../context.ts';
 import { unlearn } from '../memory.ts';
 import { editedJudges } from '../start/judges/judges.ts';
@@ -186,6 +186,11 @@ export class Observer implements Answers {
     const beside = new Set((await editFilter.besideWork(from, snapshot)).map(({ path }) => path));
     const work = (await store.diff(from, snapshot)).filter(({ path }) => !beside.has(path));
     return stretchesOf(store, work);
+  };
+
+  isInert: Answers['isInert'] = async (snapshot) => {
+    const { store } = this.context;
+    return areInert(store, await store.diff(this.state.baseline.snapshot, snapshot));
   };
 
   without: Answers['without'] = (snapshot, stretches) =>
