@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { plantFailures } from '../../src/workspace/plants/plants.ts';
+import { TestFile } from '../../src/workspace/plants/text.ts';
 import { Store } from '../../src/workspace/store.ts';
 import { check, project } from '../checks/reports/check.ts';
 import { crate, goModule } from '../checks/reports/toolchains.ts';
@@ -148,15 +149,16 @@ func TestRows(outer *testing.T) {
 
 long(needs('cargo'))('cargo', () =>
   expectAllToFire(crate({}), 'cargo test', {
-    'src/lib.rs': `#[cfg(test)]
+    'src/lib.rs': `pub const fn adds() -> u8 { 1 }
+
+#[cfg(test)]
 mod tests {
     #[test]
     fn adds() { assert!(true); assert_eq!(1, 1) }
 
     macro_rules! skip_offline { () => { if true { return; } }; }
 
-    #[test]
-    fn leaves() { skip_offline!(); assert!(false); }
+    #[test] fn leaves() { skip_offline!(); assert!(false); }
 
     #[test]
     fn gives_a_result() -> Result<(), String> {
@@ -167,3 +169,11 @@ mod tests {
 `,
   }),
 );
+
+test.each([
+  ['@Test public void adds() { one(); }', true],
+  ['@Test\n@Timeout(1)\nvoid adds() throws A, B { one(); }', true],
+  ['public void adds() { one(); }', false],
+])('in Java, %j is a test: %s', (method, isTest) => {
+  expect(new TestFile('Sums.java', `class Sums {\n${method}\n}\n`).choose(['Sums', 'adds'], false)).toBe(isTest);
+});

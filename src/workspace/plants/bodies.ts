@@ -17,6 +17,8 @@ export interface Body {
 const JS_TEST = /^(test|it|specify|tape|step)$/;
 const JS_TABLE = /^(each|for|prop)$/;
 const JS_SUITE = /^(describe|suite|context)$/;
+/** In an attribute, an annotation or the name. */
+const TEST_MARK = /test|quickcheck|theory|property/i;
 /** Decorators that are known to let an exception through. */
 const PLAIN_DECORATOR =
   /^@ (\w+ \. )*(mark(?! \. \w*(raise|fail|expect))|parametrize|patch|skip\w*|given|example|settings)\b/;
@@ -28,6 +30,8 @@ export function bodiesOf(items: Item[], language: Language, names: string[], isI
   return everyItem(items).flatMap((item, place, all) => {
     const at = item.findIndex((node, i) => node === name && isGroup(item[i + 1], '('));
     if (at < 1 || !/^(def|func|fn|void)$/.test(String(item[at - 1]))) return [];
+    // In Rust and Java a test is often named after the function that it tests.
+    if (/^(fn|void)$/.test(String(item[at - 1])) && !TEST_MARK.test(textOf(item.slice(0, at + 1)))) return [];
     // A comma in a result's type, or after `throws`, ends the item before its body.
     const rest = item.includes('<') || item.includes('throws') ? all.slice(place + 1, place + 9).flat() : [];
     const code = [...item.slice(at), ...rest].find((node) => isGroup(node, '{'));
