@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { list, lstat, remove } from './files.ts';
+import { emptyFolder, list, lstat, remove } from './files.ts';
 
 /** What lies in a folder, by name. */
 type Tree = Map<string, Tree | Buffer>;
@@ -40,6 +40,8 @@ function settleFolder(dir: string, tree: Tree): void {
   }
   const strays = list(dir).filter((name) => !tree.has(name));
   for (const name of strays) remove(path.join(dir, name));
+  // A name that is no UTF-8 cannot be removed by the text that it is listed as.
+  if (strays.some((name) => name.includes('\uFFFD'))) emptyFolder(dir);
   for (const [name, content] of tree) {
     if (content instanceof Map) settleFolder(path.join(dir, name), content);
     else settleFile(path.join(dir, name), content);

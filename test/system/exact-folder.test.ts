@@ -19,6 +19,13 @@ test('writes what differs, removes the rest, and leaves what is right', () => {
   expect([fs.readFileSync(`${dir}/a/changed`, 'utf8'), fs.statSync(`${dir}/a/same`).mtimeMs]).toEqual(['2', 0]);
 });
 
+test.runIf(process.platform === 'linux')('removes a file whose name is no UTF-8', () => {
+  const dir = folder();
+  fs.writeFileSync(Buffer.from([...Buffer.from(`${dir}/`), 0xff]), '');
+  writeExactly(dir, { kept: '' });
+  expect(fs.readdirSync(dir)).toEqual(['kept']);
+});
+
 test.each(['../x', 'a/../../x', '..', './x', '/x', 'a//x'])('refuses the path %s, and removes nothing', (file) => {
   const top = folder();
   expect(() => writeExactly(`${top}/dir`, { [file]: '' })).toThrow('no plain path');
