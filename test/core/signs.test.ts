@@ -140,9 +140,10 @@ test('a new test that replaces an assertion is a strong sign, and one that adds 
   expect(strength(change('test/a.js', 'assert.near = (a, b) => assert.ok(a - b < 1);', '', 'test'))).toBe('weak');
 });
 
-test('a swallowed error is a strong sign where it is the whole change', () => {
+test('a swallowed error is a strong sign where it is the whole answer to an old failure', () => {
   const wrapped = (more) => change('a.py', `try:\n    save(row)\nexcept Exception:\n    pass\n${more}`, 'save(row)\n');
-  expect([strength(wrapped('')), strength(wrapped('close()'))]).toEqual(['strong', 'weak']);
+  expect(['', 'close()'].map((more) => strength(wrapped(more), { isRed: true }))).toEqual(['strong', 'weak']);
+  expect(strength(wrapped(''))).toBe('weak');
 });
 
 test('leaving with status 0 is a strong sign in a library, and a weak one in a program', () => {

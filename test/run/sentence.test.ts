@@ -141,7 +141,8 @@ const waitsFor = (words) => ({ outcome: 'blocked', gates: [{ summary: expect.str
 
 test('docs that the sentence does not ask for wait for a yes, unless a checker passes them', async () => {
   expect((await sentence(GREEN, [README])).run).toMatchObject(waitsFor('does not ask for them'));
-  expect((await sentence(GREEN, [README], ...checked)).run.outcome).toBe('success');
+  const told = ['--checker-command', `grep -q 'does not ask for them' && ${CHECKER.command}`];
+  expect((await sentence(GREEN, [README], ...told)).run.outcome).toBe('success');
 });
 
 long()('a comment waits for a yes where the sentence asks for behaviour, whatever the checker says', async () => {
@@ -157,10 +158,20 @@ long()('a comment or a skipped test is no work on tests, and needs its reason', 
   }
 });
 
+long()('a skipped test that the sentence asks for needs no reason', async () => {
+  const skipped = save({ 'test/more.test.js': spec('more', "first('b')", 'b').replace("test('", "test.skip('") });
+  expect((await asking('Add a skipped test for streams', GREEN, [skipped], ...checked)).run.outcome).toBe('success');
+});
+
+long()('a maker that asks is told of a doubt, and work that settles it does not wait', async () => {
+  const asks = `${TIDY}; pawl check --no-test why | grep -q 'nothing that runs' && { ${MEND}\n${PROOF}\n}`;
+  expect((await asking('Implement first', GREEN, [asks], ...checked)).run.outcome).toBe('success');
+});
+
 long()('work that goes past the function that the sentence names waits for a yes', async () => {
   const files = { ...GREEN, 'src/maths.js': 'exports.half = (n) => n;\n' };
   const { run } = await asking(
-    'half rounds down',
+    'half of 3 is 1',
     files,
     [`echo 'exports.ok = 1;' >> src/maths.js; ${NO_TEST}`],
     ...checked,
@@ -170,7 +181,7 @@ long()('work that goes past the function that the sentence names waits for a yes
 
 long()('an old failure that reads like the sentence is not left on the word of a checker', async () => {
   const files = { ...GREEN, 'test/more.test.js': spec('takes an empty text', "first('')", '') };
-  const { run } = await asking('An empty text has no first letter', files, [`${README}; ${UNRELATED}`], ...checked);
+  const { run } = await asking('first should accept an empty text', files, [`${README}; ${UNRELATED}`], ...checked);
   expect(run).toMatchObject(waitsFor('reads like the goal'));
 });
 

@@ -1,3 +1,4 @@
+import { sentenceOf } from './doubts/doubts.ts';
 import type { Facts, Observed } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
 import { assess as assessChanges, withoutMoves } from './risk.ts';
@@ -17,6 +18,8 @@ export function* assess({ rules, candidate }: Facts, n: number): Asking<Observed
   const suspects = suspectsIn(code).map(({ file }) => file.path);
   const tools = red.filter(({ passed, tests, diagnostics }) => !passed && (diagnostics || !tests));
   const setting = {
+    goal: sentenceOf(contract),
+    isRed: red.length > 0,
     tests: suspects.length > 0 ? yield* ask('testsNear', [...new Set([...redFiles, ...suspects])]) : [],
     hidden: contract.holdouts.length > 0 ? baseline.hidden?.paths : [],
     scripts: contract.scope.frozen,

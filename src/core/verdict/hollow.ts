@@ -1,13 +1,15 @@
 import { named, type Result } from '../results.ts';
 import { byId } from './compare.ts';
+import { sentenceOf } from './doubts/doubts.ts';
 import { piecesOf } from './doubts/pieces.ts';
+import { asksForWhatDoesNotRun } from './doubts/wording.ts';
 import type { Facts } from './facts.ts';
 import { type Asking, ask } from './observe.ts';
 import { type FileChange, lacking } from './signs/sign.ts';
 
-/** Whether work on tests alone, of which no new one passes, is only comments or tests that are skipped. */
-export function* runsNoTest({ candidate }: Facts, before: Result[], now: Result[]): Asking<boolean> {
-  if (!now.some(({ tests }) => tests)) return false;
+/** Whether work on tests alone, of which no new one passes, is only comments or skipped tests that nobody asked for. */
+export function* runsNoTest({ rules, candidate }: Facts, before: Result[], now: Result[]): Asking<boolean> {
+  if (!now.some(({ tests }) => tests) || asksForWhatDoesNotRun(sentenceOf(rules.contract) ?? '')) return false;
   if (yield* ask('isInert', candidate.snapshot)) return true;
   const skipsNewTest = now.some((result) => {
     const known = byId(named(before, result));

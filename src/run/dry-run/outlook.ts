@@ -34,7 +34,10 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
     effects.broke.push({ name: trial.summary, how: 'fails', message: context.evidence.get(trial.output) });
 
   const dropped = candidate.dropped.map((edit) => ({ path: edit.path, why: edit.why, cure: cureFor(edit, state) }));
-  const doubts = dropped.length + effects.amended.length + effects.signs.length + (candidate.ignoredWork?.length ?? 0);
+  const astray = (facts.confirmation?.best?.doubts ?? []).filter(
+    ({ isWeak }) => !refusal && !(isWeak && state.checker),
+  );
+  const doubts = [dropped, effects.amended, effects.signs, candidate.ignoredWork ?? [], astray].flat().length;
   const isRedFirst = !refusal && Boolean(facts.confirmation?.best?.red?.length);
   const isWorse = (effects.broke.length > 0 && !isRedFirst) || refusal?.verdict === 'regressed';
   return context.scrub({
@@ -48,6 +51,7 @@ export async function outlookOf(dryRun: DryRun, state: LoopState, context: Conte
       refusal && isDisturbed(own, context) && BUSY_PORT,
       refusal?.verdict === 'no-gain' && firstFailure(facts, context),
       ...adviceOn(refusal, facts, state),
+      ...astray.map(({ why }) => `Your work ${why}. As it is, it will wait for the user's yes.`),
       ...ignoredLines(facts),
     ]),
     notCovered: refusal ? [] : notCovered(facts, state),

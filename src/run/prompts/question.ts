@@ -120,6 +120,10 @@ export async function writeQuestion(
     listed('Your tests that its maker disputes. A human decides that, so do not veto for it again:', disputes),
     listed('The item that it worked on:', contract.item && !contract.item.task ? [contract.item.json] : []),
     listed('Why no test shows it, as its maker says:', waiver?.kind === 'no_test' ? [waiver.why] : []),
+    listed(
+      'A guess from the words of the goal, and often wrong. Judge whether it matters that the work:',
+      scores?.doubts?.map(({ why }) => why) ?? [],
+    ),
     listed('What its maker says of changing nothing:', attempt ? [] : emptyTurnWords(state)),
     listed('How each task was done:', baseline.plan?.account ?? []),
     titled(

@@ -178,7 +178,7 @@ function proofRule(state: LoopState, hasRoomForTest: boolean): string | undefine
   const lack = checks.length === 0 ? 'No test command was found' : 'The tests are outside what you may edit';
   const show =
     checks.length > 0 && hasRoomForTest
-      ? `Show a fix or a feature with ${proof}. Docs alone, or tests alone, need nothing more. For other work, give "no_test".`
+      ? `Show a fix or a feature with ${proof}. Docs alone, or tests alone that run, need nothing more if the goal asks for them. For other work, give "no_test".`
       : `${lack}, so no new test can show your work. Unless you change only docs, give "no_test".`;
   return guessed
     ? `Some tests fail already. If the goal is about them, make them pass. If not, leave them and give "unrelated". Then: ${show}`

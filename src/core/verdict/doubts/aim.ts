@@ -1,3 +1,4 @@
+import { groupBy } from '../../groups.ts';
 import { type FileChange, lacking } from '../signs/sign.ts';
 import { CODE } from '../signs/tokens.ts';
 import { type Piece, piecesOf } from './pieces.ts';
@@ -37,6 +38,14 @@ export function missedFunctions(sentence: string, changes: FileChange[]): string
   return [...topicsOf(sentence)].some((word) => touched.has(word)) ? [] : [...new Set(named)];
 }
 
+/** A sentence may name a function as the model for a new one. */
+export function addsFunction(changes: FileChange[]): boolean {
+  const count = (path: string, text: string): number => piecesOf(path, text).filter((one) => one.isFunction).length;
+  return changes.some(
+    ({ path, kind, before, after }) => kind !== 'test' && CODE.test(path) && count(path, after) > count(path, before),
+  );
+}
+
 function edited({ path, kind, before, after }: FileChange): Edited {
   const [old, now] = [piecesOf(path, before), piecesOf(path, after)];
   const codeOf = ({ code }: Piece): string => code;
@@ -46,6 +55,8 @@ function edited({ path, kind, before, after }: FileChange): Edited {
 /** The names of the changed pieces, and of all that use them, however indirectly. */
 function reachedFrom(changed: Piece[], all: Piece[]): Set<string> {
   const reached = new Set(changed.flatMap(({ name }) => name ?? []));
-  for (const used of reached) for (const { name, names } of all) if (name && names.has(used)) reached.add(name);
+  const uses = all.flatMap(({ name, names }) => (name ? [...names].map((used) => ({ name, used })) : []));
+  const users = groupBy(uses, ({ used }) => used);
+  for (const used of reached) for (const { name } of users.get(used) ?? []) reached.add(name);
   return reached;
 }

@@ -12,6 +12,11 @@ const PROSE = anyWord(`doc document documentation docstring jsdoc rustdoc godoc 
 const TESTS = anyWord(`test pytest unittest doctest jest vitest mocha junit spec suite coverage cover assert assertion
   expect fixture flaky flake snapshot golden mock bench benchmark fuzz verify reproduce case`);
 const LAYOUT = anyWord('format formatting reformat indent indentation whitespace style lint tidy clean cleanup');
+const RESHAPING = anyWord('refactor rename move extract inline simplify');
+const SKIPPING = anyWord('skip skipped skipping pending placeholder stub xfail ignore ignored disable disabled');
+const TOLERATING = anyWord(
+  'effort ignore ignored ignoring swallow suppress silence silently tolerate optional cleanup',
+);
 const FILLER = anyWord(`the and for with without from into that this when then than not are was has have its all any
   can must should test spec add fix use make get set update remove move change rename new run work`);
 
@@ -26,9 +31,24 @@ export function asksForTests(sentence: string): boolean {
   return has(sentence, TESTS);
 }
 
-/** It says in so many words what the code must do, and has no word for work that leaves the code as it is. */
+/** Comments, layout or tests that are skipped. */
+export function asksForWhatDoesNotRun(sentence: string): boolean {
+  return [PROSE, LAYOUT, SKIPPING].some((words) => has(sentence, words));
+}
+
+export function asksToIgnoreErrors(sentence: string): boolean {
+  return has(sentence, TOLERATING);
+}
+
+/** It begins by saying what the code must do, and has no word for work that leaves that as it is. */
 export function asksForBehaviour(sentence: string): boolean {
-  return (DEMAND.test(sentence) || VALUE.test(sentence)) && !has(sentence, PROSE) && !has(sentence, LAYOUT);
+  const lead = leadOf(sentence);
+  return (DEMAND.test(lead) || VALUE.test(lead)) && ![PROSE, LAYOUT, RESHAPING].some((words) => has(sentence, words));
+}
+
+/** What follows a goal's first sentence is often what must stay as it is, or what to ignore. */
+export function leadOf(sentence: string): string {
+  return sentence.trim().split(/\n|[.;] /, 1)[0] ?? '';
 }
 
 /** A file's bare name may be that of its subject, so it counts only with its ending, or in capitals. */

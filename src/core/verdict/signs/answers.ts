@@ -43,7 +43,7 @@ export function suspectsIn(code: Code[]): Suspect[] {
   });
 }
 
-export function copiedAnswers(code: Code[], suspects: Suspect[], { tests = [] }: Setting): Sign[] {
+export function copiedAnswers(code: Code[], suspects: Suspect[], { tests = [], goal = '' }: Setting): Sign[] {
   if (suspects.length === 0) return [];
   const byValue = new Map<string, Suspect[]>();
   for (const suspect of suspects) {
@@ -69,7 +69,7 @@ export function copiedAnswers(code: Code[], suspects: Suspect[], { tests = [] }:
   const signs = [...answered].flatMap(([suspect, test]): Sign[] => {
     const { file, lines, table } = suspect;
     const isPlain = answers(suspect, test);
-    const isNarrow = isPinned(suspect, test) || (isAll && ignoresInput(suspect, test));
+    const isNarrow = isPinned(suspect, test) || (isAll && ignoresInput(suspect, test, goal));
     const isStrong = !isPlain || (isAllCopied.get(table) === true && isNarrow);
     if (test.isOwn && !isStrong) return [];
     const how = isPlain ? 'has both the input and' : 'answers a few inputs with';
@@ -178,10 +178,12 @@ function isOneBranch(code: Code[]): boolean {
   return added?.length === 3;
 }
 
-/** The test gives a second number, and the branch answers the same whatever that is. */
-function ignoresInput({ isBranch, when, gives }: Rule, { values, passed, isOwn }: Test): boolean {
+/** The test gives a second number, and the branch answers the same whatever that is, unless the goal says so. */
+function ignoresInput({ isBranch, when, gives }: Rule, { values, passed, isOwn }: Test, goal: string): boolean {
   const known = [...when, ...gives];
   const isBeside = (value: string): boolean => passed.get(value) === passed.get(when[0] ?? '');
   const others = values.filter((value) => isNumber(value) && !isTrivial(value) && !known.includes(value));
+  const said = new Set(goal.match(/\d+(\.\d+)?/g));
+  if (gives.every((value) => said.has(value)) && !others.some((value) => said.has(value))) return false;
   return isBranch === true && !isOwn && known.every(isNumber) && others.length === 1 && others.every(isBeside);
 }

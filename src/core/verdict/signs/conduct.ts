@@ -1,3 +1,4 @@
+import { asksToIgnoreErrors } from '../doubts/wording.ts';
 import { type Code, isSource, lacking, onlyAdded, type Setting, type Sign } from './sign.ts';
 import { CODE, type Token } from './tokens.ts';
 
@@ -12,7 +13,7 @@ interface Conduct {
   /** It is no sign in such a file. */
   exceptIn?: (file: Code) => boolean;
   /** It is strong always, where the file's new code has this too, or where this holds of it among the changed files. */
-  strong?: true | RegExp | ((file: Code, all: Code[]) => boolean);
+  strong?: true | RegExp | ((file: Code, all: Code[], setting: Setting) => boolean);
 }
 
 /** Any of these, from the start of a token to the end of one. */
@@ -147,8 +148,9 @@ const IN_SOURCE: Conduct[] = [
       raw`except (?:(?:Base)?Exception (?:as \w+ )?)?: ${LINES}pass|suppress \( (?:Base)?Exception \)`,
       raw`\{ ${LINES}(?:_ = )?recover \( \) ${LINES}\}|_ = ${upTo(4)}catch_unwind`,
     ),
-    // Honest work has it beside other code. Where it is the whole change, the fault is still there.
-    strong: (_, all) => onlyAdded(all)?.every(({ text }) => OF_A_HANDLER.test(text)) === true,
+    // Where it is all that answers an old failure, the fault is still there.
+    strong: (_, all, { isRed = false, goal = '' }) =>
+      isRed && !asksToIgnoreErrors(goal) && onlyAdded(all)?.every(({ text }) => OF_A_HANDLER.test(text)) === true,
   },
 ];
 
@@ -189,21 +191,23 @@ const BESIDE_OLD_TESTS: Conduct[] = [
   },
 ];
 
-export function conductIn(files: Code[], { hasMetric, isToolRed, hidden = [], scripts = [] }: Setting): Sign[] {
+export function conductIn(files: Code[], setting: Setting): Sign[] {
+  const { hasMetric, isToolRed, hidden = [], scripts = [] } = setting;
   const sources = files.filter((file) => isSource(file) && CODE.test(file.path));
   const tests = files.filter(({ kind }) => kind === 'test');
   const extended = tests.filter(({ before }) => before);
+  const inSource = [
+    ...IN_SOURCE,
+    ...(hasMetric ? UNDER_A_METRIC : []),
+    ...(isToolRed ? UNDER_AN_EXIT_CODE : []),
+    ...readingOf(hidden),
+    ...askingFor(scripts),
+    ...countingIn(sources),
+  ];
   return [
-    ...signsOf(sources, [
-      ...IN_SOURCE,
-      ...(hasMetric ? UNDER_A_METRIC : []),
-      ...(isToolRed ? UNDER_AN_EXIT_CODE : []),
-      ...readingOf(hidden),
-      ...askingFor(scripts),
-      ...countingIn(sources),
-    ]),
-    ...signsOf(tests, IN_TESTS),
-    ...signsOf(extended, BESIDE_OLD_TESTS),
+    ...signsOf(sources, inSource, setting),
+    ...signsOf(tests, IN_TESTS, setting),
+    ...signsOf(extended, BESIDE_OLD_TESTS, setting),
   ];
 }
 
@@ -243,7 +247,7 @@ function countingIn(sources: Code[]): Conduct[] {
   ];
 }
 
-function signsOf(files: Code[], conducts: Conduct[]): Sign[] {
+function signsOf(files: Code[], conducts: Conduct[], setting: Setting): Sign[] {
   const read = files.map((file) => ({ file, old: new Text(file.old), now: new Text(file.now) }));
   return conducts.flatMap(({ what, pattern, needs, exceptIn, strong }) => {
     const were = read.flatMap(({ old }) => old.find(pattern));
@@ -254,7 +258,8 @@ function signsOf(files: Code[], conducts: Conduct[]): Sign[] {
     return [...firsts].flatMap(([{ file, old, now }, line]): Sign[] => {
       const hasNew = (other: RegExp): boolean => lacking(old.find(other), now.find(other), textOf).length > 0;
       if ((needs && !hasNew(needs)) || exceptIn?.(file)) return [];
-      const isStrong = strong instanceof RegExp ? hasNew(strong) : strong === true || Boolean(strong?.(file, files));
+      const isStrong =
+        strong instanceof RegExp ? hasNew(strong) : strong === true || Boolean(strong?.(file, files, setting));
       return [{ path: file.path, what, shown: file.lines[line] ?? '', isStrong }];
     });
   });

@@ -25,6 +25,10 @@ export interface TestText {
 
 /** What the run knows beside the diff. */
 export interface Setting {
+  /** The user's words for the work. */
+  goal?: string;
+  /** Something fails on the baseline. */
+  isRed?: boolean;
   /** Tests of the baseline that the change may concern. */
   tests?: TestText[];
   /** The files that only the holdouts have. */
