@@ -217,17 +217,33 @@ for (const [what, code, exit] of [
   ['its metadata', "import importlib.metadata as m; m.version('my-shop')", 2],
   ['a file that its build writes', 'import my_shop._version', 2],
   ['a module that is yet to be written', 'import my_shop.basket', 0],
+  ['such a module that only a linter is told of', 'import my_shop.till', 0],
 ])
   needs('pytest')(`a Python project whose tests lack ${what}`, async () => {
     const user = project({
       'pyproject.toml':
-        '[project]\nname = "my-shop"\n[project.optional-dependencies]\ndocs = []\ntest = []\n[tool.scm]\nwrite_to = "src/my_shop/_version.py"\n',
+        '[project]\nname = "my-shop"\n[project.optional-dependencies]\ndocs = []\ntest = []\n[tool.scm]\nwrite_to = "src/my_shop/_version.py"\n[tool.lint]\nskip = "src/my_shop/till.py"\n',
       'src/my_shop/__init__.py': '',
       'tests/test_shop.py': `${code}\ndef test_shop(): pass\n`,
     });
     const { code: status, stderr } = await user.pawl('preview', ...sentence('true'), '--check', 'pytest');
     expect([status, stderr.includes("python3 -m pip install -e '.[test]'")], stderr).toEqual([exit, exit === 2]);
   });
+
+needs('pytest')(
+  'a Python project that is not installed starts where that is the goal, or one file alone needs it',
+  async () => {
+    const user = project({
+      'pyproject.toml': '[project]\nname = "my-shop"\n',
+      'tests/test_version.py': "import importlib.metadata as m; m.version('my-shop')\n",
+    });
+    const preview = (...more) => user.pawl('preview', ...sentence('true'), '--check', 'pytest', ...more);
+    expect((await preview()).stderr).toMatch(/If mending this is the goal:\n.* --edit pyproject.toml --edit \.\n/s);
+    expect(await preview('--edit', 'pyproject.toml', '--edit', '.')).toMatchObject({ code: 0 });
+    user.write({ 'tests/test_other.py': 'def test_other(): pass\n' });
+    expect(await preview()).toMatchObject({ code: 0 });
+  },
+);
 
 long()('a slow check shows in a log how long it has run, and its last lines', async () => {
   const user = project({});

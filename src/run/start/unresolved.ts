@@ -47,21 +47,25 @@ export function requireResolved(state: State, results: Result[], tree: string): 
     const text = [output, ...tests.map(({ message = '' }) => message)].join('\n');
     const dir = path.join(tree, contract.dir);
     const own = path.join(state.project, contract.dir);
-    const lack = lackOfInstall(text, own);
+    const lack = lackOfInstall(text, own, dir);
+    const mending = (manifest: string): string =>
+      again(filesToMend(manifest, dir, tree).flatMap((file) => ['--edit', fromHere(file)]));
     if (lack)
       throw new PawlError(
         `The ${role} "${name}" cannot find ${lack}, so no test ran: this project is not installed.`,
-        `To install it, best in a virtual environment:\n${ownInstall(own, state.project)}`,
+        [
+          'To install it, best in a virtual environment:',
+          ownInstall(own, state.project),
+          'If mending this is the goal:',
+          mending('pyproject.toml'),
+        ].join('\n'),
       );
     const [, manifest] = UNRESOLVED.find(([pattern]) => pattern.test(text)) ?? [];
     const absent = manifest ? undefined : declaredAndAbsent(text, dir, tree);
     if (!manifest && !absent) continue;
     const why = absent ? `, for it cannot find ${absent}` : '';
     const ways = manifest
-      ? [
-          'See that it works in your own shell, and start again. If mending this is the goal:',
-          again(filesToMend(manifest, dir, tree).flatMap((file) => ['--edit', fromHere(file)])),
-        ]
+      ? ['See that it works in your own shell, and start again. If mending this is the goal:', mending(manifest)]
       : [installHint(state, text)];
     throw new PawlError(
       `The ${role} "${name}" cannot get its dependencies${why}, so no test ran.`,
