@@ -18,7 +18,7 @@ export interface Decision {
 
 export async function decisionOf(project: Project, state: State, gate: Gate): Promise<Decision> {
   const { rows, patch } = await detailsOf(project, state, gate);
-  return { rows: [['Gate', gate.id, gate.summary], ...rows, ...lastReviewRows(project, state)], patch };
+  return { rows: [['Gate', gate.id, gate.summary], ...lastReviewRows(project, state), ...rows], patch };
 }
 
 function lastReviewRows(project: Project, { list }: State): Row[] {
@@ -67,7 +67,8 @@ export async function detailsOf(project: Project, state: State, gate: Gate): Pro
   );
   const rows: Row[] = [
     riskRow(state),
-    ['Reason', ...amendments.map(({ why }) => why)],
+    // The summary quotes a short reason whole.
+    ['Reason', ...amendments.flatMap(({ why }) => (gate.summary.includes(`"${why}"`) ? [] : why))],
     ['Tests gone', ...amendments.flatMap(({ gone }) => gone)],
     [
       'Checker',

@@ -99,6 +99,8 @@ export function nextCommands(
     const offer = failed.result?.attempts ? [`pawl status --run ${failed.run}`] : [];
     return [...decide, `pawl log --run ${failed.run}`, pawl(`resume${more.join('') || limits}`), ...deliver, ...offer];
   }
+  // Only an answer gets past this gate, and that says what comes next.
+  if (gates.some(({ id }) => id === end?.gate)) return [...read, ...decide];
   const look = end?.outcome === 'stalled' ? [pawl(`show ${lastTelling(attempts)}`)] : [];
   const needsOne = end?.outcome === 'blocked' && !state.checker && state.risk >= 'T2' ? ' --checker claude' : '';
   const take = which ? [] : [...deliver, ...offerCommands(state, seen.alone)];

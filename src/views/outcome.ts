@@ -1,3 +1,4 @@
+import { spread } from '../core/metric.ts';
 import { RISK } from '../core/verdict/risk.ts';
 import { count, some } from '../core/words.ts';
 import type { Project } from '../storage/home.ts';
@@ -9,7 +10,17 @@ import { evidenceLines } from './evidence.ts';
 import type { ListEvidence } from './list-evidence.ts';
 import type { RunView } from './model.ts';
 import { isUnmet } from './notes.ts';
-import { deliveryRows, itemLine, outcomeRow, passing, roleSpend, scoreText, spendText, untilText } from './text.ts';
+import {
+  deliveryRows,
+  itemLine,
+  itemTitle,
+  outcomeRow,
+  passing,
+  roleSpend,
+  scoreText,
+  spendText,
+  untilText,
+} from './text.ts';
 
 const SHOWN_ITEMS = 12;
 const SHOWN_FILES = 4;
@@ -60,16 +71,21 @@ function doneRows(view: RunView): MarkedRow[] {
 }
 
 function resultRows(view: RunView): MarkedRow[] {
-  const { best, items, ledger } = view;
+  const { best, baseline, contract, items, ledger } = view;
   if (items) {
     // Of a long list, the items that failed or wait come first.
     const troubled = items.length > SHOWN_ITEMS ? items.filter(({ outcome, isDone }) => outcome && !isDone) : [];
-    const lines = [...new Set([...troubled, ...items])].map(itemLine);
+    // The outcome has given the reason of the item that decides it.
+    const lines = [...new Set([...troubled, ...items])].map((item) =>
+      view.reason.endsWith(`${item.id}: ${item.reason}`) ? itemTitle(item) : itemLine(item),
+    );
     return [['Items', ...atMost(lines, SHOWN_ITEMS, (n) => `and ${n} more: pawl log`)]];
   }
   if (ledger) return [row('Claims', ...claimLines(ledger, SHOWN_ITEMS)), ['Health', healthText(view)]];
   const which = best.attempt === 0 ? 'the baseline' : `attempt ${best.attempt}`;
-  return [['Best', best.scores ? `${which}: ${scoreText(view)}` : which]];
+  const before = best.attempt > 0 && baseline.scores?.metric?.samples;
+  const from = before ? [`the baseline had ${spread(before, contract.metric?.unit)}`] : [];
+  return [['Best', best.scores ? `${which}: ${scoreText(view)}` : which, ...from]];
 }
 
 function changedRow({ best, outcome, ledger, contract }: RunView, files: FileStat[] = []): Row {

@@ -34,7 +34,7 @@ export function scoresText(scores: Scores, metric?: Metric): string {
     ...tallies.map((tally) => `${tallyText(tally)} from ${tally.tool}`),
     metric && scores.metric && `${nameOf(metric)} is ${spread(scores.metric.samples, metric.unit)}`,
   ]);
-  return parts.join('; ') || (scores.checks.length > 0 ? 'guards only' : 'no check runs');
+  return parts.join('; ') || (scores.checks.length > 0 ? `${passing(scores)} guards pass` : 'no check runs');
 }
 
 /** What a run has to show, in one line. */
@@ -128,9 +128,12 @@ export function attemptDetails({ candidate, reply, proposals = [], refused = [] 
   return [...amended, ...actions, ...atMost(dropped, SHOWN_DROPPED, (n) => drop(`${n} more`))];
 }
 
-export function itemLine({ id, task, status, outcome, reason, isDone }: ItemView): Marked {
-  const why = outcome && !isDone ? ` (${clip(reason, 300)})` : '';
-  return marked(status, clip(task ? `${id}. ${task}` : id, 80) + why);
+export function itemLine(item: ItemView): Marked {
+  return itemTitle(item, item.outcome && !item.isDone ? ` (${clip(item.reason, 300)})` : '');
+}
+
+export function itemTitle({ id, task, status }: ItemView, after = ''): Marked {
+  return marked(status, clip(task ? `${id}. ${task}` : id, 80) + after);
 }
 
 export function outcomeRow({ status, reason, hint }: RunView): MarkedRow {

@@ -35,7 +35,7 @@ test('T3 work waits for a human, whom no flag and no agent stands in for', async
   const run = await p.run({ ...MARK, maker: turns(GRAVE), checker });
   expect(run).toMatchObject({ code: 3, risk: 'T3', gates: [{ summary: expect.stringContaining('migrations') }] });
   const [{ id }] = run.gates;
-  expect(run.next.slice(0, 2)).toEqual(['pawl diff', `pawl approve ${id}`]);
+  expect(run.next).toEqual(['pawl diff', `pawl approve ${id}`, `pawl reject ${id} --why "…"`]);
   expect(await p.json('resume', '--yes')).toMatchObject({ code: 3 });
   expect((await p.json('apply', '--yes', '--force')).error.hint).toContain(id);
   expect((await p.json('approve', 'w-00000000')).error.hint).toContain(id);
@@ -53,6 +53,7 @@ test('a rejection shows the amendments alone, moves best back and tells the make
   const { gates } = await p.run({ ...MARK, maker: turns(AMEND, 'grep -q "No make here" && touch mark') });
   const { stdout } = await p.pawl('reject', gates[0].id, '--why', 'No make here');
   expect(stdout).toMatch(/It needs a target[\s\S]*\+all:/);
+  expect(stdout.match(/It needs a target/g)).toHaveLength(1);
   expect(stdout).not.toContain('plain work');
   expect(await p.json('approve', gates[0].id)).toMatchObject({ code: 2 });
   expect(await p.json('resume')).toMatchObject({ outcome: 'success', best: { attempt: 2 } });

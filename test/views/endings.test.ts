@@ -50,6 +50,24 @@ test('success leads to apply, after which undo is offered and not advised', asyn
   expect((await p.pawl('status')).stdout).toMatch(/^To take back +pawl undo --run \S+\n$/m);
 });
 
+test("a list's outcome gives a gate's reason once, and offers only its answers", async () => {
+  const p = project({});
+  const maker = { command: `touch mark Makefile; ${say({ amend: 'It needs a target' })}` };
+  await p.run({ ...MARK, maker, discover: { run: `echo '[{"id":"a"}]'` } });
+  const { stdout } = await p.pawl('status');
+  expect(stdout.match(/It needs a target/g)).toHaveLength(1);
+  expect(stdout).toMatch(/^Items +blocked: a$.*pawl approve/ms);
+  expect(stdout).not.toContain('pawl resume');
+});
+
+test("a metric's outcome says where the number began, and verify says how the guards fare", async () => {
+  const p = project({ cost: '9\n' });
+  const metric = { run: 'cat cost', direction: 'lower', target: 5 };
+  await p.run({ goal: 'Make it cheap', guards: { kept: 'test -f cost' }, metric, maker: turns('echo 4 > cost') });
+  expect((await p.pawl('status')).stdout).toMatch(/^Best +attempt 1: the metric is 4\n +the baseline had 9$/m);
+  expect((await p.pawl('verify', '--yes')).stdout).toMatch(/^Best +ok: 1 of 1 guards pass$/m);
+});
+
 test('no-op says how to show the work, and resuming it only reports it', async () => {
   const p = project({ mark: '' });
   const { code, stdout } = await p.pawl('run', p.loop({ ...MARK, maker: { command: 'false' } }));
