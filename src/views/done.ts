@@ -43,7 +43,9 @@ function doneLine(check: Check, guessed: boolean): string {
     return `${name}: each that the work changes, or that depends on one, gets no worse (${some(tested, 5)})`;
   }
   const line = run.trim().replace(/\s*\n\s*/g, ' ⏎ ');
-  const command = name === run ? line : `${name}: ${clip(line, 120)}`;
+  // A flag's check is named after its command, or the start of it.
+  const isNamed = name !== run && !name.startsWith(`${clip(run, 36)} (`);
+  const command = isNamed ? `${name}: ${clip(line, 120)}` : name === run ? line : clip(line, 120);
   const codes = exit.join() === '0' ? '' : ` with exit code ${exit.join(' or ')}`;
   const often = times > 1 ? ` ${times} times in a row` : '';
   const rule = fail ? `; FAIL is ${clip(JSON.stringify(fail), 100)}` : '';

@@ -134,6 +134,13 @@ long()('what makes no loop is refused with the next step, and nothing is written
   expect(p.everything()).toBe(before);
 });
 
+test('the plan gives a long command once, and what it printed once', async () => {
+  const check = 'echo "the mark is $((1 + 1)) days late"; test -f mark && test -f other';
+  const { stdout } = await project({}).pawl('new', ...MARK.with(4, check), '--dry-run');
+  expect(stdout).toContain(`Verification  ${check} passes`);
+  expect(stdout.match(/2 days late/g)).toHaveLength(1);
+});
+
 test('a dry run shows the plan, says when it saw no FAIL, and leaves no file and no run', async () => {
   const p = project({ mark: '' });
   const before = p.everything();

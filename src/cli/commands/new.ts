@@ -98,7 +98,10 @@ function planRows(plan: Plan, { done }: Trial): Row[] {
 function trialRows({ loop }: Plan, { failed, baseline, output }: Trial): Row[] {
   const green =
     laterFail(loop) ?? 'No FAIL was seen. Break something on purpose and run pawl preview, before you trust this loop.';
-  return [failed ? ['FAIL', ...baseline, ...output.map((line) => `> ${line}`)] : ['Today', ...baseline, green]];
+  // A check with nothing to count has shown its last lines already.
+  const isShown = output.every((line) => baseline.some((one) => one.trim() === line.trim()));
+  const shown = isShown ? [] : output.map((line) => `> ${line}`);
+  return [failed ? ['FAIL', ...baseline, ...shown] : ['Today', ...baseline, green]];
 }
 
 /** Some loops have no FAIL to show before a maker has worked. */
