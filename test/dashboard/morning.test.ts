@@ -44,6 +44,20 @@ test('a night is finished on the page: go on, read the diff, answer the gate, ap
   expect(p.sh('git status --short')).toBe('');
 });
 
+test('the commands that take the nearest attempt are in plain sight', async () => {
+  const p = project({ kept: '' });
+  await p.run({
+    ...MARK,
+    guards: { kept: 'test -f kept' },
+    maker: turns('touch mark; rm kept'),
+    budget: { attempts: 1 },
+  });
+  const { page, sees, follow } = await open(p);
+  await follow(MARK.goal);
+  await sees('Attempt 1 can be taken as it is');
+  expect(await page.getByText('pawl apply --attempt 1').first().isVisible()).toBe(true);
+});
+
 test('the test that caused a refusal comes first and whole, and a red cell and a point lead to it', async () => {
   const old = 'for i in $(seq 30); do echo "not ok $i - old $i"; done';
   const lines = 'echo "  ---"; echo "  message: |"; seq -f "    line %g" 40; echo "  ..."';

@@ -20,7 +20,9 @@ export function Next({ view }: { view: RunPage }): VNode | null {
     focusOn('done');
   };
   if (steps.length === 0 && delivery.every((row) => row.length < 2) && !done) return null;
-  const isNeeded = buttons.length === 0 && !isAnswerable && !now && !isBusy;
+  // The nearest attempt is offered above, and has no button.
+  const hasOffer = steps.some(({ command }) => command.startsWith('pawl apply --attempt'));
+  const isNeeded = hasOffer || (buttons.length === 0 && !isAnswerable && !now && !isBusy);
   return (
     <Card title="What next">
       <Rows rows={delivery} />
