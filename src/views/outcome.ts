@@ -84,7 +84,7 @@ function resultRows(view: RunView): MarkedRow[] {
   if (ledger) return [row('Claims', ...claimLines(ledger, SHOWN_ITEMS)), ['Health', healthText(view)]];
   const which = best.attempt === 0 ? 'the baseline' : `attempt ${best.attempt}`;
   const before = best.attempt > 0 && baseline.scores?.metric?.samples;
-  const from = before ? [`the baseline had ${spread(before, contract.metric?.unit)}`] : [];
+  const from = before ? [`the baseline had ${spread(before, contract.metric?.unit)} when the run began`] : [];
   return [['Best', best.scores ? `${which}: ${scoreText(view)}` : which, ...from]];
 }
 

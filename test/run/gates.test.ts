@@ -51,6 +51,9 @@ test('T3 work waits for a human, whom no flag and no agent stands in for', async
 test('a rejection shows the amendments alone, moves best back and tells the maker why', async () => {
   const p = project({});
   const { gates } = await p.run({ ...MARK, maker: turns(AMEND, 'grep -q "No make here" && touch mark') });
+  expect((await p.json('reject', '--why', 'No make')).error.hint).toContain(
+    `pawl reject ${gates[0].id} --why 'No make'`,
+  );
   const { stdout } = await p.pawl('reject', gates[0].id, '--why', 'No make here');
   expect(stdout).toMatch(/It needs a target[\s\S]*\+all:/);
   expect(stdout.match(/It needs a target/g)).toHaveLength(1);

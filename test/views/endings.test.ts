@@ -64,7 +64,9 @@ test("a metric's outcome says where the number began, and verify says how the gu
   const p = project({ cost: '9\n' });
   const metric = { run: 'cat cost', direction: 'lower', target: 5 };
   await p.run({ goal: 'Make it cheap', guards: { kept: 'test -f cost' }, metric, maker: turns('echo 4 > cost') });
-  expect((await p.pawl('status')).stdout).toMatch(/^Best +attempt 1: the metric is 4\n +the baseline had 9$/m);
+  expect((await p.pawl('status')).stdout).toMatch(
+    /^Best +attempt 1: the metric is 4\n +the baseline had 9 when the run began$/m,
+  );
   expect((await p.pawl('verify', '--yes')).stdout).toMatch(/^Best +ok: 1 of 1 guards pass$/m);
 });
 

@@ -8,6 +8,7 @@ import { recordAnswers } from '../../run/control/intervene.ts';
 import { findProject } from '../../storage/home.ts';
 import { chooseRun, runsWith, type StoredRun } from '../../storage/runs.ts';
 import { PawlError } from '../../system/errors.ts';
+import { quoted } from '../../system/quote.ts';
 import { row } from '../../text/rows.ts';
 import type { RunView } from '../../views/model.ts';
 import { command } from '../../views/next.ts';
@@ -81,12 +82,13 @@ function runWith(id: string | undefined, flags: Flags): StoredRun {
   return chooseRun(project, flags.run ?? (id && runsWith(project, '').findLast(has)?.state.run));
 }
 
-function chosen({ state }: StoredRun, verb: string, id: string | undefined, { all }: Flags): Gate[] {
+function chosen({ state }: StoredRun, verb: string, id: string | undefined, { all, why }: Flags): Gate[] {
   if (id !== undefined && all) throw new PawlError('An id and --all both say which gates.', 'Give one of them.');
   const waiting = waitingGates(state);
   const gates = all ? waiting : answerableGates(state).filter((gate) => gate.id === id);
   if (gates.length > 0) return gates;
-  const listed = waiting.map((gate) => `  pawl ${verb} ${gate.id}    ${clip(gate.summary, 200)}`);
+  const reason = why === undefined ? '' : ` --why ${quoted(why)}`;
+  const listed = waiting.map((gate) => `  pawl ${verb} ${gate.id}${reason}    ${clip(gate.summary, 200)}`);
   const unnamed = all ? 'No gate waits.' : 'No gate was named.';
   throw new PawlError(
     id === undefined ? unnamed : `No gate "${clip(id, 60)}" waits in run ${state.run}.`,

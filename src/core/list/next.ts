@@ -54,7 +54,8 @@ function ending(state: ListState, list: List): Step {
   const found = foundAmong(items);
   const gated = firstUncleared(state);
   const done = found.filter((item) => isFinished(item) && !isBehindGate(item, gated)).length;
-  const tally = `${done} of ${count(found.length, items[0]?.task ? 'task' : 'item')} ${done === 1 ? 'is' : 'are'} done.${shortfallOf(list)}`;
+  const verb = done === 1 || found.length === 1 ? 'is' : 'are';
+  const tally = `${done} of ${count(found.length, items[0]?.task ? 'task' : 'item')} ${verb} done.${shortfallOf(list)}`;
   const limits = spentBudgets(state).map(({ limit }) => limit);
   if (limits.length > 0 && items.some(({ result }) => !result || result.outcome === 'exhausted')) {
     return end('exhausted', `The budget of ${limits.join(' and ')} is spent. ${tally}`);
