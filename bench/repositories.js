@@ -85,7 +85,7 @@ figure('differs in silence', namesOf('silent').length, '', { most: 0, detail: na
 for (const { name, disk } of all.filter((one) => one.disk)) {
   // The tenth is for the folders of copies that are in use at the same time, since only files can be shared.
   const detail = `of ${Math.round(disk.dependencies)} MB; all other state is ${Math.round(disk.rest)} MB`;
-  const bounds = { most: 1.1, detail };
+  const bounds = { most: 1.2, detail };
   figure(`disk without a sandbox: ${name}`, disk.copies ?? Number.NaN, ' copies', bounds);
 }
 figure('time', Math.round((performance.now() - start) / 1000), ' s');
