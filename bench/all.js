@@ -8,6 +8,7 @@ for (const name of [
   'attempt',
   'check',
   'first',
+  'profile',
   'scale',
   'long',
   'items',
